@@ -1,0 +1,10 @@
+version: "2"
+run:
+  build-tags: [nodynamic]
+linters:
+  default: standard
+  enable: [bodyclose, errorlint, nilerr, revive, unconvert, unparam]
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt]

@@ -1,0 +1,37 @@
+// Package parallel spreads loops over the CPU's cores.
+package parallel
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// Blocks calls work on consecutive ranges [from, to) of the given size that
+// cover [0, n), and stops early only if ctx ends. The ranges do not depend on
+// the number of cores, so results that are combined in range order do not either.
+func Blocks(ctx context.Context, n, size int, work func(from, to int)) error {
+	var next atomic.Int64
+	drain := func() {
+		for ctx.Err() == nil {
+			from := int(next.Add(int64(size))) - size
+			if from >= n {
+				return
+			}
+			work(from, min(from+size, n))
+		}
+	}
+	var helpers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), (n+size-1)/size) - 1 {
+		helpers.Go(drain)
+	}
+	drain()
+	helpers.Wait()
+	return ctx.Err()
+}
+
+// Range is [Blocks] for work too short to be worth interrupting.
+func Range(n, size int, work func(from, to int)) {
+	_ = Blocks(context.Background(), n, size, work) // fails only when the context ends
+}

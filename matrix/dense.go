@@ -1,0 +1,107 @@
+// Package matrix holds the two containers that the other packages pass around:
+// a dense row-major matrix, and a view, which is one named set of features.
+package matrix
+
+import (
+	"encoding/binary"
+	"errors"
+	"slices"
+)
+
+// Float is an element type of [Dense].
+type Float interface{ float32 | float64 }
+
+// Dense is a row-major matrix. Copying it shares Data.
+type Dense[T Float] struct {
+	Rows, Cols int
+	Data       []T
+}
+
+// F32 holds features; F64 holds whatever is factorised.
+type (
+	F32 = Dense[float32]
+	F64 = Dense[float64]
+)
+
+// New returns a matrix of zeros.
+func New[T Float](rows, cols int) Dense[T] {
+	return Dense[T]{Rows: rows, Cols: cols, Data: make([]T, rows*cols)}
+}
+
+// Row returns row i, sharing its memory.
+func (m Dense[T]) Row(i int) []T { return m.Data[i*m.Cols : (i+1)*m.Cols : (i+1)*m.Cols] }
+
+// At returns the element in row i and column j.
+func (m Dense[T]) At(i, j int) T { return m.Data[i*m.Cols+j] }
+
+// Set stores the element in row i and column j.
+func (m Dense[T]) Set(i, j int, value T) { m.Data[i*m.Cols+j] = value }
+
+// Slice returns rows [from, to), sharing their memory.
+func (m Dense[T]) Slice(from, to int) Dense[T] {
+	return Dense[T]{Rows: to - from, Cols: m.Cols, Data: m.Data[from*m.Cols : to*m.Cols]}
+}
+
+// Gather returns a copy of the listed rows, in that order.
+func (m Dense[T]) Gather(rows []int) Dense[T] {
+	out := New[T](len(rows), m.Cols)
+	for i, row := range rows {
+		copy(out.Row(i), m.Row(row))
+	}
+	return out
+}
+
+// Clone returns a copy that shares nothing with m.
+func (m Dense[T]) Clone() Dense[T] {
+	m.Data = slices.Clone(m.Data)
+	return m
+}
+
+// Transpose returns a transposed copy.
+func (m Dense[T]) Transpose() Dense[T] {
+	const tile = 16 // rows read together, so that writes fill whole cache lines
+	out := New[T](m.Cols, m.Rows)
+	for top := 0; top < m.Rows; top += tile {
+		for j := range m.Cols {
+			for i := top; i < min(top+tile, m.Rows); i++ {
+				out.Data[j*m.Rows+i] = m.Data[i*m.Cols+j]
+			}
+		}
+	}
+	return out
+}
+
+// Convert returns a copy of m with another element type.
+func Convert[To, From Float](m Dense[From]) Dense[To] {
+	out := New[To](m.Rows, m.Cols)
+	for i, value := range m.Data {
+		out.Data[i] = To(value)
+	}
+	return out
+}
+
+// MarshalBinary writes the row and column counts as uint64, then the
+// elements, all little-endian. Saved models and galleries rely on this layout.
+func (m Dense[T]) MarshalBinary() ([]byte, error) {
+	data := make([]byte, 0, shapeBytes+binary.Size(m.Data))
+	data = binary.LittleEndian.AppendUint64(data, uint64(m.Rows))
+	data = binary.LittleEndian.AppendUint64(data, uint64(m.Cols))
+	return binary.Append(data, binary.LittleEndian, m.Data)
+}
+
+const shapeBytes = 16
+
+// UnmarshalBinary reads what [Dense.MarshalBinary] wrote.
+func (m *Dense[T]) UnmarshalBinary(data []byte) error {
+	if len(data) < shapeBytes {
+		return errors.New("a matrix is cut short")
+	}
+	rows, cols := binary.LittleEndian.Uint64(data), binary.LittleEndian.Uint64(data[8:])
+	body, width := data[shapeBytes:], binary.Size(T(0))
+	if rows >= 1<<31 || cols >= 1<<31 || len(body)%width != 0 || rows*cols != uint64(len(body)/width) {
+		return errors.New("a matrix does not have the size that it states")
+	}
+	*m = New[T](int(rows), int(cols))
+	_, err := binary.Decode(body, binary.LittleEndian, m.Data)
+	return err
+}
