@@ -1,0 +1,75 @@
+// Package memory refuses work that cannot fit, before it starts: running out
+// of memory ends a Go program with no chance to explain.
+package memory
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+	"github.com/dustin/go-humanize"
+)
+
+// ErrTooLarge is wrapped by every refusal.
+var ErrTooLarge = errors.New("not enough memory")
+
+// Check returns an error unless the process can take this many more bytes.
+// The error starts with work, as in "reading 9,000,000 × 768 features".
+// The count is a float so that a product of stated sizes cannot overflow.
+func Check(work string, bytes float64) error {
+	if bytes <= float64(Available()) {
+		return nil
+	}
+	runtime.GC() // garbage may be all that is in the way
+	available := Available()
+	if bytes <= float64(available) {
+		return nil
+	}
+	return fmt.Errorf("%w: %s needs about %s, and %s is available: use less data or a machine with more memory",
+		ErrTooLarge, work, humanize.IBytes(uint64(min(bytes, math.MaxInt64))), humanize.IBytes(uint64(available)))
+}
+
+// Available returns how many more bytes the process can take, under the
+// machine's memory, its control group's limit, GOMEMLIMIT and ulimit -v.
+func Available() int64 {
+	held, idle := heldAndIdle()
+	room := min(hardLimit(), debug.SetMemoryLimit(-1)) - held
+	if unmapped, limited := addressSpaceLeft(); limited {
+		room = min(room, unmapped+idle)
+	}
+	return max(room, 0)
+}
+
+// CollectNearLimit makes the garbage collector work harder as the process
+// nears what it may use. It changes the whole process, so it is for programs.
+func CollectNearLimit() {
+	held, _ := heldAndIdle()
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), held+Available()))
+}
+
+var hardLimit = sync.OnceValue(func() int64 {
+	lowest := uint64(math.MaxInt64)
+	for _, provider := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
+		if limit, err := provider(); err == nil {
+			lowest = min(lowest, limit)
+		}
+	}
+	return int64(lowest)
+})
+
+// heldAndIdle splits the memory that Go has mapped into what is in use and what can be reused.
+func heldAndIdle() (held, idle int64) {
+	samples := []metrics.Sample{
+		{Name: "/memory/classes/total:bytes"},
+		{Name: "/memory/classes/heap/free:bytes"},
+		{Name: "/memory/classes/heap/released:bytes"},
+	}
+	metrics.Read(samples)
+	idle = int64(samples[1].Value.Uint64() + samples[2].Value.Uint64())
+	return int64(samples[0].Value.Uint64()) - idle, idle
+}
