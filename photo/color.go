@@ -1,0 +1,129 @@
+package photo
+
+import (
+	"image"
+	"image/draw"
+
+	"facefold/internal/parallel"
+)
+
+// rowsPerTask is how many rows of pixels a core takes at a time.
+const rowsPerTask = 256
+
+// flatten converts any image to opaque 8-bit RGB, on white.
+func flatten(img image.Image) *image.RGBA {
+	if planes, ok := img.(*image.YCbCr); ok {
+		return jpegColors.toRGBA(planes)
+	}
+	out, ok := img.(*image.RGBA)
+	if !ok || out.Rect.Min != (image.Point{}) {
+		out = image.NewRGBA(image.Rectangle{Max: img.Bounds().Size()})
+		parallel.Range(out.Rect.Dy(), rowsPerTask, func(from, to int) {
+			draw.Draw(out, image.Rect(0, from, out.Rect.Dx(), to), img, img.Bounds().Min.Add(image.Pt(0, from)), draw.Src)
+		})
+	}
+	for i := 0; i < len(out.Pix); i += 4 {
+		// The colours are premultiplied, so white adds what is missing of alpha.
+		if p := out.Pix[i : i+4 : i+4]; p[3] != 255 {
+			white := 255 - p[3]
+			p[0], p[1], p[2], p[3] = p[0]+white, p[1]+white, p[2]+white, 255
+		}
+	}
+	return out
+}
+
+// A colorMatrix turns luma and chroma into RGB, in 16.16 fixed point.
+type colorMatrix struct {
+	black, luma                             int32
+	redByCr, greenByCb, greenByCr, blueByCb int32
+}
+
+var jpegColors = newColorMatrix(0.299, 0.114, true)
+
+// newColorMatrix takes the shares of red and blue in luma. Unless the range is
+// full, luma runs from 16 to 235 and chroma from 16 to 240, as in video.
+func newColorMatrix(red, blue float64, fullRange bool) colorMatrix {
+	black, lumaGain, chromaGain := int32(0), 1.0, 2.0
+	if !fullRange {
+		black, lumaGain, chromaGain = 16, 255.0/219, 2*255.0/224
+	}
+	fixed := func(x float64) int32 { return int32(x*(1<<16) + 0.5) }
+	green := 1 - red - blue
+	return colorMatrix{
+		black: black, luma: fixed(lumaGain),
+		redByCr: fixed(chromaGain * (1 - red)), greenByCr: fixed(chromaGain * (1 - red) * red / green),
+		blueByCb: fixed(chromaGain * (1 - blue)), greenByCb: fixed(chromaGain * (1 - blue) * blue / green),
+	}
+}
+
+func (m colorMatrix) toRGBA(src *image.YCbCr) *image.RGBA {
+	size := src.Rect.Size()
+	out := image.NewRGBA(image.Rectangle{Max: size})
+	parallel.Range(size.Y, rowsPerTask, func(from, to int) {
+		blues, reds := newChromaRows(src, src.Cb), newChromaRows(src, src.Cr)
+		for y := from; y < to; y++ {
+			cbs, crs, row := blues.at(y), reds.at(y), out.Pix[y*out.Stride:]
+			for x, luma := range src.Y[y*src.YStride:][:size.X] {
+				grey := (int32(luma)-m.black)*m.luma + 1<<15
+				cb, cr := int32(cbs[x])-128, int32(crs[x])-128
+				p := row[4*x : 4*x+4 : 4*x+4]
+				p[0] = toByte((grey + m.redByCr*cr) >> 16)
+				p[1] = toByte((grey - m.greenByCb*cb - m.greenByCr*cr) >> 16)
+				p[2] = toByte((grey + m.blueByCb*cb) >> 16)
+				p[3] = 255
+			}
+		}
+	})
+	return out
+}
+
+func toByte(value int32) uint8 { return uint8(min(max(value, 0), 255)) }
+
+// chromaRows brings a chroma plane to full size, a row at a time. Halved
+// chroma is interpolated, as libjpeg does; merely repeating it would leave
+// blocks of colour that an encoder notices.
+type chromaRows struct {
+	plane      []uint8
+	stride     int
+	size, step image.Point // of the plane; pixels to a sample
+	blended    []uint16
+	row        []uint8
+}
+
+var chromaSteps = [...]image.Point{
+	image.YCbCrSubsampleRatio444: {1, 1}, image.YCbCrSubsampleRatio422: {2, 1},
+	image.YCbCrSubsampleRatio420: {2, 2}, image.YCbCrSubsampleRatio440: {1, 2},
+	image.YCbCrSubsampleRatio411: {4, 1}, image.YCbCrSubsampleRatio410: {4, 2},
+}
+
+func newChromaRows(src *image.YCbCr, plane []uint8) *chromaRows {
+	step := chromaSteps[src.SubsampleRatio]
+	size := image.Pt(divideUp(src.Rect.Dx(), step.X), divideUp(src.Rect.Dy(), step.Y))
+	return &chromaRows{plane, src.CStride, size, step, make([]uint16, size.X), make([]uint8, size.X*step.X)}
+}
+
+func divideUp(a, b int) int { return (a + b - 1) / b }
+
+func (c *chromaRows) at(y int) []uint8 {
+	near := c.plane[y/c.step.Y*c.stride:][:c.size.X]
+	far := near
+	if c.step.Y == 2 {
+		far = c.plane[min(max(y/2+y%2*2-1, 0), c.size.Y-1)*c.stride:][:c.size.X]
+	} else if c.step.X == 1 {
+		return near
+	}
+	for x := range near {
+		c.blended[x] = 3*uint16(near[x]) + uint16(far[x])
+	}
+	if c.step.X != 2 {
+		for x := range c.row {
+			c.row[x] = uint8((c.blended[x/c.step.X] + 2) >> 2)
+		}
+		return c.row
+	}
+	for x, here := range c.blended {
+		left, right := c.blended[max(x-1, 0)], c.blended[min(x+1, len(near)-1)]
+		c.row[2*x], c.row[2*x+1] = uint8((3*here+left+8)>>4), uint8((3*here+right+7)>>4)
+	}
+	return c.row
+}
