@@ -1,0 +1,91 @@
+package encoder
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"iter"
+	"runtime"
+	"slices"
+	"sync"
+
+	"facefold/photo"
+)
+
+// Item is the features of one photo, or of one face in it.
+type Item struct {
+	// ID is the photo's id. The faces of a photo with several are ID#1, ID#2 and so on.
+	ID string
+	// File is the photo's position in the list given to [Embedder.Embed].
+	File int
+	// Views follows [Embedder.ViewNames]. It is nil if there are no features, and Note then says why.
+	Views [][]float32
+	// Box holds the face, in the upright photo's pixels. It is empty for a whole photo.
+	Box  image.Rectangle
+	Note string
+}
+
+// Embedder gives the features of photos. It is safe for concurrent use.
+type Embedder struct {
+	settings Settings
+	options  Options
+	model    model
+	recipe   string
+	network  func(context.Context) (network, error)
+	decoding chan struct{} // a place for each photo that is in memory at its full size
+	warnOnce sync.Once
+}
+
+// maxDecoding bounds the memory that huge photos take on a machine with many cores.
+const maxDecoding = 8
+
+// Open checks the settings. It loads no weights.
+func Open(_ context.Context, settings Settings, options Options) (*Embedder, error) {
+	settings, err := settings.Complete()
+	if err != nil {
+		return nil, err
+	}
+	options = options.orSilent()
+	model, err := openModel(settings, options)
+	if err != nil {
+		return nil, err
+	}
+	return &Embedder{
+		settings: settings,
+		options:  options,
+		model:    model,
+		recipe:   fmt.Sprintf("%s, crop %s", model.recipe, settings.Crop),
+		network:  lazily(model.load),
+		decoding: make(chan struct{}, maxDecoding),
+	}, nil
+}
+
+// Settings returns the settings in use, with their defaults filled in.
+func (e *Embedder) Settings() Settings { return e.settings }
+
+// ViewNames names the views of each item.
+func (e *Embedder) ViewNames() []string { return slices.Clone(e.model.viewNames) }
+
+// Embed yields the items of the files in order, at least one for each. A photo
+// that cannot be used gives an item with a note; an error ends the sequence.
+func (e *Embedder) Embed(ctx context.Context, files []photo.File) iter.Seq2[Item, error] {
+	return func(yield func(Item, error) bool) {
+		results := inOrder(ctx, len(files), runtime.GOMAXPROCS(0), func(ctx context.Context, i int) (result, error) {
+			return e.resultOf(ctx, files[i])
+		})
+		done := 0
+		for result, err := range results {
+			if err != nil {
+				yield(Item{}, err)
+				return
+			}
+			e.options.Progress(int64(done+1), int64(len(files)))
+			for _, item := range result.items(files[done].ID, done) {
+				if !yield(item, nil) {
+					return
+				}
+			}
+			done++
+		}
+	}
+}

@@ -1,0 +1,30 @@
+package encoder
+
+import (
+	"context"
+	"image"
+
+	"facefold/matrix"
+)
+
+const pixelsSide = 64
+
+func pixelsModel() model {
+	return model{
+		recipe:    "pixels 1",
+		viewNames: []string{Pixels},
+		width:     pixelsSide,
+		height:    pixelsSide,
+		load:      func(context.Context) (network, error) { return greyValues, nil },
+	}
+}
+
+// greyValues gives the luma of ITU-R BT.601, row by row.
+func greyValues(img *image.RGBA) (matrix.F32, error) {
+	grey := matrix.New[float32](1, pixelsSide*pixelsSide)
+	for i := range grey.Data {
+		pixel := img.RGBAAt(i%pixelsSide, i/pixelsSide)
+		grey.Data[i] = float32(299*int(pixel.R)+587*int(pixel.G)+114*int(pixel.B)) / (1000 * 255)
+	}
+	return grey, nil
+}

@@ -1,0 +1,67 @@
+package encoder
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// The values of the fields of [Settings].
+const (
+	SigLIP2 = "siglip2" // the default encoder
+	Pixels  = "pixels"  // 64×64 grey values in [0, 1]
+
+	CropNone = "none" // the whole photo, the default
+	CropFace = "face" // each face, aligned
+
+	Auto  = "auto"  // the fastest arithmetic on this CPU that keeps the accuracy, the default
+	Exact = "exact" // float32
+	Fast  = "fast"  // as Auto, on fewer tokens
+)
+
+// Settings says how photos become features. Models and galleries record it.
+// An empty field stands for its default.
+type Settings struct {
+	Encoder   string `json:"encoder"` // SigLIP2, Pixels, or the path of an ONNX file
+	Crop      string `json:"crop"`
+	Precision string `json:"precision"`
+}
+
+// Complete returns s with its defaults filled in, or says which value is wrong.
+func (s Settings) Complete() (Settings, error) {
+	s.Encoder, s.Crop, s.Precision = cmp.Or(s.Encoder, SigLIP2), cmp.Or(s.Crop, CropNone), cmp.Or(s.Precision, Auto)
+	switch {
+	case s.Encoder != SigLIP2 && s.Encoder != Pixels && !strings.HasSuffix(strings.ToLower(s.Encoder), ".onnx"):
+		return s, fmt.Errorf("unknown encoder %q: choose siglip2, pixels or a file that ends in .onnx", s.Encoder)
+	case !slices.Contains([]string{CropNone, CropFace}, s.Crop):
+		return s, fmt.Errorf("unknown crop %q: choose none or face", s.Crop)
+	case !slices.Contains([]string{Auto, Exact, Fast}, s.Precision):
+		return s, fmt.Errorf("unknown precision %q: choose auto, exact or fast", s.Precision)
+	}
+	return s, nil
+}
+
+// Options says whom to tell about the work. Any of its fields may be nil.
+type Options struct {
+	// Progress counts the photos that are done.
+	Progress func(done, total int64)
+	// Download counts the bytes of a file of weights that have arrived.
+	Download func(name string, done, total int64)
+	// Warn is told of trouble that does not stop the work, such as a cache that cannot be written.
+	Warn func(message string)
+}
+
+// orSilent replaces each nil callback with one that does nothing.
+func (o Options) orSilent() Options {
+	if o.Progress == nil {
+		o.Progress = func(_, _ int64) {}
+	}
+	if o.Download == nil {
+		o.Download = func(string, int64, int64) {}
+	}
+	if o.Warn == nil {
+		o.Warn = func(string) {}
+	}
+	return o
+}
