@@ -1,0 +1,85 @@
+package linalg
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/gomlx/compute"
+	"github.com/gomlx/compute/dtypes"
+	"github.com/gomlx/compute/gobackend"
+	"github.com/gomlx/compute/shapes"
+
+	"facefold/matrix"
+)
+
+// Without no_probe, GoMLX may allocate half a gigabyte to measure the memory's speed.
+var backend = sync.OnceValue(func() compute.Backend { return must(gobackend.New("no_probe")) })
+
+// addProductOnBackend is [addProduct] on GoMLX. Compiling one product takes
+// microseconds, so nothing is kept from call to call.
+func addProductOnBackend[T matrix.Float](c block[T], alpha T, a, b block[T]) {
+	// GoMLX multiplies only what it holds a copy of; cutting bounds those copies.
+	const longest = 2048
+	switch _, inner := a.shape(); max(c.rows, c.cols, inner, longest) {
+	case longest:
+		runProduct(c, alpha, a, b)
+	case c.rows:
+		c1, c2 := c.splitRows(half(c.rows))
+		a1, a2 := a.splitRows(half(c.rows))
+		addProductOnBackend(c1, alpha, a1, b)
+		addProductOnBackend(c2, alpha, a2, b)
+	case c.cols:
+		c1, c2 := c.splitCols(half(c.cols))
+		b1, b2 := b.splitCols(half(c.cols))
+		addProductOnBackend(c1, alpha, a, b1)
+		addProductOnBackend(c2, alpha, a, b2)
+	default:
+		a1, a2 := a.splitCols(half(inner))
+		b1, b2 := b.splitRows(half(inner))
+		addProductOnBackend(c, alpha, a1, b1)
+		addProductOnBackend(c, alpha, a2, b2)
+	}
+}
+
+func runProduct[T matrix.Float](c block[T], alpha T, a, b block[T]) {
+	innerAxis := 0
+	if b.transposed {
+		b, innerAxis = b.t(), 1
+	}
+	left, right := upload(a), upload(b)
+	builder := backend().Builder("product")
+	main := builder.Main()
+	x := must(main.Parameter("a", must(left.Shape()), nil))
+	y := must(main.Parameter("b", must(right.Shape()), nil))
+	z := must(main.DotGeneral(x, []int{1}, nil, y, []int{innerAxis}, nil, compute.DotGeneralConfig{}))
+	check(main.Return([]compute.Value{z}, nil))
+	executable := must(builder.Compile())
+	defer executable.Finalize()
+
+	result := must(executable.Execute([]compute.Buffer{left, right}, nil, 0))[0]
+	values := must(result.Data()).([]T)
+	for i := range c.rows {
+		Axpy(alpha, values[i*c.cols:][:c.cols], c.row(i))
+	}
+	check(result.Finalize())
+}
+
+func upload[T matrix.Float](b block[T]) compute.Buffer {
+	rows, cols := b.shape()
+	buffer, flat, err := backend().NewSharedBuffer(0, shapes.Make(dtypes.FromGenericsType[T](), rows, cols))
+	check(err)
+	b.copyTo(block[T]{rows: rows, cols: cols, stride: cols, data: flat.([]T)})
+	return buffer
+}
+
+// check stops on an error that only a bug can cause: every shape is valid by now.
+func check(err error) {
+	if err != nil {
+		panic(fmt.Errorf("linalg: %w", err))
+	}
+}
+
+func must[V any](value V, err error) V {
+	check(err)
+	return value
+}
