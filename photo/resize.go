@@ -81,3 +81,11 @@ func (t taps) blend(pix []byte, step int) uint32 {
 	r, g, b := uint32(redBlue)>>weightBits, uint32(green>>weightBits), uint32(redBlue>>(32+weightBits))
 	return min(r, 255) | min(g, 255)<<8 | min(b, 255)<<16 | 255<<24
 }
+
+// scale resizes both sides by one factor.
+func scale(img *image.RGBA, zoom float64) *image.RGBA {
+	if zoom == 1 && img.Rect.Min == (image.Point{}) {
+		return img
+	}
+	return Resize(img, max(round(float64(img.Rect.Dx())*zoom), 1), max(round(float64(img.Rect.Dy())*zoom), 1))
+}

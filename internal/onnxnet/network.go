@@ -1,0 +1,118 @@
+// Package onnxnet runs an ONNX network that takes one batch of images, on GoMLX.
+package onnxnet
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/gomlx/compute-onnx/support/protos"
+	"github.com/gomlx/compute/dtypes"
+	"github.com/gomlx/compute/gobackend"
+	"github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/core/tensors"
+	"github.com/gomlx/gomlx/ml/model"
+	"github.com/gomlx/onnx-gomlx/onnx/parser"
+	"google.golang.org/protobuf/proto"
+)
+
+// Model is a parsed ONNX file.
+type Model struct {
+	// Input holds the four dimensions that the file declares, 0 where it leaves one open.
+	Input [4]int
+	// Outputs names the results.
+	Outputs []string
+
+	proto protos.ModelProto
+}
+
+// Parse reads the content of an ONNX file.
+func Parse(data []byte) (*Model, error) {
+	m := &Model{}
+	if err := proto.Unmarshal(data, &m.proto); err != nil || len(m.proto.GetGraph().GetOutput()) == 0 {
+		return nil, errors.New("not an ONNX model, or one that is cut short")
+	}
+	g := m.proto.Graph
+	for _, weights := range g.Initializer {
+		if len(weights.ExternalData) > 0 {
+			return nil, errors.New("the weights are in a separate file: join them with onnx.save(onnx.load(OLD), NEW) in Python")
+		}
+	}
+	dropWeightInputs(g)
+	if len(g.Input) != 1 || len(dimensions(g.Input[0])) != len(m.Input) {
+		return nil, errors.New("the model must take one input, a batch of images with four dimensions")
+	}
+	for i, dimension := range dimensions(g.Input[0]) {
+		m.Input[i] = max(int(dimension.GetDimValue()), 0)
+	}
+	for _, output := range g.Output {
+		m.Outputs = append(m.Outputs, output.Name)
+	}
+	forgetSizes(g)
+	replaceMissingOperators(g)
+	return m, nil
+}
+
+// Network computes a model's outputs. It is safe for concurrent use.
+type Network struct{ exec *model.Exec }
+
+// Load prepares to compute the named outputs.
+func (m *Model) Load(outputs ...string) (_ *Network, err error) {
+	defer explain(&err)
+	data, err := proto.Marshal(&m.proto)
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := parser.Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	store := model.NewStore()
+	if err := parsed.VariablesToScope(store.RootScope()); err != nil {
+		return nil, err
+	}
+	backend, err := gobackend.New("")
+	if err != nil {
+		return nil, err
+	}
+	names, shapes := parsed.Inputs()
+	exec, err := model.NewExec(backend, store, func(scope *model.Scope, images *graph.Node) []*graph.Node {
+		inputs := map[string]*graph.Node{names[0]: graph.ConvertDType(images, shapes[0].DType)}
+		results := parsed.CallGraph(scope, images.Graph(), inputs, outputs...)
+		for i := range results {
+			results[i] = graph.ConvertDType(results[i], dtypes.Float32)
+		}
+		return results
+	})
+	return &Network{exec}, err
+}
+
+// Run returns the flattened outputs for a batch of the given shape. Each new
+// shape is compiled once, so callers should keep to a few.
+func (n *Network) Run(batch []float32, shape [4]int) (_ [][]float32, err error) {
+	defer explain(&err)
+	input := tensors.FromFlatDataAndDimensions(batch, shape[:]...)
+	defer input.MustFinalizeAll()
+	results, err := n.exec.Call(input)
+	if err != nil {
+		return nil, err
+	}
+	outputs := make([][]float32, len(results))
+	for i, result := range results {
+		outputs[i] = tensors.MustCopyFlatData[float32](result)
+		result.MustFinalizeAll()
+	}
+	return outputs, nil
+}
+
+// explain turns GoMLX's panics and long reports into an error of one line.
+func explain(err *error) {
+	var cause any = *err
+	if panicked := recover(); panicked != nil {
+		cause = panicked
+	}
+	if cause != nil {
+		line, _, _ := strings.Cut(fmt.Sprint(cause), "\n")
+		*err = fmt.Errorf("the ONNX model cannot be run: %s", line)
+	}
+}
