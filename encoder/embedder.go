@@ -46,7 +46,7 @@ func Open(_ context.Context, settings Settings, options Options) (*Embedder, err
 		return nil, err
 	}
 	options = options.orSilent()
-	model, err := openModel(settings, options)
+	model, err := openModel(&settings, options)
 	if err != nil {
 		return nil, err
 	}

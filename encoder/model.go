@@ -2,7 +2,6 @@ package encoder
 
 import (
 	"context"
-	"fmt"
 	"image"
 	"sync"
 
@@ -22,12 +21,12 @@ type model struct {
 // Several goroutines call it at once.
 type network func(*image.RGBA) (matrix.F32, error)
 
-func openModel(settings Settings, _ Options) (model, error) {
+func openModel(settings *Settings, options Options) (model, error) {
 	switch settings.Encoder {
 	case Pixels:
 		return pixelsModel(), nil
 	default:
-		return model{}, fmt.Errorf("the encoder %s is not built yet", settings.Encoder)
+		return onnxModel(settings, options)
 	}
 }
 

@@ -3,6 +3,7 @@ package encoder
 import (
 	"context"
 	"image"
+	"image/color"
 
 	"facefold/matrix"
 )
@@ -19,12 +20,16 @@ func pixelsModel() model {
 	}
 }
 
-// greyValues gives the luma of ITU-R BT.601, row by row.
+// greyValues gives the luma, row by row.
 func greyValues(img *image.RGBA) (matrix.F32, error) {
 	grey := matrix.New[float32](1, pixelsSide*pixelsSide)
 	for i := range grey.Data {
-		pixel := img.RGBAAt(i%pixelsSide, i/pixelsSide)
-		grey.Data[i] = float32(299*int(pixel.R)+587*int(pixel.G)+114*int(pixel.B)) / (1000 * 255)
+		grey.Data[i] = luma(img.RGBAAt(i%pixelsSide, i/pixelsSide))
 	}
 	return grey, nil
+}
+
+// luma is that of ITU-R BT.601, in [0, 1].
+func luma(pixel color.RGBA) float32 {
+	return float32(299*int(pixel.R)+587*int(pixel.G)+114*int(pixel.B)) / (1000 * 255)
 }

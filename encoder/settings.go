@@ -2,6 +2,7 @@ package encoder
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,6 +27,7 @@ type Settings struct {
 	Encoder   string `json:"encoder"` // SigLIP2, Pixels, or the path of an ONNX file
 	Crop      string `json:"crop"`
 	Precision string `json:"precision"`
+	ONNX      ONNX   `json:"onnx,omitzero"`
 }
 
 // Complete returns s with its defaults filled in, or says which value is wrong.
@@ -34,6 +36,8 @@ func (s Settings) Complete() (Settings, error) {
 	switch {
 	case s.Encoder != SigLIP2 && s.Encoder != Pixels && !strings.HasSuffix(strings.ToLower(s.Encoder), ".onnx"):
 		return s, fmt.Errorf("unknown encoder %q: choose siglip2, pixels or a file that ends in .onnx", s.Encoder)
+	case (s.Encoder == SigLIP2 || s.Encoder == Pixels) && s.ONNX != ONNX{}:
+		return s, errors.New("the --onnx options need --encoder FILE.onnx")
 	case !slices.Contains([]string{CropNone, CropFace}, s.Crop):
 		return s, fmt.Errorf("unknown crop %q: choose none or face", s.Crop)
 	case !slices.Contains([]string{Auto, Exact, Fast}, s.Precision):

@@ -2,8 +2,10 @@
 package onnxnet
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/gomlx/compute-onnx/support/protos"
@@ -22,6 +24,8 @@ type Model struct {
 	Input [4]int
 	// Outputs names the results.
 	Outputs []string
+	// CentresPixels is set if the model starts by subtracting a mean from values of 0 to 255.
+	CentresPixels bool
 
 	proto protos.ModelProto
 }
@@ -48,9 +52,34 @@ func Parse(data []byte) (*Model, error) {
 	for _, output := range g.Output {
 		m.Outputs = append(m.Outputs, output.Name)
 	}
+	m.CentresPixels = centresPixels(g)
 	forgetSizes(g)
 	replaceMissingOperators(g)
 	return m, nil
+}
+
+// centresPixels looks for a subtraction, from the input, of a constant too large for values of 0 to 1.
+func centresPixels(g *protos.GraphProto) bool {
+	firstValue := map[string]float32{}
+	note := func(name string, constant *protos.TensorProto) {
+		if values := constant.GetFloatData(); len(values) > 0 {
+			firstValue[name] = values[0]
+		} else if raw := constant.GetRawData(); len(raw) >= 4 && constant.DataType == int32(protos.TensorProto_FLOAT) {
+			firstValue[name] = math.Float32frombits(binary.LittleEndian.Uint32(raw))
+		}
+	}
+	for _, weights := range g.Initializer {
+		note(weights.Name, weights)
+	}
+	for _, node := range g.Node {
+		if node.OpType == "Constant" && len(node.Attribute) == 1 && len(node.Output) == 1 {
+			note(node.Output[0], node.Attribute[0].T)
+		}
+		if node.OpType == "Sub" && len(node.Input) == 2 && node.Input[0] == g.Input[0].Name {
+			return firstValue[node.Input[1]] > 1
+		}
+	}
+	return false
 }
 
 // Network computes a model's outputs. It is safe for concurrent use.
