@@ -1,0 +1,103 @@
+package neighbors
+
+import (
+	"context"
+	"fmt"
+
+	"facefold/internal/memory"
+	"facefold/matrix"
+)
+
+// Lists holds K neighbours for each row. Those of row i are at [i*K, (i+1)*K),
+// nearest first, and in the order of their indices where distances are equal.
+type Lists struct {
+	K               int
+	Index           []int32
+	SquaredDistance []float32
+	// Approximate is set if some true neighbours may have been missed. The
+	// distances are true ones all the same.
+	Approximate bool
+}
+
+// Row returns the neighbours of row i and their squared distances.
+func (l Lists) Row(i int) ([]int32, []float32) {
+	return l.Index[i*l.K : (i+1)*l.K], l.SquaredDistance[i*l.K : (i+1)*l.K]
+}
+
+// Search chooses between exact and approximate neighbours.
+type Search int
+
+const (
+	// Auto is Exact while that takes a second or two, and Approximate beyond.
+	Auto Search = iota
+	// Exact takes time that grows with the square of the rows.
+	Exact
+	// Approximate finds at least 95% of the true neighbours. Where that would be
+	// no quicker than finding them all, it finds them all.
+	Approximate
+)
+
+// Options controls [All]. The zero value is usable.
+type Options struct {
+	Search Search
+	Seed   uint64 // for the approximate search
+}
+
+// All returns the k nearest other rows of each row of x.
+func All(ctx context.Context, x matrix.F32, k int, options Options) (Lists, error) {
+	if k < 1 || k >= x.Rows {
+		return Lists{}, fmt.Errorf("cannot find %d neighbours for each of %d rows", k, x.Rows)
+	}
+	if err := checkMemory(x, x.Rows, k); err != nil {
+		return Lists{}, err
+	}
+	grid, err := newGrid(x)
+	if err != nil {
+		return Lists{}, err
+	}
+	groups := groupCopies(x)
+	if len(groups) == x.Rows {
+		return searchDistinct(ctx, newSet(grid, x, k), options)
+	}
+	lists, err := searchDistinct(ctx, newSet(grid, groups.distinct(x), min(k, len(groups)-1)), options)
+	if err != nil {
+		return Lists{}, err
+	}
+	return groups.expand(lists, x.Rows, k), nil
+}
+
+func searchDistinct(ctx context.Context, s *set, options Options) (Lists, error) {
+	if s.K == 0 {
+		return s.Lists, nil
+	}
+	err := searchExactly(ctx, s)
+	return s.Lists, err
+}
+
+// Query returns the k nearest rows of x for each row of queries, exactly.
+func Query(ctx context.Context, x, queries matrix.F32, k int) (Lists, error) {
+	if k < 1 || k > x.Rows {
+		return Lists{}, fmt.Errorf("cannot find %d neighbours among %d rows", k, x.Rows)
+	}
+	if queries.Cols != x.Cols {
+		return Lists{}, fmt.Errorf("the queries have %d columns, and the rows to search have %d", queries.Cols, x.Cols)
+	}
+	if err := checkMemory(x, queries.Rows, k); err != nil {
+		return Lists{}, err
+	}
+	grid, err := newGrid(x)
+	if err != nil {
+		return Lists{}, err
+	}
+	if _, err := grid.radii(queries); err != nil {
+		return Lists{}, fmt.Errorf("queries: %w", err)
+	}
+	s := newSet(grid, queries, k)
+	err = searchAmong(ctx, s, newSet(grid, x, 0))
+	return s.Lists, err
+}
+
+func checkMemory(x matrix.F32, lists, k int) error {
+	bytes := float64(x.Rows)*float64(2*x.Cols+100) + 8*float64(lists)*float64(k)
+	return memory.Check(fmt.Sprintf("finding %d neighbours among %d × %d features", k, x.Rows, x.Cols), bytes)
+}
