@@ -1,0 +1,181 @@
+package table
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+
+	"facefold/internal/memory"
+	"facefold/internal/parallel"
+	"facefold/matrix"
+)
+
+// block is a run of rows as a file holds them: not yet checked, nor rounded to float32.
+type block struct {
+	Features // without Views and Missing
+	views    []rawView
+	first    int   // the rows before it
+	lines    []int // each row's place in a text file or a worksheet; nil in other formats
+}
+
+// rawView holds its numbers in narrow if float32 loses nothing, or else in wide.
+type rawView struct {
+	name    string
+	narrow  matrix.F32
+	wide    matrix.F64
+	columns []string // for messages; may be nil
+}
+
+func (v *rawView) cols() int { return max(v.narrow.Cols, v.wide.Cols) }
+
+func (b *block) rows() int { return max(b.views[0].narrow.Rows, b.views[0].wide.Rows) }
+
+// layout describes the views, for comparing the parts of one input.
+func (b *block) layout() (layout []string) {
+	for _, view := range b.views {
+		layout = append(layout, fmt.Sprintf("%s (%d)", view.name, view.cols()))
+	}
+	return layout
+}
+
+// extend appends the rows of the next block, which has the same layout.
+func (b *block) extend(next *block) error {
+	if b.views == nil {
+		*b = *next
+		return nil
+	}
+	b.IDs, b.Notes, b.lines = append(b.IDs, next.IDs...), append(b.Notes, next.Notes...), append(b.lines, next.lines...)
+	for k, more := range next.views {
+		if err := b.views[k].extend(more); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (v *rawView) extend(more rawView) (err error) {
+	if v.wide.Cols == 0 && more.wide.Cols == 0 {
+		return appendRows(&v.narrow, more.narrow)
+	}
+	if v.wide.Cols == 0 {
+		v.wide, v.narrow = matrix.Convert[float64](v.narrow), matrix.F32{}
+	}
+	if more.wide.Cols == 0 {
+		more.wide = matrix.Convert[float64](more.narrow)
+	}
+	return appendRows(&v.wide, more.wide)
+}
+
+func appendRows[T matrix.Float](x *matrix.Dense[T], more matrix.Dense[T]) error {
+	if need := len(x.Data) + len(more.Data); need > cap(x.Data) {
+		if err := checkMemory(x.Rows+more.Rows, x.Cols, 2*need*binary.Size(T(0))); err != nil {
+			return err
+		}
+		x.Data = append(make([]T, 0, 2*need), x.Data...) // pages that stay unused cost nothing
+	}
+	x.Data, x.Rows = append(x.Data, more.Data...), x.Rows+more.Rows
+	return nil
+}
+
+func checkMemory(rows, cols, bytes int) error {
+	return memory.Check(fmt.Sprintf("reading %d × %d features", rows, cols), float64(bytes))
+}
+
+// features checks the numbers and rounds them. A row without any number is an
+// item that could not be embedded; one with only some is an error.
+func (b *block) features() (*Features, error) {
+	features := b.Features
+	features.Missing = make([]bool, b.rows())
+	if features.Encoder == noEncoder {
+		features.Encoder = ""
+	}
+	for i, id := range b.IDs {
+		if id == "" {
+			return nil, fmt.Errorf("%s has no id", b.place(i))
+		}
+	}
+	for _, view := range b.views {
+		if err := cmp.Or(markMissing(b, &view, view.narrow, features.Missing), markMissing(b, &view, view.wide, features.Missing)); err != nil {
+			return nil, err
+		}
+	}
+	for i, missing := range features.Missing {
+		if missing && features.Notes[i] == "" {
+			features.Notes[i] = "no features: its row is empty or NaN"
+		}
+	}
+	for _, view := range b.views {
+		if view.wide.Cols == 0 {
+			features.Views = append(features.Views, matrix.View{Name: view.name, X: view.narrow})
+			continue
+		}
+		// A missing row takes real values, or it would hide that a column lies far from zero.
+		if present := slices.Index(features.Missing, false); present >= 0 {
+			for i, missing := range features.Missing {
+				if missing {
+					copy(view.wide.Row(i), view.wide.Row(present))
+				}
+			}
+		}
+		features.Views = append(features.Views, matrix.NewView(view.name, view.wide))
+	}
+	return &features, nil
+}
+
+// place names a row for a message.
+func (b *block) place(i int) string {
+	if b.lines != nil {
+		return fmt.Sprint("row ", b.lines[i])
+	}
+	return fmt.Sprintf("row %d (counted from 0)", b.first+i)
+}
+
+func markMissing[T matrix.Float](b *block, view *rawView, x matrix.Dense[T], missing []bool) error {
+	unusable := make([]bool, x.Rows)
+	parallel.Range(x.Rows, blockRows(x.Cols)/8+1, func(from, to int) {
+		for i := from; i < to; i++ {
+			unusable[i] = !allFinite(x.Row(i))
+		}
+	})
+	for i := range x.Rows {
+		row := x.Row(i)
+		if !unusable[i] {
+			// Formats that have no empty cell hold zeros beside the note.
+			missing[i] = missing[i] || b.Notes[i] != "" && b.Encoder != "" && !slices.ContainsFunc(row, func(value T) bool { return value != 0 })
+			continue
+		}
+		if slices.ContainsFunc(row, func(value T) bool { return !math.IsNaN(float64(value)) }) {
+			j := slices.IndexFunc(row, func(value T) bool { return !allFinite([]T{value}) })
+			return b.badValue(view, i, j, float64(row[j]))
+		}
+		missing[i] = true
+		clear(row)
+	}
+	return nil
+}
+
+// allFinite tells whether every value is a number that float32 can hold.
+func allFinite[T matrix.Float](values []T) bool {
+	const exponent = 0xff << 23
+	var carries uint32
+	for _, value := range values {
+		carries |= math.Float32bits(float32(value))&exponent + 1<<23
+	}
+	return carries>>31 == 0
+}
+
+func (b *block) badValue(view *rawView, i, j int, value float64) error {
+	place := fmt.Sprintf("%s, column %d of %q", b.place(i), j, view.name)
+	if view.columns != nil {
+		place = fmt.Sprintf("%s, %q", b.place(i), view.columns[j])
+	}
+	if !b.Numbered {
+		place += fmt.Sprintf(", item %q", b.IDs[i])
+	}
+	if math.IsNaN(value) {
+		return fmt.Errorf("%s: the value is missing (NaN or empty): fill it in, or remove its row or column", place)
+	}
+	return fmt.Errorf("%s: the value %g is infinite or too large: correct it, or rescale its column", place, value)
+}

@@ -1,0 +1,185 @@
+package table
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"facefold/internal/parallel"
+	"facefold/matrix"
+	"facefold/table/internal/sheet"
+)
+
+// featureColumns says what each column of a table of features is for. A column that is absent is -1.
+type featureColumns struct {
+	id, note, encoder int
+	views             []viewColumns
+	ignored           []string
+}
+
+type viewColumns struct {
+	name    string
+	columns []int
+}
+
+// readSheet reads delimited text, a workbook or JSON Lines.
+func (s *featureSource) readSheet(ctx context.Context, path string) error {
+	file, err := sheet.Open(path, headerTest())
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if len(file.Sample) == 0 {
+		return nil
+	}
+	if s.Transpose {
+		return errors.New("--transpose applies to .npy, .npz and .mat files: save this table with a row for each item")
+	}
+	sample := newGrid(file, file.Sample)
+	plan, err := sample.planFeatures(splitNames(s.Var))
+	if err != nil {
+		return err
+	}
+	var rows []sheet.Row
+	flush := func() error {
+		b, err := plan.parse(ctx, sample, rows)
+		if rows = rows[:0]; err != nil {
+			return err
+		}
+		return s.deliver(b)
+	}
+	for row, err := range file.Rows() {
+		if err != nil {
+			return err
+		}
+		if extra := len(sample.names); len(row.Cells) > extra && (file.Header == nil || sheet.ListOf(file.Name(extra)) != "") {
+			return fmt.Errorf("row %d has more values than the rows before it", row.Line)
+		}
+		if rows = append(rows, row); len(rows) > blockRows(len(sample.names))/8 {
+			if err := flush(); err != nil {
+				return err
+			}
+		}
+	}
+	if len(rows) == 0 {
+		return nil
+	}
+	return flush()
+}
+
+// planFeatures takes each list as a view or, if there are no lists, all columns of numbers as one.
+func (g *grid) planFeatures(asked []string) (plan featureColumns, err error) {
+	plan = featureColumns{id: g.featureIDColumn(), note: -1, encoder: -1}
+	var lists []viewColumns
+	plain := viewColumns{name: defaultView}
+	for j, name := range g.names {
+		switch list := sheet.ListOf(name); {
+		case j == plan.id || g.isIndex(j) || g.isBlank(j):
+		case g.roles[j] == noteRole && !g.profiles[j].IsNumeric():
+			plan.note = j
+		case name == encoderName && !g.profiles[j].IsNumeric():
+			plan.encoder = j
+		case list != "" && !g.profiles[j].IsText():
+			if len(lists) == 0 || lists[len(lists)-1].name != list {
+				lists = append(lists, viewColumns{name: list})
+			}
+			lists[len(lists)-1].columns = append(lists[len(lists)-1].columns, j)
+		case g.profiles[j].IsPhotos() || g.profiles[j].IsText() && !g.hasUnreadableNumbers(j) || g.profiles[j].Filled == 0 ||
+			g.roles[j].isTarget() || g.roles[j] == idRole || g.roles[j] == photoRole:
+			plan.ignored = append(plan.ignored, name)
+		default:
+			plain.columns = append(plain.columns, j)
+		}
+	}
+	if len(lists) > 0 {
+		plan.ignored = append(plan.ignored, g.namesOf(plain.columns)...)
+		plan.views, err = chooseLists(lists, asked)
+		return plan, err
+	}
+	if plan.views = []viewColumns{plain}; len(plain.columns) == 0 {
+		return plan, fmt.Errorf("none of its columns (%s) holds features: those are numbers, one to a cell", quoted(g.names))
+	}
+	return plan, nil
+}
+
+// hasUnreadableNumbers tells a column like "1 234,5" or "12%" from one of names, dates or remarks.
+func (g *grid) hasUnreadableNumbers(j int) bool {
+	return g.roles[j] == unknownRole && !slices.ContainsFunc(g.rows, func(row sheet.Row) bool {
+		return !sheet.IsGap(row.Cell(j)) && strings.Trim(strings.TrimLeft(row.Cell(j), "-−"), "0123456789.,%() \u00a0\u202f") != ""
+	})
+}
+
+func chooseLists(lists []viewColumns, asked []string) (chosen []viewColumns, err error) {
+	var names []string
+	for _, list := range lists {
+		names = append(names, list.name)
+	}
+	for _, name := range asked {
+		at := indexOfName(names, name)
+		if at < 0 {
+			return nil, fmt.Errorf("it has no list column %q, only %s", name, quoted(names))
+		}
+		chosen = append(chosen, lists[at])
+	}
+	if chosen != nil {
+		return chosen, nil
+	}
+	return prefer(lists, func(list viewColumns) bool {
+		return !roleOf(list.name).isTarget() && !strings.Contains(key(list.name), "box")
+	}), nil
+}
+
+// featureIDColumn takes numbers as ids only if their name or their order says so.
+func (g *grid) featureIDColumn() int {
+	if j := g.namingColumn(); j >= 0 {
+		return j
+	}
+	distinct := func(j int) bool { return checkDistinct(g.cells(j)) == nil }
+	return g.first(
+		func(j int) bool {
+			return g.profiles[j].IsText() && g.roles[j] == unknownRole && g.names[j] != encoderName && !g.hasUnreadableNumbers(j) && distinct(j)
+		},
+		g.isIndex,
+		func(j int) bool {
+			return j == 0 && g.Header == nil && len(g.names) > 1 && len(g.rows) > 3 && g.counts(j)
+		},
+	)
+}
+
+// parse turns rows of text into a block.
+func (plan featureColumns) parse(ctx context.Context, g *grid, rows []sheet.Row) (*block, error) {
+	b := &block{lines: make([]int, len(rows))}
+	b.Ignored, b.Encoder = plan.ignored, encoderRecord(g.rows[0].Cell(plan.encoder))
+	for i, row := range rows {
+		b.lines[i] = row.Line
+		if plan.id >= 0 {
+			b.IDs = append(b.IDs, strings.Clone(row.Cell(plan.id))) // a cell would keep its whole line in memory
+		}
+		b.Notes = append(b.Notes, strings.Clone(row.Cell(plan.note)))
+		if record := row.Cell(plan.encoder); b.Encoder != "" && record != b.Encoder {
+			return nil, fmt.Errorf("row %d was made with other encoder settings than the first row: embed all photos the same way", row.Line)
+		}
+	}
+	for _, view := range plan.views {
+		x, failures := matrix.New[float64](len(rows), len(view.columns)), make([]error, len(rows))
+		err := parallel.Blocks(ctx, len(rows), len(rows)/16+1, func(from, to int) {
+			for i := from; i < to; i++ {
+				for k := 0; k < x.Cols && failures[i] == nil; k++ {
+					x.Data[i*x.Cols+k], failures[i] = g.number(rows[i], view.columns[k])
+				}
+			}
+		})
+		if err = cmp.Or(err, cmp.Or(failures...)); err != nil {
+			return nil, err
+		}
+		raw := rawView{name: view.name, wide: x, columns: g.namesOf(view.columns)}
+		if b.Encoder != "" { // embed wrote the shortest text of each float32
+			raw.narrow, raw.wide = matrix.Convert[float32](x), matrix.F64{}
+		}
+		b.views = append(b.views, raw)
+	}
+	return b, nil
+}

@@ -1,0 +1,165 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"facefold/table/internal/sheet"
+)
+
+// Limits on a table that is held as text: ratings, labels or names.
+const maxRecords, maxCells = 20_000_000, 100_000_000
+
+// grid is a table of text with what is known of each column.
+type grid struct {
+	*sheet.Sheet
+	rows     []sheet.Row
+	names    []string
+	roles    []role
+	profiles []sheet.Profile
+}
+
+func newGrid(file *sheet.Sheet, rows []sheet.Row) *grid {
+	g := &grid{Sheet: file, rows: rows}
+	for j := range file.Width(rows) {
+		g.names = append(g.names, file.Name(j))
+		g.roles = append(g.roles, roleOf(file.Name(j)))
+		g.profiles = append(g.profiles, file.Profile(rows, j))
+	}
+	return g
+}
+
+// readGrid reads a whole table. asked are the column names that the user gave.
+func readGrid(path string, asked ...string) (*grid, error) {
+	file, err := sheet.Open(path, headerTest(asked...))
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var rows []sheet.Row
+	width := 0
+	for row, err := range file.Rows() {
+		if err != nil {
+			return nil, err
+		}
+		rows, width = append(rows, row), max(width, len(row.Cells), len(file.Header))
+		if len(rows) > maxRecords || len(rows)*width > maxCells {
+			return nil, fmt.Errorf("it has more than %d rows or %d cells, the limit", maxRecords, maxCells)
+		}
+	}
+	return newGrid(file, rows), nil
+}
+
+// where lists the columns that pass a test.
+func (g *grid) where(test func(j int) bool) (columns []int) {
+	for j := range g.names {
+		if test(j) {
+			columns = append(columns, j)
+		}
+	}
+	return columns
+}
+
+// first returns the first column that passes the earliest test that any passes, or -1.
+func (g *grid) first(tests ...func(j int) bool) int {
+	for _, test := range tests {
+		for j := range g.names {
+			if test(j) {
+				return j
+			}
+		}
+	}
+	return -1
+}
+
+// is returns the test for having one of the roles.
+func (g *grid) is(roles ...role) func(j int) bool {
+	return func(j int) bool { return slices.Contains(roles, g.roles[j]) }
+}
+
+func (g *grid) isUnnamed(j int) bool { return j >= len(g.Header) || g.Header[j] == "" }
+
+func (g *grid) isBlank(j int) bool { return g.isUnnamed(j) && g.profiles[j].Filled == 0 }
+
+// isIndex recognises the row labels that a data frame writes.
+func (g *grid) isIndex(j int) bool {
+	return g.roles[j] == indexRole && (g.profiles[j].IsWhole() || g.profiles[j].IsText()) ||
+		j == 0 && g.Header != nil && g.Header[0] == "" && g.profiles[0].Filled > 0
+}
+
+// counts tells whether a column counts the rows, from 0 or from 1.
+func (g *grid) counts(j int) bool {
+	start := 0
+	for i, row := range g.rows {
+		if i == 0 && row.Cell(j) == "1" {
+			start = 1
+		}
+		if row.Cell(j) != strconv.Itoa(start+i) {
+			return false
+		}
+	}
+	return true
+}
+
+// namingColumn returns the column that names the items by its name or by holding photos, or -1.
+func (g *grid) namingColumn() int {
+	named := func(j int) bool {
+		p := g.profiles[j]
+		return g.is(photoRole, idRole)(j) && (p.Filled > 0 || len(g.rows) == 0) && (p.IsText() || p.Whole == p.Numbers || key(g.names[j]) == "id")
+	}
+	photos := func(j int) bool { return g.profiles[j].IsPhotos() }
+	return g.first(
+		func(j int) bool { return named(j) && photos(j) },
+		photos,
+		func(j int) bool { return named(j) && g.roles[j] == photoRole },
+		func(j int) bool { return named(j) && key(g.names[j]) == "id" && !g.counts(j) },
+		func(j int) bool { return named(j) && g.profiles[j].IsText() },
+		named,
+	)
+}
+
+// column finds a column by its name, or by its number counted from 1.
+func (g *grid) column(name string) (int, error) {
+	if j := indexOfName(g.names, name); j >= 0 {
+		if slices.Contains(g.names[j+1:], g.names[j]) {
+			return 0, fmt.Errorf("two columns are named %q: rename one, or give its number", name)
+		}
+		return j, nil
+	}
+	if number, err := strconv.Atoi(name); err == nil && number >= 1 && number <= len(g.names) {
+		return number - 1, nil
+	}
+	return 0, fmt.Errorf("it has no column %q, only %s", name, quoted(g.names))
+}
+
+func (g *grid) namesOf(columns []int) []string {
+	names := make([]string, len(columns))
+	for k, j := range columns {
+		names[k] = g.names[j]
+	}
+	return names
+}
+
+func (g *grid) cells(j int) []string {
+	cells := make([]string, len(g.rows))
+	for i, row := range g.rows {
+		cells[i] = row.Cell(j)
+	}
+	return cells
+}
+
+// number returns the number in a cell, or NaN for a gap.
+func (g *grid) number(row sheet.Row, j int) (float64, error) {
+	cell := row.Cell(j)
+	value, ok := g.Number(cell)
+	if ok {
+		return value, nil
+	}
+	advice := "correct it"
+	if strings.ContainsAny(cell, ",. \u00a0\u202f") && strings.Trim(cell, "0123456789-,. \u00a0\u202f") == "" {
+		advice = "write it with one kind of decimal mark, and none between thousands"
+	}
+	return 0, fmt.Errorf("row %d, %q: %.80q is not a number: %s", row.Line, g.names[j], cell, advice)
+}

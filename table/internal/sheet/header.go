@@ -1,0 +1,122 @@
+package sheet
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// maxTitleRows is how far down a header is looked for.
+const maxTitleRows = 30
+
+// findHeader takes the header, and any title above it, off the sample.
+func (s *Sheet) findHeader(isName func(string) bool) error {
+	top := s.Sample[:min(len(s.Sample), maxTitleRows)]
+	body := s.Sample[len(s.Sample)/2:]
+	columns := make([]Profile, s.Width(body))
+	for j := range columns {
+		columns[j] = s.Profile(body, j)
+	}
+	if slices.Equal(top[0].Cells, []string{"0", "1"}) && len(columns) == 2 && columns[0].IsNumeric() && !columns[0].IsWhole() {
+		return fmt.Errorf(`row %d, "0,1", may be a header or data: name the columns, such as "x,y"`, top[0].Line)
+	}
+
+	header, best, titles := -1, 0, 0
+	inTitle := true
+	for i, row := range top {
+		names, filled := countNames(row, isName)
+		if slices.ContainsFunc(row.Cells, isPhoto) {
+			break
+		}
+		inTitle = inTitle && (names > 0 && i < len(top)-1 && header < 0 || numbersItsColumns(row, columns) || !s.isData(row, columns, body, names))
+		if inTitle {
+			titles = i + 1
+		}
+		// Below what looks like data, such as "Rows, 4", it takes two known names to be the header.
+		spansTable := 2*filled > len(columns) || numbersItsColumns(row, columns)
+		if merit := names*MaxColumns + filled; merit >= best && (inTitle && (names > 0 || spansTable) || names >= 2 && best < 2*MaxColumns) {
+			header, best = i, merit
+		}
+	}
+	if header >= 0 {
+		titles = header + 1
+		s.Header = make([]string, len(top[header].Cells))
+		for j, name := range top[header].Cells {
+			s.Header[j] = strings.TrimSpace(strings.TrimPrefix(name, "# "))
+		}
+	}
+	if titles > 0 {
+		s.HeaderLine, s.Sample = top[titles-1].Line, s.Sample[titles:]
+	}
+	return nil
+}
+
+func countNames(row Row, isName func(string) bool) (names, filled int) {
+	for _, cell := range row.Cells {
+		if !IsGap(cell) {
+			filled++
+			if isName(cell) {
+				names++
+			}
+		}
+	}
+	return min(names, 2), filled
+}
+
+// isData tells whether a row looks like the body of the table.
+func (s *Sheet) isData(row Row, columns []Profile, body []Row, names int) bool {
+	if names >= 2 || names == 1 && len(s.Sample) == 1 || strings.HasPrefix(row.Cells[0], "# ") {
+		return false
+	}
+	last := body[len(body)-1]
+	alone := len(row.Cells) == 1 && len(columns) > 1
+	numbers, words, missesPhoto := 0, 0, false
+	for j, column := range columns {
+		cell := strings.TrimSpace(row.Cell(j))
+		value, isNumber := s.Number(cell)
+		switch {
+		case math.IsNaN(value):
+		case column.IsNumeric() && isNumber:
+			numbers++
+		case column.IsNumeric():
+			words++
+		case sameSeries(cell, last.Cell(j)):
+			return true // even with a typo in its number
+		case column.IsPhotos():
+			missesPhoto = true
+		}
+	}
+	if numbers > 0 {
+		return true
+	}
+	return words == 0 && !missesPhoto && !alone
+}
+
+// sameSeries tells whether two names differ only in their digits, as img7 and img12 do.
+func sameSeries(a, b string) bool {
+	letters := func(name string) string { return strings.Join(strings.FieldsFunc(name, isDigit), "") }
+	return a != b && letters(a) != a && letters(a) == letters(b)
+}
+
+func isDigit(r rune) bool { return '0' <= r && r <= '9' }
+
+// numbersItsColumns recognises the header that a data frame gets by default:
+// 0, 1, 2..., perhaps after the empty name of its index.
+func numbersItsColumns(row Row, columns []Profile) bool {
+	cells := row.Cells
+	if len(cells) != len(columns) {
+		return false
+	}
+	indexed := cells[0] == "" && columns[0].Filled > 0
+	if indexed {
+		cells = cells[1:]
+	}
+	for j, cell := range cells {
+		if cell != strconv.Itoa(j) {
+			return false
+		}
+	}
+	return indexed || len(cells) > 4 || len(cells) > 1 && !columns[0].IsWhole()
+}

@@ -1,0 +1,185 @@
+package sheet
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+	"strings"
+)
+
+// Limits on what is read.
+const (
+	MaxColumns   = 1 << 20
+	maxLineBytes = 64 << 20
+)
+
+// Enough rows to tell a header from data, unless they are very wide.
+const sampleRows, sampleCells = 64, 1 << 20
+
+// ErrEmpty is the cause of the error for a file with nothing in it.
+var ErrEmpty = errors.New("the file is empty")
+
+// Row is a row with at least one filled cell.
+type Row struct {
+	Line  int // its place in the file, from 1
+	Cells []string
+}
+
+// Cell returns the cell in a column, or "" if the row has none there.
+func (r Row) Cell(column int) string {
+	if column < 0 || column >= len(r.Cells) {
+		return ""
+	}
+	return r.Cells[column]
+}
+
+// Sheet is an open table.
+type Sheet struct {
+	// Header is nil if the columns have no names. A list is spread over the
+	// columns name[0], name[1]..., and in JSON Lines any row may add columns.
+	Header []string
+	// HeaderLine is the line before the first one that can hold data.
+	HeaderLine int
+	// Sample holds the first rows of data.
+	Sample []Row
+
+	next         func() (Row, error) // ends with io.EOF
+	closers      []io.Closer
+	named        bool // the format itself names the columns
+	separator    byte
+	tab          string // the worksheet in use
+	decimalComma bool
+}
+
+// Open reads a table up to its first rows. isName tells whether a cell is a
+// column name that the caller knows, which helps to find the header.
+func Open(path string, isName func(cell string) bool) (*Sheet, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	s := &Sheet{closers: []io.Closer{file}}
+	switch format := FormatOf(path); format {
+	default:
+		err = s.openText(file, format)
+	}
+	if err == nil {
+		err = s.start(isName)
+	}
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Close releases the file.
+func (s *Sheet) Close() {
+	for _, closer := range s.closers {
+		_ = closer.Close() // nothing was written
+	}
+}
+
+func (s *Sheet) start(isName func(string) bool) (err error) {
+	if s.Sample, err = s.readSample(); err != nil {
+		return err
+	}
+	if len(s.Sample) == 0 && s.Header == nil {
+		return ErrEmpty
+	}
+	s.decimalComma = usesDecimalComma(s.Sample, s.separator)
+	if s.named {
+		return nil
+	}
+	return s.findHeader(isName)
+}
+
+func (s *Sheet) readSample() (sample []Row, err error) {
+	for cells := 0; len(sample) < sampleRows && (cells < sampleCells || len(sample) < 4); {
+		row, err := s.nextFilled()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		sample, cells = append(sample, row), cells+len(row.Cells)
+	}
+	return sample, nil
+}
+
+// nextFilled returns the next row that is not empty, less its trailing empty cells.
+func (s *Sheet) nextFilled() (Row, error) {
+	for {
+		row, err := s.next()
+		if err != nil {
+			return Row{}, err
+		}
+		for len(row.Cells) > 0 && strings.TrimSpace(row.Cells[len(row.Cells)-1]) == "" {
+			row.Cells = row.Cells[:len(row.Cells)-1]
+		}
+		if len(row.Cells) > MaxColumns {
+			return Row{}, tooWide(row.Line)
+		}
+		if len(row.Cells) > 0 {
+			return row, nil
+		}
+	}
+}
+
+func tooWide(line int) error {
+	return fmt.Errorf("row %d has more than %d columns, the limit", line, MaxColumns)
+}
+
+// Rows yields the rows of data, the sample first. It can be used once.
+func (s *Sheet) Rows() iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
+		for i := 0; ; i++ {
+			var row Row
+			var err error
+			if i < len(s.Sample) {
+				row = s.Sample[i]
+			} else if row, err = s.nextFilled(); errors.Is(err, io.EOF) {
+				return
+			}
+			// Most often this is a decimal comma, or a comma in a name, that split a cell in two.
+			if s.separator != 0 && s.Header != nil && len(row.Cells) > len(s.Header) {
+				err = fmt.Errorf("row %d has %d cells but the header names %d: name every column, and put quotes around a value that contains %q",
+					row.Line, len(row.Cells), len(s.Header), s.separator)
+			}
+			if !yield(row, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// Width returns the number of columns that the header and the rows span.
+func (s *Sheet) Width(rows []Row) int {
+	width := len(s.Header)
+	for _, row := range rows {
+		width = max(width, len(row.Cells))
+	}
+	return width
+}
+
+// Name returns a column's name, or "column N", counted from 1, if it has none.
+func (s *Sheet) Name(column int) string {
+	if column < len(s.Header) && s.Header[column] != "" {
+		return s.Header[column]
+	}
+	return fmt.Sprint("column ", column+1)
+}
+
+// Element returns the name of the column that holds one element of a list.
+func Element(list string, index int) string { return fmt.Sprintf("%s[%d]", list, index) }
+
+// ListOf undoes [Element]. It returns "" for any other name.
+func ListOf(name string) string {
+	open := strings.LastIndexByte(name, '[')
+	if open < 1 || !strings.HasSuffix(name, "]") || !IsDigits(name[open+1:len(name)-1]) {
+		return ""
+	}
+	return name[:open]
+}

@@ -1,0 +1,69 @@
+package table
+
+import (
+	"fmt"
+	"io"
+	"iter"
+	"path/filepath"
+
+	"facefold/internal/atomicfile"
+	"facefold/table/internal/sheet"
+)
+
+// Result is a table to write. Its columns are equally long.
+type Result struct {
+	Columns []ResultColumn
+}
+
+// ResultColumn holds Numbers, where NaN is an empty cell, or else Text.
+type ResultColumn struct {
+	Name    string
+	Text    []string
+	Numbers []float64
+}
+
+// WriteFile writes the table in the format that the extension names, atomically.
+func (r Result) WriteFile(path string) error { return WriteResultFile(path, only(r)) }
+
+// WriteCSV writes the table as CSV. Text that a spreadsheet would run as a
+// formula gets a leading apostrophe, which this package's readers remove.
+func (r Result) WriteCSV(w io.Writer) error { return WriteResultCSV(w, only(r)) }
+
+// WriteResultFile is [Result.WriteFile] for a table that arrives in parts with the same columns.
+func WriteResultFile(path string, parts iter.Seq2[Result, error]) error {
+	if err := CheckResultPath(path); err != nil {
+		return err
+	}
+	return atomicfile.Write(path, func(w io.Writer) error { return sheet.Write(w, sheet.FormatOf(path), sheetBatches(parts)) })
+}
+
+// WriteResultCSV is [Result.WriteCSV] for a table that arrives in parts with the same columns.
+func WriteResultCSV(w io.Writer, parts iter.Seq2[Result, error]) error {
+	return sheet.Write(w, sheet.CSV, sheetBatches(parts))
+}
+
+// CheckResultPath tells, before any long work, whether the extension names a table format.
+func CheckResultPath(path string) error {
+	if sheet.FormatOf(path) == sheet.Unknown {
+		return fmt.Errorf("%s: a table cannot be written as %q: use .csv, .tsv, .txt, .xlsx, .jsonl or .parquet", path, filepath.Ext(path))
+	}
+	return nil
+}
+
+func sheetBatches(parts iter.Seq2[Result, error]) sheet.Batches {
+	return func(yield func([]sheet.Column, error) bool) {
+		for part, err := range parts {
+			columns := make([]sheet.Column, len(part.Columns))
+			for j, column := range part.Columns {
+				columns[j] = sheet.Column{Name: column.Name, Text: column.Text, Numbers: column.Numbers}
+			}
+			if !yield(columns, err) {
+				return
+			}
+		}
+	}
+}
+
+func only[T any](value T) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) { yield(value, nil) }
+}

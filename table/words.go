@@ -1,0 +1,149 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// role is what the name of a column or an array says about its content.
+type role int
+
+const (
+	unknownRole role = iota
+	photoRole        // names the item, and outranks idRole
+	idRole
+	indexRole // numbers the rows; names the item only if nothing else does
+	ratingRole
+	labelRole // the thing to predict, as a score or a class
+	classRole
+	raterRole
+	personRole // a rater if items repeat, else perhaps the person shown
+	winnerRole
+	loserRole
+	rankRole
+	listRole
+	noteRole
+	remarkRole // never a rating
+)
+
+// key reduces a name to its lower-case letters and digits.
+func key(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, name)
+}
+
+func roleOf(name string) role {
+	word := key(name)
+	if found := roleOfWord(word); found != unknownRole {
+		return found
+	}
+	if found := roleOfWord(strings.TrimSuffix(word, "s")); found != unknownRole {
+		return found
+	}
+	for _, ending := range []string{"id", "ids", "name", "names", "path", "paths", "file", "files"} {
+		if stem, found := strings.CutSuffix(word, ending); found && roleOfWord(stem) != unknownRole {
+			return roleOfWord(stem)
+		}
+	}
+	return unknownRole
+}
+
+func roleOfWord(word string) role {
+	switch word {
+	case "photo", "image", "img", "picture", "file", "path", "stimulus", "stimuli", "fname":
+		return photoRole
+	case "id", "item", "name", "key", "uuid":
+		return idRole
+	case "index", "idx", "row", "unnamed0", "indexlevel0", "nulldaskindex":
+		return indexRole
+	case "rating", "score", "meanrating", "meanscore", "mos", "stars":
+		return ratingRole
+	case "label", "target":
+		return labelRole
+	case "class", "classes", "category", "categories", "gnd":
+		return classRole
+	case "rater", "annotator", "judge", "observer", "reviewer", "worker":
+		return raterRole
+	case "participant", "subject", "user":
+		return personRole
+	case "winner", "better", "preferred", "chosen":
+		return winnerRole
+	case "loser", "worse", "rejected":
+		return loserRole
+	case "rank", "ranking", "ranked", "place":
+		return rankRole
+	case "list", "trial", "set", "round", "group":
+		return listRole
+	case "note":
+		return noteRole
+	case "comment", "remark", "time", "timestamp", "date", "datetime", "ratedat", "url":
+		return remarkRole
+	}
+	return unknownRole
+}
+
+// isTarget tells whether a role is that of something to predict.
+func (r role) isTarget() bool { return r == ratingRole || r == labelRole || r == classRole }
+
+// isRankPlace recognises the columns of a ranked list: rank1, ranking[0], 2nd, third.
+func isRankPlace(name string) bool {
+	word := key(name)
+	stem := strings.TrimRightFunc(word, unicode.IsDigit)
+	ending := strings.TrimLeftFunc(word, unicode.IsDigit)
+	return stem != word && roleOfWord(stem) == rankRole ||
+		ending != word && slices.Contains([]string{"st", "nd", "rd", "th"}, ending) ||
+		slices.Contains([]string{"first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth", "best", "worst"}, word)
+}
+
+// headerTest returns the test for a cell that names a column, given the names that the user asked for.
+func headerTest(asked ...string) func(string) bool {
+	return func(cell string) bool {
+		if len(cell) > 80 || !strings.ContainsFunc(cell, unicode.IsLetter) {
+			return false
+		}
+		return roleOf(cell) != unknownRole || isRankPlace(cell) ||
+			slices.ContainsFunc(asked, func(name string) bool { return key(name) == key(cell) })
+	}
+}
+
+// indexOfName finds a name as it is spelled, or else apart from case and punctuation.
+func indexOfName(names []string, name string) int {
+	if at := slices.Index(names, name); at >= 0 || key(name) == "" {
+		return at
+	}
+	return slices.IndexFunc(names, func(other string) bool { return key(other) == key(name) })
+}
+
+// splitNames splits the value of an option that lists names.
+func splitNames(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' })
+}
+
+// quoted lists the first few names for a message, with control characters escaped.
+func quoted(names []string) string {
+	const shown = 8
+	var parts []string
+	for _, name := range names[:min(len(names), shown)] {
+		parts = append(parts, fmt.Sprintf("%.80q", name))
+	}
+	if len(names) > shown {
+		parts = append(parts, fmt.Sprintf("and %d more", len(names)-shown))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// inFile makes an error name its file, once.
+func inFile(path string, err error) error {
+	if _, named := errors.AsType[*fs.PathError](err); named || err == nil {
+		return err
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
