@@ -18,7 +18,7 @@ func sequence(n int) []int32 {
 // first, so that no list is empty, and open to everything, when the bulk starts.
 func searchExactly(ctx context.Context, s *set) error {
 	all, size := sequence(s.x.Rows), s.blockSize()
-	if err := parallel.Blocks(ctx, len(all), size, func(from, to int) { compare(s, nil, s, all[from:to]) }); err != nil {
+	if err := parallel.Blocks(ctx, len(all), size, func(from, to int) { compareWithin(s, all[from:to]) }); err != nil {
 		return err
 	}
 	count := (len(all) + size - 1) / size

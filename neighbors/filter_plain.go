@@ -2,6 +2,6 @@
 
 package neighbors
 
-const tileCols = 16
+func (b *band) prepare() {}
 
 var filter = plainFilter

@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"unsafe"
 
 	"facefold/internal/linalg"
 	"facefold/internal/parallel"
 	"facefold/matrix"
 )
 
-// A grid rounds rows to codes: vectors of int16, two to a word. A row outside
+// A grid rounds rows to codes: vectors of int16. A row outside
 // the grid's ball is first pulled onto it, which brings no two rows further apart.
 type grid struct {
 	centre []float32
@@ -94,20 +95,15 @@ func (g *grid) radii(x matrix.F32) ([]float32, error) {
 }
 
 // encode writes the code of a row, and returns its squared length.
-func (g *grid) encode(row []float32, code []int32) (norm int32) {
+func (g *grid) encode(row []float32, code []word) (norm int32) {
 	radius := math.Sqrt(float64(linalg.SquaredDistance(row, g.centre)))
 	scale := float32(g.scale * g.radius / max(radius, g.radius))
-	round := func(j int) int32 {
+	elements, centre := unsafe.Slice(&code[0][0], 4*len(code))[:len(row)], g.centre[:len(row)]
+	for j, value := range row {
 		const rounder = 3 << 22 // adding it leaves the nearest integer in the low bits
-		return int32(int16(math.Float32bits((row[j]-g.centre[j])*scale + rounder)))
-	}
-	for w := range code {
-		low, high := round(2*w), int32(0)
-		if 2*w+1 < len(row) {
-			high = round(2*w + 1)
-		}
-		code[w] = low&0xffff | high<<16
-		norm += low*low + high*high
+		element := int16(math.Float32bits((value-centre[j])*scale + rounder))
+		elements[j] = element
+		norm += int32(element) * int32(element)
 	}
 	return norm
 }

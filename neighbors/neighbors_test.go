@@ -99,7 +99,9 @@ func TestFilterMatchesItsReference(t *testing.T) {
 		for r := range tileRows {
 			rows.codes[r], rows.norms[r], rows.limits[r] = s.code(tileCols+r), s.state[tileCols+r].norm, random.Int32N(1<<29)
 		}
-		if got, want := filter(&rows, &columns.panels[0]), plainFilter(&rows, &columns.panels[0]); got != want {
+		rows.prepare()
+		_, got := filter(&rows, columns.panels)
+		if _, want := plainFilter(&rows, columns.panels); got != want {
 			t.Errorf("%d columns: hits %x, want %x", cols, got, want)
 		}
 	}
