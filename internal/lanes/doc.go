@@ -5,7 +5,4 @@
 //
 // and may run only if Available is true. The portable simd package would do the
 // same, but emulates its vectors on x86 CPUs older than Ice Lake and Zen 3.
-//
-// Loads and stores take a pointer and an element offset, and check no bounds:
-// a kernel checks them once, before its loop.
 package lanes

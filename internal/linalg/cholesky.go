@@ -18,7 +18,7 @@ type Cholesky struct {
 	upper matrix.F64 // Lᵀ, with leftovers below the diagonal
 }
 
-const leaf = 32
+const leaf = 16
 
 // NewCholesky factorises the symmetric matrix a.
 func NewCholesky(a matrix.F64) (*Cholesky, error) {
@@ -132,7 +132,7 @@ func invertLower(l, x block[float64]) {
 
 // addTimesLower adds alpha·a·l to c, passing over most of the zeros of the lower triangular l.
 func addTimesLower(c block[float64], alpha float64, a, l block[float64]) {
-	if l.rows <= 4*leaf {
+	if l.rows <= 64 {
 		addProduct(c, alpha, a, l)
 		return
 	}
@@ -154,7 +154,7 @@ func (c *Cholesky) Inverse() matrix.F64 {
 
 // scatterLower replaces the lower triangular x by xᵀ·x.
 func scatterLower(x block[float64]) {
-	if x.rows <= 2*leaf {
+	if x.rows <= 32 {
 		whole(gram(x.t())).copyTo(x)
 		return
 	}

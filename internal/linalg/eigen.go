@@ -56,15 +56,6 @@ type sweep struct {
 // A turn takes rows (x, y) to (cos·x + sin·y, cos·y − sin·x).
 type turn struct{ cos, sin float64 }
 
-func rotateStrip(strip []float64, turns []turn) {
-	for i, t := range turns {
-		x, y := strip[i*stripWidth:][:stripWidth], strip[(i+1)*stripWidth:][:stripWidth]
-		for j := range x {
-			x[j], y[j] = t.cos*x[j]+t.sin*y[j], t.cos*y[j]-t.sin*x[j]
-		}
-	}
-}
-
 // diagonalise leaves the eigenvalues of a tridiagonal matrix in d by shifted QR
 // steps, and returns the rotations that it applied.
 func diagonalise(d, e []float64) ([]sweep, error) {

@@ -1,106 +1,116 @@
-//go:build goexperiment.simd
+//go:build goexperiment.simd && (amd64 || arm64)
 
 package linalg
 
-import "simd"
-
-// CheckSIMD reports a build that would run many times slower than it should.
-func CheckSIMD() error { return nil }
+import "facefold/internal/lanes"
 
 // The vector types cannot be type parameters without losing their inlining,
 // so a kernel that both precisions need is spelled out for each.
 
 func dot32(x, y []float32) float32 {
-	var s0, s1, s2, s3 simd.Float32s
-	w := s0.Len()
-	for ; len(x) >= 4*w && len(y) >= 4*w; x, y = x[4*w:], y[4*w:] {
-		s0 = simd.LoadFloat32s(x).MulAdd(simd.LoadFloat32s(y), s0)
-		s1 = simd.LoadFloat32s(x[w:]).MulAdd(simd.LoadFloat32s(y[w:]), s1)
-		s2 = simd.LoadFloat32s(x[2*w:]).MulAdd(simd.LoadFloat32s(y[2*w:]), s2)
-		s3 = simd.LoadFloat32s(x[3*w:]).MulAdd(simd.LoadFloat32s(y[3*w:]), s3)
+	if !lanes.Available {
+		return plainDot(x, y)
 	}
-	for ; len(x) >= w && len(y) >= w; x, y = x[w:], y[w:] {
-		s0 = simd.LoadFloat32s(x).MulAdd(simd.LoadFloat32s(y), s0)
+	var s0, s1, s2, s3 lanes.F32
+	u, i := lanes.F32s(x), 0
+	v := lanes.F32s(y)[:len(u)]
+	for ; i < len(u)-3; i += 4 {
+		s0, s1, s2, s3 = u[i].MulAdd(v[i], s0), u[i+1].MulAdd(v[i+1], s1), u[i+2].MulAdd(v[i+2], s2), u[i+3].MulAdd(v[i+3], s3)
 	}
-	return sumLanes32(s0.Add(s1).Add(s2.Add(s3))) + plainDot(x, y)
-}
-
-// sumLanes32 ends a kernel's vector part.
-func sumLanes32(v simd.Float32s) (sum float32) {
-	var lanes [16]float32
-	v.Store(lanes[:])
-	leaveVectorCode()
-	for i := 0; i < v.Len(); i += 2 {
-		sum += lanes[i] + lanes[i+1]
+	for ; i < len(u); i++ {
+		s0 = u[i].MulAdd(v[i], s0)
 	}
-	return sum
+	sum := lanes.SumF32(s0.Add(s1).Add(s2.Add(s3)))
+	lanes.Leave()
+	return sum + plainDot(x[i*lanes.Width32:], y[i*lanes.Width32:])
 }
 
 func axpy32(alpha float32, x, y []float32) {
-	a := simd.BroadcastFloat32s(alpha)
-	w := a.Len()
-	for ; len(x) >= 4*w && len(y) >= 4*w; x, y = x[4*w:], y[4*w:] {
-		simd.LoadFloat32s(x).MulAdd(a, simd.LoadFloat32s(y)).Store(y)
-		simd.LoadFloat32s(x[w:]).MulAdd(a, simd.LoadFloat32s(y[w:])).Store(y[w:])
-		simd.LoadFloat32s(x[2*w:]).MulAdd(a, simd.LoadFloat32s(y[2*w:])).Store(y[2*w:])
-		simd.LoadFloat32s(x[3*w:]).MulAdd(a, simd.LoadFloat32s(y[3*w:])).Store(y[3*w:])
+	i := 0
+	if lanes.Available {
+		a, u := lanes.AllF32(alpha), lanes.F32s(x)
+		v := lanes.F32s(y)[:len(u)]
+		for ; i < len(u)-1; i += 2 {
+			v[i], v[i+1] = u[i].MulAdd(a, v[i]), u[i+1].MulAdd(a, v[i+1])
+		}
+		if i < len(u) {
+			v[i] = u[i].MulAdd(a, v[i])
+			i++
+		}
+		lanes.Leave()
 	}
-	for ; len(x) >= w && len(y) >= w; x, y = x[w:], y[w:] {
-		simd.LoadFloat32s(x).MulAdd(a, simd.LoadFloat32s(y)).Store(y)
-	}
-	leaveVectorCode()
-	plainAxpy(alpha, x, y)
+	plainAxpy(alpha, x[i*lanes.Width32:], y[i*lanes.Width32:])
 }
 
 func dot64(x, y []float64) float64 {
-	var s0, s1, s2, s3 simd.Float64s
-	w := s0.Len()
-	for ; len(x) >= 4*w && len(y) >= 4*w; x, y = x[4*w:], y[4*w:] {
-		s0 = simd.LoadFloat64s(x).MulAdd(simd.LoadFloat64s(y), s0)
-		s1 = simd.LoadFloat64s(x[w:]).MulAdd(simd.LoadFloat64s(y[w:]), s1)
-		s2 = simd.LoadFloat64s(x[2*w:]).MulAdd(simd.LoadFloat64s(y[2*w:]), s2)
-		s3 = simd.LoadFloat64s(x[3*w:]).MulAdd(simd.LoadFloat64s(y[3*w:]), s3)
+	if !lanes.Available {
+		return plainDot(x, y)
 	}
-	for ; len(x) >= w && len(y) >= w; x, y = x[w:], y[w:] {
-		s0 = simd.LoadFloat64s(x).MulAdd(simd.LoadFloat64s(y), s0)
+	var s0, s1, s2, s3 lanes.F64
+	u, i := lanes.F64s(x), 0
+	v := lanes.F64s(y)[:len(u)]
+	for ; i < len(u)-3; i += 4 {
+		s0, s1, s2, s3 = u[i].MulAdd(v[i], s0), u[i+1].MulAdd(v[i+1], s1), u[i+2].MulAdd(v[i+2], s2), u[i+3].MulAdd(v[i+3], s3)
 	}
-	return sumLanes64(s0.Add(s1).Add(s2.Add(s3))) + plainDot(x, y)
-}
-
-// sumLanes64 ends a kernel's vector part.
-func sumLanes64(v simd.Float64s) (sum float64) {
-	var lanes [8]float64
-	v.Store(lanes[:])
-	leaveVectorCode()
-	for i := 0; i < v.Len(); i += 2 {
-		sum += lanes[i] + lanes[i+1]
+	for ; i < len(u); i++ {
+		s0 = u[i].MulAdd(v[i], s0)
 	}
-	return sum
+	sum := lanes.SumF64(s0.Add(s1).Add(s2.Add(s3)))
+	lanes.Leave()
+	return sum + plainDot(x[i*lanes.Width64:], y[i*lanes.Width64:])
 }
 
 func axpy64(alpha float64, x, y []float64) {
-	a := simd.BroadcastFloat64s(alpha)
-	w := a.Len()
-	for ; len(x) >= 4*w && len(y) >= 4*w; x, y = x[4*w:], y[4*w:] {
-		simd.LoadFloat64s(x).MulAdd(a, simd.LoadFloat64s(y)).Store(y)
-		simd.LoadFloat64s(x[w:]).MulAdd(a, simd.LoadFloat64s(y[w:])).Store(y[w:])
-		simd.LoadFloat64s(x[2*w:]).MulAdd(a, simd.LoadFloat64s(y[2*w:])).Store(y[2*w:])
-		simd.LoadFloat64s(x[3*w:]).MulAdd(a, simd.LoadFloat64s(y[3*w:])).Store(y[3*w:])
+	i := 0
+	if lanes.Available {
+		a, u := lanes.AllF64(alpha), lanes.F64s(x)
+		v := lanes.F64s(y)[:len(u)]
+		for ; i < len(u)-1; i += 2 {
+			v[i], v[i+1] = u[i].MulAdd(a, v[i]), u[i+1].MulAdd(a, v[i+1])
+		}
+		if i < len(u) {
+			v[i] = u[i].MulAdd(a, v[i])
+			i++
+		}
+		lanes.Leave()
 	}
-	for ; len(x) >= w && len(y) >= w; x, y = x[w:], y[w:] {
-		simd.LoadFloat64s(x).MulAdd(a, simd.LoadFloat64s(y)).Store(y)
-	}
-	leaveVectorCode()
-	plainAxpy(alpha, x, y)
+	plainAxpy(alpha, x[i*lanes.Width64:], y[i*lanes.Width64:])
 }
 
 func squaredDistance32(x, y []float32) float32 {
-	var s0, s1 simd.Float32s
-	w := s0.Len()
-	for ; len(x) >= 2*w && len(y) >= 2*w; x, y = x[2*w:], y[2*w:] {
-		d0 := simd.LoadFloat32s(x).Sub(simd.LoadFloat32s(y))
-		d1 := simd.LoadFloat32s(x[w:]).Sub(simd.LoadFloat32s(y[w:]))
-		s0, s1 = d0.MulAdd(d0, s0), d1.MulAdd(d1, s1)
+	if !lanes.Available {
+		return plainSquaredDistance(x, y)
 	}
-	return sumLanes32(s0.Add(s1)) + plainSquaredDistance(x, y)
+	var s0, s1, s2, s3 lanes.F32
+	u, i := lanes.F32s(x), 0
+	v := lanes.F32s(y)[:len(u)]
+	for ; i < len(u)-3; i += 4 {
+		d0, d1, d2, d3 := u[i].Sub(v[i]), u[i+1].Sub(v[i+1]), u[i+2].Sub(v[i+2]), u[i+3].Sub(v[i+3])
+		s0, s1, s2, s3 = d0.MulAdd(d0, s0), d1.MulAdd(d1, s1), d2.MulAdd(d2, s2), d3.MulAdd(d3, s3)
+	}
+	for ; i < len(u); i++ {
+		d := u[i].Sub(v[i])
+		s0 = d.MulAdd(d, s0)
+	}
+	sum := lanes.SumF32(s0.Add(s1).Add(s2.Add(s3)))
+	lanes.Leave()
+	return sum + plainSquaredDistance(x[i*lanes.Width32:], y[i*lanes.Width32:])
+}
+
+func rotateStrip(strip []float64, turns []turn) {
+	if !lanes.Available {
+		plainRotateStrip(strip, turns)
+		return
+	}
+	const width = stripWidth / lanes.Width64
+	rows := lanes.F64s(strip)
+	for i := range turns {
+		cos, sin := lanes.AllF64(turns[i].cos), lanes.AllF64(turns[i].sin)
+		pair := (*[2 * width]lanes.F64)(rows[i*width:])
+		for j := range width {
+			x, y := pair[j], pair[width+j]
+			pair[j], pair[width+j] = cos.MulAdd(x, sin.Mul(y)), cos.Mul(y).Sub(sin.Mul(x))
+		}
+	}
+	lanes.Leave()
 }

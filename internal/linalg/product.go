@@ -47,7 +47,7 @@ func gram[T matrix.Float](a block[T]) matrix.Dense[T] {
 
 // addUpperGram adds alpha·a·aᵀ to the upper triangle of c, and spoils the lower one.
 func addUpperGram[T matrix.Float](c block[T], alpha T, a block[T]) {
-	if c.rows <= 128 {
+	if c.rows <= 64 {
 		addProduct(c, alpha, a, a.t())
 		return
 	}
@@ -59,39 +59,51 @@ func addUpperGram[T matrix.Float](c block[T], alpha T, a block[T]) {
 	addUpperGram(c22, alpha, a2)
 }
 
-// addProduct adds alpha·a·b to c. At most one of a and b is transposed, and c is not.
+// addProduct adds alpha·a·b to c. Only c must not be transposed.
 func addProduct[T matrix.Float](c block[T], alpha T, a, b block[T]) {
-	const (
-		thin  = 8       // with a side this short, copying the operands costs more than multiplying
-		small = 1 << 18 // multiplications that take about as long as compiling a product
-	)
 	_, inner := a.shape()
-	switch work := c.rows * c.cols * inner; {
-	case work == 0:
-	case min(c.rows, c.cols, inner) <= thin || work <= small:
-		addProductInPlace(c, alpha, a, b)
+	switch shortest := min(c.rows, c.cols, inner); {
+	case shortest == 0:
+	case c.rows < tileRows || c.cols < tileRows && inner >= 16:
+		addThinProduct(c, alpha, a, b)
+	case shortest < backendSide:
+		vectorTiler[T]().addProduct(c, alpha, a, b)
 	default:
 		addProductOnBackend(c, alpha, a, b)
 	}
 }
 
-// addProductInPlace is [addProduct] by vector operations on the operands where they lie.
-func addProductInPlace[T matrix.Float](c block[T], alpha T, a, b block[T]) {
-	_, inner := a.shape()
-	if c.cols < 8 && !b.transposed && !a.transposed {
-		columns := whole(matrix.New[T](b.cols, b.rows))
-		b.t().copyTo(columns)
-		b = columns.t()
+// backendSide is the shortest side from which GoMLX is worth its copies.
+const backendSide = 512
+
+// addThinProduct is [addProduct] for a result of very few rows or columns, which
+// uses each element of the large operand too seldom to repay laying it out in tiles.
+func addThinProduct[T matrix.Float](c block[T], alpha T, a, b block[T]) {
+	if c.cols < c.rows {
+		flipped := whole(matrix.New[T](c.cols, c.rows))
+		c.t().copyTo(flipped)
+		addThinProduct(flipped, alpha, b.t(), a.t())
+		flipped.t().copyTo(c)
+		return
 	}
-	down, across := a.steps()
-	parallel.Range(c.rows, 1+(1<<18)/(inner*c.cols), func(from, to int) {
-		for i := from; i < to; i++ {
-			out := c.row(i)
-			for j := range b.rows {
+	_, inner := a.shape()
+	if a.transposed {
+		rows := whole(matrix.New[T](c.rows, inner))
+		a.copyTo(rows)
+		a = rows
+	}
+	size := max(64, (1<<18)/inner) &^ 15
+	if !b.transposed {
+		size = max(size, 1024) // shorter runs defeat the prefetcher
+	}
+	parallel.Range(c.cols, size, func(from, to int) {
+		part := b.part(0, inner, from, to)
+		for j := range part.rows {
+			for i := range c.rows {
 				if b.transposed {
-					out[j] += alpha * Dot(a.row(i), b.row(j))
+					c.row(i)[from+j] += alpha * Dot(a.row(i), part.row(j))
 				} else {
-					Axpy(alpha*a.data[i*down+j*across], b.row(j), out)
+					Axpy(alpha*a.row(i)[j], part.row(j), c.row(i)[from:])
 				}
 			}
 		}

@@ -34,3 +34,12 @@ func plainSquaredDistance(x, y []float32) (sum float32) {
 	}
 	return sum
 }
+
+func plainRotateStrip(strip []float64, turns []turn) {
+	for i, t := range turns {
+		x, y := strip[i*stripWidth:][:stripWidth], strip[(i+1)*stripWidth:][:stripWidth]
+		for j := range x {
+			x[j], y[j] = t.cos*x[j]+t.sin*y[j], t.cos*y[j]-t.sin*x[j]
+		}
+	}
+}

@@ -81,16 +81,6 @@ func TestEigenSymMatchesGonum(t *testing.T) {
 	}
 }
 
-func TestTridiagonalizeKeepsTheMatrix(t *testing.T) {
-	for _, n := range sizes {
-		a := positiveDefinite(n)
-		diagonal, offDiagonal, q := Tridiagonalize(a, identity(n))
-		tridiagonal := mat.NewTridiag(n, offDiagonal, diagonal, offDiagonal)
-		qt := mat.NewDense(n, n, oracleProduct(dense(q), tridiagonal))
-		testkit.Close(t, "Q·T·Qᵀ", oracleProduct(qt, dense(q).T()), a.Data, 1e-13)
-	}
-}
-
 func TestSolveCG(t *testing.T) {
 	a := positiveDefinite(60)
 	b := testkit.Normal[float64](testkit.Random(1), 60, 4)

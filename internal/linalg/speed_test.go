@@ -9,7 +9,7 @@ import (
 )
 
 func benchmarkProduct[T matrix.Float](b *testing.B) {
-	for _, s := range [][3]int{{1, 3072, 800}, {16, 16, 16}, {32, 32, 1000}, {64, 64, 64}, {100, 100, 100}, {200, 200, 200}, {100000, 128, 16}, {512, 128, 512}, {1024, 1024, 1024}} {
+	for _, s := range [][3]int{{1, 3072, 800}, {16, 16, 16}, {32, 32, 1000}, {64, 64, 64}, {100, 100, 100}, {200, 200, 200}, {100000, 128, 16}, {512, 128, 512}, {512, 512, 512}, {1024, 1024, 1024}, {2048, 2048, 2048}} {
 		x := testkit.Normal[T](testkit.Random(1), s[0], s[1])
 		y := testkit.Normal[T](testkit.Random(2), s[1], s[2])
 		xt, yt := x.Transpose(), y.Transpose()
@@ -34,10 +34,9 @@ func BenchmarkFactorisations(b *testing.B) {
 		for i, run := range []func(){
 			func() { testkit.Must(NewCholesky(a)) },
 			func() { factor.Inverse() },
-			func() { Tridiagonalize(a, a.Slice(0, 2)) },
 			func() { _, _, _ = EigenSym(a) },
 		} {
-			b.Run(fmt.Sprint([]string{"Cholesky", "Inverse", "Tridiagonalize", "EigenSym"}[i], n), func(b *testing.B) {
+			b.Run(fmt.Sprint([]string{"Cholesky", "Inverse", "EigenSym"}[i], n), func(b *testing.B) {
 				for b.Loop() {
 					run()
 				}

@@ -3,22 +3,11 @@ package linalg
 import (
 	"math"
 
-	"facefold/internal/parallel"
 	"facefold/matrix"
 )
 
-// Tridiagonalize writes the symmetric matrix a as Q·T·Qᵀ, with Q orthogonal and
-// T tridiagonal. offDiagonal[i] joins rows i and i+1 of T. Each row of rotated
-// is Qᵀ times that row of vectors, which may have no rows; Q is never formed.
-func Tridiagonalize(a, vectors matrix.F64) (diagonal, offDiagonal []float64, rotated matrix.F64) {
-	diagonal, offDiagonal, reflectors := reduce(a)
-	rotated = vectors.Clone()
-	parallel.Range(rotated.Rows, stripWidth, func(from, to int) { reflect(reflectors, rotated.Slice(from, to)) })
-	return diagonal, offDiagonal, rotated
-}
-
-// reduce clears a's rows from the last one up by Householder reflections
-// I − u·uᵀ. Row i of reflectors starts with the i elements of its u.
+// reduce writes the symmetric a as Q·T·Qᵀ with T tridiagonal, by Householder
+// reflections I − u·uᵀ that clear its rows from the last one up. Row i of reflectors starts with the i elements of its u.
 //
 // A reflection changes a by −u·wᵀ − w·uᵀ, where w follows from a·u. That change is
 // put off until the next reflection needs its own a·u, so each step reads a once.
