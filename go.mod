@@ -5,7 +5,10 @@ go 1.27.3
 require (
 	github.com/KimMachineGun/automemlimit v1.0.2
 	github.com/dustin/go-humanize v1.1.0
+	github.com/edsrzf/mmap-go v1.2.0
+	github.com/eliben/go-sentencepiece v0.7.0
 	github.com/fxamacker/cbor/v2 v2.10.0
+	github.com/gofrs/flock v0.13.2
 	github.com/gomlx/compute v0.1.47
 	github.com/gomlx/compute-onnx v0.1.46
 	github.com/gomlx/gomlx v0.28.52

@@ -7,7 +7,6 @@ import (
 	"iter"
 	"runtime"
 	"slices"
-	"sync"
 
 	"facefold/photo"
 )
@@ -32,8 +31,8 @@ type Embedder struct {
 	model    model
 	recipe   string
 	network  func(context.Context) (network, error)
+	detector func(context.Context) (*photo.Detector, error)
 	decoding chan struct{} // a place for each photo that is in memory at its full size
-	warnOnce sync.Once
 }
 
 // maxDecoding bounds the memory that huge photos take on a machine with many cores.
@@ -56,6 +55,7 @@ func Open(_ context.Context, settings Settings, options Options) (*Embedder, err
 		model:    model,
 		recipe:   fmt.Sprintf("%s, crop %s", model.recipe, settings.Crop),
 		network:  lazily(model.load),
+		detector: lazily(options.loadDetector),
 		decoding: make(chan struct{}, maxDecoding),
 	}, nil
 }

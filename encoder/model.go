@@ -23,6 +23,8 @@ type network func(*image.RGBA) (matrix.F32, error)
 
 func openModel(settings *Settings, options Options) (model, error) {
 	switch settings.Encoder {
+	case SigLIP2:
+		return siglipModel(settings.Precision, options), nil
 	case Pixels:
 		return pixelsModel(), nil
 	default:

@@ -47,6 +47,8 @@ func (r result) items(id string, file int) []Item {
 // unusable is a fault of one photo, which gives a note and does not end the run.
 type unusable struct{ error }
 
+func unreadable(cause error) error { return unusable{fmt.Errorf("unreadable: %w", cause)} }
+
 // resultOf looks in the cache under the file's stamp, which spares reading the
 // file, then under its content, and only then computes.
 func (e *Embedder) resultOf(ctx context.Context, file photo.File) (result, error) {
@@ -61,7 +63,7 @@ func (e *Embedder) resultOf(ctx context.Context, file photo.File) (result, error
 		err = cause.Err // the item's id names the file
 	}
 	if err != nil {
-		return result{Note: "unreadable: " + err.Error()}, nil //nolint:nilerr // the note reports it
+		return result{Note: unreadable(err).Error()}, nil
 	}
 	entry := cache.Features.Entry(e.recipe, data)
 	if !entry.Read(&found) {
@@ -72,7 +74,7 @@ func (e *Embedder) resultOf(ctx context.Context, file photo.File) (result, error
 			return result{}, err
 		}
 		if err := entry.Write(found); err != nil {
-			e.warnOnce.Do(func() { e.options.Warn(cache.Unwritable(err)) })
+			e.options.Warn(cache.Unwritable(err))
 		}
 	}
 	if stamp != nil {
@@ -85,6 +87,9 @@ func (e *Embedder) compute(ctx context.Context, data []byte) (result, error) {
 	crops, err := e.crops(ctx, data)
 	if err != nil {
 		return result{}, err
+	}
+	if len(crops) == 0 {
+		return result{Note: "no face found"}, nil
 	}
 	network, err := e.network(ctx)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // The values of the fields of [Settings].
@@ -56,7 +57,7 @@ type Options struct {
 	Warn func(message string)
 }
 
-// orSilent replaces each nil callback with one that does nothing.
+// orSilent replaces each nil callback with one that does nothing, and gives each warning once.
 func (o Options) orSilent() Options {
 	if o.Progress == nil {
 		o.Progress = func(_, _ int64) {}
@@ -64,8 +65,11 @@ func (o Options) orSilent() Options {
 	if o.Download == nil {
 		o.Download = func(string, int64, int64) {}
 	}
-	if o.Warn == nil {
-		o.Warn = func(string) {}
+	warn, given := o.Warn, new(sync.Map)
+	o.Warn = func(message string) {
+		if _, repeated := given.LoadOrStore(message, true); warn != nil && !repeated {
+			warn(message)
+		}
 	}
 	return o
 }

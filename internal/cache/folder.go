@@ -74,7 +74,11 @@ func (s Section) Clear() error {
 	return os.RemoveAll(folder)
 }
 
-// Unwritable words a failure to write to the cache as a warning.
+// Unwritable words a failure to write to the cache as a warning, the same for every file.
 func Unwritable(cause error) string {
-	return fmt.Sprintf("cannot write to the cache (%v), so the next run will repeat this work: set FACEFOLD_CACHE to a writable folder", cause)
+	for errors.Unwrap(cause) != nil {
+		cause = errors.Unwrap(cause)
+	}
+	root, _ := Root() // if there is none, cause says so
+	return fmt.Sprintf("cannot write to the cache %q (%v), so the next run will repeat this work: set FACEFOLD_CACHE to a writable folder", root, cause)
 }

@@ -1,0 +1,81 @@
+package quantized
+
+import (
+	"slices"
+	"sync"
+
+	"facefold/internal/parallel"
+	"facefold/matrix"
+)
+
+// Finish says what becomes of a layer's result.
+type Finish int
+
+// The result is stored, added to what is there, or stored after GELU (the form with tanh).
+const (
+	Store Finish = iota
+	Add
+	GELU
+)
+
+// kernels is the arithmetic, in one instruction set.
+type kernels struct {
+	// quantize fills dst[0], dst[stride], ... from the chunks of one row.
+	quantize func(dst []inputChunk, stride int, row []float32)
+	// multiply adds x times a tile to sums. Their length is a multiple of rowGroup.
+	multiply func(sums [][Panel]float32, x []inputChunk, t *tile)
+	// finish moves sums plus bias to the start of the rows of dst, which are stride apart.
+	finish func(dst []float32, stride int, sums [][Panel]float32, bias *[Panel]float32, how Finish)
+}
+
+// rowGroup is the most rows that a kernel takes at once.
+const rowGroup = 4
+
+var (
+	inputPool = sync.Pool{New: func() any { return new([]inputChunk) }}
+	sumsPool  = sync.Pool{New: func() any { return new([][Panel]float32) }}
+)
+
+// Apply puts the layer's result for each row of x in that row of dst. It cuts
+// the work into the given number of parts, which run side by side. A row's
+// result depends neither on that number nor on the other rows.
+func (d Dense) Apply(dst, x matrix.F32, how Finish, parts int) {
+	d.apply(best(), dst, x, how, parts)
+}
+
+func (d Dense) apply(k kernels, dst, x matrix.F32, how Finish, parts int) {
+	chunks, panels, padded := x.Cols/Chunk, dst.Cols/Panel, (x.Rows+rowGroup-1)/rowGroup*rowGroup
+	input := borrow[inputChunk](&inputPool, chunks*padded) // by chunk, then by row
+	defer inputPool.Put(input)
+	parallel.Range(x.Rows, (x.Rows+parts-1)/parts, func(from, to int) {
+		for row := from; row < to; row++ {
+			k.quantize((*input)[row:], padded, x.Row(row))
+		}
+	})
+	parallel.Range(panels, (panels+parts-1)/parts, func(from, to int) {
+		sums := borrow[[Panel]float32](&sumsPool, padded)
+		defer sumsPool.Put(sums)
+		for panel := from; panel < to; panel++ {
+			clear(*sums)
+			for c := range chunks {
+				k.multiply(*sums, (*input)[c*padded:][:padded], &d.tiles[panel*chunks+c])
+			}
+			k.finish(dst.Data[panel*Panel:], dst.Cols, (*sums)[:x.Rows], (*[Panel]float32)(d.bias[panel*Panel:]), how)
+		}
+	})
+}
+
+// borrow takes a slice of n values, whatever they are, from a pool.
+func borrow[T any](pool *sync.Pool, n int) *[]T {
+	held := pool.Get().(*[]T)
+	*held = slices.Grow((*held)[:0], n)[:n]
+	return held
+}
+
+// Accelerated tells whether this CPU has vector kernels. Without them, use float32.
+func Accelerated() bool { return len(vectorKernels()) > 0 }
+
+var best = sync.OnceValue(func() kernels {
+	all := append([]kernels{portable}, vectorKernels()...)
+	return all[len(all)-1]
+})
