@@ -16,7 +16,7 @@ func flatten(img image.Image) *image.RGBA {
 		return jpegColors.toRGBA(planes)
 	}
 	out, ok := img.(*image.RGBA)
-	if !ok || out.Rect.Min != (image.Point{}) {
+	if !ok || out.Rect.Min != (image.Point{}) || len(out.Pix) != 4*area(out.Rect) {
 		out = image.NewRGBA(image.Rectangle{Max: img.Bounds().Size()})
 		parallel.Range(out.Rect.Dy(), rowsPerTask, func(from, to int) {
 			draw.Draw(out, image.Rect(0, from, out.Rect.Dx(), to), img, img.Bounds().Min.Add(image.Pt(0, from)), draw.Src)

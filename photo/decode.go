@@ -7,10 +7,17 @@ import (
 	"image"
 	"image/jpeg"
 	"io"
+	"strings"
+
+	"facefold/internal/memory"
+	"facefold/internal/smalljpeg"
 )
 
-// MaxPixels is the size of the largest photo that [Decode] accepts.
-const MaxPixels = 250_000_000
+// The largest photo that [Decode] accepts.
+const (
+	MaxPixels = 250_000_000
+	MaxSide   = 100_000
+)
 
 // Decode returns the photo in data, turned upright, with white behind whatever
 // is transparent. The format is told by the content. Of an animation, it
@@ -18,20 +25,51 @@ const MaxPixels = 250_000_000
 //
 // A large photo may come back smaller, but with no side below minSide. A
 // minSide of 0 asks for the full size.
-func Decode(data []byte, _ int) (*image.RGBA, error) {
-	f, _, err := readHeader(data)
+func Decode(data []byte, minSide int) (*image.RGBA, error) {
+	f, size, err := readHeader(data)
 	if err != nil {
 		return nil, err
 	}
-	decoded, err := f.decode(data)
-	if err != nil {
-		return nil, f.unreadable(err)
+	var decoded image.Image
+	if shrink := shrinkFor(size, minSide); f.name == "JPEG" && shrink > 1 {
+		decoded, _ = smalljpeg.Decode(data, shrink) // what it declines is decoded in full
+	}
+	if decoded == nil {
+		if decoded, err = f.decodeInFull(data, size); err != nil {
+			return nil, err
+		}
 	}
 	img := flatten(decoded)
 	if f.orientation != nil {
 		img = f.orientation(data).apply(img)
 	}
 	return img, nil
+}
+
+// shrinkFor leaves half as much again as minSide, so that the caller's own
+// filter, and not the decoder's, shapes what an encoder sees.
+func shrinkFor(size image.Point, minSide int) int {
+	shrink := 1
+	for minSide > 0 && shrink < 8 && min(size.X, size.Y)/(2*shrink) >= minSide+minSide/2 {
+		shrink *= 2
+	}
+	return shrink
+}
+
+func (f *format) decodeInFull(data []byte, size image.Point) (img image.Image, err error) {
+	const bytesPerPixel = 12 // the decoder's image, ours, and a turned copy
+	if err := memory.Check(fmt.Sprintf("a photo of %d×%d pixels", size.X, size.Y), float64(bytesPerPixel*size.X*size.Y)); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if cause := recover(); cause != nil { // one odd file among thousands must not end the run
+			err = fmt.Errorf("%v", cause)
+		}
+		if err != nil {
+			err = f.unreadable(err)
+		}
+	}()
+	return f.decode(data)
 }
 
 // Size returns the width and height of the upright photo in data, from its header.
@@ -72,15 +110,20 @@ func readHeader(data []byte) (*format, image.Point, error) {
 		err = f.unreadable(err)
 	case size.X < 1 || size.Y < 1:
 		err = f.unreadable(errors.New("it has no pixels"))
-	case size.X > MaxPixels/size.Y:
-		err = fmt.Errorf("the photo has %d×%d pixels, and the limit is %d megapixels: save a smaller copy", size.X, size.Y, MaxPixels/1_000_000)
+	case isTooLarge(size):
+		err = fmt.Errorf("the photo has %d×%d pixels, and the limit is %d megapixels and %d a side: save a smaller copy", size.X, size.Y, MaxPixels/1_000_000, MaxSide)
 	}
 	return f, size, err
 }
 
+func isTooLarge(size image.Point) bool {
+	return float64(size.X)*float64(size.Y) > MaxPixels || max(size.X, size.Y) > MaxSide
+}
+
 func (f *format) unreadable(cause error) error {
-	if errors.Is(cause, io.ErrUnexpectedEOF) || errors.Is(cause, io.EOF) {
+	if errors.Is(cause, io.ErrUnexpectedEOF) || errors.Is(cause, io.EOF) || errors.Is(cause, jpeg.FormatError("short Huffman data")) {
 		return fmt.Errorf("the %s file is cut short: copy it again", f.name)
 	}
-	return fmt.Errorf("the %s file is damaged or of an unusual kind (%w): copy it again, or save it as an ordinary JPEG", f.name, cause)
+	detail, _, _ := strings.Cut(cause.Error(), "\n")
+	return fmt.Errorf("the %s file is damaged or of an unusual kind (%s): copy it again, or save it as an ordinary JPEG", f.name, detail)
 }

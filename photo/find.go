@@ -28,7 +28,7 @@ type File struct {
 // A file counts if its extension or its first bytes are a photo's, so a broken
 // photo is listed and fails in [Decode]. Hidden files and folders, and those
 // where systems keep thumbnails and deleted files, are left out. Symbolic links
-// are followed, but each folder is searched once.
+// are followed, but not to above root, and each folder is searched once.
 func Find(ctx context.Context, root string) ([]File, error) {
 	info, err := os.Stat(root)
 	if err != nil {
@@ -37,22 +37,20 @@ func Find(ctx context.Context, root string) ([]File, error) {
 	if !info.IsDir() {
 		return []File{{filepath.Base(root), root, info.Size(), info.ModTime()}}, nil
 	}
-	s := search{linked: []File{{Path: root}}, seen: map[string]bool{}}
+	s := search{seen: map[string]bool{}}
+	top, err := resolve(root)
+	if err == nil {
+		err = s.folder(ctx, File{Path: root}, top)
+	}
 	// Links wait their turn, so that a folder that can be reached without one keeps its own name.
-	for i := 0; i < len(s.linked); i++ {
-		target, err := filepath.Abs(s.linked[i].Path)
-		if err == nil {
-			target, err = filepath.EvalSymlinks(target)
-		}
-		if err == nil && (i == 0 || !contains(target, s.top)) {
-			if i == 0 {
-				s.top = target
-			}
+	for i := 0; err == nil && i < len(s.linked); i++ {
+		var target string
+		if target, err = resolve(s.linked[i].Path); err == nil && !contains(target, top) {
 			err = s.folder(ctx, s.linked[i], target)
 		}
-		if err != nil {
-			return nil, err
-		}
+	}
+	if err != nil {
+		return nil, err
 	}
 	slices.SortFunc(s.found, func(a, b File) int { return strings.Compare(a.ID, b.ID) })
 	return s.found, nil
@@ -61,8 +59,15 @@ func Find(ctx context.Context, root string) ([]File, error) {
 type search struct {
 	found  []File
 	linked []File          // folders behind symbolic links
-	top    string          // the real path of the root
 	seen   map[string]bool // the real paths of the folders searched
+}
+
+func resolve(name string) (string, error) {
+	name, err := filepath.Abs(name)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(name)
 }
 
 // contains tells whether inner is the folder outer, or lies in it.
@@ -134,6 +139,10 @@ func HasPhotoExtension(name string) bool {
 }
 
 func startsLikePhoto(name string) bool {
+	switch strings.ToLower(filepath.Ext(name)) {
+	case ".dng", ".nef", ".nrw", ".cr2", ".arw", ".sr2", ".pef", ".srw", ".3fr", ".iiq", ".erf", ".thm":
+		return false // raw files pass for TIFF, but what would be read of them is a thumbnail, as .thm is
+	}
 	file, err := os.Open(name)
 	if err != nil {
 		return false

@@ -8,8 +8,8 @@ import (
 	"image/png"
 	"io"
 
+	"github.com/hhrutter/tiff"
 	"golang.org/x/image/bmp"
-	"golang.org/x/image/tiff"
 )
 
 // A format is one kind of photo file.
@@ -32,6 +32,8 @@ var formats = []format{
 	{"BMP", isBMP, sizeBy(bmp.DecodeConfig), decodeBy(bmp.Decode), nil},
 	{"WebP", isWebP, webpSize, decodeWebP, webpOrientation},
 	{"Netpbm", isNetpbm, netpbmSize, decodeNetpbm, nil},
+	{"AVIF", hasBrand("avif", "avis"), heifSize, decodeAVIF, heifOrientation},
+	{"HEIC", hasBrand("heic", "heix", "heim", "heis"), heifSize, decodeHEIC, heifOrientation},
 }
 
 // formatOf returns the format that a file's first bytes announce, or nil.

@@ -108,3 +108,11 @@ func pngOrientation(data []byte) orientation {
 	}
 	return orientation{}
 }
+
+// then returns the orientation that does o and then next.
+func (o orientation) then(next orientation) orientation {
+	if o.swap {
+		next.mirrorX, next.mirrorY = next.mirrorY, next.mirrorX
+	}
+	return orientation{o.mirrorX != next.mirrorX, o.mirrorY != next.mirrorY, o.swap != next.swap}
+}

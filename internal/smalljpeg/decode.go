@@ -1,0 +1,156 @@
+// Package smalljpeg decodes a JPEG (ITU-T T.81) at a half, a quarter or an
+// eighth of its size, from the lowest frequencies of each block alone.
+//
+// It reads what cameras and editors write: 8-bit Huffman-coded grey or YCbCr,
+// baseline at every scale and progressive at an eighth. Anything else, and any
+// damage, it declines, for a full decoder to deal with.
+package smalljpeg
+
+import (
+	"encoding/binary"
+	"errors"
+	"image"
+)
+
+var errDeclined = errors.New("not a JPEG that can be decoded at this scale")
+
+// The second bytes of the markers.
+const (
+	baselineFrame    = 0xc0
+	extendedFrame    = 0xc1
+	progressiveFrame = 0xc2
+	huffmanTables    = 0xc4
+	firstRestart     = 0xd0
+	endOfImage       = 0xd9
+	startOfScan      = 0xda
+	quantisers       = 0xdb
+	restartInterval  = 0xdd
+	firstApplication = 0xe0
+	adobe            = 0xee
+)
+
+// A component is the luma or one of the chroma channels.
+type component struct {
+	id, quantiser uint8
+	sampling      image.Point // blocks in a unit
+	columns       int         // blocks in a row, padded to whole units
+	coefficients  []int16     // side×side for each block, lowest frequency first
+	scanned       bool
+
+	dc, ac   *huffman // of the current scan
+	previous int16    // the last DC value, to which the next is added
+}
+
+type decoder struct {
+	side        int // pixels that stand for the 8 of a block
+	maxPixels   int
+	size, units image.Point
+	progressive bool
+	components  []*component
+	huffman     [2][4]*huffman // DC, AC
+	quantisers  [4][64]float32 // in zigzag order
+	interval    int            // units between restart markers
+}
+
+// Decode returns an [image.Gray] or an [image.YCbCr] whose sides are those of
+// the photo divided by shrink, which is 2, 4 or 8.
+func Decode(data []byte, shrink int) (image.Image, error) {
+	// Every block takes at least a bit, so a header cannot claim memory that the file does not back.
+	d := &decoder{side: 8 / shrink, maxPixels: len(data) * 8 * 64}
+	for rest := data[min(2, len(data)):]; len(rest) >= 2 && rest[0] == 0xff; {
+		marker := rest[1]
+		if marker == endOfImage {
+			return d.picture()
+		} else if marker == 0xff {
+			rest = rest[1:] // padding
+			continue
+		} else if len(rest) < 4 {
+			break
+		}
+		end := 2 + int(binary.BigEndian.Uint16(rest[2:]))
+		if end < 4 || end > len(rest) {
+			break
+		}
+		var ok bool
+		if marker == startOfScan {
+			rest, ok = d.scan(rest[4:end], rest[end:])
+		} else {
+			rest, ok = rest[end:], d.segment(marker, rest[4:end])
+		}
+		if !ok {
+			break
+		}
+	}
+	return nil, errDeclined
+}
+
+func (d *decoder) segment(marker byte, body []byte) (ok bool) {
+	switch marker {
+	case baselineFrame, extendedFrame:
+		return d.readFrame(body)
+	case progressiveFrame:
+		d.progressive = true
+		return d.side == 1 && d.readFrame(body)
+	case huffmanTables:
+		return d.readHuffmanTables(body)
+	case quantisers:
+		return d.readQuantisers(body)
+	case restartInterval:
+		if len(body) == 2 {
+			d.interval = int(binary.BigEndian.Uint16(body))
+		}
+		return len(body) == 2
+	case adobe:
+		const transform = 11 // zero there means RGB
+		return len(body) <= transform || body[transform] != 0
+	}
+	return marker >= firstApplication
+}
+
+func (d *decoder) readFrame(body []byte) (ok bool) {
+	if d.components != nil || len(body) < 6 || body[0] != 8 || body[5] != 1 && body[5] != 3 || len(body) != 6+3*int(body[5]) {
+		return false
+	}
+	d.size = image.Pt(int(binary.BigEndian.Uint16(body[3:])), int(binary.BigEndian.Uint16(body[1:])))
+	for entry := body[6:]; len(entry) > 0; entry = entry[3:] {
+		c := &component{id: entry[0], sampling: image.Pt(int(entry[1]>>4), int(entry[1]&15)), quantiser: entry[2]}
+		if body[5] == 1 {
+			c.sampling = image.Pt(1, 1) // whatever it says, with nothing to be relative to
+		}
+		if c.quantiser > 3 || d.components != nil && c.sampling != image.Pt(1, 1) {
+			return false
+		}
+		d.components = append(d.components, c)
+	}
+	luma := d.components[0]
+	if _, known := ratios[luma.sampling]; !known || luma.id == 'R' || min(d.size.X, d.size.Y) < 8 || d.size.X*d.size.Y > d.maxPixels {
+		return false
+	}
+	d.units = blocksIn(d.size, luma.sampling.Mul(8))
+	for _, c := range d.components {
+		c.columns = d.units.X * c.sampling.X
+		c.coefficients = make([]int16, c.columns*d.units.Y*c.sampling.Y*d.side*d.side)
+	}
+	return true
+}
+
+func blocksIn(size, block image.Point) image.Point {
+	return image.Pt((size.X+block.X-1)/block.X, (size.Y+block.Y-1)/block.Y)
+}
+
+func (d *decoder) readQuantisers(body []byte) (ok bool) {
+	for len(body) > 0 {
+		width, slot := 1+int(body[0]>>4), body[0]&15
+		if width > 2 || slot > 3 || len(body) <= 64*width {
+			return false
+		}
+		for k := range 64 {
+			d.quantisers[slot][k] = float32(body[(k+1)*width])
+			if width == 2 {
+				d.quantisers[slot][k] += 256 * float32(body[2*k+1])
+			}
+		}
+		body = body[1+64*width:]
+	}
+	return true
+}

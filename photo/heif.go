@@ -1,0 +1,106 @@
+package photo
+
+import (
+	"encoding/binary"
+	"errors"
+	"image"
+	"io"
+	"slices"
+)
+
+// HEIC and AVIF are two codecs in one container, HEIF (ISO/IEC 23008-12).
+// Their decoders are compiled at first use, so headers are read here.
+
+func hasBrand(brands ...string) func(head []byte) bool {
+	return func(head []byte) bool {
+		if !hasAt(head, 4, "ftyp") {
+			return false
+		}
+		for at := 8; at < min(int(binary.BigEndian.Uint32(head)), len(head)); at += 4 {
+			if startsWith(brands...)(head[at:]) {
+				return true
+			}
+		}
+		return false
+	}
+}
+
+// heifImage is what the container says of its main image.
+type heifImage struct {
+	coded       image.Point
+	visible     image.Rectangle // codecs pad their pictures
+	orientation orientation     // Exif data only repeats this
+	colors      colorMatrix
+	whole       bool // one HEVC picture, not a grid of them
+}
+
+func readHEIF(data []byte) (h heifImage) {
+	h.colors = jpegColors
+	for _, property := range primaryProperties(data) {
+		body := fields{property.body}
+		switch property.kind {
+		case "ispe":
+			body.versionAndFlags()
+			h.coded = image.Pt(body.number(4), body.number(4))
+			h.visible = image.Rectangle{Max: h.coded}
+		case "hvcC":
+			h.whole = true
+		case "clap":
+			h.visible = cleanAperture(body, h.coded)
+		case "irot":
+			for range body.number(1) & 3 {
+				h.orientation = h.orientation.then(exifOrientations[8]) // a quarter turn anticlockwise
+			}
+		case "imir":
+			sideways := body.number(1)&1 == 1
+			h.orientation = h.orientation.then(orientation{mirrorX: sideways, mirrorY: !sideways})
+		case "colr":
+			if hasAt(property.body, 0, "nclx") {
+				body.number(8) // the name, the primaries and the transfer curve
+				h.colors = codedColors(body.number(2), body.number(1) >= 0x80)
+			}
+		}
+	}
+	return h
+}
+
+// cleanAperture reads a crop, which is given as its size and the offset of its centre.
+func cleanAperture(body fields, coded image.Point) image.Rectangle {
+	fraction := func() float64 { return float64(int32(body.number(4))) / float64(max(body.number(4), 1)) }
+	size := image.Pt(round(fraction()), round(fraction()))
+	corner := image.Pt(int(fraction()+float64(coded.X-size.X)/2), int(fraction()+float64(coded.Y-size.Y)/2))
+	return image.Rectangle{corner, corner.Add(size)}.Intersect(image.Rectangle{Max: coded})
+}
+
+// codedColors takes a matrix's number in ITU-T H.273.
+func codedColors(matrix int, fullRange bool) colorMatrix {
+	switch matrix {
+	case 1:
+		return newColorMatrix(0.2126, 0.0722, fullRange) // BT.709
+	case 9, 10:
+		return newColorMatrix(0.2627, 0.0593, fullRange) // BT.2020
+	}
+	return newColorMatrix(0.299, 0.114, fullRange)
+}
+
+func heifOrientation(data []byte) orientation { return readHEIF(data).orientation }
+
+func heifSize(data []byte) (image.Point, error) {
+	if slices.ContainsFunc(boxes(data), func(b box) bool { return b.cutShort && (b.kind == "mdat" || b.kind == "meta") }) {
+		return image.Point{}, io.ErrUnexpectedEOF
+	}
+	h := readHEIF(data)
+	if isTooLarge(h.coded) {
+		return h.coded, nil // however little of it shows
+	}
+	return h.visible.Size(), nil
+}
+
+func (h heifImage) crop(img image.Image) (image.Image, error) {
+	if !h.visible.In(img.Bounds()) {
+		return nil, errors.New("it is smaller than it says")
+	}
+	return img.(interface {
+		SubImage(image.Rectangle) image.Image
+	}).SubImage(h.visible), nil
+}
