@@ -4,7 +4,6 @@ package atomicfile
 
 import (
 	"bufio"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -16,30 +15,57 @@ import (
 // Write gives path the bytes that fill writes, and returns once they are on
 // disk. An existing file keeps its permissions, and a symbolic link stays a link.
 func Write(path string, fill func(io.Writer) error) error {
-	if err := replace(path, fill); err != nil {
-		if cause, ok := errors.AsType[*fs.PathError](err); ok && filepath.Ext(cause.Path) == draftSuffix {
-			err = cause.Err // the draft's name means nothing to the user
-		}
-		return fmt.Errorf("writing %s: %w", path, err)
-	}
-	return nil
+	return explain(path, replace(path, fill))
 }
 
-const draftSuffix = ".partial"
+// CheckWritable tells, before long work, whether [Write] could begin. It leaves path as it is.
+func CheckWritable(path string) error {
+	if old, err := os.Stat(path); err == nil && old.IsDir() {
+		return explain(path, errors.New("it is a folder"))
+	} else if err == nil && !old.Mode().IsRegular() {
+		return nil
+	}
+	folder := filepath.Dir(followLink(path))
+	draft, release, err := newDraft(folder)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("the folder %s does not exist", folder)
+	}
+	if err != nil {
+		return explain(path, err)
+	}
+	defer release()
+	return explain(path, errors.Join(draft.Close(), os.Remove(draft.Name())))
+}
+
+func explain(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if cause, ok := errors.AsType[*fs.PathError](err); ok && isDraft(filepath.Base(cause.Path)) {
+		err = cause.Err // the draft's name means nothing to the user
+	}
+	return fmt.Errorf("writing %s: %w", path, err)
+}
+
+func followLink(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}
 
 func replace(path string, fill func(io.Writer) error) error {
 	old, statErr := os.Stat(path)
 	if statErr == nil && !old.Mode().IsRegular() {
 		return writeInPlace(path, fill) // a device or a pipe, which a rename would destroy
 	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
+	path = followLink(path)
 	folder := filepath.Dir(path)
-	draft, err := os.OpenFile(filepath.Join(folder, ".facefold-"+rand.Text()+draftSuffix), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	draft, release, err := newDraft(folder)
 	if err != nil {
 		return err
 	}
+	defer release()
 	if statErr == nil {
 		_ = draft.Chmod(old.Mode().Perm()) // some file systems have no permissions
 	}
