@@ -7,7 +7,10 @@ export GOFLAGS += -tags=nodynamic
 
 LINTER := .tools/golangci-lint
 
-.PHONY: test lint
+.PHONY: build test lint
+
+build:
+	go build -o bin/ ./cmd/facefold
 
 test:
 	go test ./...

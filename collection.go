@@ -1,0 +1,107 @@
+package facefold
+
+import (
+	"image"
+	"slices"
+	"strings"
+
+	"facefold/matrix"
+)
+
+// Collection is a list of items and their features. IDs, Rows, Notes, Paths
+// and Boxes have an entry for each item. An item whose photo could not be used
+// keeps its place, with a note and no features.
+type Collection struct {
+	IDs []string
+	// Rows gives each item's row in the views, or -1. The rows are in the items' order.
+	Rows []int
+	// Notes says what is wrong with each item, or holds "".
+	Notes []string
+	// Paths gives each item's photo on disk. It is nil if no input was photos.
+	Paths []string
+	// Boxes gives each item's face in its upright photo, or is empty for a whole photo. It is nil when Paths is.
+	Boxes []image.Rectangle
+	// Views has a row for each item that has features. If none has, there may be no views.
+	Views  []matrix.View
+	Source Source
+}
+
+// Usable returns, for each row of the views, the position of its item in IDs.
+func (c *Collection) Usable() []int {
+	items := make([]int, 0, len(c.Rows))
+	for item, row := range c.Rows {
+		if row >= 0 {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+// Merge returns the items of batches from one source as one collection, sorted by id.
+func Merge(batches ...*Collection) *Collection {
+	var items, usable []place
+	for _, batch := range batches {
+		items = append(items, batch.places()...)
+	}
+	slices.SortFunc(items, func(a, b place) int { return strings.Compare(a.id(), b.id()) })
+	merged := &Collection{}
+	for _, at := range items {
+		row := -1
+		if at.row() >= 0 {
+			row, usable = len(usable), append(usable, at)
+		}
+		merged.IDs, merged.Rows, merged.Notes = append(merged.IDs, at.id()), append(merged.Rows, row), append(merged.Notes, at.in.Notes[at.item])
+		merged.addPhotoOf(at)
+	}
+	if len(usable) > 0 {
+		merged.Views, merged.Source = gatherViews(usable), usable[0].in.Source
+	}
+	return merged
+}
+
+func (c *Collection) addPhotoOf(at place) {
+	if at.in.Paths != nil {
+		c.Paths, c.Boxes = append(c.Paths, at.in.Paths[at.item]), append(c.Boxes, at.in.Boxes[at.item])
+	}
+}
+
+// place is one item of one collection.
+type place struct {
+	in   *Collection
+	item int
+}
+
+func (p place) id() string { return p.in.IDs[p.item] }
+func (p place) row() int   { return p.in.Rows[p.item] }
+
+func (c *Collection) places() []place {
+	places := make([]place, len(c.IDs))
+	for item := range places {
+		places[item] = place{c, item}
+	}
+	return places
+}
+
+// gatherViews returns the features of one or more items, which all have some, from one source.
+func gatherViews(items []place) []matrix.View {
+	first := items[0].in
+	if slices.Equal(items, first.places()) {
+		return first.Views
+	}
+	views := make([]matrix.View, len(first.Views))
+	for v, like := range first.Views {
+		if slices.ContainsFunc(items, func(p place) bool { return p.in.Views[v].Origin != nil }) {
+			exact := matrix.New[float64](len(items), like.X.Cols) // the batches' origins may differ
+			for i, p := range items {
+				p.in.Views[v].ReadRow(p.row(), exact.Row(i))
+			}
+			views[v] = matrix.NewView(like.Name, exact)
+			continue
+		}
+		views[v] = matrix.View{Name: like.Name, X: matrix.New[float32](len(items), like.X.Cols)}
+		for i, p := range items {
+			copy(views[v].X.Row(i), p.in.Views[v].X.Row(p.row()))
+		}
+	}
+	return views
+}

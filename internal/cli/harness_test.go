@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/csv"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"facefold/internal/drawn"
+	"facefold/internal/testkit"
+)
+
+// outcome is what a command line gave.
+type outcome struct {
+	stdout, stderr string
+	status         int
+}
+
+// run carries out a command line in this process.
+func run(t testing.TB, args ...string) outcome {
+	t.Helper()
+	var stdout, stderr bytes.Buffer
+	status := Run(t.Context(), args, &stdout, &stderr)
+	return outcome{stdout.String(), stderr.String(), status}
+}
+
+// mustRun is [run] for a command line that has to succeed.
+func mustRun(t testing.TB, args ...string) outcome {
+	t.Helper()
+	return run(t, args...).want(t, statusDone)
+}
+
+// want fails the test unless the command ended with this status and said each phrase on stderr.
+func (o outcome) want(t testing.TB, status int, phrases ...string) outcome {
+	t.Helper()
+	if o.status != status {
+		t.Fatalf("status %d, want %d; stderr:\n%s", o.status, status, o.stderr)
+	}
+	for _, phrase := range phrases {
+		if !strings.Contains(o.stderr, phrase) {
+			t.Fatalf("stderr lacks %q:\n%s", phrase, o.stderr)
+		}
+	}
+	return o
+}
+
+// columns parses stdout as CSV, and returns each column under its name.
+func (o outcome) columns() map[string][]string {
+	records := testkit.Must(csv.NewReader(strings.NewReader(o.stdout)).ReadAll())
+	columns := map[string][]string{}
+	for _, record := range records[1:] {
+		for i, name := range records[0] {
+			columns[name] = append(columns[name], record[i])
+		}
+	}
+	return columns
+}
+
+// tempFile writes a file of this name in a new temporary folder, and returns its path.
+func tempFile(t testing.TB, name, content string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// drawnPhotos returns a new folder of small drawn faces, and gives the test a cache of its own.
+func drawnPhotos(t testing.TB, count int) (folder string, faces []drawn.Face) {
+	t.Helper()
+	t.Setenv("FACEFOLD_CACHE", t.TempDir())
+	folder, faces = t.TempDir(), drawn.Faces(count, 1)
+	if err := drawn.Save(folder, faces, 64); err != nil {
+		t.Fatal(err)
+	}
+	return folder, faces
+}

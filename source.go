@@ -1,0 +1,130 @@
+package facefold
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"facefold/encoder"
+	"facefold/matrix"
+)
+
+// Source says how a collection's features were made. Models and galleries
+// record it, as JSON or CBOR. A feature file that was written from photos has
+// the same Source as those photos.
+type Source struct {
+	Views []ViewSource `json:"views"`
+}
+
+// ViewSource describes one view.
+type ViewSource struct {
+	Name    string `json:"name"`
+	Columns int    `json:"columns"`
+	// Encoder is nil for features that were made elsewhere.
+	Encoder *encoder.Settings `json:"encoder,omitempty"`
+}
+
+// ErrMismatch is wrapped by each refusal of features that are unlike a recorded [Source].
+var ErrMismatch = errors.New("the features do not match")
+
+func sourceOf(views []matrix.View, made *encoder.Settings) Source {
+	var source Source
+	for _, view := range views {
+		source.Views = append(source.Views, ViewSource{view.Name, view.X.Cols, made})
+	}
+	return source
+}
+
+// Encoder returns the settings of the first view that was made from photos, or nil.
+func (s Source) Encoder() *encoder.Settings {
+	for _, view := range s.Views {
+		if view.Encoder != nil {
+			return view.Encoder
+		}
+	}
+	return nil
+}
+
+// String lists the views and their widths.
+func (s Source) String() string {
+	parts := make([]string, len(s.Views))
+	for i, view := range s.Views {
+		parts[i] = fmt.Sprintf("%s (%d columns)", view.Name, view.Columns)
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Check returns an error unless features from found can stand in for those
+// that s describes. Views made elsewhere are named after their files, so only
+// their widths are compared.
+func (s Source) Check(found Source) error {
+	sameWidth := func(a, b ViewSource) bool { return a.Columns == b.Columns }
+	if want, got := s.Encoder(), found.Encoder(); want != nil && got != nil && len(s.Views) != len(found.Views) {
+		if err := sameEncoder(*want, *got); err != nil {
+			return err // the cause of the different views
+		}
+	}
+	if !slices.EqualFunc(s.Views, found.Views, sameWidth) {
+		return fmt.Errorf("%w: expected %v, found %v: %s", ErrMismatch, s, found, s.remedy())
+	}
+	for i, want := range s.Views {
+		got := found.Views[i]
+		switch {
+		case want.Encoder != nil && got.Encoder != nil:
+			if err := sameEncoder(*want.Encoder, *got.Encoder); err != nil {
+				return err
+			}
+		case (want.Encoder != nil || got.Encoder != nil) && want.Name != got.Name:
+			return fmt.Errorf("%w: nothing shows that %s was made in the same way as %s: %s", ErrMismatch, got.Name, want.Name, s.remedy())
+		}
+	}
+	return nil
+}
+
+func (s Source) remedy() string {
+	if made := s.Encoder(); made != nil {
+		return fmt.Sprintf("give the photos, or what facefold embed writes with %s", asFlags(*made))
+	}
+	return "give feature files made in the same way, in the same order"
+}
+
+// sameEncoder lets the precisions auto and exact pass for each other: their features all but coincide.
+func sameEncoder(want, got encoder.Settings) error {
+	if want.Encoder != got.Encoder || want.Crop != got.Crop || (want.Precision == encoder.Fast) != (got.Precision == encoder.Fast) {
+		return fmt.Errorf("%w: expected those of %s, found those of %s", ErrMismatch, asFlags(want), asFlags(got))
+	}
+	return nil
+}
+
+func asFlags(s encoder.Settings) string {
+	return fmt.Sprintf("--encoder %s --crop %s --precision %s", s.Encoder, s.Crop, s.Precision)
+}
+
+// conform makes c's views those of want, or says why it cannot. Views that
+// have want's names in another order are put in want's order.
+func (c *Collection) conform(want Source) error {
+	if len(c.Views) == 0 { // no item has features
+		for _, view := range want.Views {
+			c.Views = append(c.Views, matrix.View{Name: view.Name, X: matrix.F32{Cols: view.Columns}})
+		}
+		c.Source = want
+	}
+	var views []matrix.View
+	var reordered Source
+	for _, view := range want.Views {
+		if at := slices.IndexFunc(c.Source.Views, func(v ViewSource) bool { return v.Name == view.Name }); at >= 0 {
+			views, reordered.Views = append(views, c.Views[at]), append(reordered.Views, c.Source.Views[at])
+		}
+	}
+	if len(views) == len(c.Views) && len(views) == len(want.Views) {
+		c.Views, c.Source = views, reordered
+	}
+	if err := want.Check(c.Source); err != nil {
+		return err
+	}
+	for i, view := range want.Views {
+		c.Views[i].Name = view.Name
+	}
+	return nil
+}
