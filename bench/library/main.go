@@ -1,0 +1,40 @@
+// Command library times the library calls that the benchmarks compare and that
+// have no command of their own. It prints a JSON object with the key "seconds".
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"log"
+	"os"
+
+	"facefold/matrix"
+	"facefold/table"
+)
+
+// calls maps the first argument to a function of the others.
+var calls = map[string]func(ctx context.Context, arguments []string) map[string]any{
+	"neighbors": timeNeighbors,
+}
+
+func main() {
+	if len(os.Args) < 2 || calls[os.Args[1]] == nil {
+		log.Fatal("name a call; `make bench` runs this program")
+	}
+	check(json.NewEncoder(os.Stdout).Encode(calls[os.Args[1]](context.Background(), os.Args[2:])))
+}
+
+func readMatrix(ctx context.Context, path string) matrix.F32 {
+	return must(table.ReadFeatures(ctx, path, table.FeatureOptions{})).Views[0].X
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
