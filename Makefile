@@ -20,3 +20,5 @@ lint: $(LINTER)
 
 $(LINTER):
 	GOBIN=$(CURDIR)/.tools go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+include bench/bench.mk
