@@ -17,6 +17,7 @@ type block struct {
 	Features // without Views and Missing
 	views    []rawView
 	first    int   // the rows before it
+	filled   int   // rows read so far, by a reader that made room for more
 	lines    []int // each row's place in a text file or a worksheet; nil in other formats
 }
 
@@ -31,14 +32,6 @@ type rawView struct {
 func (v *rawView) cols() int { return max(v.narrow.Cols, v.wide.Cols) }
 
 func (b *block) rows() int { return max(b.views[0].narrow.Rows, b.views[0].wide.Rows) }
-
-// layout describes the views, for comparing the parts of one input.
-func (b *block) layout() (layout []string) {
-	for _, view := range b.views {
-		layout = append(layout, fmt.Sprintf("%s (%d)", view.name, view.cols()))
-	}
-	return layout
-}
 
 // extend appends the rows of the next block, which has the same layout.
 func (b *block) extend(next *block) error {
@@ -77,6 +70,17 @@ func appendRows[T matrix.Float](x *matrix.Dense[T], more matrix.Dense[T]) error 
 	}
 	x.Data, x.Rows = append(x.Data, more.Data...), x.Rows+more.Rows
 	return nil
+}
+
+// bytesPerItem is the memory for an id and a note.
+const bytesPerItem = 48
+
+// bytesPerValue counts the float64 that a wide value is read into as well as its float32.
+func bytesPerValue(wide bool) int {
+	if wide {
+		return 8 + 4
+	}
+	return 4
 }
 
 func checkMemory(rows, cols, bytes int) error {

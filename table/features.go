@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"os"
 	"strconv"
 
 	"facefold/matrix"
 	"facefold/table/internal/array"
+	"facefold/table/internal/sheet"
 )
 
 // Features are the items of a feature file. IDs, Notes, Missing and every view
@@ -33,7 +35,7 @@ type Features struct {
 type FeatureOptions struct {
 	// IDs is a file whose first column names the rows, used if they have no names of their own.
 	IDs string
-	// Var names the arrays or list columns to read, with commas between them.
+	// Var names the arrays or list columns to read, with commas between them, or a worksheet.
 	Var string
 	// Transpose takes the columns of an array as its items.
 	Transpose bool
@@ -100,7 +102,16 @@ type featureSource struct {
 }
 
 func (s *featureSource) read(ctx context.Context, path string) (err error) {
+	info, err := os.Stat(path)
 	switch {
+	case err != nil:
+	case info.IsDir():
+		var parts []string
+		if parts, err = parquetParts(path); err == nil {
+			err = s.readParquet(ctx, parts)
+		}
+	case sheet.FormatOf(path) == sheet.Parquet:
+		err = s.readParquet(ctx, []string{path})
 	case array.IsFile(path):
 		err = s.readArrays(ctx, path)
 	default:

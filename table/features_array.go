@@ -73,14 +73,9 @@ func (s *featureSource) readArrays(ctx context.Context, path string) error {
 }
 
 func checkArrayMemory(arrays []*array.Array, readers []*array.Rows, rows int) error {
-	const bytesPerItem = 48 // its id and its note
 	bytes, cols := rows*bytesPerItem, 0
 	for k, reader := range readers {
-		bytesEach := 4
-		if !arrays[k].FitsFloat32() {
-			bytesEach += 8
-		}
-		bytes, cols = bytes+rows*reader.Cols*bytesEach+reader.HeldBytes(), cols+reader.Cols
+		bytes, cols = bytes+rows*reader.Cols*bytesPerValue(!arrays[k].FitsFloat32())+reader.HeldBytes(), cols+reader.Cols
 	}
 	return checkMemory(readers[0].Count, cols, bytes)
 }
@@ -187,7 +182,7 @@ func (s *featureSource) describeItems(arrays, views []*array.Array, count int) (
 // encoderRecord tells embed's record from a user's own mention of an encoder.
 func encoderRecord(text string) string {
 	if strings.HasPrefix(text, "{") {
-		return strings.Clone(text)
+		return text
 	}
 	return ""
 }

@@ -17,6 +17,7 @@ import (
 type featureColumns struct {
 	id, note, encoder int
 	views             []viewColumns
+	record            string // what the first row says of its encoder
 	ignored           []string
 }
 
@@ -25,18 +26,28 @@ type viewColumns struct {
 	columns []int
 }
 
+var errOtherEncoder = errors.New("its rows were made with different encoder settings: embed all photos the same way")
+
+func (plan featureColumns) isOtherEncoder(record string) bool {
+	return encoderRecord(record) != plan.record
+}
+
+func (s *featureSource) openSheet(path string) (*sheet.Sheet, error) {
+	if s.Transpose {
+		return nil, errors.New("--transpose applies to .npy, .npz and .mat files: save this table with a row for each item")
+	}
+	return sheet.Open(path, sheet.Options{IsName: headerTest(), Tab: s.Var})
+}
+
 // readSheet reads delimited text, a workbook or JSON Lines.
 func (s *featureSource) readSheet(ctx context.Context, path string) error {
-	file, err := sheet.Open(path, headerTest())
+	file, err := s.openSheet(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	if len(file.Sample) == 0 {
 		return nil
-	}
-	if s.Transpose {
-		return errors.New("--transpose applies to .npy, .npz and .mat files: save this table with a row for each item")
 	}
 	sample := newGrid(file, file.Sample)
 	plan, err := sample.planFeatures(splitNames(s.Var))
@@ -80,13 +91,14 @@ func (g *grid) planFeatures(asked []string) (plan featureColumns, err error) {
 		case j == plan.id || g.isIndex(j) || g.isBlank(j):
 		case g.roles[j] == noteRole && !g.profiles[j].IsNumeric():
 			plan.note = j
-		case name == encoderName && !g.profiles[j].IsNumeric():
-			plan.encoder = j
+		case name == encoderName && len(g.rows) > 0 && !g.profiles[j].IsNumeric():
+			plan.encoder, plan.record = j, encoderRecord(g.rows[0].Cell(j))
 		case list != "" && !g.profiles[j].IsText():
-			if len(lists) == 0 || lists[len(lists)-1].name != list {
-				lists = append(lists, viewColumns{name: list})
+			at := slices.IndexFunc(lists, func(view viewColumns) bool { return view.name == list })
+			if at < 0 {
+				at, lists = len(lists), append(lists, viewColumns{name: list})
 			}
-			lists[len(lists)-1].columns = append(lists[len(lists)-1].columns, j)
+			lists[at].columns = append(lists[at].columns, j)
 		case g.profiles[j].IsPhotos() || g.profiles[j].IsText() && !g.hasUnreadableNumbers(j) || g.profiles[j].Filled == 0 ||
 			g.roles[j].isTarget() || g.roles[j] == idRole || g.roles[j] == photoRole:
 			plan.ignored = append(plan.ignored, name)
@@ -152,15 +164,15 @@ func (g *grid) featureIDColumn() int {
 // parse turns rows of text into a block.
 func (plan featureColumns) parse(ctx context.Context, g *grid, rows []sheet.Row) (*block, error) {
 	b := &block{lines: make([]int, len(rows))}
-	b.Ignored, b.Encoder = plan.ignored, encoderRecord(g.rows[0].Cell(plan.encoder))
+	b.Ignored, b.Encoder = plan.ignored, plan.record
 	for i, row := range rows {
 		b.lines[i] = row.Line
 		if plan.id >= 0 {
 			b.IDs = append(b.IDs, strings.Clone(row.Cell(plan.id))) // a cell would keep its whole line in memory
 		}
 		b.Notes = append(b.Notes, strings.Clone(row.Cell(plan.note)))
-		if record := row.Cell(plan.encoder); b.Encoder != "" && record != b.Encoder {
-			return nil, fmt.Errorf("row %d was made with other encoder settings than the first row: embed all photos the same way", row.Line)
+		if plan.isOtherEncoder(row.Cell(plan.encoder)) {
+			return nil, fmt.Errorf("row %d: %w", row.Line, errOtherEncoder)
 		}
 	}
 	for _, view := range plan.views {

@@ -31,9 +31,9 @@ func newGrid(file *sheet.Sheet, rows []sheet.Row) *grid {
 	return g
 }
 
-// readGrid reads a whole table. asked are the column names that the user gave.
-func readGrid(path string, asked ...string) (*grid, error) {
-	file, err := sheet.Open(path, headerTest(asked...))
+// readGrid reads a whole table.
+func readGrid(path string, options RatingOptions) (*grid, error) {
+	file, err := sheet.Open(path, sheet.Options{IsName: headerTest(options.names()...), Tab: options.Var})
 	if err != nil {
 		return nil, err
 	}

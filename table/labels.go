@@ -82,7 +82,7 @@ func readNames(path string) ([]string, error) {
 // adds to the options what the arrays' names say.
 func readLabelGrid(path string, options RatingOptions) (*grid, RatingOptions, error) {
 	if !array.IsFile(path) {
-		g, err := readGrid(path, options.names()...)
+		g, err := readGrid(path, options)
 		return g, options, err
 	}
 	file, err := array.Open(path)

@@ -26,6 +26,12 @@ func NewMatcher(ids []string) *Matcher { return &Matcher{ids: ids} }
 // the closest spelling wins. It is an error if a name fits several items equally
 // well, if the names of different files fit one item, or if no name fits any.
 func (m *Matcher) Match(names []string) ([]int, error) {
+	rows, _, err := m.match(names)
+	return rows, err
+}
+
+// match also tells whether the names fit only because none of them is spelled like an id.
+func (m *Matcher) match(names []string) (rows []int, moved bool, err error) {
 	found := make(map[string]int, min(len(names), len(m.ids)))
 	var distinct []string
 	for _, name := range names {
@@ -38,8 +44,8 @@ func (m *Matcher) Match(names []string) ([]int, error) {
 			found[id] = row
 		}
 	}
-	if err := m.matchLoosely(distinct, found); err != nil {
-		return nil, err
+	if moved, err = m.matchLoosely(distinct, found); err != nil {
+		return nil, false, err
 	}
 	rows, matched := make([]int, len(names)), len(names) == 0
 	for i, name := range names {
@@ -47,9 +53,9 @@ func (m *Matcher) Match(names []string) ([]int, error) {
 		matched = matched || rows[i] >= 0
 	}
 	if !matched {
-		return nil, m.noneMatch(distinct)
+		return nil, false, m.noneMatch(distinct)
 	}
-	return rows, nil
+	return rows, moved, nil
 }
 
 func (m *Matcher) noneMatch(names []string) error {
@@ -96,7 +102,7 @@ func unpadded(name string) string {
 }
 
 // matchLoosely fills in the names that are not spelled exactly like an id.
-func (m *Matcher) matchLoosely(names []string, found map[string]int) error {
+func (m *Matcher) matchLoosely(names []string, found map[string]int) (moved bool, err error) {
 	loosest := func(name string) string { return unpadded(path.Base(stem(name))) }
 	var open []string
 	wanted := map[string]bool{}
@@ -106,7 +112,7 @@ func (m *Matcher) matchLoosely(names []string, found map[string]int) error {
 		}
 	}
 	if len(open) == 0 {
-		return nil
+		return false, nil
 	}
 	var candidates []int
 	for row, id := range m.ids {
@@ -130,12 +136,12 @@ func (m *Matcher) matchLoosely(names []string, found map[string]int) error {
 		if len(open) == 0 || way.anyFolder && len(open) < len(names) {
 			break
 		}
-		var err error
+		moved = way.anyFolder
 		if open, err = m.matchSpelled(way, candidates, open, found); err != nil {
-			return err
+			return false, err
 		}
 	}
-	return m.checkClashes(names, found)
+	return moved, m.checkClashes(names, found)
 }
 
 // matchSpelled matches names under one spelling, and returns those still open.

@@ -37,6 +37,8 @@ type Ratings struct {
 	Positions int
 	// Ignored names the other columns that could have been ratings.
 	Ignored []string
+
+	options RatingOptions
 }
 
 // Column is one thing that was rated, with an entry for each record.
@@ -61,7 +63,7 @@ type RatingOptions struct {
 	Columns []string
 	// Classes are further columns, taken as classes even if they are numbers.
 	Classes []string
-	// Var names the array to read from a .npz or .mat file. Matrices in it are left to the features.
+	// Var names the array to read from a .npz or .mat file, or a worksheet. Names of anything else are left to the features.
 	Var string
 }
 
@@ -75,7 +77,7 @@ func ReadRatings(path string, options RatingOptions) (*Ratings, error) {
 	if err != nil {
 		return nil, inFile(path, err)
 	}
-	ratings.Path = path
+	ratings.Path, ratings.options = path, options
 	return ratings, nil
 }
 

@@ -2,6 +2,7 @@ package table
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -19,6 +20,8 @@ type ratingColumns struct {
 	columnPerRater bool
 	ignored        []int
 }
+
+var errNoRatings = errors.New("it has no column of ratings")
 
 func (g *grid) planRatings(options RatingOptions) (plan ratingColumns, err error) {
 	for k, name := range slices.Concat(options.Columns, options.Classes) {
@@ -102,7 +105,7 @@ func (g *grid) findValues(plan *ratingColumns) error {
 			!g.is(photoRole, idRole, remarkRole)(j) && (g.roles[j] != noteRole || g.profiles[j].IsNumeric())
 	})
 	if len(candidates) == 0 {
-		return fmt.Errorf("it has no column of ratings, only %s: each row needs a name and a rating", quoted(g.names))
+		return fmt.Errorf("%w, only %s: each row needs a name and a rating", errNoRatings, quoted(g.names))
 	}
 	named := filter(candidates, g.is(ratingRole))
 	if plan.values, plan.levels = g.levelColumns(candidates); plan.levels != nil {

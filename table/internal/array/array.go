@@ -12,15 +12,20 @@ import (
 
 // Limits on what is read.
 const (
-	maxBytes     = 1 << 40 // of one array
-	maxUnpacked  = 16 << 30
-	maxTextBytes = 2 << 30
-	maxArrays    = 4096
+	maxBytes        = 1 << 40 // of one array
+	maxUnpacked     = 16 << 30
+	maxTextBytes    = 2 << 30
+	maxMATTextBytes = 256 << 20
+	maxArrays       = 4096
 	// Deflate cannot shrink anything further than this, so a greater claim is false.
 	maxDeflateRatio = 1032
 )
 
-var errCutShort = errors.New("the file is cut short: copy or save it again")
+var (
+	errCutShort      = errors.New("the file is cut short: copy or save it again")
+	errComplex       = errors.New("it holds complex numbers: save their real and imaginary parts as columns")
+	errTooManyArrays = fmt.Errorf("more than %d arrays, the limit: stack the items into one array, a row each", maxArrays)
+)
 
 // Array describes a stored array, whose elements are read only on request.
 type Array struct {
@@ -53,6 +58,8 @@ func listerFor(path string) func(*io.SectionReader) ([]*Array, error) {
 		return listNPY
 	case ".npz":
 		return listNPZ
+	case ".mat":
+		return listMAT
 	}
 	return nil
 }

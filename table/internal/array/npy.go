@@ -23,7 +23,7 @@ func listNPZ(file *io.SectionReader) (arrays []*Array, err error) {
 		return nil, fmt.Errorf("this is not a whole .npz file: %w", err)
 	}
 	if len(archive.File) > maxArrays {
-		return nil, fmt.Errorf("more than %d arrays, the limit: stack the items into one array, a row each", maxArrays)
+		return nil, errTooManyArrays
 	}
 	for _, member := range archive.File {
 		name, isArray := strings.CutSuffix(member.Name, ".npy")
@@ -126,7 +126,7 @@ func (a *Array) setType(descr string) error {
 	case kind == 'O':
 		return errors.New("it holds pickled Python objects, which are not safe to load: save it after .astype(str) or .astype(float)")
 	case kind == 'c':
-		return errors.New("it holds complex numbers: save their real and imaginary parts as columns")
+		return errComplex
 	case kind == 'U' && size > 0 && size < 1<<24:
 		size *= 4
 	case kind == 'S' && size > 0 && size < 1<<24:

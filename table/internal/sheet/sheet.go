@@ -46,6 +46,7 @@ type Sheet struct {
 	Sample []Row
 
 	next         func() (Row, error) // ends with io.EOF
+	path         string
 	closers      []io.Closer
 	named        bool // the format itself names the columns
 	separator    byte
@@ -53,20 +54,33 @@ type Sheet struct {
 	decimalComma bool
 }
 
-// Open reads a table up to its first rows. isName tells whether a cell is a
-// column name that the caller knows, which helps to find the header.
-func Open(path string, isName func(cell string) bool) (*Sheet, error) {
+// Options help to find the table in a file.
+type Options struct {
+	// IsName tells whether a cell is a column name that the caller knows.
+	IsName func(cell string) bool
+	// Tab is the worksheet to read, if a workbook has one of that name.
+	Tab string
+}
+
+// Open reads a table up to its first rows.
+func Open(path string, options Options) (*Sheet, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	s := &Sheet{closers: []io.Closer{file}}
+	s := &Sheet{path: path, closers: []io.Closer{file}}
 	switch format := FormatOf(path); format {
+	case Excel:
+		err = s.openExcel(file, options)
+	case JSONLines:
+		s.openJSONLines(file)
+	case Parquet:
+		err = s.openParquet(file)
 	default:
 		err = s.openText(file, format)
 	}
 	if err == nil {
-		err = s.start(isName)
+		err = s.start(options.IsName)
 	}
 	if err != nil {
 		s.Close()
@@ -89,10 +103,10 @@ func (s *Sheet) start(isName func(string) bool) (err error) {
 	if len(s.Sample) == 0 && s.Header == nil {
 		return ErrEmpty
 	}
-	s.decimalComma = usesDecimalComma(s.Sample, s.separator)
 	if s.named {
 		return nil
 	}
+	s.decimalComma = s.separator != 0 && usesDecimalComma(s.Sample, s.separator)
 	return s.findHeader(isName)
 }
 

@@ -81,13 +81,13 @@ func (l *lines) next() (string, error) {
 	return "", io.EOF
 }
 
-// record returns the next row's cells as they stand in the file, and its line ending.
-func (l *lines) record(separator byte) (row Row, ending string, err error) {
-	text, err := l.next()
-	if err != nil {
-		return Row{}, "", err
+// record returns the next row's cells as they stand in the file, and its whole
+// text. Without a separator a row is one line, and has no cells.
+func (l *lines) record(separator byte) (row Row, text string, err error) {
+	text, err = l.next()
+	if row.Line = l.count; err != nil || separator == 0 {
+		return row, text, err
 	}
-	row.Line = l.count
 	for {
 		body := strings.TrimRight(text, "\r\n")
 		if separator != ' ' && strings.Count(body, string(separator)) > MaxColumns {
@@ -95,7 +95,7 @@ func (l *lines) record(separator byte) (row Row, ending string, err error) {
 		}
 		var closed bool
 		if row.Cells, closed = split(body, separator); closed {
-			return row, text[len(body):], nil
+			return row, text, nil
 		}
 		more, err := l.next()
 		if errors.Is(err, io.EOF) || l.count-row.Line > maxCellLines || len(text) > 1<<20 {

@@ -1,11 +1,13 @@
 package sheet
 
 import (
+	"archive/zip"
 	"fmt"
 	"io"
 	"iter"
 	"math"
 	"slices"
+	"unicode/utf8"
 
 	"facefold/internal/parallel"
 	"facefold/matrix"
@@ -36,6 +38,12 @@ type writer interface {
 func Write(w io.Writer, format Format, batches Batches) error {
 	var out writer
 	switch format {
+	case Excel:
+		out = &excelWriter{archive: zip.NewWriter(w)}
+	case JSONLines:
+		out = jsonWriter{w}
+	case Parquet:
+		out = &parquetWriter{w: w}
 	default:
 		out = &textWriter{w: w, separator: format.separator()}
 	}
@@ -44,12 +52,12 @@ func Write(w io.Writer, format Format, batches Batches) error {
 		if err != nil {
 			return err
 		}
-		if names == nil {
+		first := names == nil
+		if first {
 			names = flatNames(columns)
-			err = out.start(columns)
 		}
-		if err == nil {
-			err = checkBatch(columns, names)
+		if err = checkBatch(columns, names); err == nil && first {
+			err = out.start(columns)
 		}
 		if err == nil {
 			err = out.write(columns)
@@ -91,6 +99,32 @@ func flatNames(columns []Column) []string {
 		}
 	}
 	return names
+}
+
+// eachCell passes the cells of row i to text or to number, which also gets their width in bits.
+func eachCell(columns []Column, i int, text func(string), number func(value float64, bits int)) {
+	for j := range columns {
+		switch column := &columns[j]; {
+		case column.Lists.Cols > 0:
+			for _, value := range column.Lists.Row(i) {
+				number(float64(value), 32)
+			}
+		case column.Numbers != nil:
+			number(column.Numbers[i], 64)
+		default:
+			text(column.Text[i])
+		}
+	}
+}
+
+// checkUnicode is for the formats that would change other bytes.
+func checkUnicode(columns []Column) error {
+	for _, column := range columns {
+		if i := slices.IndexFunc(column.Text, func(text string) bool { return !utf8.ValidString(text) }); i >= 0 {
+			return fmt.Errorf("%q is not UTF-8, which this format needs: rename it, or write .csv", column.Text[i])
+		}
+	}
+	return nil
 }
 
 // writeLines renders rows on all cores, and writes them in order.
@@ -136,18 +170,9 @@ func (t *textWriter) start(columns []Column) error {
 
 func (t *textWriter) write(columns []Column) error {
 	return writeLines(t.w, columns, func(line []byte, i int) []byte {
-		for j := range columns {
-			switch column := &columns[j]; {
-			case column.Lists.Cols > 0:
-				for _, value := range column.Lists.Row(i) {
-					line = append(AppendNumber(line, float64(value), 32), t.separator)
-				}
-			case column.Numbers != nil:
-				line = append(AppendNumber(line, column.Numbers[i], 64), t.separator)
-			default:
-				line = append(appendQuoted(line, column.Text[i], t.separator), t.separator)
-			}
-		}
+		eachCell(columns, i,
+			func(text string) { line = append(appendQuoted(line, text, t.separator), t.separator) },
+			func(value float64, bits int) { line = append(AppendNumber(line, value, bits), t.separator) })
 		line[len(line)-1] = '\n'
 		return line
 	})

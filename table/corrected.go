@@ -1,0 +1,106 @@
+package table
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"facefold/internal/atomicfile"
+	"facefold/table/internal/array"
+	"facefold/table/internal/sheet"
+)
+
+// Correction gives a new score to one record of [Ratings]. NaN leaves it unrated.
+type Correction struct {
+	Record int
+	Column int // an index of Ratings.Columns
+	Value  float64
+}
+
+// WriteCorrected writes a copy of the file that r was read from, with some
+// scores changed. In the original's format, unless that is Parquet or holds
+// arrays, nothing else changes; otherwise the copy is a plain table of all its columns.
+func (r *Ratings) WriteCorrected(path string, corrections []Correction) error {
+	if err := CheckResultPath(path); err != nil {
+		return err
+	}
+	g, options, err := readLabelGrid(r.Path, r.options)
+	if err != nil {
+		return inFile(r.Path, err)
+	}
+	plan, err := g.planRatings(options)
+	if err != nil {
+		return inFile(r.Path, err)
+	}
+	changes := map[int]map[int]any{}
+	for _, c := range corrections {
+		if c.Record < 0 || c.Record >= len(r.Rows) || c.Column < 0 || c.Column >= min(len(r.Columns), len(plan.values)) || r.Columns[c.Column].Values == nil {
+			return inFile(r.Path, errNotOneScore)
+		}
+		line, j := r.Rows[c.Record], plan.values[c.Column]
+		if plan.columnPerRater {
+			j = slices.Index(g.names, r.Raters[c.Record])
+		}
+		if changes[line] == nil {
+			changes[line] = map[int]any{}
+		}
+		if changes[line][j] = c.Value; math.IsNaN(c.Value) {
+			changes[line][j] = nil
+		}
+	}
+	if format := sheet.FormatOf(path); array.IsFile(r.Path) || format != sheet.FormatOf(r.Path) || !format.CanRewrite() || plan.id < 0 {
+		return g.asResult(plan, changes).WriteFile(path)
+	}
+	var edits []sheet.Edit
+	for line, cells := range changes {
+		edits = append(edits, sheet.Edit{Line: line, Cells: cells})
+	}
+	return atomicfile.Write(path, func(w io.Writer) error { return g.rewrite(w, edits, nil) })
+}
+
+func (g *grid) rewrite(w io.Writer, edits []sheet.Edit, newColumns []string) error {
+	lastLine := 0
+	if len(g.rows) > 0 {
+		lastLine = g.rows[len(g.rows)-1].Line
+	}
+	return g.Rewrite(w, edits, newColumns, lastLine)
+}
+
+// asResult returns the table with changes, which are by line and column.
+func (g *grid) asResult(plan ratingColumns, changes map[int]map[int]any) (result Result) {
+	if plan.id < 0 {
+		result.Columns = []ResultColumn{{Name: "id", Text: g.itemNames(-1)}}
+	}
+	for j, name := range g.names {
+		if g.isUnnamed(j) {
+			name = plan.nameFor(j)
+		}
+		column := ResultColumn{Name: name, Text: g.cells(j)}
+		if scores, err := g.readColumn(j, false); err == nil && slices.Contains(plan.values, j) {
+			column = ResultColumn{Name: name, Numbers: scores.Values}
+			for i, row := range g.rows {
+				if cell, changed := changes[row.Line][j]; changed && cell == nil {
+					column.Numbers[i] = math.NaN()
+				} else if changed {
+					column.Numbers[i] = cell.(float64)
+				}
+			}
+		}
+		result.Columns = append(result.Columns, column)
+	}
+	return result
+}
+
+// nameFor names a column so that it is read the same way again.
+func (plan ratingColumns) nameFor(j int) string {
+	switch {
+	case j == plan.id:
+		return "id"
+	case j == plan.rater:
+		return "rater"
+	case slices.Equal(plan.values, []int{j}):
+		return "rating"
+	}
+	return fmt.Sprint("column ", j+1)
+}

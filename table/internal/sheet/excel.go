@@ -1,0 +1,139 @@
+package sheet
+
+import (
+	"archive/zip"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/xuri/excelize/v2"
+
+	"facefold/internal/memory"
+)
+
+const maxWorkbookBytes = 1 << 30 // unpacked
+
+func openWorkbook(file *os.File) (*excelize.File, error) {
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	archive, err := zip.NewReader(file, info.Size())
+	if err != nil {
+		return nil, fmt.Errorf("this is not a whole Excel workbook without a password (%w): save it again as .xlsx", err)
+	}
+	unpacked := 0.0
+	for _, member := range archive.File {
+		unpacked += float64(member.UncompressedSize64)
+	}
+	if unpacked > maxWorkbookBytes {
+		return nil, fmt.Errorf("it unpacks to more than %d GiB, the limit: save it as CSV", maxWorkbookBytes>>30)
+	}
+	if err := memory.Check("unpacking the workbook", 3*unpacked); err != nil {
+		return nil, err
+	}
+	// With the two limits equal, nothing is unpacked into temporary files.
+	return excelize.OpenReader(file, excelize.Options{RawCellValue: true, UnzipSizeLimit: maxWorkbookBytes, UnzipXMLSizeLimit: maxWorkbookBytes})
+}
+
+// openExcel reads the worksheet that was asked for, or else the one that looks most like data.
+func (s *Sheet) openExcel(file *os.File, options Options) error {
+	book, err := openWorkbook(file)
+	if err != nil {
+		return err
+	}
+	s.closers = append(s.closers, book)
+	tabs := book.GetSheetList()
+	if at := slices.IndexFunc(tabs, func(tab string) bool { return strings.EqualFold(tab, options.Tab) }); at >= 0 {
+		tabs = tabs[at : at+1]
+	}
+	if len(tabs) > 1 {
+		tabs = likeliestTabs(book, tabs, options.IsName)
+	}
+	switch len(tabs) {
+	case 0:
+		return ErrEmpty
+	case 1:
+		return s.openTab(book, tabs[0])
+	}
+	return fmt.Errorf("the table could be on the worksheets %q: choose with --var NAME, or save that one alone", tabs)
+}
+
+func likeliestTabs(book *excelize.File, tabs []string, isName func(string) bool) (likeliest []string) {
+	best := -1
+	for _, tab := range tabs {
+		var trial Sheet
+		if visible, _ := book.GetSheetVisible(tab); !visible || trial.openTab(book, tab) != nil || trial.start(isName) != nil {
+			continue
+		}
+		merit, _ := countNames(Row{Cells: trial.Header}, isName)
+		photos, numbers := 0, 0
+		for j := range trial.Width(trial.Sample) {
+			if profile := trial.Profile(trial.Sample, j); profile.IsPhotos() {
+				photos = 2
+			} else if profile.IsNumeric() {
+				numbers = 1
+			}
+		}
+		if merit += photos + numbers; merit > best {
+			best, likeliest = merit, nil
+		}
+		if merit == best {
+			likeliest = append(likeliest, tab)
+		}
+	}
+	return likeliest
+}
+
+func (s *Sheet) openTab(book *excelize.File, tab string) error {
+	rows, err := book.Rows(tab)
+	if err != nil {
+		return err
+	}
+	line := 0
+	s.tab, s.next = tab, func() (Row, error) {
+		if !rows.Next() {
+			return Row{}, cmp.Or(rows.Error(), io.EOF)
+		}
+		line++
+		cells, err := rows.Columns(excelize.Options{RawCellValue: true})
+		return Row{Line: line, Cells: cells}, err
+	}
+	return nil
+}
+
+// rewriteExcel keeps the workbook's other cells, worksheets and styles.
+func (s *Sheet) rewriteExcel(w io.Writer, file *os.File, edits []Edit, lastLine int) error {
+	book, err := openWorkbook(file)
+	if err != nil {
+		return err
+	}
+	defer book.Close()
+	var removed []int
+	for _, edit := range edits {
+		if edit.Line == 0 {
+			lastLine++
+			edit.Line = lastLine
+		}
+		if edit.Remove {
+			removed = append(removed, edit.Line)
+		}
+		for j, value := range edit.Cells {
+			cell, err := excelize.CoordinatesToCellName(j+1, edit.Line)
+			if err = errors.Join(err, book.SetCellValue(s.tab, cell, value)); err != nil {
+				return err
+			}
+		}
+	}
+	slices.Sort(removed)
+	for _, line := range slices.Backward(removed) {
+		if err := book.RemoveRow(s.tab, line); err != nil {
+			return err
+		}
+	}
+	return book.Write(w)
+}
