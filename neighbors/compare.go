@@ -52,7 +52,7 @@ func (b *block) fill(s *set, members []int32) {
 	b.panels = slices.Grow(b.panels[:0], count)[:count]
 	b.words = slices.Grow(b.words[:0], count*s.words)[:count*s.words]
 	for c := range count * tileCols {
-		member := int(members[min(c, len(members)-1)]) // the last one pads its panel
+		member := members[min(c, len(members)-1)] // the last one pads its panel
 		p, lane := &b.panels[c/tileCols], c%tileCols
 		p.words = b.words[c/tileCols*s.words:][:s.words]
 		p.norms[lane], p.limits[lane] = s.state[member].norm, s.state[member].limit.Load()
@@ -66,7 +66,7 @@ func (b *block) fill(s *set, members []int32) {
 func (b *block) scan(s *set, rows []int32, own bool) {
 	for top := 0; top < len(rows); top += tileRows {
 		for r := range tileRows {
-			i := int(rows[min(top+r, len(rows)-1)])
+			i := rows[min(top+r, len(rows)-1)]
 			b.band.codes[r], b.band.norms[r], b.band.limits[r] = s.code(i), s.state[i].norm, s.state[i].limit.Load()
 		}
 		b.band.prepare()
@@ -93,7 +93,7 @@ func (b *block) scan(s *set, rows []int32, own bool) {
 // measure offers row i of s, which is row r of the band, and column c to each other.
 func (b *block) measure(s *set, i int32, r, c int) {
 	j := b.members[c]
-	squared := linalg.SquaredDistance(s.x.Row(int(i)), b.set.x.Row(int(j)))
+	squared := linalg.SquaredDistance(s.row(i), b.set.row(j))
 	if b.set.K > 0 {
 		b.panels[c/tileCols].limits[c%tileCols] = b.set.offer(j, i, squared)
 	}

@@ -44,7 +44,7 @@ func (c copies) distinct(x matrix.F32) matrix.F32 {
 // expand turns the lists of the distinct rows into lists of k for all rows.
 func (c copies) expand(distinct Lists, rows, k int) Lists {
 	lists := newLists(rows, k)
-	lists.Approximate = distinct.Approximate
+	lists.Approximate, lists.Recall = distinct.Approximate, distinct.Recall
 	parallel.Range(len(c), 1024, func(from, to int) {
 		for g := from; g < to; g++ {
 			near, squared := distinct.Row(g)

@@ -17,7 +17,7 @@ func sequence(n int) []int32 {
 // searchExactly compares every pair of rows once. Each block meets itself
 // first, so that no list is empty, and open to everything, when the bulk starts.
 func searchExactly(ctx context.Context, s *set) error {
-	all, size := sequence(s.x.Rows), s.blockSize()
+	all, size := sequence(s.size()), s.blockSize()
 	if err := parallel.Blocks(ctx, len(all), size, func(from, to int) { compareWithin(s, all[from:to]) }); err != nil {
 		return err
 	}
@@ -31,7 +31,7 @@ func searchExactly(ctx context.Context, s *set) error {
 // searchAmong fills the lists of s from all rows of among.
 func searchAmong(ctx context.Context, s, among *set) error {
 	const rowsPerTask, columnsPerTask = 1024, 4096
-	rows, columns := sequence(s.x.Rows), sequence(among.x.Rows)
+	rows, columns := sequence(s.size()), sequence(among.size())
 	bands := (len(rows) + rowsPerTask - 1) / rowsPerTask
 	return parallel.Blocks(ctx, bands*((len(columns)+columnsPerTask-1)/columnsPerTask), 1, func(task, _ int) {
 		top, left := task%bands*rowsPerTask, task/bands*columnsPerTask

@@ -17,6 +17,8 @@ type Lists struct {
 	// Approximate is set if some true neighbours may have been missed. The
 	// distances are true ones all the same.
 	Approximate bool
+	// Recall is the share of the true neighbours found, estimated on a sample; 1 if the search was exact.
+	Recall float64
 }
 
 // Row returns the neighbours of row i and their squared distances.
@@ -28,12 +30,14 @@ func (l Lists) Row(i int) ([]int32, []float32) {
 type Search int
 
 const (
-	// Auto is Exact while that takes a second or two, and Approximate beyond.
+	// Auto is Exact while that takes a few seconds at most, and Approximate beyond.
 	Auto Search = iota
 	// Exact takes time that grows with the square of the rows.
 	Exact
 	// Approximate finds at least 95% of the true neighbours. Where that would be
-	// no quicker than finding them all, it finds them all.
+	// no quicker than finding them all, it finds them all. It compares a row with
+	// at most 100,000 others: on several hundred thousand rows of high-dimensional
+	// noise it therefore finds fewer, as Lists.Recall then shows.
 	Approximate
 )
 
@@ -70,7 +74,13 @@ func searchDistinct(ctx context.Context, s *set, options Options) (Lists, error)
 	if s.K == 0 {
 		return s.Lists, nil
 	}
-	err := searchExactly(ctx, s)
+	// The exact search takes as long for each pair as for 30 more columns.
+	const quickWork = 3e10
+	work := float64(s.x.Rows) * float64(s.x.Rows) / 2 * float64(s.x.Cols+30)
+	if options.Search == Exact || options.Search == Auto && (work < quickWork || s.x.Rows <= 20_000) {
+		return s.Lists, searchExactly(ctx, s)
+	}
+	err := searchApproximately(ctx, s, options.Seed)
 	return s.Lists, err
 }
 

@@ -97,7 +97,7 @@ func TestFilterMatchesItsReference(t *testing.T) {
 		}
 		var rows band
 		for r := range tileRows {
-			rows.codes[r], rows.norms[r], rows.limits[r] = s.code(tileCols+r), s.state[tileCols+r].norm, random.Int32N(1<<29)
+			rows.codes[r], rows.norms[r], rows.limits[r] = s.code(int32(tileCols+r)), s.state[tileCols+r].norm, random.Int32N(1<<29)
 		}
 		rows.prepare()
 		_, got := filter(&rows, columns.panels)

@@ -14,16 +14,18 @@ import (
 // number of goroutines may add to them.
 type set struct {
 	Lists
-	grid  *grid
-	x     matrix.F32
-	words int // in a code
-	codes []word
-	state []rowState
+	grid   *grid
+	x      matrix.F32
+	words  int // in a code
+	codes  []word
+	norms  []int32 // the codes' squared lengths
+	chosen []int32 // the rows of x that are in the set; nil for all
+	state  []rowState
 }
 
 type rowState struct {
 	lock  sync.Mutex    // guards the row's list
-	norm  int32         // the code's squared length
+	norm  int32         // a copy, to spare a cache miss
 	limit atomic.Int32  // no code further away than this can enter the list
 	worst atomic.Uint32 // the bits of the list's last distance
 }
@@ -32,30 +34,61 @@ const nobody = math.MaxInt32 // the index in an unfilled place
 
 // newSet keeps k neighbours for each row; with k = 0, the rows are only searched among.
 func newSet(g *grid, x matrix.F32, k int) *set {
-	s := &set{grid: g, x: x, words: max((x.Cols+3)/4, 1), state: make([]rowState, x.Rows)}
+	s := &set{grid: g, x: x, words: max((x.Cols+3)/4, 1), norms: make([]int32, x.Rows)}
 	s.codes = make([]word, x.Rows*s.words)
-	s.Lists = newLists(x.Rows, k)
 	parallel.Range(x.Rows, 256, func(from, to int) {
 		for i := from; i < to; i++ {
-			s.state[i].norm = g.encode(x.Row(i), s.code(i))
-			if k > 0 {
-				s.state[i].worst.Store(math.MaxUint32)
-				s.state[i].limit.Store(math.MaxInt32)
-			}
+			s.norms[i] = g.encode(x.Row(i), s.code(int32(i)))
 		}
 	})
-	return s
+	return s.withLists(k)
 }
 
+// withLists returns a set of the same rows, with empty lists of k places.
+func (s set) withLists(k int) *set {
+	s.Lists, s.state = newLists(s.size(), k), make([]rowState, s.size())
+	for i := range s.state {
+		s.state[i].norm = s.norms[s.source(int32(i))]
+		if k > 0 {
+			s.state[i].worst.Store(math.MaxUint32)
+			s.state[i].limit.Store(math.MaxInt32)
+		}
+	}
+	return &s
+}
+
+// choose is [set.withLists] for some of the rows, which it numbers from 0.
+func (s set) choose(rows []int32, k int) *set {
+	s.chosen = rows
+	return s.withLists(k)
+}
+
+func (s *set) size() int {
+	if s.chosen != nil {
+		return len(s.chosen)
+	}
+	return s.x.Rows
+}
+
+// source returns where row i is in x.
+func (s *set) source(i int32) int {
+	if s.chosen != nil {
+		return int(s.chosen[i])
+	}
+	return int(i)
+}
+
+func (s *set) row(i int32) []float32 { return s.x.Row(s.source(i)) }
+
+func (s *set) code(i int32) []word { return s.codes[s.source(i)*s.words:][:s.words] }
+
 func newLists(rows, k int) Lists {
-	l := Lists{K: k, Index: make([]int32, rows*k), SquaredDistance: make([]float32, rows*k)}
+	l := Lists{K: k, Recall: 1, Index: make([]int32, rows*k), SquaredDistance: make([]float32, rows*k)}
 	for i := range l.Index {
 		l.Index[i], l.SquaredDistance[i] = nobody, float32(math.Inf(1))
 	}
 	return l
 }
-
-func (s *set) code(i int) []word { return s.codes[i*s.words : (i+1)*s.words] }
 
 // offer proposes j as a neighbour of row i, and returns the row's limit.
 func (s *set) offer(i, j int32, squared float32) int32 {

@@ -17,3 +17,10 @@ func BenchmarkExact(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkApproximate(b *testing.B) {
+	x := flat(testkit.Random(1), 100_000, 12, 128)
+	for b.Loop() {
+		testkit.Must(All(b.Context(), x, 10, Options{Search: Approximate}))
+	}
+}
