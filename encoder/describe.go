@@ -19,8 +19,13 @@ import (
 	"facefold/matrix"
 )
 
-// templates put a description in several settings, whose mean says more than any one.
-var templates = [...]string{"%s"}
+// templates put a description in several settings, whose mean says more than
+// any one. Half fit any subject. The others speak of people, the usual subject;
+// for another, their noun is the same at both ends and mostly cancels.
+var templates = [...]string{
+	"%s", "very %s.", "the most %s", "this looks %s.",
+	"a photo of a %s face.", "a very %s face.", "a %s person.", "%s people",
+}
 
 // DescribeAxis returns the direction in SigLIP 2's pooled view, of unit length,
 // that leads from photos which the words low describe to those which high does.

@@ -13,7 +13,10 @@ import (
 
 // commands lists the commands in the order of the help page.
 func (a *app) commands() []*cobra.Command {
-	return []*cobra.Command{}
+	return []*cobra.Command{
+		a.embedCommand(),
+		a.cacheCommand(),
+	}
 }
 
 // Exit statuses.

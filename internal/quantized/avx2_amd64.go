@@ -53,9 +53,14 @@ func quantizeAVX2(dst []inputChunk, stride int, row []float32) {
 	archsimd.ClearAVXUpperBits()
 }
 
+// The inner loops walk pointers, since indexes cost them an instruction for each load.
+const (
+	stepBytes = unsafe.Sizeof(tile{}.weights[0])
+	rowBytes  = unsafe.Sizeof(inputChunk{})
+)
+
 // multiplyAVX2 takes two rows at a time, a and b, in four vectors of eight outputs each.
 func multiplyAVX2(sums [][Panel]float32, x []inputChunk, t *tile) {
-	const stepBytes = unsafe.Sizeof(t.weights[0])
 	start, scale := (*[4][16]int16)(unsafe.Pointer(&t.start)), (*[4][8]float32)(unsafe.Pointer(&t.scale))
 	end := unsafe.Pointer(&t.scale)
 	for row := 0; row < len(x); row += 2 {
@@ -66,7 +71,7 @@ func multiplyAVX2(sums [][Panel]float32, x []inputChunk, t *tile) {
 		for in, at := unsafe.Pointer(pair), unsafe.Pointer(&t.weights); at != end; in, at = unsafe.Add(in, 4), unsafe.Add(at, stepBytes) {
 			weights := (*[4][32]int8)(at)
 			a := archsimd.BroadcastUint32x8(*(*uint32)(in)).AsUint8x32()
-			b := archsimd.BroadcastUint32x8(*(*uint32)(unsafe.Add(in, unsafe.Sizeof(pair[0])))).AsUint8x32()
+			b := archsimd.BroadcastUint32x8(*(*uint32)(unsafe.Add(in, rowBytes))).AsUint8x32()
 			w0, w1 := archsimd.LoadInt8x32Array(&weights[0]), archsimd.LoadInt8x32Array(&weights[1])
 			a0, b0 = a0.Add(a.DotProductPairsSaturated(w0)), b0.Add(b.DotProductPairsSaturated(w0))
 			a1, b1 = a1.Add(a.DotProductPairsSaturated(w1)), b1.Add(b.DotProductPairsSaturated(w1))

@@ -9,5 +9,9 @@ func vectorKernels() []kernels {
 	if !archsimd.X86.AVX2() || !archsimd.X86.FMA() {
 		return nil
 	}
-	return []kernels{{quantizeAVX2, multiplyAVX2, finishAVX2}}
+	all := []kernels{{quantizeAVX2, multiplyAVX2, finishAVX2}}
+	if archsimd.X86.AVX512() {
+		all = append(all, kernels{quantizeAVX2, multiplyAVX512, finishAVX2})
+	}
+	return all
 }
