@@ -7,10 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"facefold/photo"
+	"facefold/table"
 )
 
 // open decides what kind of input path is, and checks what can be checked quickly.
@@ -45,17 +45,15 @@ func FindPhotos(ctx context.Context, path string) ([]photo.File, error) {
 	if err != nil || len(files) > 0 {
 		return files, err
 	}
-	if entries, _ := os.ReadDir(path); slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isParquet(e.Name()) }) {
+	if table.IsParquetFolder(path) {
 		return nil, fmt.Errorf("%s: %w", path, errFeatures)
 	}
 	return nil, fmt.Errorf("%s holds no photos, and no .parquet parts", path)
 }
 
-func isParquet(name string) bool { return strings.EqualFold(filepath.Ext(name), ".parquet") }
-
 // WouldRead tells whether a file of this name, put in the folder, would count as part of that input.
 func WouldRead(ctx context.Context, folder, name string) bool {
-	if !isParquet(name) {
+	if !strings.EqualFold(filepath.Ext(name), ".parquet") {
 		return photo.HasPhotoExtension(name)
 	}
 	_, err := FindPhotos(ctx, folder)

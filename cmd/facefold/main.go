@@ -2,19 +2,6 @@
 // Run "facefold --help" for its commands.
 package main
 
-import (
-	"context"
-	"os"
-	"os/signal"
-	"syscall"
+import "facefold/internal/cli"
 
-	"facefold/internal/cli"
-	"facefold/internal/memory"
-)
-
-func main() {
-	memory.CollectNearLimit()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
-	os.Exit(cli.Run(ctx, os.Args[1:], os.Stdout, os.Stderr))
-}
+func main() { cli.Main() }

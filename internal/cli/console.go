@@ -117,5 +117,5 @@ func (w *inertWriter) flush(count int) error {
 
 // plural writes a count and its noun: "1 photo", "5,500 photos".
 func plural(count int, noun string) string {
-	return humanize.Comma(int64(count)) + " " + english.PluralWord(count, noun, "")
+	return humanize.Comma(int64(count)) + " " + english.PluralWord(count, noun, noun+"s")
 }
