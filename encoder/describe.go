@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -54,7 +53,7 @@ func DescribeAxis(ctx context.Context, high, low string, options Options) ([]flo
 		linalg.Axpy(1, embeddings[i], axis)
 		linalg.Axpy(-1, embeddings[i+1], axis)
 	}
-	if err := entry.Write(toUnit(axis)); err != nil {
+	if err := entry.Write(siglip.ToUnit(axis)); err != nil {
 		options.Warn(cache.Unwritable(err))
 	}
 	return axis, nil
@@ -62,11 +61,6 @@ func DescribeAxis(ctx context.Context, high, low string, options Options) ([]flo
 
 // plainWords gives the lower case that the tower was trained on, with single spaces.
 func plainWords(text string) string { return strings.Join(strings.Fields(strings.ToLower(text)), " ") }
-
-func toUnit(x []float32) []float32 {
-	linalg.Scale(float32(1/math.Sqrt(float64(linalg.Dot(x, x)))), x)
-	return x
-}
 
 // embedTexts returns a unit vector for each text.
 func embedTexts(ctx context.Context, texts []string, options Options) ([][]float32, error) {
@@ -85,7 +79,7 @@ func embedTexts(ctx context.Context, texts []string, options Options) ([][]float
 	defer weights.Close()
 	tower, embeddings := siglip.NewText(weights.Bytes), make([][]float32, len(texts))
 	return embeddings, parallel.Blocks(ctx, len(texts), 1, func(i, _ int) {
-		embeddings[i] = toUnit(tower.Embed(inputs.Slice(i*siglip.TextLength, (i+1)*siglip.TextLength)))
+		embeddings[i] = siglip.ToUnit(tower.Embed(inputs.Slice(i*siglip.TextLength, (i+1)*siglip.TextLength)))
 	})
 }
 

@@ -18,7 +18,7 @@ const quantizedName = "siglip2-vision-1.int8"
 func siglipModel(precision string, options Options) model {
 	inIntegers := precision != Exact && quantized.Accelerated()
 	return model{
-		recipe:    fmt.Sprintf("siglip2 1, integers %t, merging %t", inIntegers, precision == Fast),
+		recipe:    fmt.Sprintf("siglip2 2, integers %t, merging %t", inIntegers, precision == Fast),
 		viewNames: siglip.ViewNames(),
 		width:     siglip.Side,
 		height:    siglip.Side,
@@ -33,7 +33,7 @@ func siglipModel(precision string, options Options) model {
 			}
 			vision := newVision(weights.Bytes)
 			runtime.AddCleanup(vision, cache.Mapped.Close, weights)
-			return func(img *image.RGBA) (matrix.F32, error) { return vision.Views(img), nil }, nil
+			return func(img *image.RGBA) (matrix.F32, error) { return vision.Views(img, precision == Fast), nil }, nil
 		},
 	}
 }

@@ -22,13 +22,15 @@ type pass struct {
 	shape
 	parts                             int // the cores that it may use
 	tokens, scratch, projected, inner []float32
+	sizes                             []float32 // how many patches each token stands for
+	logSizes                          []float32 // empty until tokens have merged
 }
 
 var passes = sync.Pool{New: func() any { return new(pass) }}
 
 func (s shape) startPass(parts int) *pass {
 	p := passes.Get().(*pass)
-	p.shape, p.parts = s, parts
+	p.shape, p.parts, p.logSizes = s, parts, p.logSizes[:0]
 	return p
 }
 
@@ -67,7 +69,7 @@ func (b block) addAttention(p *pass, x matrix.F32) {
 	scratch, projected := reuse(&p.scratch, x.Rows, p.width), reuse(&p.projected, x.Rows, 3*p.width)
 	b.norm.apply(scratch, x)
 	b.project.Apply(projected, scratch, quantized.Store, p.parts)
-	attend(scratch, projected, projected, p.parts)
+	p.attend(scratch, projected, projected)
 	b.output.Apply(x, scratch, quantized.Add, p.parts)
 }
 

@@ -52,18 +52,25 @@ func (n layerNorm) apply(dst, x matrix.F32) { n.run(whole(dst), quantized.Store,
 const headWidth = 64
 
 var attentionHead = program{build: func(f compute.Function, in []compute.Value) compute.Value {
-	output, _, err := f.FusedScaledDotProductAttention(in[0], in[1], in[2], compute.AttentionAxesLayoutBSHD, nil)
+	var config compute.ScaledDotProductAttentionConfig
+	if len(in) > 3 {
+		config.Bias = in[3]
+	}
+	output, _, err := f.FusedScaledDotProductAttention(in[0], in[1], in[2], compute.AttentionAxesLayoutBSHD, &config)
 	return must(output, err)
 }}
 
 // attend stores softmax(Q·Kᵀ/8)·V of each head in dst [askers, width]. The rows
 // of askers and tokens hold a query, a key and a value, each of that width.
-func attend(dst, askers, tokens matrix.F32, parts int) {
+func (p *pass) attend(dst, askers, tokens matrix.F32) {
 	width, heads := dst.Cols, dst.Cols/headWidth
-	parallel.Range(heads, (heads+parts-1)/parts, func(from, to int) {
+	parallel.Range(heads, (heads+p.parts-1)/p.parts, func(from, to int) {
 		for first := from * headWidth; first < to*headWidth; first += headWidth {
-			attentionHead.run(window{dst, first, headWidth}, quantized.Store,
-				window{askers, first, headWidth}, window{tokens, width + first, headWidth}, window{tokens, 2*width + first, headWidth})
+			inputs := []window{{askers, first, headWidth}, {tokens, width + first, headWidth}, {tokens, 2*width + first, headWidth}}
+			if len(p.logSizes) > 0 { // a merged token counts as often as the patches that it stands for
+				inputs = append(inputs, whole(matrix.F32{Rows: 1, Cols: tokens.Rows, Data: p.logSizes}))
+			}
+			attentionHead.run(window{dst, first, headWidth}, quantized.Store, inputs...)
 		}
 	})
 }

@@ -3,6 +3,7 @@ package siglip
 import (
 	"image"
 	"runtime"
+	"slices"
 	"sync/atomic"
 
 	"facefold/internal/linalg"
@@ -78,8 +79,9 @@ func (s shape) readPatchLayer(from source) dense {
 }
 
 // Views returns the pooled output and the mean tokens of the last blocks, one
-// a row, for an image of [Side] by [Side] pixels.
-func (v *Vision) Views(img *image.RGBA) matrix.F32 {
+// a row, for an image of [Side] by [Side] pixels. Merging alike tokens
+// saves a third of the time, and costs some accuracy.
+func (v *Vision) Views(img *image.RGBA, merging bool) matrix.F32 {
 	v.running.Add(1)
 	defer v.running.Add(-1)
 	p := v.startPass(v.coresEach())
@@ -90,10 +92,13 @@ func (v *Vision) Views(img *image.RGBA) matrix.F32 {
 	for i, block := range v.blocks {
 		p.parts = v.coresEach()
 		block.addAttention(p, x)
+		if merging {
+			x = p.merge(x)
+		}
 		block.mlp.add(p, x)
 		if view := i + views.Rows - len(v.blocks); view > 0 {
 			for token := range x.Rows {
-				linalg.Axpy(1./patchCount, x.Row(token), views.Row(view))
+				linalg.Axpy(p.sizes[token]/patchCount, x.Row(token), views.Row(view))
 			}
 		}
 	}
@@ -118,6 +123,7 @@ func (v *Vision) embedPatches(p *pass, img *image.RGBA) matrix.F32 {
 		}
 	}
 	x := reuse(&p.tokens, patchCount, v.width)
+	p.sizes = slices.Repeat([]float32{1}, patchCount)
 	copy(x.Data, v.positions)
 	v.patches.Apply(x, patches, quantized.Add, p.parts)
 	return x
@@ -136,7 +142,7 @@ func (h poolingHead) pool(p *pass, dst, x matrix.F32) {
 	copy(joined.Data[copy(joined.Data, h.probe):], x.Data)
 	h.project.Apply(projected, joined, quantized.Store, p.parts)
 	attended := joined.Slice(0, 1)
-	attend(attended, projected.Slice(0, 1), projected.Slice(1, projected.Rows), 1)
+	p.attend(attended, projected.Slice(0, 1), projected.Slice(1, projected.Rows))
 	h.output.Apply(dst, attended, quantized.Store, 1)
 	h.mlp.add(p, dst)
 }
