@@ -27,6 +27,8 @@ type Features struct {
 	Missing []bool
 	// Encoder is the JSON that embed recorded about how it made the features, or "".
 	Encoder string
+	// Columns names the columns of the one view of a table with a header and no lists. It is nil for other files.
+	Columns []string
 	// Ignored names the columns and arrays that were not taken as features.
 	Ignored []string
 }

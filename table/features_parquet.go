@@ -171,7 +171,7 @@ func (r *parquetReader) room(views [][]parquetSpan, rows, cols int) (*block, err
 	if r.kept != nil {
 		return r.kept, nil
 	}
-	b := &block{Features: Features{Ignored: r.plan.ignored, Encoder: r.plan.record}}
+	b := r.plan.newBlock()
 	if r.whole {
 		rows, r.kept = r.total, b
 	}

@@ -17,7 +17,8 @@ import (
 type featureColumns struct {
 	id, note, encoder int
 	views             []viewColumns
-	record            string // what the first row says of its encoder
+	record            string   // what the first row says of its encoder
+	names             []string // of the columns of a view that is not a list
 	ignored           []string
 }
 
@@ -69,14 +70,15 @@ func (s *featureSource) readSheet(ctx context.Context, path string) error {
 		if extra := len(sample.names); len(row.Cells) > extra && (file.Header == nil || sheet.ListOf(file.Name(extra)) != "") {
 			return fmt.Errorf("row %d has more values than the rows before it", row.Line)
 		}
-		if rows = append(rows, row); len(rows) > blockRows(len(sample.names))/8 {
+		if len(rows) > blockRows(len(sample.names))/8 {
 			if err := flush(); err != nil {
 				return err
 			}
 		}
+		rows = append(rows, row)
 	}
-	if len(rows) == 0 {
-		return nil
+	if last := rows[len(rows)-1]; slices.Contains([]string{"Total", "TOTAL", "Totals", "Sum", "Mean", "Average"}, last.Cell(plan.id)) {
+		return fmt.Errorf("row %d, %q, sums up the others and is not an item: remove it", last.Line, last.Cell(plan.id))
 	}
 	return flush()
 }
@@ -113,6 +115,9 @@ func (g *grid) planFeatures(asked []string) (plan featureColumns, err error) {
 	}
 	if plan.views = []viewColumns{plain}; len(plain.columns) == 0 {
 		return plan, fmt.Errorf("none of its columns (%s) holds features: those are numbers, one to a cell", quoted(g.names))
+	}
+	if g.Header != nil {
+		plan.names = g.namesOf(plain.columns)
 	}
 	return plan, nil
 }
@@ -161,10 +166,14 @@ func (g *grid) featureIDColumn() int {
 	)
 }
 
+func (plan featureColumns) newBlock() *block {
+	return &block{Features: Features{Columns: plan.names, Ignored: plan.ignored, Encoder: plan.record}}
+}
+
 // parse turns rows of text into a block.
 func (plan featureColumns) parse(ctx context.Context, g *grid, rows []sheet.Row) (*block, error) {
-	b := &block{lines: make([]int, len(rows))}
-	b.Ignored, b.Encoder = plan.ignored, plan.record
+	b := plan.newBlock()
+	b.lines = make([]int, len(rows))
 	for i, row := range rows {
 		b.lines[i] = row.Line
 		if plan.id >= 0 {

@@ -66,9 +66,11 @@ func (g *grid) idColumn(asked string, values []int) (int, error) {
 		return -1, nil
 	}
 	free := func(j int) bool { return !slices.Contains(values, j) && g.is(unknownRole, personRole)(j) }
+	distinctText := func(j int) bool { return free(j) && g.profiles[j].IsText() && checkDistinct(g.cells(j)) == nil }
 	return g.first(
+		func(j int) bool { return len(filled) == 2 && distinctText(j) && g.profiles[filled[0]].IsText() },
 		func(j int) bool { return j == filled[0] && free(j) && g.profiles[j].IsText() },
-		func(j int) bool { return free(j) && g.profiles[j].IsText() && checkDistinct(g.cells(j)) == nil },
+		func(j int) bool { return len(filled) > 2 && distinctText(j) },
 		g.isIndex,
 		func(j int) bool { return j == filled[0] && free(j) && (g.profiles[j].IsWhole() || len(g.rows) == 0) },
 		func(j int) bool { return free(j) && g.profiles[j].IsText() },

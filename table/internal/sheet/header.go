@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -23,25 +24,8 @@ func (s *Sheet) findHeader(isName func(string) bool) error {
 		return fmt.Errorf(`row %d, "0,1", may be a header or data: name the columns, such as "x,y"`, top[0].Line)
 	}
 
-	header, best, titles := -1, 0, 0
-	inTitle := true
-	for i, row := range top {
-		names, filled := countNames(row, isName)
-		if slices.ContainsFunc(row.Cells, isPhoto) {
-			break
-		}
-		inTitle = inTitle && (names > 0 && i < len(top)-1 && header < 0 || numbersItsColumns(row, columns) || !s.isData(row, columns, body, names))
-		if inTitle {
-			titles = i + 1
-		}
-		// Below what looks like data, such as "Rows, 4", it takes two known names to be the header.
-		spansTable := 2*filled > len(columns) || numbersItsColumns(row, columns)
-		if merit := names*MaxColumns + filled; merit >= best && (inTitle && (names > 0 || spansTable) || names >= 2 && best < 2*MaxColumns) {
-			header, best = i, merit
-		}
-	}
+	header, titles := s.pickHeader(top, columns, isName)
 	if header >= 0 {
-		titles = header + 1
 		s.Header = make([]string, len(top[header].Cells))
 		for j, name := range top[header].Cells {
 			s.Header[j] = strings.TrimSpace(strings.TrimPrefix(name, "# "))
@@ -53,6 +37,37 @@ func (s *Sheet) findHeader(isName func(string) bool) error {
 	return nil
 }
 
+// pickHeader returns the row that is most like a header, or -1, and the number of rows before the data.
+func (s *Sheet) pickHeader(top []Row, columns []Profile, isName func(string) bool) (header, titles int) {
+	header = -1
+	bestNames, bestFilled, inTitle := 0, 0, true
+	for i, row := range top {
+		if slices.ContainsFunc(row.Cells, isPhoto) {
+			break
+		}
+		names, filled := countNames(row, isName)
+		numbered := header < 0 && numbersItsColumns(row, columns)
+		named := names >= 2 || names == 1 && header < 0
+		if inTitle = inTitle && (named || numbered || !s.isData(row, columns)); inTitle {
+			titles = i + 1
+		}
+		couldBe := inTitle && (names > 0 || numbered || 2*filled > len(columns))
+		// Below what looks like data, such as "Rows, 4", it takes two known names.
+		couldBe = couldBe || names >= 2 && bestNames < 2
+		if couldBe && cmp.Or(names-bestNames, filled-bestFilled) >= 0 {
+			header, bestNames, bestFilled = i, names, filled
+		}
+		if bestNames >= 2 && bestFilled >= len(columns) {
+			break
+		}
+	}
+	if header >= 0 {
+		titles = header + 1
+	}
+	return header, titles
+}
+
+// countNames counts the known names in a row, up to two, and its filled cells.
 func countNames(row Row, isName func(string) bool) (names, filled int) {
 	for _, cell := range row.Cells {
 		if !IsGap(cell) {
@@ -66,11 +81,11 @@ func countNames(row Row, isName func(string) bool) (names, filled int) {
 }
 
 // isData tells whether a row looks like the body of the table.
-func (s *Sheet) isData(row Row, columns []Profile, body []Row, names int) bool {
-	if names >= 2 || names == 1 && len(s.Sample) == 1 || strings.HasPrefix(row.Cells[0], "# ") {
+func (s *Sheet) isData(row Row, columns []Profile) bool {
+	if strings.HasPrefix(row.Cells[0], "# ") {
 		return false
 	}
-	last := body[len(body)-1]
+	last := s.Sample[len(s.Sample)-1]
 	alone := len(row.Cells) == 1 && len(columns) > 1
 	numbers, words, missesPhoto := 0, 0, false
 	for j, column := range columns {
@@ -109,12 +124,14 @@ func numbersItsColumns(row Row, columns []Profile) bool {
 	if len(cells) != len(columns) {
 		return false
 	}
-	indexed := cells[0] == "" && columns[0].Filled > 0
+	first, indexed := 0, cells[0] == "" && columns[0].Filled > 0 || columns[0].IsPhotos() && len(cells) > 2
 	if indexed {
-		cells = cells[1:]
+		if cells = cells[1:]; columns[0].IsPhotos() && len(cells) > 1 && cells[0] == "1" {
+			first = 1 // the levels of a distribution
+		}
 	}
 	for j, cell := range cells {
-		if cell != strconv.Itoa(j) {
+		if cell != strconv.Itoa(first+j) {
 			return false
 		}
 	}

@@ -1,0 +1,107 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+	"sync"
+	"testing"
+
+	"github.com/xuri/excelize/v2"
+
+	"facefold/internal/testkit"
+)
+
+var threeIDs = []string{"a.jpg", "b.jpg", "=c d.jpg"}
+
+func TestEditorChangesNothingElse(t *testing.T) {
+	type sets = [][]float64 // each an item, then its values
+	for i, test := range []struct {
+		name, before, rater string
+		sets                sets
+		after               string
+	}{
+		{"r.csv", "", "", sets{{2, 4}, {0, 1, 2}}, "id,rating\n'=c d.jpg,4\na.jpg,1\na.jpg,2\n"},
+		{"r.csv", "", "ann", sets{{0, 4}, {0}, {1, 2}}, "id,rating,rater\nb.jpg,2,ann\n"},
+		{
+			"r.csv", "\ufeffTitle\r\n\r\nComment;Photo;Rating\r\n\"x\ny\" ;A;3,5\r\n=A1;b.jpg;\r\n;gone.jpg;1", "", sets{{0, 1.5, 2}, {1, 4}, {2, 5}},
+			"\ufeffTitle\r\n\r\nComment;Photo;Rating\r\n\"x\ny\" ;A;1,5\r\n=A1;b.jpg;4\r\n;gone.jpg;1\r\n;A;2\r\n;'=c d.jpg;5\r\n",
+		},
+		{"r.csv", "photo,rating,age\na.jpg,3,30\n", "", sets{{1, 2}, {1}, {0}}, "photo,rating,age\na.jpg,,30\n"},
+		{"r.csv", "photo,rating\na.jpg,3\n", "ann", sets{{0, 4}}, "photo,rating,rater\na.jpg,3,\na.jpg,4,ann\n"},
+		{"r.csv", "rater,photo,rating\nbob,a.jpg,3\nAnn,a.jpg,1\n", "ann", sets{{0, 2}}, "rater,photo,rating\nbob,a.jpg,3\nAnn,a.jpg,2\n"},
+		{"r.csv", "photo\na.jpg\nb.jpg\n", "", sets{{1, 2}}, "photo,rating\na.jpg,\nb.jpg,2\n"},
+		{"r.csv", "a.jpg\nb.jpg\n", "", sets{{1, 2}, {0, 1}}, "a.jpg,1\nb.jpg,2\n"},
+		{"r.txt", "a.jpg 3\nb.jpg 1\n", "", sets{{2, 4}, {0}}, "a.jpg NA\nb.jpg 1\n\"'=c d.jpg\" 4\n"},
+		{"r.txt", utf16("photo\trating\r\na.jpg\t3\r\n"), "", sets{{1, 4}}, utf16("photo\trating\r\na.jpg\t3\r\nb.jpg\t4\r\n")},
+		{
+			"r.jsonl", `{"n":[1.0], "id":"a.jpg"}` + "\n" + `{"id":"b.jpg","rating":1}`, "", sets{{0, 3}, {2, 5}},
+			`{"n": [1.0], "id": "a.jpg", "rating": 3}` + "\n" + `{"id":"b.jpg","rating":1}` + "\n" + `{"id": "=c d.jpg", "rating": 5}` + "\n",
+		},
+		{"r.csv", "a.jpg,3\n", "ann", nil, "error: a header"},
+		{"r.csv", "winner,loser\na.jpg,b.jpg\n", "", nil, "error: one of scores"},
+		{"r.csv", "photo,kind\na.jpg,cat\n", "", nil, "error: one of scores"},
+		{"r.csv", "photo,rating\na.png,1\n", "", nil, "error: would not fit"},
+		{"r.csv", "photo,rating\nz.jpg,1\n", "", nil, "error: no name matches"},
+		{"r.parquet", "", "", nil, "error: save it as one of those"},
+		{"r.csv", "", "", sets{{0, math.NaN()}}, "error: finite"},
+	} {
+		t.Run(fmt.Sprint(i), func(t *testing.T) {
+			path := tempFile(t, test.name, test.before)
+			editor, err := NewEditor(path, RatingOptions{}, test.rater, threeIDs)
+			for _, set := range test.sets {
+				err = errors.Join(err, editor.Set(int(set[0]), set[1:]))
+			}
+			check(t, test.after, func() string { return contentOf(path) }, err)
+		})
+	}
+}
+
+func TestEditorKeepsAWorkbook(t *testing.T) {
+	path := tempFile(t, "r.xlsx", contentOf("testdata/ratings.xlsx"))
+	editor := testkit.Must(NewEditor(path, RatingOptions{}, "ann", threeIDs))
+	err := errors.Join(editor.Set(0, []float64{9}), editor.Set(2, []float64{4}), editor.Set(0, nil), editor.Set(1, []float64{2}))
+	check(t, "a.jpg@=3.5 b.jpg@ann=2 c.jpg@=-1 =c d.jpg@ann=4", testkit.Must(ReadRatings(path, RatingOptions{})).brief, err)
+	own, err := editor.Ratings()
+	check(t, "[{1 2} {2 4}]", func() string { return fmt.Sprint(own) }, err)
+	book := testkit.Must(excelize.OpenFile(path))
+	defer book.Close()
+	comment, err := book.GetCellValue("Data", "D5")
+	check(t, "[Sheet Data]seen", func() string { return fmt.Sprint(book.GetSheetList(), comment) }, err)
+}
+
+func TestEditorsShareAFile(t *testing.T) {
+	path, ids := filepath.Join(t.TempDir(), "r.csv"), randomFeatures(10, 1).IDs
+	var raters sync.WaitGroup
+	for _, rater := range []string{"ann", "bob", "cy"} {
+		editor := testkit.Must(NewEditor(path, RatingOptions{}, rater, ids))
+		raters.Go(func() {
+			for item := range ids {
+				if err := editor.Set(item, []float64{1}); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	raters.Wait()
+	if r := testkit.Must(ReadRatings(path, RatingOptions{})); len(r.Rows) != 30 {
+		t.Errorf("some of 30 ratings were lost: %s", r.brief())
+	}
+}
+
+func TestCorrectedCopy(t *testing.T) {
+	for _, test := range []struct{ name, content, copyName, want string }{
+		{"r.csv", "x;photo;rating\n1;a;3,5\n2;b;\n3;c;1\n", "c.csv", "x;photo;rating\n1;a;\n2;b;\n3;c;2,5\n"},
+		{"r.csv", "photo,rater1,rater2\na,1,2\n", "c.csv", "photo,rater1,rater2\na,,2.5\n"},
+		{"r.txt", "a 1\nb 2\n", "c.csv", "id,rating\na,\nb,2.5\n"},
+		{"ratings.npy", "", "c.tsv", "id\trating\n0\t\n1\t\n2\t2.5\n"},
+		{"ratings.npy", "", "c.npy", "error: use .csv"},
+		{"r.csv", "winner,loser\na,b\nb,c\n", "c.csv", "error: r.csv"},
+	} {
+		path := filepath.Join(t.TempDir(), test.copyName)
+		r := testkit.Must(ReadRatings(input(t, test.name, test.content), RatingOptions{}))
+		err := r.WriteCorrected(path, []Correction{{Record: 0, Value: math.NaN()}, {Record: 1, Value: 2.5}})
+		check(t, test.want, func() string { return contentOf(path) }, err)
+	}
+}

@@ -1,0 +1,66 @@
+package table
+
+import (
+	"math"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"testing"
+)
+
+// fuzzReaders checks that no content makes a reader panic or return something inconsistent.
+func fuzzReaders(f *testing.F, extension string, seeds ...string) {
+	for _, seed := range seeds {
+		f.Add([]byte(seed))
+	}
+	path := filepath.Join(f.TempDir(), "input"+extension)
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(1 << 30))
+	f.Fuzz(func(t *testing.T, content []byte) {
+		if err := os.WriteFile(path, content, 0o666); err != nil {
+			t.Fatal(err)
+		}
+		for _, transpose := range []bool{false, true} {
+			features, err := ReadFeatures(t.Context(), path, FeatureOptions{Transpose: transpose})
+			for k := 0; err == nil && k < len(features.Views); k++ {
+				x := features.Views[k].X
+				if x.Rows != len(features.IDs) || x.Cols == 0 || len(features.Notes) != x.Rows || !allFinite(x.Data) {
+					t.Errorf("inconsistent features: %+v", features)
+				}
+			}
+		}
+		if r, err := ReadRatings(path, RatingOptions{}); err == nil {
+			_ = r.brief() // indexes every field by record
+			if slices.ContainsFunc(r.Columns, func(c Column) bool { return slices.Contains(c.Values, math.Inf(1)) }) {
+				t.Errorf("an infinite rating: %+v", r)
+			}
+			_, _ = r.Items(threeIDs)
+		}
+		_, _ = ReadNames(path)
+		_, _, _ = ReadLabels(path, "")
+		_, _ = NewEditor(path, RatingOptions{}, "ann", threeIDs)
+	})
+}
+
+func FuzzText(f *testing.F) {
+	fuzzReaders(f, ".csv", "Title\n\nphoto;rating;rater\r\na.jpg;3,5;\"a\nb\"\n", "# x y\n1 2\n3 4\n", ",0,1\n0,1.5,2\n",
+		"left,right,winner\na,b,a\n", "list,photo,rank\n1,a,1\n1,b,2\n", "photo,1,2\na,0,3\n", "id,v[0],note,encoder\na,0,x,{}\n", utf16("a\t1\n"))
+}
+
+func FuzzJSONLines(f *testing.F) {
+	fuzzReaders(f, ".jsonl", `{"id":"a.jpg","rating":NaN,"v":[[1],[2]],"o":{}}`+"\n"+`{"ranking":["a","b"]}`)
+}
+
+func FuzzNPY(f *testing.F) {
+	fuzzReaders(f, ".npy", contentOf("testdata/fortran.npy"), npy("<U1", "False", "2,", []rune("ab")), npy("<f2", "True", "1,2,2", []uint16{1, 2, 3, 4}))
+}
+
+func FuzzNPZ(f *testing.F) { fuzzReaders(f, ".npz", contentOf("testdata/own.npz")) }
+
+func FuzzMAT(f *testing.F) {
+	fuzzReaders(f, ".mat", contentOf("testdata/plain.mat"), contentOf("testdata/compressed.mat"))
+}
+
+func FuzzParquet(f *testing.F) {
+	fuzzReaders(f, ".parquet", contentOf("testdata/holes.parquet"), contentOf("testdata/parts/part.1.parquet"))
+}

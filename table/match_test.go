@@ -1,0 +1,35 @@
+package table
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestMatch(t *testing.T) {
+	for _, test := range []struct{ ids, names, want string }{
+		{"a.jpg|A.jpg", "A.jpg|a.jpg|b.jpg|a.jpg", "[1 0 -1 0]"},
+		{"x/a.jpg|x/b.jpg|y/c.jpg|y/d.jpg", `a.jpg|C:\Photos\x\b.jpg|./y/c.jpg| Y/D.JPG `, "[0 1 2 3]"},
+		{"a.jpg|x/a.jpg", "a.jpg|/home/x/a.jpg|A", "[0 1 0]"},
+		{"a.b.jpg|c.png", "a.b|C|c.jpg", "[0 1 -1]"},
+		{"CF1|CF2", "CF2.jpg", "[1]"},
+		{"cafe\u0301.jpg|\u1112\u1161\u11ab.jpg|a b.jpg", "CAFÉ.jpg|한|a\u00a0b.jpg", "[0 1 2]"},
+		{"007.jpg|000.jpg|x/010.jpg|7x.jpg", "7|0|10.0|70", "[0 1 2 -1]"},
+		{"07.jpg|7.jpg", "7|07", "[1 0]"},
+		{"0|1|2", "2.0|01", "[2 1]"},
+		{"new/a.jpg|new/b.jpg", "old/b.jpg|old/a.jpg", "[1 0]"},
+		{"a.png|b.png", "b.jpg", "[1]"},
+		{"bob/1.jpg|bob/2.jpg", "ann/1.jpg|bob/2.jpg", "[-1 1]"},
+		{"a.jpg", "", "[]"},
+		{"x/a.jpg|y/a.jpg", "a.jpg", `error: "a.jpg" could be "x/a.jpg" or "y/a.jpg"`},
+		{"a.jpg|a.png", "a", `error: could be "a.jpg" or "a.png"`},
+		{"07.jpg|007.jpg", "7", "error: could be"},
+		{"1.jpg", "ann/1.jpg|bob/1.jpg", `error: "ann/1.jpg" and "bob/1.jpg" both fit`},
+		{"a.jpg|b.jpg", "x\x1b|y", `error: like "x\x1b", "y"…like "a.jpg", "b.jpg"`},
+		{"0|1|2", "1.jpg", "error: no name matches…--ids"},
+	} {
+		split := func(list string) []string { return strings.FieldsFunc(list, func(r rune) bool { return r == '|' }) }
+		rows, err := NewMatcher(split(test.ids)).Match(split(test.names))
+		check(t, test.want, func() string { return fmt.Sprint(rows) }, err)
+	}
+}

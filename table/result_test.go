@@ -1,0 +1,105 @@
+package table
+
+import (
+	"errors"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"facefold/internal/testkit"
+)
+
+var awkwardNames = []string{
+	"=1+1.jpg", "'=already.jpg", "'plain.jpg", "+x", "-x", "@x", "\t=x", " padded ", "-5", "007", "NA", "1e5", "# one", "id",
+	`a "b", c;d|e.jpg`, "two\r\nlines", "<b>&amp;</b>", "\x1b[31mred", "_x0041_", "_x005F_", "```", "é 한글 😀", "sep=;", "a;=1",
+}
+
+var tableExtensions = []string{".csv", ".tsv", ".txt", ".xlsx", ".jsonl", ".parquet"}
+
+func scoresOf(ids []string, ratings []float64) Result {
+	return Result{Columns: []ResultColumn{
+		{Name: "id", Text: ids}, {Name: "score", Numbers: ratings}, {Name: "low", Numbers: ratings}, {Name: "high", Numbers: ratings},
+		{Name: "rating", Numbers: ratings}, {Name: "note", Text: make([]string, len(ids))},
+	}}
+}
+
+func TestOurTablesReadBack(t *testing.T) {
+	folder := t.TempDir()
+	name := rapid.OneOf(rapid.SampledFrom(awkwardNames), rapid.String(), rapid.StringOf(rapid.RuneFrom([]rune("='\", \t\n\r;_x0A.-1"))))
+	rapid.Check(t, func(t *rapid.T) {
+		ids := rapid.SliceOfN(name.Filter(func(id string) bool { return strings.TrimSpace(id) != "" }), 1, 6).Draw(t, "ids")
+		ratings := rapid.SliceOfN(rapid.Float64(), len(ids), len(ids)).Draw(t, "ratings")
+		path := filepath.Join(folder, "scores"+rapid.SampledFrom(tableExtensions).Draw(t, "format"))
+		if err := scoresOf(append(ids, "unrated"), append(ratings, math.NaN())).WriteFile(path); err != nil {
+			t.Fatal(err)
+		}
+		got, err := ReadRatings(path, RatingOptions{})
+		if err != nil || !slices.Equal(got.Names, ids) {
+			t.Fatalf("read %+v, %v", got, err)
+		}
+		for i, want := range ratings { // a worksheet keeps 15 digits
+			if value := got.Columns[0].Values[i]; value != want && (filepath.Ext(path) != ".xlsx" || math.Abs(value/want-1) > 1e-14) {
+				t.Fatalf("read %v, want %v", value, want)
+			}
+		}
+	})
+}
+
+func TestFormulasAreInert(t *testing.T) {
+	var text strings.Builder
+	err := Result{Columns: []ResultColumn{
+		{Name: "id", Text: []string{"=A1", "+a", "-a", "@a", "a;=A1", "-5"}},
+		{Name: "=x", Numbers: []float64{-1, math.NaN(), 1e6, 1e-7, 0.1, 0}},
+	}}.WriteCSV(&text)
+	check(t, "id,'=x\n'=A1,-1\n'+a,\n'-a,1000000\n'@a,1e-07\n\"a;=A1\",0.1\n-5,0\n", text.String, err)
+}
+
+func TestResultInParts(t *testing.T) {
+	for _, extension := range tableExtensions {
+		path := filepath.Join(t.TempDir(), "scores"+extension)
+		write := func(last error) error {
+			return WriteResultFile(path, func(yield func(Result, error) bool) {
+				_ = yield(scoresOf([]string{"a"}, []float64{1}), nil) && yield(scoresOf(nil, []float64{}), nil) && yield(scoresOf([]string{"b"}, []float64{2}), last)
+			})
+		}
+		if err := write(os.ErrClosed); !errors.Is(err, os.ErrClosed) || len(testkit.Must(os.ReadDir(filepath.Dir(path)))) > 0 {
+			t.Errorf("%s: a failed stream gave %v, or left a file", extension, err)
+		}
+		err := write(nil)
+		check(t, "a=1 b=2", func() string { return testkit.Must(ReadRatings(path, RatingOptions{})).brief() }, err)
+	}
+}
+
+func TestResultsThatCannotBeWritten(t *testing.T) {
+	for _, test := range []struct {
+		name   string
+		result Result
+		want   string
+	}{
+		{"s.xls", scoresOf([]string{"a"}, []float64{1}), `error: ".xls"…use .csv`},
+		{"s.csv", scoresOf([]string{"a"}, []float64{1, 2}), `error: "score" has 2 rows`},
+		{"s.csv", scoresOf([]string{"a"}, []float64{math.Inf(1)}), "error: infinite"},
+		{"s.jsonl", scoresOf([]string{"\xe9"}, []float64{1}), "error: not UTF-8"},
+		{"s.xlsx", Result{Columns: []ResultColumn{{Name: "id", Text: make([]string, 1<<20)}}}, "error: 1048576 rows at most"},
+	} {
+		check(t, test.want, func() string { return "a file" }, test.result.WriteFile(filepath.Join(t.TempDir(), test.name)))
+	}
+}
+
+func BenchmarkWriteMillionScores(b *testing.B) {
+	result := scoresOf(randomFeatures(1e6, 1).IDs, testkit.Normal[float64](testkit.Random(1), 1e6, 1).Data)
+	for _, extension := range []string{".csv", ".jsonl", ".parquet", ".xlsx"} {
+		b.Run(extension, func(b *testing.B) {
+			for path := filepath.Join(b.TempDir(), "scores"+extension); b.Loop(); {
+				if err := result.WriteFile(path); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
