@@ -39,16 +39,15 @@ func DescribeAxis(ctx context.Context, high, low string, options Options) ([]flo
 	for _, template := range templates {
 		texts = append(texts, fmt.Sprintf(template, high), fmt.Sprintf(template, low))
 	}
-	var axis []float32
-	entry := cache.Axes.Entry("siglip2 axis 1", []byte(strings.Join(texts, "\n")))
-	if entry.Read(&axis) {
+	entry := cache.Axes.Entry("siglip2 axis 2", []byte(strings.Join(texts, "\n")))
+	if axis := entry.Read(); axis != nil {
 		return axis, nil
 	}
 	embeddings, err := embedTexts(ctx, texts, options)
 	if err != nil {
 		return nil, err
 	}
-	axis = make([]float32, siglip.Width)
+	axis := make([]float32, siglip.Width)
 	for i := 0; i < len(texts); i += 2 {
 		linalg.Axpy(1, embeddings[i], axis)
 		linalg.Axpy(-1, embeddings[i+1], axis)
@@ -117,7 +116,7 @@ func lookUp(ctx context.Context, tokens []int, options Options) (matrix.F32, err
 	}
 	defer positions.Close()
 	rowOf := func(table cache.Mapped, i int) []float32 {
-		return siglip.Floats(table.Bytes)[i*siglip.Width:][:siglip.Width]
+		return cache.Floats(table.Bytes)[i*siglip.Width:][:siglip.Width]
 	}
 	inputs, onPage := matrix.New[float32](len(tokens), siglip.Width), map[int][]int{}
 	for i, token := range tokens {

@@ -53,7 +53,8 @@ func Open(_ context.Context, settings Settings, options Options) (*Embedder, err
 		settings: settings,
 		options:  options,
 		model:    model,
-		recipe:   fmt.Sprintf("%s, crop %s", model.recipe, settings.Crop),
+		// The number must change whenever decoding, cropping or the layout of a result does.
+		recipe:   fmt.Sprintf("%s, crop %s, decoding 1", model.recipe, settings.Crop),
 		network:  lazily(model.load),
 		detector: lazily(options.loadDetector),
 		decoding: make(chan struct{}, maxDecoding),
@@ -71,7 +72,7 @@ func (e *Embedder) ViewNames() []string { return slices.Clone(e.model.viewNames)
 func (e *Embedder) Embed(ctx context.Context, files []photo.File) iter.Seq2[Item, error] {
 	return func(yield func(Item, error) bool) {
 		results := inOrder(ctx, len(files), runtime.GOMAXPROCS(0), func(ctx context.Context, i int) (result, error) {
-			return e.resultOf(ctx, files[i])
+			return e.resultOf(ctx, files[i].Path)
 		})
 		done := 0
 		for result, err := range results {
@@ -80,7 +81,7 @@ func (e *Embedder) Embed(ctx context.Context, files []photo.File) iter.Seq2[Item
 				return
 			}
 			e.options.Progress(int64(done+1), int64(len(files)))
-			for _, item := range result.items(files[done].ID, done) {
+			for _, item := range result.items(files[done].ID, done, len(e.model.viewNames)) {
 				if !yield(item, nil) {
 					return
 				}

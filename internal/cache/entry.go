@@ -1,24 +1,20 @@
 package cache
 
 import (
-	"bytes"
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/hex"
 	"os"
-
-	"facefold/internal/stored"
 )
 
-var entryFormat = stored.Format{Kind: "cache-entry", Version: 1}
-
-// Entry is the place of one value.
+// Entry is the place of one list of numbers.
 type Entry struct {
 	section Section
 	name    string
 }
 
-// Entry returns the place for what a recipe, which names all that the value
-// depends on besides its input, makes of that input.
+// Entry returns the place for what a recipe, which names all else that the
+// numbers depend on, their layout included, makes of an input.
 func (s Section) Entry(recipe string, input []byte) Entry {
 	sum := sha256.New()
 	sum.Write(append([]byte(recipe), 0))
@@ -28,28 +24,31 @@ func (s Section) Entry(recipe string, input []byte) Entry {
 
 func (e Entry) path() (string, error) { return e.section.Path(e.name[:2], e.name[2:]) }
 
-// Read fills value, and reports whether the entry was there and whole.
-func (e Entry) Read(value any) bool {
+// Read returns the entry's values, or nil unless it is there and whole.
+func (e Entry) Read() []float32 {
 	path, err := e.path()
 	if err != nil {
-		return false
+		return nil
 	}
-	data, err := os.ReadFile(path)
-	return err == nil && entryFormat.Read(bytes.NewReader(data), value) == nil
+	file, _ := os.ReadFile(path) // whatever went wrong, the checksum will not hold
+	if content, ok := checked(file); ok {
+		return Floats(content)
+	}
+	return nil
 }
 
-// Write stores value. It neither renames nor waits for the disk, which can
-// take longer than computing the value: the checksum exposes a torn write.
-func (e Entry) Write(value any) error {
+// Write stores one or more values. It neither renames nor waits for the disk,
+// which can take longer than computing them: the checksum exposes a torn write.
+func (e Entry) Write(values []float32) error {
 	path, err := e.prepare()
 	if err != nil {
 		return err
 	}
-	var data bytes.Buffer
-	if err := entryFormat.Write(&data, value); err != nil {
+	content, err := binary.Append(nil, binary.LittleEndian, values)
+	if err != nil {
 		return err
 	}
-	if err = os.WriteFile(path, data.Bytes(), 0o600); err != nil {
+	if err = os.WriteFile(path, append(content, checksum(content)...), 0o600); err != nil {
 		_ = os.Remove(path)
 	}
 	return err

@@ -1,11 +1,11 @@
 package cache
 
 import (
-	"encoding/binary"
+	"bytes"
 	"errors"
-	"hash/crc32"
 	"io"
 	"os"
+	"unsafe"
 
 	"github.com/edsrzf/mmap-go"
 
@@ -44,8 +44,6 @@ func (m Mapped) Close() {
 	}
 }
 
-func checksum(data []byte) uint32 { return crc32.Checksum(data, crc32.MakeTable(crc32.Castagnoli)) }
-
 // WriteLarge stores data for [Section.MapLarge].
 func (s Section) WriteLarge(name string, data []byte) error {
 	path, err := s.Path(name)
@@ -56,10 +54,8 @@ func (s Section) WriteLarge(name string, data []byte) error {
 		return err
 	}
 	return atomicfile.Write(path, func(w io.Writer) error {
-		if _, err := w.Write(data); err != nil {
-			return err
-		}
-		return binary.Write(w, binary.BigEndian, checksum(data))
+		_, err := io.Copy(w, io.MultiReader(bytes.NewReader(data), bytes.NewReader(checksum(data))))
+		return err
 	})
 }
 
@@ -70,18 +66,22 @@ func (s Section) MapLarge(name string) (Mapped, bool) {
 		return Mapped{}, false
 	}
 	info, err := os.Stat(path)
-	if err != nil || info.Size() <= crc32.Size {
+	if err != nil {
 		return Mapped{}, false
 	}
 	mapped, err := Map(path, 0, info.Size())
 	if err != nil {
 		return Mapped{}, false
 	}
-	end := len(mapped.Bytes) - crc32.Size
-	if checksum(mapped.Bytes[:end]) != binary.BigEndian.Uint32(mapped.Bytes[end:]) {
+	content, ok := checked(mapped.Bytes)
+	if !ok {
 		mapped.Close()
 		return Mapped{}, false
 	}
-	mapped.Bytes = mapped.Bytes[:end]
-	return mapped, true
+	return Mapped{content, mapped.region}, true
+}
+
+// Floats reads little-endian memory in place, as every supported CPU can.
+func Floats(data []byte) []float32 {
+	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/4)
 }

@@ -21,6 +21,10 @@ func Stamp(path string) []byte {
 	if unix.Stat(path, &stat) != nil || stat.Ctim.Sec <= 0 || time.Since(time.Unix(stat.Ctim.Unix())) < settleTime {
 		return nil
 	}
+	// FAT and some network file systems keep only a coarse modification time, and report it twice.
+	if stat.Ctim == stat.Mtim && stat.Ctim.Nano()%int64(10*time.Millisecond) == 0 {
+		return nil
+	}
 	// Some file systems reuse inode numbers from mount to mount, so the path is part of it.
 	return fmt.Append(nil, path, stat.Dev, stat.Ino, stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano())
 }

@@ -1,6 +1,9 @@
 package siglip
 
-import "facefold/internal/quantized"
+import (
+	"facefold/internal/cache"
+	"facefold/internal/quantized"
+)
 
 // packed is the 8-bit source: weights end to end in the order that the tower
 // asks for them, in the layout of the kernels, so that a file of them is used
@@ -17,7 +20,7 @@ func (p *packed) take(size int) []byte {
 }
 
 func (p *packed) vector(name string, length int) []float32 {
-	values := Floats(p.take(4 * length))
+	values := cache.Floats(p.take(4 * length))
 	copy(values, p.fill[name])
 	return values
 }

@@ -3,8 +3,8 @@ package siglip
 import (
 	"maps"
 	"slices"
-	"unsafe"
 
+	"facefold/internal/cache"
 	"facefold/matrix"
 )
 
@@ -37,7 +37,7 @@ type tensors map[string][]float32
 // where they lie end to end in the order of their names. The stretch is pinned
 // by its hash, so the file's index is not needed.
 func cut[Tower any](data []byte, read func(source) Tower) tensors {
-	wanted, found, values := lengths{}, tensors{}, Floats(data)
+	wanted, found, values := lengths{}, tensors{}, cache.Floats(data)
 	read(wanted)
 	for _, name := range slices.Sorted(maps.Keys(wanted)) {
 		found[name], values = values[:wanted[name]], values[wanted[name]:]
@@ -57,9 +57,4 @@ func (t tensors) stack(outputs, inputs int, prefixes []string) (matrix.F32, []fl
 		weights, bias = append(weights, t[prefix+"weight"]...), append(bias, t[prefix+"bias"]...)
 	}
 	return matrix.F32{Rows: outputs, Cols: inputs, Data: weights}, bias
-}
-
-// Floats reads little-endian memory in place, as every supported CPU can.
-func Floats(data []byte) []float32 {
-	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/4)
 }
