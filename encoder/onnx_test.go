@@ -1,0 +1,55 @@
+package encoder
+
+import (
+	"encoding/json"
+	"os"
+	"strings"
+	"testing"
+
+	"facefold/internal/testkit"
+	"facefold/photo"
+)
+
+func TestONNXAgreesWithONNXRuntime(t *testing.T) {
+	t.Setenv("FACEFOLD_CACHE", t.TempDir())
+	var expected map[string][]float32
+	if err := json.Unmarshal(testkit.Must(os.ReadFile("testdata/onnx/expected.json")), &expected); err != nil {
+		t.Fatal(err)
+	}
+	files := testkit.Must(photo.Find(t.Context(), "testdata/onnx"))
+	for name, stated := range map[string]ONNX{
+		"arcface": {},
+		"sface":   {},
+		"open":    {Size: 16, Channels: BGR, Mean: [3]float64{104, 117, 123}, Std: [3]float64{50, 60, 70}},
+	} {
+		recorded := testkit.Must(Open(t.Context(), Settings{Encoder: "testdata/onnx/" + name + ".onnx", ONNX: stated}, Options{})).Settings()
+		var features []float32
+		for item, err := range testkit.Must(Open(t.Context(), recorded, Options{})).Embed(t.Context(), files) {
+			if err != nil {
+				t.Fatal(name, err)
+			}
+			features = item.Views[0]
+		}
+		testkit.Close(t, name, features, expected[name], 1e-5)
+	}
+}
+
+func TestONNXRefusalsNameTheWayOut(t *testing.T) {
+	cut := t.TempDir() + "/cut.onnx"
+	if err := os.WriteFile(cut, testkit.Must(os.ReadFile("testdata/onnx/sface.onnx"))[:900], 0o666); err != nil {
+		t.Fatal(err)
+	}
+	for want, settings := range map[string]Settings{
+		"state it with --onnx-size": {Encoder: "testdata/onnx/open.onnx"},
+		"takes 16×16 pixels":        {Encoder: "testdata/onnx/sface.onnx", ONNX: ONNX{Size: 112}},
+		"not the encoder that was":  {Encoder: "testdata/onnx/sface.onnx", ONNX: ONNX{SHA256: "00"}},
+		"--onnx-std":                {Encoder: "testdata/onnx/sface.onnx", ONNX: ONNX{Mean: thrice(3)}},
+		"need --encoder FILE.onnx":  {ONNX: ONNX{Size: 112}},
+		"say where the encoder is":  {Encoder: "gone.onnx"},
+		"cut short":                 {Encoder: cut},
+	} {
+		if _, err := Open(t.Context(), settings, Options{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%v, want %q", err, want)
+		}
+	}
+}
