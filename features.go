@@ -57,7 +57,9 @@ func fromFeatures(path string, f *table.Features) (*Collection, error) {
 		}
 		c.Views = append(c.Views, view)
 	}
-	c.Source = sourceOf(c.Views, made)
+	if c.Source = sourceOf(c.Views, made); made == nil {
+		c.Source.Views[0].Header = f.Columns
+	}
 	return c, nil
 }
 

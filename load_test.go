@@ -130,6 +130,19 @@ func TestSwappedInputsArePutInTheRecordedOrder(t *testing.T) {
 	}
 }
 
+func TestColumnsAreKnownByName(t *testing.T) {
+	load := func(content string, like *Source) (*Collection, error) {
+		return Load(t.Context(), []string{write(t, t.TempDir(), "x.csv", content)}, Options{Like: like})
+	}
+	want := testkit.Must(load("id,age,height,born\np,30,1.8,1000000000001\nq,40,1.6,1000000000002\n", nil))
+	if got := testkit.Must(load("id,born,age,height\np,1000000000001,30,1.8\nq,1000000000002,40,1.6\n", &want.Source)); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+	if _, err := load("id,age,weight,born\np,30,80,1\n", &want.Source); !errors.Is(err, ErrMismatch) || !strings.Contains(err.Error(), "weight") {
+		t.Errorf("another column gave %v", err)
+	}
+}
+
 func TestPhotosJoinFeaturesThatSpellThemLoosely(t *testing.T) {
 	extra := write(t, t.TempDir(), "age.csv", "id,age\nFACE002,30\nface001,20\nface000,10\n")
 	got := testkit.Must(Load(t.Context(), []string{threePhotos(t), extra}, pixels))

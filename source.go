@@ -21,6 +21,8 @@ type Source struct {
 type ViewSource struct {
 	Name    string `json:"name"`
 	Columns int    `json:"columns"`
+	// Header names the columns, if they came from a table that does.
+	Header []string `json:"header,omitempty"`
 	// Encoder is nil for features that were made elsewhere.
 	Encoder *encoder.Settings `json:"encoder,omitempty"`
 }
@@ -31,7 +33,7 @@ var ErrMismatch = errors.New("the features do not match")
 func sourceOf(views []matrix.View, made *encoder.Settings) Source {
 	var source Source
 	for _, view := range views {
-		source.Views = append(source.Views, ViewSource{view.Name, view.X.Cols, made})
+		source.Views = append(source.Views, ViewSource{Name: view.Name, Columns: view.X.Cols, Encoder: made})
 	}
 	return source
 }
@@ -57,7 +59,7 @@ func (s Source) String() string {
 
 // Check returns an error unless features from found can stand in for those
 // that s describes. Views made elsewhere are named after their files, so only
-// their widths are compared.
+// their widths and the names of their columns are compared.
 func (s Source) Check(found Source) error {
 	sameWidth := func(a, b ViewSource) bool { return a.Columns == b.Columns }
 	if want, got := s.Encoder(), found.Encoder(); want != nil && got != nil && len(s.Views) != len(found.Views) {
@@ -74,6 +76,12 @@ func (s Source) Check(found Source) error {
 		case want.Encoder != nil && got.Encoder != nil:
 			if err := sameEncoder(*want.Encoder, *got.Encoder); err != nil {
 				return err
+			}
+		case want.Header != nil && got.Header != nil && !slices.Equal(want.Header, got.Header):
+			for j, name := range want.Header[:min(len(want.Header), len(got.Header))] {
+				if name != got.Header[j] {
+					return fmt.Errorf("%w: feature %d of %s is the column %q, and %q was expected: give the same columns", ErrMismatch, j+1, got.Name, got.Header[j], name)
+				}
 			}
 		case (want.Encoder != nil || got.Encoder != nil) && want.Name != got.Name:
 			return fmt.Errorf("%w: nothing shows that %s was made in the same way as %s: %s", ErrMismatch, got.Name, want.Name, s.remedy())
@@ -101,30 +109,3 @@ func asFlags(s encoder.Settings) string {
 	return fmt.Sprintf("--encoder %s --crop %s --precision %s", s.Encoder, s.Crop, s.Precision)
 }
 
-// conform makes c's views those of want, or says why it cannot. Views that
-// have want's names in another order are put in want's order.
-func (c *Collection) conform(want Source) error {
-	if len(c.Views) == 0 { // no item has features
-		for _, view := range want.Views {
-			c.Views = append(c.Views, matrix.View{Name: view.Name, X: matrix.F32{Cols: view.Columns}})
-		}
-		c.Source = want
-	}
-	var views []matrix.View
-	var reordered Source
-	for _, view := range want.Views {
-		if at := slices.IndexFunc(c.Source.Views, func(v ViewSource) bool { return v.Name == view.Name }); at >= 0 {
-			views, reordered.Views = append(views, c.Views[at]), append(reordered.Views, c.Source.Views[at])
-		}
-	}
-	if len(views) == len(c.Views) && len(views) == len(want.Views) {
-		c.Views, c.Source = views, reordered
-	}
-	if err := want.Check(c.Source); err != nil {
-		return err
-	}
-	for i, view := range want.Views {
-		c.Views[i].Name = view.Name
-	}
-	return nil
-}
