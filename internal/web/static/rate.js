@@ -1,5 +1,5 @@
 // The rating view: one photo on the stage, and the next ones decoded behind it.
-import { $, call, save, savesDone, showTrouble } from "./server.js";
+import { $, call, save, savesDone, showTrouble, skip } from "./server.js";
 
 // More photos ahead would ride out a slower disk, but were chosen with fewer ratings known.
 const ahead = 2;
@@ -18,17 +18,15 @@ function show() {
 
 function preload(card) {
   card.image = Object.assign(new Image(), { src: `photo/${card.item}/large`, alt: "The photo to rate" });
-  card.image.decode().then(
-    () => (card.ready = true),
-    // A photo that cannot be shown is skipped, but not one that failed because the program is gone.
-    () => call("skip", card).then(() => drop(card)),
-  ).then(show, () => {});
+  card.image.decode().then(() => {
+    card.ready = true;
+    show();
+  }, async () => {
+    await skip(card); // it cannot be shown
+    if (cards.includes(card)) cards.splice(cards.indexOf(card), 1);
+    refill();
+  });
   return card;
-}
-
-function drop(card) {
-  if (cards.includes(card)) cards.splice(cards.indexOf(card), 1);
-  refill();
 }
 
 export async function refill() {
@@ -80,7 +78,7 @@ for (const button of $("#rate .levels").children) button.onclick = () => rate(bu
 
 $("#skip").onclick = () => {
   const step = take(false);
-  if (step) call("skip", step.card).then(refill, refill);
+  if (step) skip(step.card).then(refill);
 };
 
 $("#undo").onclick = () => {

@@ -49,7 +49,10 @@ export function save(card, value) {
   return lastSave;
 }
 
-// savesDone resolves once every rating given so far has been answered.
+// skip sets a photo aside for this run. If the program is gone, the side panel's poll says so.
+export const skip = (card) => (lastSave = lastSave.then(() => call("skip", { item: card.item }).catch(() => {})));
+
+// savesDone resolves once every rating and skip so far has been answered.
 export const savesDone = () => lastSave;
 
 addEventListener("beforeunload", (event) => unsaved > 0 && event.preventDefault());
