@@ -2,7 +2,6 @@ package table
 
 import (
 	"cmp"
-	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
@@ -33,43 +32,50 @@ func (v *rawView) cols() int { return max(v.narrow.Cols, v.wide.Cols) }
 
 func (b *block) rows() int { return max(b.views[0].narrow.Rows, b.views[0].wide.Rows) }
 
-// extend appends the rows of the next block, which has the same layout.
-func (b *block) extend(next *block) error {
-	if b.views == nil {
-		*b = *next
+// blocks are the consecutive blocks of one file, which have the same views.
+type blocks struct {
+	list  []*block
+	bytes int // that joining them will take
+	rows  int
+}
+
+func (all *blocks) add(b *block) error {
+	cols := 0
+	all.list, all.rows = append(all.list, b), all.rows+b.rows()
+	for _, view := range b.views {
+		all.bytes, cols = all.bytes+b.rows()*view.cols()*bytesPerValue(view.wide.Cols > 0), cols+view.cols()
+	}
+	if len(all.list) == 1 {
 		return nil
 	}
-	b.IDs, b.Notes, b.lines = append(b.IDs, next.IDs...), append(b.Notes, next.Notes...), append(b.lines, next.lines...)
-	for k, more := range next.views {
-		if err := b.views[k].extend(more); err != nil {
-			return err
-		}
-	}
-	return nil
+	return checkMemory(all.rows, cols, all.bytes)
 }
 
-func (v *rawView) extend(more rawView) (err error) {
-	if v.wide.Cols == 0 && more.wide.Cols == 0 {
-		return appendRows(&v.narrow, more.narrow)
+func (all *blocks) join() *block {
+	joined := *all.list[0]
+	if len(all.list) == 1 {
+		return &joined
 	}
-	if v.wide.Cols == 0 {
-		v.wide, v.narrow = matrix.Convert[float64](v.narrow), matrix.F32{}
+	joined.IDs = concat(all.list, func(b *block) []string { return b.IDs })
+	joined.Notes = concat(all.list, func(b *block) []string { return b.Notes })
+	joined.lines = concat(all.list, func(b *block) []int { return b.lines })
+	for k := range joined.views {
+		view := &joined.views[k]
+		if view.wide.Cols > 0 {
+			view.wide.Rows, view.wide.Data = all.rows, concat(all.list, func(b *block) []float64 { return b.views[k].wide.Data })
+		} else {
+			view.narrow.Rows, view.narrow.Data = all.rows, concat(all.list, func(b *block) []float32 { return b.views[k].narrow.Data })
+		}
 	}
-	if more.wide.Cols == 0 {
-		more.wide = matrix.Convert[float64](more.narrow)
-	}
-	return appendRows(&v.wide, more.wide)
+	return &joined
 }
 
-func appendRows[T matrix.Float](x *matrix.Dense[T], more matrix.Dense[T]) error {
-	if need := len(x.Data) + len(more.Data); need > cap(x.Data) {
-		if err := checkMemory(x.Rows+more.Rows, x.Cols, 2*need*binary.Size(T(0))); err != nil {
-			return err
-		}
-		x.Data = append(make([]T, 0, 2*need), x.Data...) // pages that stay unused cost nothing
+func concat[T any](list []*block, field func(*block) []T) []T {
+	parts := make([][]T, len(list))
+	for i, b := range list {
+		parts[i] = field(b)
 	}
-	x.Data, x.Rows = append(x.Data, more.Data...), x.Rows+more.Rows
-	return nil
+	return slices.Concat(parts...)
 }
 
 // bytesPerItem is the memory for an id and a note.

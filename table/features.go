@@ -60,12 +60,12 @@ var errStopped = errors.New("stopped")
 
 // ReadFeatures reads a feature file, or a folder of Parquet parts, whole.
 func ReadFeatures(ctx context.Context, path string, options FeatureOptions) (*Features, error) {
-	var all block
-	source := featureSource{FeatureOptions: options, whole: true, emit: all.extend}
+	var all blocks
+	source := featureSource{FeatureOptions: options, whole: true, emit: all.add}
 	if err := source.read(ctx, path); err != nil {
 		return nil, inFile(path, err)
 	}
-	features, err := all.features()
+	features, err := all.join().features()
 	if err == nil && !features.Numbered {
 		err = checkDistinct(features.IDs)
 	}

@@ -117,7 +117,7 @@ func (r *parquetReader) readPart(ctx context.Context, file *sheet.ParquetFile) e
 		}
 		cols += len(view.columns)
 	}
-	for from, step := 0, blockRows(cols); from < file.Rows; from += step {
+	for from, step := 0, blockRows(cols)/8+1; from < file.Rows; from += step {
 		rows := min(step, file.Rows-from)
 		b, err := r.room(views, rows, cols)
 		if err != nil {

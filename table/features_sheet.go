@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
+	"sync"
 
 	"facefold/internal/parallel"
 	"facefold/matrix"
@@ -55,32 +57,54 @@ func (s *featureSource) readSheet(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	var rows []sheet.Row
-	flush := func() error {
-		b, err := plan.parse(ctx, sample, rows)
-		if rows = rows[:0]; err != nil {
+	// Each batch is parsed while the next is read.
+	var parsed func() (*block, error)
+	deliver := func() error {
+		if parsed == nil {
+			return nil
+		}
+		b, err := parsed()
+		if err != nil {
 			return err
 		}
 		return s.deliver(b)
 	}
-	for row, err := range file.Rows() {
-		if err != nil {
+	for rows, err := range plan.batches(sample) {
+		if err = cmp.Or(deliver(), err); err != nil {
 			return err
 		}
-		if extra := len(sample.names); len(row.Cells) > extra && (file.Header == nil || sheet.ListOf(file.Name(extra)) != "") {
-			return fmt.Errorf("row %d has more values than the rows before it", row.Line)
-		}
-		if len(rows) > blockRows(len(sample.names))/8 {
-			if err := flush(); err != nil {
-				return err
+		parsed = sync.OnceValues(func() (*block, error) { return plan.parse(ctx, sample, rows) })
+		go parsed() //nolint:errcheck // deliver gets the same results
+	}
+	return deliver()
+}
+
+// batches yields the rows of the table whose sample is g.
+func (plan featureColumns) batches(g *grid) iter.Seq2[[]sheet.Row, error] {
+	return func(yield func([]sheet.Row, error) bool) {
+		var rows []sheet.Row
+		for row, err := range g.Rows() {
+			if extra := len(g.names); len(row.Cells) > extra && (g.Header == nil || sheet.ListOf(g.Name(extra)) != "") {
+				err = fmt.Errorf("row %d has more values than the rows before it", row.Line)
 			}
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if len(rows) > blockRows(len(g.names))/16 {
+				if !yield(rows, nil) {
+					return
+				}
+				rows = nil
+			}
+			rows = append(rows, row)
 		}
-		rows = append(rows, row)
+		if last := rows[len(rows)-1]; slices.Contains([]string{"Total", "TOTAL", "Totals", "Sum", "Mean", "Average"}, last.Cell(plan.id)) {
+			yield(nil, fmt.Errorf("row %d, %q, sums up the others and is not an item: remove it", last.Line, last.Cell(plan.id)))
+			return
+		}
+		yield(rows, nil)
 	}
-	if last := rows[len(rows)-1]; slices.Contains([]string{"Total", "TOTAL", "Totals", "Sum", "Mean", "Average"}, last.Cell(plan.id)) {
-		return fmt.Errorf("row %d, %q, sums up the others and is not an item: remove it", last.Line, last.Cell(plan.id))
-	}
-	return flush()
 }
 
 // planFeatures takes each list as a view or, if there are no lists, all columns of numbers as one.

@@ -131,7 +131,8 @@ func (a *Array) setType(descr string) error {
 		size *= 4
 	case kind == 'S' && size > 0 && size < 1<<24:
 	case kind == 'f' && (size == 2 || size == 4 || size == 8 || size == 16):
-	case (kind == 'i' || kind == 'u' || kind == 'b') && (size == 1 || size == 2 || size == 4 || size == 8):
+	case (kind == 'i' || kind == 'u') && (size == 1 || size == 2 || size == 4 || size == 8):
+	case kind == 'b' && size == 1:
 	default:
 		return fmt.Errorf("its type %q is neither numbers nor text: save it after .astype(float)", descr)
 	}

@@ -174,7 +174,36 @@ func (c *ParquetColumn) Texts(rows int) (texts []string, err error) {
 // ReadNumbers fills the columns [left, left+width) of x from the next rows. A null is NaN.
 func ReadNumbers[T matrix.Float](c *ParquetColumn, x matrix.Dense[T], left, width int) (err error) {
 	defer guard(&err)
-	number, plain := c.number, c.leaf.Type().Kind() == parquet.Float
+	if c.number == nil || c.IsList {
+		return readByRow(c, x, left, width)
+	}
+	for i := 0; i < x.Rows; {
+		if err := c.fill(); err != nil {
+			return damagedParquet(err)
+		}
+		run := c.pending[:min(len(c.pending), x.Rows-i)]
+		storeNumbers(c.number, run, x.Data[i*x.Cols+left:], x.Cols)
+		c.pending, i = c.pending[len(run):], i+len(run)
+	}
+	return nil
+}
+
+func storeNumbers[T matrix.Float](number func(parquet.Value) float64, run []parquet.Value, dst []T, stride int) {
+	for k := range run {
+		switch v := &run[k]; {
+		case v.Kind() == parquet.Float:
+			dst[k*stride] = T(v.Float())
+		case v.IsNull():
+			dst[k*stride] = T(math.NaN())
+		default:
+			dst[k*stride] = T(number(*v))
+		}
+	}
+}
+
+// readByRow is for lists, and for numbers that are stored as text.
+func readByRow[T matrix.Float](c *ParquetColumn, x matrix.Dense[T], left, width int) (err error) {
+	number := c.number
 	if number == nil {
 		number = func(v parquet.Value) float64 {
 			value, ok := new(Sheet).Number(c.text(v))
@@ -187,15 +216,8 @@ func ReadNumbers[T matrix.Float](c *ParquetColumn, x matrix.Dense[T], left, widt
 	for i := 0; i < x.Rows && err == nil; i++ {
 		row := x.Row(i)[left : left+width]
 		count, readErr := c.next(func(offset int, run []parquet.Value) {
-			for k, v := range run[:min(len(run), max(width-offset, 0))] {
-				switch {
-				case v.IsNull():
-					row[offset+k] = T(math.NaN())
-				case plain:
-					row[offset+k] = T(v.Float())
-				default:
-					row[offset+k] = T(number(v))
-				}
+			if offset+len(run) <= width {
+				storeNumbers(number, run, row[offset:], 1)
 			}
 		})
 		switch {

@@ -1,6 +1,8 @@
 package sheet
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"slices"
 	"strings"
 )
@@ -14,13 +16,17 @@ func split(record string, separator byte) (cells []string, closed bool) {
 		return splitAtBlanks(record), true
 	}
 	cells = make([]string, 0, strings.Count(record, string(separator))+1)
-	anyQuote := strings.IndexByte(record, '"') >= 0
-	for {
-		quoted := 0
-		if anyQuote {
-			if quoted = quotedLength(record); quoted < 0 {
-				return nil, false
+	for afterQuote := -1; ; {
+		if afterQuote < 0 || len(record) <= afterQuote {
+			at := strings.IndexByte(record, '"')
+			if at < 0 {
+				return appendBare(cells, record, separator), true
 			}
+			afterQuote = len(record) - at - 1
+		}
+		quoted := quotedLength(record)
+		if quoted < 0 {
+			return nil, false
 		}
 		cell, rest, more := record, "", false
 		if end := strings.IndexByte(record[quoted:], separator); end >= 0 {
@@ -33,6 +39,26 @@ func split(record string, separator byte) (cells []string, closed bool) {
 			return cells, true
 		}
 	}
+}
+
+// appendBare splits text that has no quotes. It finds the separators among
+// eight bytes at once, since a table of features is little else.
+func appendBare(cells []string, text string, separator byte) []string {
+	const ones, low = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+	start, at := 0, 0
+	for ; at+8 <= len(text); at += 8 {
+		word := binary.LittleEndian.Uint64([]byte(text[at:at+8])) ^ ones*uint64(separator)
+		for found := ^(word&low + low | word | low); found != 0; found &= found - 1 {
+			end := at + bits.TrailingZeros64(found)/8
+			cells, start = append(cells, text[start:end]), end+1
+		}
+	}
+	for ; at < len(text); at++ {
+		if text[at] == separator {
+			cells, start = append(cells, text[start:at]), at+1
+		}
+	}
+	return append(cells, text[start:])
 }
 
 // quotedLength returns where the quoted text that starts a cell ends: 0 if
@@ -78,6 +104,9 @@ func splitAtBlanks(line string) (cells []string) {
 	}
 	return cells
 }
+
+// isPlain tells whether a byte at the end of a cell leaves [unquote] nothing to do.
+func isPlain(c byte) bool { return c-'(' < 0x80-'(' }
 
 // unquote returns the text that a cell stands for.
 func unquote(raw string) string {
