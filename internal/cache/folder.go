@@ -53,7 +53,7 @@ func (s Section) Usage() (files int, bytes int64, err error) {
 	err = filepath.WalkDir(folder, func(_ string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			var info fs.FileInfo
-			if info, err = entry.Info(); err == nil {
+			if info, err = entry.Info(); err == nil && info.Size() > 0 { // a lock is empty
 				files, bytes = files+1, bytes+info.Size()
 			}
 		}
