@@ -160,8 +160,10 @@ func TestInterruptEndsWithAnErrorAndTheEmbedderLivesOn(t *testing.T) {
 	if !errors.Is(last, context.Canceled) {
 		t.Errorf("ended with %v", last)
 	}
-	for range e.Embed(t.Context(), files) {
-		break
+	for _, err := range e.Embed(t.Context(), files) {
+		if err == nil {
+			break // leaving early must not hang
+		}
 	}
 	if items := itemsOf(t, e, files); len(items) != 3 {
 		t.Errorf("%d items", len(items))

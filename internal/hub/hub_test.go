@@ -81,10 +81,10 @@ func mockHub(t *testing.T, handlers ...http.HandlerFunc) *atomic.Int32 {
 // get fails the test if wrong bytes come back, and returns the warnings and the error.
 func get(t *testing.T) (warnings string, err error) {
 	mapped, err := part.Get(t.Context(), Options{func(_, _ int64) {}, func(message string) { warnings += message }})
-	defer mapped.Close()
 	if err == nil && !bytes.Equal(mapped.Bytes, wanted) {
 		t.Error("got wrong bytes")
 	}
+	mapped.Close()
 	return warnings, err
 }
 

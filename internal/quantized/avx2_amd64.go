@@ -15,7 +15,7 @@ import (
 type floats = archsimd.Float32x8
 
 // all broadcasts a constant by way of an integer register, to keep clear of SSE.
-func all(x float32) floats { return archsimd.BroadcastUint32x8(math.Float32bits(x)).AsFloat32x8() }
+func all(x float32) floats { return archsimd.BroadcastUint32x8(math.Float32bits(x)).BitsToFloat32() }
 
 // rounder, added to a small number, leaves its nearest integer in the low bits.
 const rounder = 3 << 22
@@ -38,8 +38,8 @@ func quantizeAVX2(dst []inputChunk, stride int, row []float32) {
 		halves = halves.Add(halves.ConcatPermute128Scalars(1, 0, halves))
 		squared := halves.ConcatAddPairsGrouped(halves).Mul(perLength).Max(peak.Mul(perValue).Max(floor))
 		squared = squared.Max(squared.ConcatPermute128Scalars(1, 0, squared))
-		squared = squared.Max(squared.AsInt32x8().PermuteScalarsGrouped(2, 3, 0, 1).AsFloat32x8())
-		scale := squared.Max(squared.AsInt32x8().PermuteScalarsGrouped(1, 0, 3, 2).AsFloat32x8()).Sqrt()
+		squared = squared.Max(squared.ToBits().PermuteScalarsGrouped(2, 3, 0, 1).BitsToFloat32())
+		scale := squared.Max(squared.ToBits().PermuteScalarsGrouped(1, 0, 3, 2).BitsToFloat32()).Sqrt()
 		scale.StoreArray(&out.scale)
 		inverse := one.Div(scale)
 		for i := range steps / 8 {
@@ -70,8 +70,8 @@ func multiplyAVX2(sums [][Panel]float32, x []inputChunk, t *tile) {
 		b0, b1, b2, b3 := a0, a1, a2, a3
 		for in, at := unsafe.Pointer(pair), unsafe.Pointer(&t.weights); at != end; in, at = unsafe.Add(in, 4), unsafe.Add(at, stepBytes) {
 			weights := (*[4][32]int8)(at)
-			a := archsimd.BroadcastUint32x8(*(*uint32)(in)).AsUint8x32()
-			b := archsimd.BroadcastUint32x8(*(*uint32)(unsafe.Add(in, rowBytes))).AsUint8x32()
+			a := archsimd.BroadcastUint32x8(*(*uint32)(in)).ReshapeToUint8s()
+			b := archsimd.BroadcastUint32x8(*(*uint32)(unsafe.Add(in, rowBytes))).ReshapeToUint8s()
 			w0, w1 := archsimd.LoadInt8x32Array(&weights[0]), archsimd.LoadInt8x32Array(&weights[1])
 			a0, b0 = a0.Add(a.DotProductPairsSaturated(w0)), b0.Add(b.DotProductPairsSaturated(w0))
 			a1, b1 = a1.Add(a.DotProductPairsSaturated(w1)), b1.Add(b.DotProductPairsSaturated(w1))
@@ -119,7 +119,7 @@ func finishAVX2(dst []float32, stride int, sums [][Panel]float32, bias *[Panel]f
 				exponent := x.Mul(x).MulAdd(cubic, linear).Mul(x).Min(limit).Max(least)
 				whole := exponent.Add(round)
 				r := exponent.Sub(whole.Sub(round))
-				power := whole.ToBits().ShiftAllLeft(23).Add(one.ToBits()).AsFloat32x8()
+				power := whole.ToBits().ShiftAllLeft(23).Add(one.ToBits()).BitsToFloat32()
 				x = x.Div(r.MulAdd(c3, c2).MulAdd(r, c1).MulAdd(r, one).MulAdd(power, one))
 			}
 			x.Store(out[i : i+8])

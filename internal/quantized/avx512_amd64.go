@@ -25,16 +25,16 @@ func multiplyAVX512(sums [][Panel]float32, x []inputChunk, t *tile) {
 			d0, d1 = d0.Add(d.DotProductPairsSaturated(w0)), d1.Add(d.DotProductPairsSaturated(w1))
 		}
 		ones := archsimd.LoadInt16x32Array(&sixteenBitOnes)
-		aScale := spread512(unsafe.Pointer(&rows[0].scale)).AsFloat32x16()
+		aScale := spread512(unsafe.Pointer(&rows[0].scale)).ReshapeToUint32s().BitsToFloat32()
 		addScaled512(&out[0][0], a0.DotProductPairs(ones), &scale[0], aScale)
 		addScaled512(&out[0][1], a1.DotProductPairs(ones), &scale[1], aScale)
-		bScale := spread512(unsafe.Pointer(&rows[1].scale)).AsFloat32x16()
+		bScale := spread512(unsafe.Pointer(&rows[1].scale)).ReshapeToUint32s().BitsToFloat32()
 		addScaled512(&out[1][0], b0.DotProductPairs(ones), &scale[0], bScale)
 		addScaled512(&out[1][1], b1.DotProductPairs(ones), &scale[1], bScale)
-		cScale := spread512(unsafe.Pointer(&rows[2].scale)).AsFloat32x16()
+		cScale := spread512(unsafe.Pointer(&rows[2].scale)).ReshapeToUint32s().BitsToFloat32()
 		addScaled512(&out[2][0], c0.DotProductPairs(ones), &scale[0], cScale)
 		addScaled512(&out[2][1], c1.DotProductPairs(ones), &scale[1], cScale)
-		dScale := spread512(unsafe.Pointer(&rows[3].scale)).AsFloat32x16()
+		dScale := spread512(unsafe.Pointer(&rows[3].scale)).ReshapeToUint32s().BitsToFloat32()
 		addScaled512(&out[3][0], d0.DotProductPairs(ones), &scale[0], dScale)
 		addScaled512(&out[3][1], d1.DotProductPairs(ones), &scale[1], dScale)
 	}
@@ -43,7 +43,7 @@ func multiplyAVX512(sums [][Panel]float32, x []inputChunk, t *tile) {
 
 // spread512 repeats four bytes across a vector.
 func spread512(at unsafe.Pointer) archsimd.Uint8x64 {
-	return archsimd.BroadcastUint32x16(*(*uint32)(at)).AsUint8x64()
+	return archsimd.BroadcastUint32x16(*(*uint32)(at)).ReshapeToUint8s()
 }
 
 func addScaled512(sums *[16]float32, products archsimd.Int32x16, weightScale *[16]float32, inputScale archsimd.Float32x16) {
