@@ -15,10 +15,11 @@ import (
 // A grid rounds rows to codes: vectors of int16. A row outside
 // the grid's ball is first pulled onto it, which brings no two rows further apart.
 type grid struct {
-	centre []float32
-	radius float64 // of the ball
-	scale  float64 // grid steps to one unit
-	slack  float64 // the most that rounding can add to a distance, in steps
+	centre    []float32
+	radius    float64 // of the ball
+	scale     float64 // grid steps to one unit
+	safeScale float64 // scale, raised by what float32 can err in a distance
+	slack     float64 // the most that rounding can add to a distance, in steps
 }
 
 const (
@@ -51,12 +52,11 @@ func newGrid(x matrix.F32) (*grid, error) {
 	if usual := float64(sample[len(sample)*98/100]); usual > smallestRadius {
 		g.radius = min(g.radius, 4*usual)
 	}
-	g.scale = (longestCode - g.slack) / g.radius / roundingMargin(x.Cols)
+	margin := 1 + float64(x.Cols+16)*0x1p-24
+	g.scale = (longestCode - g.slack) / g.radius / margin
+	g.safeScale = g.scale * margin * margin
 	return g, nil
 }
-
-// roundingMargin is a factor that covers float32's error in a distance over this many columns.
-func roundingMargin(cols int) float64 { return 1 + float64(cols+16)*0x1p-24 }
 
 // roughMedian returns each column's median over a few evenly spaced rows.
 func roughMedian(x matrix.F32) []float32 {
@@ -111,6 +111,9 @@ func (g *grid) encode(row []float32, code []word) (norm int32) {
 // limit returns the largest squared distance that the codes of two rows can
 // have if the rows' own is at most squared.
 func (g *grid) limit(squared float32) int32 {
-	steps := (math.Sqrt(float64(squared)+0x1p-126)*g.scale + g.slack) * roundingMargin(4*len(g.centre))
-	return int32(min(steps*steps, math.MaxInt32))
+	steps := math.Sqrt(float64(squared)+0x1p-126)*g.safeScale + g.slack
+	if steps*steps >= math.MaxInt32 {
+		return math.MaxInt32
+	}
+	return int32(steps * steps)
 }

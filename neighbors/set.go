@@ -107,18 +107,24 @@ func (s *set) offer(i, j int32, squared float32) int32 {
 // insert puts j in its place in row i's list, unless it is too far or already there.
 func (l *Lists) insert(i int, j int32, squared float32) bool {
 	index, distance := l.Row(i)
-	at := len(index)
-	for at > 0 && distance[at-1] > squared {
-		at--
-	}
-	for at > 0 && distance[at-1] == squared && index[at-1] > j {
-		at--
-	}
-	if at == len(index) || at > 0 && index[at-1] == j {
+	distance = distance[:len(index)]
+	at := len(index) - 1
+	if squared > distance[at] || squared == distance[at] && j >= index[at] {
 		return false
 	}
-	copy(index[at+1:], index[at:])
-	copy(distance[at+1:], distance[at:])
+	lastIndex, lastDistance := index[at], distance[at]
+	for ; at > 0 && distance[at-1] > squared; at-- {
+		index[at], distance[at] = index[at-1], distance[at-1]
+	}
+	for ; at > 0 && distance[at-1] == squared && index[at-1] > j; at-- {
+		index[at], distance[at] = index[at-1], distance[at-1]
+	}
+	if at > 0 && index[at-1] == j { // seldom, so it is cheaper to undo the moves than to look first
+		copy(index[at:], index[at+1:])
+		copy(distance[at:], distance[at+1:])
+		index[l.K-1], distance[l.K-1] = lastIndex, lastDistance
+		return false
+	}
 	index[at], distance[at] = j, squared
 	return true
 }

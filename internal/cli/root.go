@@ -20,6 +20,7 @@ import (
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.embedCommand(),
+		a.entropyCommand(),
 		a.cacheCommand(),
 	}
 }

@@ -1,0 +1,134 @@
+package entropy
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/stat"
+
+	"facefold/matrix"
+)
+
+// A measurement is a sample with its calibrated dimension.
+//
+// Curvature and uneven density bias the dimension and the entropy in proportion
+// to the squared edge length. Smaller subsets have longer edges, so a straight
+// line through their figures leads to those at length zero.
+type measurement struct {
+	*sample
+	whole      profile
+	steps      ladder
+	replicates *replicates
+	// trust is how far along that line to go, from 0 to 1: few rows cannot show its slope.
+	trust float64
+	// correction is the logarithm of the factor by which that changes the dimension.
+	correction           float64
+	dimension, low, high float64
+}
+
+// usualBias is the relative bias to be expected of data that cannot show its own.
+const usualBias = 0.5
+
+func measure(ctx context.Context, x matrix.F32, options Options) (*measurement, error) {
+	s, err := newSample(ctx, x, options)
+	if err != nil {
+		return nil, err
+	}
+	m := &measurement{sample: s, whole: s.profiles(make([]uint8, s.x.Rows))[0], steps: s.ladder(s.x.Rows)}
+	if m.replicates, err = s.replicate(ctx, options.Seed); err != nil {
+		return nil, err
+	}
+	noise := m.replicates.variance(func(l ladder, p profile) float64 {
+		_, bias := m.growth(l, p)
+		return bias
+	})
+	if len(m.replicates.ladder.sizes) >= 4 {
+		m.trust = usualBias * usualBias / (usualBias*usualBias + noise)
+	}
+	_, bias := m.growth(m.steps, m.whole)
+	m.correction = m.trust * bias
+
+	// The line itself errs by about the square of what it corrects.
+	centre, doubt := m.logDimension(m.steps, m.whole), m.correction*m.correction+usualBias*(1-m.trust)
+	margin := m.replicates.margin(s.x.Rows, m.logDimension) + doubt
+	// Angles are the more precise witness on a flat manifold, and read high on a
+	// curved one. They count in full inside the interval, and not at all twice as far off.
+	gap := math.Log(s.dimensionFromAngles()) - centre
+	pull := math.Copysign(min(math.Abs(gap), max(2*margin-math.Abs(gap), 0)), gap)
+	allowed := func(logDimension float64) float64 { return min(math.Exp(logDimension), s.highest()) }
+	m.dimension, m.low, m.high = allowed(centre+pull), allowed(centre-margin), allowed(centre+margin)
+	return m, nil
+}
+
+// ladder returns the subset sizes through which n rows are calibrated.
+func (s *sample) ladder(n int) ladder { return newLadder(n, s.k, s.depth, 8, listShrink) }
+
+// stepGrowths returns 1/m between each size of the ladder and the next, and the
+// typical squared edge length there, in shares.
+func (s *sample) stepGrowths(l ladder, p profile) (growths, squares []float64) {
+	shares := l.perRow(p.shares)
+	for q := range len(shares) - 1 {
+		thinning := math.Log((float64(l.sizes[q]) - 0.5) / (float64(l.sizes[q+1]) - 0.5))
+		growths = append(growths, math.Log(shares[q+1]/shares[q])/s.gamma/thinning)
+		squares = append(squares, math.Pow(shares[q]*shares[q+1], 1/s.gamma))
+	}
+	return growths, squares
+}
+
+// growth returns the mean of 1/m over the ladder, and the share of it that is bias.
+func (s *sample) growth(l ladder, p profile) (mean, bias float64) {
+	growths, squares := s.stepGrowths(l, p)
+	mean, excess := meanAndExcess(squares, growths, l)
+	mean = max(mean, 1e-9) // all distances are equal
+	return mean, excess / mean
+}
+
+// meanAndExcess fits y on x, and returns how far y's mean lies above the line's value at zero.
+func meanAndExcess(x, y []float64, l ladder) (mean, excess float64) {
+	weights := make([]float64, len(x))
+	for q := range weights {
+		weights[q] = float64(l.sizes[0]) / float64(l.sizes[q]) // a smaller subset's edges average more neighbours
+	}
+	mean = stat.Mean(y, weights)
+	if len(x) < 3 || x[len(x)-1] < x[0]*(1+1e-6) {
+		return mean, 0
+	}
+	atZero, _ := stat.LinearRegression(x, y, weights, false)
+	return mean, mean - atZero
+}
+
+func (m *measurement) logDimension(l ladder, p profile) float64 {
+	mean, bias := m.growth(l, p)
+	return m.trust*bias - math.Log(mean)
+}
+
+// entropy returns the entropy in nats at the given dimension, and what calibration added to it.
+func (m *measurement) entropy(l ladder, p profile, dimension float64) (nats, added float64) {
+	power, squares := m.gamma/dimension, l.perRow(p.shares)
+	entropies := l.perRow(p.lengths)
+	for q, size := range l.sizes {
+		// Γ(p)/Γ(p + γ/m) is the exact form, for few rows, of p^(−γ/m).
+		entropies[q] = (math.Log(entropies[q]) - logBeta(dimension, m.k, m.gamma) + logGamma(float64(size)+power) - logGamma(float64(size))) / power
+		squares[q] = math.Pow(squares[q], 2/m.gamma)
+	}
+	mean, excess := meanAndExcess(squares, entropies, l)
+	return mean - m.trust*excess, -m.trust * excess
+}
+
+func (m *measurement) figures(entropyDimension int) Figures {
+	at := float64(entropyDimension)
+	nats, added := m.entropy(m.steps, m.whole, at)
+	sampling := m.replicates.margin(m.x.Rows, func(l ladder, p profile) float64 {
+		nats, _ := m.entropy(l, p, at)
+		return nats
+	})
+	// The doubts are those of the dimension: a relative bias b there goes with one of m·b/2 here.
+	margin := sampling + math.Abs(added*m.correction)/2 + at/2*usualBias*(1-m.trust)
+	return Figures{
+		Dimension: m.dimension, DimensionLow: m.low, DimensionHigh: m.high,
+		EntropyBits: nats / math.Ln2, EntropyLow: (nats - margin) / math.Ln2, EntropyHigh: (nats + margin) / math.Ln2,
+		EntropyDimension: entropyDimension, Alpha: (at - m.gamma) / at,
+		N: m.x.Rows, Duplicates: m.duplicates, NearDuplicates: m.nearDuplicates,
+		TwoNN: m.likeliest(2), MLE: m.likeliest(min(20, m.depth)),
+	}
+}
