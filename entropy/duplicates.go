@@ -99,9 +99,11 @@ func widestGap(squared []float32, dimension float64) (inside float32, chance flo
 // gap: it is known by a last squared distance below clumpReach.
 func roughShape(lists neighbors.Lists) (dimension, clumpReach float64) {
 	var ratios, reaches []float64
-	for end := lists.K; end <= len(lists.Index); end += lists.K {
-		last := float64(lists.SquaredDistance[end-1])
-		ratios, reaches = append(ratios, last/float64(lists.SquaredDistance[end-1-lists.K/2])), append(reaches, last)
+	rows := len(lists.Index) / lists.K
+	far := min(lists.K, max(rows/4, 2)) // among few rows, further ones crowd at the data's diameter
+	for i := range rows {
+		_, squared := lists.Row(i)
+		ratios, reaches = append(ratios, float64(squared[far-1])/float64(squared[far/2-1])), append(reaches, float64(squared[lists.K-1]))
 	}
 	slices.Sort(ratios)
 	slices.Sort(reaches)

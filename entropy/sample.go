@@ -86,7 +86,7 @@ func (s *sample) keep(lists neighbors.Lists) {
 func (s *sample) row(i int) []float32 { return s.shares[i*s.depth : (i+1)*s.depth] }
 
 // highest returns the largest dimension that the rows could have.
-func (s *sample) highest() float64 { return float64(min(s.x.Cols-s.constant, s.x.Rows-1)) }
+func (s *sample) highest() float64 { return float64(s.x.Cols - s.constant) }
 
 // fromGrowth turns 1/m into m.
 func (s *sample) fromGrowth(growth float64) float64 { return 1 / max(growth, 1/s.highest()) }

@@ -6,6 +6,7 @@ import (
 	"image/color"
 	"io"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"gonum.org/v1/plot"
@@ -25,7 +26,19 @@ func New(title, xLabel, yLabel string) *plot.Plot {
 	grid := plotter.NewGrid()
 	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{Y: 230}, color.Gray{Y: 230}
 	p.Add(grid)
+	p.X.Tick.Marker, p.Y.Tick.Marker = plot.TickerFunc(ticks), plot.TickerFunc(ticks)
 	return p
+}
+
+// ticks relabels gonum's, which can read "11, 11, 11" on a short axis.
+func ticks(low, high float64) []plot.Tick {
+	all := plot.DefaultTicks{}.Ticks(low, high)
+	for i, tick := range all {
+		if !tick.IsMinor() {
+			all[i].Label = strconv.FormatFloat(tick.Value, 'g', 6, 64)
+		}
+	}
+	return all
 }
 
 // Color returns the colour of series i, from Okabe and Ito's colour-blind-safe palette.

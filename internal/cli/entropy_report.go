@@ -71,8 +71,9 @@ func plotEntropy(path string, r *entropy.Result) error {
 	calibrated, measured := chartLine(plotter.XYs{{X: from, Y: r.Dimension}, {X: to, Y: r.Dimension}}, 1), chartLine(scales, 0)
 	right.Add(band, calibrated, measured, chartDots(scales))
 	right.Legend.Add("calibrated, with its 95% interval", band, calibrated)
+	right.Legend.Top = true
 	right.Legend.Add("at each scale", measured)
-	right.X.Scale, right.X.Tick.Marker, right.Y.Min, right.Y.Max = plot.LogScale{}, plot.TickerFunc(ratioTicks), 0, 1.05*right.Y.Max
+	right.X.Scale, right.X.Tick.Marker, right.Y.Min, right.Y.Max = plot.LogScale{}, plot.TickerFunc(ratioTicks), 0, 1.2*right.Y.Max
 	return chart.Save(path, left, right)
 }
 
