@@ -28,6 +28,45 @@ func New[T Float](rows, cols int) Dense[T] {
 	return Dense[T]{Rows: rows, Cols: cols, Data: make([]T, rows*cols)}
 }
 
+// Identity returns the n×n identity.
+func Identity(n int) F64 {
+	m := New[float64](n, n)
+	for i := range n {
+		m.Set(i, i, 1)
+	}
+	return m
+}
+
+// Column returns values as a matrix of one column, sharing their memory.
+func Column[T Float](values []T) Dense[T] { return Dense[T]{Rows: len(values), Cols: 1, Data: values} }
+
+// Beside returns matrices with equally many rows, side by side. A lone matrix is returned as it is.
+func Beside[T Float](parts ...Dense[T]) Dense[T] {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	out := Dense[T]{Rows: parts[0].Rows}
+	for _, part := range parts {
+		out.Cols += part.Cols
+	}
+	out.Data = make([]T, 0, out.Rows*out.Cols)
+	for i := range out.Rows {
+		for _, part := range parts {
+			out.Data = append(out.Data, part.Row(i)...)
+		}
+	}
+	return out
+}
+
+// Columns returns a copy of columns [from, to).
+func (m Dense[T]) Columns(from, to int) Dense[T] {
+	out := New[T](m.Rows, to-from)
+	for i := range m.Rows {
+		copy(out.Row(i), m.Row(i)[from:to])
+	}
+	return out
+}
+
 // Row returns row i, sharing its memory.
 func (m Dense[T]) Row(i int) []T { return m.Data[i*m.Cols : (i+1)*m.Cols : (i+1)*m.Cols] }
 

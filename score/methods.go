@@ -1,0 +1,166 @@
+package score
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Method names a way to spread ratings.
+type Method string
+
+// The methods.
+const (
+	Auto      Method = "auto"   // the best of Kernel, GraphOnly and LapRLS, refined
+	Kernel    Method = "kernel" // kernel ridge, with a Gaussian kernel
+	NFME      Method = "nfme"   // nonlinear flexible manifold embedding
+	FME       Method = "fme"    // flexible manifold embedding
+	LapRLS    Method = "laprls" // Laplacian-regularised least squares
+	GraphOnly Method = "graph"  // a prior from the graph alone
+	LGC       Method = "lgc"    // local and global consistency
+	GFHF      Method = "gfhf"   // Gaussian fields and harmonic functions
+	RMGT      Method = "rmgt"   // GFHF that keeps the class proportions; for classes only
+	Nearest   Method = "1nn"    // the rating of the nearest rated item
+	Ridge     Method = "ridge"  // linear ridge regression
+	SVR       Method = "svr"    // Gaussian ε-support vector regression; for scores only
+
+	// Description is not chosen, but reported: there were axes and no ratings.
+	Description Method = "description"
+)
+
+// Methods lists the methods, the default first.
+func Methods() []Method {
+	return []Method{Auto, Kernel, NFME, FME, LapRLS, GraphOnly, LGC, GFHF, RMGT, Nearest, Ridge, SVR}
+}
+
+// Suits tells whether the method can learn from this kind of ratings.
+func (m Method) Suits(ratings Ratings) bool {
+	switch {
+	case ratings.Classes != nil:
+		return m != SVR
+	case ratings.Levels != nil:
+		return m != SVR && m != RMGT
+	}
+	return m != RMGT
+}
+
+// tune chooses whatever the settings leave open.
+func (it *Items) tune(ctx context.Context, seen observations) (learner, error) {
+	switch method := it.settings.Method; method {
+	case Kernel:
+		return it.tuneKernel(ctx, seen)
+	case NFME, FME, LapRLS, Ridge:
+		return it.tuneEmbedding(ctx, method, seen)
+	case GraphOnly:
+		return it.tuneGraph(ctx, seen, inSketch)
+	case LGC:
+		return it.tuneLGC(ctx, seen)
+	case GFHF, RMGT:
+		return it.harmonic(ctx, method)
+	case Nearest:
+		return it.nearest(), nil
+	case SVR:
+		return it.tuneSVR(ctx, seen)
+	}
+	return it.tuneAuto(ctx, seen)
+}
+
+// Parameters are a method's numbers. Nil stands for one that is tuned, or that the method lacks.
+type Parameters struct {
+	// Width is t₀ in the kernel exp(−d²/(2·t₀·t)), t being the mean squared distance.
+	Width *float64 `json:"width,omitempty"`
+	// ViewWeights gives each view's share of the squared distance.
+	ViewWeights []float64 `json:"view_weights,omitempty"`
+	// Noise is the variance of a rating about its score, relative to the prior's variance.
+	Noise *float64 `json:"noise,omitempty"`
+	// GraphWeight is w, the weight of the graph's smoothness penalty.
+	GraphWeight *float64 `json:"graph_weight,omitempty"`
+	// Flexibility is ε, the variance of a score about the regressor. It is 0 unless set.
+	Flexibility *float64 `json:"flexibility,omitempty"`
+	// Shift and Power are δ and p in the graph-only prior (L + δI)⁻ᵖ.
+	Shift *float64 `json:"shift,omitempty"`
+	Power *float64 `json:"power,omitempty"`
+	// Beta, Mu and Gamma, set together, make FME and NFME solve the paper's
+	// equation as published, on uncentred ratings. Mu alone is LGC's μ.
+	Beta  *float64 `json:"beta,omitempty"`
+	Mu    *float64 `json:"mu,omitempty"`
+	Gamma *float64 `json:"gamma,omitempty"`
+	// Cost and Epsilon are the SVR's C and ε, in units of the ratings.
+	Cost    *float64 `json:"cost,omitempty"`
+	Epsilon *float64 `json:"epsilon,omitempty"`
+}
+
+// Parameter describes one of the single numbers of [Parameters].
+type Parameter struct {
+	Name    string
+	Value   **float64
+	Methods []Method // those that have it
+	Meaning string
+	zeroOK  bool
+}
+
+// List describes the single numbers, with pointers into p.
+func (p *Parameters) List() []Parameter {
+	return []Parameter{
+		{"width", &p.Width, []Method{Auto, Kernel, NFME, LapRLS, SVR}, "kernel width t0", false},
+		{"noise", &p.Noise, []Method{Auto, Kernel, NFME, FME, LapRLS, GraphOnly, Ridge}, "variance of a rating, relative to the prior's", false},
+		{"graph-weight", &p.GraphWeight, []Method{Auto, NFME, FME, LapRLS}, "weight of smoothness on the graph", true},
+		{"flexibility", &p.Flexibility, []Method{NFME, FME}, "variance of a score about the regressor", true},
+		{"shift", &p.Shift, []Method{GraphOnly}, "shift of the graph's spectrum", false},
+		{"power", &p.Power, []Method{GraphOnly}, "power of the graph's spectrum", false},
+		{"beta", &p.Beta, []Method{NFME, FME}, "the paper's β", false},
+		{"mu", &p.Mu, []Method{NFME, FME, LGC}, "the paper's μ", false},
+		{"gamma", &p.Gamma, []Method{NFME, FME}, "the paper's γ", false},
+		{"cost", &p.Cost, []Method{SVR}, "the cost C of an error", false},
+		{"epsilon", &p.Epsilon, []Method{SVR}, "the error that costs nothing", true},
+	}
+}
+
+// String lists the parameters that have values.
+func (p Parameters) String() string {
+	var set []string
+	for _, parameter := range p.List() {
+		if *parameter.Value != nil {
+			set = append(set, fmt.Sprintf("%s %.3g", parameter.Name, **parameter.Value))
+		}
+	}
+	if len(p.ViewWeights) > 1 {
+		set = append(set, fmt.Sprintf("view-weights %.2f", p.ViewWeights))
+	}
+	return strings.Join(set, ", ")
+}
+
+func (p Parameters) check(method Method) error {
+	if !slices.Contains(Methods(), method) {
+		return fmt.Errorf("unknown method %q: choose from %v", method, Methods())
+	}
+	for _, parameter := range p.List() {
+		switch value := *parameter.Value; {
+		case value == nil:
+		case !slices.Contains(parameter.Methods, method):
+			return fmt.Errorf("the method %s has no %s; these have: %v", method, parameter.Name, parameter.Methods)
+		case !finite(*value) || *value < 0 || *value == 0 && !parameter.zeroOK:
+			return fmt.Errorf("%s cannot be %v", parameter.Name, *value)
+		}
+	}
+	if p.ViewWeights != nil && !(sum(p.ViewWeights) > 0 && finite(sum(p.ViewWeights)) && slices.Min(p.ViewWeights) >= 0) {
+		return errors.New("view weights must not be negative, nor all zero")
+	}
+	if method == LGC || p.Beta == nil && p.Mu == nil && p.Gamma == nil {
+		return nil
+	}
+	if p.Beta == nil || p.Mu == nil || p.Gamma == nil || p.Noise != nil || p.GraphWeight != nil || p.Flexibility != nil {
+		return errors.New("beta, mu and gamma are set together, in place of noise, graph-weight and flexibility")
+	}
+	return nil
+}
+
+// candidates returns the value set by hand, or else the grid.
+func candidates(byHand *float64, grid ...float64) []float64 {
+	if byHand != nil {
+		return []float64{*byHand}
+	}
+	return grid
+}
