@@ -104,7 +104,7 @@ func (r *Ratings) addList(list []string, line int, raters []string, i int) error
 		return nil
 	case len(list) == 1:
 		return fmt.Errorf("row %d compares %q with nothing: add the other item, or remove the row", line, list[0])
-	case checkDistinct(list) != nil:
+	case firstRepeat(list) >= 0:
 		return fmt.Errorf("row %d compares an item with itself (%s): correct it, or remove the row", line, quoted(list))
 	}
 	if r.Rows, r.Comparisons = append(r.Rows, line), append(r.Comparisons, list); raters != nil {

@@ -65,9 +65,12 @@ func ReadFeatures(ctx context.Context, path string, options FeatureOptions) (*Fe
 	if err := source.read(ctx, path); err != nil {
 		return nil, inFile(path, err)
 	}
-	features, err := all.join().features()
-	if err == nil && !features.Numbered {
-		err = checkDistinct(features.IDs)
+	b := all.join()
+	features, err := b.features()
+	if err == nil && !b.Numbered {
+		if i := firstRepeat(b.IDs); i >= 0 {
+			err = fmt.Errorf("the id %q appears twice, the second time in %s: give each row its own id", b.IDs[i], b.place(i))
+		}
 	}
 	if err != nil {
 		return nil, inFile(path, err)
@@ -185,12 +188,13 @@ func numbers(from, to int) []string {
 	return out
 }
 
-func checkDistinct(ids []string) error {
-	seen := make(map[string]struct{}, len(ids))
-	for i, id := range ids {
-		if seen[id] = struct{}{}; len(seen) <= i {
-			return fmt.Errorf("the id %q appears twice, the second time as item %d: give each row its own id", id, i+1)
+// firstRepeat returns the index of the first name that came before, or -1.
+func firstRepeat(names []string) int {
+	seen := make(map[string]struct{}, len(names))
+	for i, name := range names {
+		if seen[name] = struct{}{}; len(seen) <= i {
+			return i
 		}
 	}
-	return nil
+	return -1
 }

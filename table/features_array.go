@@ -209,7 +209,7 @@ func idArray(arrays []*array.Array, count int) (*array.Array, error) {
 
 func isDistinct(a *array.Array) bool {
 	texts, err := a.Strings()
-	return err == nil && checkDistinct(texts) == nil
+	return err == nil && firstRepeat(texts) < 0
 }
 
 func filter[T any](all []T, keep func(T) bool) []T {

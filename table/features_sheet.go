@@ -178,7 +178,7 @@ func (g *grid) featureIDColumn() int {
 	if j := g.namingColumn(); j >= 0 {
 		return j
 	}
-	distinct := func(j int) bool { return checkDistinct(g.cells(j)) == nil }
+	distinct := func(j int) bool { return firstRepeat(g.cells(j)) < 0 }
 	return g.first(
 		func(j int) bool {
 			return g.profiles[j].IsText() && g.roles[j] == unknownRole && g.names[j] != encoderName && !g.hasUnreadableNumbers(j) && distinct(j)

@@ -15,7 +15,7 @@ func fuzzReaders(f *testing.F, extension string, seeds ...string) {
 		f.Add([]byte(seed))
 	}
 	path := filepath.Join(f.TempDir(), "input"+extension)
-	defer debug.SetMemoryLimit(debug.SetMemoryLimit(1 << 30))
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(1 << 30)) // a few bytes can state a billion rows
 	f.Fuzz(func(t *testing.T, content []byte) {
 		if err := os.WriteFile(path, content, 0o666); err != nil {
 			t.Fatal(err)

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"facefold/internal/memory"
 	"facefold/table/internal/sheet"
 )
 
@@ -38,18 +39,33 @@ func readGrid(path string, options RatingOptions) (*grid, error) {
 		return nil, err
 	}
 	defer file.Close()
+	width := file.Width(file.Sample)
+	lines, bytes := file.Size()
+	if err := checkGridSize(lines, width); err != nil {
+		return nil, err
+	}
+	const bytesPerRow, bytesPerCell = 160, 32 // as text, and again as ratings
+	if err := memory.Check(fmt.Sprintf("reading %d rows", lines), float64(bytes+lines*(bytesPerRow+width*bytesPerCell))); err != nil {
+		return nil, err
+	}
 	var rows []sheet.Row
-	width := 0
 	for row, err := range file.Rows() {
 		if err != nil {
 			return nil, err
 		}
 		rows, width = append(rows, row), max(width, len(row.Cells), len(file.Header))
-		if len(rows) > maxRecords || len(rows)*width > maxCells {
-			return nil, fmt.Errorf("it has more than %d rows or %d cells, the limit", maxRecords, maxCells)
+		if err := checkGridSize(len(rows), width); err != nil {
+			return nil, err
 		}
 	}
 	return newGrid(file, rows), nil
+}
+
+func checkGridSize(rows, width int) error {
+	if rows > maxRecords || rows*width > maxCells {
+		return fmt.Errorf("it has more than %d rows or %d cells, the limit", maxRecords, maxCells)
+	}
+	return nil
 }
 
 // where lists the columns that pass a test.

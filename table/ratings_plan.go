@@ -62,11 +62,11 @@ func (g *grid) idColumn(asked string, values []int) (int, error) {
 		return j, nil
 	}
 	filled := g.where(func(j int) bool { return !g.isBlank(j) })
-	if len(filled) < 2 && (g.Header != nil || len(filled) == 0 || !g.profiles[filled[0]].IsText() || checkDistinct(g.cells(filled[0])) != nil) {
+	if len(filled) < 2 && (g.Header != nil || len(filled) == 0 || !g.profiles[filled[0]].IsText() || firstRepeat(g.cells(filled[0])) >= 0) {
 		return -1, nil
 	}
 	free := func(j int) bool { return !slices.Contains(values, j) && g.is(unknownRole, personRole)(j) }
-	distinctText := func(j int) bool { return free(j) && g.profiles[j].IsText() && checkDistinct(g.cells(j)) == nil }
+	distinctText := func(j int) bool { return free(j) && g.profiles[j].IsText() && firstRepeat(g.cells(j)) < 0 }
 	return g.first(
 		func(j int) bool { return len(filled) == 2 && distinctText(j) && g.profiles[filled[0]].IsText() },
 		func(j int) bool { return j == filled[0] && free(j) && g.profiles[j].IsText() },
@@ -79,7 +79,7 @@ func (g *grid) idColumn(asked string, values []int) (int, error) {
 
 func (g *grid) raterColumn(plan ratingColumns) int {
 	free := func(j int) bool { return j != plan.id && !slices.Contains(plan.values, j) }
-	repeats := func() bool { return plan.id >= 0 && checkDistinct(g.cells(plan.id)) != nil }
+	repeats := func() bool { return plan.id >= 0 && firstRepeat(g.cells(plan.id)) >= 0 }
 	return g.first(
 		func(j int) bool { return free(j) && g.roles[j] == raterRole },
 		func(j int) bool { return free(j) && g.roles[j] == personRole && repeats() },

@@ -108,6 +108,8 @@ func TestKindsOfLabel(t *testing.T) {
 
 		{"r.csv", "photo,rating\na.jpg,3\nb.jpg,4o\nc.jpg,2\n", options{}, `error: r.csv: row 3…"4o" is not a number`},
 		{"r.csv", "img1,x\nimg2,4\nimg3,2\n", options{}, `error: row 1…"x" is not a number`},
+		{"r.csv", "ann,3x\nbob,4\ncy,2\n", options{}, `error: row 1…"3x" is not a number`},
+		{"r.csv", strings.Repeat("1\n", maxRecords+1), options{}, "error: more than 20000000 rows"},
 		{"r.csv", "photo,rating\na.jpg,3/5\nb.jpg,4/5\n", options{}, "error: row 2…--classes"},
 		{"r.csv", "photo,rating\na.jpg,inf\nb.jpg,4\n", options{}, "error: row 2"},
 		{"r.csv", "photo,rating\na.jpg,\"1,234\"\nb.jpg,4\n", options{}, "error: row 2…thousands"},

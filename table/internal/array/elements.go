@@ -2,6 +2,7 @@ package array
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -180,7 +181,7 @@ func fromCodePoints(points []rune) string {
 
 // finish reads past the last element, which makes a packed stream verify its checksum.
 func finish(r io.Reader) error {
-	if _, err := io.CopyN(io.Discard, r, 64); err != nil && err != io.EOF {
+	if _, err := io.CopyN(io.Discard, r, 64); err != nil && !errors.Is(err, io.EOF) {
 		return fmt.Errorf("the file is damaged (%w): copy or save it again", err)
 	}
 	return nil

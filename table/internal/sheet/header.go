@@ -93,7 +93,7 @@ func (s *Sheet) isData(row Row, columns []Profile) bool {
 		value, isNumber := s.Number(cell)
 		switch {
 		case math.IsNaN(value):
-		case column.IsNumeric() && isNumber:
+		case column.IsNumeric() && (isNumber || len(cell) <= 5 && IsDigits(cell[:1])): // a typo, and not a name
 			numbers++
 		case column.IsNumeric():
 			words++

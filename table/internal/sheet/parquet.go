@@ -241,6 +241,7 @@ func (s *Sheet) openParquet(file *os.File) error {
 		return err
 	}
 	columns, line := s.newFields(), 0
+	s.statedRows = p.Rows
 	for _, c := range p.Columns {
 		if !c.IsList {
 			columns.scalar(c.Name)

@@ -12,7 +12,7 @@ const rowGroupValues = 1 << 23
 
 type parquetWriter struct {
 	w    io.Writer
-	out  *parquet.Writer
+	out  *parquet.GenericWriter[any]
 	held int
 }
 
@@ -36,7 +36,7 @@ func (p *parquetWriter) start(columns []Column) error {
 		root.Group[column.Name] = node
 		root.fields = append(root.fields, parquet.Group{column.Name: node}.Fields()...)
 	}
-	p.out = parquet.NewWriter(p.w, parquet.NewSchema("table", root))
+	p.out = parquet.NewGenericWriter[any](p.w, parquet.NewSchema("table", root))
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -50,6 +51,7 @@ type Sheet struct {
 	closers      []io.Closer
 	named        bool // the format itself names the columns
 	separator    byte
+	statedRows   int    // by a Parquet file
 	tab          string // the worksheet in use
 	decimalComma bool
 }
@@ -167,6 +169,29 @@ func (s *Sheet) Rows() iter.Seq2[Row, error] {
 			}
 		}
 	}
+}
+
+// Size tells, where that is quick to learn, about how many rows a large table
+// has and how many bytes of text. It returns zeros otherwise.
+func (s *Sheet) Size() (rows, size int) {
+	const large, mostCounted = 1 << 20, 1 << 29
+	format := FormatOf(s.path)
+	info, err := os.Stat(s.path)
+	if err != nil || info.Size() < large || format == Excel || format == Parquet {
+		return s.statedRows, 0
+	}
+	file, err := os.Open(s.path)
+	if err != nil {
+		return 0, 0
+	}
+	defer file.Close()
+	counted := 0
+	for buffer := make([]byte, large); err == nil && counted < mostCounted; {
+		var n int
+		n, err = file.Read(buffer)
+		rows, counted = rows+bytes.Count(buffer[:n], []byte{'\n'}), counted+n
+	}
+	return int(float64(rows) * float64(info.Size()) / float64(max(counted, 1))), int(info.Size())
 }
 
 // Width returns the number of columns that the header and the rows span.

@@ -124,7 +124,7 @@ func (s *Sheet) openText(file io.Reader, format Format) error {
 			row.Cells = nil // Excel's hint, or the fence around a pasted table
 		}
 		for j, raw := range row.Cells {
-			if raw != "" && !(isPlain(raw[0]) && isPlain(raw[len(raw)-1])) {
+			if raw != "" && (!isPlain(raw[0]) || !isPlain(raw[len(raw)-1])) {
 				row.Cells[j] = unquote(raw)
 			}
 		}
