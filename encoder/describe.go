@@ -59,7 +59,10 @@ func DescribeAxis(ctx context.Context, high, low string, options Options) ([]flo
 }
 
 // plainWords gives the lower case that the tower was trained on, with single spaces.
-func plainWords(text string) string { return strings.Join(strings.Fields(strings.ToLower(text)), " ") }
+func plainWords(text string) string {
+	text = strings.ReplaceAll(strings.ToLower(text), "▁", " ") // the tokenizer's own sign for a space
+	return strings.Join(strings.Fields(text), " ")
+}
 
 // embedTexts returns a unit vector for each text.
 func embedTexts(ctx context.Context, texts []string, options Options) ([][]float32, error) {

@@ -47,7 +47,8 @@ func (s Settings) Complete() (Settings, error) {
 	return s, nil
 }
 
-// Options says whom to tell about the work. Any of its fields may be nil.
+// Options says whom to tell about the work. Any of its fields may be nil,
+// and any goroutine may call them.
 type Options struct {
 	// Progress counts the photos that are done.
 	Progress func(done, total int64)

@@ -103,7 +103,7 @@ func TestDescriptionAloneRanksPortraits(t *testing.T) {
 }
 
 func TestDescriptionNeedsTwoEnds(t *testing.T) {
-	for _, ends := range [][2]string{{"old", " Old "}, {"", "old"}} {
+	for _, ends := range [][2]string{{"old", " Old "}, {"", "old"}, {"a b", "a▁b"}} {
 		if _, err := DescribeAxis(t.Context(), ends[0], ends[1], Options{}); err == nil {
 			t.Errorf("%q was accepted", ends)
 		}

@@ -1,0 +1,134 @@
+"""Photos to features. facefold is timed as a whole process, and its peers only once they have loaded."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from harness import TOOLS, Run, facefold, peer, row, shared
+
+VIEWS = ["pooled", "block10", "block11", "block12"]
+CACHE = {"FACEFOLD_CACHE": str(TOOLS / "bench-cache")}  # so that the user's own is never cleared
+OFFLINE = {"HF_HUB_OFFLINE": "1"}
+
+
+class Portraits:
+    """The first photos of SCUT-FBP5500 in a folder of their own, with their ratings and float32 views."""
+
+    def __init__(self, folder: Path, count: int) -> None:
+        source = shared("data/scut-fbp5500")
+        labels = [line.split() for line in (source / "All_labels.txt").read_text().splitlines()[:count]]
+        self.photos = folder / "photos"
+        self.photos.mkdir()
+        for i, (name, _) in enumerate(labels):
+            shutil.copy(source / "Images" / name, self.photos / f"{i:04}.jpg")
+        self.ratings = np.array([float(rating) for _, rating in labels])
+        self.views = np.hstack([np.load(source / "siglip2" / f"{view}.npy")[:count] for view in VIEWS]).astype(float)
+
+
+def ours(photos: Path, precision: str = "auto") -> Run:
+    with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder) / "views.npz"
+        facefold("embed", min(photos.iterdir()), "--precision", precision, "-o", output, env=CACHE)  # gets the weights
+        facefold("cache", "clear", env=CACHE)
+        run = facefold("embed", photos, "--precision", precision, "-o", output, env=CACHE)
+        run.values["views"] = np.hstack([np.load(output)[view] for view in VIEWS])
+    return run
+
+
+def onnx_files() -> Path:
+    """Export the tower once, which also puts it in the hub's cache."""
+    folder = TOOLS / "siglip2-onnx"
+    if not (folder / "int8.onnx").exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        peer("encoder.py", "export", folder, torch=True)
+    return folder
+
+
+def theirs(photos: Path, engine: str) -> Run:
+    exported = onnx_files() / f"{engine}.onnx"
+    output = photos.with_name("peer.npy")
+    run = peer("encoder.py", "embed", engine if engine == "torch" else exported, photos, output, torch=True, env=OFFLINE)
+    run.values["views"] = np.load(output)
+    return run
+
+
+def peers(photos: Path) -> dict[str, Run]:
+    engines = {"transformers": "torch", "ONNX Runtime float32": "float32", "ONNX Runtime int8": "int8"}
+    return {name: theirs(photos, engine) for name, engine in engines.items()}
+
+
+def with_cosines(sides: dict[str, Run], reference: np.ndarray) -> dict[str, Run]:
+    for run in sides.values():
+        got, want = run.values["views"][:, :768], reference[:, :768]
+        cosines = (got * want).sum(1) / np.linalg.norm(got, axis=1) / np.linalg.norm(want, axis=1)
+        run.accuracy = f"{len(got) / run.seconds:.1f} photos/s, pooled cosine {cosines.mean():.4f}"
+    return sides
+
+
+def mean_pc(views: np.ndarray, ratings: np.ndarray) -> float:
+    """Kernel ridge from 100 ratings, over 200 draws that are the same for every side."""
+    x = (views - views.mean(0)) / views.std(0) / np.sqrt(views.shape[1])
+    gram = x @ x.T
+    kernel = np.exp((2 * gram - gram.diagonal() - gram.diagonal()[:, None]) / 8)
+    random, correlations = np.random.default_rng(0), []
+    for _ in range(200):
+        rated, rest = np.split(random.permutation(len(x)), [100])
+        weights = np.linalg.solve(kernel[np.ix_(rated, rated)] + 0.03 * np.eye(100), ratings[rated] - ratings[rated].mean())
+        correlations.append(np.corrcoef(kernel[np.ix_(rest, rated)] @ weights, ratings[rest])[0, 1])
+    return float(np.mean(correlations))
+
+
+@row("embed", "48 portraits to features")
+def embed(folder: Path) -> dict[str, Run]:
+    portraits = Portraits(folder, 48)
+    sides = {"facefold": ours(portraits.photos)} | peers(portraits.photos)
+    return with_cosines(sides | {"facefold exact": ours(portraits.photos, "exact")}, portraits.views)
+
+
+@row("embed-fast", "the same at `--precision fast`")
+def embed_fast(folder: Path) -> dict[str, Run]:
+    portraits = Portraits(folder, 48)
+    return with_cosines({"facefold": ours(portraits.photos, "fast")} | peers(portraits.photos), portraits.views)
+
+
+@row("embed-large", "24 JPEGs of 24 megapixels to features")
+def embed_large(folder: Path) -> dict[str, Run]:
+    photos, random = Portraits(folder, 24).photos, np.random.default_rng(0)
+    grain = Image.fromarray(random.integers(0, 256, (4000, 6000), np.uint8)).convert("RGB")  # as large as a camera's files
+    for path in photos.iterdir():
+        Image.blend(Image.open(path).resize(grain.size), grain, 0.06).save(path, quality=92)
+    sides = {"facefold": ours(photos)} | peers(photos)
+    return with_cosines(sides, sides["transformers"].values["views"])
+
+
+@row("embed-accuracy", "1,000 portraits to features", long=True)
+def embed_accuracy(folder: Path) -> dict[str, Run]:
+    portraits = Portraits(folder, 1000)
+    sides = {
+        "facefold": ours(portraits.photos),
+        "facefold fast": ours(portraits.photos, "fast"),
+        "ONNX Runtime int8": theirs(portraits.photos, "int8"),
+    }
+    exact = mean_pc(portraits.views, portraits.ratings)
+    for run in sides.values():
+        run.accuracy = f"PC {mean_pc(run.values['views'], portraits.ratings) - exact:+.4f} from float32's {exact:.4f}"
+    return sides
+
+
+@row("predict-photo", "`predict` on one new photo, whole process")
+def predict_photo(folder: Path) -> dict[str, Run]:
+    portraits = Portraits(folder, 12)
+    ratings, model, weights = folder / "ratings.csv", folder / "taste.facefold", folder / "weights.npy"
+    ratings.write_text("id,rating\n" + "".join(f"{i:04}.jpg,{y}\n" for i, y in enumerate(portraits.ratings)))
+    facefold("score", portraits.photos, "--ratings", ratings, "--save", model, env=CACHE)
+    np.save(weights, np.linalg.lstsq(portraits.views, portraits.ratings)[0])
+    onnx_files()
+    photo, runs = min(portraits.photos.iterdir()), []
+    for _ in range(3):
+        facefold("cache", "clear", env=CACHE)
+        runs.append(facefold("predict", model, photo, env=CACHE))
+    script = peer("encoder.py", "predict", photo, weights, torch=True, env=OFFLINE, repeats=3)
+    return {"facefold": min(runs, key=lambda run: run.seconds), "transformers": script}
