@@ -35,6 +35,11 @@ func openEmbedder(ctx context.Context, options Options) (*encoder.Embedder, erro
 	settings.Encoder = cmp.Or(given.Encoder, settings.Encoder)
 	settings.Crop = cmp.Or(given.Crop, settings.Crop)
 	settings.Precision = cmp.Or(given.Precision, settings.Precision)
+	if settings.Encoder == encoder.SigLIP2 || settings.Encoder == encoder.Pixels {
+		settings.ONNX = given.ONNX
+	} else {
+		settings.ONNX = given.ONNX.Or(settings.ONNX)
+	}
 	embedder, err := encoder.Open(ctx, settings, options.Report)
 	if err != nil {
 		return nil, err

@@ -99,13 +99,19 @@ func (s Source) remedy() string {
 
 // sameEncoder lets the precisions auto and exact pass for each other: their features all but coincide.
 func sameEncoder(want, got encoder.Settings) error {
-	if want.Encoder != got.Encoder || want.Crop != got.Crop || (want.Precision == encoder.Fast) != (got.Precision == encoder.Fast) {
+	if want.ONNX.SHA256 != "" && want.ONNX == got.ONNX {
+		want.Encoder, want.Precision = got.Encoder, got.Precision // the file may have moved, and has one precision
+	}
+	if want.Encoder != got.Encoder || want.ONNX != got.ONNX || want.Crop != got.Crop || (want.Precision == encoder.Fast) != (got.Precision == encoder.Fast) {
 		return fmt.Errorf("%w: expected those of %s, found those of %s", ErrMismatch, asFlags(want), asFlags(got))
 	}
 	return nil
 }
 
 func asFlags(s encoder.Settings) string {
+	if s.ONNX.SHA256 != "" {
+		return fmt.Sprintf("--encoder %s (SHA-256 %.8s) --crop %s --onnx-size %d %v", s.Encoder, s.ONNX.SHA256, s.Crop, s.ONNX.Size, s.ONNX)
+	}
 	return fmt.Sprintf("--encoder %s --crop %s --precision %s", s.Encoder, s.Crop, s.Precision)
 }
 

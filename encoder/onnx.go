@@ -74,6 +74,15 @@ func onnxModel(settings *Settings, options Options) (model, error) {
 	}, nil
 }
 
+// Or fills in what o leaves open from recorded.
+func (o ONNX) Or(recorded ONNX) ONNX {
+	o.Size, o.Channels, o.SHA256 = cmp.Or(o.Size, recorded.Size), cmp.Or(o.Channels, recorded.Channels), cmp.Or(o.SHA256, recorded.SHA256)
+	if o.Std == [3]float64{} {
+		o.Mean, o.Std = recorded.Mean, recorded.Std
+	}
+	return o
+}
+
 // String gives the flags for the channel order and the scaling.
 func (o ONNX) String() string {
 	list := func(v [3]float64) string {

@@ -31,6 +31,7 @@ func addPhotoFlags(cmd *cobra.Command) *inputFlags {
 	cmd.Flags().StringVar(&in.Photos.Encoder, "encoder", "", "what turns photos into features: `siglip2|pixels|FILE.onnx` (default siglip2)")
 	choiceFlag(cmd, &in.Photos.Crop, "crop", "use the whole photo, or each face in it (default none)", encoder.CropNone, encoder.CropFace)
 	choiceFlag(cmd, &in.Photos.Precision, "precision", "the encoder's arithmetic: exact is float32, fast gives up a little accuracy (default auto)", encoder.Auto, encoder.Exact, encoder.Fast)
+	addONNXFlags(cmd, &in.Photos.ONNX)
 	return in
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -126,4 +127,12 @@ func liesIn(path, folder string) bool {
 		}
 	}
 	return false
+}
+
+// writeParts is [app.writeTable] for a table that arrives in parts.
+func (a *app) writeParts(path string, parts iter.Seq2[table.Result, error]) error {
+	if path != "" {
+		return table.WriteResultFile(path, parts)
+	}
+	return table.WriteResultCSV(a.stdout, parts)
 }

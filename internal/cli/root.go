@@ -21,6 +21,8 @@ func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.embedCommand(),
 		a.entropyCommand(),
+		a.enrollCommand(),
+		a.identifyCommand(),
 		a.cacheCommand(),
 	}
 }

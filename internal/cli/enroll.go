@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/dustin/go-humanize/english"
+	"github.com/spf13/cobra"
+
+	"facefold/identify"
+	"facefold/table"
+)
+
+func (a *app) enrollCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "enroll GALLERY PHOTOS...",
+		Short: "Put people in a gallery, list them or remove them",
+		Long: `Put people in a gallery, which is one file, or update it.
+
+PHOTOS has a folder for each person, or is a feature file. Unless the photos are
+close portraits, give --crop face. The gallery remembers its encoder and crop.`,
+		Example: `  facefold enroll people.gallery people --crop face
+  facefold enroll people.gallery features.npz --by groups.csv
+  facefold enroll people.gallery --list
+  facefold enroll people.gallery --remove ada`,
+	}
+	var (
+		who     whoFlags
+		list    bool
+		leaving []string
+	)
+	in, flags := addInputFlags(cmd), cmd.Flags()
+	addWhoFlags(cmd, &who)
+	flags.StringVar(&who.person, "person", "", "all the photos show the person with this `NAME`")
+	flags.BoolVar(&list, "list", false, "list the people and count their photos")
+	wordsFlag(cmd, &leaving, "remove", "erase the people called `NAME...`", anyNumber)
+	cmd.MarkFlagsMutuallyExclusive("list", "remove", "person", "by")
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if !list && leaving == nil {
+			return needArgs(cmd, args)
+		} else if len(args) != 1 {
+			return errors.New("--list and --remove take a gallery and no photos, as in: facefold enroll GALLERY --remove NAME")
+		}
+		return nil
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case list:
+			return a.listPeople(args[0])
+		case leaving != nil:
+			return a.removePeople(cmd.Context(), args[0], leaving)
+		}
+		return a.enroll(cmd.Context(), args[0], args[1:], in, who)
+	}
+	return cmd
+}
+
+func addWhoFlags(cmd *cobra.Command, who *whoFlags) {
+	cmd.Flags().StringVar(&who.by, "by", "", "what tells whom a photo shows: `folder|FILE`, the file having an id and a name in each row (default folder)")
+	cmd.Flags().StringVar(&who.byColumn, "by-column", "", "the `NAME` of the names' column, if --by FILE has several")
+}
+
+func (a *app) enroll(ctx context.Context, path string, inputs []string, in *inputFlags, who whoFlags) error {
+	before, err := readGalleryOrNew(path)
+	if err != nil {
+		return err
+	}
+	in.Like = before.source
+	photos, source, err := a.loadKnown(ctx, inputs, in, who)
+	if err != nil {
+		return err
+	}
+	var replaced int
+	after, err := updateGallery(ctx, path, func(g *galleryFile) error {
+		if g.source == nil {
+			g.source = &source
+		} else if err := g.source.Check(source); err != nil { // another run made the gallery meanwhile
+			return err
+		}
+		replaced, err = g.Add(ctx, photos)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	a.say("Enrolled %s, in place of %d earlier.", plural(len(photos.IDs), "photo"), replaced)
+	a.describeGallery(path, after.Gallery)
+	return nil
+}
+
+func (a *app) removePeople(ctx context.Context, path string, names []string) error {
+	if _, err := readGallery(path); err != nil {
+		return err
+	}
+	after, err := updateGallery(ctx, path, func(g *galleryFile) error { return g.Remove(ctx, names...) })
+	if errors.Is(err, identify.ErrNotEnrolled) {
+		return fmt.Errorf("%w: --list shows the names", err)
+	} else if err != nil {
+		return err
+	}
+	a.describeGallery(path, after.Gallery)
+	return nil
+}
+
+func (a *app) listPeople(path string) error {
+	g, err := readGallery(path)
+	if err != nil {
+		return err
+	}
+	names, counts := g.People()
+	photos := make([]float64, len(counts))
+	for i, count := range counts {
+		photos[i] = float64(count)
+	}
+	return a.writeTable("", table.Result{Columns: []table.ResultColumn{{Name: "person", Text: names}, {Name: "photos", Numbers: photos}}})
+}
+
+func (a *app) describeGallery(path string, g *identify.Gallery) {
+	names, counts := g.People()
+	photos := 0
+	for _, count := range counts {
+		photos += count
+	}
+	a.say("%s holds %s of %s.", path, plural(photos, "photo"), english.Plural(len(names), "person", "people"))
+	if 0 < len(names) && (len(names) < 3 || photos < 12) {
+		a.say("That is little to learn from what a stranger looks like, so few photos will be named, or none: enrol more people, or more photos.")
+	}
+	if alike := g.Alike(); alike != nil {
+		a.say("%s and %s look as alike as one person. If they are, or a photo is in the wrong folder, correct it: more photos will then be named.", alike[0], alike[1])
+	}
+}
