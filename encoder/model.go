@@ -2,6 +2,7 @@ package encoder
 
 import (
 	"context"
+	"errors"
 	"image"
 	"sync"
 
@@ -22,6 +23,9 @@ type model struct {
 type network func(*image.RGBA) (matrix.F32, error)
 
 func openModel(settings *Settings, options Options) (model, error) {
+	if (settings.Encoder == SigLIP2 || settings.Encoder == Pixels) && settings.ONNX != (ONNX{}) {
+		return model{}, errors.New("the --onnx options need --encoder FILE.onnx")
+	}
 	switch settings.Encoder {
 	case SigLIP2:
 		return siglipModel(settings.Precision, options), nil

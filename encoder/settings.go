@@ -2,7 +2,6 @@ package encoder
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -37,8 +36,6 @@ func (s Settings) Complete() (Settings, error) {
 	switch {
 	case s.Encoder != SigLIP2 && s.Encoder != Pixels && !strings.HasSuffix(strings.ToLower(s.Encoder), ".onnx"):
 		return s, fmt.Errorf("unknown encoder %q: choose siglip2, pixels or a file that ends in .onnx", s.Encoder)
-	case (s.Encoder == SigLIP2 || s.Encoder == Pixels) && s.ONNX != ONNX{}:
-		return s, errors.New("the --onnx options need --encoder FILE.onnx")
 	case !slices.Contains([]string{CropNone, CropFace}, s.Crop):
 		return s, fmt.Errorf("unknown crop %q: choose none or face", s.Crop)
 	case !slices.Contains([]string{Auto, Exact, Fast}, s.Precision):

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"image"
+	"image/color"
 	"image/draw"
 	"image/png"
 	"os"
@@ -117,7 +118,9 @@ func TestGalleryRemembersItsONNXEncoder(t *testing.T) {
 func TestEachFaceOfAGroupPhotoGetsARow(t *testing.T) {
 	t.Setenv("FACEFOLD_MODELS", testkit.Shared(t, "models"))
 	orl, folder, gallery := testkit.Shared(t, "data/orl"), t.TempDir(), filepath.Join(t.TempDir(), "g")
-	mustRun(t, "enroll", gallery, orl, "--encoder", "pixels", "--crop", "face")
+	for _, person := range []string{"s7", "s21"} {
+		mustRun(t, "enroll", gallery, filepath.Join(orl, person), "--person", person, "--encoder", "pixels", "--crop", "face")
+	}
 	group := image.NewRGBA(image.Rect(0, 0, 500, 200))
 	save := func(name string) {
 		file := testkit.Must(os.Create(filepath.Join(folder, name)))
@@ -126,6 +129,7 @@ func TestEachFaceOfAGroupPhotoGetsARow(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+	draw.Draw(group, group.Rect, image.NewUniform(color.Gray{Y: 70}), image.Point{}, draw.Src)
 	save("empty.png")
 	for i, name := range []string{"s7/1.pgm", "s21/2.pgm"} {
 		face := photo.Resize(testkit.Must(photo.Decode(testkit.Must(os.ReadFile(filepath.Join(orl, name))), 0)), 138-46*i, 168-56*i)
