@@ -105,19 +105,3 @@ func visitCells(ctx context.Context, s *set, c *cells, probes int) error {
 	}
 	return nil
 }
-
-// completeShortLists searches all rows for those that have met fewer than K others.
-func completeShortLists(ctx context.Context, s *set) error {
-	short := slices.DeleteFunc(sequence(s.x.Rows), func(i int32) bool { return s.Index[int(i+1)*s.K-1] != nobody })
-	if len(short) == 0 {
-		return nil
-	}
-	exact := s.choose(short, s.K+1)
-	err := searchAmong(ctx, exact, s.withLists(0))
-	for at, j := range exact.Index {
-		if i := short[at/exact.K]; i != j {
-			s.insert(int(i), j, exact.SquaredDistance[at])
-		}
-	}
-	return err
-}

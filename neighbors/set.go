@@ -27,7 +27,7 @@ type rowState struct {
 	lock  sync.Mutex    // guards the row's list
 	norm  int32         // a copy, to spare a cache miss
 	limit atomic.Int32  // no code further away than this can enter the list
-	worst atomic.Uint32 // the bits of the list's last distance
+	worst atomic.Uint32 // the bits of the squared distance that limit stands for
 }
 
 const nobody = math.MaxInt32 // the index in an unfilled place
@@ -96,12 +96,17 @@ func (s *set) offer(i, j int32, squared float32) int32 {
 	if math.Float32bits(squared) <= state.worst.Load() { // bits order as the distances do
 		state.lock.Lock()
 		if last := &s.SquaredDistance[int(i+1)*s.K-1]; s.insert(int(i), j, squared) && *last <= math.MaxFloat32 {
-			state.worst.Store(math.Float32bits(*last))
-			state.limit.Store(s.grid.limit(*last))
+			s.tighten(i, *last)
 		}
 		state.lock.Unlock()
 	}
 	return state.limit.Load()
+}
+
+// tighten turns away from row i whatever is further than squared.
+func (s *set) tighten(i int32, squared float32) {
+	s.state[i].worst.Store(math.Float32bits(squared))
+	s.state[i].limit.Store(s.grid.limit(squared))
 }
 
 // insert puts j in its place in row i's list, unless it is too far or already there.

@@ -64,7 +64,8 @@ func addProduct[T matrix.Float](c block[T], alpha T, a, b block[T]) {
 	_, inner := a.shape()
 	switch shortest := min(c.rows, c.cols, inner); {
 	case shortest == 0:
-	case c.rows < tileRows || c.cols < tileRows && inner >= 16:
+	case c.rows < tileRows || c.cols < tileRows && inner >= 16,
+		c.rows*c.cols <= 256 && inner >= 256 && b.transposed && !a.transposed: // a few long dot products
 		addThinProduct(c, alpha, a, b)
 	case shortest < backendSide:
 		vectorTiler[T]().addProduct(c, alpha, a, b)
