@@ -21,6 +21,7 @@ class Graph:
         norms = np.einsum("ij,ij->i", self.x, self.x)
         parts = np.array_split(self.sample, 20)
         nearest = np.vstack([np.argpartition(norms - 2 * self.x[part] @ self.x.T, K)[:, : K + 1] for part in parts])
+        np.savez(folder / "truth.npz", sample=self.sample, nearest=nearest)
         self.reach = self.distances(nearest).max(axis=1, keepdims=True)
 
     def distances(self, index: np.ndarray) -> np.ndarray:
@@ -29,22 +30,14 @@ class Graph:
     def judge(self, run: Run) -> Run:
         index = np.fromfile(self.output, np.int32).reshape(len(self.x), -1)[self.sample]
         found = (self.distances(index) <= self.reach * (1 + 1e-6)) & (index != self.sample[:, None]) & (index >= 0)
-        run.values["recall"] = np.minimum(found.sum(axis=1), K).mean() / K
-        run.accuracy = f"recall {run.values['recall']:.3f}"
+        run.accuracy = f"recall {np.minimum(found.sum(axis=1), K).mean() / K:.3f}"
         return run
 
     def ours(self, search: str, repeats: int = 1) -> Run:
         return self.judge(library("neighbors", self.input, self.output, K, search, repeats=repeats))
 
-    def theirs(self, method: str, effort: int = 0, repeats: int = 1) -> Run:
-        return self.judge(peer("neighbors.py", self.input, self.output, K, method, effort, repeats=repeats))
-
-    def cheapest(self, method: str, efforts: list[int]) -> Run:
-        """Return the first run that reaches a recall of .95, or else the last."""
-        for effort in efforts:
-            if (run := self.theirs(method, effort)).values["recall"] >= 0.95:
-                break
-        return run
+    def theirs(self, method: str, repeats: int = 1) -> Run:
+        return self.judge(peer("neighbors.py", self.input.parent, K, method, repeats=repeats))
 
 
 def exact(folder: Path, x: np.ndarray, repeats: int) -> dict[str, Run]:
@@ -56,8 +49,8 @@ def approximate(folder: Path, x: np.ndarray) -> dict[str, Run]:
     graph = Graph(folder, x)
     return {
         "facefold": graph.ours("approximate"),
-        "faiss HNSW": graph.cheapest("hnsw", [24, 32, 48, 64, 128]),
-        "pynndescent": graph.cheapest("descent", [15, 20, 25, 30, 45]),
+        "faiss HNSW": graph.theirs("hnsw"),
+        "pynndescent": graph.theirs("descent"),
     }
 
 

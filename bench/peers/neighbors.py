@@ -1,34 +1,59 @@
-"""INPUT.npy OUTPUT.bin K METHOD EFFORT: write each row's K+1 nearest rows as int32, itself included."""
+"""FOLDER K METHOD: find the K+1 nearest rows, itself included, of each row of x.npy, and write them to index.bin.
+
+The approximate methods raise their effort until they reach a recall of .95 on
+the rows in truth.npz, and only that effort is timed.
+"""
 
 import json
 import sys
 import time
+from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 
-source, target, count, method, effort = sys.argv[1:]
-x, k = np.load(source), int(count) + 1
+folder, k, method = Path(sys.argv[1]), int(sys.argv[2]) + 1, sys.argv[3]
+x, truth = np.load(folder / "x.npy"), np.load(folder / "truth.npz")
+Attempts = Iterator[tuple[float, np.ndarray]]
 
-if method == "descent":
-    from pynndescent import NNDescent
 
-    def search(x: np.ndarray) -> np.ndarray:
-        return NNDescent(x, n_neighbors=int(effort), n_jobs=-1, random_state=0).neighbor_graph[0][:, :k]
-else:
+def flat(x: np.ndarray) -> Attempts:
     import faiss
 
-    def search(x: np.ndarray) -> np.ndarray:
-        if method == "flat":
-            index = faiss.IndexFlatL2(x.shape[1])
-        else:
-            index = faiss.IndexHNSWFlat(x.shape[1], 16)
-            index.hnsw.efSearch = int(effort)
-        index.add(x)
-        return index.search(x, k)[1]
+    start = time.perf_counter()
+    index = faiss.IndexFlatL2(x.shape[1])
+    index.add(x)
+    found = index.search(x, k)[1]
+    yield time.perf_counter() - start, found
 
 
-search(x[:1000])  # compiling and starting threads are not counted
-start = time.perf_counter()
-found = search(x)
-print(json.dumps({"seconds": time.perf_counter() - start}))
-found.astype(np.int32).tofile(target)
+def hnsw(x: np.ndarray) -> Attempts:
+    import faiss
+
+    start = time.perf_counter()
+    index = faiss.IndexHNSWFlat(x.shape[1], 16)
+    index.add(x)
+    building = time.perf_counter() - start
+    for index.hnsw.efSearch in (12, 16, 24, 32, 48, 64, 128):
+        start = time.perf_counter()
+        found = index.search(x, k)[1]
+        yield building + time.perf_counter() - start, found
+
+
+def descent(x: np.ndarray) -> Attempts:
+    from pynndescent import NNDescent
+
+    for kept in (15, 20, 25, 30, 45):
+        start = time.perf_counter()
+        found = NNDescent(x, n_neighbors=kept, n_jobs=-1).neighbor_graph[0][:, :k]
+        yield time.perf_counter() - start, found
+
+
+search = {"flat": flat, "hnsw": hnsw, "descent": descent}[method]
+next(search(x[:1000]))  # compiling and starting threads are not counted
+for seconds, found in search(x):
+    shared = (found[truth["sample"], :, None] == truth["nearest"][:, None, :]).sum(axis=(1, 2))
+    if (shared - 1).mean() / (k - 1) >= 0.95:
+        break
+found.astype(np.int32).tofile(folder / "index.bin")
+print(json.dumps({"seconds": seconds}))
