@@ -1,23 +1,16 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"facefold"
-	"facefold/encoder"
 	"facefold/entropy"
 	"facefold/internal/chart"
-	"facefold/matrix"
 	"facefold/table"
 )
 
@@ -89,9 +82,12 @@ func (a *app) runEntropy(cmd *cobra.Command, args []string, f entropyFlags) erro
 	if err != nil {
 		return err
 	}
-	x, err := a.entropyFeatures(items, f.normalize)
+	x, note, err := items.ToMeasure(f.normalize)
 	if err != nil {
 		return err
+	}
+	if note != "" {
+		a.say("%s", note)
 	}
 	if f.by == "folder" {
 		f.Groups, err = folderGroups(items)
@@ -118,53 +114,6 @@ func (a *app) runEntropy(cmd *cobra.Command, args []string, f entropyFlags) erro
 		return writeJSON(a.stdout, result)
 	}
 	return writeEntropy(a.stdout, result)
-}
-
-// entropyFeatures picks the view to measure. Features that embed saved are treated as their photos are.
-func (a *app) entropyFeatures(items *facefold.Collection, normalize string) (matrix.F32, error) {
-	made := items.Source.Encoder()
-	switch {
-	case len(items.Views) == 0:
-		return matrix.F32{}, errors.New("no item has features")
-	case len(items.Views) > 1 && made == nil:
-		return matrix.F32{}, fmt.Errorf("the input has several views (%s): choose one with --var", items.Source)
-	}
-	view := items.Views[0] // an encoder's pooled output comes first
-	if normalize == "auto" && made != nil && made.Encoder != encoder.Pixels && !strings.HasPrefix(view.Name, "block") {
-		normalize = "unit"
-		a.say("Measuring the view %q at unit length.", view.Name)
-	}
-	switch normalize {
-	case "unit":
-		rowsToUnitLength(view)
-	case "standard":
-		columnsToUnitVariance(view.X)
-	}
-	return view.X, nil
-}
-
-func rowsToUnitLength(view matrix.View) {
-	row := make([]float64, view.X.Cols)
-	for i := range view.X.Rows {
-		view.ReadRow(i, row)
-		length := cmp.Or(math.Sqrt(floats.Dot(row, row)), 1)
-		for j, value := range row {
-			view.X.Set(i, j, float32(value/length))
-		}
-	}
-}
-
-func columnsToUnitVariance(x matrix.F32) {
-	column := make([]float64, x.Rows)
-	for j := range x.Cols {
-		for i := range column {
-			column[i] = float64(x.At(i, j))
-		}
-		mean, deviation := stat.PopMeanStdDev(column, nil)
-		for i, value := range column {
-			x.Set(i, j, float32((value-mean)/cmp.Or(deviation, 1)))
-		}
-	}
 }
 
 func folderGroups(items *facefold.Collection) ([]string, error) {
