@@ -38,7 +38,8 @@ type colorMatrix struct {
 	redByCr, greenByCb, greenByCr, blueByCb int32
 }
 
-var jpegColors = newColorMatrix(0.299, 0.114, true)
+// jpegColors has the five-digit factors of JFIF, as libjpeg does.
+var jpegColors = colorMatrix{luma: 1 << 16, redByCr: 91881, greenByCb: 22554, greenByCr: 46802, blueByCb: 116130}
 
 // newColorMatrix takes the shares of red and blue in luma. Unless the range is
 // full, luma runs from 16 to 235 and chroma from 16 to 240, as in video.
@@ -117,13 +118,17 @@ func (c *chromaRows) at(y int) []uint8 {
 	}
 	if c.step.X != 2 {
 		for x := range c.row {
-			c.row[x] = uint8((c.blended[x/c.step.X] + 2) >> 2)
+			c.row[x] = uint8((c.blended[x/c.step.X] + 1 + uint16(y%2)) >> 2)
 		}
 		return c.row
 	}
+	leftBias, rightBias := uint16(8), uint16(7) // halves are rounded up and down in turn
+	if c.step.Y == 1 {
+		leftBias, rightBias = 4, 8
+	}
 	for x, here := range c.blended {
 		left, right := c.blended[max(x-1, 0)], c.blended[min(x+1, len(near)-1)]
-		c.row[2*x], c.row[2*x+1] = uint8((3*here+left+8)>>4), uint8((3*here+right+7)>>4)
+		c.row[2*x], c.row[2*x+1] = uint8((3*here+left+leftBias)>>4), uint8((3*here+right+rightBias)>>4)
 	}
 	return c.row
 }

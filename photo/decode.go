@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"facefold/internal/memory"
-	"facefold/internal/smalljpeg"
+	"facefold/internal/scaledjpeg"
 )
 
 // The largest photo that [Decode] accepts.
@@ -30,14 +30,9 @@ func Decode(data []byte, minSide int) (*image.RGBA, error) {
 	if err != nil {
 		return nil, err
 	}
-	var decoded image.Image
-	if shrink := shrinkFor(size, minSide); f.name == "JPEG" && shrink > 1 {
-		decoded, _ = smalljpeg.Decode(data, shrink) // what it declines is decoded in full
-	}
-	if decoded == nil {
-		if decoded, err = f.decodeInFull(data, size); err != nil {
-			return nil, err
-		}
+	decoded, err := f.decodeWithin(data, size, minSide)
+	if err != nil {
+		return nil, err
 	}
 	img := flatten(decoded)
 	if f.orientation != nil {
@@ -56,9 +51,17 @@ func shrinkFor(size image.Point, minSide int) int {
 	return shrink
 }
 
-func (f *format) decodeInFull(data []byte, size image.Point) (img image.Image, err error) {
-	const bytesPerPixel = 12 // the decoder's image, ours, and a turned copy
-	if err := memory.Check(fmt.Sprintf("a photo of %d×%d pixels", size.X, size.Y), float64(bytesPerPixel*size.X*size.Y)); err != nil {
+func (f *format) decodeWithin(data []byte, size image.Point, minSide int) (img image.Image, err error) {
+	fits := func(shrink int) error {
+		const bytesPerPixel = 12 // the decoder's image, ours, and a turned copy
+		return memory.Check(fmt.Sprintf("a photo of %d×%d pixels", size.X, size.Y), float64(bytesPerPixel*size.X*size.Y/(shrink*shrink)))
+	}
+	if shrink := shrinkFor(size, minSide); f.name == "JPEG" && fits(shrink) == nil {
+		if img, err := scaledjpeg.Decode(data, shrink); err == nil {
+			return img, nil
+		}
+	}
+	if err := fits(1); err != nil {
 		return nil, err
 	}
 	defer func() {

@@ -71,10 +71,10 @@ func TestEveryKindOfFileShowsThePicture(t *testing.T) {
 	}
 }
 
-func TestJPEGChromaIsLibjpegs(t *testing.T) {
-	for _, name := range fixtures(t, "chroma/*.jpg") {
+func TestJPEGValuesAreLibjpegs(t *testing.T) {
+	for _, name := range fixtures(t, "libjpeg/*.jpg") {
 		got := testkit.Must(Decode(read(name), 0))
-		if mean, largest := difference(got, load(strings.TrimSuffix(name, "jpg")+"png")); mean > 0.4 || largest > 4 {
+		if mean, largest := difference(got, load(strings.TrimSuffix(name, "jpg")+"png")); largest > 0 {
 			t.Errorf("%s: off by %.2f levels, at most %v", name, mean, largest)
 		}
 	}

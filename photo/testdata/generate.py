@@ -94,8 +94,10 @@ def main() -> None:
         resized = noise.resize((width, height), Image.Resampling.BILINEAR)
         save(resized, f"resized/{width}x{height}.png")
     for name, subsampling in [("444", 0), ("422", 1), ("420", 2)]:
-        save(noise, f"chroma/{name}.jpg", subsampling=subsampling)
-        save(Image.open(HERE / f"chroma/{name}.jpg"), f"chroma/{name}.png")
+        save(noise, f"libjpeg/{name}.jpg", subsampling=subsampling)
+        save(Image.open(HERE / f"libjpeg/{name}.jpg"), f"libjpeg/{name}.png")
+    save(noise, "libjpeg/progressive.jpg", progressive=True, restart_marker_blocks=2, quality=95)
+    save(Image.open(HERE / "libjpeg/progressive.jpg"), "libjpeg/progressive.png")
 
     # For the decoder that shrinks. The size is no whole number of blocks.
     busy = Image.blend(noise.resize((147, 83), Image.Resampling.BICUBIC), large.resize((147, 83)), 0.5)

@@ -1,4 +1,4 @@
-package smalljpeg
+package scaledjpeg
 
 import (
 	"bytes"
@@ -7,7 +7,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"facefold/internal/testkit"
@@ -44,13 +43,8 @@ func TestAgainstTheFullDecoder(t *testing.T) {
 	for _, name := range readable {
 		data := fixture("shrunk/" + name + ".jpg")
 		full := planes(testkit.Must(jpeg.Decode(bytes.NewReader(data))))
-		for _, shrink := range []int{2, 4, 8} {
-			img, err := Decode(data, shrink)
-			if declined := strings.HasPrefix(name, "progressive") && shrink < 8; declined != (err != nil) {
-				t.Fatalf("%s at 1/%d: %v", name, shrink, err)
-			} else if declined {
-				continue
-			}
+		for _, shrink := range []int{1, 2, 4, 8} {
+			img := testkit.Must(Decode(data, shrink))
 			if want := image.Pt((147+shrink/2)/shrink, (83+shrink/2)/shrink); img.Bounds().Size() != want {
 				t.Errorf("%s at 1/%d: size %v, want %v", name, shrink, img.Bounds().Size(), want)
 			}
@@ -81,10 +75,10 @@ func TestDeclinesWhatItWouldGetWrong(t *testing.T) {
 
 func FuzzDecode(f *testing.F) {
 	for i, name := range readable {
-		f.Add(fixture("shrunk/"+name+".jpg"), uint8(min(i, 2)))
+		f.Add(fixture("shrunk/"+name+".jpg"), uint8(i))
 	}
 	f.Fuzz(func(t *testing.T, data []byte, scale uint8) {
-		if img, err := Decode(data, 2<<(scale%3)); err == nil {
+		if img, err := Decode(data, 1<<(scale%4)); err == nil {
 			corner := img.Bounds().Max
 			if _, _, _, alpha := img.At(corner.X-1, corner.Y-1).RGBA(); alpha == 0 || img.Bounds().Empty() {
 				t.Errorf("the last pixel of %v is missing", img.Bounds())

@@ -1,4 +1,4 @@
-package smalljpeg
+package scaledjpeg
 
 import "encoding/binary"
 
@@ -7,10 +7,13 @@ type symbol struct {
 	bits uint8 // of the code and of the value after it; 0 for a code that is not in the quick table
 	size uint8 // of the value
 	step uint8 // how far it moves along the block's 64 coefficients
-	_    uint8 // makes a symbol one aligned load
+	run  uint8 // of zeros before the value
 }
 
-const quickBits = 11
+const (
+	quickBits  = 11
+	endOfBlock = 64 // as a step
+)
 
 type huffman struct {
 	quick [1 << quickBits]symbol
@@ -28,7 +31,7 @@ type leap struct {
 func (h *huffman) makeLeaps() {
 	for head := range h.leaps {
 		l := leap{lastStart: 64}
-		for l.bits < quickBits && l.step < 64 {
+		for l.bits < quickBits && l.step < endOfBlock {
 			s := h.quick[head<<l.bits%len(h.quick)]
 			if s.bits == 0 || l.bits+s.bits-s.size > quickBits {
 				break
@@ -71,9 +74,9 @@ func (d *decoder) readHuffmanTables(body []byte) (ok bool) {
 // add takes a code, padded to 16 bits, and returns the one that follows it.
 func (h *huffman) add(code uint32, length, value uint8) (next uint32) {
 	const sixteenZeros = 0xf0
-	s := symbol{bits: length + value&15, size: value & 15, step: value>>4 + 1}
+	s := symbol{bits: length + value&15, size: value & 15, step: value>>4 + 1, run: value >> 4}
 	if s.size == 0 && value != sixteenZeros {
-		s.step = 64 // the end of the block
+		s.step = endOfBlock
 	}
 	next = code + 1<<(16-length)
 	if length > quickBits {
@@ -95,7 +98,7 @@ func (h *huffman) find(window uint64) symbol {
 			return code.symbol
 		}
 	}
-	return symbol{step: 64} // no such code: reading stalls, and the scan will not end where it should
+	return symbol{step: endOfBlock} // no such code: reading stalls, and the scan will not end where it should
 }
 
 // bitReader holds the next bits at the top of a word. It is passed by value to stay in registers.
@@ -105,8 +108,8 @@ type bitReader struct {
 	next   uint // the first byte of data that is not in it
 }
 
-// blockBytes is more than any one block can read: 64 symbols of 31 bits, and a window.
-const blockBytes = 64*4 + 16
+// blockBytes is more than any one block can read: 64 symbols of 31 bits, a bit for each coefficient, and a window.
+const blockBytes = 64*4 + 32
 
 // filled holds at least 56 bits. It has no branch, which would be mispredicted at random.
 func (r bitReader) filled(data []byte) bitReader {

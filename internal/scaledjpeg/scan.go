@@ -1,4 +1,4 @@
-package smalljpeg
+package scaledjpeg
 
 import (
 	"bytes"
@@ -9,11 +9,15 @@ import (
 // A scan is one pass over the blocks of some components.
 type scan struct {
 	*decoder
-	members  []*component
-	refining bool  // it adds one bit to each DC value
-	lowBits  uint8 // of the DC values, left to later scans
-	data     []byte
-	reader   bitReader
+	members []*component
+	data    []byte
+	reader  bitReader
+
+	// The rest is for progressive files.
+	first, last int   // the band of coefficients
+	refining    bool  // it adds one bit to each
+	lowBits     uint8 // left to later scans
+	endedBlocks int   // to come, that have nothing new in the band
 }
 
 // scan decodes the coded data at the start of rest, and returns what follows it.
@@ -21,14 +25,15 @@ func (d *decoder) scan(header, rest []byte) (after []byte, ok bool) {
 	if len(header) < 6 || len(header) != 4+2*int(header[0]) {
 		return nil, false
 	}
-	end := endOfCodedData(rest)
-	firstCoefficient, precision := header[len(header)-3], header[len(header)-1]
-	if d.progressive && firstCoefficient > 0 {
-		return rest[end:], true // detail that an eighth of the size does not show
-	}
+	end, band := endOfCodedData(rest), header[len(header)-3:]
 	s := scan{decoder: d}
 	if d.progressive {
-		s.refining, s.lowBits = precision>>4 != 0, precision&15
+		s.first, s.last, s.refining, s.lowBits = int(band[0]), int(band[1]), band[2]>>4 != 0, band[2]&15
+	}
+	if d.scans++; d.scans > mostScans || s.first > s.last || s.last > 63 {
+		return nil, false
+	} else if s.first > 0 && d.side == 1 {
+		return rest[end:], true // detail that an eighth of the size does not show
 	}
 	for entry := header[1 : len(header)-3]; len(entry) > 0; entry = entry[2:] {
 		at := slices.IndexFunc(d.components, func(c *component) bool { return c.id == entry[0] })
@@ -37,13 +42,17 @@ func (d *decoder) scan(header, rest []byte) (after []byte, ok bool) {
 		}
 		c := d.components[at]
 		c.dc, c.ac = d.huffman[0][entry[1]>>4&3], d.huffman[1][entry[1]&3]
-		if c.scanned != s.refining || c.dc == nil && !s.refining || c.ac == nil && !d.progressive {
+		opening := s.first == 0 && !s.refining
+		if c.scanned == opening || c.dc == nil && opening || c.ac == nil && (s.first > 0 || !d.progressive) {
 			return nil, false
 		}
 		c.scanned, s.members = true, append(s.members, c)
 	}
 	return rest[end:], s.decode(rest[:end])
 }
+
+// mostScans is several times what any encoder writes.
+const mostScans = 100
 
 func isRestart(marker byte) bool { return marker&^7 == firstRestart }
 
@@ -62,7 +71,7 @@ func endOfCodedData(data []byte) int {
 // load takes the coded data up to the next restart marker, without the zero
 // that follows each 0xff, so that reading bits need not look for either.
 func (s *scan) load(coded []byte) (length int, rest []byte) {
-	s.data, s.reader = s.data[:0], bitReader{}
+	s.data, s.reader, s.endedBlocks = s.data[:0], bitReader{}, 0
 	for len(coded) > 0 {
 		plain, after, found := bytes.Cut(coded, []byte{0xff})
 		s.data, coded = append(s.data, plain...), after[min(1, len(after)):]
@@ -101,7 +110,7 @@ func (s *scan) decode(coded []byte) (ok bool) {
 			}
 			for y := row * blocks.Y; y < (row+1)*blocks.Y; y++ {
 				for x := column * blocks.X; x < (column+1)*blocks.X; x++ {
-					if s.block(c, c.coefficients[(y*c.columns+x)*s.side*s.side:]); s.reader.bytesRead() > length {
+					if s.block(c, y*c.columns+x); s.reader.bytesRead() > length {
 						return false
 					}
 				}
@@ -111,23 +120,29 @@ func (s *scan) decode(coded []byte) (ok bool) {
 	return s.reader.bytesRead() == length
 }
 
-func (s *scan) block(c *component, kept []int16) {
-	data, table := s.data, c.ac
-	r := s.reader.filled(data)
-	if s.refining {
-		kept[0] |= int16(r.window>>63) << s.lowBits
-		s.reader = r.skipped(1)
-		return
+func (s *scan) block(c *component, index int) {
+	kept := c.coefficients[index*s.side*s.side:]
+	switch {
+	case s.first > 0 && s.refining:
+		s.nextBit(c, kept, &c.nonzero[index])
+	case s.first > 0:
+		s.firstBits(c, kept, &c.nonzero[index])
+	case s.refining:
+		kept[0] |= int16(s.take(1)) << s.lowBits
+	default:
+		r := s.reader.filled(s.data)
+		difference := c.dc.find(r.window)
+		c.previous += r.value(difference)
+		kept[0], s.reader = c.previous<<s.lowBits, r.skipped(difference.bits)
+		if !s.progressive {
+			s.readAC(c.ac, kept)
+		}
 	}
-	difference := c.dc.find(r.window)
-	c.previous += r.value(difference)
-	kept[0] = c.previous << s.lowBits
-	r = r.skipped(difference.bits)
-	if s.progressive {
-		s.reader = r
-		return
-	}
-	k, places := uint(0), keptPlaces[s.side]
+}
+
+func (s *scan) readAC(table *huffman, kept []int16) {
+	r, data, places := s.reader, s.data, s.places[:s.needed]
+	k := uint(0)
 	for k+1 < uint(len(places)) {
 		r = r.filled(data)
 		next := table.find(r.window)
@@ -151,12 +166,4 @@ func skipCoefficients(r bitReader, data []byte, table *huffman, k uint) bitReade
 		k += uint(next.step)
 	}
 	return r
-}
-
-// keptPlaces gives, for each side and for each coefficient in zigzag order up
-// to the last that is kept, its place in a side×side block, or −1.
-var keptPlaces = [5][]int8{
-	1: {0},
-	2: {0, 1, 2, -1, 3},
-	4: {0, 1, 4, 8, 5, 2, 3, 6, 9, 12, -1, 13, 10, 7, -1, -1, -1, 11, 14, -1, -1, -1, -1, -1, 15},
 }

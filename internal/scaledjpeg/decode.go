@@ -1,10 +1,11 @@
-// Package smalljpeg decodes a JPEG (ITU-T T.81) at a half, a quarter or an
-// eighth of its size, from the lowest frequencies of each block alone.
+// Package scaledjpeg decodes a JPEG (ITU-T T.81) at a half, a quarter or an
+// eighth of its size, from the lowest frequencies of each block alone, or at
+// full size with the rounding of libjpeg. Go's own decoder does neither.
 //
 // It reads what cameras and editors write: 8-bit Huffman-coded grey or YCbCr,
-// baseline at every scale and progressive at an eighth. Anything else, and any
-// damage, it declines, for a full decoder to deal with.
-package smalljpeg
+// baseline or progressive. Anything else, and any damage, it declines, for Go's
+// decoder to deal with.
+package scaledjpeg
 
 import (
 	"encoding/binary"
@@ -12,7 +13,7 @@ import (
 	"image"
 )
 
-var errDeclined = errors.New("not a JPEG that can be decoded at this scale")
+var errDeclined = errors.New("not an ordinary, whole JPEG")
 
 // The second bytes of the markers.
 const (
@@ -35,6 +36,7 @@ type component struct {
 	sampling      image.Point // blocks in a unit
 	columns       int         // blocks in a row, padded to whole units
 	coefficients  []int16     // side×side for each block, lowest frequency first
+	nonzero       []uint64    // of a progressive file: which of all 64 coefficients of each block are
 	scanned       bool
 
 	dc, ac   *huffman // of the current scan
@@ -42,21 +44,25 @@ type component struct {
 }
 
 type decoder struct {
-	side        int // pixels that stand for the 8 of a block
+	side        int      // pixels that stand for the 8 of a block
+	places      [64]int8 // see [zigzag]
+	needed      int
 	maxPixels   int
 	size, units image.Point
 	progressive bool
+	scans       int
 	components  []*component
 	huffman     [2][4]*huffman // DC, AC
-	quantisers  [4][64]float32 // in zigzag order
+	quantisers  [4][64]int32   // in zigzag order
 	interval    int            // units between restart markers
 }
 
 // Decode returns an [image.Gray] or an [image.YCbCr] whose sides are those of
-// the photo divided by shrink, which is 2, 4 or 8.
+// the photo divided by shrink, which is 1, 2, 4 or 8.
 func Decode(data []byte, shrink int) (image.Image, error) {
 	// Every block takes at least a bit, so a header cannot claim memory that the file does not back.
 	d := &decoder{side: 8 / shrink, maxPixels: len(data) * 8 * 64}
+	d.places, d.needed = zigzag(d.side)
 	for rest := data[min(2, len(data)):]; len(rest) >= 2 && rest[0] == 0xff; {
 		marker := rest[1]
 		if marker == endOfImage {
@@ -79,6 +85,8 @@ func Decode(data []byte, shrink int) (image.Image, error) {
 		}
 		if !ok {
 			break
+		} else if len(rest) < 2 && marker == startOfScan && !d.progressive {
+			return d.picture() // only the closing marker is missing
 		}
 	}
 	return nil, errDeclined
@@ -90,7 +98,7 @@ func (d *decoder) segment(marker byte, body []byte) (ok bool) {
 		return d.readFrame(body)
 	case progressiveFrame:
 		d.progressive = true
-		return d.side == 1 && d.readFrame(body)
+		return d.readFrame(body)
 	case huffmanTables:
 		return d.readHuffmanTables(body)
 	case quantisers:
@@ -130,6 +138,9 @@ func (d *decoder) readFrame(body []byte) (ok bool) {
 	for _, c := range d.components {
 		c.columns = d.units.X * c.sampling.X
 		c.coefficients = make([]int16, c.columns*d.units.Y*c.sampling.Y*d.side*d.side)
+		if d.progressive && d.side > 1 {
+			c.nonzero = make([]uint64, c.columns*d.units.Y*c.sampling.Y)
+		}
 	}
 	return true
 }
@@ -145,9 +156,9 @@ func (d *decoder) readQuantisers(body []byte) (ok bool) {
 			return false
 		}
 		for k := range 64 {
-			d.quantisers[slot][k] = float32(body[(k+1)*width])
+			d.quantisers[slot][k] = int32(body[(k+1)*width])
 			if width == 2 {
-				d.quantisers[slot][k] += 256 * float32(body[2*k+1])
+				d.quantisers[slot][k] += 256 * int32(body[2*k+1])
 			}
 		}
 		body = body[1+64*width:]
