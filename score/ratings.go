@@ -16,7 +16,7 @@ type Ratings struct {
 	// Items gives the row of each record's item. An item may have several records.
 	Items  []int
 	Values []float64
-	// Raters, unless nil, names who gave each of the Values. Their biases are then allowed for.
+	// Raters, unless nil, names who gave each record. Their biases in Values are then allowed for.
 	Raters []string
 	// Rater, unless empty, asks for that one rater's taste, with the others' ratings as help.
 	Rater   string
@@ -33,19 +33,26 @@ var ErrTooFewRatings = errors.New("too little to learn from")
 
 const fewestRatings = 3
 
-// Only returns the records whose items are kept. A ranking loses its other items.
-func (r Ratings) Only(keep func(item int) bool) Ratings {
-	if r.Rankings == nil {
-		return r.records(func(record int) bool { return keep(r.Items[record]) })
-	}
-	rankings := [][]int{}
-	for _, ranking := range r.Rankings {
-		if kept := slices.DeleteFunc(slices.Clone(ranking), func(item int) bool { return !keep(item) }); len(kept) > 1 {
-			rankings = append(rankings, kept)
+// Renumbered returns the ratings with the numbers that place gives their
+// items, and without the items that it does not keep.
+func (r Ratings) Renumbered(place func(item int) (number int, keep bool)) Ratings {
+	renumber := func(items []int) []int {
+		kept := []int{}
+		for _, item := range items {
+			if number, keep := place(item); keep {
+				kept = append(kept, number)
+			}
 		}
+		return kept
 	}
-	r.Rankings = rankings
-	return r
+	if r.Rankings != nil {
+		rankings := tabulate(len(r.Rankings), func(i int) []int { return renumber(r.Rankings[i]) })
+		r.Rankings = slices.DeleteFunc(rankings, func(ranking []int) bool { return len(ranking) < 2 })
+		return r
+	}
+	kept := r.records(func(record int) bool { _, keep := place(r.Items[record]); return keep })
+	kept.Items = renumber(r.Items)
+	return kept
 }
 
 func (r Ratings) records(keep func(record int) bool) Ratings {
@@ -64,13 +71,14 @@ func pickIfAny[T any](values []T, at []int) []T {
 	return pick(values, at)
 }
 
-func (r Ratings) check(items int, scale *Range) error {
+// Check reports ratings that are malformed, or outside this many items or the scale, which may be nil.
+func (r Ratings) Check(items int, scale *Range) error {
 	const largest = 1e100 // its square, summed, stays finite
 	forms := indicator(r.Values != nil) + indicator(r.Classes != nil) + indicator(r.Levels != nil) + indicator(r.Rankings != nil)
 	switch records := max(len(r.Values), len(r.Classes), r.Counts.Rows); {
 	case forms > 1:
 		return errors.New("ratings are values, classes, counts or rankings, and only one of those")
-	case records != len(r.Items) || r.Raters != nil && len(r.Raters) != len(r.Values) || r.Counts.Cols != len(r.Levels):
+	case records != len(r.Items) || r.Raters != nil && len(r.Raters) != len(r.Items) || r.Counts.Cols != len(r.Levels):
 		return fmt.Errorf("the ratings' lists differ in length: there are %d items", len(r.Items))
 	case r.Rater != "" && !slices.Contains(r.Raters, r.Rater):
 		names := slices.Compact(slices.Sorted(slices.Values(r.Raters)))

@@ -60,7 +60,7 @@ func (it *Items) FitTogether(ctx context.Context, columns ...Ratings) ([]*Fit, e
 
 // fitColumn also fits the other raters' consensus, if one rater's taste is asked for and they rated enough.
 func (it *Items) fitColumn(ctx context.Context, ratings Ratings) (own, others *Fit, err error) {
-	if err := ratings.check(it.Len(), it.settings.Scale); err != nil {
+	if err := ratings.Check(it.Len(), it.settings.Scale); err != nil {
 		return nil, nil, err
 	}
 	if ratings.Rater != "" {

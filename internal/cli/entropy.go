@@ -3,23 +3,21 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"facefold"
 	"facefold/entropy"
 	"facefold/internal/chart"
-	"facefold/table"
 )
 
 type entropyFlags struct {
 	entropy.Options
-	in                            *inputFlags
-	by, byColumn, normalize, plot string
-	resample                      []int
-	json                          bool
+	in              *inputFlags
+	by              *groupFlag
+	normalize, plot string
+	resample        []int
+	json            bool
 }
 
 func (a *app) entropyCommand() *cobra.Command {
@@ -36,8 +34,7 @@ measured on the encoder's pooled output at unit length, or on their pixels.`,
 		Args: needArgs,
 	}
 	f, flags := entropyFlags{in: addInputFlags(cmd), normalize: "auto"}, cmd.Flags()
-	flags.StringVar(&f.by, "by", "", "also compare groups: `folder|FILE`, the file having an id and a label in each row")
-	flags.StringVar(&f.byColumn, "by-column", "", "the `NAME` of the labels' column, if --by FILE has several")
+	f.by = addGroupFlag(cmd, "by", "also compare groups")
 	flags.IntVarP(&f.K, "neighbors", "k", 0, "edges of each item in the graph (default 3)")
 	flags.Float64Var(&f.Gamma, "gamma", 1, "power of the edge lengths")
 	flags.IntVar(&f.Dimension, "dimension", 0, "give entropies at this dimension, to compare separate runs (default: the rounded estimate)")
@@ -71,12 +68,8 @@ func (f *entropyFlags) complete(cmd *cobra.Command, seed uint64) error {
 }
 
 func (a *app) runEntropy(cmd *cobra.Command, args []string, f entropyFlags) error {
-	var names, labels []string
-	if f.by != "" && f.by != "folder" { // before the photos, which may take long
-		var err error
-		if names, labels, err = table.ReadLabels(f.by, f.byColumn); err != nil {
-			return err
-		}
+	if err := f.by.read(""); err != nil {
+		return err
 	}
 	items, err := a.load(cmd.Context(), args, f.in)
 	if err != nil {
@@ -89,12 +82,7 @@ func (a *app) runEntropy(cmd *cobra.Command, args []string, f entropyFlags) erro
 	if note != "" {
 		a.say("%s", note)
 	}
-	if f.by == "folder" {
-		f.Groups, err = folderGroups(items)
-	} else if f.by != "" {
-		f.Groups, err = a.labelledGroups(items, f.by, names, labels)
-	}
-	if err != nil {
+	if f.Groups, err = a.groupsOf(items, f.by); err != nil {
 		return err
 	}
 	result, err := entropy.Estimate(cmd.Context(), x, f.Options)
@@ -114,42 +102,4 @@ func (a *app) runEntropy(cmd *cobra.Command, args []string, f entropyFlags) erro
 		return writeJSON(a.stdout, result)
 	}
 	return writeEntropy(a.stdout, result)
-}
-
-func folderGroups(items *facefold.Collection) ([]string, error) {
-	var groups []string
-	for _, item := range items.Usable() {
-		groups = append(groups, path.Dir(items.IDs[item]))
-	}
-	if !slices.ContainsFunc(groups, func(folder string) bool { return folder != "." }) {
-		return nil, errors.New("--by folder: no item lies in a subfolder; give the labels with --by FILE")
-	}
-	return groups, nil
-}
-
-func (a *app) labelledGroups(items *facefold.Collection, file string, names, labels []string) ([]string, error) {
-	matches, err := table.NewMatcher(items.IDs).Match(names)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
-	}
-	groups := make([]string, items.Views[0].X.Rows)
-	var unknown, unlabelled []string
-	for at, item := range matches {
-		if item < 0 {
-			unknown = append(unknown, names[at])
-		} else if row := items.Rows[item]; row >= 0 {
-			if groups[row] != "" && groups[row] != labels[at] {
-				return nil, fmt.Errorf("%s labels %s both %q and %q: keep one", file, names[at], groups[row], labels[at])
-			}
-			groups[row] = labels[at]
-		}
-	}
-	for row, item := range items.Usable() {
-		if groups[row] == "" {
-			unlabelled = append(unlabelled, items.IDs[item])
-		}
-	}
-	a.sayList(fmt.Sprintf("No item for %s in %s:", plural(len(unknown), "name"), file), unknown)
-	a.sayList(fmt.Sprintf("No label, and so no group, for %s:", plural(len(unlabelled), "item")), unlabelled)
-	return groups, nil
 }

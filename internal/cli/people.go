@@ -9,7 +9,6 @@ import (
 
 	"facefold"
 	"facefold/identify"
-	"facefold/table"
 )
 
 // whoFlags says whom each item shows: by default, the person whose folder it lies in.
@@ -17,21 +16,18 @@ type whoFlags struct{ by, byColumn, person string }
 
 // loadKnown reads the items of input that have features and one person, and says which others it leaves out.
 func (a *app) loadKnown(ctx context.Context, inputs []string, in *inputFlags, who whoFlags) (identify.Photos, facefold.Source, error) {
-	var names, labels []string
-	var err error
-	if who.by != "" && who.by != "folder" { // before the photos, which may take long
-		if names, labels, err = table.ReadLabels(who.by, who.byColumn); err != nil {
-			return identify.Photos{}, facefold.Source{}, err
-		}
+	by := &groupFlag{name: "by", source: who.by, column: who.byColumn}
+	if err := by.read(""); err != nil {
+		return identify.Photos{}, facefold.Source{}, err
 	}
 	items, err := a.load(ctx, inputs, in)
 	if err != nil {
 		return identify.Photos{}, facefold.Source{}, err
 	}
 	var people []string
-	if names == nil {
+	if by.names == nil {
 		people = a.peopleByFolder(items, who.person)
-	} else if people, err = a.labelledGroups(items, who.by, names, labels); err != nil {
+	} else if people, err = a.groupsOf(items, by); err != nil {
 		return identify.Photos{}, facefold.Source{}, err
 	}
 	photos := a.photosOfOne(inputs[0], items, people)

@@ -19,7 +19,12 @@ import (
 // commands lists the commands in the order of the help page.
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
+		a.scoreCommand(),
+		a.predictCommand(),
 		a.embedCommand(),
+		a.evaluateCommand(),
+		a.suggestCommand(),
+		a.auditCommand(),
 		a.entropyCommand(),
 		a.enrollCommand(),
 		a.identifyCommand(),

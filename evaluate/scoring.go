@@ -1,0 +1,284 @@
+package evaluate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"facefold/matrix"
+	"facefold/score"
+)
+
+// Protocol says how the ratings are split, by one of Folds, Rated and Tests. The zero value is five folds.
+type Protocol struct {
+	Folds int
+	// Rated lists numbers of training ratings, each drawn Repeats times (10 by
+	// default). The draws are stratified by rating or class unless Unstratified.
+	Rated        []int
+	Repeats      int
+	Unstratified bool
+	// Tests lists the test items of each split; the other ratings train.
+	Tests [][]int
+	// Unseen hides all but the training items from the method. Otherwise the rest are present, unrated.
+	Unseen bool
+	// Methods replaces the settings' method. Those that do not suit the ratings are passed over.
+	Methods []score.Method
+	// By, unless nil, names each item's subgroup; each gets results of its own.
+	By []string
+	// Progress, unless nil, hears of each finished fit.
+	Progress func(done, total int64)
+}
+
+// Result is one method's metrics over the splits of one size.
+type Result struct {
+	Column string       `json:"column,omitempty"`
+	Method score.Method `json:"method"`
+	// Rated is the mean number of training items.
+	Rated int `json:"rated"`
+	// Subgroup is empty for all the test items.
+	Subgroup string            `json:"subgroup,omitempty"`
+	Splits   int               `json:"splits"`
+	Metrics  map[Metric]Spread `json:"metrics"`
+}
+
+// Spread is a metric's mean and standard deviation over the splits.
+type Spread struct {
+	Mean float64 `json:"mean"`
+	SD   float64 `json:"sd"`
+}
+
+// Report is the outcome of [Scoring].
+type Report struct {
+	Results []Result `json:"results"`
+	// Duplicates counts the items that are copies of others. Copies never straddle a split.
+	Duplicates int `json:"duplicates"`
+	// Withheld counts, over all the test lists, the ratings kept from training for sharing a group with a test item.
+	Withheld int `json:"withheld"`
+}
+
+type scoring struct {
+	Protocol
+	views    []matrix.View
+	columns  []score.Ratings
+	truths   []map[int]score.Truth // for each column, by item
+	settings score.Settings
+	items    *score.Items
+}
+
+// Scoring measures methods on ratings that they have not seen: whatever a
+// method tunes, it tunes on a split's training ratings alone.
+func Scoring(ctx context.Context, views []matrix.View, columns []score.Ratings, settings score.Settings, protocol Protocol) (Report, error) {
+	items, err := score.Prepare(ctx, views, settings)
+	if err != nil {
+		return Report{}, err
+	}
+	s := &scoring{Protocol: protocol, views: views, columns: columns, settings: settings, items: items}
+	if s.By != nil && len(s.By) != items.Len() {
+		return Report{}, fmt.Errorf("%d subgroups were given for %d items", len(s.By), items.Len())
+	}
+	var report Report
+	series, err := s.plan(ctx, &report)
+	if err != nil {
+		return report, err
+	}
+	methods := []score.Method{cmp.Or(settings.Method, score.Auto)}
+	if s.Methods != nil {
+		methods = slices.DeleteFunc(slices.Clone(s.Methods), func(m score.Method) bool {
+			return slices.ContainsFunc(columns, func(r score.Ratings) bool { return !m.Suits(r) })
+		})
+	}
+	done, total := int64(0), int64(len(methods)*len(slices.Concat(series...)))
+	for _, splits := range series {
+		for _, method := range methods {
+			results, err := s.run(ctx, method, splits, func() {
+				if done++; s.Progress != nil {
+					s.Progress(done, total)
+				}
+			})
+			if err != nil {
+				return report, fmt.Errorf("%s on %d ratings: %w", method, len(splits[0].train), err)
+			}
+			report.Results = append(report.Results, results...)
+		}
+	}
+	return report, nil
+}
+
+// plan returns the splits of each size.
+func (s *scoring) plan(ctx context.Context, report *Report) (series [][]split, err error) {
+	rated := map[int]score.Truth{} // by the first column that has the item
+	for _, ratings := range slices.Backward(s.columns) {
+		if err := ratings.Check(s.items.Len(), s.settings.Scale); err != nil {
+			return nil, err
+		}
+		truths := map[int]score.Truth{}
+		for _, truth := range ratings.Truths() {
+			truths[truth.Item], rated[truth.Item] = truth, truth
+		}
+		s.truths = slices.Insert(s.truths, 0, truths)
+	}
+	if len(rated) == 0 {
+		return nil, errors.New("no item has a rating")
+	}
+	copies, err := s.items.Duplicates(ctx)
+	if err != nil {
+		return nil, err
+	}
+	report.Duplicates = len(copies) - len(slices.Compact(slices.Sorted(slices.Values(copies))))
+	groups, err := s.items.Groups(ctx)
+	if err != nil {
+		return nil, err
+	}
+	cutter := newSplitter(slices.SortedFunc(maps.Values(rated), func(a, b score.Truth) int { return a.Item - b.Item }), groups, s.settings.Seed)
+	switch {
+	case s.Tests != nil:
+		series = make([][]split, 1)
+		for list, test := range s.Tests {
+			cut, withheld := cutter.given(test)
+			if len(cut.test) == 0 {
+				return nil, fmt.Errorf("test list %d names no rated item", list+1)
+			}
+			series[0], report.Withheld = append(series[0], cut), report.Withheld+withheld
+		}
+	case s.Rated != nil:
+		series = make([][]split, len(s.Rated))
+		for size, count := range s.Rated {
+			for range cmp.Or(max(s.Repeats, 0), 10) {
+				cut, err := cutter.draw(max(count, 1), !s.Unstratified)
+				if err != nil {
+					return nil, err
+				}
+				series[size] = append(series[size], cut)
+			}
+		}
+	default:
+		folds, err := cutter.folds(cmp.Or(s.Folds, 5))
+		return [][]split{folds}, err
+	}
+	return series, nil
+}
+
+func (s *scoring) run(ctx context.Context, method score.Method, splits []split, advance func()) (results []Result, err error) {
+	measured := make([]map[string][]map[Metric]float64, len(s.columns)) // by column, subgroup and split
+	trained := 0
+	for _, cut := range splits {
+		estimates, err := s.estimate(ctx, method, cut)
+		if err != nil {
+			return nil, err
+		}
+		for c, ratings := range s.columns {
+			if measured[c] == nil {
+				measured[c] = map[string][]map[Metric]float64{}
+			}
+			for subgroup, outcomes := range s.outcomes(c, cut.test, estimates[c]) {
+				measured[c][subgroup] = append(measured[c][subgroup], measure(outcomes, ratings))
+			}
+		}
+		trained += len(cut.train)
+		advance()
+	}
+	for c, bySubgroup := range measured {
+		for _, subgroup := range slices.Sorted(maps.Keys(bySubgroup)) {
+			runs := bySubgroup[subgroup]
+			results = append(results, Result{s.columns[c].Name, method, (trained + len(splits)/2) / len(splits), subgroup, len(runs), spreads(runs)})
+		}
+	}
+	return results, nil
+}
+
+// estimate returns each column's estimates of the test items.
+func (s *scoring) estimate(ctx context.Context, method score.Method, cut split) ([][]score.Estimate, error) {
+	items, err := s.items, error(nil)
+	if s.Unseen {
+		if items, err = s.prepareOnly(ctx, cut.train); err != nil {
+			return nil, err
+		}
+	}
+	if items, err = items.Using(method, s.settings.Parameters); err != nil {
+		return nil, err
+	}
+	var training []score.Ratings
+	for _, ratings := range s.columns {
+		training = append(training, ratings.Renumbered(func(item int) (int, bool) {
+			place, trains := slices.BinarySearch(cut.train, item)
+			if s.Unseen {
+				return place, trains
+			}
+			return item, trains
+		}))
+	}
+	fits, err := items.FitTogether(ctx, training...)
+	if err != nil {
+		return nil, err
+	}
+	if s.Unseen {
+		return score.NewModel(fits...).PredictAll(ctx, gather(s.views, cut.test))
+	}
+	estimates := make([][]score.Estimate, len(fits))
+	for c, fit := range fits {
+		if estimates[c], err = fit.EstimatesOf(ctx, cut.test); err != nil {
+			return nil, err
+		}
+	}
+	return estimates, nil
+}
+
+func (s *scoring) prepareOnly(ctx context.Context, items []int) (*score.Items, error) {
+	settings := s.settings
+	if settings.Graph != nil {
+		return nil, errors.New("items cannot be hidden from a graph that already holds them")
+	}
+	if settings.Groups != nil {
+		settings.Groups = make([]string, len(items))
+		for i, item := range items {
+			settings.Groups[i] = s.settings.Groups[item]
+		}
+	}
+	return score.Prepare(ctx, gather(s.views, items), settings)
+}
+
+func gather(views []matrix.View, items []int) (some []matrix.View) {
+	for _, view := range views {
+		some = append(some, view.Gather(items))
+	}
+	return some
+}
+
+// outcomes pairs a column's estimates with its ratings, under "" and under each subgroup.
+func (s *scoring) outcomes(column int, test []int, estimates []score.Estimate) map[string][]outcome {
+	outcomes := map[string][]outcome{}
+	for i, item := range test {
+		if truth, rated := s.truths[column][item]; rated {
+			outcomes[""] = append(outcomes[""], outcome{truth, estimates[i]})
+			if s.By != nil && s.By[item] != "" {
+				outcomes[s.By[item]] = append(outcomes[s.By[item]], outcome{truth, estimates[i]})
+			}
+		}
+	}
+	return outcomes
+}
+
+func spreads(runs []map[Metric]float64) map[Metric]Spread {
+	spreads := map[Metric]Spread{}
+	for _, metric := range Metrics() {
+		var values []float64
+		for _, run := range runs {
+			if value, measured := run[metric]; measured && !math.IsNaN(value) {
+				values = append(values, value)
+			}
+		}
+		if len(values) == 1 {
+			spreads[metric] = Spread{Mean: values[0]}
+		} else if len(values) > 1 {
+			mean, sd := stat.MeanStdDev(values, nil)
+			spreads[metric] = Spread{mean, sd}
+		}
+	}
+	return spreads
+}
