@@ -21,4 +21,4 @@ lint: $(LINTER)
 $(LINTER):
 	GOBIN=$(CURDIR)/.tools go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
-include bench/bench.mk
+include bench/bench.mk python/python.mk

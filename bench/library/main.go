@@ -15,6 +15,7 @@ import (
 // calls maps the first argument to a function of the others.
 var calls = map[string]func(ctx context.Context, arguments []string) map[string]any{
 	"neighbors": timeNeighbors,
+	"fit":       timeFit,
 }
 
 func main() {

@@ -29,6 +29,7 @@ func (a *app) commands() []*cobra.Command {
 		a.enrollCommand(),
 		a.identifyCommand(),
 		a.cacheCommand(),
+		a.bridgeCommand(),
 	}
 }
 

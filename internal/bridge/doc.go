@@ -1,0 +1,9 @@
+// Package bridge serves the library to the Python package, which starts the
+// program and talks to it over two pipes. Both ends come from one release, so
+// the protocol has no version.
+//
+// A message is a line of JSON, then the bytes of each array that the line
+// lists, in the machine's byte order. Python sends a request, and reads
+// messages of progress until one is a result or an error. To cancel, it ends
+// the process: whatever that had kept is sent or computed again when needed.
+package bridge

@@ -1,0 +1,38 @@
+"""Progress bars for work that takes a while."""
+
+from typing import Any
+
+_QUIET_SECONDS = 1.0
+
+
+class Progress:
+    """Shows the program's reports: always, never, or (None) to a person watching."""
+
+    def __init__(self, task: str, wanted: bool | None) -> None:
+        self._task, self._wanted = task, wanted
+        self._bar: Any = None
+        self._shown = ""
+
+    def show(self, task: str, unit: str, done: int, total: int) -> None:
+        task = task or self._task
+        if task != self._shown:
+            from tqdm.auto import tqdm  # most calls end before any report
+
+            self.close()
+            self._shown = task
+            self._bar = tqdm(
+                desc=task,
+                total=total or None,
+                unit=unit,
+                unit_scale=unit == "B",
+                bar_format=None if total else "{desc}: {elapsed}",
+                disable=None if self._wanted is None else not self._wanted,
+                delay=0 if self._wanted else _QUIET_SECONDS,
+                miniters=0,
+                leave=False,
+            )
+        self._bar.update(done - self._bar.n)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
