@@ -6,17 +6,31 @@ export CGO_ENABLED := 0
 export GOFLAGS += -tags=nodynamic
 
 LINTER := .tools/golangci-lint
+NUMERICAL ?= ./internal/linalg ./internal/quantized ./neighbors
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+# -trimpath keeps the builder's folders out of a release, at the price of compiling everything again.
+DIST_FLAGS ?= -trimpath
 
-.PHONY: build test lint
+.PHONY: build demo test test-arm64 lint dist
 
 build:
 	go build -o bin/ ./cmd/facefold
 
+demo: build
+	go run ./examples/demo
+
 test:
 	go test ./...
 
+# The packages that have SIMD kernels, on an emulated arm64 CPU. It needs qemu-aarch64.
+test-arm64:
+	GOARCH=arm64 FACEFOLD_TEST_SLOW= go test -short -exec qemu-aarch64 $(NUMERICAL)
+
 lint: $(LINTER)
 	$(LINTER) run
+
+dist:
+	DIST_FLAGS='$(DIST_FLAGS)' scripts/dist $(PLATFORMS)
 
 $(LINTER):
 	GOBIN=$(CURDIR)/.tools go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0

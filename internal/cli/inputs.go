@@ -28,7 +28,7 @@ func addInputFlags(cmd *cobra.Command) *inputFlags {
 // addPhotoFlags adds only the flags of photos.
 func addPhotoFlags(cmd *cobra.Command) *inputFlags {
 	in := &inputFlags{}
-	cmd.Flags().StringVar(&in.Photos.Encoder, "encoder", "", "what turns photos into features: `siglip2|pixels|FILE.onnx` (default siglip2)")
+	cmd.Flags().StringVar(&in.Photos.Encoder, "encoder", "", "the `ENCODER` that turns photos into features: siglip2 (the default), pixels or FILE.onnx")
 	choiceFlag(cmd, &in.Photos.Crop, "crop", "use the whole photo, or each face in it (default none)", encoder.CropNone, encoder.CropFace)
 	choiceFlag(cmd, &in.Photos.Precision, "precision", "the encoder's arithmetic: exact is float32, fast gives up a little accuracy (default auto)", encoder.Auto, encoder.Exact, encoder.Fast)
 	addONNXFlags(cmd, &in.Photos.ONNX)

@@ -19,6 +19,7 @@ import (
 // commands lists the commands in the order of the help page.
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
+		a.rateCommand(),
 		a.scoreCommand(),
 		a.predictCommand(),
 		a.embedCommand(),

@@ -13,7 +13,7 @@ import (
 
 type scoreFlags struct {
 	*scoringFlags
-	output, save, summary string
+	output, save, summary, report string
 }
 
 func (a *app) scoreCommand() *cobra.Command {
@@ -34,6 +34,7 @@ gave the ratings, and nobody else. Several inputs are several views of the same 
 	tableFlag(cmd, &f.output)
 	outputFlag(cmd, &f.save, "save", "save the model here, for predict", nil)
 	outputFlag(cmd, &f.summary, "summary", "save the method, its parameters and its estimated accuracy as JSON", nil)
+	outputFlag(cmd, &f.report, "report", "write the result as one page that needs no other file", endsIn(".html", ".htm"))
 	cmd.MarkFlagsOneRequired("ratings", "describe")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.score(cmd.Context(), args, f) }
 	return cmd
@@ -44,7 +45,10 @@ func (a *app) score(ctx context.Context, inputs []string, f scoreFlags) error {
 	if err != nil {
 		return err
 	}
-	_, fits, err := j.fit(ctx)
+	if _, err := j.reportedColumn(); err != nil && f.report != "" {
+		return err
+	}
+	items, fits, err := j.fit(ctx)
 	if err != nil {
 		return err
 	}
@@ -73,7 +77,10 @@ func (a *app) score(ctx context.Context, inputs []string, f scoreFlags) error {
 	}
 	a.saySummaries(fits)
 	a.sayDoubtful(result)
-	return nil
+	if f.report == "" {
+		return nil
+	}
+	return j.writeReport(ctx, f.report, inputs, items, fits, result)
 }
 
 // writeSummaries writes the first column's summary, with all of them under "columns" if there are several.

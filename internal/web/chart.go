@@ -111,6 +111,8 @@ func curveAdvice(curve []CurvePoint) string {
 	switch gain := last.Correlation - half.Correlation; {
 	case last.Ratings < fewestToJudge:
 		return "It is too early to tell how much more ratings will help."
+	case last.Correlation < 2/math.Sqrt(float64(last.Ratings)):
+		return "So far the curve is no higher than chance."
 	case gain >= worthwhile:
 		return fmt.Sprintf("More ratings still help: the last %d added %.2f.", last.Ratings-half.Ratings, gain)
 	default:

@@ -26,10 +26,17 @@ type Report struct {
 	Estimates        []Estimate
 	Ratings, HeldOut []float64
 	Curve            []CurvePoint
-	// Suspects lists the items whose ratings are probably wrong, the most surprising first.
-	Suspects []int
+	// Suspects lists the ratings that are probably wrong, the most surprising first, if they were Audited.
+	Suspects []Suspect
+	Audited  bool
 	// Map has two columns, and a row for each row of the views.
 	Map matrix.F32
+}
+
+// Suspect is a rating of an item, and what the others predict for it.
+type Suspect struct {
+	Item             int
+	Rating, Expected float64
 }
 
 const (
@@ -85,10 +92,13 @@ func (r *Report) shelves(format func(float64) string) []shelf {
 		}
 	}
 	shelves = slices.DeleteFunc(shelves, func(s shelf) bool { return s.Tiles == nil })
+	if !r.Audited {
+		return shelves
+	}
 	suspects := shelf{Name: "suspects", Title: "Suspect ratings", Caption: "No rating is further from what the others predict than chance explains."}
-	for _, i := range r.Suspects[:min(tilesOnShelf, len(r.Suspects))] {
+	for _, s := range r.Suspects[:min(tilesOnShelf, len(r.Suspects))] {
 		suspects.Caption = "These are far from what the other ratings predict, and deserve a second look. facefold audit lists them all."
-		suspects.Tiles = append(suspects.Tiles, tile{Item: i, ID: r.Items.IDs[i], Score: "Expected " + format(r.HeldOut[i]), Rating: formatRating(r.Ratings[i])})
+		suspects.Tiles = append(suspects.Tiles, tile{Item: s.Item, ID: r.Items.IDs[s.Item], Score: "Expected " + format(s.Expected), Rating: formatRating(s.Rating)})
 	}
 	return append(shelves, suspects)
 }

@@ -1,0 +1,111 @@
+// Demo draws faces whose smile is known, rates a few, has facefold score the
+// rest, and shows how close it came. Run it with "make demo".
+package main
+
+import (
+	"encoding/csv"
+	"flag"
+	"fmt"
+	"log"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/gonum/stat"
+
+	"facefold/internal/drawn"
+)
+
+const (
+	faceCount  = 120
+	ratedCount = 20
+	side       = 448
+)
+
+func main() {
+	program := flag.String("program", "bin/facefold", "the facefold to run")
+	folder := flag.String("folder", "demo", "where the faces and the results go")
+	flag.Parse()
+	log.SetFlags(0)
+	if err := demo(*program, *folder); err != nil {
+		log.Fatal("demo: ", err)
+	}
+}
+
+func demo(program, folder string) error {
+	photos, ratings := filepath.Join(folder, "photos"), filepath.Join(folder, "ratings.csv")
+	scores, report := filepath.Join(folder, "scores.csv"), filepath.Join(folder, "report.html")
+
+	fmt.Printf("Drawing %d faces in %s, each with a hidden smile from 1 (a frown) to 5 (a grin).\n", faceCount, photos)
+	faces := drawn.Faces(faceCount, 1)
+	if err := drawn.Save(photos, faces, side); err != nil {
+		return err
+	}
+	fmt.Printf("Rating the first %d in %s.\n\n", ratedCount, ratings)
+	if err := os.WriteFile(ratings, drawn.Ratings(faces[:ratedCount]), 0o666); err != nil {
+		return err
+	}
+
+	score := exec.Command(program, "score", photos, "--ratings", ratings, "--scale", "1,5", "-o", scores, "--save", filepath.Join(folder, "smile.facefold"), "--report", report)
+	score.Stderr = os.Stderr
+	fmt.Println("$", strings.Join(score.Args, " "))
+	if err := score.Run(); err != nil {
+		return err
+	}
+	estimates, err := readEstimates(scores)
+	if err != nil {
+		return err
+	}
+	compare(faces[ratedCount:], estimates)
+	fmt.Printf("\nOpen %s to see the result. To rate the faces yourself:\n\n  %s rate %s --ratings my-ratings.csv\n", report, program, photos)
+	return nil
+}
+
+type estimate struct{ score, low, high float64 }
+
+func readEstimates(path string) (map[string]estimate, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	records, err := csv.NewReader(file).ReadAll()
+	if err != nil {
+		return nil, err
+	}
+	estimates := map[string]estimate{}
+	for _, record := range records[1:] {
+		var e estimate
+		for name, value := range map[string]*float64{"score": &e.score, "low": &e.low, "high": &e.high} {
+			if *value, err = strconv.ParseFloat(record[slices.Index(records[0], name)], 64); err != nil {
+				return nil, fmt.Errorf("%s has no %s: %w", record[0], name, err)
+			}
+		}
+		estimates[record[0]] = e
+	}
+	return estimates, nil
+}
+
+// compare sets the scores of the unrated faces beside the smiles that they were drawn with.
+func compare(faces []drawn.Face, estimates map[string]estimate) {
+	const listed = 6
+	var smiles, scores, errors []float64
+	inside := 0
+	fmt.Printf("\n  %-12s  %5s  %5s  %s\n", "unrated face", "smile", "score", "90% interval")
+	for i, face := range faces {
+		e := estimates[face.Name]
+		if i < listed {
+			fmt.Printf("  %-12s  %5.2f  %5.2f  %.2f to %.2f\n", face.Name, face.Smile, e.score, e.low, e.high)
+		}
+		smiles, scores, errors = append(smiles, face.Smile), append(scores, e.score), append(errors, math.Abs(e.score-face.Smile))
+		if e.low <= face.Smile && face.Smile <= e.high {
+			inside++
+		}
+	}
+	fmt.Printf("\nOn all %d unrated faces the scores have a correlation of %.3f with the hidden smile,\n", len(faces), stat.Correlation(smiles, scores, nil))
+	fmt.Printf("they miss it by %.2f on average, and %d of the intervals hold it.\n", stat.Mean(errors, nil), inside)
+}

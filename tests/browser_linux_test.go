@@ -1,0 +1,153 @@
+package tests
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/chromedp"
+
+	"facefold/internal/testkit"
+)
+
+// server is a running facefold rate.
+type server struct {
+	*process
+	t   testing.TB
+	url string
+}
+
+// serve starts a rate command, and waits for the address that it prints.
+func (u *user) serve(line string) *server {
+	u.Helper()
+	s := &server{process: u.command("exec %s", line), t: u}
+	s.Stderr = nil
+	messages := testkit.Must(s.StderrPipe())
+	check(s.Start())
+	u.Cleanup(func() { _ = s.Wait() }) // the test's context has ended it by then
+	for lines := bufio.NewScanner(io.TeeReader(messages, &s.stderr)); lines.Scan(); {
+		if s.url = regexp.MustCompile(`http://\S+`).FindString(lines.Text()); s.url != "" {
+			go func() { _, _ = io.Copy(io.Discard, messages) }()
+			return s
+		}
+	}
+	u.Fatalf("%s printed no address:\n%s", line, &s.stderr)
+	return nil
+}
+
+func (s *server) interrupt() {
+	check(s.Process.Signal(os.Interrupt))
+	if err := s.Wait(); err != nil {
+		s.t.Errorf("Ctrl-C is how rating ends, but: %v", err)
+	}
+}
+
+// tab is a page in Chromium. A failed step ends the test.
+type tab struct {
+	t   testing.TB
+	ctx context.Context
+}
+
+// newBrowser starts Chromium. Without it the test is skipped, except among the slow tests.
+func newBrowser(t testing.TB) *tab {
+	path, err := exec.LookPath("chromium")
+	if err != nil {
+		testkit.Slow(t)
+		t.Fatal(err)
+	}
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
+	t.Cleanup(stop)
+	return (&tab{t, allocator}).another()
+}
+
+// another opens a second tab. A script error or a request that the page's policy blocked fails the test.
+func (b *tab) another() *tab {
+	ctx, stop := chromedp.NewContext(b.ctx)
+	opened, done := &tab{b.t, ctx}, make(chan struct{})
+	opened.do(chromedp.EmulateViewport(1280, 760))
+	messages := chromedp.Console(ctx)
+	go func() {
+		defer close(done)
+		for message, err := range messages {
+			if err == nil && message.Source != "network" && (message.Type == chromedp.ConsoleException || message.Type == "error") {
+				b.t.Errorf("the page logged: %s", message.Text)
+			}
+		}
+	}()
+	b.t.Cleanup(func() { stop(); <-done })
+	return opened
+}
+
+func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	if err := chromedp.Do(b.ctx, steps...); err != nil {
+		b.t.Fatal(err)
+	}
+}
+
+func (b *tab) open(url string) {
+	testkit.Must(chromedp.Call(b.ctx, page.BringToFront, struct{}{}))
+	b.do(chromedp.Navigate(url))
+}
+
+func (b *tab) press(keys string) { b.do(chromedp.KeyEvent(keys)) }
+
+// withShorthand lets expressions use $ and $$, as in the browser's console.
+func withShorthand(expression string) string {
+	return "(($, $$) => " + expression + ")(s => document.querySelector(s), s => [...document.querySelectorAll(s)])"
+}
+
+func value[T any](b *tab, expression string) T {
+	b.t.Helper()
+	got, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](withShorthand(expression), chromedp.EvalAwaitPromise))
+	if err != nil {
+		b.t.Fatalf("%s: %v", expression, err)
+	}
+	return got
+}
+
+// await waits until the condition holds.
+func (b *tab) await(condition string) {
+	b.t.Helper()
+	for deadline := time.Now().Add(time.Minute); !value[bool](b, "Boolean("+condition+")"); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			b.t.Fatalf("%s never came true; the page says:\n%.1500s", condition, value[string](b, "document.body.innerText"))
+		}
+	}
+}
+
+// look checks that nothing sticks out sideways, on a laptop and in a narrow
+// window. If FACEFOLD_TEST_SCREENSHOTS names a folder, pictures go there.
+func (b *tab) look(name string) {
+	b.t.Helper()
+	for _, view := range []struct {
+		name, scheme  string
+		width, height int64
+	}{{"narrow", "light", 380, 720}, {"dark", "dark", 1280, 760}, {"light", "light", 1280, 760}} {
+		b.do(chromedp.EmulateViewport(view.width, view.height))
+		testkit.Must(chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: view.scheme}},
+		}))
+		if value[bool](b, "document.documentElement.scrollWidth > innerWidth") {
+			b.t.Errorf("%s, %s: the page is wider than the window", name, view.name)
+		}
+		if folder := os.Getenv("FACEFOLD_TEST_SCREENSHOTS"); folder != "" {
+			b.do(chromedp.Sleep(time.Second)) // for the photos
+			shot := chromedp.CaptureScreenshot()
+			if name == "report" {
+				shot = chromedp.FullScreenshot(100)
+			}
+			check(os.WriteFile(filepath.Join(folder, name+"-"+view.name+".png"), testkit.Must(chromedp.Run(b.ctx, shot)), 0o666))
+		}
+	}
+}
