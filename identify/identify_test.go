@@ -199,10 +199,10 @@ func BenchmarkLargeGallery(b *testing.B) {
 	for _, columns := range []int{128, 512} {
 		w := newWorld(4, 10_000, columns, 0.5)
 		enrolled, queries := w.photos(0, 10_000, 5), w.photos(0, 1000, 1)
-		g := &Gallery{}
+		g := galleryOf(b, enrolled)
 		b.Run(fmt.Sprint("enroll/", columns), func(b *testing.B) {
 			for b.Loop() {
-				g = galleryOf(b, enrolled)
+				galleryOf(b, enrolled)
 			}
 		})
 		b.Run(fmt.Sprint("search/", columns), func(b *testing.B) {

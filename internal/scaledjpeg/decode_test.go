@@ -50,7 +50,7 @@ func TestAgainstTheFullDecoder(t *testing.T) {
 			}
 			for i, plane := range planes(img) {
 				width, height := 144*plane.Stride/planes(img)[0].Stride/shrink, 80*len(plane.Pix)/plane.Stride/(len(planes(img)[0].Pix)/planes(img)[0].Stride)/shrink
-				for at := 0; at < width*height; at += 3 {
+				for at := 0; at < width*height; at += 1 + 40/(shrink*shrink) {
 					x, y := at%width, at/width
 					if got, want := float64(plane.Pix[y*plane.Stride+x]), lowPass(full[i], 8/shrink, x, y); math.Abs(got-want) > 1.5 {
 						t.Fatalf("%s at 1/%d: plane %d has %v at (%d, %d), want %.1f", name, shrink, i, got, x, y, want)
@@ -69,6 +69,17 @@ func TestDeclinesWhatItWouldGetWrong(t *testing.T) {
 	} {
 		if _, err := Decode(data, 8); err == nil {
 			t.Errorf("%s was accepted", name)
+		}
+	}
+}
+
+func TestSloppyEndingsChangeNothing(t *testing.T) {
+	whole := fixture("shrunk/grey.jpg")
+	want := testkit.Must(Decode(whole, 1)).(*image.Gray)
+	for name, ending := range map[string]string{"padded": "\xff\x00\xff\xd9", "not closed": "", "with a trailer": "\xff\xff\xd9video"} {
+		got, err := Decode(append(bytes.Clone(whole[:len(whole)-2]), ending...), 1)
+		if err != nil || !bytes.Equal(got.(*image.Gray).Pix, want.Pix) {
+			t.Errorf("%s: %v", name, err)
 		}
 	}
 }

@@ -128,6 +128,9 @@ func (r bitReader) skipped(bits uint8) bitReader {
 // bytesRead counts a byte that is begun.
 func (r bitReader) bytesRead() int { return int(r.next - r.held/8) }
 
+// isAtEnd allows for the byte or two with which some encoders pad. More is a sign of damage.
+func (r bitReader) isAtEnd(length int) bool { return length-r.bytesRead() <= 2 }
+
 // value returns the signed number that follows the code of s.
 func (r bitReader) value(s symbol) int16 {
 	bits := r.window << ((s.bits - s.size) & 63)

@@ -97,7 +97,7 @@ func (s *scan) decode(coded []byte) (ok bool) {
 	length := 0
 	for unit := range units.X * units.Y {
 		if unit == 0 || s.interval > 0 && unit%s.interval == 0 {
-			if s.reader.bytesRead() != length {
+			if !s.reader.isAtEnd(length) {
 				return false
 			}
 			length, coded = s.load(coded)
@@ -117,7 +117,7 @@ func (s *scan) decode(coded []byte) (ok bool) {
 			}
 		}
 	}
-	return s.reader.bytesRead() == length
+	return s.reader.isAtEnd(length)
 }
 
 func (s *scan) block(c *component, index int) {
