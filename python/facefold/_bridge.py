@@ -57,7 +57,7 @@ class _Server:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             bufsize=0,
-            start_new_session=True,
+            process_group=None if sys.platform == "win32" else 0,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         self.requests = cast(io.FileIO, self.process.stdin)
@@ -127,6 +127,11 @@ def _take_server() -> _Server:
     server = _Server()
     _servers.add(server)
     return server
+
+
+def start_early() -> None:
+    """Let the program start while the caller prepares its request."""
+    _idle.append(_take_server())
 
 
 @atexit.register

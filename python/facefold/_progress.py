@@ -1,5 +1,6 @@
 """Progress bars for work that takes a while."""
 
+import time
 from typing import Any
 
 _QUIET_SECONDS = 1.0
@@ -10,13 +11,16 @@ class Progress:
 
     def __init__(self, task: str, wanted: bool | None) -> None:
         self._task, self._wanted = task, wanted
+        self._quiet_until = time.monotonic() + (0 if wanted else _QUIET_SECONDS)
         self._bar: Any = None
         self._shown = ""
 
     def show(self, task: str, unit: str, done: int, total: int) -> None:
+        if self._wanted is False or time.monotonic() < self._quiet_until:
+            return
         task = task or self._task
         if task != self._shown:
-            from tqdm.auto import tqdm  # most calls end before any report
+            from tqdm.auto import tqdm  # most calls end before they need it
 
             self.close()
             self._shown = task
@@ -26,8 +30,8 @@ class Progress:
                 unit=unit,
                 unit_scale=unit == "B",
                 bar_format=None if total else "{desc}: {elapsed}",
-                disable=None if self._wanted is None else not self._wanted,
-                delay=0 if self._wanted else _QUIET_SECONDS,
+                initial=done,
+                disable=False if self._wanted else None,
                 miniters=0,
                 leave=False,
             )
