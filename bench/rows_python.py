@@ -20,9 +20,12 @@ def save_inputs(folder: Path, rated: int) -> tuple[Path, Path]:
 def fit(rated: int, repeats: int, folder: Path) -> dict[str, Run]:
     inputs = save_inputs(folder, rated)
     pairs = [(library("fit", *inputs), peer("python_package.py", *inputs, "fit")) for _ in range(repeats)]
-    go, python = (min(runs, key=lambda run: run.seconds) for runs in zip(*pairs, strict=True))
-    python.accuracy = f"{python.seconds / go.seconds - 1:+.0%} time"
-    return {"from Go": go, "from Python": python}
+    sides = {}
+    for call, key in [("first call", "seconds"), ("second call", "again")]:
+        go, python = (min(run.values[key] for run in runs) for runs in zip(*pairs, strict=True))
+        sides[f"Go, {call}"] = Run(go, pairs[0][0].peak_bytes, {})
+        sides[f"Python, {call}"] = Run(python, pairs[0][1].peak_bytes, {}, f"{python / go - 1:+.0%} time")
+    return sides
 
 
 def predict(rated: int, folder: Path) -> dict[str, Run]:

@@ -3,7 +3,6 @@
 import json
 import statistics
 import sys
-import time
 import timeit
 from pathlib import Path
 
@@ -12,7 +11,7 @@ import numpy as np
 ROOT = Path(__file__).resolve().parents[2]
 
 
-def main(features: str, ratings: str, work: str) -> float:
+def main(features: str, ratings: str, work: str) -> dict[str, float]:
     sys.path.insert(0, str(ROOT / "python"))
     from facefold import _program
 
@@ -20,12 +19,13 @@ def main(features: str, ratings: str, work: str) -> float:
     from facefold import GraphRegressor
 
     x, y = np.load(features), np.load(ratings)
-    start = time.perf_counter()
-    model = GraphRegressor().fit(x, y)
+    model = GraphRegressor()
     if work == "fit":
-        return time.perf_counter() - start
-    return statistics.median(timeit.repeat(lambda: model.predict(x[-1:]), number=1, repeat=200))
+        first, again = timeit.repeat(lambda: model.fit(x, y), number=1, repeat=2)
+        return {"seconds": first, "again": again}
+    model.fit(x, y)
+    return {"seconds": statistics.median(timeit.repeat(lambda: model.predict(x[-1:]), number=1, repeat=200))}
 
 
 if __name__ == "__main__":
-    print(json.dumps({"seconds": main(*sys.argv[1:])}))
+    print(json.dumps(main(*sys.argv[1:])))
