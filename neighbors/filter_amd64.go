@@ -20,10 +20,10 @@ func (b *band) prepare() {
 	x0, x1, x2, x3 := b.codes[0][:len(spread)], b.codes[1][:len(spread)], b.codes[2][:len(spread)], b.codes[3][:len(spread)]
 	for w := range spread {
 		out := &spread[w]
-		archsimd.BroadcastInt64x4(*(*int64)(unsafe.Pointer(&x0[w]))).AsInt16x16().StoreArray(&out[0])
-		archsimd.BroadcastInt64x4(*(*int64)(unsafe.Pointer(&x1[w]))).AsInt16x16().StoreArray(&out[1])
-		archsimd.BroadcastInt64x4(*(*int64)(unsafe.Pointer(&x2[w]))).AsInt16x16().StoreArray(&out[2])
-		archsimd.BroadcastInt64x4(*(*int64)(unsafe.Pointer(&x3[w]))).AsInt16x16().StoreArray(&out[3])
+		archsimd.BroadcastUint64x4(*(*uint64)(unsafe.Pointer(&x0[w]))).ReshapeToUint16s().BitsToInt16().StoreArray(&out[0])
+		archsimd.BroadcastUint64x4(*(*uint64)(unsafe.Pointer(&x1[w]))).ReshapeToUint16s().BitsToInt16().StoreArray(&out[1])
+		archsimd.BroadcastUint64x4(*(*uint64)(unsafe.Pointer(&x2[w]))).ReshapeToUint16s().BitsToInt16().StoreArray(&out[2])
+		archsimd.BroadcastUint64x4(*(*uint64)(unsafe.Pointer(&x3[w]))).ReshapeToUint16s().BitsToInt16().StoreArray(&out[3])
 	}
 	lanes.Leave()
 }

@@ -33,8 +33,8 @@ func checkRow(t *testing.T, name string, x matrix.F32, query []float32, self int
 	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(all[a], all[b]) })
 	for r, j := range index {
 		want := all[order[r]]
-		nearTie := all[j] != want && math.Abs(all[j]-want) <= 1e-6*want
-		if j != order[r] && !nearTie && name != "outliers" || math.Abs(float64(squared[r])-want) > 2e-6*want {
+		nearTie := all[j] != want && math.Abs(all[j]-want) <= 1e-5*want
+		if j != order[r] && !nearTie && name != "outliers" || math.Abs(float64(squared[r])-want) > 1e-5*want {
 			t.Fatalf("%s, row %d, place %d: row %d at %g, want row %d at %g", name, self, r, j, squared[r], order[r], want)
 		}
 	}

@@ -4,9 +4,10 @@ package lanes
 
 import "simd/archsimd"
 
-// The vector types.
 type (
+	// F32 is a vector of float32.
 	F32 = archsimd.Float32x8
+	// F64 is a vector of float64.
 	F64 = archsimd.Float64x4
 )
 
