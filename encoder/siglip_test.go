@@ -54,7 +54,7 @@ func referenceView(t *testing.T, name string) matrix.F32 {
 func TestViewsMatchTheReferenceImplementation(t *testing.T) {
 	withRealWeights(t)
 	files, _ := portraits(t)
-	for precision, least := range map[string]float64{Exact: 0.999, Auto: 0.997, Fast: 0.9} {
+	for precision, least := range map[string]float64{Exact: 0.9999, Auto: 0.997, Fast: 0.9} {
 		e := testkit.Must(Open(t.Context(), Settings{Precision: precision}, Options{}))
 		items := itemsOf(t, e, files[:8])
 		for v, name := range e.ViewNames()[:4] {

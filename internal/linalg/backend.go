@@ -1,7 +1,6 @@
 package linalg
 
 import (
-	"fmt"
 	"sync"
 
 	"github.com/gomlx/compute"
@@ -9,11 +8,12 @@ import (
 	"github.com/gomlx/compute/gobackend"
 	"github.com/gomlx/compute/shapes"
 
+	"facefold/internal/must"
 	"facefold/matrix"
 )
 
 // Without no_probe, GoMLX may allocate half a gigabyte to measure the memory's speed.
-var backend = sync.OnceValue(func() compute.Backend { return must(gobackend.New("no_probe")) })
+var backend = sync.OnceValue(func() compute.Backend { return must.Get(gobackend.New("no_probe")) })
 
 // addProductOnBackend is [addProduct] on GoMLX. Compiling one product takes
 // microseconds, so nothing is kept from call to call.
@@ -49,37 +49,25 @@ func runProduct[T matrix.Float](c block[T], alpha T, a, b block[T]) {
 	left, right := upload(a), upload(b)
 	builder := backend().Builder("product")
 	main := builder.Main()
-	x := must(main.Parameter("a", must(left.Shape()), nil))
-	y := must(main.Parameter("b", must(right.Shape()), nil))
-	z := must(main.DotGeneral(x, []int{1}, nil, y, []int{innerAxis}, nil, compute.DotGeneralConfig{}))
-	check(main.Return([]compute.Value{z}, nil))
-	executable := must(builder.Compile())
+	x := must.Get(main.Parameter("a", must.Get(left.Shape()), nil))
+	y := must.Get(main.Parameter("b", must.Get(right.Shape()), nil))
+	z := must.Get(main.DotGeneral(x, []int{1}, nil, y, []int{innerAxis}, nil, compute.DotGeneralConfig{}))
+	must.Succeed(main.Return([]compute.Value{z}, nil))
+	executable := must.Get(builder.Compile())
 	defer executable.Finalize()
 
-	result := must(executable.Execute([]compute.Buffer{left, right}, nil, 0))[0]
-	values := must(result.Data()).([]T)
+	result := must.Get(executable.Execute([]compute.Buffer{left, right}, nil, 0))[0]
+	values := must.Get(result.Data()).([]T)
 	for i := range c.rows {
 		Axpy(alpha, values[i*c.cols:][:c.cols], c.row(i))
 	}
-	check(result.Finalize())
+	must.Succeed(result.Finalize())
 }
 
 func upload[T matrix.Float](b block[T]) compute.Buffer {
 	rows, cols := b.shape()
 	buffer, flat, err := backend().NewSharedBuffer(0, shapes.Make(dtypes.FromGenericsType[T](), rows, cols))
-	check(err)
+	must.Succeed(err)
 	b.copyTo(block[T]{rows: rows, cols: cols, stride: cols, data: flat.([]T)})
 	return buffer
-}
-
-// check stops on an error that only a bug can cause: every shape is valid by now.
-func check(err error) {
-	if err != nil {
-		panic(fmt.Errorf("linalg: %w", err))
-	}
-}
-
-func must[V any](value V, err error) V {
-	check(err)
-	return value
 }

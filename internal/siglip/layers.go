@@ -5,6 +5,7 @@ import (
 
 	"github.com/gomlx/compute"
 
+	"facefold/internal/must"
 	"facefold/internal/parallel"
 	"facefold/internal/quantized"
 	"facefold/matrix"
@@ -30,7 +31,7 @@ func (d *floatDense) Apply(dst, x matrix.F32, how quantized.Finish, _ int) {
 		}
 		d.program.build = func(f compute.Function, in []compute.Value) compute.Value {
 			weights, bias := d.load()
-			return must(f.FusedDense(in[0], must(f.Constant(weights.Data, weights.Rows, weights.Cols)), must(f.Constant(bias, len(bias))), config))
+			return must.Get(f.FusedDense(in[0], must.Get(f.Constant(weights.Data, weights.Rows, weights.Cols)), must.Get(f.Constant(bias, len(bias))), config))
 		}
 	})
 	d.program.run(whole(dst), how, whole(x))
@@ -43,7 +44,7 @@ func newLayerNorm(from source, prefix string, width int) layerNorm {
 	scale, shift := from.vector(prefix+"weight", width), from.vector(prefix+"bias", width)
 	return layerNorm{&program{build: func(f compute.Function, in []compute.Value) compute.Value {
 		config := compute.FusedLayerNormConfig{Axes: []int{3}, Epsilon: 1e-6}
-		return must(f.FusedLayerNorm(in[0], must(f.Constant(scale, width)), must(f.Constant(shift, width)), config))
+		return must.Get(f.FusedLayerNorm(in[0], must.Get(f.Constant(scale, width)), must.Get(f.Constant(shift, width)), config))
 	}}}
 }
 
@@ -57,7 +58,7 @@ var attentionHead = program{build: func(f compute.Function, in []compute.Value) 
 		config.Bias = in[3]
 	}
 	output, _, err := f.FusedScaledDotProductAttention(in[0], in[1], in[2], compute.AttentionAxesLayoutBSHD, &config)
-	return must(output, err)
+	return must.Get(output, err)
 }}
 
 // attend stores softmax(Q·Kᵀ/8)·V of each head in dst [askers, width]. The rows

@@ -10,13 +10,14 @@ import (
 	"github.com/gomlx/compute/shapes"
 
 	"facefold/internal/linalg"
+	"facefold/internal/must"
 	"facefold/internal/quantized"
 	"facefold/matrix"
 )
 
 // Each call stays on one core: whole photos side by side are faster than
 // shared layers, and sums keep their order. The probe would take half a gigabyte.
-var backend = sync.OnceValue(func() compute.Backend { return must(gobackend.New("no_probe,intra_call_parallelism=1")) })
+var backend = sync.OnceValue(func() compute.Backend { return must.Get(gobackend.New("no_probe,intra_call_parallelism=1")) })
 
 // window is some of the columns of a matrix.
 type window struct {
@@ -45,14 +46,14 @@ func (p *program) run(dst window, how quantized.Finish, inputs ...window) {
 	var sizes inputSizes
 	for i, input := range inputs {
 		buffer, flat, err := backend().NewSharedBuffer(0, shapes.Make(dtypes.Float32, 1, input.Rows, 1, input.width))
-		check(err)
+		must.Succeed(err)
 		for row := range input.Rows {
 			copy(flat.([]float32)[row*input.width:], input.row(row))
 		}
 		buffers[i], sizes[i] = buffer, [2]int{input.Rows, input.width}
 	}
-	output := must(p.executable(sizes, buffers).Execute(buffers, nil, 0))[0]
-	result := matrix.F32{Rows: dst.Rows, Cols: dst.width, Data: must(output.Data()).([]float32)}
+	output := must.Get(p.executable(sizes, buffers).Execute(buffers, nil, 0))[0]
+	result := matrix.F32{Rows: dst.Rows, Cols: dst.width, Data: must.Get(output.Data()).([]float32)}
 	for row := range dst.Rows {
 		if how == quantized.Add {
 			linalg.Axpy(1, result.Row(row), dst.row(row))
@@ -61,7 +62,7 @@ func (p *program) run(dst window, how quantized.Finish, inputs ...window) {
 		}
 	}
 	for _, buffer := range append(buffers, output) {
-		check(buffer.Finalize())
+		must.Succeed(buffer.Finalize())
 	}
 }
 
@@ -74,24 +75,12 @@ func (p *program) executable(sizes inputSizes, inputs []compute.Buffer) compute.
 	builder := backend().Builder("siglip")
 	parameters := make([]compute.Value, len(inputs))
 	for i, input := range inputs {
-		parameters[i] = must(builder.Main().Parameter(fmt.Sprint(i), must(input.Shape()), nil))
+		parameters[i] = must.Get(builder.Main().Parameter(fmt.Sprint(i), must.Get(input.Shape()), nil))
 	}
-	check(builder.Main().Return([]compute.Value{p.build(builder.Main(), parameters)}, nil))
+	must.Succeed(builder.Main().Return([]compute.Value{p.build(builder.Main(), parameters)}, nil))
 	if p.compiled == nil {
 		p.compiled = map[inputSizes]compute.Executable{}
 	}
-	p.compiled[sizes] = must(builder.Compile())
+	p.compiled[sizes] = must.Get(builder.Compile())
 	return p.compiled[sizes]
-}
-
-// check stops on an error that only a bug can cause, since no shape comes from a user.
-func check(err error) {
-	if err != nil {
-		panic(fmt.Errorf("siglip: %w", err))
-	}
-}
-
-func must[V any](value V, err error) V {
-	check(err)
-	return value
 }
