@@ -53,15 +53,16 @@ type output struct {
 
 // conformal returns the size that 90% of future standardised residuals stay
 // within. Too few residuals have no such rank, and are taken to be normal.
+// The few parameters were tuned on these same ratings, which is allowed for.
 func conformal(z []float64) float64 {
-	const coverage = 0.9
-	sizes := slices.Sorted(slices.Values(each(z, math.Abs)))
-	rank := int(math.Ceil(coverage * float64(len(z)+1)))
-	if rank <= len(z) {
-		return sizes[rank-1]
+	const coverage, tuned = 0.9, 2.5
+	n, sizes := float64(len(z)), slices.Sorted(slices.Values(each(z, math.Abs)))
+	rank := int(math.Ceil(coverage * (n + 1)))
+	size := sizes[min(rank, len(z))-1]
+	if rank > len(z) {
+		size = max(size, distuv.StudentsT{Sigma: rootMeanSquare(z), Nu: n - 1}.Quantile((1+coverage)/2))
 	}
-	student := distuv.StudentsT{Sigma: rootMeanSquare(z), Nu: float64(len(z) - 1)}
-	return max(student.Quantile((1+coverage)/2), sizes[len(z)-1])
+	return size * (1 + tuned/n)
 }
 
 // estimates covers the listed rows. shift, unless nil, is added to the items' scores.

@@ -83,9 +83,7 @@ func (it *Items) flexible(ctx context.Context, l learner, e embedding, x flexibi
 		regressor.Base, regressor.own = x.epsilon, linalg.Mul(z, theta)
 		linalg.Axpy(1, direct.Data, regressor.own.Data)
 		addToRows(regressor.own, 1, offset)
-		for output, level := range offset {
-			regressor.Weights.Row(output)[0] += level
-		}
+		regressor.addConstants(offset)
 		return it.leaveOutFlexible(ctx, regressor, system, newStaircase(root).times(z.Gather(seen.items)), seen)
 	}
 	return l, nil

@@ -72,8 +72,8 @@ type kernelSearch struct {
 	distances   [][]matrix.F64 // squared, for each set and part
 }
 
-func (it *Items) newKernelSearch(seen observations) *kernelSearch {
-	k := &kernelSearch{beliefs: it.kernelBeliefs(), noiseByHand: it.settings.Parameters.Noise, sets: it.tuningSets(seen)}
+func (it *Items) newKernelSearch(sets []observations) *kernelSearch {
+	k := &kernelSearch{beliefs: it.kernelBeliefs(), noiseByHand: it.settings.Parameters.Noise, sets: sets}
 	for _, set := range k.sets {
 		rated := it.rows.gather(set.items)
 		k.distances = append(k.distances, tabulate(len(rated.parts), func(p int) matrix.F64 {
@@ -157,9 +157,9 @@ func (k *kernelSearch) cost(offsets, slopes []float64) float64 {
 	return total
 }
 
-// best climbs from the best of a few widths and noises, since a wide kernel
-// with much noise and a narrow one with little are often both local optima.
-func (k *kernelSearch) best(ctx context.Context) []float64 {
+// start returns the best of a few widths and noises, since a wide kernel with
+// much noise and a narrow one with little are often both local optima.
+func (k *kernelSearch) start() []float64 {
 	best, least := make([]float64, len(k.beliefs)), math.Inf(1)
 	for _, start := range [][2]float64{{0, 0}, {0, 3}, {2, -4}, {3, -1}, {5, -4}, {7, -6}} {
 		offsets := make([]float64, len(k.beliefs))
@@ -170,9 +170,13 @@ func (k *kernelSearch) best(ctx context.Context) []float64 {
 			best, least = offsets, cost
 		}
 	}
+	return best
+}
+
+// climb returns the best offsets that so many evaluations find.
+func (k *kernelSearch) climb(ctx context.Context, best []float64, evaluations int) []float64 {
 	var last []float64
-	var cost float64
-	slopes := make([]float64, len(best))
+	cost, least, slopes := 0.0, math.Inf(1), make([]float64, len(best))
 	evaluate := func(offsets []float64) float64 {
 		if !slices.Equal(offsets, last) {
 			last, cost = slices.Clone(offsets), k.cost(offsets, slopes)
@@ -189,17 +193,23 @@ func (k *kernelSearch) best(ctx context.Context) []float64 {
 	}
 	// A line search that stalls has still left its best point in best.
 	_, _ = optimize.Minimize(problem, best, &optimize.Settings{
-		GradientThreshold: 0.1, FuncEvaluations: 60, Converger: &optimize.FunctionConverge{Absolute: 0.02, Iterations: 2},
+		GradientThreshold: 0.1, FuncEvaluations: evaluations, Converger: &optimize.FunctionConverge{Absolute: 0.02, Iterations: 2},
 	}, &optimize.LBFGS{})
 	return best
 }
 
 // tuneKernel learns a Gaussian kernel with a rate for each part.
 func (it *Items) tuneKernel(ctx context.Context, seen observations) (learner, error) {
-	search := it.newKernelSearch(seen)
-	offsets := search.best(ctx)
+	search := it.newKernelSearch(it.tuningSets(seen))
+	offsets := search.climb(ctx, search.start(), 60)
+	l := learner{method: Kernel, evidence: search.evidence(offsets, nil)}
+	// Many ratings can afford a narrower kernel than a small set shows.
+	const largerSetSize = 1500
+	if sets := it.dealSets(seen, 2, largerSetSize); sets[0].len() > 2*tuningSetSize {
+		offsets = it.newKernelSearch(sets).climb(ctx, offsets, 10)
+	}
 	rates, noise := search.parameters(offsets)
-	l := learner{method: Kernel, evidence: search.evidence(offsets, nil), parameters: it.describeKernel(rates, noise), rates: rates}
+	l.parameters, l.rates = it.describeKernel(rates, noise), rates
 	if seen.len() > mostExactRatings || it.settings.Large {
 		landmarks := it.landmarks(seen, mostLandmarks)
 		e, err := it.nystrom(landmarks, rates, false)

@@ -93,7 +93,12 @@ func (it *Items) shuffledGroups(seen observations) [][]int {
 // so that tuning costs the same however many ratings there are. No set holds
 // two of one group, whose agreement would pass for accuracy.
 func (it *Items) tuningSets(seen observations) []observations {
-	const mostSets, largestSet = 4, 450
+	return it.dealSets(seen, 4, tuningSetSize)
+}
+
+const tuningSetSize = 450
+
+func (it *Items) dealSets(seen observations, mostSets, largestSet int) []observations {
 	groups := it.shuffledGroups(seen)
 	count := min(mostSets, (len(groups)+largestSet-1)/largestSet)
 	var sets []observations

@@ -25,6 +25,12 @@ type regressor struct {
 	own matrix.F64
 }
 
+func (g *regressor) addConstants(constants []float64) {
+	for output, constant := range constants {
+		g.Weights.Row(output)[0] += constant
+	}
+}
+
 // staircase is a matrix cut into bands of rows, each without its trailing
 // columns of zeros. That halves the work and the file for a triangular one.
 type staircase []matrix.F64

@@ -77,7 +77,12 @@ func (f *Fit) chooseTransform(ctx context.Context) (*transform, error) {
 	}
 	span := (slices.Max(all) - slices.Min(all)) / spread
 	choices := []*transform{nil}
-	for _, shape := range []struct{ power, start float64 }{{0.5, 0.1}, {0, 0.3}, {0, 0.1}, {0, 0.02}} {
+	type shape struct{ power, start float64 }
+	shapes := []shape{{0.5, 0.1}, {0, 0.3}, {0, 0.1}, {0, 0.02}}
+	if fromZero := end / unit; fromZero > 0 && fromZero < 3 { // a true zero, as for ages and prices
+		shapes = append(shapes, shape{0.5, fromZero}, shape{0, fromZero})
+	}
+	for _, shape := range shapes {
 		choices = append(choices, &transform{shape.power, end - shape.start*unit, unit, Range{shape.start, shape.start + span}})
 	}
 	columns := tabulate(len(choices), func(c int) matrix.F64 { return matrix.Column(each(y, choices[c].forward)) })

@@ -46,25 +46,69 @@ func weightPrior(size int) matrix.F64 {
 	return precision
 }
 
-// solveOverWeights is the posterior of an embedding. Its memory does not grow with the ratings.
-func (it *Items) solveOverWeights(ctx context.Context, e embedding, noise float64, seen observations) (solution, error) {
-	precision, moments := weightPrior(e.mapping.Rows), matrix.New[float64](e.mapping.Rows, seen.y.Cols)
-	mapping := newStaircase(e.mapping)
+// normalEquations are ΦᵀN⁻¹Φ, ΦᵀN⁻¹y and yᵀN⁻¹y at a noise of 1, for y about its mean.
+type normalEquations struct {
+	scatter, moments matrix.F64
+	squares          float64
+	center           []float64
+	count            int
+}
+
+// accumulate takes memory that does not grow with the ratings.
+func (it *Items) accumulate(ctx context.Context, e embedding, seen observations) (normalEquations, error) {
+	size, mapping := e.mapping.Rows, newStaircase(e.mapping)
+	q := normalEquations{matrix.New[float64](size, size), matrix.New[float64](size, seen.y.Cols), 0, columnMeans(seen.y), seen.len()}
 	for at := range slices.Chunk(upTo(seen.len()), 8*blockRows) {
 		some := seen.subset(at)
 		b, err := e.basis.expandAll(ctx, it.rows, some.items)
 		if err != nil {
-			return solution{}, err
+			return q, err
 		}
-		weight := func(i int) float64 { return 1 / math.Sqrt(noise*some.noise[i]) }
-		phi := mapping.times(scaleRows(b, weight))
-		linalg.Axpy(1, linalg.Scatter(phi).Data, precision.Data)
-		linalg.Axpy(1, linalg.TMul(phi, scaleRows(some.y, weight)).Data, moments.Data)
+		addToRows(some.y, -1, q.center)
+		weight := func(i int) float64 { return 1 / math.Sqrt(some.noise[i]) }
+		phi, y := mapping.times(scaleRows(b, weight)), scaleRows(some.y, weight)
+		linalg.Axpy(1, linalg.Scatter(phi).Data, q.scatter.Data)
+		linalg.Axpy(1, linalg.TMul(phi, y).Data, q.moments.Data)
+		q.squares += linalg.Dot(y.Data, y.Data)
 	}
+	return q, nil
+}
+
+// at returns θ's precision and moments at this noise.
+func (q normalEquations) at(noise float64) (precision, moments matrix.F64) {
+	precision, moments = weightPrior(q.scatter.Rows), q.moments.Clone()
+	linalg.Axpy(1/noise, q.scatter.Data, precision.Data)
+	linalg.Scale(1/noise, moments.Data)
+	return precision, moments
+}
+
+// bestNoise tunes the noise on all the ratings, by generalised cross-validation.
+// Fine detail that a prior shrinks too hard looks like noise to the evidence,
+// yet many ratings can resolve it.
+func (q normalEquations) bestNoise(most float64) float64 {
+	logNoise, _ := minimize(func(logNoise float64) float64 {
+		precision, moments := q.at(math.Exp(logNoise))
+		factor, err := linalg.NewCholesky(precision)
+		if err != nil {
+			return math.Inf(1)
+		}
+		theta, root := factor.Solve(moments), factor.InverseFactor()
+		squares := q.squares - 2*linalg.Dot(theta.Data, q.moments.Data) + linalg.Dot(theta.Data, linalg.Mul(q.scatter, theta).Data)
+		// The fit spends a degree of freedom on each weight, less what the prior still says of it.
+		left := float64(q.count-root.Rows) + sum(squaredLengths(root.Columns(1, root.Cols)))
+		return squares / square(left)
+	}, math.Log(most)-6, math.Log(most), 3, 1)
+	return math.Exp(logNoise)
+}
+
+// solveOverWeights is the posterior of an embedding.
+func (it *Items) solveOverWeights(ctx context.Context, e embedding, q normalEquations, noise float64, seen observations) (solution, error) {
+	precision, moments := q.at(noise)
 	g, _, _, err := e.regressor(precision, moments, noise)
 	if err != nil {
 		return solution{}, err
 	}
+	g.addConstants(q.center)
 	s, unspanned := solution{regressor: g}, slices.Repeat([]float64{g.Base}, seen.len())
 	precisionOf := func(at int) float64 { return 1 / (noise * seen.noise[at]) }
 	// Ã = N⁻¹ − N⁻¹·V·Vᵀ·N⁻¹ for the rows V = Gain·b, and Ãy = N⁻¹·(y − scores).
@@ -111,7 +155,16 @@ func (e embedding) regressor(precision, moments matrix.F64, noise float64) (g *r
 // solver returns the posterior at this noise, as a learner's solve.
 func (it *Items) solver(e embedding, noise float64) func(context.Context, observations) (solution, error) {
 	return func(ctx context.Context, seen observations) (solution, error) {
-		return withEnoughNoise(noise, func(noise float64) (solution, error) { return it.solveOverWeights(ctx, e, noise, seen) })
+		q, err := it.accumulate(ctx, e, seen)
+		if err != nil {
+			return solution{}, err
+		}
+		noise := noise
+		// Within a group, agreement would pass for accuracy.
+		if _, groups := number(seen.groups); it.settings.Parameters.Noise == nil && len(groups) > max(2*tuningSetSize, seen.len()*9/10) {
+			noise = q.bestNoise(noise)
+		}
+		return withEnoughNoise(noise, func(noise float64) (solution, error) { return it.solveOverWeights(ctx, e, q, noise, seen) })
 	}
 }
 

@@ -50,7 +50,7 @@ func (a *app) ratedColumns(items *facefold.Collection, file *table.Ratings, rate
 		}
 	}
 	a.sayList(fmt.Sprintf("No item for %s in %s:", plural(len(unknown), "rating"), file.Path), unknown)
-	if file.Ignored != nil {
+	if len(file.Ignored) > 0 {
 		a.say("Columns of %s that were not used (--column chooses): %s.", file.Path, strings.Join(file.Ignored, ", "))
 	}
 	if d := file.Distribution; d != nil {
