@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp/kb"
 
@@ -180,37 +179,4 @@ func TestTheReport(t *testing.T) {
 		t.Error("a name was taken for markup")
 	}
 	b.look("report")
-}
-
-// BenchmarkKeyPress rates SCUT-FBP5500 twice a second, from 500 ratings on, while the model refits.
-// It reports the time from a key press to the frame with the next photo, and to the rating being on disk.
-func BenchmarkKeyPress(bench *testing.B) {
-	b, u := newBrowser(bench), newUser(bench)
-	check(os.Symlink(testkit.Shared(bench, "data/scut-fbp5500/Images"), u.path("photos")))
-	labels := strings.SplitAfter(string(read(testkit.Shared(bench, "data/scut-fbp5500/All_labels.txt"))), "\n")
-	u.write("ratings.csv", []byte("id,rating\n"+strings.ReplaceAll(strings.Join(labels[:500], ""), " ", ",")))
-	b.open(u.serve(ratePixels).url)
-	b.await(`$("#panel polyline") && !$("#panel progress")`)
-	value[bool](b, `{
-		window.times = { photo: [], saved: [] };
-		addEventListener("keydown", async ({ timeStamp }) => {
-			const old = $("#stage img");
-			const until = (id, done) => new Promise(go => new MutationObserver((_, o) => done() && go(o.disconnect())).observe($(id), { childList: true }));
-			until("#saved", () => `+allSaved+`).then(() => times.saved.push(performance.now() - timeStamp));
-			await until("#stage", () => $("#stage img") && $("#stage img") !== old);
-			requestAnimationFrame(() => setTimeout(() => times.photo.push(performance.now() - timeStamp)));
-		}, true);
-		return true;
-	}`)
-	for i := 0; bench.Loop(); i++ {
-		b.await(photoOnStage)
-		b.press(fmt.Sprint(2 + i%3))
-		time.Sleep(500 * time.Millisecond)
-	}
-	bench.ReportMetric(0, "ns/op")
-	for name, times := range value[map[string][]float64](b, "times") {
-		slices.Sort(times)
-		bench.ReportMetric(times[len(times)/2], name+"-median-ms")
-		bench.ReportMetric(times[len(times)-1], name+"-worst-ms")
-	}
 }

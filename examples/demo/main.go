@@ -21,8 +21,8 @@ import (
 )
 
 const (
-	faceCount  = 120
-	ratedCount = 20
+	faceCount  = 150
+	ratedCount = 30
 	side       = 448
 )
 
@@ -108,4 +108,5 @@ func compare(faces []drawn.Face, estimates map[string]estimate) {
 	}
 	fmt.Printf("\nOn all %d unrated faces the scores have a correlation of %.3f with the hidden smile,\n", len(faces), stat.Correlation(smiles, scores, nil))
 	fmt.Printf("they miss it by %.2f on average, and %d of the intervals hold it.\n", stat.Mean(errors, nil), inside)
+	fmt.Println("(They aim at 90%. From so few ratings, that share swings with which faces were rated.)")
 }

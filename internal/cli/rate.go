@@ -67,6 +67,7 @@ func (a *app) rate(ctx context.Context, folder string, f *rateFlags) error {
 		browser.Stdout, browser.Stderr = io.Discard, io.Discard
 		go func() { _ = browser.OpenURL(server.Invitation()) }() // the address is printed anyway
 	}
+	yieldToBrowser()
 	serving, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	go func() { stop(server.Serve()) }()

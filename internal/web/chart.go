@@ -96,7 +96,7 @@ func curveChart(width, height float64, curve []CurvePoint) *chart {
 	return c
 }
 
-// curveAdvice says what the second half of the ratings added.
+// curveAdvice says what the last third or more of the ratings added.
 func curveAdvice(curve []CurvePoint) string {
 	const fewestToJudge, worthwhile = 40, 0.01
 	if len(curve) < 2 {
@@ -104,7 +104,7 @@ func curveAdvice(curve []CurvePoint) string {
 	}
 	last, half := curve[len(curve)-1], curve[0]
 	for _, point := range curve {
-		if point.Ratings <= (last.Ratings+1)/2 {
+		if 3*point.Ratings <= 2*last.Ratings {
 			half = point
 		}
 	}
