@@ -7,6 +7,7 @@ import (
 	"iter"
 	"math"
 	"os"
+	"slices"
 	"strconv"
 
 	"facefold/matrix"
@@ -148,7 +149,7 @@ func (s *featureSource) deliver(b *block) (err error) {
 	}
 	b.first = from
 	switch {
-	case b.IDs != nil:
+	case b.IDs != nil && (s.IDs == "" || !slices.Equal(b.IDs, numbers(from, s.rows))): // an index gives way to names
 	case s.IDs == "":
 		b.IDs, b.Numbered = numbers(from, s.rows), true
 	default:

@@ -74,6 +74,7 @@ func TestFeatureFiles(t *testing.T) {
 		{"f.csv", "1,2,3,4\n5,6,7,8\n9,10,11,12\n", options{}, numberedX},
 		{"f.csv", "# w x y z\n1e0 2 3 4\n5 6 7 8\n9 10 11 12\n", options{IDs: ids}, namedX},
 		{"f.csv", ",0,1,2,3\n0,1,2,3,4\n1,5,6,7,8\n2,9,10,11,12\n", options{}, numberedX},
+		{"f.csv", ",0,1,2,3\n0,1,2,3,4\n1,5,6,7,8\n2,9,10,11,12\n", options{IDs: ids}, namedX},
 		{"f.csv", "0,1,2\n0.5,2,3\n", options{}, "0=0.5,2,3"},
 		{"f.csv", "1,0.5\n2,1.5\n3,2.5\n4,3.5\n", options{}, "1=0.5 2=1.5 3=2.5 4=3.5"},
 		{"f.csv", "x;Name;y;label;sex\n0,5;ann;2;1;f\n1,5;bob;3;0;m\n", options{}, "ann=0.5,2 bob=1.5,3"},

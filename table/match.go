@@ -5,6 +5,7 @@ import (
 	"path"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -49,7 +50,9 @@ func (m *Matcher) match(names []string) (rows []int, moved bool, err error) {
 	}
 	rows, matched := make([]int, len(names)), len(names) == 0
 	for i, name := range names {
-		rows[i] = found[name]
+		if rows[i] = found[name]; rows[i] < 0 && !utf8.ValidString(name) {
+			return nil, false, fmt.Errorf(`the name %q is in an older encoding: save the file as UTF-8 (in Excel, "CSV UTF-8")`, name)
+		}
 		matched = matched || rows[i] >= 0
 	}
 	if !matched {

@@ -109,16 +109,15 @@ func (g *grid) findValues(plan *ratingColumns) error {
 	if len(candidates) == 0 {
 		return fmt.Errorf("%w, only %s: each row needs a name and a rating", errNoRatings, quoted(g.names))
 	}
+	if g.findOwnRatings(plan) {
+		return nil
+	}
 	named := filter(candidates, g.is(ratingRole))
 	if plan.values, plan.levels = g.levelColumns(candidates); plan.levels != nil {
 		return nil
 	}
 	if raters := filter(candidates, g.isRatersOwn); len(raters) > 1 && plan.rater < 0 && len(named) == 0 {
 		plan.values, plan.columnPerRater = raters, true
-		return nil
-	}
-	if given := indexOfName(g.names, "rating"); given >= 0 && slices.Contains(g.names, "low") && slices.Contains(g.names, "high") {
-		plan.values = []int{given} // our own output, whose score is an estimate
 		return nil
 	}
 	plan.values = prefer(candidates, g.is(ratingRole))
@@ -131,6 +130,21 @@ func (g *grid) findValues(plan *ratingColumns) error {
 	}
 	plan.ignored = filter(candidates, func(j int) bool { return j != plan.values[0] && g.profiles[j].Filled > 0 })
 	return nil
+}
+
+// findOwnRatings recognises the output of score, whose other columns are
+// estimates. With several quantities, each has its columns behind a prefix.
+func (g *grid) findOwnRatings(plan *ratingColumns) bool {
+	for j, name := range g.names {
+		prefix, isRating := strings.CutSuffix(name, "rating")
+		has := func(column string) bool { return slices.Contains(g.names, prefix+column) }
+		if isRating && has("score") && has("low") && has("high") {
+			if plan.values = append(plan.values, j); has("probability") {
+				plan.classes = append(plan.classes, j)
+			}
+		}
+	}
+	return plan.values != nil
 }
 
 // numberedName splits a name like "count_3" into "count" and 3.

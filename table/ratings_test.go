@@ -82,6 +82,7 @@ func TestKindsOfLabel(t *testing.T) {
 		{"r.txt", "a.jpg cat\nb.jpg dog\n", options{}, "a.jpg='cat' b.jpg='dog'"},
 		{"r.csv", "id,class\n4,1.0\n9,2.0\n", options{}, "4='1' 9='2'"},
 		{"r.csv", "id,digit\n4,1\n9,2\n", options{Classes: []string{"digit"}}, "4='1' 9='2'"},
+		{"r.csv", "id,a_score,a_low,a_high,a_rating,a_probability,b_score,b_low,b_high,b_rating\nx,7,,,7,0.9,1,0,2,1.5\n", options{}, "x='7',1.5"},
 		{"plain.mat", "", options{Var: "X"}, "a.jpg='2' b.jpg='1' c.jpg='2'"},
 		{"plain.mat", "", options{Columns: []string{"Y"}}, "a.jpg=2 b.jpg=1 c.jpg=2"},
 		{"own.npz", "", options{}, "a.jpg='2' b.jpg='1' c.jpg='2'"},

@@ -13,17 +13,17 @@ class Progress:
         self._task, self._wanted = task, wanted
         self._quiet_until = time.monotonic() + (0 if wanted else _QUIET_SECONDS)
         self._bar: Any = None
-        self._shown = ""
+        self._shown = ("", 0)
 
     def show(self, task: str, unit: str, done: int, total: int) -> None:
         if self._wanted is False or time.monotonic() < self._quiet_until:
             return
         task = task or self._task
-        if task != self._shown:
+        if (task, total) != self._shown:
             from tqdm.auto import tqdm  # most calls end before they need it
 
             self.close()
-            self._shown = task
+            self._shown = (task, total)
             self._bar = tqdm(
                 desc=task,
                 total=total or None,

@@ -74,6 +74,7 @@ def test_a_killed_program_is_an_error_and_then_replaced(curve: Curve) -> None:
     model = GraphRegressor().fit(X, few(truth, 30))
     want, program = model.predict(X), _bridge._idle[-1].process
     program.send_signal(signal.SIGSTOP)
+    os.waitid(os.P_PID, program.pid, os.WSTOPPED | os.WNOWAIT)
     threading.Timer(0.2, program.kill).start()
     with pytest.raises(RuntimeError, match="ended with status -9"):
         model.predict(X)

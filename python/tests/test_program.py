@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
+from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
 
 from conftest import Floats, draw_discs, few, run
@@ -84,7 +85,7 @@ def test_features_match_the_program_s(tmp_path: Path, monkeypatch: pytest.Monkey
     assert found == json.loads(run("entropy", "f.npz", "--normalize", "unit", "--json"))["dimension"]
 
     kept = [features[2:], features[[1, 2], ...], features.copy(), pickle.loads(pickle.dumps(features))]
-    assert all(part.source == features.source for part in kept)
+    assert all(part.source == features.source for part in kept + train_test_split(features))
     changed = [features[:, ::-1], features[..., ::-1], features * 2, features.T, features[0]]
     features += 1
     assert all(getattr(part, "source", None) is None for part in [*changed, features])
