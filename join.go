@@ -65,6 +65,9 @@ func (f *follower) readMore() (bool, error) {
 		return false, err
 	}
 	for _, item := range batch.places() {
+		if f.waiting[item.id()].in != nil {
+			return false, fmt.Errorf("%s: the id %q appears twice: give each row its own id", f.path, item.id())
+		}
 		f.waiting[item.id()] = item
 	}
 	return true, nil

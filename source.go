@@ -114,4 +114,3 @@ func asFlags(s encoder.Settings) string {
 	}
 	return fmt.Sprintf("--encoder %s --crop %s --precision %s", s.Encoder, s.Crop, s.Precision)
 }
-

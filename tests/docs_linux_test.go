@@ -99,7 +99,7 @@ func exampleData(u *user) {
 func TestTheCommandsInTheDocsRun(t *testing.T) {
 	testkit.Slow(t)
 	data := newUser(t)
-	data.setenv("FACEFOLD_CACHE", os.Getenv("FACEFOLD_CACHE")) // where the weights are
+	data.useCache(os.Getenv("FACEFOLD_CACHE")) // where the weights are
 	exampleData(data)
 	for page, examples := range pages() {
 		t.Run(page, func(t *testing.T) {

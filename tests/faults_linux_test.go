@@ -87,7 +87,7 @@ func attempts() int {
 // restart puts back the old file, and empties the cache.
 func (j *job) restart() {
 	j.write(j.output, j.before)
-	j.setenv("FACEFOLD_CACHE", j.TempDir())
+	j.useCache(j.TempDir())
 }
 
 func (j *job) drafts() []string { return testkit.Must(filepath.Glob(j.path("out/.*.partial"))) }
@@ -112,8 +112,8 @@ func (j *job) wantARerunToFinish() {
 func (j *job) signalled(signal syscall.Signal, inWrite bool) *process {
 	p := j.command("%s", j.line)
 	check(p.Start())
-	ended := make(chan error, 1)
-	go func() { ended <- p.Wait() }()
+	ended := make(chan bool, 1)
+	go func() { ended <- p.Wait() == nil }()
 	if !inWrite {
 		time.Sleep(time.Duration(j.random.Int64N(int64(j.took))))
 	}
@@ -183,8 +183,10 @@ func TestADiskThatFillsUnderTheCacheAndTheOutput(t *testing.T) {
 			j.Skip("cannot mount a small disk: ", err)
 		}
 		defer func() { check(syscall.Unmount(disk, syscall.MNT_DETACH)) }()
-		resize := func(size int) { check(syscall.Mount("tmpfs", disk, "tmpfs", syscall.MS_REMOUNT, fmt.Sprint("size=", size))) }
-		j.setenv("FACEFOLD_CACHE", j.path("out/cache"))
+		resize := func(size int) {
+			check(syscall.Mount("tmpfs", disk, "tmpfs", syscall.MS_REMOUNT, fmt.Sprint("size=", size)))
+		}
+		j.useCache(j.path("out/cache"))
 		for range attempts() / 2 {
 			check(os.RemoveAll(j.path("out/cache")))
 			j.write(j.output, j.before)

@@ -23,7 +23,7 @@ func BenchmarkKeyPress(b *testing.B) {
 	for _, count := range []int{5500, 100_000} {
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
 			u, ratings := newUser(b), []byte("id,rating\n")
-			u.setenv("FACEFOLD_CACHE", os.Getenv("FACEFOLD_CACHE"))
+			u.useCache(os.Getenv("FACEFOLD_CACHE"))
 			check(os.Mkdir(u.path("photos"), 0o777))
 			for i := range count {
 				name, source := fmt.Sprintf("photo%d.jpg", i), i

@@ -22,7 +22,7 @@ func TestProcessesShareOneCache(t *testing.T) {
 	u.drawPhotos(40, 64)
 	u.run(embedPixels + "alone.npz")
 	for range attempts() / 2 {
-		u.setenv("FACEFOLD_CACHE", t.TempDir())
+		u.useCache(t.TempDir())
 		u.run("(%[1]s a.npz) & a=$!; (%[1]s b.npz) & b=$!; (%[1]s b.npz) && wait $a && wait $b && (%[1]s cached.npz)", embedPixels)
 		for _, name := range []string{"a.npz", "b.npz", "cached.npz"} {
 			if !bytes.Equal(read(u.path(name)), read(u.path("alone.npz"))) {
@@ -34,7 +34,7 @@ func TestProcessesShareOneCache(t *testing.T) {
 
 func TestARerunKeepsWhatAKilledRunEmbedded(t *testing.T) {
 	u, cache := newUser(t), t.TempDir()
-	u.setenv("FACEFOLD_CACHE", cache)
+	u.useCache(cache)
 	u.drawPhotos(60, 128)
 	entries := func() []string { return testkit.Must(filepath.Glob(cache + "/*features/*/*")) }
 	p := u.command(embedPixels + "x.npz")

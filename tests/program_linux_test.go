@@ -45,7 +45,8 @@ func newUser(t testing.TB) *user {
 		"FACEFOLD_CACHE="+t.TempDir(), "PATH="+filepath.Dir(program)+":"+os.Getenv("PATH"))}
 }
 
-func (u *user) setenv(name, value string) { u.env = append(u.env, name+"="+value) }
+// useCache moves the cache; "" is the real user's.
+func (u *user) useCache(folder string) { u.env = append(u.env, "FACEFOLD_CACHE="+folder) }
 
 func (u *user) path(name string) string { return filepath.Join(u.folder, name) }
 
@@ -73,14 +74,13 @@ func (u *user) command(format string, args ...any) *process {
 	return p
 }
 
-// run runs a command that has to succeed, and returns its standard error.
-func (u *user) run(format string, args ...any) string {
+// run runs a command that has to succeed.
+func (u *user) run(format string, args ...any) {
 	u.Helper()
 	p := u.command(format, args...)
 	if err := p.Run(); err != nil {
 		u.Fatalf("%s: %v\n%s", p.Args[len(p.Args)-1], err, &p.stderr)
 	}
-	return p.stderr.String()
 }
 
 // fail runs a command that has to end with status 1 and say the phrase.
