@@ -10,14 +10,18 @@ NUMERICAL ?= ./internal/linalg ./internal/quantized ./neighbors
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 # -trimpath keeps the builder's folders out of a release, at the price of compiling everything again.
 DIST_FLAGS ?= -trimpath
+ORL ?= ../shared/data/orl
 
-.PHONY: build demo test test-arm64 lint dist
+.PHONY: build demo paper-orl test test-arm64 lint dist
 
 build:
 	go build -o bin/ ./cmd/facefold
 
 demo: build
 	go run ./examples/demo
+
+paper-orl: build
+	python3 bench/paper_orl.py $(ORL)
 
 test:
 	go test ./...

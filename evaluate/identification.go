@@ -31,6 +31,14 @@ type IdentificationProtocol struct {
 	Progress func(done, total int64)
 }
 
+// Check returns an error if a count is out of range.
+func (p IdentificationProtocol) Check() error {
+	if p.Repeats < 1 || p.Strangers < 0 || len(p.Enrolled) == 0 || slices.Min(p.Enrolled) < 1 {
+		return errors.New("the repeats and the enrolled photos a person must be at least 1, and the strangers at least 0")
+	}
+	return nil
+}
+
 // IdentificationResult holds shares from 0 to 1, as means over the splits.
 type IdentificationResult struct {
 	Rule     identify.Rule `json:"rule"`
@@ -46,8 +54,8 @@ type IdentificationResult struct {
 
 // Identification measures how well people are named. people has the person of each row of the views.
 func Identification(ctx context.Context, views []matrix.View, people []string, p IdentificationProtocol) ([]IdentificationResult, error) {
-	if p.Repeats < 1 || p.Strangers < 0 || len(p.Enrolled) == 0 || slices.Min(p.Enrolled) < 1 {
-		return nil, errors.New("identification needs at least one repeat, and at least one enrolled photo a person")
+	if err := p.Check(); err != nil {
+		return nil, err
 	} else if len(views) == 0 || views[0].X.Rows != len(people) {
 		return nil, errors.New("identification needs a person for each row of features")
 	}

@@ -26,13 +26,13 @@ close portraits, give --crop face. The gallery remembers its encoder and crop.`,
   facefold enroll people.gallery --remove ada`,
 	}
 	var (
-		who     whoFlags
+		person  string
 		list    bool
 		leaving []string
 	)
 	in, flags := addInputFlags(cmd), cmd.Flags()
-	addWhoFlags(cmd, &who)
-	flags.StringVar(&who.person, "person", "", "all the photos show the person with this `NAME`")
+	by := addGroupFlag(cmd, "by", "what tells whom a photo shows, by default its folder")
+	flags.StringVar(&person, "person", "", "all the photos show the person with this `NAME`")
 	flags.BoolVar(&list, "list", false, "list the people and count their photos")
 	wordsFlag(cmd, &leaving, "remove", "erase the people called `NAME...`", anyNumber)
 	cmd.MarkFlagsMutuallyExclusive("list", "remove", "person", "by")
@@ -51,23 +51,18 @@ close portraits, give --crop face. The gallery remembers its encoder and crop.`,
 		case leaving != nil:
 			return a.removePeople(cmd.Context(), args[0], leaving)
 		}
-		return a.enroll(cmd.Context(), args[0], args[1:], in, who)
+		return a.enroll(cmd.Context(), args[0], args[1:], in, by, person)
 	}
 	return cmd
 }
 
-func addWhoFlags(cmd *cobra.Command, who *whoFlags) {
-	cmd.Flags().StringVar(&who.by, "by", "", "what tells whom a photo shows: `folder|FILE`, the file having an id and a name in each row (default folder)")
-	cmd.Flags().StringVar(&who.byColumn, "by-column", "", "the `NAME` of the names' column, if --by FILE has several")
-}
-
-func (a *app) enroll(ctx context.Context, path string, inputs []string, in *inputFlags, who whoFlags) error {
+func (a *app) enroll(ctx context.Context, path string, inputs []string, in *inputFlags, by *groupFlag, person string) error {
 	before, err := readGalleryOrNew(path)
 	if err != nil {
 		return err
 	}
 	in.Like = before.source
-	photos, source, err := a.loadKnown(ctx, inputs, in, who)
+	photos, source, err := a.loadKnown(ctx, inputs, in, by, person)
 	if err != nil {
 		return err
 	}

@@ -16,11 +16,12 @@ const allMethods score.Method = "all"
 
 type evaluateFlags struct {
 	*scoringFlags
-	protocol     evaluate.Protocol
-	tests        []string
-	by           *groupFlag
-	json         bool
-	output, plot string
+	protocol       evaluate.Protocol
+	tests          []string
+	by             *groupFlag
+	json           bool
+	output, plot   string
+	identification *identificationFlags
 }
 
 func (a *app) evaluateCommand() *cobra.Command {
@@ -32,7 +33,8 @@ given test lists, or along a learning curve. Each figure comes with its standard
 deviation over the splits. Duplicates and groups never straddle a split.`,
 		Example: `  facefold evaluate photos --ratings ratings.csv --method all
   facefold evaluate photos --ratings ratings.csv --rated 10,20 --repeats 5 --plot curve.svg
-  facefold evaluate photos --ratings ratings.csv --test test.txt --by groups.csv --json`,
+  facefold evaluate photos --ratings ratings.csv --test test.txt --by groups.csv --json
+  facefold evaluate people --identify --enrolled 1,2 --rule auto,entropy`,
 		Args: needArgs,
 	}
 	f, flags := &evaluateFlags{scoringFlags: addScoringFlags(cmd)}, cmd.Flags()
@@ -47,9 +49,15 @@ deviation over the splits. Duplicates and groups never straddle a split.`,
 	flags.BoolVar(&f.json, "json", false, "print JSON")
 	tableFlag(cmd, &f.output)
 	outputFlag(cmd, &f.plot, "plot", "draw the results, as .svg or .png", chart.CheckPath)
+	f.identification = addIdentificationFlags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("folds", "rated", "test")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := f.identification.check(cmd); err != nil {
+			return err
+		}
 		switch p := f.protocol; {
+		case f.identification.wanted:
+			return a.evaluateIdentification(cmd, args, f)
 		case f.ratings == "":
 			return usageErrorf("--ratings FILE is missing")
 		case p.Folds < 2 || p.Repeats < 1 || p.Rated != nil && slices.Min(p.Rated) < 2:

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"facefold"
-	"facefold/encoder"
 	"facefold/identify"
 	"facefold/table"
 )
@@ -111,7 +110,7 @@ func matchTable(items *facefold.Collection, matches []identify.Match) table.Resu
 
 // boxColumns says where each face is in its photo. Whole photos and feature files have no such columns.
 func boxColumns(items *facefold.Collection) []table.ResultColumn {
-	if made := items.Source.Encoder(); items.Boxes == nil || made == nil || made.Crop != encoder.CropFace {
+	if items.Boxes == nil || !areFaces(items) {
 		return nil
 	}
 	columns := []table.ResultColumn{{Name: "x"}, {Name: "y"}, {Name: "width"}, {Name: "height"}}

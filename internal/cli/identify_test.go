@@ -144,3 +144,17 @@ func TestEachFaceOfAGroupPhotoGetsARow(t *testing.T) {
 	}
 	run(t, "enroll", gallery, folder, "--person", "both").want(t, statusFailed, "2 faces that share a photo")
 }
+
+func TestEvaluateIdentification(t *testing.T) {
+	people, output := peopleFile(t, 0, 20, 4, 1), filepath.Join(t.TempDir(), "results.csv")
+	mustRun(t, "evaluate", people, "--identify", "--enrolled", "3", "--rule", "auto,1nn", "--repeats", "2", "-o", output)
+	if got, want := string(testkit.Must(os.ReadFile(output))), "auto,20,3,1,1,\n1nn,20,3,1,1,\n"; !strings.HasSuffix(got, want) {
+		t.Errorf("%q, want it to end in %q", got, want)
+	}
+	open := mustRun(t, "evaluate", people, "--identify", "--strangers", "5", "--false-accept", "1", "--json")
+	if !strings.Contains(open.stdout, `"strangers_named": 1`) || !strings.Contains(open.stdout, `"people": 15`) {
+		t.Error(open.stdout)
+	}
+	run(t, "evaluate", people, "--identify", "--folds", "3").want(t, statusUsage, "does not go with --identify")
+	run(t, "evaluate", people, "--strangers", "3").want(t, statusUsage, "goes with --identify")
+}

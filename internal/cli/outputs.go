@@ -134,5 +134,11 @@ func (a *app) writeParts(path string, parts iter.Seq2[table.Result, error]) erro
 	if path != "" {
 		return table.WriteResultFile(path, parts)
 	}
-	return table.WriteResultCSV(a.stdout, parts)
+	return table.WriteResultCSV(a.stdout, func(yield func(table.Result, error) bool) {
+		for part, err := range parts {
+			if a.clearProgress(); !yield(part, err) {
+				return
+			}
+		}
+	})
 }

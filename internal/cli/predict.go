@@ -46,18 +46,12 @@ func (a *app) predict(ctx context.Context, path string, inputs []string, in *inp
 				yield(table.Result{}, fmt.Errorf("%s: %w", path, err))
 				return
 			}
-			if output == "" {
-				a.clearProgress()
-			}
 			if !yield(estimatesTable(batch, model.Columns(), estimates, nil), nil) {
 				return
 			}
 		}
 	}
-	if output == "" {
-		return table.WriteResultCSV(a.stdout, parts)
-	}
-	return table.WriteResultFile(output, parts)
+	return a.writeParts(output, parts)
 }
 
 // openModel also tells in how the model's features were made, if it records that.
