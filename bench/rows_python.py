@@ -32,6 +32,6 @@ def predict(rated: int, folder: Path) -> dict[str, Run]:
     return {"from Python": peer("python_package.py", *save_inputs(folder, rated), "predict")}
 
 
-for count, times in [(100, 5), (4400, 2)]:
+for count, times in [(100, 7), (4400, 1)]:
     row(f"python-fit-{count}", f"fit 5,500×768 with {count:,} ratings")(partial(fit, count, times))
     row(f"python-predict-{count}", f"predict one row, after {count:,} ratings")(partial(predict, count))

@@ -19,7 +19,7 @@ func connect(t *testing.T) func(kind string, body any, arrays ...array) *message
 	receive, replies := io.Pipe()
 	ended := make(chan error)
 	go func() { ended <- Serve(t.Context(), requests, replies) }()
-	t.Cleanup(func() { _ = send.Close(); <-ended })
+	t.Cleanup(func() { _, _ = send.Close(), <-ended })
 	reader := bufio.NewReader(receive)
 	return func(kind string, body any, arrays ...array) *message {
 		if err := testkit.Must(newMessage(kind, body, arrays...)).write(bufio.NewWriter(send)); err != nil {

@@ -32,6 +32,7 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> Any:
         if name not in _HOMES:
             raise AttributeError(f"module 'facefold' has no attribute {name!r}")
+        import_module("facefold._bridge").start_early()
         return getattr(import_module(f"facefold.{_HOMES[name]}"), name)
 
     def __dir__() -> list[str]:

@@ -130,8 +130,9 @@ def _take_server() -> _Server:
 
 
 def start_early() -> None:
-    """Let the program start while the caller prepares its request."""
-    _idle.append(_take_server())
+    """Let the program start while scikit-learn is imported."""
+    with contextlib.suppress(OSError):  # the first call reports it
+        _idle.append(_take_server())
 
 
 @atexit.register

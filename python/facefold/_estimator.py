@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
-from ._bridge import Array, Reply, StrPath, bytes_array, call, path_array, start_early
+from ._bridge import Array, Reply, StrPath, bytes_array, call, path_array
 from ._features import source_of
 from ._inputs import (
     checked,
@@ -75,7 +75,6 @@ class GraphEstimator(BaseEstimator):
 
     def _fit(self, X: Any, y: Any, groups: Any) -> Reply:
         self.__dict__.pop("_model", None)  # a failed fit leaves no older model behind
-        start_early()
         training = self._request(X, y, groups)
         if self._HAS_CLASSES and len(found := training.body["Classes"]) < 2:
             raise ValueError(f"y must label at least 2 classes, and has {found}")
