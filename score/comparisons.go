@@ -95,7 +95,7 @@ func (f *Fit) fitComparisons(ctx context.Context) error {
 		right, total = right+d.weight*indicator(first[d.winner] > first[d.loser]), total+d.weight
 	}
 	f.heldOut, f.summary.Pairs = first, new(right/total)
-	f.summary.Accuracy = newAccuracy(firstColumn(f.seen.y), first)
+	f.summary.Accuracy = f.newAccuracy(firstColumn(f.seen.y), first)
 	f.seen.y, f.seen.noise = c.asRatings(first, slices.Repeat([]float64{max(stat.Variance(first, nil), 1)}, n))
 	if err := f.train(ctx); err != nil {
 		return err

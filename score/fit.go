@@ -149,7 +149,7 @@ func (f *Fit) fitScores(ctx context.Context) (err error) {
 		return err
 	}
 	f.output.Reach = conformal(f.standardized(f.heldOut))
-	f.summary.Accuracy = newAccuracy(given, each(f.heldOut, f.output.Transform.back))
+	f.summary.Accuracy = f.newAccuracy(given, each(f.heldOut, f.output.Transform.back))
 	return nil
 }
 

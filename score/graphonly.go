@@ -54,7 +54,10 @@ func (it *Items) tuneGraph(ctx context.Context, seen observations, m metric) (le
 	const enoughPerClass = 10
 	sparse := seen.classes && seen.len() < enoughPerClass*seen.y.Cols
 	if sparse {
-		powers, shifts = candidates(byHand.Power, 2), candidates(byHand.Shift, 0.03*middle)
+		// A label has to reach across its whole class.
+		_, parts := number(s.components)
+		withinClass := max(s.Roughness[min(max(seen.y.Cols, len(parts)), len(s.Roughness)-1)], 1e-9)
+		powers, shifts = candidates(byHand.Power, 2), candidates(byHand.Shift, min(0.03*middle, 0.15*withinClass))
 	}
 	best := trial{evidence: math.Inf(-1)}
 	for _, power := range powers {

@@ -64,6 +64,18 @@ func embeddings(random *rand.Rand, n, d int, noise float64) (x matrix.F32, truth
 	return x, truth, rated
 }
 
+// diffuse returns features that all matter equally, so that it takes many ratings to learn their sum.
+func diffuse(random *rand.Rand, n, d int, noise float64) (x matrix.F32, truth, rated []float64) {
+	x, truth, rated = testkit.Normal[float32](random, n, d), make([]float64, n), make([]float64, n)
+	for i := range n {
+		for _, value := range x.Row(i) {
+			truth[i] += float64(value) / math.Sqrt(float64(d))
+		}
+		rated[i] = truth[i] + noise*random.NormFloat64()
+	}
+	return x, truth, rated
+}
+
 func swissRoll(random *rand.Rand, n int) (x matrix.F32, angles []float64) {
 	x, angles = matrix.New[float32](n, 3), make([]float64, n)
 	for i := range angles {

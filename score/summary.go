@@ -41,7 +41,8 @@ type Accuracy struct {
 	PC   float64 `json:"pc"`
 	MAE  float64 `json:"mae"`
 	RMSE float64 `json:"rmse"`
-	// MeanRMSE is the RMSE of always guessing the mean of the other ratings.
+	// MeanMAE and MeanRMSE are those of always guessing the mean of the other ratings.
+	MeanMAE  float64 `json:"mean_mae"`
 	MeanRMSE float64 `json:"mean_rmse"`
 	// ExpectedPC is the correlation to expect over all the items. It is below PC
 	// where the rated items are more varied than the rest, as suggested ones are.
@@ -60,12 +61,14 @@ type ClassAccuracy struct {
 	Commonest float64 `json:"commonest"`
 }
 
-func newAccuracy(given, heldOut []float64) *Accuracy {
+func (f *Fit) newAccuracy(given, heldOut []float64) *Accuracy {
 	n, errs := float64(len(given)), minus(given, heldOut)
 	a := &Accuracy{PC: correlation(given, heldOut), MAE: meanAbsolute(errs), RMSE: rootMeanSquare(errs)}
-	a.MeanRMSE = stat.PopStdDev(given, nil) * n / (n - 1)
-	// Tuning on pure noise gains a little, and a correlation this high is rare without a signal.
-	a.Useful = a.RMSE < 0.99*a.MeanRMSE && a.PC > min(2/math.Sqrt(n), 0.9)
+	center := mean(given)
+	guessed := each(given, func(rating float64) float64 { return (rating - center) * n / (n - 1) })
+	a.MeanMAE, a.MeanRMSE = meanAbsolute(guessed), rootMeanSquare(guessed)
+	// Tuned on pure noise, about one fit in 50 reaches this correlation.
+	a.Useful = a.RMSE < 0.99*a.MeanRMSE && a.PC > min(2.8/math.Sqrt(float64(slices.Max(f.seen.groups)+1)), 0.9)
 	a.ExpectedPC = a.PC
 	return a
 }
@@ -145,12 +148,12 @@ func (s Summary) Sentences() []string {
 		say(c.Judged > 0, "Leaving each label out in turn, %.0f%% of %d were put in the right class of %d.", 100*share, c.Judged, c.Classes)
 		say(c.Judged > 0 && share <= c.Commonest, "That is no better than always naming the commonest class.")
 	case !a.Useful:
-		say(true, "These %d ratings predict no better than their mean, so do not rely on the scores. Rate more items, or try other features.", s.Rated)
+		say(true, "These %d ratings predict no better than their mean, allowing for chance, so do not rely on the scores. Rate more items, or try other features.", s.Rated)
 	case s.Pairs != nil:
 		say(true, "Leaving each item out in turn, %.0f%% of the comparisons come out in the right order.", 100**s.Pairs)
 	default:
-		say(true, "Leaving each of the %d ratings out in turn, the score misses it by %.3g on average, %.0f%% less error than guessing the mean. "+
-			"Expect a correlation of about %.2f between scores and ratings.", s.Rated, a.MAE, 100*(1-a.RMSE/a.MeanRMSE), a.ExpectedPC)
+		say(true, "Leaving each of the %d ratings out in turn, the score misses it by %.3g on average, where guessing the mean misses by %.3g. "+
+			"Expect a correlation of about %.2f between scores and ratings.", s.Rated, a.MAE, a.MeanMAE, a.ExpectedPC)
 	}
 	say(true, "Method: %s.", strings.TrimSuffix(fmt.Sprintf("%s, %s", s.Method, s.Parameters), ", "))
 	if a := s.Agreement; a != nil {
