@@ -1,5 +1,7 @@
 """Features for the rows."""
 
+from pathlib import Path
+
 import numpy as np
 
 from harness import shared
@@ -19,3 +21,14 @@ def embeddings(rows: int, columns: int, seed: int = 0) -> np.ndarray:
 def portraits() -> np.ndarray:
     """Return SigLIP 2's pooled output for SCUT-FBP5500, 5,500×768."""
     return np.load(shared("data/scut-fbp5500/siglip2/pooled.npy")).astype(np.float32)
+
+
+def portrait_views() -> list[Path]:
+    """Return the files of all four views of SCUT-FBP5500."""
+    return [shared(f"data/scut-fbp5500/siglip2/{view}.npy") for view in ("pooled", "block10", "block11", "block12")]
+
+
+def portrait_ratings() -> tuple[np.ndarray, np.ndarray]:
+    """Return the photos' names and mean ratings, in the order of the views."""
+    names, ratings = np.loadtxt(shared("data/scut-fbp5500/All_labels.txt"), str, unpack=True)
+    return names, ratings.astype(float)

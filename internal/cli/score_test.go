@@ -55,7 +55,7 @@ func numbersIn(cells []string) (values []float64) {
 func TestScoreThenPredictOnPhotos(t *testing.T) {
 	photos, faces := drawnPhotos(t, 40)
 	testkit.Must(0, os.WriteFile(filepath.Join(photos, "broken.jpg"), []byte("\xff\xd8\xff cut"), 0o666))
-	ratings, model := tempFile(t, "ratings.csv", drawn.Ratings(faces[:20])+"broken.jpg,4\nabsent.jpg,2\n"), filepath.Join(t.TempDir(), "m.facefold")
+	ratings, model := tempFile(t, "ratings.csv", string(drawn.Ratings(faces[:20]))+"broken.jpg,4\nabsent.jpg,2\n"), filepath.Join(t.TempDir(), "m.facefold")
 	out := mustRun(t, "score", photos, "--encoder", "pixels", "--ratings", ratings, "--scale", "1,5", "--save", model)
 	out.want(t, statusDone, "No features for 1 item", "row 23: absent.jpg")
 	scored := out.columns()
