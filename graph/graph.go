@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"facefold/internal/linalg"
 	"facefold/internal/parallel"
 )
 
@@ -17,10 +18,7 @@ type Graph struct {
 	links []link
 }
 
-type link struct {
-	to     int32
-	weight float64
-}
+type link = linalg.Term
 
 // Edge joins two nodes, both ways.
 type Edge struct {
@@ -81,13 +79,13 @@ func assemble(n int, edges func(yield func(Edge) bool), combine func(weights []f
 	}
 	links, next := make([]link, start[n]), slices.Clone(start)
 	each(func(from, to int, weight float64) {
-		links[next[from]] = link{int32(to), weight}
+		links[next[from]] = link{Index: int32(to), Weight: weight}
 		next[from]++
 	})
 	parallel.Range(n, nodesPerTask, func(from, to int) {
 		for i := from; i < to; i++ {
 			slices.SortFunc(links[start[i]:start[i+1]], func(a, b link) int {
-				return cmp.Or(cmp.Compare(a.to, b.to), cmp.Compare(a.weight, b.weight))
+				return cmp.Or(cmp.Compare(a.Index, b.Index), cmp.Compare(a.Weight, b.Weight))
 			})
 		}
 	})
@@ -95,9 +93,9 @@ func assemble(n int, edges func(yield func(Edge) bool), combine func(weights []f
 	var weights []float64
 	for i := range n {
 		for at := start[i]; at < start[i+1]; at++ {
-			weights = append(weights, links[at].weight)
-			if at+1 == start[i+1] || links[at+1].to != links[at].to {
-				merged.links = append(merged.links, link{links[at].to, combine(weights)})
+			weights = append(weights, links[at].Weight)
+			if at+1 == start[i+1] || links[at+1].Index != links[at].Index {
+				merged.links = append(merged.links, link{Index: links[at].Index, Weight: combine(weights)})
 				weights = weights[:0]
 			}
 		}
@@ -124,7 +122,7 @@ func (g *Graph) from(node int) []link { return g.links[g.start[node]:g.start[nod
 func (g *Graph) Edges(yield func(Edge) bool) {
 	for i := range g.Len() {
 		for _, l := range g.from(i) {
-			if int(l.to) > i && !yield(Edge{i, int(l.to), l.weight}) {
+			if int(l.Index) > i && !yield(Edge{i, int(l.Index), l.Weight}) {
 				return
 			}
 		}
@@ -136,7 +134,7 @@ func (g *Graph) Degrees() []float64 {
 	degrees := make([]float64, g.Len())
 	for i := range degrees {
 		for _, l := range g.from(i) {
-			degrees[i] += l.weight
+			degrees[i] += l.Weight
 		}
 	}
 	return degrees
@@ -152,9 +150,9 @@ func (g *Graph) Components() []int {
 		component[first] = first
 		for queue := []int32{int32(first)}; len(queue) > 0; queue = queue[1:] {
 			for _, l := range g.from(int(queue[0])) {
-				if component[l.to] < 0 {
-					component[l.to] = first
-					queue = append(queue, l.to)
+				if component[l.Index] < 0 {
+					component[l.Index] = first
+					queue = append(queue, l.Index)
 				}
 			}
 		}
@@ -167,7 +165,7 @@ func (g *Graph) reweigh(weigh func(i, j int, weight float64) float64) *Graph {
 	changed := &Graph{start: g.start, links: make([]link, len(g.links))}
 	for i := range g.Len() {
 		for at, l := range g.from(i) {
-			changed.links[g.start[i]+at] = link{l.to, weigh(i, int(l.to), l.weight)}
+			changed.links[g.start[i]+at] = link{Index: l.Index, Weight: weigh(i, int(l.Index), l.Weight)}
 		}
 	}
 	return changed

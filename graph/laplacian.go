@@ -3,6 +3,7 @@ package graph
 import (
 	"context"
 	"math"
+	"slices"
 
 	"facefold/internal/linalg"
 	"facefold/internal/parallel"
@@ -67,28 +68,9 @@ func (a Operator) Times(x matrix.F64) matrix.F64 {
 func (a Operator) apply(dst, src matrix.F64) {
 	parallel.Range(src.Rows, nodesPerTask, func(from, to int) {
 		for i := from; i < to; i++ {
-			a.applyRow(i, dst.Row(i), src)
+			linalg.SparseRow(dst.Row(i), link{Index: int32(i), Weight: a.diagonal[i]}, -a.scale, a.graph.from(i), src)
 		}
 	})
-}
-
-func (a Operator) applyRow(i int, dst []float64, src matrix.F64) {
-	const narrow = 8 // below this, a vector call costs more than it saves
-	if src.Cols >= narrow {
-		clear(dst)
-		linalg.Axpy(a.diagonal[i], src.Row(i), dst)
-		for _, l := range a.graph.from(i) {
-			linalg.Axpy(-a.scale*l.weight, src.Row(int(l.to)), dst)
-		}
-		return
-	}
-	for column := range dst {
-		pull := 0.0
-		for _, l := range a.graph.from(i) {
-			pull += l.weight * src.At(int(l.to), column)
-		}
-		dst[column] = a.diagonal[i]*src.At(i, column) - a.scale*pull
-	}
 }
 
 // Solve returns A⁻¹·b for a positive definite A, by conjugate gradients with
@@ -96,10 +78,12 @@ func (a Operator) applyRow(i int, dst []float64, src matrix.F64) {
 // tolerance is an error.
 func (a Operator) Solve(ctx context.Context, b matrix.F64, tolerance float64) (matrix.F64, error) {
 	precondition := func(dst, src matrix.F64) {
-		clear(dst.Data)
 		for i, value := range a.diagonal {
-			linalg.Axpy(1/value, src.Row(i), dst.Row(i))
+			linalg.SparseRow(dst.Row(i), link{Index: int32(i), Weight: 1 / value}, 0, nil, src)
 		}
+	}
+	if slices.Min(a.diagonal) == slices.Max(a.diagonal) {
+		precondition = nil
 	}
 	return linalg.SolveCG(ctx, a.apply, b, linalg.CGSettings{Precondition: precondition, Tolerance: tolerance})
 }

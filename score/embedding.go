@@ -20,10 +20,10 @@ const spareLandmarks = 600
 
 func (it *Items) tuneEmbedding(ctx context.Context, method Method, seen observations) (learner, error) {
 	byHand := it.settings.Parameters
-	landmarks := it.landmarks(seen, min(seen.len()+spareLandmarks, mostLandmarks))
 	if byHand.Beta != nil {
-		return it.published(ctx, method, landmarks)
+		return it.published(ctx, method)
 	}
+	landmarks := it.landmarks(seen, min(seen.len()+spareLandmarks, mostLandmarks))
 	widths := candidates(byHand.Width, 1)
 	if method == NFME || method == LapRLS {
 		widths = candidates(byHand.Width, 1.0/64, 1.0/8, 1, 4)

@@ -66,10 +66,10 @@ func conformal(z []float64) float64 {
 }
 
 // estimates covers the listed rows. shift, unless nil, is added to the items' scores.
-func (o *output) estimates(ctx context.Context, r rows, at []int, shift []float64) ([]Estimate, error) {
+func (o *output) estimates(ctx context.Context, r rows, at []int, shift []float64, intervals bool) ([]Estimate, error) {
 	estimates := make([]Estimate, len(at))
 	err := inBlocks(ctx, r, at, func(from int, block rows) error {
-		f, err := o.Regressor.forecast(ctx, block, o.Classifier == nil)
+		f, err := o.Regressor.forecast(ctx, block, intervals && o.Classifier == nil)
 		if err != nil {
 			return err
 		}
@@ -124,7 +124,7 @@ func (o *output) estimate(score, variance float64, note string) Estimate {
 	half, back := o.Reach*math.Sqrt(variance), o.Transform.back
 	e := Estimate{Score: back(score), Low: back(score - half), High: back(score + half), Note: note}
 	if note == NoteCutOff {
-		e.Score, e.Low, e.High = o.Mean, o.Mean, o.Mean
+		e.Score = o.Mean
 	}
 	if note != "" {
 		// Any rating that was given is plausible here, and a wild extrapolation is not.
@@ -146,5 +146,5 @@ func (f *Fit) Estimates(ctx context.Context) ([]Estimate, error) {
 
 // EstimatesOf returns the estimates of the listed items.
 func (f *Fit) EstimatesOf(ctx context.Context, items []int) ([]Estimate, error) {
-	return f.output.estimates(ctx, f.items.rows, items, f.shift)
+	return f.output.estimates(ctx, f.items.rows, items, f.shift, true)
 }

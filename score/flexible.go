@@ -21,7 +21,11 @@ type flexibility struct {
 }
 
 // published is FME or NFME with the paper's parameters, in the caller's units.
-func (it *Items) published(ctx context.Context, method Method, landmarks []int) (learner, error) {
+func (it *Items) published(ctx context.Context, method Method) (learner, error) {
+	landmarks := it.sample(mostLandmarks)
+	if method == NFME && len(landmarks) < it.Len() {
+		landmarks = it.sample(mostLandmarks / 2) // once it is a sample, half of it does as well
+	}
 	l := learner{method: method, parameters: it.settings.Parameters}
 	p := &l.parameters
 	var e embedding
@@ -93,7 +97,7 @@ func (it *Items) flexible(ctx context.Context, l learner, e embedding, x flexibi
 func solveInBands(ctx context.Context, system graph.Operator, b matrix.F64) (matrix.F64, error) {
 	const band = 64
 	// The small system can have a condition number of 1e7, but only when it is small enough to solve finely.
-	tolerance := 1e-7
+	tolerance := 1e-6
 	if len(b.Data) < 1<<20 {
 		tolerance = 1e-13
 	}

@@ -69,6 +69,15 @@ func (m *Model) Predict(ctx context.Context, views []matrix.View) ([]Estimate, e
 
 // PredictAll is Predict for each of the columns.
 func (m *Model) PredictAll(ctx context.Context, views []matrix.View) ([][]Estimate, error) {
+	return m.predict(ctx, views, true)
+}
+
+// PredictScores is PredictAll with NaN for the intervals, which are most of the work after thousands of ratings.
+func (m *Model) PredictScores(ctx context.Context, views []matrix.View) ([][]Estimate, error) {
+	return m.predict(ctx, views, false)
+}
+
+func (m *Model) predict(ctx context.Context, views []matrix.View, intervals bool) ([][]Estimate, error) {
 	r, err := m.space.place(views)
 	if err != nil {
 		return nil, err
@@ -79,7 +88,7 @@ func (m *Model) PredictAll(ctx context.Context, views []matrix.View) ([][]Estima
 		if err != nil {
 			return nil, err
 		}
-		if estimates[c], err = o.estimates(ctx, wider, upTo(r.len()), nil); err != nil {
+		if estimates[c], err = o.estimates(ctx, wider, upTo(r.len()), nil, intervals); err != nil {
 			return nil, err
 		}
 	}

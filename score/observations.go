@@ -50,10 +50,13 @@ func (it *Items) learn(ctx context.Context, l learner, seen observations) (solut
 	if err != nil || s.heldOut.Rows > 0 {
 		return s, err
 	}
-	const manyRatings = 200
+	// Fewer folds train on less, and so err on the side of caution.
 	folds := 10
-	if seen.len() > manyRatings {
+	if seen.len() > 200 {
 		folds = 5
+	}
+	if it.Len() > mostNodes {
+		folds = 3
 	}
 	s.heldOut, err = it.crossValidate(ctx, l, seen, folds)
 	s.variance = make([]float64, seen.len())

@@ -13,7 +13,13 @@ import (
 // LGC, GFHF and RMGT are plain sparse solves, with no posterior: their
 // intervals come from cross-validation and have one width.
 
-const propagationTolerance = 1e-9
+// tolerance is finer for scores, which are read to many digits, than for classes, which are only compared.
+func (o observations) tolerance() float64 {
+	if o.classes {
+		return 1e-5
+	}
+	return 1e-9
+}
 
 // atNodes returns the regressor that reads its outputs from the nodes.
 func atNodes(nodes *nodeBasis) solution {
@@ -64,9 +70,9 @@ func (it *Items) tuneLGC(ctx context.Context, seen observations) (learner, error
 		system := laplacian.Shifted(1/mu, func(int) float64 { return 1 })
 		l := it.propagation(LGC, net, g, func(ctx context.Context, seen observations, _ []bool) (matrix.F64, error) {
 			if !seen.classes {
-				return system.Solve(ctx, it.filled(seen, columnMeans(seen.y)), propagationTolerance)
+				return system.Solve(ctx, it.filled(seen, columnMeans(seen.y)), seen.tolerance())
 			}
-			f, err := system.Solve(ctx, it.filled(seen, make([]float64, seen.y.Cols)), propagationTolerance)
+			f, err := system.Solve(ctx, it.filled(seen, make([]float64, seen.y.Cols)), seen.tolerance())
 			// Only the ratios within a row matter, and shares can be calibrated.
 			return scaleRows(f, func(i int) float64 { return 1 / max(sum(f.Row(i)), 1e-300) }), err
 		})
@@ -116,7 +122,7 @@ func (it *Items) harmonic(ctx context.Context, method Method) (learner, error) {
 		if method == RMGT {
 			b = matrix.Beside(b, ones(it.Len()))
 		}
-		solved, err := laplacian.Pinned(pinned).Solve(ctx, scaleRows(b, func(i int) float64 { return indicator(!pinned[i]) }), propagationTolerance)
+		solved, err := laplacian.Pinned(pinned).Solve(ctx, scaleRows(b, func(i int) float64 { return indicator(!pinned[i]) }), seen.tolerance())
 		if err != nil {
 			return f, err
 		}

@@ -2,6 +2,7 @@ package score
 
 import (
 	"context"
+	"math"
 	"slices"
 	"sync"
 
@@ -73,7 +74,7 @@ func (s staircase) addSquares(sign float64, b matrix.F64, totals []float64) {
 // forecast is a regressor's answer for some items.
 type forecast struct {
 	outputs  matrix.F64
-	variance []float64 // of the scores, without the noise
+	variance []float64 // of the scores, without the noise; NaN unless asked for
 	cutOff   []bool    // may be nil
 }
 
@@ -86,6 +87,7 @@ func (g *regressor) forecast(ctx context.Context, r rows, withVariance bool) (fo
 	if g.own.Rows > 0 && r.items != nil {
 		f.outputs = g.own.Gather(r.items)
 	}
+	f.variance = slices.Repeat([]float64{math.NaN()}, r.len())
 	if withVariance {
 		f.variance = slices.Repeat([]float64{g.Base}, r.len())
 		g.Gain.addSquares(1, b, f.variance)

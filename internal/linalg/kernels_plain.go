@@ -13,3 +13,7 @@ var (
 )
 
 func vectorTiler[T matrix.Float]() *tiler[T] { return plainTiler[T]() }
+
+func sparseRow(dst []float64, own Term, scale float64, terms []Term, x []float64) {
+	plainSparseRow(dst, own, scale, terms, x)
+}
