@@ -1,6 +1,5 @@
 """What calling from Python costs."""
 
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,29 +8,28 @@ from harness import Run, library, peer, row, shared
 from inputs import portraits
 
 
-def save_inputs(folder: Path, rated: int) -> tuple[Path, Path]:
+def compare(folder: Path, rated: int, processes: int, calls: int) -> dict[str, Run]:
+    """Give the medians over some processes a side, each of which fits several times."""
     ratings = np.loadtxt(shared("data/scut-fbp5500/All_labels.txt"), usecols=1)
     ratings[rated:] = np.nan
     np.save(folder / "x.npy", portraits())
     np.save(folder / "y.npy", ratings)
-    return folder / "x.npy", folder / "y.npy"
+    arguments = folder / "x.npy", folder / "y.npy", calls
+    pairs = [(library("fit", *arguments), peer("python_package.py", *arguments)) for _ in range(processes)]
+    seconds = np.array([[run.values["calls"] for run in pair] for pair in pairs])  # process, side, call
+    (go_peak, python_peak), sides = (run.peak_bytes for run in pairs[0]), {}
+    for name, chosen in [("first fit", seconds[..., :1]), ("later fits", seconds[..., 1:])][:calls]:
+        go, python = np.median(chosen, axis=(0, 2))
+        sides[f"Go, {name}"] = Run(go, go_peak, {})
+        sides[f"Python, {name}"] = Run(python, python_peak, {}, f"{python / go - 1:+.0%} time")
+    return sides | {"Python, predict one row": Run(pairs[0][1].values["predict"], python_peak, {})}
 
 
-def fit(rated: int, repeats: int, folder: Path) -> dict[str, Run]:
-    inputs = save_inputs(folder, rated)
-    pairs = [(library("fit", *inputs), peer("python_package.py", *inputs, "fit")) for _ in range(repeats)]
-    sides = {}
-    for call, key in [("first call", "seconds"), ("second call", "again")]:
-        go, python = (min(run.values[key] for run in runs) for runs in zip(*pairs, strict=True))
-        sides[f"Go, {call}"] = Run(go, pairs[0][0].peak_bytes, {})
-        sides[f"Python, {call}"] = Run(python, pairs[0][1].peak_bytes, {}, f"{python / go - 1:+.0%} time")
-    return sides
+@row("python-100", "Python against Go, 5,500×768, 100 ratings")
+def few_ratings(folder: Path) -> dict[str, Run]:
+    return compare(folder, 100, processes=5, calls=6)
 
 
-def predict(rated: int, folder: Path) -> dict[str, Run]:
-    return {"from Python": peer("python_package.py", *save_inputs(folder, rated), "predict")}
-
-
-for count, times in [(100, 7), (4400, 1)]:
-    row(f"python-fit-{count}", f"fit 5,500×768 with {count:,} ratings")(partial(fit, count, times))
-    row(f"python-predict-{count}", f"predict one row, after {count:,} ratings")(partial(predict, count))
+@row("python-4400", "Python against Go, 5,500×768, 4,400 ratings")
+def many_ratings(folder: Path) -> dict[str, Run]:
+    return compare(folder, 4400, processes=1, calls=1)

@@ -1,4 +1,4 @@
-"""Time the Python package of this checkout: FEATURES RATINGS fit|predict."""
+"""Time the Python package of this checkout: FEATURES RATINGS CALLS. It fits that many times, and then predicts one row."""
 
 import json
 import statistics
@@ -11,7 +11,7 @@ import numpy as np
 ROOT = Path(__file__).resolve().parents[2]
 
 
-def main(features: str, ratings: str, work: str) -> dict[str, float]:
+def main(features: str, ratings: str, calls: str) -> dict[str, object]:
     sys.path.insert(0, str(ROOT / "python"))
     from facefold import _program
 
@@ -20,11 +20,9 @@ def main(features: str, ratings: str, work: str) -> dict[str, float]:
 
     x, y = np.load(features), np.load(ratings)
     model = GraphRegressor()
-    if work == "fit":
-        first, again = timeit.repeat(lambda: model.fit(x, y), number=1, repeat=2)
-        return {"seconds": first, "again": again}
-    model.fit(x, y)
-    return {"seconds": statistics.median(timeit.repeat(lambda: model.predict(x[-1:]), number=1, repeat=200))}
+    fits = timeit.repeat(lambda: model.fit(x, y), number=1, repeat=int(calls))
+    predictions = timeit.repeat(lambda: model.predict(x[-1:]), number=1, repeat=100)
+    return {"calls": fits, "predict": statistics.median(predictions)}
 
 
 if __name__ == "__main__":
