@@ -15,8 +15,9 @@ import (
 
 // modelRequest comes with the bytes of the "model", unless the server should still have it.
 type modelRequest struct {
-	Key    string
-	Source *facefold.Source // of the features to predict, if it is known
+	Key       string
+	Source    *facefold.Source // of the features to predict, if it is known
+	Intervals bool             // they take most of the time
 }
 
 func (s *server) model(key string, request *message) (*score.Model, error) {
@@ -87,7 +88,11 @@ func (s *server) predict(ctx context.Context, body modelRequest, request *messag
 			}
 		}
 	}
-	estimates, err := model.PredictAll(ctx, request.views())
+	predict := model.PredictScores
+	if body.Intervals {
+		predict = model.PredictAll
+	}
+	estimates, err := predict(ctx, request.views())
 	if err != nil {
 		return nil, err
 	}

@@ -45,11 +45,11 @@ func TestAForgottenModelIsSentAgain(t *testing.T) {
 	x := testkit.Normal[float64](testkit.Random(1), 30, 1)
 	view, first, second := matrixArray("view x", x), connect(t), connect(t)
 	fitted := first("fit", fitRequest{Key: "a", Names: []string{"y"}}, view, matrixArray("y", x))
-	remembered := first("predict", modelRequest{Key: "a"}, view).array("estimates0").wide()
+	remembered := first("predict", modelRequest{Key: "a", Intervals: true}, view).array("estimates0").wide()
 	testkit.Close(t, "scores", remembered.Transpose().Row(0), x.Data, 0.05)
 
-	wantException(t, second("predict", modelRequest{Key: "a"}, view), "LookupError")
-	sent := second("predict", modelRequest{Key: "a"}, view, fitted.array("model")).array("estimates0").wide()
+	wantException(t, second("predict", modelRequest{Key: "a", Intervals: true}, view), "LookupError")
+	sent := second("predict", modelRequest{Key: "a", Intervals: true}, view, fitted.array("model")).array("estimates0").wide()
 	testkit.Close(t, "estimates", sent.Data, remembered.Data, 0)
 }
 

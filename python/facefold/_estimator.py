@@ -109,11 +109,11 @@ class GraphEstimator(BaseEstimator):
             body, arrays = kept.body | body, kept.arrays | arrays
         return call(kind, body, arrays, task=task, progress=self.progress)
 
-    def _estimates(self, X: Any) -> list[Array]:
+    def _estimates(self, X: Any, intervals: bool = False) -> list[Array]:
         """Return each column's matrix of score, low, high and probabilities."""
         check_is_fitted(self)
         views = view_arrays(checked(self, X, reset=False), self._widths)
-        reply = self._ask("predict", self._model, {"Source": source_of(X)}, views)
+        reply = self._ask("predict", self._model, {"Source": source_of(X), "Intervals": intervals}, views)
         return [reply.arrays[f"estimates{c}"] for c in self._columns]
 
     def _ask_fit(self, kind: str, column: int, count: int = 0) -> Reply:

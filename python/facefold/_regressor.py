@@ -103,7 +103,7 @@ class GraphRegressor(RegressorMixin, GraphEstimator):
 
     def predict_interval(self, X: Any) -> Floats:
         """Return 90% intervals for the ratings of new rows: the last axis is low, high."""
-        return self._shaped(self._estimates(X))[..., 1:]
+        return self._shaped(self._estimates(X, intervals=True))[..., 1:]
 
     def audit(self, column: int = 0) -> NDArray[np.void]:
         """Return the ratings, the most surprising first.
