@@ -81,13 +81,18 @@ func (s *Session) gallery(asked request) (any, error) {
 		it := &s.items[r.numbers[i]]
 		entries = append(entries, newTile(r.numbers[i], it.id, r.Estimates[i], it.rating(), format))
 	}
+	return map[string]any{"entries": entries, "total": len(all), "version": r.version, "caption": s.caption(r)}, nil
+}
+
+func (s *Session) caption(r *ranking) string {
 	caption := "Each photo has its score and a 90% interval. Open one, or move to it with the arrows and press a rating, to correct it."
-	if len(all) == 0 {
+	if !slices.ContainsFunc(r.Estimates, func(e Estimate) bool { return !math.IsNaN(e.Low) }) {
 		caption = cmp.Or(r.Accuracy, noModelYet)
-	} else if !s.isComplete(r) {
-		caption = fmt.Sprintf("The first %d to be embedded. %s", len(all), caption)
 	}
-	return map[string]any{"entries": entries, "total": len(all), "version": r.version, "caption": caption}, nil
+	if r.Estimates != nil && !s.isComplete(r) {
+		caption = fmt.Sprintf("The first %d to be embedded. %s", len(r.Estimates), caption)
+	}
+	return caption
 }
 
 func (s *Session) isComplete(r *ranking) bool { return s.finished && len(r.numbers) == len(s.items) }

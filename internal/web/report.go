@@ -79,7 +79,7 @@ func (r *Report) Write(ctx context.Context, w io.Writer) error {
 
 func (r *Report) shelves(format func(float64) string) []shelf {
 	shelves := []shelf{
-		{Name: "highest", Title: "Highest scores", Caption: "Each with its 90% interval."},
+		{Name: "highest", Title: "Highest scores", Caption: "Beside a score stands its 90% interval, if it has one."},
 		{Name: "lowest", Title: "Lowest scores", Caption: "From the very lowest."},
 		{Name: "uncertain", Title: "Least certain", Caption: "These have the widest intervals: few of the rated items resemble them."},
 	}
