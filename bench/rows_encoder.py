@@ -1,5 +1,6 @@
 """Photos to features. facefold is timed as a whole process, and its peers only once they have loaded."""
 
+import functools
 import shutil
 import tempfile
 from pathlib import Path
@@ -10,6 +11,7 @@ from PIL import Image
 from harness import TOOLS, Run, facefold, peer, row, shared
 
 VIEWS = ["pooled", "block10", "block11", "block12"]
+COUNT = 48
 CACHE = {"FACEFOLD_CACHE": str(TOOLS / "bench-cache")}  # so that the user's own is never cleared
 OFFLINE = {"HF_HUB_OFFLINE": "1"}
 
@@ -60,6 +62,13 @@ def peers(photos: Path) -> dict[str, Run]:
     return {name: theirs(photos, engine) for name, engine in engines.items()}
 
 
+@functools.cache
+def peers_on_portraits() -> dict[str, Run]:
+    """Two rows compare with these runs."""
+    with tempfile.TemporaryDirectory() as folder:
+        return peers(Portraits(Path(folder), COUNT).photos)
+
+
 def with_cosines(sides: dict[str, Run], reference: np.ndarray) -> dict[str, Run]:
     for run in sides.values():
         got, want = run.values["views"][:, :768], reference[:, :768]
@@ -81,17 +90,17 @@ def mean_pc(views: np.ndarray, ratings: np.ndarray) -> float:
     return float(np.mean(correlations))
 
 
-@row("embed", "48 portraits to features")
+@row("embed", f"{COUNT} portraits to features")
 def embed(folder: Path) -> dict[str, Run]:
-    portraits = Portraits(folder, 48)
-    sides = {"facefold": ours(portraits.photos)} | peers(portraits.photos)
+    portraits = Portraits(folder, COUNT)
+    sides = {"facefold": ours(portraits.photos)} | peers_on_portraits()
     return with_cosines(sides | {"facefold exact": ours(portraits.photos, "exact")}, portraits.views)
 
 
 @row("embed-fast", "the same at `--precision fast`")
 def embed_fast(folder: Path) -> dict[str, Run]:
-    portraits = Portraits(folder, 48)
-    return with_cosines({"facefold": ours(portraits.photos, "fast")} | peers(portraits.photos), portraits.views)
+    portraits = Portraits(folder, COUNT)
+    return with_cosines({"facefold": ours(portraits.photos, "fast")} | peers_on_portraits(), portraits.views)
 
 
 @row("embed-large", "24 JPEGs of 24 megapixels to features")
