@@ -48,8 +48,8 @@ func measure(ctx context.Context, x matrix.F32, options Options) (*measurement, 
 	_, bias := m.growth(m.steps, m.whole)
 	m.correction = m.trust * bias
 
-	// The line itself errs by about the square of what it corrects.
-	centre, doubt := m.logDimension(m.steps, m.whole), m.correction*m.correction+usualBias*(1-m.trust)
+	// The line itself errs by a little over half the square of what it corrects.
+	centre, doubt := m.logDimension(m.steps, m.whole), 2.0/3*m.correction*m.correction+usualBias*(1-m.trust)
 	margin := m.replicates.margin(s.x.Rows, m.logDimension) + doubt
 	// Angles are the more precise witness on a flat manifold, and read high on a
 	// curved one. They count in full inside the interval, and not at all twice as far off.

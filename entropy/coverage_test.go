@@ -3,6 +3,7 @@ package entropy
 import (
 	"flag"
 	"fmt"
+	"math"
 	"testing"
 
 	"facefold/internal/testkit"
@@ -57,6 +58,27 @@ func TestCoverageOfEachShape(t *testing.T) {
 					near(t, "coverage of the entropy", entropy, 94.5, 4.5)
 				}
 			})
+		}
+	}
+}
+
+func TestAccuracyOnEachSphere(t *testing.T) {
+	if !*fullCoverage {
+		t.Skip("goes with -coverage")
+	}
+	const runs = 10
+	for m := 1; m <= 10; m++ {
+		var dimension, entropy float64
+		for run := range runs {
+			random := testkit.Random(uint64(m<<20 + run))
+			r := estimate(t, rotated(random, sphere.draw(random, 2500, m), 100), Options{})
+			dimension += math.Abs(r.Dimension/float64(m)-1) / runs
+			entropy += math.Abs(r.EntropyBits-sphere.bits(float64(m))) / runs
+		}
+		t.Logf("sphere %d: mean error %.1f%% and %.3f bits", m, 100*dimension, entropy)
+		near(t, "error of the dimension", dimension, 0, 0.05)
+		if m <= 5 {
+			near(t, "error of the entropy", entropy, 0, 0.1)
 		}
 	}
 }
