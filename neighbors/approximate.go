@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	targetRecall = 0.975 // several standard errors of its estimate above the .95 that is promised
+	targetRecall = 0.97 // several standard errors of its estimate above the .95 that is promised
 	// mostCompared keeps the time linear on data with no structure to exploit, such as pure noise.
 	mostCompared = 100_000
 )

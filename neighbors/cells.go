@@ -113,8 +113,9 @@ func (c *cells) nearest(ctx context.Context, s *set, rows []int32, count int) ([
 			for bottom < to-from && c.of[rows[from+bottom]] == cell {
 				bottom++
 			}
-			// With the likely ones first, few of the later centres pass the filter.
-			compare(part, sequence(bottom)[top:], c.centres, c.byDistance(c.centres.x.Row(int(cell))))
+			// A row's nearest centres are near its own; with the likely ones first, few others pass the filter.
+			likely := c.byDistance(c.centres.x.Row(int(cell)))[:min(64+12*count, len(c.members))]
+			compare(part, sequence(bottom)[top:], c.centres, likely)
 		}
 		for i := range to - from {
 			index, _ := part.Row(i)

@@ -43,7 +43,7 @@ def hnsw(x: np.ndarray) -> Attempts:
 def descent(x: np.ndarray) -> Attempts:
     from pynndescent import NNDescent
 
-    for kept in (15, 20, 25, 30, 45):
+    for kept in (12, 15, 20, 25, 30, 45):
         start = time.perf_counter()
         found = NNDescent(x, n_neighbors=kept, n_jobs=-1).neighbor_graph[0][:, :k]
         yield time.perf_counter() - start, found
