@@ -11,14 +11,20 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 win
 # -trimpath keeps the builder's folders out of a release, at the price of compiling everything again.
 DIST_FLAGS ?= -trimpath
 ORL ?= ../shared/data/orl
+SCUT ?= ../shared/data/scut-fbp5500
+TABLES ?= methods distributions curve refinements suggest
 
-.PHONY: build demo paper-orl test test-arm64 lint dist
+.PHONY: build demo paper paper-orl test test-arm64 lint dist
 
 build:
 	go build -o bin/ ./cmd/facefold
 
 demo: build
 	go run ./examples/demo
+
+# Rewrites the tables of docs/results.md. SCUT's folder holds Images/, folds/ and distribution.csv.
+paper: paper-orl
+	go run ./bench/paper $(SCUT) $(TABLES)
 
 paper-orl: build
 	python3 bench/paper_orl.py $(ORL)

@@ -43,7 +43,8 @@ func (it *Items) Fit(ctx context.Context, ratings Ratings) (*Fit, error) {
 func (it *Items) fitAlone(ctx context.Context, ratings Ratings) (*Fit, error) {
 	f := &Fit{items: it, ratings: ratings, truths: ratings.Truths(), output: output{Name: ratings.Name}}
 	if len(f.truths) == 0 && it.space.Axes != nil {
-		return f, f.fitDescription(ctx)
+		f.fitDescription()
+		return f, nil
 	}
 	if err := f.observe(ctx); err != nil {
 		return nil, err

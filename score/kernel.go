@@ -41,7 +41,7 @@ func (it *Items) kernelBeliefs() []belief {
 		part := belief{usual: 1}
 		switch {
 		case p >= it.space.firstAxis():
-			part = belief{0.3, 1.5}
+			part = belief{1, 1.5}
 		case p >= it.rows.views && s.uses(Leading):
 			part = belief{1, 0.7}
 		case p >= it.rows.views:

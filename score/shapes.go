@@ -26,7 +26,7 @@ func (s *space) shape() (shape rows, ok bool) {
 		shape.parts = append(shape.parts, matrix.F32{Cols: leadingColumns})
 	}
 	for _, axis := range s.Axes {
-		if shape.parts = append(shape.parts, matrix.F32{Cols: 1}); !takes(axis.View, len(axis.Direction)) {
+		if shape.parts = append(shape.parts, matrix.F32{Cols: 1}); !takes(axis.View, len(axis.Direction)) || len(axis.Smooth) != shape.sketch.Cols {
 			return shape, false
 		}
 	}

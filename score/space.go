@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"facefold/internal/linalg"
 	"facefold/internal/parallel"
@@ -23,7 +22,7 @@ type space struct {
 	Directions []matrix.F32 `json:"directions"`
 	// LeadingScale gives the sketch's first columns a total variance of 1; it is 0 if they are not a part.
 	LeadingScale float32      `json:"leading_scale"`
-	Axes         []scaledAxis `json:"axes"`
+	Axes         []placedAxis `json:"axes"`
 
 	units float64 // the length, in the caller's units, of 1 in the parts
 }
@@ -32,12 +31,6 @@ type viewShape struct {
 	Columns int   `json:"columns"`
 	Unit    bool  `json:"unit"`
 	Lengths Range `json:"lengths"` // of the rows, in a sample
-}
-
-type scaledAxis struct {
-	Axis
-	Mean   float64 `json:"mean"`
-	Spread float64 `json:"spread"`
 }
 
 // rows are some items in a space.
@@ -117,17 +110,15 @@ func newSpace(views []matrix.View, settings Settings, sample []int, random *rand
 	if err := s.learnSketch(all, sample, random); err != nil {
 		return nil, rows{}, err
 	}
+	all = s.extend(all)
 	for _, axis := range settings.Axes {
-		if axis.View < 0 || axis.View >= len(views) || len(axis.Direction) != views[axis.View].X.Cols {
-			return nil, rows{}, fmt.Errorf("an axis of %d numbers does not fit view %d", len(axis.Direction), axis.View)
+		placed, err := newPlacedAxis(axis, views, all.sketch)
+		if err != nil {
+			return nil, rows{}, err
 		}
-		center, spread := stat.PopMeanStdDev(scaledAxis{axis, 0, 1}.project(views), nil)
-		if !(spread > 0) {
-			return nil, rows{}, errors.New("the items do not differ along an axis: are its two descriptions the same?")
-		}
-		s.Axes = append(s.Axes, scaledAxis{axis, center, spread})
+		s.Axes = append(s.Axes, placed)
 	}
-	return s, s.extend(all, views), nil
+	return s, s.withAxes(all, views), nil
 }
 
 func rowLengths(view matrix.View) []float64 {
@@ -201,7 +192,7 @@ func (s *space) place(views []matrix.View) (rows, error) {
 				"give it unnormalised features, or make the model with the normalisation \"unit\"", view.Name, shape.Lengths.Min, shape.Lengths.Max)
 		}
 	}
-	return s.extend(s.scale(views), views), nil
+	return s.withAxes(s.extend(s.scale(views)), views), nil
 }
 
 func (s *space) scale(views []matrix.View) rows {
@@ -209,8 +200,8 @@ func (s *space) scale(views []matrix.View) rows {
 	return rows{parts: parts, views: len(parts)}
 }
 
-// extend adds the sketch, and the parts that follow the scaled views.
-func (s *space) extend(r rows, views []matrix.View) rows {
+// extend adds the sketch and the leading components.
+func (s *space) extend(r rows) rows {
 	r.sketch = linalg.MulT(r.parts[0], s.Directions[0])
 	for p := 1; p < r.views; p++ {
 		linalg.Axpy(1, linalg.MulT(r.parts[p], s.Directions[p]).Data, r.sketch.Data)
@@ -220,8 +211,12 @@ func (s *space) extend(r rows, views []matrix.View) rows {
 		linalg.Scale(s.LeadingScale, leading.Data)
 		r.parts = append(r.parts, leading)
 	}
+	return r
+}
+
+func (s *space) withAxes(r rows, views []matrix.View) rows {
 	for _, axis := range s.Axes {
-		r.parts = append(r.parts, matrix.Convert[float32](matrix.Column(axis.project(views))))
+		r.parts = append(r.parts, matrix.Convert[float32](matrix.Column(axis.places(views, r.sketch))))
 	}
 	return r
 }
@@ -232,13 +227,4 @@ func (s *space) firstAxis() int {
 		return len(s.Scalers) + 1
 	}
 	return len(s.Scalers)
-}
-
-func (a scaledAxis) project(views []matrix.View) []float64 {
-	direction, row := matrix.Convert[float64](matrix.Column(a.Direction)).Data, make([]float64, len(a.Direction))
-	return tabulate(views[a.View].X.Rows, func(i int) float64 {
-		views[a.View].ReadRow(i, row)
-		toUnitLength(row)
-		return (linalg.Dot(row, direction) - a.Mean) / a.Spread
-	})
 }

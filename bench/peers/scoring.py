@@ -54,6 +54,19 @@ def laplace() -> Task:
     return task
 
 
+def poisson(neighbors: int) -> Task:
+    import graphlearning
+
+    graphs: dict[int, object] = {}
+
+    def task(x: np.ndarray, rated: np.ndarray, y: np.ndarray) -> np.ndarray:
+        if id(x) not in graphs:
+            graphs[id(x)] = graphlearning.weightmatrix.knn(x, neighbors)
+        return graphlearning.ssl.poisson(graphs[id(x)], solver="gradient_descent").fit_predict(rated, y)
+
+    return task
+
+
 def nfme() -> Task:
     """The paper's closed form, at β = 10, μ = 0.1, γ = 1 and t0 = 1."""
 
@@ -74,11 +87,11 @@ def nfme() -> Task:
     return task
 
 
-TASKS = {"ridge": ridge, "svr": svr_grid, "spreading": spreading, "laplace": laplace, "nfme": nfme}
+TASKS: dict[str, Callable[[], Task]] = {"ridge": ridge, "svr": svr_grid, "spreading": spreading, "laplace": laplace, "nfme": nfme}
 
 if __name__ == "__main__":
     name, folder = sys.argv[1], Path(sys.argv[2])
-    run = TASKS[name]()  # type: ignore[operator]
+    run = TASKS[name]()
     features, ratings = np.load(folder / "x.npy"), np.load(folder / "y.npy")
     items = np.flatnonzero(~np.isnan(ratings))
     start = time.perf_counter()
