@@ -13,10 +13,11 @@ func boxes(data []byte) (all []box) {
 	for len(data) >= 8 && len(all) < mostBoxes {
 		header := fields{data}
 		length := header.number(4)
-		header.number(4)
-		if length == 0 {
+		header.number(4) // the kind
+		switch length {
+		case 0:
 			length = len(data)
-		} else if length == 1 {
+		case 1:
 			length = header.number(8)
 		}
 		start, kind := len(data)-len(header.rest), string(data[4:8])

@@ -79,7 +79,10 @@ func (a *app) enroll(ctx context.Context, path string, inputs []string, in *inpu
 	if err != nil {
 		return err
 	}
-	a.say("Enrolled %s, in place of %d earlier.", plural(len(photos.IDs), "photo"), replaced)
+	a.say("Enrolled %s.", plural(len(photos.IDs), "photo"))
+	if replaced > 0 {
+		a.say("They replace %s with the same path or features.", plural(replaced, "earlier photo"))
+	}
 	a.describeGallery(path, after.Gallery)
 	return nil
 }

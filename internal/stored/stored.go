@@ -4,10 +4,12 @@ package stored
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
 	"io"
+	"io/fs"
 	"math"
 
 	"github.com/fxamacker/cbor/v2"
@@ -56,7 +58,7 @@ func (f Format) Read(r io.Reader, body any) error {
 		return fmt.Errorf("this %s has format version %d, and this facefold reads up to %d: install a newer facefold", f.Kind, found.Version, f.Version)
 	}
 	headerSum := crc32.Checksum(line, castagnoli)
-	rest, err := io.ReadAll(reader)
+	rest, err := readRest(reader, r)
 	if err != nil {
 		return err
 	}
@@ -73,6 +75,18 @@ func (f Format) Read(r io.Reader, body any) error {
 		return f.Damaged(err.Error())
 	}
 	return nil
+}
+
+// readRest makes room for a file at once: growing by steps would copy a large one several times.
+func readRest(reader, source io.Reader) ([]byte, error) {
+	var rest bytes.Buffer
+	if file, ok := source.(fs.File); ok {
+		if info, err := file.Stat(); err == nil {
+			rest.Grow(int(info.Size()) + bytes.MinRead)
+		}
+	}
+	_, err := rest.ReadFrom(reader)
+	return rest.Bytes(), err
 }
 
 // Damaged is the error for a file whose content cannot be right.
