@@ -198,15 +198,35 @@ func (k *kernelSearch) climb(ctx context.Context, best []float64, evaluations in
 	return best
 }
 
+// dropUseless removes each part, from the first given on, that the ratings do not
+// clearly favour, so that a poor description or an unrelated column does no harm.
+func (k *kernelSearch) dropUseless(offsets []float64, first int) (dropped bool) {
+	const clearly = 1.5
+	for i := 2 + first; i < len(k.beliefs); i++ {
+		with, kept := k.evidence(offsets, nil), k.beliefs[i]
+		if k.beliefs[i] = (belief{}); k.evidence(offsets, nil) < with-clearly {
+			k.beliefs[i] = kept
+		} else {
+			dropped = true
+		}
+	}
+	return dropped
+}
+
 // tuneKernel learns a Gaussian kernel with a rate for each part.
 func (it *Items) tuneKernel(ctx context.Context, seen observations) (learner, error) {
 	search := it.newKernelSearch(it.tuningSets(seen))
 	offsets := search.climb(ctx, search.start(), 60)
+	if search.dropUseless(offsets, it.space.firstAxis()) {
+		offsets = search.climb(ctx, offsets, 30)
+	}
 	l := learner{method: Kernel, evidence: search.evidence(offsets, nil)}
 	// Many ratings can afford a narrower kernel than a small set shows.
 	const largerSetSize = 1500
 	if sets := it.dealSets(seen, 2, largerSetSize); sets[0].len() > 2*tuningSetSize {
-		offsets = it.newKernelSearch(sets).climb(ctx, offsets, 10)
+		larger := it.newKernelSearch(sets)
+		larger.beliefs = search.beliefs
+		offsets = larger.climb(ctx, offsets, 10)
 	}
 	rates, noise := search.parameters(offsets)
 	l.parameters, l.rates = it.describeKernel(rates, noise), rates
