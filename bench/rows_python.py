@@ -27,7 +27,7 @@ def compare(folder: Path, rated: int, processes: int, calls: int) -> dict[str, R
 
 @row("python-100", "Python against Go, 5,500×768, 100 ratings")
 def few_ratings(folder: Path) -> dict[str, Run]:
-    return compare(folder, 100, processes=5, calls=6)
+    return compare(folder, 100, processes=9, calls=3)
 
 
 @row("python-4400", "Python against Go, 5,500×768, 4,400 ratings")

@@ -3,7 +3,8 @@
 // the protocol has no version.
 //
 // A message is a line of JSON, then the bytes of each array that the line
-// lists, in the machine's byte order. Python sends a request, and reads
-// messages of progress until one is a result or an error. To cancel, it ends
-// the process: whatever that had kept is sent or computed again when needed.
+// lists, in the machine's byte order, but for those that lie in memory shared
+// with Python. Python sends a request, and reads messages of progress until one
+// is a result or an error. To cancel, it ends the process: whatever that had
+// kept is sent or computed again when needed.
 package bridge

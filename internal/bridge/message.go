@@ -25,7 +25,9 @@ type array struct {
 	Name  string `json:"name"`
 	Type  string `json:"type"`
 	Shape [2]int `json:"shape"`
-	data  []byte
+	// Offset, unless nil, is the array's place in the shared memory, which the next request overwrites.
+	Offset *int `json:"offset,omitempty"`
+	data   []byte
 }
 
 func reinterpret[To, From any](values []From) []To {
@@ -35,10 +37,12 @@ func reinterpret[To, From any](values []From) []To {
 }
 
 func matrixArray[T matrix.Float](name string, x matrix.Dense[T]) array {
-	return array{name, fmt.Sprint("f", unsafe.Sizeof(T(0))), [2]int{x.Rows, x.Cols}, reinterpret[byte](x.Data)}
+	return array{Name: name, Type: fmt.Sprint("f", unsafe.Sizeof(T(0))), Shape: [2]int{x.Rows, x.Cols}, data: reinterpret[byte](x.Data)}
 }
 
-func bytesArray(name string, data []byte) array { return array{name, "u1", [2]int{1, len(data)}, data} }
+func bytesArray(name string, data []byte) array {
+	return array{Name: name, Type: "u1", Shape: [2]int{1, len(data)}, data: data}
+}
 
 // textArray ends each text with a NUL. JSON would change file names that are not UTF-8.
 func textArray(name string, texts []string) array {
@@ -83,7 +87,7 @@ func (m *message) array(name string) array {
 
 // readMessage returns a message and an error if its arrays had to be skipped,
 // and no message if the stream cannot be read on.
-func readMessage(r *bufio.Reader) (m *message, refusal error) {
+func readMessage(r *bufio.Reader, shared []byte) (m *message, refusal error) {
 	line, err := r.ReadBytes('\n')
 	if err != nil {
 		return nil, err
@@ -98,6 +102,13 @@ func readMessage(r *bufio.Reader) (m *message, refusal error) {
 		bytes := float64(a.Shape[0]) * float64(a.Shape[1]) * float64(width)
 		if width == 0 || min(a.Shape[0], a.Shape[1]) < 0 || bytes > 1<<50 {
 			return nil, fmt.Errorf("an array of type %q and shape %v", a.Type, a.Shape)
+		}
+		if a.Offset != nil {
+			if *a.Offset < 0 || *a.Offset%8 != 0 || *a.Offset > len(shared)-int(bytes) {
+				return nil, fmt.Errorf("the array %q lies outside the shared memory", a.Name)
+			}
+			a.data = shared[*a.Offset:][:int(bytes)]
+			continue
 		}
 		if refusal == nil && bytes > 1<<20 {
 			refusal = memory.Check(fmt.Sprintf("holding %d × %d values", a.Shape[0], a.Shape[1]), bytes)

@@ -37,14 +37,15 @@ type progress struct {
 }
 
 // Serve answers requests until in ends, which also interrupts the one at hand.
-func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
+// shared is nil, or from [MapShared].
+func Serve(ctx context.Context, in io.Reader, out io.Writer, shared []byte) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	s := &server{fits: newRecent[[]*score.Fit](1), models: newRecent[*score.Model](8), out: bufio.NewWriterSize(out, 1<<16)}
 	answers := make(chan func() (*message, error), 1)
 	go func() {
 		for reader := bufio.NewReaderSize(in, 1<<16); ctx.Err() == nil; {
-			request, err := readMessage(reader)
+			request, err := readMessage(reader, shared)
 			switch {
 			case request == nil:
 				stop(err)

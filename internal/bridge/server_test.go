@@ -18,7 +18,7 @@ func connect(t *testing.T) func(kind string, body any, arrays ...array) *message
 	requests, send := io.Pipe()
 	receive, replies := io.Pipe()
 	ended := make(chan error)
-	go func() { ended <- Serve(t.Context(), requests, replies) }()
+	go func() { ended <- Serve(t.Context(), requests, replies, nil) }()
 	t.Cleanup(func() { _, _ = send.Close(), <-ended })
 	reader := bufio.NewReader(receive)
 	return func(kind string, body any, arrays ...array) *message {
@@ -26,7 +26,7 @@ func connect(t *testing.T) func(kind string, body any, arrays ...array) *message
 			t.Fatal(err)
 		}
 		for {
-			if reply := testkit.Must(readMessage(reader)); reply.Kind != "progress" {
+			if reply := testkit.Must(readMessage(reader, nil)); reply.Kind != "progress" {
 				return reply
 			}
 		}
@@ -67,10 +67,11 @@ func TestServeEndsWithItsInput(t *testing.T) {
 	for input, clean := range map[string]bool{
 		"":        true,
 		"hello\n": false,
-		`{"kind":"fit","arrays":[{"type":"f4","shape":[-1,2]}]}` + "\n":   false,
-		`{"kind":"fit","arrays":[{"type":"f4","shape":[1,2]}]}` + "\nabc": false,
+		`{"kind":"fit","arrays":[{"type":"f4","shape":[1,3],"offset":0}]}` + "\n": false,
+		`{"kind":"fit","arrays":[{"type":"f4","shape":[-1,2]}]}` + "\n":           false,
+		`{"kind":"fit","arrays":[{"type":"f4","shape":[1,2]}]}` + "\nabc":         false,
 	} {
-		if err := Serve(t.Context(), strings.NewReader(input), io.Discard); (err == nil) != clean {
+		if err := Serve(t.Context(), strings.NewReader(input), io.Discard, make([]byte, 8)); (err == nil) != clean {
 			t.Errorf("%q: %v", input, err)
 		}
 	}

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from ._program import PROGRAM
 from ._progress import Progress
+from ._shared import SharedMemory
 
 Array = NDArray[Any]
 StrPath = str | os.PathLike[str]
@@ -50,10 +51,11 @@ class _Server:
     """One running program, used by one thread at a time."""
 
     def __init__(self) -> None:
-        self.environment = _environment()
+        self.environment, self.shared = _environment(), SharedMemory()
         # A group of its own keeps the terminal's Ctrl-C from ending an idle server.
         self.process = subprocess.Popen(
-            [PROGRAM, "bridge"],
+            [PROGRAM, "bridge", *map(str, self.shared.descriptors)],
+            pass_fds=self.shared.descriptors,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             bufsize=0,
@@ -70,10 +72,14 @@ class _Server:
                     fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)
 
     def send(self, kind: str, body: Any, arrays: Mapping[str, Array]) -> None:
-        listed = [{"name": name, "type": array.dtype.str[1:], "shape": array.shape} for name, array in arrays.items()]
+        offsets = self.shared.put(arrays)
+        listed = [
+            {"name": name, "type": array.dtype.str[1:], "shape": array.shape, "offset": offsets.get(name)}
+            for name, array in arrays.items()
+        ]
         message = {"kind": kind, "body": body, "arrays": listed}
         line = json.dumps(message, default=_plain, allow_nan=False) + "\n"
-        for array in [bytes_array(line.encode()), *arrays.values()]:
+        for array in [bytes_array(line.encode()), *(arrays[name] for name in arrays if name not in offsets)]:
             rest = np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
             while rest:
                 rest = rest[self.requests.write(rest) :]
@@ -97,6 +103,7 @@ class _Server:
     def disown(self) -> None:
         """Close the pipes without the reader's lock, which a fork may have left held."""
         _servers.discard(self)
+        self.shared.close()
         self.requests.close()
         self.replies.raw.close()
         self.process.returncode = self.process.returncode or 0

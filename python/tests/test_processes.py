@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from conftest import Floats, few
-from facefold import GraphRegressor, _bridge
+from facefold import GraphRegressor, _bridge, _shared
 
 Curve = tuple[Floats, Floats]
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses signals and fork")
@@ -90,3 +90,11 @@ def test_threads_and_forks_get_their_own_answers(curve: Curve) -> None:
         in_forks = forks.map_async(model.predict, parts)
         assert np.concatenate(list(threads.map(model.predict, parts))) == pytest.approx(want, abs=1e-3)
         assert np.concatenate(in_forks.get(60)) == pytest.approx(want, abs=1e-3)
+
+
+def test_what_the_shared_memory_cannot_hold_takes_the_pipe(curve: Curve, monkeypatch: pytest.MonkeyPatch) -> None:
+    X, truth = curve
+    want = GraphRegressor(views=[4, 1]).fit(X, few(truth, 30)).transduction_
+    monkeypatch.setattr(_shared, "_SIZE", 4096)
+    monkeypatch.setenv("FACEFOLD_ANOTHER_PROCESS", "1")
+    assert np.array_equal(GraphRegressor(views=[4, 1]).fit(X, few(truth, 30)).transduction_, want)
