@@ -71,11 +71,3 @@ func borrow[T any](pool *sync.Pool, n int) *[]T {
 	*held = slices.Grow((*held)[:0], n)[:n]
 	return held
 }
-
-// Accelerated tells whether this CPU has vector kernels. Without them, use float32.
-func Accelerated() bool { return len(vectorKernels()) > 0 }
-
-var best = sync.OnceValue(func() kernels {
-	all := append([]kernels{portable}, vectorKernels()...)
-	return all[len(all)-1]
-})

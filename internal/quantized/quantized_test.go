@@ -127,3 +127,19 @@ func BenchmarkApply(b *testing.B) {
 		})
 	}
 }
+
+func TestKernelsThatDisagreeAreNotChosen(t *testing.T) {
+	used := false
+	same, broken := portable, portable
+	same.multiply = func(sums [][Panel]float32, x []inputChunk, t *tile) { used = true; multiplyPortable(sums, x, t) }
+	broken.multiply = func(sums [][Panel]float32, x []inputChunk, t *tile) { multiplyPortable(sums[1:], x[1:], t) }
+	chosen := choose([]kernels{portable, same, broken})
+	if used = false; !slices.Equal(chosen.sample(), portable.sample()) || !used {
+		t.Error("the last kernels that agree were not chosen")
+	}
+	for i, k := range vectorKernels() {
+		if !slices.Equal(k.sample(), vectorKernels()[0].sample()) {
+			t.Errorf("this CPU's kernels %d would be passed over", i)
+		}
+	}
+}
