@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"runtime"
 	"sync"
 	"time"
 
@@ -42,6 +43,9 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, shared []byte) erro
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	s := &server{fits: newRecent[[]*score.Fit](1), models: newRecent[*score.Model](8), out: bufio.NewWriterSize(out, 1<<16)}
+	// Never touched, so it takes no memory. Without it the collector runs all the time on a heap this small.
+	ballast := make([]byte, 16<<20)
+	defer runtime.KeepAlive(ballast)
 	answers := make(chan func() (*message, error), 1)
 	go func() {
 		for reader := bufio.NewReaderSize(in, 1<<16); ctx.Err() == nil; {
