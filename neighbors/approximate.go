@@ -12,6 +12,7 @@ const (
 	targetRecall = 0.97 // several standard errors of its estimate above the .95 that is promised
 	// mostCompared keeps the time linear on data with no structure to exploit, such as pure noise.
 	mostCompared = 100_000
+	fewestProbes = 2
 )
 
 // searchApproximately compares each row with its own cell and the next nearest ones.
@@ -25,12 +26,12 @@ func searchApproximately(ctx context.Context, s *set, seed uint64) error {
 	if err != nil {
 		return err
 	}
-	probes, compared := max(ranks[int(targetRecall*float64(len(ranks)))], 2), rowsCompared(s, c, random)
+	probes, compared := max(ranks[int(targetRecall*float64(len(ranks)))], fewestProbes), rowsCompared(s, c, random)
 	// The exact search compares a row with half of the others, and in a better order.
 	if probes >= len(compared) || min(compared[probes], mostCompared) > s.x.Rows*2/5 {
 		return searchExactly(ctx, s)
 	}
-	for probes > 2 && compared[probes] > mostCompared {
+	for probes > fewestProbes && compared[probes] > mostCompared {
 		probes--
 	}
 	found, _ := slices.BinarySearch(ranks, probes+1)
@@ -58,7 +59,9 @@ func sampleRanks(ctx context.Context, s *set, c *cells, random *rand.Rand) ([]in
 		for at := from; at < to; at++ {
 			index, _ := truth.Row(at / pairsEach)
 			if i, j := rows[at/pairsEach], index[1+at%s.K]; c.of[i] != c.of[j] {
-				ranks[at] = min(c.rank(s.row(i), c.of[j]), c.rank(s.row(j), c.of[i]))
+				if ranks[at] = c.rank(s.row(i), c.of[j]); ranks[at] > fewestProbes {
+					ranks[at] = min(ranks[at], c.rank(s.row(j), c.of[i]))
+				}
 			}
 		}
 	})

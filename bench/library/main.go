@@ -8,6 +8,7 @@ import (
 	"log"
 	"os"
 
+	"facefold/internal/must"
 	"facefold/matrix"
 	"facefold/table"
 )
@@ -22,20 +23,9 @@ func main() {
 	if len(os.Args) < 2 || calls[os.Args[1]] == nil {
 		log.Fatal("name a call; `make bench` runs this program")
 	}
-	check(json.NewEncoder(os.Stdout).Encode(calls[os.Args[1]](context.Background(), os.Args[2:])))
+	must.Succeed(json.NewEncoder(os.Stdout).Encode(calls[os.Args[1]](context.Background(), os.Args[2:])))
 }
 
 func readMatrix(ctx context.Context, path string) matrix.F32 {
-	return must(table.ReadFeatures(ctx, path, table.FeatureOptions{})).Views[0].X
-}
-
-func check(err error) {
-	if err != nil {
-		log.Fatal(err)
-	}
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
+	return must.Get(table.ReadFeatures(ctx, path, table.FeatureOptions{})).Views[0].X
 }
