@@ -49,7 +49,8 @@ func median(values []float64) float64 { return slices.Sorted(slices.Values(value
 func plateau(scales []Scale) (Scale, bool) {
 	for q := 1; q+2 < len(scales); q++ {
 		run := []float64{scales[q].Dimension, scales[q+1].Dimension, scales[q+2].Dimension}
-		if slices.Max(run) < 1.12*slices.Min(run) && 1.6*slices.Max(run) < scales[0].Dimension {
+		wide := scales[q+2].Distance > 1.2*scales[q].Distance // in high dimensions they lie too close to tell
+		if wide && slices.Max(run) < 1.12*slices.Min(run) && 1.6*slices.Max(run) < scales[0].Dimension {
 			return Scale{Distance: scales[q].Distance, Dimension: median(run)}, true
 		}
 	}
