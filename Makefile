@@ -33,8 +33,9 @@ test:
 	go test ./...
 
 # The packages that have SIMD kernels, on an emulated arm64 CPU. It needs qemu-aarch64.
+# Whole neighbour searches take minutes there; their kernel is still compared with its reference.
 test-arm64:
-	GOARCH=arm64 FACEFOLD_TEST_SLOW= go test -short -exec qemu-aarch64 $(NUMERICAL)
+	GOARCH=arm64 FACEFOLD_TEST_SLOW= go test -skip 'TestApproximate|TestShortLists|TestExactSearches' -exec qemu-aarch64 $(NUMERICAL)
 
 lint: $(LINTER)
 	$(LINTER) run
