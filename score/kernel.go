@@ -201,7 +201,8 @@ func (k *kernelSearch) climb(ctx context.Context, best []float64, evaluations in
 // dropUseless removes each part, from the first given on, that the ratings do not
 // clearly favour, so that a poor description or an unrelated column does no harm.
 func (k *kernelSearch) dropUseless(offsets []float64, first int) (dropped bool) {
-	const clearly = 1.5
+	// A handful of ratings cannot favour anything clearly, and needs the help most.
+	clearly := Range{-1, 1.5}.clamp(float64(k.sets[0].len()-12) / 10)
 	for i := 2 + first; i < len(k.beliefs); i++ {
 		with, kept := k.evidence(offsets, nil), k.beliefs[i]
 		if k.beliefs[i] = (belief{}); k.evidence(offsets, nil) < with-clearly {
