@@ -66,7 +66,7 @@ func (f *Fit) HeldOut() []Prediction {
 
 // Audit ranks the records by how unlike they are to what the rest predict.
 func (f *Fit) Audit(ctx context.Context) (Audit, error) {
-	const suspect, similarCount = 3, 3
+	const similarCount = 3
 	if len(f.truths) == 0 || f.ratings.Rankings != nil {
 		return Audit{}, errors.New("an audit needs ratings or classes")
 	}
@@ -83,7 +83,7 @@ func (f *Fit) Audit(ctx context.Context) (Audit, error) {
 		similar := tabulate(len(nearest), func(n int) Truth { return f.truths[nearest[n]] })
 		for _, record := range truth.records {
 			finding := find(i, record)
-			finding.Record, finding.Item, finding.Similar, finding.Suspect = record, truth.Item, similar, finding.Surprise > suspect
+			finding.Record, finding.Item, finding.Similar, finding.Suspect = record, truth.Item, similar, finding.Surprise > far
 			if f.ratings.Raters != nil {
 				finding.Rater = f.ratings.Raters[record]
 			}
@@ -106,12 +106,10 @@ func (f *Fit) findClass(i, record int) Finding {
 }
 
 func (f *Fit) scoreFinder() func(i, record int) Finding {
-	z, predictions := f.standardized(f.heldOut), f.HeldOut()
-	// The spread of the sound ratings; its floor serves ratings that the features fit exactly.
-	spread := max(robustSpread(z), rootMeanSquare(z)/4, math.SmallestNonzeroFloat32)
+	surprises, predictions := f.surprises(f.heldOut), f.HeldOut()
 	p, between := f.panel, square(f.summary.Accuracy.RMSE)
 	return func(i, record int) Finding {
-		finding := Finding{Rating: f.truths[i].Value, Expected: predictions[i].Score, Surprise: math.Abs(z[i]) / spread}
+		finding := Finding{Rating: f.truths[i].Value, Expected: predictions[i].Score, Surprise: surprises[i]}
 		if p == nil {
 			return finding
 		}

@@ -89,6 +89,18 @@ func TestEachRefinementHelpsWhereItShould(t *testing.T) {
 	}
 }
 
+// One rater's whole numbers are mostly the same, and the few others carry all the signal.
+func TestRareRatingsOnACoarseScaleAreNotTakenForSlips(t *testing.T) {
+	x, truth, y := embeddings(testkit.Random(8), 700, 12, 0.3)
+	for i := range y {
+		y[i] = 1 + math.Floor(max(y[i]-3.1, 0)/0.8)
+	}
+	fit := fitFirst(t, x, y[:300], score.Settings{})
+	if s := fit.Summary(); s.Discounted > 6 || s.Transform != "" || correlationAfter(t, fit, truth, 300) < 0.7 {
+		t.Errorf("%+v, PC %.2f", s, correlationAfter(t, fit, truth, 300))
+	}
+}
+
 func TestExtremesAreFavouredWhenAsked(t *testing.T) {
 	x, _, y := embeddings(testkit.Random(4), 1200, 40, 0.45)
 	tails := func(settings score.Settings) (total float64) {

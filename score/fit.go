@@ -90,8 +90,8 @@ func (f *Fit) observe(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, distinct := number(copies)
-	f.summary.Duplicates = len(copies) - len(distinct)
+	_, sets := number(copies)
+	f.summary.Duplicates = len(copies) - len(sets)
 	if f.seen.groups, err = f.items.joinGroups(f.seen.items, copies); err != nil {
 		return err
 	}

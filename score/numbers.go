@@ -138,11 +138,15 @@ func rootMeanSquare(values []float64) float64 {
 
 func minus(a, b []float64) []float64 { return floats.SubTo(make([]float64, len(a)), a, b) }
 
-// robustSpread is the standard deviation of normal errors, read from their median size.
+// robustSpread is the standard deviation of normal errors, read from all but
+// the largest tenth. Their median would vanish where most ratings are equal.
 func robustSpread(errors []float64) float64 {
-	const medianSize = 0.6745
-	return quantile(0.5, tabulate(len(errors), func(i int) float64 { return math.Abs(errors[i]) })) / medianSize
+	const kept, keptSpread = 0.9, 0.789
+	sizes := slices.Sorted(slices.Values(each(errors, math.Abs)))
+	return rootMeanSquare(sizes[:max(int(kept*float64(len(sizes))), 1)]) / keptSpread
 }
+
+func distinct(values []float64) []float64 { return slices.Compact(slices.Sorted(slices.Values(values))) }
 
 // ridge returns the w that minimises ‖y − x·w‖² + Σⱼ penaltyⱼ·wⱼ², and each row's residual were it left out.
 func ridge(x matrix.F64, y, penalty []float64) (weights, heldOut []float64, err error) {

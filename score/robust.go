@@ -17,22 +17,38 @@ func (f *Fit) trusted() observations {
 	return seen
 }
 
+// far is the surprise past which a rating is probably wrong.
+const far = 3
+
+// surprises returns the size of each held-out residual, in standard deviations
+// of the sound ones. On a coarse scale, a miss by one step is never far.
+func (f *Fit) surprises(heldOut []float64) []float64 {
+	z, levels := f.standardized(heldOut), distinct(firstColumn(f.seen.y))
+	step := 0.0
+	if len(levels) > 1 && 2*len(levels) < len(z) {
+		step = slices.Min(minus(levels[1:], levels[:len(levels)-1]))
+	}
+	deviation := mean(tabulate(len(z), f.deviation))
+	spread := max(robustSpread(z), 1.25*step/(far*deviation), math.SmallestNonzeroFloat32)
+	return each(z, func(z float64) float64 { return math.Abs(z) / spread })
+}
+
 // discountSlips gives a rating that is far from its held-out score as much
-// noise as would explain it, and learns again. That is kept only if the typical
-// error falls, so that true extremes and sharp edges stay as they are.
+// noise as would explain it, and learns again. That is kept only if the other
+// ratings are then predicted better, so that true extremes and sharp edges stay as they are.
 func (f *Fit) discountSlips(ctx context.Context) error {
-	const fewest, rounds, far, worthwhile = 15, 3, 3, 0.2
+	const fewest, rounds, worthwhile = 15, 3, 0.2
 	for round := 0; round < rounds && f.seen.len() >= fewest; round++ {
-		z := f.standardized(firstColumn(f.solution.heldOut))
-		spread, slips := robustSpread(z), make([]float64, len(z))
-		count, blamed := 0, 0.0
-		for i := range z {
-			if spread > 0 && math.Abs(z[i]) > far*spread {
-				slips[i] = 4 * (square(z[i]/spread) - square(far) + 1) * square(f.deviation(i)) / f.solution.Noise
-				count, blamed = count+1, blamed+square(z[i])
+		surprises := f.surprises(firstColumn(f.solution.heldOut))
+		slips, count, blamed := make([]float64, len(surprises)), 0, 0.0
+		for i, surprise := range surprises {
+			if surprise > far {
+				slips[i] = 4 * (square(surprise) - square(far) + 1) * square(f.deviation(i)) / f.solution.Noise
+				count, blamed = count+1, blamed+square(surprise)
 			}
 		}
-		if blamed <= worthwhile*floats.Dot(z, z) || f.slips != nil && slices.Max(slips) < 2*slices.Max(f.slips) && count <= f.summary.Discounted {
+		settled := f.slips != nil && count <= f.summary.Discounted && slices.Max(slips) < 2*slices.Max(f.slips)
+		if settled || blamed <= worthwhile*floats.Dot(surprises, surprises) {
 			return nil
 		}
 		other := *f
@@ -40,7 +56,7 @@ func (f *Fit) discountSlips(ctx context.Context) error {
 		if err := other.train(ctx); err != nil {
 			return err
 		}
-		if other.typicalError() >= f.typicalError() {
+		if limit := far * robustSpread(f.misses()); other.cappedError(limit) >= f.cappedError(limit) {
 			return nil
 		}
 		*f = other
@@ -48,6 +64,8 @@ func (f *Fit) discountSlips(ctx context.Context) error {
 	return nil
 }
 
-func (f *Fit) typicalError() float64 {
-	return meanAbsolute(minus(firstColumn(f.seen.y), firstColumn(f.solution.heldOut)))
+func (f *Fit) misses() []float64 { return minus(firstColumn(f.seen.y), firstColumn(f.solution.heldOut)) }
+
+func (f *Fit) cappedError(limit float64) float64 {
+	return rootMeanSquare(each(f.misses(), Range{-limit, limit}.clamp))
 }

@@ -19,12 +19,12 @@ func (it *Items) newTerritory(ctx context.Context, seen observations) (*territor
 	const margin, leastLimit = 2.5, 0.25
 	t := &territory{Rated: it.rows.sketch.Gather(it.landmarks(seen, min(seen.len(), mostExactRatings)))}
 	groups := it.shuffledGroups(seen)
-	distinct := it.rows.gather(tabulate(min(len(groups), mostLandmarks), func(g int) int { return seen.items[groups[g][0]] }))
-	lists, err := neighbors.All(ctx, distinct.sketch, 1, neighbors.Options{Search: neighbors.Exact})
+	apart := it.rows.gather(tabulate(min(len(groups), mostLandmarks), func(g int) int { return seen.items[groups[g][0]] }))
+	lists, err := neighbors.All(ctx, apart.sketch, 1, neighbors.Options{Search: neighbors.Exact})
 	if err != nil {
 		return nil, err
 	}
-	t.Limit = max(margin*quantile(0.95, fullDistances(distinct, lists)), leastLimit)
+	t.Limit = max(margin*quantile(0.95, fullDistances(apart, lists)), leastLimit)
 	return t, nil
 }
 

@@ -61,13 +61,14 @@ func each(values []float64, change func(float64) float64) []float64 {
 }
 
 // chooseTransform returns the transform that cuts the held-out error, on the
-// ratings' own scale, by clearly more than chance; or nil.
+// ratings' own scale, by clearly more than chance; or nil. It must not raise the
+// squared error, or it would win by always giving the commonest rating.
 func (f *Fit) chooseTransform(ctx context.Context) (*transform, error) {
-	const fewest, leastSkew, leastGain, leastZ = 20, 0.5, 0.02, 1.5
+	const fewest, fewestLevels, leastSkew, leastGain, leastZ = 20, 8, 0.5, 0.02, 1.5
 	sample := f.items.tuningSets(f.seen)[0]
 	y := firstColumn(sample.y)
 	skew, spread := stat.Skew(y, nil), stat.StdDev(y, nil)
-	if len(y) < fewest || !(math.Abs(skew) > leastSkew) {
+	if len(y) < fewest || len(distinct(y)) < fewestLevels || !(math.Abs(skew) > leastSkew) {
 		return nil, nil
 	}
 	all := firstColumn(f.seen.y)
@@ -96,7 +97,7 @@ func (f *Fit) chooseTransform(ctx context.Context) (*transform, error) {
 	best, bestGain := 0, leastGain*mean(misses(0))
 	for c := 1; c < len(choices); c++ {
 		gain, deviation := stat.MeanStdDev(minus(misses(0), misses(c)), nil)
-		if gain > bestGain && gain > leastZ*deviation/math.Sqrt(float64(len(y))) {
+		if gain > bestGain && gain > leastZ*deviation/math.Sqrt(float64(len(y))) && rootMeanSquare(misses(c)) < 1.02*rootMeanSquare(misses(0)) {
 			best, bestGain = c, gain
 		}
 	}

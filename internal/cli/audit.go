@@ -27,10 +27,9 @@ with the rest, go to standard error. The ratings file is never changed.`,
 		Args: needArgs,
 	}
 	var output, corrected string
-	f := addScoringFlags(cmd)
-	f.addMethodFlag(cmd)
 	tableFlag(cmd, &output)
 	outputFlag(cmd, &corrected, "corrected", "write a copy of the ratings, with the expected value in place of each suspect", table.CheckResultPath)
+	f := addScoringFlags(cmd)
 	_ = cmd.MarkFlagRequired("ratings") // the flag exists
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return a.audit(cmd.Context(), args, f, output, corrected)

@@ -37,8 +37,7 @@ deviation over the splits. Duplicates and groups never straddle a split.`,
   facefold evaluate people --identify --enrolled 1,2 --rule auto,entropy`,
 		Args: needArgs,
 	}
-	f, flags := &evaluateFlags{scoringFlags: addScoringFlags(cmd)}, cmd.Flags()
-	f.addMethodFlag(cmd, allMethods)
+	f, flags := &evaluateFlags{}, cmd.Flags()
 	flags.IntVar(&f.protocol.Folds, "folds", 5, "cross-validate in `K` folds")
 	flags.IntSliceVar(&f.protocol.Rated, "rated", nil, "train on draws of these sizes: `N,...`")
 	flags.IntVar(&f.protocol.Repeats, "repeats", 10, "draws of each size")
@@ -49,6 +48,7 @@ deviation over the splits. Duplicates and groups never straddle a split.`,
 	flags.BoolVar(&f.json, "json", false, "print JSON")
 	tableFlag(cmd, &f.output)
 	outputFlag(cmd, &f.plot, "plot", "draw the results, as .svg or .png", chart.CheckPath)
+	f.scoringFlags = addScoringFlags(cmd, allMethods)
 	f.identification = addIdentificationFlags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("folds", "rated", "test")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

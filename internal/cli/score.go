@@ -29,12 +29,12 @@ gave the ratings, and nobody else. Several inputs are several views of the same 
   facefold score photos --describe "smiling" "frowning"`,
 		Args: needArgs,
 	}
-	f := scoreFlags{scoringFlags: addScoringFlags(cmd)}
-	f.addMethodFlag(cmd)
+	var f scoreFlags
 	tableFlag(cmd, &f.output)
 	outputFlag(cmd, &f.save, "save", "save the model here, for predict", nil)
 	outputFlag(cmd, &f.summary, "summary", "save the method, its parameters and its estimated accuracy as JSON", nil)
 	outputFlag(cmd, &f.report, "report", "write the result as one page that needs no other file", endsIn(".html", ".htm"))
+	f.scoringFlags = addScoringFlags(cmd)
 	cmd.MarkFlagsOneRequired("ratings", "describe")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.score(cmd.Context(), args, f) }
 	return cmd

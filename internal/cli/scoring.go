@@ -29,9 +29,10 @@ type scoringFlags struct {
 	without  []string
 }
 
-// addScoringFlags adds all but --method, which each command words for itself.
-func addScoringFlags(cmd *cobra.Command) *scoringFlags {
-	f, flags := &scoringFlags{in: addInputFlags(cmd)}, cmd.Flags()
+// addScoringFlags goes after a command's own flags, since help lists them in order.
+func addScoringFlags(cmd *cobra.Command, moreMethods ...score.Method) *scoringFlags {
+	f, flags := &scoringFlags{}, cmd.Flags()
+	flags.SortFlags = false
 	f.settings.Method, f.settings.Normalize = score.Auto, score.NormalizeAuto
 	flags.StringVar(&f.ratings, "ratings", "", "the `FILE` of ratings, classes, distributions or comparisons")
 	flags.StringSliceVar(&f.reading.Columns, "column", nil, "the ratings' column, or several: `NAME,...`")
@@ -41,6 +42,9 @@ func addScoringFlags(cmd *cobra.Command) *scoringFlags {
 	flags.Var(&f.scale, "scale", "the ends of the rating scale; scores and intervals stay inside")
 	f.group = addGroupFlag(cmd, "group", "never judge an item by the ratings of its own group, such as one person's photos")
 	describeFlag(cmd, &f.describe)
+	f.in = addInputFlags(cmd)
+	methods := append(score.Methods(), moreMethods...)
+	choiceFlag(cmd, &f.settings.Method, "method", "the `METHOD`: "+words(methods), methods...)
 	choiceFlag(cmd, &f.settings.Normalize, "normalize", "how features are rescaled", score.Normalizations()...)
 	flags.IntVarP(&f.settings.Neighbors, "neighbors", "k", 10, "neighbours of each item in the graph")
 	for _, parameter := range f.settings.Parameters.List() {
@@ -51,10 +55,6 @@ func addScoringFlags(cmd *cobra.Command) *scoringFlags {
 	flags.StringSliceVar(&f.without, "without", nil, "switch off parts of auto: `PART,...` from "+words(score.Refinements()))
 	flags.BoolVar(&f.settings.Large, "large", false, "take the approximate route for large data, whatever the size")
 	return f
-}
-
-func (f *scoringFlags) addMethodFlag(cmd *cobra.Command, more ...score.Method) {
-	choiceFlag(cmd, &f.settings.Method, "method", "how ratings are spread", append(score.Methods(), more...)...)
 }
 
 func words[T ~string](list []T) string {

@@ -21,10 +21,9 @@ func (a *app) suggestCommand() *cobra.Command {
 		Args: needArgs,
 	}
 	var output string
-	f := addScoringFlags(cmd)
-	f.addMethodFlag(cmd)
 	count := cmd.Flags().IntP("count", "n", 20, "how many items to list")
 	tableFlag(cmd, &output)
+	f := addScoringFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *count < 1 {
 			return usageErrorf("-n must be at least 1")
