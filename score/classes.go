@@ -2,6 +2,7 @@ package score
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -42,6 +43,10 @@ func (c *classifier) estimate(outputs []float64, note string) Estimate {
 
 func (f *Fit) fitClasses(ctx context.Context) error {
 	c := &classifier{Classes: slices.Compact(slices.Sorted(slices.Values(f.ratings.Classes)))}
+	const mostClasses = 5000
+	if len(c.Classes) > mostClasses {
+		return fmt.Errorf("there are %d different classes, and the limit is %d: is this the right column?", len(c.Classes), mostClasses)
+	}
 	y := matrix.New[float64](len(f.truths), len(c.Classes))
 	for i, truth := range f.truths {
 		for _, record := range truth.records {

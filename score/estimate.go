@@ -2,11 +2,14 @@ package score
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"facefold/internal/memory"
 )
 
 // Estimate is what a fit or a model says about one item.
@@ -67,6 +70,10 @@ func conformal(z []float64) float64 {
 
 // estimates covers the listed rows. shift, unless nil, is added to the items' scores.
 func (o *output) estimates(ctx context.Context, r rows, at []int, shift []float64, intervals bool) ([]Estimate, error) {
+	outputs := o.Regressor.Weights.Rows
+	if err := memory.Check(fmt.Sprintf("%d estimates of %d numbers", len(at), outputs), 2*8*float64(len(at))*float64(outputs)); err != nil {
+		return nil, err
+	}
 	estimates := make([]Estimate, len(at))
 	err := inBlocks(ctx, r, at, func(from int, block rows) error {
 		f, err := o.Regressor.forecast(ctx, block, intervals && o.Classifier == nil)
