@@ -67,7 +67,7 @@ def many(folder: Path) -> dict[str, Run]:
 @row("nfme", "NFME at one setting, 5,500×768, 4,400 ratings")
 def nfme(folder: Path) -> dict[str, Run]:
     problem = Problem(folder, portraits(), portrait_ratings()[1], 4400)
-    setting = "--method nfme --beta 10 --mu 0.1 --gamma 1 --width 1".split()
+    setting = ["--method", "nfme", "--beta", "10", "--mu", "0.1", "--gamma", "1", "--width", "1"]
     return {"facefold": problem.ours(*setting), "NumPy closed form": problem.theirs("nfme")}
 
 

@@ -11,6 +11,7 @@ import (
 	"facefold"
 	"facefold/encoder"
 	"facefold/evaluate"
+	"facefold/internal/must"
 	"facefold/matrix"
 	"facefold/score"
 	"facefold/table"
@@ -34,7 +35,7 @@ func embed(folder, name string) *facefold.Collection {
 		}
 	}}
 	options := facefold.Options{Photos: encoder.Settings{Encoder: name}, Report: report}
-	items := must(facefold.Load(context.Background(), []string{filepath.Join(folder, "Images")}, options))
+	items := must.Get(facefold.Load(context.Background(), []string{filepath.Join(folder, "Images")}, options))
 	if slices.Contains(items.Rows, -1) {
 		log.Fatal("some of the photos cannot be read")
 	}
@@ -42,10 +43,10 @@ func embed(folder, name string) *facefold.Collection {
 }
 
 func loadDataSet(folder string) *dataSet {
-	file := must(table.ReadRatings(filepath.Join(folder, "distribution.csv"), table.RatingOptions{}))
+	file := must.Get(table.ReadRatings(filepath.Join(folder, "distribution.csv"), table.RatingOptions{}))
 	items := embed(folder, encoder.SigLIP2)
 	d := &dataSet{folder: folder, ids: items.IDs, views: items.Views, counts: matrix.New[float64](len(items.IDs), len(levels))}
-	for record, item := range must(file.Items(d.ids)) {
+	for record, item := range must.Get(file.Items(d.ids)) {
 		copy(d.counts.Row(item), file.Distribution.Counts.Row(record))
 	}
 	for _, truth := range d.distributions().Truths() {
@@ -100,14 +101,14 @@ func (d *dataSet) distributions() score.Ratings {
 
 func (d *dataSet) officialFolds() (protocol evaluate.Protocol) {
 	for fold := 1; fold <= 5; fold++ {
-		names := must(table.ReadNames(filepath.Join(d.folder, "folds", fmt.Sprintf("test_%d.txt", fold))))
-		protocol.Tests = append(protocol.Tests, must(table.NewMatcher(d.ids).Match(names)))
+		names := must.Get(table.ReadNames(filepath.Join(d.folder, "folds", fmt.Sprintf("test_%d.txt", fold))))
+		protocol.Tests = append(protocol.Tests, must.Get(table.NewMatcher(d.ids).Match(names)))
 	}
 	return protocol
 }
 
 func (d *dataSet) evaluate(ratings score.Ratings, settings score.Settings, protocol evaluate.Protocol) []evaluate.Result {
-	return must(evaluate.Scoring(context.Background(), d.views, []score.Ratings{ratings}, settings, protocol)).Results
+	return must.Get(evaluate.Scoring(context.Background(), d.views, []score.Ratings{ratings}, settings, protocol)).Results
 }
 
 func (d *dataSet) draws(settings score.Settings, protocol evaluate.Protocol) []evaluate.Result {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"facefold/internal/atomicfile"
+	"facefold/internal/must"
 )
 
 const page = "docs/results.md"
@@ -41,12 +42,12 @@ func main() {
 // rewrite puts the text between the table's marks.
 func rewrite(name, text string) {
 	start, end := "<!-- table "+name+" -->\n", "<!-- end -->\n"
-	before, rest, _ := strings.Cut(string(must(os.ReadFile(page))), start)
+	before, rest, _ := strings.Cut(string(must.Get(os.ReadFile(page))), start)
 	_, after, found := strings.Cut(rest, end)
 	if !found {
 		log.Fatalf("%s has no place for the table %q", page, name)
 	}
-	check(atomicfile.Write(page, func(w io.Writer) error {
+	must.Succeed(atomicfile.Write(page, func(w io.Writer) error {
 		_, err := io.WriteString(w, before+start+text+end+after)
 		return err
 	}))
@@ -61,15 +62,4 @@ func header(cells ...string) string {
 // figure drops the leading zero, as the paper does.
 func figure(value float64, digits int) string {
 	return strings.Replace(fmt.Sprintf("%.*f", digits, value), "0.", ".", 1)
-}
-
-func check(err error) {
-	if err != nil {
-		log.Fatal(err)
-	}
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
 }

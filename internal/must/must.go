@@ -1,5 +1,5 @@
 // Package must is for calls that only a bug can make fail, such as building a
-// GoMLX graph from shapes that are known to fit. It is never for users' data.
+// GoMLX graph from shapes that are known to fit, and for the benchmarks. It is never for users' data.
 package must
 
 // Succeed panics on an error.
