@@ -9,6 +9,7 @@ import (
 	"github.com/gomlx/compute/shapes"
 
 	"facefold/internal/must"
+	_ "facefold/internal/sme" // before GoMLX picks its kernels
 	"facefold/matrix"
 )
 

@@ -16,6 +16,8 @@ import (
 	"github.com/gomlx/gomlx/ml/model"
 	"github.com/gomlx/onnx-gomlx/onnx/parser"
 	"google.golang.org/protobuf/proto"
+
+	_ "facefold/internal/sme" // before GoMLX picks its kernels
 )
 
 // Model is a parsed ONNX file.

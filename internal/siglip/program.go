@@ -12,6 +12,7 @@ import (
 	"facefold/internal/linalg"
 	"facefold/internal/must"
 	"facefold/internal/quantized"
+	_ "facefold/internal/sme" // before GoMLX picks its kernels
 	"facefold/matrix"
 )
 
