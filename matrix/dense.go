@@ -17,11 +17,11 @@ type Dense[T Float] struct {
 	Data       []T
 }
 
-// F32 holds features; F64 holds whatever is factorised.
-type (
-	F32 = Dense[float32]
-	F64 = Dense[float64]
-)
+// F32 holds features.
+type F32 = Dense[float32]
+
+// F64 holds whatever is factorised.
+type F64 = Dense[float64]
 
 // New returns a matrix of zeros.
 func New[T Float](rows, cols int) Dense[T] {

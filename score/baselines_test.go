@@ -20,7 +20,7 @@ func TestBaselinesMatchScikitLearn(t *testing.T) {
 		}
 	}
 	for i := range y {
-		y[i] = float64(x.At(i, 0)) + math.Pow(float64(x.At(i, 1)), 2) + 0.2*math.Cos(9*float64(i))
+		y[i] = float64(x.At(i, 0)) + square(float64(x.At(i, 1))) + 0.2*math.Cos(9*float64(i))
 	}
 	for method, c := range map[score.Method]struct {
 		parameters score.Parameters

@@ -14,6 +14,8 @@ import (
 
 func viewOf(x matrix.F32) []matrix.View { return []matrix.View{{Name: "x", X: x}} }
 
+func square(x float64) float64 { return x * x }
+
 func upTo(n int) []int {
 	items := make([]int, n)
 	for i := range items {

@@ -37,7 +37,7 @@ func TestADistributionHasTheScoreForItsMean(t *testing.T) {
 	levels, shares := []float64{1, 2, 3, 4, 5}, matrix.New[float64](x.Rows, 5)
 	for i := range x.Rows {
 		for j, level := range levels {
-			shares.Set(i, j, math.Exp(-math.Pow(level-truth[i], 2)))
+			shares.Set(i, j, math.Exp(-square(level-truth[i])))
 		}
 		floats.Scale(1/floats.Sum(shares.Row(i)), shares.Row(i))
 	}
@@ -108,9 +108,9 @@ func TestAgreementMatchesTheAnalysisOfVariance(t *testing.T) {
 	var items, raters, errs float64
 	for record, value := range ratings.Values {
 		grand, item, rater := floats.Sum(raterMeans)/k, itemMeans[record/k], raterMeans[record%k]
-		items += math.Pow(item-grand, 2) / (n - 1)
-		raters += math.Pow(rater-grand, 2) / (k - 1)
-		errs += math.Pow(value-item-rater+grand, 2) / ((n - 1) * (k - 1))
+		items += square(item-grand) / (n - 1)
+		raters += square(rater-grand) / (k - 1)
+		errs += square(value-item-rater+grand) / ((n - 1) * (k - 1))
 	}
 	want := []float64{(items - errs) / (items + (k-1)*errs + k*(raters-errs)/n), (items - errs) / (items + (raters-errs)/n)}
 	got := testkit.Must(prepare(t, x, score.Settings{}).Fit(t.Context(), ratings)).Summary().Agreement

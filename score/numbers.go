@@ -146,7 +146,9 @@ func robustSpread(errors []float64) float64 {
 	return rootMeanSquare(sizes[:max(int(kept*float64(len(sizes))), 1)]) / keptSpread
 }
 
-func distinct(values []float64) []float64 { return slices.Compact(slices.Sorted(slices.Values(values))) }
+func distinct(values []float64) []float64 {
+	return slices.Compact(slices.Sorted(slices.Values(values)))
+}
 
 // ridge returns the w that minimises ‖y − x·w‖² + Σⱼ penaltyⱼ·wⱼ², and each row's residual were it left out.
 func ridge(x matrix.F64, y, penalty []float64) (weights, heldOut []float64, err error) {

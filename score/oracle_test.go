@@ -24,7 +24,7 @@ func squaredDistances(x matrix.F32) (d *mat.Dense, mean float64) {
 	d = mat.NewDense(x.Rows, x.Rows, nil)
 	d.Apply(func(i, j int, _ float64) (total float64) {
 		for c := range x.Cols {
-			total += math.Pow(float64(x.At(i, c))-float64(x.At(j, c)), 2)
+			total += square(float64(x.At(i, c)) - float64(x.At(j, c)))
 		}
 		return total
 	}, d)

@@ -64,7 +64,9 @@ func (f *Fit) discountSlips(ctx context.Context) error {
 	return nil
 }
 
-func (f *Fit) misses() []float64 { return minus(firstColumn(f.seen.y), firstColumn(f.solution.heldOut)) }
+func (f *Fit) misses() []float64 {
+	return minus(firstColumn(f.seen.y), firstColumn(f.solution.heldOut))
+}
 
 func (f *Fit) cappedError(limit float64) float64 {
 	return rootMeanSquare(each(f.misses(), Range{-limit, limit}.clamp))
