@@ -19,7 +19,8 @@ Curve = tuple[Floats, Floats]
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses signals and fork")
 
 LONG_FIT = """
-import numpy, facefold
+import signal, numpy, facefold
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell ignores it for jobs in the background
 X = numpy.random.default_rng(0).normal(size=(20000, 256)).astype("f4")
 model = facefold.GraphRegressor(progress=True)
 try:
