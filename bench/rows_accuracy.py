@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from scipy.io import loadmat
+from sklearn.neighbors import kneighbors_graph
 
 from harness import Run, facefold, row, shared
 from inputs import portrait_ratings, portrait_views, portraits
@@ -79,9 +80,10 @@ def classes(file: str, features: str, labels: str) -> Callable[[Path], dict[str,
         members = [np.flatnonzero(y == label) for label in range(y.max() + 1)]
         draws = {each: [np.concatenate([random.choice(m, each, replace=False) for m in members]) for _ in range(10)] for each in (1, 5)}
         np.save(folder / "x.npy", x)
+        graphs = [kneighbors_graph(x, k, include_self=True) for k in (4, 7, 15)]
         return {
             "facefold": ours(folder, [folder / "x.npy"], y, draws),
-            "LabelSpreading, best of 6": theirs([scoring.spreading(k, a) for k in (4, 7, 15) for a in (0.9, 0.99)], x, y, draws),
+            "LabelSpreading, best of 6": theirs([scoring.spreading(a, g) for g in graphs for a in (0.9, 0.99)], x, y, draws),
             "Poisson learning, best of 2": theirs([scoring.poisson(k) for k in (10, 25)], x, y, draws),
         }
 

@@ -34,13 +34,15 @@ def svr_grid() -> Task:
     return task
 
 
-def spreading(neighbors: int = 10, alpha: float = 0.99) -> Task:
+def spreading(alpha: float = 0.99, graph: object = None) -> Task:
+    """With a graph, that stands in for its own ten neighbours."""
     from sklearn.semi_supervised import LabelSpreading
 
     def task(x: np.ndarray, rated: np.ndarray, y: np.ndarray) -> np.ndarray:
         labels = np.full(len(x), -1)
         labels[rated] = y
-        return LabelSpreading(kernel="knn", n_neighbors=neighbors, alpha=alpha, max_iter=1000).fit(x, labels).transduction_
+        kernel = "knn" if graph is None else lambda *_: graph
+        return LabelSpreading(kernel, n_neighbors=10, alpha=alpha, max_iter=1000).fit(x, labels).transduction_
 
     return task
 
