@@ -49,6 +49,20 @@ func TestIntervalsCoverNineRatingsInTen(t *testing.T) {
 	}
 }
 
+func TestFlexibleIntervalsCoverNineRatingsInTenToo(t *testing.T) {
+	x, _, y := embeddings(testkit.Random(1), 1000, 5, 0.3)
+	settings := score.Settings{Method: score.FME, Parameters: score.Parameters{Beta: new(10.0), Mu: new(0.1), Gamma: new(1.0)}}
+	covered := 0
+	for i, e := range testkit.Must(fitFirst(t, x, y[:400], settings).Estimates(t.Context()))[400:] {
+		if e.Low <= y[400+i] && y[400+i] <= e.High {
+			covered++
+		}
+	}
+	if covered < 510 || covered > 570 {
+		t.Errorf("%d of 600 covered", covered)
+	}
+}
+
 func TestAViewOfNoiseIsGivenLittleWeight(t *testing.T) {
 	random := testkit.Random(2)
 	x, truth, y := embeddings(random, 400, 10, 0.1)

@@ -146,5 +146,6 @@ func (it *Items) leaveOutFlexible(ctx context.Context, g *regressor, system grap
 	if err != nil && ctx.Err() == nil {
 		return solution{regressor: g}, nil //nolint:nilerr // the probes were too coarse, so cross-validation takes over
 	}
+	g.ownVariance = mean(s.variance)
 	return s, err
 }

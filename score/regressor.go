@@ -24,6 +24,8 @@ type regressor struct {
 
 	// own, unless empty, holds the outputs of the collection's own items, where the method gives them more than the regressor.
 	own matrix.F64
+	// ownVariance is then theirs, about the same for all.
+	ownVariance float64
 }
 
 func (g *regressor) addConstants(constants []float64) {
@@ -84,11 +86,12 @@ func (g *regressor) forecast(ctx context.Context, r rows, withVariance bool) (fo
 		return forecast{}, err
 	}
 	f := forecast{outputs: linalg.MulT(b, g.Weights), cutOff: cutOff}
-	if g.own.Rows > 0 && r.items != nil {
-		f.outputs = g.own.Gather(r.items)
-	}
-	f.variance = slices.Repeat([]float64{math.NaN()}, r.len())
-	if withVariance {
+	switch {
+	case g.own.Rows > 0 && r.items != nil:
+		f.outputs, f.variance = g.own.Gather(r.items), slices.Repeat([]float64{g.ownVariance}, r.len())
+	case !withVariance:
+		f.variance = slices.Repeat([]float64{math.NaN()}, r.len())
+	default:
 		f.variance = slices.Repeat([]float64{g.Base}, r.len())
 		g.Gain.addSquares(1, b, f.variance)
 		g.Loss.addSquares(-1, b, f.variance)
