@@ -4,6 +4,8 @@ export GOEXPERIMENT := simd
 export CGO_ENABLED := 0
 # nodynamic keeps the HEIC and AVIF decoders from loading system libraries.
 export GOFLAGS += -tags=nodynamic
+# The property tests draw the same cases each time; another seed tries others.
+export RAPID_SEED ?= 1
 
 LINTER := .tools/golangci-lint
 NUMERICAL ?= ./internal/linalg ./internal/quantized ./neighbors
