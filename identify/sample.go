@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"facefold/internal/memory"
+	"facefold/internal/pick"
 	"facefold/matrix"
 )
 
@@ -85,7 +86,7 @@ func newSample[Name comparable](x matrix.F32, widths []int, people []Name) (s sa
 
 // subset returns a sample of the listed rows, and the number in s of each of its people.
 func (s sample) subset(rows []int) (sample, []int) {
-	return newSample(s.x.Gather(rows), s.widths, pick(s.owner, rows))
+	return newSample(s.x.Gather(rows), s.widths, pick.At(s.owner, rows))
 }
 
 // thinned returns at most limit rows, from as many people as can keep a few each.
@@ -108,14 +109,6 @@ func spaced[T any](all []T, count int) []T {
 	some := make([]T, min(count, len(all)))
 	for i := range some {
 		some[i] = all[i*len(all)/len(some)]
-	}
-	return some
-}
-
-func pick[T any](all []T, positions []int) []T {
-	some := make([]T, len(positions))
-	for i, at := range positions {
-		some[i] = all[at]
 	}
 	return some
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"facefold/internal/pick"
 	"facefold/neighbors"
 )
 
@@ -139,7 +140,7 @@ func (f *Fit) raterAgreements(findings []Finding) (raters []RaterAgreement) {
 			expected := tabulate(len(records), func(r int) float64 { return findings[records[r]].Expected })
 			raters = append(raters, RaterAgreement{
 				Rater: f.ratings.Raters[records[0]], Ratings: len(records), Bias: f.panel.bias[rater],
-				Correlation: correlation(pick(f.ratings.Values, records), expected),
+				Correlation: correlation(pick.At(f.ratings.Values, records), expected),
 			})
 		}
 	}
@@ -159,7 +160,7 @@ func (f *Fit) conflicts(ctx context.Context) (conflicts [][]Truth, err error) {
 	}
 	_, sets := number(copies)
 	for _, set := range sets {
-		truths := pick(f.truths, set)
+		truths := pick.At(f.truths, set)
 		values := tabulate(len(set), func(i int) float64 { return truths[i].Value })
 		if slices.ContainsFunc(truths, func(t Truth) bool { return t.Class != truths[0].Class }) ||
 			f.summary.Accuracy != nil && slices.Max(values)-slices.Min(values) > f.summary.Accuracy.MAE/2 {

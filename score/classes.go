@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"facefold/internal/linalg"
+	"facefold/internal/pick"
 	"facefold/matrix"
 )
 
@@ -63,7 +64,7 @@ func (f *Fit) fitClasses(ctx context.Context) error {
 	labels, judged, right := tabulate(y.Rows, func(i int) int { return floats.MaxIdx(y.Row(i)) }), []int{}, 0.0
 	_, byClass := number(labels)
 	for _, members := range byClass {
-		if groups := pick(f.seen.groups, members); slices.Min(groups) != slices.Max(groups) {
+		if groups := pick.At(f.seen.groups, members); slices.Min(groups) != slices.Max(groups) {
 			judged = append(judged, members...)
 		}
 	}
@@ -71,7 +72,7 @@ func (f *Fit) fitClasses(ctx context.Context) error {
 		right += indicator(floats.MaxIdx(f.solution.heldOut.Row(i)) == labels[i])
 	}
 	f.summary.Classes = &ClassAccuracy{Classes: len(c.Classes), Judged: len(judged), Right: int(right), Commonest: slices.Max(c.Shares)}
-	c.Sharpness = calibrate(f.solution.heldOut.Gather(judged), pick(labels, judged))
+	c.Sharpness = calibrate(f.solution.heldOut.Gather(judged), pick.At(labels, judged))
 	return nil
 }
 

@@ -3,6 +3,8 @@ package score
 import (
 	"context"
 	"slices"
+
+	"facefold/internal/pick"
 )
 
 // CurvePoint is the held-out correlation that so many of the ratings reach.
@@ -31,7 +33,7 @@ func (f *Fit) LearningCurve(ctx context.Context) ([]CurvePoint, error) {
 	for count := int(shrink * float64(len(groups))); count >= fewest && len(curve) < 8; count = int(shrink * float64(count)) {
 		point := CurvePoint{Ratings: count * f.seen.len() / len(groups)}
 		for range repeats {
-			used := slices.Concat(pick(groups, random.Perm(len(groups))[:count])...)
+			used := slices.Concat(pick.At(groups, random.Perm(len(groups))[:count])...)
 			s, err := f.items.learn(ctx, f.learner, f.trusted().subset(used))
 			if err != nil {
 				return nil, err

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"facefold/internal/memory"
+	"facefold/internal/pick"
 )
 
 // Estimate is what a fit or a model says about one item.
@@ -86,7 +87,7 @@ func (o *output) estimates(ctx context.Context, r rows, at []int, shift []float6
 		}
 		scores := firstColumn(f.outputs)
 		if o.Refinement.apply(block, scores); shift != nil {
-			floats.Add(scores, pick(shift, block.items))
+			floats.Add(scores, pick.At(shift, block.items))
 		}
 		for i, note := range notes {
 			if o.Classifier != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"facefold/graph"
+	"facefold/internal/pick"
 	"facefold/matrix"
 	"facefold/neighbors"
 )
@@ -94,7 +95,7 @@ func (it *Items) duplicatesAmong(ctx context.Context, items []int) ([]int, error
 		if err != nil {
 			return nil, err
 		}
-		return pick(sets, items), nil
+		return pick.At(sets, items), nil
 	}
 	searched := slices.Compact(slices.Sorted(slices.Values(append(it.sample(mostNodes/2), items...))))
 	net, err := it.newNetwork(ctx, inSketch, searched)
@@ -121,7 +122,7 @@ func (it *Items) Groups(ctx context.Context) ([]int, error) {
 func (it *Items) joinGroups(items, copies []int) ([]int, error) {
 	_, sets := number(copies)
 	if it.settings.Groups != nil {
-		names := pick(it.settings.Groups, items)
+		names := pick.At(it.settings.Groups, items)
 		_, named := number(names)
 		sets = append(sets, slices.DeleteFunc(named, func(set []int) bool { return names[set[0]] == "" })...)
 	}

@@ -40,10 +40,6 @@ func tabulate[T any](n int, value func(i int) T) []T {
 
 func upTo(n int) []int { return tabulate(n, func(i int) int { return i }) }
 
-func pick[T any](values []T, at []int) []T {
-	return tabulate(len(at), func(i int) T { return values[at[i]] })
-}
-
 // number gives equal keys equal numbers, from 0 in order of appearance, and lists where each occurs.
 func number[K comparable](keys []K) (numbers []int, members [][]int) {
 	numbers, known := make([]int, len(keys)), map[K]int{}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"facefold/internal/pick"
 	"facefold/matrix"
 )
 
@@ -19,7 +20,7 @@ type observations struct {
 func (o observations) len() int { return len(o.items) }
 
 func (o observations) subset(at []int) observations {
-	return observations{pick(o.items, at), o.y.Gather(at), pick(o.noise, at), pick(o.groups, at), o.classes}
+	return observations{pick.At(o.items, at), o.y.Gather(at), pick.At(o.noise, at), pick.At(o.groups, at), o.classes}
 }
 
 func (o observations) with(y matrix.F64) observations {
@@ -79,7 +80,7 @@ func (it *Items) crossValidate(ctx context.Context, l learner, seen observations
 		if err != nil {
 			return err
 		}
-		outputs, err := s.outputs(ctx, it.rows, pick(seen.items, test))
+		outputs, err := s.outputs(ctx, it.rows, pick.At(seen.items, test))
 		for i, at := range test {
 			copy(heldOut.Row(at), outputs.Row(i))
 		}
@@ -89,7 +90,7 @@ func (it *Items) crossValidate(ctx context.Context, l learner, seen observations
 
 func (it *Items) shuffledGroups(seen observations) [][]int {
 	_, groups := number(seen.groups)
-	return pick(groups, it.random("groups").Perm(len(groups)))
+	return pick.At(groups, it.random("groups").Perm(len(groups)))
 }
 
 // tuningSets returns a few small sets of observations whose evidence adds up,

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"facefold/internal/linalg"
+	"facefold/internal/pick"
 )
 
 // panel splits each single rating into its item's value, its rater's bias, and an error.
@@ -81,10 +82,10 @@ func (p *panel) fitBiases(ratings []float64, truths []Truth) {
 			}
 		}
 		for rater, records := range p.byRater {
-			p.bias[rater] = sum(minus(pick(ratings, records), pick(effect, records))) / (float64(len(records)) + raterShrinkage)
+			p.bias[rater] = sum(minus(pick.At(ratings, records), pick.At(effect, records))) / (float64(len(records)) + raterShrinkage)
 		}
 	}
-	usual := mean(pick(p.bias, p.raters))
+	usual := mean(pick.At(p.bias, p.raters))
 	p.bias = tabulate(len(p.bias), func(rater int) float64 { return p.bias[rater] - usual })
 	p.values = tabulate(len(truths), func(i int) float64 { return unbiased(truths[i]) / float64(len(truths[i].records)) })
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"facefold/internal/pick"
 	"facefold/matrix"
 )
 
@@ -57,18 +58,11 @@ func (r Ratings) Renumbered(place func(item int) (number int, keep bool)) Rating
 
 func (r Ratings) records(keep func(record int) bool) Ratings {
 	at := slices.DeleteFunc(upTo(len(r.Items)), func(record int) bool { return !keep(record) })
-	r.Items, r.Values, r.Raters, r.Classes = pick(r.Items, at), pickIfAny(r.Values, at), pickIfAny(r.Raters, at), pickIfAny(r.Classes, at)
+	r.Items, r.Values, r.Raters, r.Classes = pick.At(r.Items, at), pick.IfAny(r.Values, at), pick.IfAny(r.Raters, at), pick.IfAny(r.Classes, at)
 	if r.Levels != nil {
 		r.Counts = r.Counts.Gather(at)
 	}
 	return r
-}
-
-func pickIfAny[T any](values []T, at []int) []T {
-	if values == nil {
-		return nil
-	}
-	return pick(values, at)
 }
 
 // Check reports ratings that are malformed, or outside this many items or the scale, which may be nil.
@@ -136,13 +130,13 @@ func (r Ratings) Truths() []Truth {
 func (r Ratings) truth(records []int) Truth {
 	t := Truth{Item: r.Items[records[0]], records: records}
 	if r.Classes != nil {
-		_, byClass := number(pick(r.Classes, records))
+		_, byClass := number(pick.At(r.Classes, records))
 		t.Class = r.Classes[records[slices.MaxFunc(byClass, func(a, b []int) int { return len(a) - len(b) })[0]]]
 		return t
 	}
 	values, weights := r.Levels, []float64(nil)
 	if values == nil {
-		values = pick(r.Values, records)
+		values = pick.At(r.Values, records)
 	} else {
 		weights = columnMeans(r.Counts.Gather(records))
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"facefold/internal/linalg"
+	"facefold/internal/pick"
 	"facefold/matrix"
 )
 
@@ -50,7 +51,7 @@ func (it *Items) FitTogether(ctx context.Context, columns ...Ratings) ([]*Fit, e
 	for c, alone := range fits {
 		if others := slices.DeleteFunc(upTo(len(sources)), func(s int) bool { return sources[s] == alone }); len(alone.truths) > 0 {
 			var err error
-			if fits[c], err = alone.helpedBy(ctx, pick(sources, others), pick(helpers, others), pick(parts, others)); err != nil {
+			if fits[c], err = alone.helpedBy(ctx, pick.At(sources, others), pick.At(helpers, others), pick.At(parts, others)); err != nil {
 				return nil, err
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"facefold/internal/linalg"
+	"facefold/internal/pick"
 	"facefold/matrix"
 )
 
@@ -60,5 +61,5 @@ func strongest(a matrix.F64) ([]float64, matrix.F64, error) {
 	for i := last - 1; i >= 0 && values[i] > rounding*values[last]; i-- {
 		kept = append(kept, i)
 	}
-	return pick(values, kept), vectors.Gather(kept), nil
+	return pick.At(values, kept), vectors.Gather(kept), nil
 }

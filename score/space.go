@@ -11,6 +11,7 @@ import (
 
 	"facefold/internal/linalg"
 	"facefold/internal/parallel"
+	"facefold/internal/pick"
 	"facefold/matrix"
 )
 
@@ -49,7 +50,7 @@ func (r rows) gather(at []int) rows {
 	some := rows{views: r.views, sketch: r.sketch.Gather(at)}
 	some.parts = tabulate(len(r.parts), func(p int) matrix.F32 { return r.parts[p].Gather(at) })
 	if r.items != nil {
-		some.items = pick(r.items, at)
+		some.items = pick.At(r.items, at)
 	}
 	return some
 }

@@ -6,6 +6,7 @@ import (
 
 	"facefold/internal/linalg"
 	"facefold/internal/parallel"
+	"facefold/internal/pick"
 	"facefold/matrix"
 )
 
@@ -60,7 +61,7 @@ func (it *Items) suggest(ctx context.Context, count int, avoid, rated []int, g *
 		})
 	}
 	order = append(order, slices.DeleteFunc(upTo(len(candidates)), func(j int) bool { return taken[j] })...)
-	return pick(candidates, order[:count]), nil
+	return pick.At(candidates, order[:count]), nil
 }
 
 func (it *Items) poolCovariance(ctx context.Context, pool rows, rated []int, g *regressor) (matrix.F64, float64, error) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"facefold/internal/linalg"
+	"facefold/internal/pick"
 	"facefold/matrix"
 )
 
@@ -113,7 +114,7 @@ func (it *Items) solveOverWeights(ctx context.Context, e embedding, q normalEqua
 	precisionOf := func(at int) float64 { return 1 / (noise * seen.noise[at]) }
 	// Ã = N⁻¹ − N⁻¹·V·Vᵀ·N⁻¹ for the rows V = Gain·b, and Ãy = N⁻¹·(y − scores).
 	err = s.leaveOut(ctx, seen, func(members []int) (matrix.F64, matrix.F64, error) {
-		b, _, err := e.basis.expand(ctx, it.rows.gather(pick(seen.items, members)))
+		b, _, err := e.basis.expand(ctx, it.rows.gather(pick.At(seen.items, members)))
 		if err != nil {
 			return b, b, err
 		}
@@ -170,7 +171,7 @@ func (it *Items) solver(e embedding, noise float64) func(context.Context, observ
 
 // landmarks returns up to count items: the rated ones, then random others.
 func (it *Items) landmarks(seen observations, count int) []int {
-	chosen := pick(seen.items, it.random("landmarks").Perm(seen.len())[:min(count, seen.len())])
+	chosen := pick.At(seen.items, it.random("landmarks").Perm(seen.len())[:min(count, seen.len())])
 	return slices.Sorted(slices.Values(append(chosen, it.unrated(seen.items, count-len(chosen))...)))
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"facefold/internal/pick"
 	"facefold/table/internal/sheet"
 )
 
@@ -146,7 +147,7 @@ func (g *grid) rankColumn(rank int, options RatingOptions) (*Ratings, error) {
 					g.rows[a].Line, g.rows[b].Line, g.names[rank])
 			}
 		}
-		if err := r.addList(gather(names, members), g.rows[first].Line, raters, first); err != nil {
+		if err := r.addList(pick.IfAny(names, members), g.rows[first].Line, raters, first); err != nil {
 			return nil, err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"facefold/internal/pick"
 	"facefold/matrix"
 	"facefold/table/internal/sheet"
 )
@@ -138,9 +139,9 @@ func (g *grid) ratings(plan ratingColumns) (*Ratings, error) {
 		records = r.keepRated(columns, len(g.rows))
 	}
 	if plan.rater >= 0 {
-		r.Raters = gather(categories(g.cells(plan.rater)), records)
+		r.Raters = pick.IfAny(categories(g.cells(plan.rater)), records)
 	}
-	r.Names = gather(names, records)
+	r.Names = pick.IfAny(names, records)
 	for _, i := range records {
 		if r.Rows = append(r.Rows, g.rows[i].Line); strings.TrimSpace(names[i]) == "" {
 			return nil, fmt.Errorf("row %d has a rating but no name in %q: fill it in, or remove the row", g.rows[i].Line, g.names[plan.id])
@@ -209,7 +210,7 @@ func (r *Ratings) keepRated(columns []Column, rows int) (records []int) {
 		}
 	}
 	for _, c := range columns {
-		r.Columns = append(r.Columns, Column{Name: c.Name, Values: gather(c.Values, records), Classes: gather(c.Classes, records)})
+		r.Columns = append(r.Columns, Column{Name: c.Name, Values: pick.IfAny(c.Values, records), Classes: pick.IfAny(c.Classes, records)})
 	}
 	return records
 }
@@ -248,16 +249,4 @@ func (g *grid) distribution(columns []Column, levels []float64) (*Distribution, 
 	}
 	d.Counts.Rows = len(records)
 	return d, records, nil
-}
-
-// gather returns the listed entries, or nil of nil.
-func gather[T any](all []T, indices []int) []T {
-	if all == nil {
-		return nil
-	}
-	out := make([]T, len(indices))
-	for k, i := range indices {
-		out[k] = all[i]
-	}
-	return out
 }

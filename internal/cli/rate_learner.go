@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"facefold"
+	"facefold/internal/pick"
 	"facefold/internal/web"
 	"facefold/photo"
 	"facefold/score"
@@ -65,7 +66,7 @@ func (l *learner) learn(ctx context.Context, pool *facefold.Collection, avoid ma
 		}
 		next, err = fit.Suggest(ctx, suggestionsAhead, avoided)
 	}
-	lesson.Next = picked(ids, next)
+	lesson.Next = pick.IfAny(ids, next)
 	return lesson, err
 }
 

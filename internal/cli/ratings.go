@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"facefold"
+	"facefold/internal/pick"
 	"facefold/score"
 	"facefold/table"
 )
@@ -69,8 +70,8 @@ func (a *app) ratedColumns(items *facefold.Collection, file *table.Ratings, rate
 			return c.Classes != nil && c.Classes[record] != "" || c.Values != nil && !math.IsNaN(c.Values[record])
 		}
 		columns = append(columns, matchColumn(items, matches, rated, func(records []int) score.Ratings {
-			ratings := score.Ratings{Name: c.Name, Values: picked(c.Values, records), Classes: picked(c.Classes, records)}
-			ratings.Raters, ratings.Rater = picked(file.Raters, records), rater
+			ratings := score.Ratings{Name: c.Name, Values: pick.IfAny(c.Values, records), Classes: pick.IfAny(c.Classes, records)}
+			ratings.Raters, ratings.Rater = pick.IfAny(file.Raters, records), rater
 			return ratings
 		}))
 	}
@@ -86,7 +87,7 @@ func matchColumn(items *facefold.Collection, matches []int, rated func(record in
 		}
 	}
 	byItem := of(records)
-	byItem.Items = picked(matches, records)
+	byItem.Items = pick.IfAny(matches, records)
 	return column{
 		Ratings: byItem.Renumbered(func(item int) (int, bool) { return items.Rows[item], items.Rows[item] >= 0 }),
 		records: slices.DeleteFunc(records, func(record int) bool { return items.Rows[matches[record]] < 0 }),
@@ -104,16 +105,4 @@ func (a *app) comparedColumn(items *facefold.Collection, file *table.Ratings) ([
 		ratings.Rankings, rows = append(ratings.Rankings, rows[:len(names)]), rows[len(names):]
 	}
 	return []column{{Ratings: ratings.Renumbered(func(row int) (int, bool) { return row, row >= 0 })}}, nil
-}
-
-// picked returns the listed values, or nil if there are none to pick from.
-func picked[T any](values []T, at []int) []T {
-	if values == nil {
-		return nil
-	}
-	some := make([]T, len(at))
-	for i, index := range at {
-		some[i] = values[index]
-	}
-	return some
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"facefold/internal/pick"
 	"facefold/score"
 	"facefold/table"
 )
@@ -58,5 +59,5 @@ func (a *app) suggest(ctx context.Context, inputs []string, f *scoringFlags, cou
 	if len(rows) < count {
 		a.say("Only %s left to rate.", plural(len(rows), "item"))
 	}
-	return a.writeTable(output, table.Result{Columns: []table.ResultColumn{{Name: "id", Text: picked(j.rowIDs(), rows)}}})
+	return a.writeTable(output, table.Result{Columns: []table.ResultColumn{{Name: "id", Text: pick.IfAny(j.rowIDs(), rows)}}})
 }

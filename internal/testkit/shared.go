@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"testing"
+
+	"facefold/internal/must"
 )
 
 // Root returns the top folder of the checkout.
@@ -49,9 +51,4 @@ func Slow(t testing.TB) {
 }
 
 // Must returns the value of a call that the test needs to succeed.
-func Must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+func Must[T any](value T, err error) T { return must.Get(value, err) }
