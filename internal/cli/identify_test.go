@@ -80,7 +80,7 @@ func TestUpdatesAtOnceLoseNothing(t *testing.T) {
 
 // The fixture is never made again: every release must open it, and update it.
 func TestVersion1GalleryOpens(t *testing.T) {
-	gallery := tempFile(t, "g", string(testkit.Must(os.ReadFile("testdata/version1.gallery"))))
+	gallery := tempFile(t, "g", string(testkit.Must(os.ReadFile("../../testdata/version1/people.gallery"))))
 	wantColumn(t, mustRun(t, "identify", gallery, peopleFile(t, 8, 12, 1, 3)).columns(), "person", "p8", "p9", "", "")
 	run(t, "enroll", gallery, peopleFile(t, 10, 11, 2, 4)).want(t, statusDone, "32 photos of 11 people")
 }
