@@ -8,7 +8,7 @@ export GOFLAGS += -tags=nodynamic
 export RAPID_SEED ?= 1
 
 LINTER := .tools/golangci-lint
-NUMERICAL ?= ./internal/linalg ./internal/quantized ./neighbors
+NUMERICAL ?= ./internal/linalg ./encoder/internal/quantized ./neighbors
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 # -trimpath keeps the builder's folders out of a release, at the price of compiling everything again.
 DIST_FLAGS ?= -trimpath

@@ -3,8 +3,11 @@ package facefold
 import (
 	"image"
 	"slices"
+	"strconv"
 	"strings"
 
+	"facefold/encoder"
+	"facefold/internal/seq"
 	"facefold/matrix"
 )
 
@@ -26,15 +29,26 @@ type Collection struct {
 	Source Source
 }
 
+// NewCollection returns the items of some views, whose ids count their rows from 0. The source may be empty.
+func NewCollection(views []matrix.View, source Source) *Collection {
+	rows := 0
+	if len(views) > 0 {
+		rows = views[0].X.Rows
+	}
+	return &Collection{IDs: seq.Tabulate(rows, strconv.Itoa), Rows: seq.UpTo(rows), Notes: make([]string, rows), Views: views, Source: source}
+}
+
 // Usable returns, for each row of the views, the position of its item in IDs.
 func (c *Collection) Usable() []int {
-	items := make([]int, 0, len(c.Rows))
-	for item, row := range c.Rows {
-		if row >= 0 {
-			items = append(items, item)
-		}
-	}
-	return items
+	return seq.Where(len(c.Rows), func(item int) bool { return c.Rows[item] >= 0 })
+}
+
+// RowIDs returns the id of each row of the views.
+func (c *Collection) RowIDs() []string { return seq.At(c.IDs, c.Usable()) }
+
+func (c *Collection) areFaces() bool {
+	made := c.Source.Encoder()
+	return made != nil && made.Crop == encoder.CropFace
 }
 
 // Merge returns the items of batches from one source as one collection, sorted by id.
@@ -75,11 +89,7 @@ func (p place) id() string { return p.in.IDs[p.item] }
 func (p place) row() int   { return p.in.Rows[p.item] }
 
 func (c *Collection) places() []place {
-	places := make([]place, len(c.IDs))
-	for item := range places {
-		places[item] = place{c, item}
-	}
-	return places
+	return seq.Tabulate(len(c.IDs), func(item int) place { return place{c, item} })
 }
 
 // gatherViews returns the features of one or more items, which all have some, from one source.

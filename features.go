@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"facefold/encoder"
+	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/table"
 )
@@ -18,7 +19,7 @@ func featureBatches(ctx context.Context, path string, options Options, size int)
 		features = func(yield func(*table.Features, error) bool) { yield(table.ReadFeatures(ctx, path, options.Features)) }
 	}
 	warn := options.Report.Warn
-	return converted(features, func(f *table.Features) (*Collection, error) {
+	return seq.Convert(features, func(f *table.Features) (*Collection, error) {
 		if warn != nil && len(f.Ignored) > 0 {
 			warn(fmt.Sprintf("%s: not taken as features: %s", path, strings.Join(f.Ignored, ", ")))
 			warn = nil

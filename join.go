@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/table"
 )
@@ -26,7 +27,7 @@ func join(inputs []input) batches {
 			defer stop()
 			others = append(others, &follower{path: other.path, leader: inputs[0].path, next: next, waiting: map[string]place{}})
 		}
-		joined := converted(inputs[0].batches, func(first *Collection) (*Collection, error) {
+		joined := seq.Convert(inputs[0].batches, func(first *Collection) (*Collection, error) {
 			columns := [][]place{first.places()}
 			for _, other := range others {
 				found, err := other.take(first.IDs)
@@ -116,7 +117,7 @@ func (f *follower) checkSpent() error {
 }
 
 func missingItem(id, has, lacks string) error {
-	return fmt.Errorf("%s has an item %q, and %s has none: several inputs must be views of the same items (--ids names rows that have no ids)", has, id, lacks)
+	return fmt.Errorf("%s has an item %q, and %s has none: several inputs must be views of the same items (FeatureOptions.IDs names rows that have no ids)", has, id, lacks)
 }
 
 // sideBySide makes one collection from the same items in each input. An item

@@ -9,6 +9,7 @@ import (
 
 	"facefold/encoder"
 	"facefold/internal/linalg"
+	"facefold/internal/seq"
 	"facefold/table"
 )
 
@@ -23,6 +24,8 @@ type Options struct {
 	Like *Source
 	// Report hears of progress and of trouble that does not stop the work.
 	Report encoder.Options
+	// Notify, unless nil, hears of what was left out.
+	Notify func(Notice)
 }
 
 // Load reads the items of the inputs, in the order of the first.
@@ -31,15 +34,18 @@ type Options struct {
 // Parquet files that are parts of one. Several inputs are several views of the
 // same items, joined by id; an item that one of them lacks is an error.
 func Load(ctx context.Context, inputs []string, options Options) (*Collection, error) {
-	var all *Collection
-	for only, err := range read(ctx, inputs, options, everything) {
+	return whole(options.noticed(read(ctx, inputs, options, everything)))
+}
+
+// whole returns the only batch.
+func whole(one batches) (all *Collection, err error) {
+	for all, err = range one {
 		if err != nil {
 			return nil, err
 		}
-		all = only
 	}
 	if len(all.Views) == 0 { // no features, and no Like to give them a shape
-		return nil, fmt.Errorf("nothing in %s can be used; %s: %s", inputs[0], all.IDs[0], all.Notes[0])
+		return nil, fmt.Errorf("no item can be used; %s: %s", all.IDs[0], all.Notes[0])
 	}
 	return all, nil
 }
@@ -48,7 +54,7 @@ func Load(ctx context.Context, inputs []string, options Options) (*Collection, e
 // of features, as long as the inputs list their items in the same order.
 // An error ends the sequence.
 func Stream(ctx context.Context, inputs []string, options Options) iter.Seq2[*Collection, error] {
-	return read(ctx, inputs, options, photosInBatch)
+	return options.noticed(read(ctx, inputs, options, photosInBatch))
 }
 
 // CheckSIMD returns an error that gives the right build command if this
@@ -66,13 +72,13 @@ type batches = iter.Seq2[*Collection, error]
 
 func read(ctx context.Context, paths []string, options Options, size int) batches {
 	if len(paths) == 0 {
-		return failed(errors.New("no input was given"))
+		return seq.Once[*Collection](nil, errors.New("no input was given"))
 	}
 	inputs := make([]input, len(paths))
 	for i, path := range paths { // all of them first, so that a typo does not wait for the embedding
 		found, err := open(ctx, path, options, size)
 		if err != nil {
-			return failed(err)
+			return seq.Once[*Collection](nil, err)
 		}
 		inputs[i] = input{path, found}
 	}
@@ -83,28 +89,5 @@ func read(ctx context.Context, paths []string, options Options, size int) batche
 	if options.Like == nil {
 		return all
 	}
-	return converted(all, func(c *Collection) (*Collection, error) { return c, c.conform(*options.Like) })
-}
-
-func failed(err error) batches {
-	return func(yield func(*Collection, error) bool) { yield(nil, err) }
-}
-
-// converted passes each value through convert, and ends at the first error.
-func converted[T any](values iter.Seq2[T, error], convert func(T) (*Collection, error)) batches {
-	return func(yield func(*Collection, error) bool) {
-		for value, err := range values {
-			var c *Collection
-			if err == nil {
-				c, err = convert(value)
-			}
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			if !yield(c, nil) {
-				return
-			}
-		}
-	}
+	return seq.Convert(all, func(c *Collection) (*Collection, error) { return c, c.conform(*options.Like) })
 }

@@ -9,6 +9,7 @@ import (
 
 	"facefold/encoder"
 	"facefold/internal/memory"
+	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/photo"
 )
@@ -18,9 +19,14 @@ import (
 func Embed(ctx context.Context, files []photo.File, options Options, size int) iter.Seq2[*Collection, error] {
 	embedder, err := openEmbedder(ctx, options)
 	if err != nil {
-		return failed(err)
+		return seq.Once[*Collection](nil, err)
 	}
-	return embedded(ctx, embedder, files, size)
+	return options.noticed(embedded(ctx, embedder, files, size))
+}
+
+// LoadPhotos is [Load] for one or more listed photos.
+func LoadPhotos(ctx context.Context, files []photo.File, options Options) (*Collection, error) {
+	return whole(Embed(ctx, files, options, everything))
 }
 
 func openEmbedder(ctx context.Context, options Options) (*encoder.Embedder, error) {
@@ -35,7 +41,7 @@ func openEmbedder(ctx context.Context, options Options) (*encoder.Embedder, erro
 	settings.Encoder = cmp.Or(given.Encoder, settings.Encoder)
 	settings.Crop = cmp.Or(given.Crop, settings.Crop)
 	settings.Precision = cmp.Or(given.Precision, settings.Precision)
-	if settings.Encoder == encoder.SigLIP2 || settings.Encoder == encoder.Pixels {
+	if !settings.IsONNX() {
 		settings.ONNX = given.ONNX
 	} else {
 		settings.ONNX = given.ONNX.Or(settings.ONNX)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"facefold/encoder"
+	"facefold/internal/seq"
 	"facefold/matrix"
 )
 
@@ -50,11 +51,7 @@ func (s Source) Encoder() *encoder.Settings {
 
 // String lists the views and their widths.
 func (s Source) String() string {
-	parts := make([]string, len(s.Views))
-	for i, view := range s.Views {
-		parts[i] = fmt.Sprintf("%s (%d columns)", view.Name, view.Columns)
-	}
-	return strings.Join(parts, ", ")
+	return strings.Join(seq.Map(s.Views, func(v ViewSource) string { return fmt.Sprintf("%s (%d columns)", v.Name, v.Columns) }), ", ")
 }
 
 // Check returns an error unless features from found can stand in for those
@@ -92,7 +89,7 @@ func (s Source) Check(found Source) error {
 
 func (s Source) remedy() string {
 	if made := s.Encoder(); made != nil {
-		return fmt.Sprintf("give the photos, or what facefold embed writes with %s", asFlags(*made))
+		return fmt.Sprintf("give the photos, or what facefold embed writes with %s", made)
 	}
 	return "give feature files made in the same way, in the same order"
 }
@@ -103,14 +100,7 @@ func sameEncoder(want, got encoder.Settings) error {
 		want.Encoder, want.Precision = got.Encoder, got.Precision // the file may have moved, and has one precision
 	}
 	if want.Encoder != got.Encoder || want.ONNX != got.ONNX || want.Crop != got.Crop || (want.Precision == encoder.Fast) != (got.Precision == encoder.Fast) {
-		return fmt.Errorf("%w: expected those of %s, found those of %s", ErrMismatch, asFlags(want), asFlags(got))
+		return fmt.Errorf("%w: expected those of %s, found those of %s", ErrMismatch, want, got)
 	}
 	return nil
-}
-
-func asFlags(s encoder.Settings) string {
-	if s.ONNX.SHA256 != "" {
-		return fmt.Sprintf("--encoder %s (SHA-256 %.8s) --crop %s --onnx-size %d %v", s.Encoder, s.ONNX.SHA256, s.Crop, s.ONNX.Size, s.ONNX)
-	}
-	return fmt.Sprintf("--encoder %s --crop %s --precision %s", s.Encoder, s.Crop, s.Precision)
 }

@@ -47,13 +47,9 @@ func (e *Embedder) faces(ctx context.Context, data []byte) ([]crop, error) {
 	if err != nil {
 		return nil, err
 	}
-	framing := photo.Tight // what networks that recognise faces are trained on
-	if e.settings.Encoder == SigLIP2 || e.settings.Encoder == Pixels {
-		framing = photo.Head
-	}
 	crops := make([]crop, len(faces))
 	for i, face := range faces {
-		aligned := photo.Align(img, face, max(e.model.width, e.model.height), framing)
+		aligned := photo.Align(img, face, max(e.model.width, e.model.height), e.model.framing)
 		crops[i] = crop{photo.Resize(aligned, e.model.width, e.model.height), face.Scaled(img.Rect.Size(), fullSize).Box}
 	}
 	return crops, nil
@@ -62,7 +58,7 @@ func (e *Embedder) faces(ctx context.Context, data []byte) ([]crop, error) {
 func (o Options) loadDetector(ctx context.Context) (*photo.Detector, error) {
 	weights, err := o.get(ctx, detectorWeights)
 	if err != nil {
-		return nil, fmt.Errorf("--crop face needs the face detector, and --crop none does without: %w", err)
+		return nil, fmt.Errorf("Settings.Crop face needs the face detector, and Settings.Crop none does without: %w", err)
 	}
 	defer weights.Close()
 	return photo.NewDetector(slices.Clone(weights.Bytes))

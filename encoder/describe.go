@@ -11,10 +11,10 @@ import (
 
 	sentencepiece "github.com/eliben/go-sentencepiece"
 
-	"facefold/internal/cache"
+	"facefold/encoder/internal/cache"
+	"facefold/encoder/internal/siglip"
 	"facefold/internal/linalg"
 	"facefold/internal/parallel"
-	"facefold/internal/siglip"
 	"facefold/matrix"
 )
 
@@ -24,6 +24,13 @@ import (
 var templates = [...]string{
 	"%s", "very %s.", "the most %s", "this looks %s.",
 	"a photo of a %s face.", "a very %s face.", "a %s person.", "%s people",
+}
+
+var describer = checkpoints[SigLIP2]
+
+// CanDescribe tells whether [DescribeAxis] gives directions in a view. made is nil for features made elsewhere.
+func CanDescribe(view string, columns int, made *Settings) bool {
+	return view == "pooled" && columns == describer.Width && (made == nil || made.Encoder == describer.name)
 }
 
 // DescribeAxis returns the direction in SigLIP 2's pooled view, of unit length,
@@ -43,16 +50,16 @@ func DescribeAxis(ctx context.Context, high, low string, options Options) ([]flo
 	if axis := entry.Read(); axis != nil {
 		return axis, nil
 	}
-	embeddings, err := embedTexts(ctx, texts, options)
+	embeddings, err := describer.embedTexts(ctx, texts, options)
 	if err != nil {
 		return nil, err
 	}
-	axis := make([]float32, siglip.Width)
+	axis := make([]float32, describer.Width)
 	for i := 0; i < len(texts); i += 2 {
 		linalg.Axpy(1, embeddings[i], axis)
 		linalg.Axpy(-1, embeddings[i+1], axis)
 	}
-	if err := entry.Write(siglip.ToUnit(axis)); err != nil {
+	if err := entry.Write(linalg.Normalize(axis)); err != nil {
 		options.Warn(cache.Unwritable(err))
 	}
 	return axis, nil
@@ -65,30 +72,30 @@ func plainWords(text string) string {
 }
 
 // embedTexts returns a unit vector for each text.
-func embedTexts(ctx context.Context, texts []string, options Options) ([][]float32, error) {
-	tokens, err := tokenize(ctx, texts, options)
+func (c checkpoint) embedTexts(ctx context.Context, texts []string, options Options) ([][]float32, error) {
+	tokens, err := c.tokenize(ctx, texts, options)
 	if err != nil {
 		return nil, err
 	}
-	inputs, err := lookUp(ctx, tokens, options)
+	inputs, err := c.lookUp(ctx, tokens, options)
 	if err != nil {
 		return nil, err
 	}
-	weights, err := options.get(ctx, textWeights)
+	weights, err := options.get(ctx, c.part(weightsFile, "text.f32", c.text))
 	if err != nil {
 		return nil, err
 	}
 	defer weights.Close()
-	tower, embeddings := siglip.NewText(weights.Bytes), make([][]float32, len(texts))
+	tower, embeddings := c.NewText(weights.Bytes), make([][]float32, len(texts))
 	return embeddings, parallel.Blocks(ctx, len(texts), 1, func(i, _ int) {
-		embeddings[i] = siglip.ToUnit(tower.Embed(inputs.Slice(i*siglip.TextLength, (i+1)*siglip.TextLength)))
+		embeddings[i] = linalg.Normalize(tower.Embed(inputs.Slice(i*siglip.TextLength, (i+1)*siglip.TextLength)))
 	})
 }
 
 // tokenize returns the tokens of the texts end to end, each text closed and padded.
-func tokenize(ctx context.Context, texts []string, options Options) ([]int, error) {
+func (c checkpoint) tokenize(ctx context.Context, texts []string, options Options) ([]int, error) {
 	const endToken = 1 // padding is 0
-	file, err := options.get(ctx, tokenizerModel)
+	file, err := options.get(ctx, c.part("tokenizer.model", "tokenizer.model", c.tokenizer))
 	if err != nil {
 		return nil, err
 	}
@@ -112,22 +119,25 @@ func tokenize(ctx context.Context, texts []string, options Options) ([]int, erro
 }
 
 // lookUp returns a row for each token: its embedding plus that of its position.
-func lookUp(ctx context.Context, tokens []int, options Options) (matrix.F32, error) {
-	positions, err := options.get(ctx, textPositions)
+func (c checkpoint) lookUp(ctx context.Context, tokens []int, options Options) (matrix.F32, error) {
+	const tokensPerPage = 2000
+	positions, err := options.get(ctx, c.part(weightsFile, "text-positions.f32", c.positions))
 	if err != nil {
 		return matrix.F32{}, err
 	}
 	defer positions.Close()
 	rowOf := func(table cache.Mapped, i int) []float32 {
-		return cache.Floats(table.Bytes)[i*siglip.Width:][:siglip.Width]
+		return cache.Floats(table.Bytes)[i*c.Width:][:c.Width]
 	}
-	inputs, onPage := matrix.New[float32](len(tokens), siglip.Width), map[int][]int{}
+	inputs, onPage := matrix.New[float32](len(tokens), c.Width), map[int][]int{}
 	for i, token := range tokens {
 		copy(inputs.Row(i), rowOf(positions, i%siglip.TextLength))
 		onPage[token/tokensPerPage] = append(onPage[token/tokensPerPage], i)
 	}
 	for _, number := range slices.Sorted(maps.Keys(onPage)) {
-		page, err := options.get(ctx, vocabularyPage(number))
+		size := int64(4 * tokensPerPage * c.Width)
+		pinned := stretch{c.vocabularyOffset + int64(number)*size, size, strings.Fields(c.vocabularyPins)[number]}
+		page, err := options.get(ctx, c.part(weightsFile, fmt.Sprintf("vocabulary-%03d.f32", number), pinned))
 		if err != nil {
 			return matrix.F32{}, err
 		}

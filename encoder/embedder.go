@@ -71,22 +71,24 @@ func (e *Embedder) ViewNames() []string { return slices.Clone(e.model.viewNames)
 // that cannot be used gives an item with a note; an error ends the sequence.
 func (e *Embedder) Embed(ctx context.Context, files []photo.File) iter.Seq2[Item, error] {
 	return func(yield func(Item, error) bool) {
-		results := inOrder(ctx, len(files), runtime.GOMAXPROCS(0), func(ctx context.Context, i int) (result, error) {
-			return e.resultOf(ctx, files[i].Path)
-		})
+		batches := slices.Collect(slices.Chunk(files, e.model.batch))
 		done := 0
-		for result, err := range results {
+		for results, err := range inOrder(ctx, len(batches), runtime.GOMAXPROCS(0), func(ctx context.Context, i int) ([]result, error) {
+			return e.resultsOf(ctx, batches[i])
+		}) {
 			if err != nil {
 				yield(Item{}, err)
 				return
 			}
-			e.options.Progress(int64(done+1), int64(len(files)))
-			for _, item := range result.items(files[done].ID, done, len(e.model.viewNames)) {
-				if !yield(item, nil) {
-					return
+			for _, result := range results {
+				e.options.Progress(int64(done+1), int64(len(files)))
+				for _, item := range result.items(files[done].ID, done, len(e.model.viewNames)) {
+					if !yield(item, nil) {
+						return
+					}
 				}
+				done++
 			}
-			done++
 		}
 	}
 }

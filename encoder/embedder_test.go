@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	"facefold/internal/cache"
+	"facefold/encoder/internal/cache"
 	"facefold/internal/testkit"
 	"facefold/matrix"
 	"facefold/photo"
@@ -54,7 +54,7 @@ func embedPixels(t *testing.T, folder string, options Options) ([]Item, int) {
 	var passes atomic.Int32
 	e := testkit.Must(Open(t.Context(), Settings{Encoder: Pixels}, options))
 	e.network = func(context.Context) (network, error) {
-		return func(img *image.RGBA) (matrix.F32, error) { passes.Add(1); return greyValues(img) }, nil
+		return oneByOne(func(img *image.RGBA) (matrix.F32, error) { passes.Add(1); return greyValues(img) }), nil
 	}
 	items := itemsOf(t, e, testkit.Must(photo.Find(t.Context(), folder)))
 	return items, int(passes.Load())
@@ -79,6 +79,28 @@ func TestPhotosComeInOrderAndABrokenOneKeepsItsRow(t *testing.T) {
 		if !reflect.DeepEqual(item, want) {
 			t.Fatalf("item %d is %s, with note %q", i, item.ID, item.Note)
 		}
+	}
+}
+
+// inBatches notes the size of its largest batch.
+type inBatches struct{ largest *atomic.Int32 }
+
+func (b inBatches) embed(ctx context.Context, images []*image.RGBA) ([]matrix.F32, error) {
+	b.largest.Store(max(b.largest.Load(), int32(len(images))))
+	return oneByOne(greyValues).embed(ctx, images)
+}
+
+func TestBatchesGiveTheSameItems(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	folder := greyPhotos(t, 23)
+	testkit.Must(0, os.Truncate(filepath.Join(folder, "007.pgm"), 12))
+	want, _ := embedPixels(t, folder, Options{})
+	t.Setenv("FACEFOLD_CACHE", t.TempDir())
+	e, files, batches := testkit.Must(Open(t.Context(), Settings{Encoder: Pixels}, Options{})), testkit.Must(photo.Find(t.Context(), folder)), inBatches{new(atomic.Int32)}
+	e.model.batch, e.network = 5, func(context.Context) (network, error) { return batches, nil }
+	itemsOf(t, e, files[2:4]) // so that one batch is partly cached
+	if got := itemsOf(t, e, files); !reflect.DeepEqual(got, want) || batches.largest.Load() != 5 {
+		t.Errorf("the items differ, or the largest batch was %d", batches.largest.Load())
 	}
 }
 

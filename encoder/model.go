@@ -1,12 +1,14 @@
 package encoder
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"image"
 	"sync"
 
 	"facefold/matrix"
+	"facefold/photo"
 )
 
 // model is what is known of an encoder before its weights are loaded.
@@ -14,26 +16,39 @@ type model struct {
 	// recipe names all that the features depend on, and keys the cache: it must change whenever they do.
 	recipe        string
 	viewNames     []string
-	width, height int // of the network's input
+	width, height int           // of the network's input
+	framing       photo.Framing // of a face
+	batch         int           // the photos that the network takes best at once
 	load          func(context.Context) (network, error)
 }
 
-// network gives the views, one a row, of an image of its model's size.
-// Several goroutines call it at once.
-type network func(*image.RGBA) (matrix.F32, error)
+// network runs an encoder. Several goroutines call it at once.
+type network interface {
+	// embed returns the views, one a row, of each of some images of its model's size.
+	embed(ctx context.Context, images []*image.RGBA) ([]matrix.F32, error)
+}
+
+// oneByOne is a network that gains nothing from a batch.
+type oneByOne func(*image.RGBA) (matrix.F32, error)
+
+func (run oneByOne) embed(ctx context.Context, images []*image.RGBA) (views []matrix.F32, err error) {
+	views = make([]matrix.F32, len(images))
+	for i := 0; i < len(images) && err == nil; i++ {
+		views[i], err = run(images[i])
+	}
+	return views, cmp.Or(err, ctx.Err())
+}
 
 func openModel(settings *Settings, options Options) (model, error) {
-	if (settings.Encoder == SigLIP2 || settings.Encoder == Pixels) && settings.ONNX != (ONNX{}) {
-		return model{}, errors.New("the --onnx options need --encoder FILE.onnx")
-	}
-	switch settings.Encoder {
-	case SigLIP2:
-		return siglipModel(settings.Precision, options), nil
-	case Pixels:
-		return pixelsModel(), nil
-	default:
+	switch {
+	case settings.IsONNX():
 		return onnxModel(settings, options)
+	case settings.ONNX != ONNX{}:
+		return model{}, errors.New("the ONNX options need Settings.Encoder FILE.onnx")
+	case settings.Encoder == Pixels:
+		return pixelsModel, nil
 	}
+	return checkpoints[settings.Encoder].model(settings.Precision, options), nil
 }
 
 // lazily returns a function that calls load until it has succeeded once, so

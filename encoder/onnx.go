@@ -14,6 +14,7 @@ import (
 
 	"facefold/internal/onnxnet"
 	"facefold/matrix"
+	"facefold/photo"
 )
 
 // The orders of [ONNX.Channels].
@@ -52,7 +53,7 @@ type onnxEncoder struct {
 func onnxModel(settings *Settings, options Options) (model, error) {
 	data, err := os.ReadFile(settings.Encoder)
 	if err != nil {
-		return model{}, fmt.Errorf("%w: say where the encoder is with --encoder", err)
+		return model{}, fmt.Errorf("%w: say where the encoder is with Settings.Encoder", err)
 	}
 	e, err := newONNXEncoder(data, settings.ONNX)
 	if err != nil {
@@ -67,10 +68,8 @@ func onnxModel(settings *Settings, options Options) (model, error) {
 	}
 	return model{
 		recipe:    fmt.Sprintf("onnx 1 %s %d %s", e.SHA256, e.Size, e.ONNX),
-		viewNames: []string{"onnx"},
-		width:     e.width,
-		height:    e.height,
-		load:      e.load,
+		viewNames: []string{"onnx"}, width: e.width, height: e.height, batch: 1, load: e.load,
+		framing: photo.Tight, // what networks that recognise faces are trained on
 	}, nil
 }
 
@@ -83,7 +82,7 @@ func (o ONNX) Or(recorded ONNX) ONNX {
 	return o
 }
 
-// String gives the flags for the channel order and the scaling.
+// String gives the channel order and the scaling.
 func (o ONNX) String() string {
 	list := func(v [3]float64) string {
 		if v == thrice(v[0]) {
@@ -91,7 +90,7 @@ func (o ONNX) String() string {
 		}
 		return fmt.Sprintf("%v,%v,%v", v[0], v[1], v[2])
 	}
-	return fmt.Sprintf("--onnx-channels %s --onnx-mean %s --onnx-std %s", o.Channels, list(o.Mean), list(o.Std))
+	return fmt.Sprintf("ONNX.Channels %s ONNX.Mean %s ONNX.Std %s", o.Channels, list(o.Mean), list(o.Std))
 }
 
 func thrice(value float64) [3]float64 { return [3]float64{value, value, value} }
@@ -100,7 +99,7 @@ func newONNXEncoder(data []byte, stated ONNX) (*onnxEncoder, error) {
 	e := &onnxEncoder{ONNX: stated}
 	e.SHA256 = fmt.Sprintf("%x", sha256.Sum256(data))
 	if stated.SHA256 != "" && stated.SHA256 != e.SHA256 {
-		return nil, fmt.Errorf("this is not the encoder that was recorded, whose SHA-256 is %s: name that file with --encoder", stated.SHA256)
+		return nil, fmt.Errorf("this is not the encoder that was recorded, whose SHA-256 is %s: name that file with Settings.Encoder", stated.SHA256)
 	}
 	var err error
 	if e.file, err = onnxnet.Parse(data); err != nil {
@@ -124,11 +123,11 @@ func (e *onnxEncoder) completeShape() error {
 	case dims[0] > 1 || !isChannels(e.planes):
 		return fmt.Errorf("the model's input has the shape %v: export it for one grey or colour image", dims)
 	case e.width == 0 || e.height == 0:
-		return errors.New("the model leaves its input size open: state it with --onnx-size")
+		return errors.New("the model leaves its input size open: state it with ONNX.Size")
 	case min(e.width, e.height) < 0 || max(e.width, e.height) > maxONNXSize:
 		return fmt.Errorf("the input size must be between 1 and %d pixels", maxONNXSize)
 	case e.Size != 0 && e.Size != e.width:
-		return fmt.Errorf("the model takes %d×%d pixels, not %d: leave out --onnx-size", e.width, e.height, e.Size)
+		return fmt.Errorf("the model takes %d×%d pixels, not %d: leave out ONNX.Size", e.width, e.height, e.Size)
 	}
 	e.Size = e.width
 	return nil
@@ -146,7 +145,7 @@ func (e *onnxEncoder) completeScaling() error {
 	}
 	for c, std := range e.Std {
 		if !(std > 0) || !isFinite(float32(std+e.Mean[c])) {
-			return errors.New("--onnx-mean must be a number, and --onnx-std one above zero")
+			return errors.New("ONNX.Mean must be a number, and ONNX.Std one above zero")
 		}
 	}
 	return nil
@@ -163,16 +162,13 @@ func (e *onnxEncoder) load(context.Context) (network, error) {
 	if e.channelsLast {
 		shape = [4]int{1, e.height, e.width, e.planes}
 	}
-	return func(img *image.RGBA) (matrix.F32, error) {
+	return oneByOne(func(img *image.RGBA) (matrix.F32, error) {
 		outputs, err := loaded.Run(e.input(img), shape)
 		if err != nil {
 			return matrix.F32{}, err
 		}
-		if slices.ContainsFunc(outputs[0], func(v float32) bool { return !isFinite(v) }) {
-			return matrix.F32{}, unusable{errors.New("the encoder gave NaN or infinity: check --onnx-mean and --onnx-std")}
-		}
 		return matrix.F32{Rows: 1, Cols: len(outputs[0]), Data: outputs[0]}, nil
-	}, nil
+	}), nil
 }
 
 func (e *onnxEncoder) input(img *image.RGBA) []float32 {

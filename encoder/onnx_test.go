@@ -40,13 +40,13 @@ func TestONNXRefusalsNameTheWayOut(t *testing.T) {
 		t.Fatal(err)
 	}
 	for want, settings := range map[string]Settings{
-		"state it with --onnx-size": {Encoder: "testdata/onnx/open.onnx"},
-		"takes 16×16 pixels":        {Encoder: "testdata/onnx/sface.onnx", ONNX: ONNX{Size: 112}},
-		"not the encoder that was":  {Encoder: "testdata/onnx/sface.onnx", ONNX: ONNX{SHA256: "00"}},
-		"--onnx-std":                {Encoder: "testdata/onnx/sface.onnx", ONNX: ONNX{Mean: thrice(3)}},
-		"need --encoder FILE.onnx":  {ONNX: ONNX{Size: 112}},
-		"say where the encoder is":  {Encoder: "gone.onnx"},
-		"cut short":                 {Encoder: cut},
+		"state it with ONNX.Size":         {Encoder: "testdata/onnx/open.onnx"},
+		"takes 16×16 pixels":              {Encoder: "testdata/onnx/sface.onnx", ONNX: ONNX{Size: 112}},
+		"not the encoder that was":        {Encoder: "testdata/onnx/sface.onnx", ONNX: ONNX{SHA256: "00"}},
+		"ONNX.Std":                        {Encoder: "testdata/onnx/sface.onnx", ONNX: ONNX{Mean: thrice(3)}},
+		"need Settings.Encoder FILE.onnx": {ONNX: ONNX{Size: 112}},
+		"say where the encoder is":        {Encoder: "gone.onnx"},
+		"cut short":                       {Encoder: cut},
 	} {
 		if _, err := Open(t.Context(), settings, Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v, want %q", err, want)

@@ -6,18 +6,14 @@ import (
 	"image/color"
 
 	"facefold/matrix"
+	"facefold/photo"
 )
 
 const pixelsSide = 64
 
-func pixelsModel() model {
-	return model{
-		recipe:    "pixels 1",
-		viewNames: []string{Pixels},
-		width:     pixelsSide,
-		height:    pixelsSide,
-		load:      func(context.Context) (network, error) { return greyValues, nil },
-	}
+var pixelsModel = model{
+	recipe: "pixels 1", viewNames: []string{Pixels}, width: pixelsSide, height: pixelsSide, framing: photo.Head, batch: 1,
+	load: func(context.Context) (network, error) { return oneByOne(greyValues), nil },
 }
 
 // greyValues gives the luma, row by row.

@@ -6,12 +6,15 @@ import (
 	"fmt"
 	"image"
 	"io/fs"
-	"math"
 	"os"
+	"regexp"
 	"slices"
 
-	"facefold/internal/cache"
+	"facefold/encoder/internal/cache"
 	"facefold/internal/memory"
+	"facefold/internal/seq"
+	"facefold/matrix"
+	"facefold/photo"
 )
 
 // result is what one photo gave.
@@ -19,6 +22,11 @@ type result struct {
 	// values is what the cache stores: the number of crops, then the box and the views of each.
 	values []float32
 	fault  error // if set, there are no values
+
+	// For a photo that is not in the cache yet.
+	crops []crop
+	entry cache.Entry
+	alias *cache.Entry
 }
 
 const boxValues = 4
@@ -43,6 +51,11 @@ func (r result) items(id string, file, views int) []Item {
 	return items
 }
 
+var faceNumber = regexp.MustCompile(`#\d+$`)
+
+// PhotoOf returns the id of the photo that an item is, or is a numbered face of.
+func PhotoOf(id string) string { return faceNumber.ReplaceAllString(id, "") }
+
 // unusable is a fault of one photo, which gives a note and does not end the run.
 type unusable struct{ error }
 
@@ -53,40 +66,77 @@ func unreadable(cause error) error {
 	return unusable{fmt.Errorf("unreadable: %w", cause)}
 }
 
-func (e *Embedder) resultOf(ctx context.Context, path string) (result, error) {
-	values, err := e.throughCache(ctx, path)
-	if fault, ok := errors.AsType[unusable](err); ok {
-		return result{fault: fault}, nil
+// resultsOf runs the network once, on the crops of all the photos that the cache lacks.
+func (e *Embedder) resultsOf(ctx context.Context, files []photo.File) ([]result, error) {
+	results := make([]result, len(files))
+	var images []*image.RGBA
+	for i, file := range files {
+		err := e.begin(ctx, file.Path, &results[i])
+		if fault, ok := errors.AsType[unusable](err); ok {
+			results[i].fault = fault
+		} else if err != nil {
+			return nil, err
+		}
+		images = append(images, seq.Map(results[i].crops, func(c crop) *image.RGBA { return c.image })...)
 	}
-	return result{values: values}, err
+	var views []matrix.F32
+	if len(images) > 0 {
+		network, err := e.network(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if views, err = network.embed(ctx, images); err != nil {
+			return nil, err
+		}
+	}
+	for i, r := range results {
+		if r.values == nil && r.fault == nil {
+			results[i], views = e.finish(r, views), views[len(r.crops):]
+		}
+	}
+	return results, nil
 }
 
-// throughCache looks under the file's stamp, which spares reading the file,
-// then under its content, and only then computes.
-func (e *Embedder) throughCache(ctx context.Context, path string) ([]float32, error) {
+// begin looks in the cache under the file's stamp, which spares reading the
+// file, and then under its content. Failing that, it cuts out the crops.
+func (e *Embedder) begin(ctx context.Context, path string, r *result) error {
 	stamp := cache.Stamp(path)
 	alias := cache.Aliases.Entry(e.recipe, stamp) // never made for a nil stamp
-	if values := alias.Read(); values != nil {
-		return values, nil
+	if r.values = alias.Read(); r.values != nil {
+		return nil
 	}
 	data, err := readPhoto(path)
 	if err != nil {
-		return nil, unreadable(err)
+		return unreadable(err)
 	}
-	entry := cache.Features.Entry(e.recipe, data)
-	values := entry.Read()
-	if values == nil {
-		if values, err = e.compute(ctx, data); err != nil {
-			return nil, err
-		}
-		if err := entry.Write(values); err != nil {
-			e.options.Warn(cache.Unwritable(err))
-		}
-	}
+	r.entry = cache.Features.Entry(e.recipe, data)
 	if stamp != nil {
-		alias.Link(entry)
+		r.alias = &alias
 	}
-	return values, nil
+	if r.values = r.entry.Read(); r.values == nil {
+		r.crops, err = e.crops(ctx, data)
+	} else if r.alias != nil {
+		r.alias.Link(r.entry)
+	}
+	return err
+}
+
+// finish takes the first of the views for the crops, and caches them.
+func (e *Embedder) finish(r result, views []matrix.F32) result {
+	values := []float32{float32(len(r.crops))}
+	for c, crop := range r.crops {
+		box := crop.box
+		values = append(append(values, float32(box.Min.X), float32(box.Min.Y), float32(box.Max.X), float32(box.Max.Y)), views[c].Data...)
+	}
+	if slices.ContainsFunc(values, func(value float32) bool { return !isFinite(value) }) {
+		return result{fault: errors.New("the encoder gave NaN or infinity")}
+	}
+	if err := r.entry.Write(values); err != nil {
+		e.options.Warn(cache.Unwritable(err))
+	} else if r.alias != nil {
+		r.alias.Link(r.entry)
+	}
+	return result{values: values}
 }
 
 // maxFileSize is more than a photo of [photo.MaxPixels] takes uncompressed.
@@ -104,28 +154,4 @@ func readPhoto(path string) ([]byte, error) {
 		return nil, err
 	}
 	return os.ReadFile(path)
-}
-
-func (e *Embedder) compute(ctx context.Context, data []byte) ([]float32, error) {
-	crops, err := e.crops(ctx, data)
-	if err != nil {
-		return nil, err
-	}
-	values := []float32{float32(len(crops))}
-	for _, crop := range crops {
-		network, err := e.network(ctx)
-		if err != nil {
-			return nil, err
-		}
-		views, err := network(crop.image)
-		if err != nil {
-			return nil, err
-		}
-		if slices.ContainsFunc(views.Data, func(x float32) bool { return !(math.Abs(float64(x)) <= math.MaxFloat32) }) {
-			return nil, unusable{errors.New("the encoder gave features that are not finite")}
-		}
-		box := [boxValues]float32{float32(crop.box.Min.X), float32(crop.box.Min.Y), float32(crop.box.Max.X), float32(crop.box.Max.Y)}
-		values = append(append(values, box[:]...), views.Data...)
-	}
-	return values, nil
 }

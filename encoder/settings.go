@@ -30,11 +30,22 @@ type Settings struct {
 	ONNX      ONNX   `json:"onnx,omitzero"`
 }
 
+// IsONNX tells whether the encoder is a file of the user's.
+func (s Settings) IsONNX() bool { return strings.HasSuffix(strings.ToLower(s.Encoder), ".onnx") }
+
+// String names the settings that decide the features.
+func (s Settings) String() string {
+	if s.IsONNX() {
+		return fmt.Sprintf("Settings.Encoder %s (SHA-256 %.8s) Settings.Crop %s ONNX.Size %d %v", s.Encoder, s.ONNX.SHA256, s.Crop, s.ONNX.Size, s.ONNX)
+	}
+	return fmt.Sprintf("Settings.Encoder %s Settings.Crop %s Settings.Precision %s", s.Encoder, s.Crop, s.Precision)
+}
+
 // Complete returns s with its defaults filled in, or says which value is wrong.
 func (s Settings) Complete() (Settings, error) {
 	s.Encoder, s.Crop, s.Precision = cmp.Or(s.Encoder, SigLIP2), cmp.Or(s.Crop, CropNone), cmp.Or(s.Precision, Auto)
 	switch {
-	case s.Encoder != SigLIP2 && s.Encoder != Pixels && !strings.HasSuffix(strings.ToLower(s.Encoder), ".onnx"):
+	case checkpoints[s.Encoder].name == "" && s.Encoder != Pixels && !s.IsONNX():
 		return s, fmt.Errorf("unknown encoder %q: choose siglip2, pixels or a file that ends in .onnx", s.Encoder)
 	case !slices.Contains([]string{CropNone, CropFace}, s.Crop):
 		return s, fmt.Errorf("unknown crop %q: choose none or face", s.Crop)

@@ -6,54 +6,50 @@ import (
 	"image"
 	"runtime"
 
-	"facefold/internal/cache"
-	"facefold/internal/quantized"
-	"facefold/internal/siglip"
+	"facefold/encoder/internal/cache"
+	"facefold/encoder/internal/quantized"
 	"facefold/matrix"
+	"facefold/photo"
 )
 
-// quantizedName must change with the layout of the 8-bit weights.
-const quantizedName = "siglip2-vision-1.int8"
-
-func siglipModel(precision string, options Options) model {
+func (c checkpoint) model(precision string, options Options) model {
 	inIntegers := precision != Exact && quantized.Accelerated()
+	getWeights, newVision := c.floatWeights, c.NewVision
+	if inIntegers {
+		getWeights, newVision = c.quantizedWeights, c.NewQuantizedVision
+	}
 	return model{
-		recipe:    fmt.Sprintf("siglip2 2, integers %t, merging %t", inIntegers, precision == Fast),
-		viewNames: siglip.ViewNames(),
-		width:     siglip.Side,
-		height:    siglip.Side,
+		recipe:    fmt.Sprintf("%s 2, integers %t, merging %t", c.name, inIntegers, precision == Fast),
+		viewNames: c.ViewNames(), width: c.Side, height: c.Side, framing: photo.Head, batch: 1,
 		load: func(ctx context.Context) (network, error) {
-			getWeights, newVision := floatWeights, siglip.NewVision
-			if inIntegers {
-				getWeights, newVision = quantizedWeights, siglip.NewQuantizedVision
-			}
 			weights, err := getWeights(ctx, options)
 			if err != nil {
 				return nil, err
 			}
 			vision := newVision(weights.Bytes)
 			runtime.AddCleanup(vision, cache.Mapped.Close, weights)
-			return func(img *image.RGBA) (matrix.F32, error) { return vision.Views(img, precision == Fast), nil }, nil
+			return oneByOne(func(img *image.RGBA) (matrix.F32, error) { return vision.Views(img, precision == Fast), nil }), nil
 		},
 	}
 }
 
-func floatWeights(ctx context.Context, options Options) (cache.Mapped, error) {
-	return options.get(ctx, visionWeights)
+func (c checkpoint) floatWeights(ctx context.Context, options Options) (cache.Mapped, error) {
+	return options.get(ctx, c.part(weightsFile, "vision.f32", c.vision))
 }
 
 // quantizedWeights makes the 8-bit weights once, and maps them from then on.
-func quantizedWeights(ctx context.Context, options Options) (cache.Mapped, error) {
-	if mapped, ok := cache.Weights.MapLarge(quantizedName); ok {
+func (c checkpoint) quantizedWeights(ctx context.Context, options Options) (cache.Mapped, error) {
+	name := c.name + "-vision-1.int8" // the number must change with the layout
+	if mapped, ok := cache.Weights.MapLarge(name); ok {
 		return mapped, nil
 	}
-	floats, err := floatWeights(ctx, options)
+	floats, err := c.floatWeights(ctx, options)
 	if err != nil {
 		return cache.Mapped{}, err
 	}
 	defer floats.Close()
-	made := siglip.Quantize(floats.Bytes)
-	if err := cache.Weights.WriteLarge(quantizedName, made); err != nil {
+	made := c.Quantize(floats.Bytes)
+	if err := cache.Weights.WriteLarge(name, made); err != nil {
 		options.Warn(cache.Unwritable(err))
 	}
 	return cache.Mapped{Bytes: made}, nil

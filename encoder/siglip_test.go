@@ -10,7 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"facefold/internal/cache"
+	"facefold/encoder/internal/cache"
 	"facefold/internal/linalg"
 	"facefold/internal/testkit"
 	"facefold/matrix"
@@ -75,7 +75,7 @@ func TestTextsMatchTheReferenceImplementation(t *testing.T) {
 		Embedding []float32 `json:"unit_embedding"`
 	}
 	testkit.Golden(t, "siglip2_text.json", &golden)
-	for i, got := range testkit.Must(embedTexts(t.Context(), []string{golden[0].Text, golden[1].Text}, Options{}.orSilent())) {
+	for i, got := range testkit.Must(describer.embedTexts(t.Context(), []string{golden[0].Text, golden[1].Text}, Options{}.orSilent())) {
 		testkit.Close(t, golden[i].Text, got, golden[i].Embedding, 1e-4)
 	}
 	if _, err := DescribeAxis(t.Context(), strings.Repeat("very ", 70), "not", Options{}); err == nil || !strings.Contains(err.Error(), "too long") {

@@ -8,9 +8,12 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
+	"unicode"
 
 	"gonum.org/v1/gonum/stat"
 
+	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/score"
 )
@@ -60,6 +63,30 @@ type Report struct {
 	Duplicates int `json:"duplicates"`
 	// Withheld counts, over all the test lists, the ratings kept from training for sharing a group with a test item.
 	Withheld int `json:"withheld"`
+}
+
+// Measured lists the metrics that any of the results has.
+func (r Report) Measured() []Metric {
+	return seq.Filter(Metrics(), func(metric Metric) bool {
+		return slices.ContainsFunc(r.Results, func(r Result) bool { return !math.IsNaN(r.Of(metric).Mean) })
+	})
+}
+
+// Series names a result apart from those of other methods, columns and subgroups.
+func (r Report) Series(result Result) string {
+	name := strings.TrimSuffix(fmt.Sprintf("%s, %s", result.Method, result.Subgroup), ", ")
+	if slices.ContainsFunc(r.Results, func(other Result) bool { return other.Column != result.Column }) {
+		name = result.Column + ": " + name
+	}
+	return strings.Join(strings.FieldsFunc(name, func(c rune) bool { return c == ' ' || !unicode.IsPrint(c) }), " ")
+}
+
+// Of returns NaN for a metric that was not measured.
+func (r Result) Of(metric Metric) Spread {
+	if spread, ok := r.Metrics[metric]; ok {
+		return spread
+	}
+	return Spread{math.NaN(), math.NaN()}
 }
 
 type scoring struct {
@@ -130,7 +157,7 @@ func (s *scoring) plan(ctx context.Context, report *Report) (series [][]split, e
 	if err != nil {
 		return nil, err
 	}
-	report.Duplicates = len(copies) - len(slices.Compact(slices.Sorted(slices.Values(copies))))
+	report.Duplicates = len(copies) - len(seq.Distinct(copies))
 	groups, err := s.items.Groups(ctx)
 	if err != nil {
 		return nil, err
@@ -218,7 +245,7 @@ func (s *scoring) estimate(ctx context.Context, method score.Method, cut split) 
 		return nil, err
 	}
 	if s.Unseen {
-		return score.NewModel(fits...).PredictAll(ctx, gather(s.views, cut.test))
+		return score.NewModel(fits...).PredictAll(ctx, matrix.GatherViews(s.views, cut.test))
 	}
 	estimates := make([][]score.Estimate, len(fits))
 	for c, fit := range fits {
@@ -234,20 +261,8 @@ func (s *scoring) prepareOnly(ctx context.Context, items []int) (*score.Items, e
 	if settings.Graph != nil {
 		return nil, errors.New("items cannot be hidden from a graph that already holds them")
 	}
-	if settings.Groups != nil {
-		settings.Groups = make([]string, len(items))
-		for i, item := range items {
-			settings.Groups[i] = s.settings.Groups[item]
-		}
-	}
-	return score.Prepare(ctx, gather(s.views, items), settings)
-}
-
-func gather(views []matrix.View, items []int) (some []matrix.View) {
-	for _, view := range views {
-		some = append(some, view.Gather(items))
-	}
-	return some
+	settings.Groups = seq.IfAny(settings.Groups, items)
+	return score.Prepare(ctx, matrix.GatherViews(s.views, items), settings)
 }
 
 // outcomes pairs a column's estimates with its ratings, under "" and under each subgroup.

@@ -76,8 +76,8 @@ func TestSmoothestModesAgreeWithADenseDecomposition(t *testing.T) {
 		var exact mat.EigenSym
 		exact.Factorize(denseNormalized(g), false)
 		modes := testkit.Must(g.SmoothestModes(t.Context(), 32, random))
-		testkit.Close(t, "roughness", modes.Roughness[:12], exact.Values(nil)[:12], 1e-3)
-		first := modes.Values.Columns(0, 1).Data
+		testkit.Close(t, "eigenvalues", modes.Eigenvalues[:12], exact.Values(nil)[:12], 1e-3)
+		first := modes.Eigenvectors.Columns(0, 1).Data
 		testkit.Close(t, "the constant mode", first, slices.Repeat(first[:1], n), 1e-3)
 	}
 }

@@ -12,8 +12,8 @@ import (
 // Modes are the smoothest functions on a graph: the solutions of
 // (D − S)·v = λ·D·v with the least λ, scaled so that vᵀDv = 1.
 type Modes struct {
-	Roughness []float64  // λ, ascending, between 0 and 2
-	Values    matrix.F64 // a row for each node, a column for each mode
+	Eigenvalues  []float64  // λ, ascending, between 0 and 2
+	Eigenvectors matrix.F64 // a row for each node, a column for each mode
 }
 
 // SmoothestModes returns count modes, or all of them if the graph has fewer
@@ -26,27 +26,27 @@ func (g *Graph) SmoothestModes(ctx context.Context, count int, random *rand.Rand
 	if n < 2*count {
 		return g.unnormalize(rotate(laplacian, matrix.Identity(n)))
 	}
-	modes, cut := Modes{Values: matrix.New[float64](n, count)}, 0.5
-	for i := range modes.Values.Data {
-		modes.Values.Data[i] = random.Float64() - 0.5
+	modes, cut := Modes{Eigenvectors: matrix.New[float64](n, count)}, 0.5
+	for i := range modes.Eigenvectors.Data {
+		modes.Eigenvectors.Data[i] = random.Float64() - 0.5
 	}
 	for range mostRounds {
 		if err := ctx.Err(); err != nil {
 			return Modes{}, err
 		}
-		next, err := rotate(laplacian, damp(laplacian, modes.Values, cut))
+		next, err := rotate(laplacian, damp(laplacian, modes.Eigenvectors, cut))
 		if err != nil {
 			return Modes{}, err
 		}
-		done := modes.Roughness != nil && next.Roughness[count/2] >= (1-settled)*modes.Roughness[count/2]
-		if modes, cut = next, min(max(next.Roughness[count-1], 1e-6), 1.5); done {
+		done := modes.Eigenvalues != nil && next.Eigenvalues[count/2] >= (1-settled)*modes.Eigenvalues[count/2]
+		if modes, cut = next, min(max(next.Eigenvalues[count-1], 1e-6), 1.5); done {
 			break
 		}
 	}
 	return g.unnormalize(modes, nil)
 }
 
-// damp applies the polynomial that stays within ±1 on roughness [cut, 2] and
+// damp applies the polynomial that stays within ±1 on eigenvalues in [cut, 2] and
 // grows fastest below. Its degree stops where the columns would lose their independence.
 func damp(laplacian Operator, x matrix.F64, cut float64) matrix.F64 {
 	const mostGain, mostDegree = 1e4, 150
@@ -71,14 +71,14 @@ func rotate(laplacian Operator, x matrix.F64) (Modes, error) {
 	}
 	whiten := factor.InverseFactor()
 	projected := linalg.MulT(linalg.Mul(whiten, linalg.TMul(x, laplacian.Times(x))), whiten)
-	roughness, rotation, err := linalg.EigenSym(projected)
+	eigenvalues, rotation, err := linalg.EigenSym(projected)
 	if err != nil {
 		return Modes{}, err
 	}
-	for i := range roughness {
-		roughness[i] = max(roughness[i], 0)
+	for i := range eigenvalues {
+		eigenvalues[i] = max(eigenvalues[i], 0)
 	}
-	return Modes{roughness, linalg.MulT(x, linalg.Mul(rotation, whiten))}, nil
+	return Modes{eigenvalues, linalg.MulT(x, linalg.Mul(rotation, whiten))}, nil
 }
 
 // unnormalize turns eigenvectors of the normalised Laplacian into modes.
@@ -88,7 +88,7 @@ func (g *Graph) unnormalize(modes Modes, err error) (Modes, error) {
 	}
 	for i, degree := range g.Degrees() {
 		if degree > 0 {
-			linalg.Scale(1/math.Sqrt(degree), modes.Values.Row(i))
+			linalg.Scale(1/math.Sqrt(degree), modes.Eigenvectors.Row(i))
 		}
 	}
 	return modes, nil

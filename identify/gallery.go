@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"facefold/internal/pick"
+	"facefold/internal/seq"
 	"facefold/matrix"
 )
 
@@ -137,7 +137,7 @@ func (g *Gallery) except(drop func(row int, p enrolled) bool) ([]enrolled, matri
 			rows = append(rows, row)
 		}
 	}
-	return pick.At(g.content.Photos, rows), g.content.X.Gather(rows)
+	return seq.At(g.content.Photos, rows), g.content.X.Gather(rows)
 }
 
 // rebuild sorts the photos, so that a gallery does not depend on the order of its updates, and fits them.
@@ -153,7 +153,7 @@ func (g *Gallery) rebuild(ctx context.Context, l layout, photos []enrolled, x ma
 	slices.SortStableFunc(order, func(a, b int) int {
 		return cmp.Or(strings.Compare(photos[a].Person, photos[b].Person), strings.Compare(photos[a].ID, photos[b].ID))
 	})
-	c := content{Layout: l, Photos: pick.At(photos, order), X: x.Gather(order)}
+	c := content{Layout: l, Photos: seq.At(photos, order), X: x.Gather(order)}
 	s, _ := c.sample()
 	if c.Rule, err = learn(s); err != nil {
 		return err
@@ -186,7 +186,7 @@ func (g *Gallery) People() (names []string, photos []int) {
 // One person under two names makes the gallery slow to name anybody.
 func (g *Gallery) Alike() []string {
 	if _, names := g.content.sample(); g.content.Calibration.Alike != nil {
-		return pick.At(names, g.content.Calibration.Alike)
+		return seq.At(names, g.content.Calibration.Alike)
 	}
 	return nil
 }

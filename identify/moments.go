@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"facefold/internal/linalg"
-	"facefold/internal/pick"
+	"facefold/internal/seq"
 	"facefold/matrix"
 )
 
@@ -87,5 +87,5 @@ func principalAxes(x matrix.F32) (values []float64, axes matrix.F32, err error) 
 			normalise(axes.Row(i))
 		}
 	}
-	return pick.At(all, order), axes, nil
+	return seq.At(all, order), axes, nil
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"facefold/internal/memory"
-	"facefold/internal/pick"
+	"facefold/internal/seq"
 	"facefold/matrix"
 )
 
@@ -86,7 +86,7 @@ func newSample[Name comparable](x matrix.F32, widths []int, people []Name) (s sa
 
 // subset returns a sample of the listed rows, and the number in s of each of its people.
 func (s sample) subset(rows []int) (sample, []int) {
-	return newSample(s.x.Gather(rows), s.widths, pick.At(s.owner, rows))
+	return newSample(s.x.Gather(rows), s.widths, seq.At(s.owner, rows))
 }
 
 // thinned returns at most limit rows, from as many people as can keep a few each.

@@ -67,6 +67,9 @@ func (m Dense[T]) Columns(from, to int) Dense[T] {
 	return out
 }
 
+// Col returns a copy of column j.
+func (m Dense[T]) Col(j int) []T { return m.Columns(j, j+1).Data }
+
 // Row returns row i, sharing its memory.
 func (m Dense[T]) Row(i int) []T { return m.Data[i*m.Cols : (i+1)*m.Cols : (i+1)*m.Cols] }
 

@@ -3,6 +3,8 @@ package matrix
 import (
 	"math"
 	"slices"
+
+	"facefold/internal/seq"
 )
 
 // View is one named set of features, a row for each item. Several views of
@@ -71,4 +73,9 @@ func (v View) ReadRow(i int, dst []float64) {
 func (v View) Gather(rows []int) View {
 	v.X = v.X.Gather(rows)
 	return v
+}
+
+// GatherViews is [View.Gather] for each of the views.
+func GatherViews(views []View, rows []int) []View {
+	return seq.Map(views, func(v View) View { return v.Gather(rows) })
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"facefold/internal/memory"
-	"facefold/internal/scaledjpeg"
+	"facefold/photo/internal/scaledjpeg"
 )
 
 // The largest photo that [Decode] accepts.

@@ -7,8 +7,10 @@ import (
 	"math"
 	"slices"
 
-	"facefold/internal/pick"
+	"facefold/internal/seq"
 	"facefold/neighbors"
+	"facefold/score/internal/likelihood"
+	"facefold/score/internal/stats"
 )
 
 // Audit is a review of the ratings.
@@ -56,91 +58,57 @@ type Prediction struct {
 }
 
 // HeldOut returns a prediction for each rated item, or nil for classes.
-func (f *Fit) HeldOut() []Prediction {
-	if f.heldOut == nil {
-		return nil
+func (f *Fit) HeldOut() (predictions []Prediction) {
+	for i, score := range f.fit.Predicted {
+		predictions = append(predictions, Prediction{f.truths[i], f.items.settings.scale().Clamp(score)})
 	}
-	return tabulate(len(f.truths), func(i int) Prediction {
-		return Prediction{f.truths[i], f.output.estimate(f.heldOut[i], 0, "").Score}
-	})
+	return predictions
 }
+
+// ErrNoAudit is the error for a fit to comparisons, or to no ratings.
+var ErrNoAudit = errors.New("an audit needs ratings or classes")
 
 // Audit ranks the records by how unlike they are to what the rest predict.
 func (f *Fit) Audit(ctx context.Context) (Audit, error) {
 	const similarCount = 3
-	if len(f.truths) == 0 || f.ratings.Rankings != nil {
-		return Audit{}, errors.New("an audit needs ratings or classes")
+	if f.fit.Review == nil {
+		return Audit{}, ErrNoAudit
 	}
-	lists, err := neighbors.All(ctx, f.items.rows.sketch.Gather(f.seen.items), min(similarCount, len(f.truths)-1), neighbors.Options{Seed: f.items.settings.Seed})
+	rated := f.items.collection.PCAScores.Gather(f.fit.Observations.Items)
+	lists, err := neighbors.All(ctx, rated, min(similarCount, len(f.truths)-1), neighbors.Options{Seed: f.items.settings.Seed})
 	if err != nil {
 		return Audit{}, err
 	}
-	find, audit := f.findClass, Audit{Findings: make([]Finding, len(f.ratings.Items))}
-	if f.output.Classifier == nil {
-		find = f.scoreFinder()
-	}
+	findings := make([]Finding, len(f.ratings.Items))
 	for i, truth := range f.truths {
 		nearest, _ := lists.Row(i)
-		similar := tabulate(len(nearest), func(n int) Truth { return f.truths[nearest[n]] })
-		for _, record := range truth.records {
-			finding := find(i, record)
-			finding.Record, finding.Item, finding.Similar, finding.Suspect = record, truth.Item, similar, finding.Surprise > far
-			if f.ratings.Raters != nil {
-				finding.Rater = f.ratings.Raters[record]
-			}
-			audit.Findings[record] = finding
+		similar := seq.Map(nearest, func(other int32) Truth { return f.truths[other] })
+		for _, record := range truth.Records {
+			r := f.fit.Review(i, record)
+			findings[record] = Finding{record, truth.Item, "", r.Rating, r.Expected, r.Class, r.ExpectedClass, r.Surprise, r.Surprise > likelihood.OutlierSurprise, similar}
 		}
 	}
-	audit.Raters = f.raterAgreements(audit.Findings)
-	slices.SortStableFunc(audit.Findings, func(a, b Finding) int { return cmp.Compare(b.Surprise, a.Surprise) })
-	audit.Conflicts, err = f.conflicts(ctx)
-	return audit, err
-}
-
-// findClass measures surprise as the normal deviate with the same likelihood ratio.
-func (f *Fit) findClass(i, record int) Finding {
-	c, given := f.output.Classifier, f.ratings.Classes[record]
-	expected := c.estimate(f.solution.heldOut.Row(i), "")
-	class, _ := slices.BinarySearch(c.Classes, given)
-	ratio := expected.Score / max(expected.Probabilities[class], 1e-100)
-	return Finding{Class: given, ExpectedClass: expected.Class, Surprise: math.Sqrt(2 * math.Log(ratio))}
-}
-
-func (f *Fit) scoreFinder() func(i, record int) Finding {
-	surprises, predictions := f.surprises(f.heldOut), f.HeldOut()
-	p, between := f.panel, square(f.summary.Accuracy.RMSE)
-	return func(i, record int) Finding {
-		finding := Finding{Rating: f.truths[i].Value, Expected: predictions[i].Score, Surprise: surprises[i]}
-		if p == nil {
-			return finding
-		}
-		bias, others := p.bias[p.raters[record]], float64(len(f.truths[i].records)-1)
-		finding.Rating = f.ratings.Values[record]
-		if others > 0 {
-			// Weigh the model against the item's other ratings.
-			within := max(p.variance.error, between/100, math.SmallestNonzeroFloat32)
-			theirs, trust := (p.values[i]*(others+1)-(finding.Rating-bias))/others, others/within
-			variance := 1 / (1/(between+math.SmallestNonzeroFloat32) + trust)
-			finding.Expected += variance * trust * (theirs - finding.Expected)
-			finding.Surprise = math.Abs(finding.Rating-bias-finding.Expected) / math.Sqrt(variance+within)
-		}
-		finding.Expected += bias
-		return finding
+	for record, rater := range f.ratings.Raters {
+		findings[record].Rater = rater
 	}
+	audit := Audit{findings, f.conflicts(), f.raterAgreements(findings)}
+	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.Surprise, a.Surprise) })
+	return audit, nil
 }
 
 // raterAgreements takes the findings in the records' order.
 func (f *Fit) raterAgreements(findings []Finding) (raters []RaterAgreement) {
 	const fewest = 8
-	if f.panel == nil || len(f.panel.byRater) < 2 {
+	if len(f.fit.RaterBias) < 2 {
 		return nil
 	}
-	for rater, records := range f.panel.byRater {
+	_, byRater := seq.Group(f.ratings.Raters)
+	for _, records := range byRater {
 		if len(records) >= fewest {
-			expected := tabulate(len(records), func(r int) float64 { return findings[records[r]].Expected })
+			expected := seq.Map(records, func(record int) float64 { return findings[record].Expected })
 			raters = append(raters, RaterAgreement{
-				Rater: f.ratings.Raters[records[0]], Ratings: len(records), Bias: f.panel.bias[rater],
-				Correlation: correlation(pick.At(f.ratings.Values, records), expected),
+				Rater: f.ratings.Raters[records[0]], Ratings: len(records), Bias: f.fit.RaterBias[f.ratings.Raters[records[0]]],
+				Correlation: stats.Correlation(seq.At(f.ratings.Values, records), expected),
 			})
 		}
 	}
@@ -153,19 +121,15 @@ func (f *Fit) raterAgreements(findings []Finding) (raters []RaterAgreement) {
 }
 
 // conflicts lists the copies whose ratings differ by more than half of a usual error.
-func (f *Fit) conflicts(ctx context.Context) (conflicts [][]Truth, err error) {
-	copies, err := f.items.duplicatesAmong(ctx, f.seen.items)
-	if err != nil {
-		return nil, err
-	}
-	_, sets := number(copies)
+func (f *Fit) conflicts() (conflicts [][]Truth) {
+	_, sets := seq.Group(f.copies)
 	for _, set := range sets {
-		truths := pick.At(f.truths, set)
-		values := tabulate(len(set), func(i int) float64 { return truths[i].Value })
+		truths := seq.At(f.truths, set)
+		values := seq.Map(truths, func(t Truth) float64 { return t.Value })
 		if slices.ContainsFunc(truths, func(t Truth) bool { return t.Class != truths[0].Class }) ||
 			f.summary.Accuracy != nil && slices.Max(values)-slices.Min(values) > f.summary.Accuracy.MAE/2 {
 			conflicts = append(conflicts, truths)
 		}
 	}
-	return conflicts, nil
+	return conflicts
 }

@@ -4,7 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"facefold/internal/pick"
+	"facefold/internal/seq"
+	"facefold/score/internal/stats"
 )
 
 // CurvePoint is the held-out correlation that so many of the ratings reach.
@@ -18,34 +19,35 @@ type CurvePoint struct {
 // every rated item. It is nil for classes.
 func (f *Fit) LearningCurve(ctx context.Context) ([]CurvePoint, error) {
 	const fewest, manyRatings, shrink = 5, 1000, 0.6
-	if f.heldOut == nil {
+	if f.summary.Accuracy == nil {
 		return nil, nil
 	}
-	repeats, random := 6, f.items.random("curve")
-	if f.seen.len() > manyRatings {
+	in, o := f.items.collection.Inputs, f.fit.Discounted()
+	repeats, random := 6, in.Random("curve")
+	if o.Len() > manyRatings {
 		repeats = 1
 	}
-	_, groups := number(f.seen.groups)
-	y, a := firstColumn(f.seen.y), f.summary.Accuracy
-	// The curve ends at the summary's figure, and its other points keep their distance from it.
-	offset := a.ExpectedPC - correlation(y, firstColumn(f.solution.heldOut))
-	curve := []CurvePoint{{f.seen.len(), a.ExpectedPC}}
+	_, groups := seq.Group(o.Groups)
+	y, expected := o.Y.Col(0), f.summary.Accuracy.ExpectedPC
+	// The curve is shifted to end at the summary's figure.
+	offset := expected - stats.Correlation(y, f.fit.Posterior.HeldOut.Col(0))
+	curve := []CurvePoint{{o.Len(), expected}}
 	for count := int(shrink * float64(len(groups))); count >= fewest && len(curve) < 8; count = int(shrink * float64(count)) {
-		point := CurvePoint{Ratings: count * f.seen.len() / len(groups)}
+		point := CurvePoint{Ratings: count * o.Len() / len(groups)}
 		for range repeats {
-			used := slices.Concat(pick.At(groups, random.Perm(len(groups))[:count])...)
-			s, err := f.items.learn(ctx, f.learner, f.trusted().subset(used))
+			used := slices.Concat(seq.At(groups, random.Perm(len(groups))[:count])...)
+			posterior, err := in.Condition(ctx, f.fit.Prior, o.Subset(used))
 			if err != nil {
 				return nil, err
 			}
-			outputs, err := s.outputs(ctx, f.items.rows, f.seen.items)
+			means, err := posterior.Means(ctx, in.Features, o.Items)
 			if err != nil {
 				return nil, err
 			}
 			for i, at := range used {
-				outputs.Set(at, 0, s.heldOut.At(i, 0))
+				means.Set(at, 0, posterior.HeldOut.At(i, 0))
 			}
-			point.PC += Range{-1, 1}.clamp(correlation(y, outputs.Data)+offset) / float64(repeats)
+			point.PC += stats.Clamp(stats.Correlation(y, means.Data)+offset, -1, 1) / float64(repeats)
 		}
 		curve = append(curve, point)
 	}

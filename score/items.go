@@ -3,22 +3,23 @@ package score
 import (
 	"context"
 	"fmt"
-	"math/rand/v2"
-	"slices"
-	"sync"
 
+	"facefold/graph"
 	"facefold/internal/memory"
+	"facefold/internal/seq"
 	"facefold/matrix"
+	"facefold/score/internal/gp"
+	"facefold/score/internal/preprocess"
+	"facefold/score/internal/prior"
+	"facefold/score/internal/stats"
 )
 
 // Items is a collection made ready for scoring. Any number of fits, from any
 // goroutines, can share it and the graphs that it builds on demand.
 type Items struct {
-	settings Settings
-	space    *space
-	rows     rows
-	shuffled []int // the items in a seeded random order, whose prefixes are the samples
-	built    *sync.Map
+	settings     Settings
+	preprocessor *preprocess.Preprocessor
+	collection   prior.Collection
 }
 
 // Prepare normalises the views, which hold a row for each item, and keeps no
@@ -27,16 +28,32 @@ func Prepare(ctx context.Context, views []matrix.View, settings Settings) (*Item
 	if err := settings.Check(); err != nil {
 		return nil, err
 	}
-	it := &Items{settings: settings.withDefaults(), built: new(sync.Map)}
+	settings = settings.withDefaults()
 	if len(views) == 0 && settings.Graph != nil && settings.Graph.Len() > 0 {
-		modes, err := settings.Graph.SmoothestModes(ctx, leadingColumns, it.random("layout"))
+		modes, err := settings.Graph.SmoothestModes(ctx, preprocess.LeadingColumns, stats.Sampler{Seed: settings.Seed}.Random("layout"))
 		if err != nil {
 			return nil, err
 		}
-		views = []matrix.View{matrix.NewView("graph", modes.Values)}
+		views = []matrix.View{matrix.NewView("graph", modes.Eigenvectors)}
 	}
-	if err := checkViews(views); err != nil {
+	if err := checkViews(views, settings); err != nil {
 		return nil, err
+	}
+	sampler := stats.NewSampler(views[0].X.Rows, settings.Seed)
+	preprocessor, features, err := preprocess.Learn(views, preprocess.Options{
+		Scaling: preprocess.Scaling(settings.Normalize), ViewWeights: settings.Parameters.ViewWeights,
+		Axes: seq.Map(settings.Axes, func(axis Axis) preprocess.Axis { return preprocess.Axis(axis) }),
+	}, sampler)
+	if err != nil {
+		return nil, err
+	}
+	collection := prior.NewCollection(gp.Inputs{Features: features, Sampler: sampler}, settings.priorOptions(preprocessor.Units))
+	return &Items{settings, preprocessor, collection}, ctx.Err()
+}
+
+func checkViews(views []matrix.View, settings Settings) error {
+	if err := preprocess.CheckViews(views); err != nil {
+		return err
 	}
 	n, columns := views[0].X.Rows, 0
 	for _, view := range views {
@@ -44,71 +61,65 @@ func Prepare(ctx context.Context, views []matrix.View, settings Settings) (*Item
 	}
 	switch {
 	case n < 2:
-		return nil, fmt.Errorf("scoring needs several items, and there are %d", n)
+		return fmt.Errorf("scoring needs several items, and there are %d", n)
 	case settings.Groups != nil && len(settings.Groups) != n:
-		return nil, fmt.Errorf("%d groups were given for %d items", len(settings.Groups), n)
+		return fmt.Errorf("%d groups were given for %d items", len(settings.Groups), n)
 	case settings.Graph != nil && settings.Graph.Len() != n:
-		return nil, fmt.Errorf("the graph has %d nodes for %d items", settings.Graph.Len(), n)
+		return fmt.Errorf("the graph has %d nodes for %d items", settings.Graph.Len(), n)
 	}
-	const bytesPerItem = 4*sketchColumns + 256 // the sketch, and the estimates to come
-	if err := memory.Check(fmt.Sprintf("scoring %d × %d features", n, columns), float64(n)*float64(4*columns+bytesPerItem)); err != nil {
-		return nil, err
-	}
-	it.shuffled = it.random("samples").Perm(n)
-	const sketchSample = 2000
-	var err error
-	if it.space, it.rows, err = newSpace(views, it.settings, it.sample(sketchSample), it.random("sketch")); err != nil {
-		return nil, err
-	}
-	it.rows.items = upTo(n)
-	return it, ctx.Err()
+	const bytesPerItem = 4*preprocess.PCAColumns + 256 // the PCA scores, and the estimates to come
+	return memory.Check(fmt.Sprintf("scoring %d × %d features", n, columns), float64(n)*float64(4*columns+bytesPerItem))
 }
 
 // Len returns the number of items.
-func (it *Items) Len() int { return len(it.shuffled) }
+func (it *Items) Len() int { return it.collection.Len() }
 
 // Using returns the same items with another method, sharing all that has been built.
 func (it *Items) Using(method Method, parameters Parameters) (*Items, error) {
 	other := *it
 	parameters.ViewWeights = it.settings.Parameters.ViewWeights // part of the preparation
 	other.settings.Method, other.settings.Parameters = method, parameters
+	other.settings = other.settings.withDefaults()
+	other.collection.Options = other.settings.priorOptions(it.preprocessor.Units)
 	return &other, other.settings.Check()
 }
 
 // Map returns a place on a plane for each item: its first two principal components.
-func (it *Items) Map() matrix.F32 {
-	return matrix.Beside(it.rows.sketch.Columns(0, min(2, it.rows.sketch.Cols)), matrix.New[float32](it.Len(), 1)).Columns(0, 2)
+func (f *Fit) Map() matrix.F32 {
+	scores := f.items.collection.PCAScores
+	return matrix.Beside(scores.Columns(0, min(2, scores.Cols)), matrix.New[float32](scores.Rows, 1)).Columns(0, 2)
 }
 
-// random returns a generator that depends only on the seed and the purpose.
-func (it *Items) random(purpose string) *rand.Rand {
-	stream := uint64(0)
-	for _, letter := range purpose {
-		stream = stream*31 + uint64(letter)
-	}
-	return rand.New(rand.NewPCG(it.settings.Seed, stream))
+// Duplicates names each item's set of exact and near copies by its first item.
+func (it *Items) Duplicates(ctx context.Context) ([]int, error) {
+	return it.collection.Duplicates(ctx, it.collection.Items)
 }
 
-// sample returns count random items, or all of them, in order.
-func (it *Items) sample(count int) []int {
-	return slices.Sorted(slices.Values(it.shuffled[:min(count, it.Len())]))
+// Groups numbers the sets of items that must stay on one side of a split:
+// those that the settings group, joined wherever two hold duplicates.
+func (it *Items) Groups(ctx context.Context) ([]int, error) {
+	groups, _, err := it.groupsAmong(ctx, it.collection.Items)
+	return groups, err
 }
 
-// once returns what build returned for this key before, or calls it. A failure, such as an ended context, is not kept.
-func once[T any](it *Items, key string, build func() (T, error)) (T, error) {
-	type slot struct {
-		sync.Mutex
-		value T
-		full  bool
+// groupsAmong also names each item's set of copies.
+func (it *Items) groupsAmong(ctx context.Context, items []int) (groups, copies []int, err error) {
+	if copies, err = it.collection.Duplicates(ctx, items); err != nil {
+		return nil, nil, err
 	}
-	stored, _ := it.built.LoadOrStore(key, new(slot))
-	s := stored.(*slot)
-	s.Lock()
-	defer s.Unlock()
-	var err error
-	if !s.full {
-		s.value, err = build()
-		s.full = err == nil
+	names := seq.IfAny(it.settings.Groups, items)
+	_, sets := seq.Group(copies)
+	_, named := seq.Group(names)
+	var edges []graph.Edge
+	for _, set := range append(sets, seq.Filter(named, func(set []int) bool { return names[set[0]] != "" })...) {
+		for _, member := range set[1:] {
+			edges = append(edges, graph.Edge{From: set[0], To: member, Weight: 1})
+		}
 	}
-	return s.value, err
+	joined, err := graph.FromEdges(len(items), edges)
+	if err != nil {
+		return nil, nil, err
+	}
+	groups, _ = seq.Group(joined.Components())
+	return groups, copies, nil
 }

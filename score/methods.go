@@ -1,11 +1,17 @@
 package score
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"gonum.org/v1/gonum/floats"
+
+	"facefold/internal/seq"
+	"facefold/score/internal/prior"
+	"facefold/score/internal/stats"
 )
 
 // Method names a way to spread ratings.
@@ -32,39 +38,22 @@ const (
 
 // Methods lists the methods, the default first.
 func Methods() []Method {
-	return []Method{Auto, Kernel, NFME, FME, LapRLS, GraphOnly, LGC, GFHF, RMGT, Nearest, Ridge, SVR}
+	return seq.Map(prior.Methods, func(m prior.Method) Method { return Method(m.Traits().Name) })
+}
+
+// traits are those of the default for "", and empty for an unknown method.
+func (m Method) traits() prior.Traits {
+	if method := prior.Named(string(cmp.Or(m, Auto))); method != nil {
+		return method.Traits()
+	}
+	return prior.Traits{}
 }
 
 // Suits tells whether the method can learn from this kind of ratings.
-func (m Method) Suits(ratings Ratings) bool {
-	switch {
-	case ratings.Classes != nil:
-		return m != SVR
-	case ratings.Levels != nil:
-		return m != SVR && m != RMGT
-	}
-	return m != RMGT
-}
+func (m Method) Suits(ratings Ratings) bool { return m.learns(ratings.likelihood().Target()) }
 
-// tune chooses whatever the settings leave open.
-func (it *Items) tune(ctx context.Context, seen observations) (learner, error) {
-	switch method := it.settings.Method; method {
-	case Kernel:
-		return it.tuneKernel(ctx, seen)
-	case NFME, FME, LapRLS, Ridge:
-		return it.tuneEmbedding(ctx, method, seen)
-	case GraphOnly:
-		return it.tuneGraph(ctx, seen, inSketch)
-	case LGC:
-		return it.tuneLGC(ctx, seen)
-	case GFHF, RMGT:
-		return it.harmonic(ctx, method)
-	case Nearest:
-		return it.nearest(), nil
-	case SVR:
-		return it.tuneSVR(ctx, seen)
-	}
-	return it.tuneAuto(ctx, seen)
+func (m Method) learns(target prior.Target) bool {
+	return m.traits().Only == prior.AnyTarget || m.traits().Only == target
 }
 
 // Parameters are a method's numbers. Nil stands for one that is tuned, or that the method lacks.
@@ -96,25 +85,29 @@ type Parameters struct {
 type Parameter struct {
 	Name    string
 	Value   **float64
-	Methods []Method // those that have it
 	Meaning string
 	zeroOK  bool
+}
+
+// Methods lists those that have the parameter.
+func (p Parameter) Methods() []Method {
+	return seq.Filter(Methods(), func(m Method) bool { return slices.Contains(m.traits().Hyperparameters, p.Name) })
 }
 
 // List describes the single numbers, with pointers into p.
 func (p *Parameters) List() []Parameter {
 	return []Parameter{
-		{"width", &p.Width, []Method{Auto, Kernel, NFME, LapRLS, SVR}, "kernel width t0", false},
-		{"noise", &p.Noise, []Method{Auto, Kernel, NFME, FME, LapRLS, GraphOnly, Ridge}, "variance of a rating, relative to the prior's", false},
-		{"graph-weight", &p.GraphWeight, []Method{Auto, NFME, FME, LapRLS}, "weight of smoothness on the graph", true},
-		{"flexibility", &p.Flexibility, []Method{NFME, FME}, "variance of a score about the regressor", true},
-		{"shift", &p.Shift, []Method{GraphOnly}, "shift of the graph's spectrum", false},
-		{"power", &p.Power, []Method{GraphOnly}, "power of the graph's spectrum", false},
-		{"beta", &p.Beta, []Method{NFME, FME}, "the paper's β", false},
-		{"mu", &p.Mu, []Method{NFME, FME, LGC}, "the paper's μ", false},
-		{"gamma", &p.Gamma, []Method{NFME, FME}, "the paper's γ", false},
-		{"cost", &p.Cost, []Method{SVR}, "the cost C of an error", false},
-		{"epsilon", &p.Epsilon, []Method{SVR}, "the error that costs nothing", true},
+		{prior.Width, &p.Width, "kernel width t0", false},
+		{prior.Noise, &p.Noise, "variance of a rating, relative to the prior's", false},
+		{prior.GraphWeight, &p.GraphWeight, "weight of smoothness on the graph", true},
+		{prior.Flexibility, &p.Flexibility, "variance of a score about the regressor", true},
+		{prior.Shift, &p.Shift, "shift of the graph's spectrum", false},
+		{prior.Power, &p.Power, "power of the graph's spectrum", false},
+		{prior.Beta, &p.Beta, "the paper's β", false},
+		{prior.Mu, &p.Mu, "the paper's μ", false},
+		{prior.Gamma, &p.Gamma, "the paper's γ", false},
+		{prior.Cost, &p.Cost, "the cost C of an error", false},
+		{prior.Epsilon, &p.Epsilon, "the error that costs nothing", true},
 	}
 }
 
@@ -139,13 +132,13 @@ func (p Parameters) check(method Method) error {
 	for _, parameter := range p.List() {
 		switch value := *parameter.Value; {
 		case value == nil:
-		case !slices.Contains(parameter.Methods, method):
-			return fmt.Errorf("the method %s has no %s; these have: %v", method, parameter.Name, parameter.Methods)
-		case !finite(*value) || *value < 0 || *value == 0 && !parameter.zeroOK:
+		case !slices.Contains(parameter.Methods(), method):
+			return fmt.Errorf("the method %s has no %s; these have: %v", method, parameter.Name, parameter.Methods())
+		case !stats.Finite(*value) || *value < 0 || *value == 0 && !parameter.zeroOK:
 			return fmt.Errorf("%s cannot be %v", parameter.Name, *value)
 		}
 	}
-	if p.ViewWeights != nil && !(sum(p.ViewWeights) > 0 && finite(sum(p.ViewWeights)) && slices.Min(p.ViewWeights) >= 0) {
+	if p.ViewWeights != nil && !(floats.Sum(p.ViewWeights) > 0 && stats.Finite(floats.Sum(p.ViewWeights)) && slices.Min(p.ViewWeights) >= 0) {
 		return errors.New("view weights must not be negative, nor all zero")
 	}
 	if method == LGC || p.Beta == nil && p.Mu == nil && p.Gamma == nil {
@@ -155,12 +148,4 @@ func (p Parameters) check(method Method) error {
 		return errors.New("beta, mu and gamma are set together, in place of noise, graph-weight and flexibility")
 	}
 	return nil
-}
-
-// candidates returns the value set by hand, or else the grid.
-func candidates(byHand *float64, grid ...float64) []float64 {
-	if byHand != nil {
-		return []float64{*byHand}
-	}
-	return grid
 }

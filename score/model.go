@@ -2,12 +2,13 @@ package score
 
 import (
 	"context"
-	"errors"
 	"io"
-	"slices"
 
-	"facefold/internal/stored"
+	"facefold/internal/seq"
 	"facefold/matrix"
+	"facefold/score/internal/calibrate"
+	"facefold/score/internal/modelfile"
+	"facefold/score/internal/preprocess"
 )
 
 // Model scores new items. It holds the preprocessing and the features of the
@@ -16,9 +17,9 @@ type Model struct {
 	// Source is kept for the caller, to record how the features were made.
 	Source string
 
-	space     *space
-	outputs   []output
-	summaries []Summary
+	preprocessor *preprocess.Preprocessor
+	predictors   []calibrate.Predictor
+	summaries    []Summary
 }
 
 // Model returns the model of this fit alone.
@@ -26,11 +27,8 @@ func (f *Fit) Model() *Model { return NewModel(f) }
 
 // NewModel returns one model for the fits that [Items.FitTogether] returned.
 func NewModel(fits ...*Fit) *Model {
-	m := &Model{space: fits[0].items.space}
-	for _, f := range fits {
-		m.outputs, m.summaries = append(m.outputs, f.output), append(m.summaries, f.summary)
-	}
-	return m
+	predictors := seq.Map(fits, func(f *Fit) calibrate.Predictor { return f.predictor })
+	return &Model{"", fits[0].items.preprocessor, predictors, seq.Map(fits, (*Fit).Summary)}
 }
 
 // Column describes one of the quantities that a model estimates.
@@ -43,94 +41,56 @@ type Column struct {
 
 // Columns describes what the model estimates, in order.
 func (m *Model) Columns() []Column {
-	return tabulate(len(m.outputs), func(c int) Column {
-		column := Column{Summary: m.summaries[c], Levels: m.outputs[c].Levels}
-		if classifier := m.outputs[c].Classifier; classifier != nil {
-			column.Classes = classifier.Classes
-		}
-		return column
+	return seq.Tabulate(len(m.predictors), func(c int) Column {
+		classes, _ := m.predictors[c].Link.(calibrate.Softmax)
+		distribution, _ := m.predictors[c].Link.(calibrate.Distribution)
+		return Column{m.summaries[c], classes.Classes, distribution.Levels}
 	})
 }
 
 // Widths returns the number of columns in each view that the model takes.
 func (m *Model) Widths() []int {
-	return tabulate(len(m.space.Views), func(v int) int { return m.space.Views[v].Columns })
+	return seq.Map(m.preprocessor.Views, func(view preprocess.ViewShape) int { return view.Columns })
 }
 
 // Predict estimates the first column for new items. Views unlike those that the model was made from are an error.
 func (m *Model) Predict(ctx context.Context, views []matrix.View) ([]Estimate, error) {
-	first := Model{space: m.space, outputs: m.outputs[:1]}
-	estimates, err := first.PredictAll(ctx, views)
-	if err != nil {
-		return nil, err
-	}
-	return estimates[0], nil
+	estimates, err := m.predict(ctx, views, m.predictors[:1], true)
+	return estimates[0], err
 }
 
 // PredictAll is Predict for each of the columns.
 func (m *Model) PredictAll(ctx context.Context, views []matrix.View) ([][]Estimate, error) {
-	return m.predict(ctx, views, true)
+	return m.predict(ctx, views, m.predictors, true)
 }
 
 // PredictScores is PredictAll with NaN for the intervals, which are most of the work after thousands of ratings.
 func (m *Model) PredictScores(ctx context.Context, views []matrix.View) ([][]Estimate, error) {
-	return m.predict(ctx, views, false)
+	return m.predict(ctx, views, m.predictors, false)
 }
 
-func (m *Model) predict(ctx context.Context, views []matrix.View, intervals bool) ([][]Estimate, error) {
-	r, err := m.space.place(views)
-	if err != nil {
-		return nil, err
-	}
-	estimates := make([][]Estimate, len(m.outputs))
-	for c, o := range m.outputs {
-		wider, err := helped(ctx, r, o.Helpers)
-		if err != nil {
-			return nil, err
-		}
-		if estimates[c], err = o.estimates(ctx, wider, upTo(r.len()), nil, intervals); err != nil {
-			return nil, err
+func (m *Model) predict(ctx context.Context, views []matrix.View, predictors []calibrate.Predictor, intervals bool) ([][]Estimate, error) {
+	estimates := make([][]Estimate, len(predictors))
+	features, err := m.preprocessor.Apply(views)
+	for c := 0; c < len(predictors) && err == nil; c++ {
+		var wider preprocess.Features
+		if wider, err = predictors[c].WithAuxiliaries(ctx, features); err == nil {
+			estimates[c], err = estimate(ctx, predictors[c], wider, seq.UpTo(features.Len()), nil, intervals)
 		}
 	}
-	return estimates, nil
-}
-
-var modelFormat = stored.Format{Kind: "model", Version: 1}
-
-type modelFile struct {
-	Source    string    `json:"source"`
-	Space     *space    `json:"space"`
-	Outputs   []output  `json:"outputs"`
-	Summaries []Summary `json:"summaries"`
+	return estimates, err
 }
 
 // Write saves the model in a versioned format that every later release opens.
 func (m *Model) Write(w io.Writer) error {
-	return modelFormat.Write(w, modelFile{m.Source, m.space, m.outputs, m.summaries})
+	return modelfile.Write(w, modelfile.Model[Summary]{Source: m.Source, Preprocessor: m.preprocessor, Predictors: m.predictors, Summaries: m.summaries})
 }
 
 // ReadModel opens a saved model, and refuses one that is damaged or from a newer release.
 func ReadModel(r io.Reader) (*Model, error) {
-	var file modelFile
-	if err := modelFormat.Read(r, &file); err != nil {
+	m, err := modelfile.Read[Summary](r)
+	if err != nil {
 		return nil, err
 	}
-	if err := file.check(); err != nil {
-		return nil, modelFormat.Damaged(err.Error())
-	}
-	return &Model{file.Source, file.Space, file.Outputs, file.Summaries}, nil
-}
-
-var errShapes = errors.New("its parts do not fit together")
-
-// check verifies every size that Predict relies on, since a checksum only shows that the file is as it was written.
-func (file modelFile) check() error {
-	if file.Space == nil || len(file.Outputs) == 0 || len(file.Outputs) != len(file.Summaries) {
-		return errShapes
-	}
-	shape, ok := file.Space.shape()
-	if !ok || slices.ContainsFunc(file.Outputs, func(o output) bool { return !o.fits(shape) }) {
-		return errShapes
-	}
-	return nil
+	return &Model{m.Source, m.Preprocessor, m.Predictors, m.Summaries}, nil
 }

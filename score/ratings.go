@@ -6,8 +6,12 @@ import (
 	"math"
 	"slices"
 
-	"facefold/internal/pick"
+	"gonum.org/v1/gonum/floats"
+
+	"facefold/internal/seq"
 	"facefold/matrix"
+	"facefold/score/internal/likelihood"
+	"facefold/score/internal/stats"
 )
 
 // Ratings are what is known about one quantity. They take one of four forms:
@@ -34,6 +38,29 @@ var ErrTooFewRatings = errors.New("too little to learn from")
 
 const fewestRatings = 3
 
+// likelihood is the one place where the forms are told apart.
+func (r Ratings) likelihood() likelihood.Likelihood {
+	switch {
+	case r.Classes != nil:
+		return likelihood.Classes{Items: r.Items, Labels: r.Classes}
+	case r.Levels != nil:
+		return likelihood.Distributions{Items: r.Items, Levels: r.Levels, Counts: r.Counts}
+	case r.Rankings != nil:
+		return likelihood.NewComparisons(r.Rankings)
+	}
+	return likelihood.Scores{Items: r.Items, Values: r.Values, Raters: r.Raters}
+}
+
+// splitByRater returns all the ratings as own unless Rater is set.
+func (r Ratings) splitByRater() (own, others Ratings) {
+	rater := r.Rater
+	if rater == "" {
+		return r, Ratings{}
+	}
+	r.Rater = ""
+	return r.records(func(record int) bool { return r.Raters[record] == rater }), r.records(func(record int) bool { return r.Raters[record] != rater })
+}
+
 // Renumbered returns the ratings with the numbers that place gives their
 // items, and without the items that it does not keep.
 func (r Ratings) Renumbered(place func(item int) (number int, keep bool)) Ratings {
@@ -47,8 +74,7 @@ func (r Ratings) Renumbered(place func(item int) (number int, keep bool)) Rating
 		return kept
 	}
 	if r.Rankings != nil {
-		rankings := tabulate(len(r.Rankings), func(i int) []int { return renumber(r.Rankings[i]) })
-		r.Rankings = slices.DeleteFunc(rankings, func(ranking []int) bool { return len(ranking) < 2 })
+		r.Rankings = seq.Filter(seq.Map(r.Rankings, renumber), func(ranking []int) bool { return len(ranking) > 1 })
 		return r
 	}
 	kept := r.records(func(record int) bool { _, keep := place(r.Items[record]); return keep })
@@ -57,8 +83,8 @@ func (r Ratings) Renumbered(place func(item int) (number int, keep bool)) Rating
 }
 
 func (r Ratings) records(keep func(record int) bool) Ratings {
-	at := slices.DeleteFunc(upTo(len(r.Items)), func(record int) bool { return !keep(record) })
-	r.Items, r.Values, r.Raters, r.Classes = pick.At(r.Items, at), pick.IfAny(r.Values, at), pick.IfAny(r.Raters, at), pick.IfAny(r.Classes, at)
+	at := seq.Filter(seq.UpTo(len(r.Items)), keep)
+	r.Items, r.Values, r.Raters, r.Classes = seq.At(r.Items, at), seq.IfAny(r.Values, at), seq.IfAny(r.Raters, at), seq.IfAny(r.Classes, at)
 	if r.Levels != nil {
 		r.Counts = r.Counts.Gather(at)
 	}
@@ -68,14 +94,14 @@ func (r Ratings) records(keep func(record int) bool) Ratings {
 // Check reports ratings that are malformed, or outside this many items or the scale, which may be nil.
 func (r Ratings) Check(items int, scale *Range) error {
 	const largest = 1e100 // its square, summed, stays finite
-	forms := indicator(r.Values != nil) + indicator(r.Classes != nil) + indicator(r.Levels != nil) + indicator(r.Rankings != nil)
+	forms := stats.Indicator(r.Values != nil) + stats.Indicator(r.Classes != nil) + stats.Indicator(r.Levels != nil) + stats.Indicator(r.Rankings != nil)
 	switch records := max(len(r.Values), len(r.Classes), r.Counts.Rows); {
 	case forms > 1:
 		return errors.New("ratings are values, classes, counts or rankings, and only one of those")
 	case records != len(r.Items) || r.Raters != nil && len(r.Raters) != len(r.Items) || r.Counts.Cols != len(r.Levels):
 		return fmt.Errorf("the ratings' lists differ in length: there are %d items", len(r.Items))
 	case r.Rater != "" && !slices.Contains(r.Raters, r.Rater):
-		names := slices.Compact(slices.Sorted(slices.Values(r.Raters)))
+		names := seq.Distinct(r.Raters)
 		return fmt.Errorf("%w: there are no ratings by %q; the raters are %q", ErrTooFewRatings, r.Rater, names[:min(len(names), 10)])
 	}
 	for _, item := range slices.Concat(r.Items, slices.Concat(r.Rankings...)) {
@@ -86,60 +112,25 @@ func (r Ratings) Check(items int, scale *Range) error {
 	for _, value := range slices.Concat(r.Values, r.Levels) {
 		if !(math.Abs(value) < largest) {
 			return fmt.Errorf("%v cannot be a rating", value)
-		} else if scale != nil && scale.clamp(value) != value {
+		} else if scale != nil && scale.Clamp(value) != value {
 			return fmt.Errorf("the rating %v lies outside the scale %v to %v", value, scale.Min, scale.Max)
 		}
 	}
 	for record := range r.Counts.Rows {
-		if counts := r.Counts.Row(record); !(slices.Min(counts) >= 0 && sum(counts) > 0 && sum(counts) < largest) {
+		if counts := r.Counts.Row(record); !(slices.Min(counts) >= 0 && floats.Sum(counts) > 0 && floats.Sum(counts) < largest) {
 			return fmt.Errorf("the counts %v are no distribution", counts)
 		}
 	}
 	return nil
 }
 
-// Truth is what the records say about one item.
-type Truth struct {
-	Item int
-	// Value is the mean rating. From rankings it is a strength on a logit scale.
-	Value float64
-	// Spread is the standard deviation of the item's ratings, or 0 if it has one.
-	Spread float64
-	// Class is the one given most often.
-	Class string
-
-	records []int
-}
+// Truth is what the records say about one Item. Value is its mean rating, or from
+// rankings a strength on a logit scale; Spread is its ratings' standard deviation;
+// Class is the one given most often; and Records lists their places in the ratings.
+type Truth = likelihood.Truth
 
 // Truths sums up the records by item, in the items' order. With Rater set, only that rater's count.
 func (r Ratings) Truths() []Truth {
-	if r.Rankings != nil {
-		c := newComparisons(r.Rankings)
-		strengths, _ := c.strengths(make([]float64, len(c.items)), slices.Repeat([]float64{strengthVariance}, len(c.items)))
-		return tabulate(len(c.items), func(i int) Truth { return Truth{Item: c.items[i], Value: strengths[i]} })
-	}
-	if r.Rater != "" {
-		r, _ = r.splitByRater()
-	}
-	_, byItem := number(r.Items)
-	truths := tabulate(len(byItem), func(i int) Truth { return r.truth(byItem[i]) })
-	slices.SortFunc(truths, func(a, b Truth) int { return a.Item - b.Item })
-	return truths
-}
-
-func (r Ratings) truth(records []int) Truth {
-	t := Truth{Item: r.Items[records[0]], records: records}
-	if r.Classes != nil {
-		_, byClass := number(pick.At(r.Classes, records))
-		t.Class = r.Classes[records[slices.MaxFunc(byClass, func(a, b []int) int { return len(a) - len(b) })[0]]]
-		return t
-	}
-	values, weights := r.Levels, []float64(nil)
-	if values == nil {
-		values = pick.At(r.Values, records)
-	} else {
-		weights = columnMeans(r.Counts.Gather(records))
-	}
-	t.Value, t.Spread = meanAndSpread(values, weights)
-	return t
+	own, _ := r.splitByRater()
+	return own.likelihood().Truths()
 }

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"facefold/graph"
+	"facefold/score/internal/prior"
+	"facefold/score/internal/stats"
 )
 
 // Settings controls [Prepare] and every fit made from its result. The zero value is usable.
@@ -37,19 +38,14 @@ type Settings struct {
 	Seed  uint64
 }
 
-// Range is a closed interval.
-type Range struct {
-	Min float64 `json:"min"`
-	Max float64 `json:"max"`
-}
-
-func (r Range) clamp(value float64) float64 { return min(max(value, r.Min), r.Max) }
+// Range is the closed interval from Min to Max.
+type Range = stats.Range
 
 // Axis is a direction in one view, such as a description's. Items are
 // projected on it after they are scaled to unit length.
 type Axis struct {
-	View      int       `json:"view"`
-	Direction []float32 `json:"direction"`
+	View      int
+	Direction []float32
 }
 
 // Normalization says how each view is rescaled. The model records the outcome.
@@ -81,7 +77,7 @@ const (
 	PlainGraph   Refinement = "graph"         // try the priors built on the neighbour graph
 	LearnedGraph Refinement = "learned-graph" // smooth over a graph that the scores shape
 	Transform    Refinement = "transform"     // straighten skewed ratings
-	Robust       Refinement = "robust"        // discount slips of the finger
+	Robust       Refinement = "robust"        // discount outliers
 	Sharing      Refinement = "sharing"       // let related columns help each other
 )
 
@@ -97,6 +93,21 @@ func (s Settings) uses(refinement Refinement) bool {
 func (s Settings) withDefaults() Settings {
 	s.Method, s.Normalize, s.Neighbors = cmp.Or(s.Method, Auto), cmp.Or(s.Normalize, NormalizeAuto), cmp.Or(s.Neighbors, 10)
 	return s
+}
+
+func (s Settings) scale() Range { return *cmp.Or(s.Scale, &stats.Unbounded) }
+
+func (s Settings) priorOptions(units float64) prior.Options {
+	byHand := prior.Hyperparameters{}
+	for _, parameter := range s.Parameters.List() {
+		if *parameter.Value != nil {
+			byHand[parameter.Name] = **parameter.Value
+		}
+	}
+	return prior.Options{
+		ByHand: byHand, ViewWeights: s.Parameters.ViewWeights, Units: units, Neighbors: s.Neighbors, Graph: s.Graph, Large: s.Large,
+		LearnViewWeights: !slices.Contains(s.Without, ViewWeights), UseLeading: s.uses(Leading), TryGraph: s.uses(PlainGraph),
+	}
 }
 
 // Check reports settings that cannot be right for any data.
@@ -118,5 +129,3 @@ func (s Settings) Check() error {
 	}
 	return s.Parameters.check(s.Method)
 }
-
-func finite(value float64) bool { return !math.IsNaN(value) && !math.IsInf(value, 0) }

@@ -8,15 +8,12 @@ import (
 	"slices"
 
 	"facefold/internal/linalg"
-	"facefold/internal/pick"
+	"facefold/internal/seq"
 	"facefold/matrix"
+	"facefold/score/internal/gp"
+	"facefold/score/internal/preprocess"
+	"facefold/score/internal/stats"
 )
-
-// helper is another column's regressor, whose centred outputs are a further part of the rows.
-type helper struct {
-	Basis   basis      `json:"basis"`
-	Weights matrix.F64 `json:"weights"`
-}
 
 // FitTogether learns from several columns of ratings, and returns a fit for
 // each. Under [Auto], each is learned alone and then again with the others'
@@ -33,30 +30,23 @@ func (it *Items) FitTogether(ctx context.Context, columns ...Ratings) ([]*Fit, e
 		} else if err != nil {
 			return nil, err
 		}
-		if fits = append(fits, own); others != nil {
-			consensus = append(consensus, others)
-		}
+		fits, consensus = append(fits, own), append(consensus, others)
 	}
-	sources := slices.DeleteFunc(slices.Concat(fits, consensus), func(f *Fit) bool { return len(f.truths) == 0 })
+	sources := seq.Filter(slices.Concat(fits, consensus), func(f *Fit) bool { return f != nil && len(f.truths) > 0 })
 	if len(sources) < 2 || !it.settings.uses(Sharing) {
 		return fits, nil
 	}
-	helpers, parts := make([]helper, len(sources)), make([]matrix.F32, len(sources))
-	for s, source := range sources {
-		var err error
-		if helpers[s], parts[s], err = source.asHelper(ctx); err != nil {
-			return nil, err
+	tasks := make([]auxiliaryTask, len(sources))
+	var err error
+	for s := 0; s < len(sources) && err == nil; s++ {
+		tasks[s], err = newAuxiliaryTask(ctx, sources[s])
+	}
+	for c := 0; c < len(fits) && err == nil; c++ {
+		if len(fits[c].truths) > 0 {
+			fits[c], err = fitWithTasks(ctx, fits[c], seq.Filter(tasks, func(task auxiliaryTask) bool { return task.Fit != fits[c] }))
 		}
 	}
-	for c, alone := range fits {
-		if others := slices.DeleteFunc(upTo(len(sources)), func(s int) bool { return sources[s] == alone }); len(alone.truths) > 0 {
-			var err error
-			if fits[c], err = alone.helpedBy(ctx, pick.At(sources, others), pick.At(helpers, others), pick.At(parts, others)); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return fits, nil
+	return fits, err
 }
 
 // fitColumn also fits the other raters' consensus, if one rater's taste is asked for and they rated enough.
@@ -64,102 +54,95 @@ func (it *Items) fitColumn(ctx context.Context, ratings Ratings) (own, others *F
 	if err := ratings.Check(it.Len(), it.settings.Scale); err != nil {
 		return nil, nil, err
 	}
-	if ratings.Rater != "" {
-		var rest Ratings
-		if ratings, rest = ratings.splitByRater(); len(rest.Items) > 0 && it.settings.uses(Sharing) {
-			if others, err = it.fitAlone(ctx, rest); err != nil && !errors.Is(err, ErrTooFewRatings) {
-				return nil, nil, err
-			}
+	ratings, rest := ratings.splitByRater()
+	if len(rest.Items) > 0 && it.settings.uses(Sharing) {
+		if others, err = it.fitAlone(ctx, rest); err != nil && !errors.Is(err, ErrTooFewRatings) {
+			return nil, nil, err
 		}
 	}
 	own, err = it.fitAlone(ctx, ratings)
 	return own, others, err
 }
 
-// asHelper also returns the helper's part for the collection. Rated items get
-// their held-out outputs there, or they would look better known than the rest.
-func (f *Fit) asHelper(ctx context.Context) (helper, matrix.F32, error) {
-	outputs, err := f.solution.outputs(ctx, f.items.rows, f.items.rows.items)
-	if err != nil {
-		return helper{}, matrix.F32{}, err
-	}
-	for i, item := range f.seen.items {
-		copy(outputs.Row(item), f.solution.heldOut.Row(i))
-	}
-	outputs = outputs.Columns(0, f.seen.y.Cols)
-	// Scaled by the ratings' spread, a column that cannot be predicted hardly varies.
-	targets, center := f.seen.y.Clone(), columnMeans(f.seen.y)
-	addToRows(targets, -1, center)
-	addToRows(outputs, -1, center)
-	h, scale := helper{f.solution.Basis, f.solution.Weights.Slice(0, outputs.Cols).Clone()}, 1/math.Sqrt(mean(squaredLengths(targets)))
-	for output, level := range center {
-		h.Weights.Row(output)[0] -= level
-	}
-	linalg.Scale(scale, h.Weights.Data)
-	linalg.Scale(scale, outputs.Data)
-	return h, matrix.Convert[float32](outputs), nil
+// auxiliaryTask is another column's fit, whose standardised predictions serve as features.
+type auxiliaryTask struct {
+	*Fit
+	regressor *gp.Regressor // for new items
+	features  matrix.F32    // of the collection
 }
 
-func (f *Fit) helpedBy(ctx context.Context, sources []*Fit, helpers []helper, parts []matrix.F32) (*Fit, error) {
-	wider := *f.items
-	wider.rows.parts = slices.Concat(wider.rows.parts, parts)
-	best, err := wider.fitAlone(ctx, f.ratings)
+// newAuxiliaryTask gives the rated items their held-out predictions, or they would look better known than the rest.
+func newAuxiliaryTask(ctx context.Context, f *Fit) (auxiliaryTask, error) {
+	o, posterior := f.fit.Observations, f.fit.Posterior
+	means, err := posterior.Means(ctx, f.items.collection.Features, f.items.collection.Items)
+	if err != nil {
+		return auxiliaryTask{}, err
+	}
+	for i, item := range o.Items {
+		copy(means.Row(item), posterior.HeldOut.Row(i))
+	}
+	means = means.Columns(0, o.Y.Cols)
+	// Scaled by the ratings' spread, a column that cannot be predicted hardly varies.
+	targets, center := o.Y.Clone(), linalg.ColumnMeans(o.Y)
+	linalg.AddToRows(targets, -1, center)
+	linalg.AddToRows(means, -1, center)
+	regressor, scale := &gp.Regressor{Basis: posterior.Basis, Weights: posterior.Weights.Slice(0, means.Cols).Clone()}, 1/math.Sqrt(stats.Mean(linalg.SquaredNorms(targets)))
+	linalg.Scale(-1, center)
+	regressor.AddConstants(center)
+	linalg.Scale(scale, regressor.Weights.Data)
+	linalg.Scale(scale, means.Data)
+	return auxiliaryTask{f, regressor, matrix.Convert[float32](means)}, nil
+}
+
+func fitWithTasks(ctx context.Context, alone *Fit, tasks []auxiliaryTask) (*Fit, error) {
+	wider := *alone.items
+	wider.collection.Features = wider.collection.With(preprocess.AuxiliaryTask, seq.Map(tasks, func(task auxiliaryTask) matrix.F32 { return task.features })...)
+	best, err := wider.fitAlone(ctx, alone.ratings)
 	if err != nil {
 		return nil, err
 	}
-	if best.output.Helpers, best.summary.Helped = helpers, true; best.loss() >= f.loss() {
-		best = f
+	best.predictor.Auxiliaries, best.summary.Helped = seq.Map(tasks, func(task auxiliaryTask) *gp.Regressor { return task.regressor }), true
+	if best.heldOutError() >= alone.heldOutError() {
+		best = alone
 	}
-	if best.output.Classifier != nil {
-		return best, nil
+	if best.fit.HeldOut != nil {
+		best.shift, err = shareResiduals(best, tasks)
 	}
-	best.shift, err = best.borrowSurprises(sources)
 	return best, err
 }
 
-// loss is the held-out error, for comparing two fits of the same ratings.
-func (f *Fit) loss() float64 {
+// heldOutError compares two fits of the same ratings.
+func (f *Fit) heldOutError() float64 {
 	if f.summary.Accuracy != nil {
 		return f.summary.Accuracy.RMSE
 	}
-	return rootMeanSquare(minus(f.seen.y.Data, f.solution.heldOut.Data))
+	return stats.RMS(stats.Minus(f.fit.Observations.Y.Data, f.fit.Posterior.HeldOut.Data))
 }
 
-// borrowSurprises regresses this column's held-out errors on the others'. What
-// the features miss about an item, another column's rating of it may show.
-func (f *Fit) borrowSurprises(sources []*Fit) ([]float64, error) {
-	const doubt = 8 // items in common before half of a relation is believed
-	surprises := matrix.New[float64](f.items.Len(), len(sources))
-	for s, source := range sources {
-		if source.heldOut == nil {
+// shareResiduals regresses this column's held-out residuals on the others', and returns each
+// item's predicted residual. What the features miss about an item, another column's rating of it may show.
+func shareResiduals(f *Fit, tasks []auxiliaryTask) ([]float64, error) {
+	const penalty = 8 // with this many items in common, half of a relation is believed
+	residualsOf := func(f *Fit) []float64 { return stats.Minus(f.fit.Observations.Y.Col(0), f.fit.HeldOut) }
+	others := matrix.New[float64](f.items.Len(), len(tasks))
+	for t, task := range tasks {
+		if task.fit.HeldOut == nil {
 			continue
 		}
-		errs := minus(firstColumn(source.seen.y), source.heldOut)
-		spread := rootMeanSquare(errs) + math.SmallestNonzeroFloat32
-		for i, item := range source.seen.items {
-			surprises.Set(item, s, errs[i]/spread)
+		residuals := residualsOf(task.Fit)
+		rms := stats.RMS(residuals) + math.SmallestNonzeroFloat32
+		for i, item := range task.fit.Observations.Items {
+			others.Set(item, t, residuals[i]/rms)
 		}
 	}
-	weights, _, err := ridge(surprises.Gather(f.seen.items), minus(firstColumn(f.seen.y), f.heldOut), slices.Repeat([]float64{doubt}, len(sources)))
+	rated := f.fit.Observations.Items
+	weights, _, err := stats.Ridge(others.Gather(rated), residualsOf(f), slices.Repeat([]float64{penalty}, len(tasks)))
 	if err != nil {
 		return nil, err
 	}
-	shift := linalg.Mul(surprises, matrix.Column(weights)).Data
-	for _, item := range f.seen.items {
-		shift[item] = 0 // its own rating has had its say
+	shift := linalg.Mul(others, matrix.Column(weights)).Data
+	for _, item := range rated {
+		shift[item] = 0 // its own rating is already in its score
 	}
 	return shift, nil
-}
-
-// helped returns new rows with the helpers' parts.
-func helped(ctx context.Context, r rows, helpers []helper) (rows, error) {
-	wider := r
-	for _, h := range helpers {
-		outputs, err := (&regressor{Basis: h.Basis, Weights: h.Weights}).outputs(ctx, r, upTo(r.len()))
-		if err != nil {
-			return r, err
-		}
-		wider.parts = append(slices.Clip(wider.parts), matrix.Convert[float32](outputs))
-	}
-	return wider, nil
 }

@@ -6,47 +6,48 @@ import (
 
 	"facefold/internal/linalg"
 	"facefold/internal/parallel"
-	"facefold/internal/pick"
+	"facefold/internal/seq"
 	"facefold/matrix"
+	"facefold/score/internal/gp"
 )
 
 // Suggest returns up to count items to rate, best first, while there are no
 // ratings or too few to fit. It lists neither the rated items nor those to avoid.
 func (it *Items) Suggest(ctx context.Context, count int, rated, avoid []int) ([]int, error) {
-	return it.suggest(ctx, count, avoid, rated, nil)
+	return it.suggest(ctx, count, rated, avoid, nil)
 }
 
 // Suggest returns up to count unrated items to rate next, best first, and none of those to avoid.
 func (f *Fit) Suggest(ctx context.Context, count int, avoid []int) ([]int, error) {
-	g := f.solution.regressor
-	if g != nil && g.Gain == nil {
-		g = nil
-	}
-	return f.items.suggest(ctx, count, avoid, f.seen.items, g)
+	return f.items.suggest(ctx, count, f.fit.Observations.Items, avoid, f.predictor.Regressor)
 }
 
-// suggest picks, one at a time, the item whose rating would most reduce the
-// summed variance of the scores of a random pool. A method with no posterior borrows the usual kernel's.
-func (it *Items) suggest(ctx context.Context, count int, avoid, rated []int, g *regressor) ([]int, error) {
+// suggest is active learning by variance reduction (Cohn 1996) in a random pool.
+func (it *Items) suggest(ctx context.Context, count int, rated, avoid []int, r *gp.Regressor) ([]int, error) {
 	// Past mostPicks a pool has little left to choose from, and random items do as well.
 	const poolSize, mostPicks = 2000, 500
-	candidates := it.unrated(slices.Concat(avoid, rated), max(count, poolSize))
-	if count = min(count, len(candidates)); count <= 0 {
+	candidates := it.collection.SampleExcept(slices.Concat(avoid, rated), max(count, poolSize))
+	count = min(count, len(candidates))
+	if count <= 0 {
 		return nil, nil
 	}
-	pool := it.rows.gather(candidates[:min(len(candidates), poolSize)])
-	covariance, noise, err := it.poolCovariance(ctx, pool, rated, g)
+	covariance, noise, err := it.poolCovariance(ctx, candidates[:min(len(candidates), poolSize)], rated, r)
 	if err != nil {
 		return nil, err
 	}
-	order, taken := make([]int, 0, len(candidates)), make([]bool, len(candidates))
-	for gains := squaredLengths(covariance); len(order) < min(count, mostPicks); {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
+	order := mostInformative(ctx, covariance, noise, min(count, mostPicks))
+	order = append(order, seq.Filter(seq.UpTo(len(candidates)), func(j int) bool { return !slices.Contains(order, j) })...)
+	return seq.At(candidates, order[:count]), ctx.Err()
+}
+
+// mostInformative picks, one at a time, the row whose rating would most reduce the summed variance.
+func mostInformative(ctx context.Context, covariance matrix.F64, noise float64, count int) (order []int) {
+	const rowsPerTask = 256
+	taken := make([]bool, covariance.Rows)
+	for squares := linalg.SquaredNorms(covariance); len(order) < count && ctx.Err() == nil; {
 		best, most := 0, -1.0
-		for j, gain := range gains {
-			if gain /= max(covariance.At(j, j), 0) + noise; !taken[j] && gain > most {
+		for j, square := range squares {
+			if gain := square / (max(covariance.At(j, j), 0) + noise); !taken[j] && gain > most {
 				best, most = j, gain
 			}
 		}
@@ -56,34 +57,32 @@ func (it *Items) suggest(ctx context.Context, count int, avoid, rated []int, g *
 			for i := from; i < to; i++ {
 				row := covariance.Row(i)
 				linalg.Axpy(-column[i]/(max(column[best], 0)+noise), column, row)
-				gains[i] = linalg.Dot(row, row)
+				squares[i] = linalg.Dot(row, row)
 			}
 		})
 	}
-	order = append(order, slices.DeleteFunc(upTo(len(candidates)), func(j int) bool { return taken[j] })...)
-	return pick.At(candidates, order[:count]), nil
+	return order
 }
 
-func (it *Items) poolCovariance(ctx context.Context, pool rows, rated []int, g *regressor) (matrix.F64, float64, error) {
-	if g == nil {
-		search := kernelSearch{beliefs: it.kernelBeliefs()}
-		rates, noise := search.parameters(make([]float64, len(search.beliefs)))
-		rated = slices.Compact(slices.Sorted(slices.Values(rated)))
-		if len(rated) < 2 {
-			return newKernelBasis(pool, rates).among(pool), noise, nil
+// poolCovariance borrows the untuned kernel's posterior if r is none. It does not depend on the ratings' values.
+func (it *Items) poolCovariance(ctx context.Context, pool, rated []int, r *gp.Regressor) (matrix.F64, float64, error) {
+	in := it.collection.Inputs
+	if r == nil || r.Gain == nil {
+		kernel, rated := it.collection.UntunedKernel(), seq.Distinct(rated)
+		n := min(len(rated), gp.MostLandmarks)
+		if n < 2 {
+			features := in.Gather(pool)
+			return gp.NewKernelBasis(features, kernel.Rates).Matrix(features), kernel.Noise, nil
 		}
-		rated = rated[:min(len(rated), mostLandmarks)]
-		// The covariance does not depend on the ratings' values.
-		blank := observations{items: rated, y: matrix.New[float64](len(rated), 1), noise: ones(len(rated)).Data, groups: upTo(len(rated))}
-		s, err := it.exactKernel(rates, noise)(ctx, blank)
+		posterior, err := kernel.Solve(ctx, in, gp.Observations{Items: rated[:n], Y: matrix.New[float64](n, 1), Noise: linalg.Ones(n).Data, Groups: seq.UpTo(n)})
 		if err != nil {
 			return matrix.F64{}, 0, err
 		}
-		g = s.regressor
+		r = posterior.Regressor
 	}
-	projected, err := g.project(ctx, pool)
+	marginal, err := r.At(ctx, in, pool)
 	if err != nil {
 		return matrix.F64{}, 0, err
 	}
-	return g.covariance(projected, projected), g.Noise, nil
+	return r.Covariance(marginal, marginal), r.Noise, nil
 }

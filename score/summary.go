@@ -7,6 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"facefold/internal/seq"
+	"facefold/score/internal/likelihood"
+	"facefold/score/internal/stats"
+
 	"gonum.org/v1/gonum/stat"
 )
 
@@ -25,7 +29,7 @@ type Summary struct {
 	Agreement *Agreement     `json:"agreement,omitempty"`
 	// Transform names the one that straightened skewed ratings.
 	Transform string `json:"transform,omitempty"`
-	// Discounted counts the ratings that were taken for slips.
+	// Discounted counts the ratings that were taken for outliers.
 	Discounted int `json:"discounted"`
 	// Duplicates counts the rated items that are copies of other rated items.
 	Duplicates int `json:"duplicates"`
@@ -51,80 +55,58 @@ type Accuracy struct {
 	Useful bool `json:"useful"`
 }
 
-// ClassAccuracy counts the items that the others' labels put in the right class.
-type ClassAccuracy struct {
-	Classes int `json:"classes"`
-	// Judged leaves out items whose class no other item shows.
-	Judged int `json:"judged"`
-	Right  int `json:"right"`
-	// Commonest is the share of the largest class.
-	Commonest float64 `json:"commonest"`
+// ClassAccuracy counts the Classes, the items that could be Judged because another shows their
+// class, and those that the others' labels got Right. Commonest is the share of the largest class.
+type ClassAccuracy = likelihood.ClassAccuracy
+
+// Agreement gives the number of Raters, and their intraclass correlations of absolute
+// agreement: Single is ICC(2,1), for one rating, and Mean is ICC(2,k), for an item's mean.
+type Agreement = likelihood.Agreement
+
+func (it *Items) summarize(ctx context.Context, name string, fit likelihood.Fit, copies []int) (s Summary, err error) {
+	s = Summary{
+		Name: name, Method: Method(fit.Prior.Method.Traits().Name), Parameters: Parameters{ViewWeights: fit.Prior.ViewWeights},
+		Items: it.Len(), Rated: len(copies), Duplicates: len(copies) - len(seq.Distinct(copies)),
+		Classes: fit.Classes, Pairs: fit.PairsRight, Agreement: fit.Agreement, Transform: fit.Warp.Name(), Discounted: fit.Outliers(),
+		LearnedGraph: fit.Correction != nil && fit.Correction.Nodes.Rows > 0, Shortcuts: fit.Prior.Shortcuts,
+	}
+	for _, parameter := range s.Parameters.List() {
+		if value, has := fit.Prior.Hyperparameters[parameter.Name]; has {
+			*parameter.Value = &value
+		}
+	}
+	if s.Parameters.Noise != nil {
+		s.Parameters.Noise = new(fit.Posterior.Noise) // solving may have changed it
+	}
+	if fit.Predicted != nil {
+		s.Accuracy = newAccuracy(fit.Given, fit.Predicted, slices.Max(fit.Observations.Groups)+1)
+		s.Accuracy.ExpectedPC, err = it.expectedPC(ctx, fit, s.Accuracy.PC)
+	}
+	return s, err
 }
 
-func (f *Fit) newAccuracy(given, heldOut []float64) *Accuracy {
-	n, errs := float64(len(given)), minus(given, heldOut)
-	a := &Accuracy{PC: correlation(given, heldOut), MAE: meanAbsolute(errs), RMSE: rootMeanSquare(errs)}
-	center := mean(given)
-	guessed := each(given, func(rating float64) float64 { return (rating - center) * n / (n - 1) })
-	a.MeanMAE, a.MeanRMSE = meanAbsolute(guessed), rootMeanSquare(guessed)
+func newAccuracy(given, predicted []float64, groups int) *Accuracy {
+	n, errs, center := float64(len(given)), stats.Minus(given, predicted), stats.Mean(given)
+	guessed := seq.Map(given, func(rating float64) float64 { return (rating - center) * n / (n - 1) })
+	a := &Accuracy{PC: stats.Correlation(given, predicted), MAE: stats.MeanAbs(errs), RMSE: stats.RMS(errs), MeanMAE: stats.MeanAbs(guessed), MeanRMSE: stats.RMS(guessed)}
 	// Tuned on pure noise, about one fit in 50 reaches this correlation.
-	a.Useful = a.RMSE < 0.99*a.MeanRMSE && a.PC > min(2.8/math.Sqrt(float64(slices.Max(f.seen.groups)+1)), 0.9)
-	a.ExpectedPC = a.PC
+	a.Useful = a.RMSE < 0.99*a.MeanRMSE && a.PC > min(2.8/math.Sqrt(float64(groups)), 0.9)
 	return a
 }
 
-// summarize completes the summary, and what the output keeps about the ratings.
-func (f *Fit) summarize(ctx context.Context) error {
-	s, o := &f.summary, &f.output
-	s.Name, s.Method, s.Parameters, s.Shortcuts = o.Name, f.learner.method, f.learner.parameters, f.learner.shortcuts
-	s.Items, s.Rated, s.LearnedGraph = f.items.Len(), f.seen.len(), o.Refinement != nil && o.Refinement.Nodes.Rows > 0
-	if s.Parameters.Noise != nil {
-		s.Parameters.Noise = &o.Regressor.Noise
-	}
-	if o.Transform != nil {
-		s.Transform = o.Transform.String()
-	}
-	if s.Accuracy == nil {
-		return nil
-	}
-	given := each(firstColumn(f.seen.y), o.Transform.back)
-	o.Mean, o.Given, o.Scale = mean(given), Range{slices.Min(given), slices.Max(given)}, f.items.settings.Scale
-	if o.Levels != nil && o.Scale == nil {
-		o.Scale = &Range{slices.Min(o.Levels), slices.Max(o.Levels)}
-	}
-	return f.expectAccuracy(ctx)
-}
-
-// expectAccuracy corrects the correlation for the range of the scores, which
-// is narrower among the unrated items if the rated were chosen for variety (Thorndike's second case).
-func (f *Fit) expectAccuracy(ctx context.Context) error {
+// expectedPC corrects the correlation for restriction of range (Thorndike's second case):
+// if the rated items were chosen for variety, the scores of the others vary less.
+func (it *Items) expectedPC(ctx context.Context, fit likelihood.Fit, pc float64) (float64, error) {
 	const sampled = 500
-	a, others := f.summary.Accuracy, f.items.unrated(f.seen.items, sampled)
-	if len(others) < f.seen.len()/10+fewestRatings || a.PC <= 0 {
-		return nil
+	others := it.collection.SampleExcept(fit.Observations.Items, sampled)
+	if len(others) < fit.Observations.Len()/10+fewestRatings || pc <= 0 {
+		return pc, nil
 	}
-	outputs, err := f.solution.outputs(ctx, f.items.rows, others)
-	if err != nil {
-		return err
+	means, err := fit.Posterior.Means(ctx, it.collection.Features, others)
+	if ratio := stat.StdDev(means.Col(0), nil) / stat.StdDev(fit.Posterior.HeldOut.Col(0), nil); ratio < 1 {
+		pc = pc * ratio / math.Sqrt(1-stats.Square(pc)*(1-stats.Square(ratio)))
 	}
-	if narrowing := stat.StdDev(firstColumn(outputs), nil) / stat.StdDev(firstColumn(f.solution.heldOut), nil); narrowing < 1 {
-		a.ExpectedPC = a.PC * narrowing / math.Sqrt(1-square(a.PC)*(1-square(narrowing)))
-	}
-	return nil
-}
-
-// unrated returns up to count random items that are not listed.
-func (it *Items) unrated(listed []int, count int) (items []int) {
-	taken := make([]bool, it.Len())
-	for _, item := range listed {
-		taken[item] = true
-	}
-	for _, item := range it.shuffled {
-		if !taken[item] && len(items) < count {
-			items = append(items, item)
-		}
-	}
-	return items
+	return pc, err
 }
 
 // Summary says what was chosen and how well it should do.

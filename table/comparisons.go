@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"facefold/internal/pick"
+	"facefold/internal/seq"
 	"facefold/table/internal/sheet"
 )
 
@@ -49,7 +49,7 @@ func (g *grid) holdsOnlyNames() bool {
 	}
 	return !slices.ContainsFunc(columns, func(j int) bool {
 		p := g.profiles[j]
-		return !p.IsPhotos() && (!p.IsText() || 4*len(filter(g.cells(j), func(name string) bool { return known[name] })) < p.Filled)
+		return !p.IsPhotos() && (!p.IsText() || 4*len(seq.Filter(g.cells(j), func(name string) bool { return known[name] })) < p.Filled)
 	})
 }
 
@@ -82,7 +82,7 @@ func (g *grid) listPerRow(read func(sheet.Row) ([]string, error)) (*Ratings, err
 	for i, row := range g.rows {
 		list, err := read(row)
 		if err == nil {
-			err = r.addList(filter(list, func(name string) bool { return strings.TrimSpace(name) != "" }), row.Line, raters, i)
+			err = r.addList(seq.Filter(list, func(name string) bool { return strings.TrimSpace(name) != "" }), row.Line, raters, i)
 		}
 		if err != nil {
 			return nil, err
@@ -143,11 +143,11 @@ func (g *grid) rankColumn(rank int, options RatingOptions) (*Ratings, error) {
 		slices.SortStableFunc(members, func(a, b int) int { return cmp.Compare(ranks.Values[a], ranks.Values[b]) })
 		for k := 1; k < len(members); k++ {
 			if a, b := members[k-1], members[k]; ranks.Values[a] == ranks.Values[b] {
-				return nil, fmt.Errorf(`rows %d and %d have the same rank: add a column "list" that tells the lists apart, or take ranks as scores with --column %q`,
+				return nil, fmt.Errorf(`rows %d and %d have the same rank: add a column "list" that tells the lists apart, or take ranks as scores with RatingOptions.Columns %q`,
 					g.rows[a].Line, g.rows[b].Line, g.names[rank])
 			}
 		}
-		if err := r.addList(pick.IfAny(names, members), g.rows[first].Line, raters, first); err != nil {
+		if err := r.addList(seq.IfAny(names, members), g.rows[first].Line, raters, first); err != nil {
 			return nil, err
 		}
 	}

@@ -1,18 +1,16 @@
 package table
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"math"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/gofrs/flock"
 
 	"facefold/internal/atomicfile"
 	"facefold/table/internal/array"
@@ -56,7 +54,7 @@ func (e *Editor) Ratings() (ratings []Rating, err error) {
 		return nil, inFile(e.path, err)
 	}
 	for i, item := range file.items {
-		if item >= 0 && file.values.has(i) && file.isBy(i, e.rater) {
+		if item >= 0 && file.values.Has(i) && file.isBy(i, e.rater) {
 			ratings = append(ratings, Rating{Item: item, Value: file.values.Values[i]})
 		}
 	}
@@ -71,11 +69,11 @@ func (e *Editor) Set(item int, values []float64) error {
 	}
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
-	lock := flock.New(lockPath(e.path), flock.SetPermissions(0o666))
-	if err := lock.Lock(); err != nil {
-		return fmt.Errorf("locking %s: %w", e.path, err)
+	unlock, err := atomicfile.Lock(context.Background(), e.path)
+	if err != nil {
+		return err
 	}
-	defer lock.Close()
+	defer unlock()
 	file, err := e.read()
 	if err != nil {
 		return inFile(e.path, err)
@@ -89,14 +87,6 @@ func (e *Editor) Set(item int, values []float64) error {
 	}
 	e.added[item] += added
 	return nil
-}
-
-// lockPath names a file beside the ratings, which are themselves replaced at every change.
-func lockPath(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	return filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".lock")
 }
 
 func (e *Editor) create(item int, values []float64) error {
@@ -190,7 +180,7 @@ func (e *Editor) layOut(g *grid) (*editedFile, error) {
 	return file, nil
 }
 
-var errNotOneScore = errors.New("scores can be changed only in a table with a column of names and one of scores: choose it with --column NAME, or use another file")
+var errNotOneScore = errors.New("scores can be changed only in a table with a column of names and one of scores: choose it with RatingOptions.Columns NAME, or use another file")
 
 // edits reuses the rater's rows for an item, then its unrated ones, and then
 // adds rows. It also returns by how many rows the file grows.
@@ -201,9 +191,9 @@ func (e *Editor) edits(file *editedFile, item int, values []float64) (edits []sh
 		if file.items[i] != item {
 			continue
 		}
-		if name = row.Cell(file.id); file.values.has(i) && file.isBy(i, e.rater) {
+		if name = row.Cell(file.id); file.values.Has(i) && file.isBy(i, e.rater) {
 			own = append(own, i)
-		} else if !file.values.has(i) && (file.isBy(i, e.rater) || file.isBy(i, "")) {
+		} else if !file.values.Has(i) && (file.isBy(i, e.rater) || file.isBy(i, "")) {
 			unrated = append(unrated, i)
 		}
 	}

@@ -135,7 +135,7 @@ func (s *featureSource) read(ctx context.Context, path string) (err error) {
 }
 
 func (s *featureSource) miscount(rows string) error {
-	return fmt.Errorf("it has %s rows, but %s has %d names: --ids needs one name for each row (--transpose takes columns as rows)", rows, s.IDs, len(s.names))
+	return fmt.Errorf("it has %s rows, but %s has %d names: FeatureOptions.IDs needs one name for each row (FeatureOptions.Transpose takes columns as rows)", rows, s.IDs, len(s.names))
 }
 
 // blockRows returns how many rows of this width belong in one block.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"facefold/internal/seq"
 	"facefold/table/internal/array"
 	"facefold/table/internal/sheet"
 )
@@ -29,14 +30,14 @@ func (s *featureSource) readArrays(ctx context.Context, path string) error {
 			return inArray(a, err)
 		}
 		if cols += readers[k].Cols; readers[k].Count != readers[0].Count {
-			return fmt.Errorf("the arrays %v and %v do not have the same number of rows: choose one with --var", chosen[0], a)
+			return fmt.Errorf("the arrays %v and %v do not have the same number of rows: choose one with FeatureOptions.Var", chosen[0], a)
 		}
 	}
 	count := readers[0].Count
 	if count > maxItems {
 		return errTooManyItems
 	} else if cols > sheet.MaxColumns {
-		return fmt.Errorf("it has more than %d columns, the limit (--transpose takes columns as rows)", sheet.MaxColumns)
+		return fmt.Errorf("it has more than %d columns, the limit (FeatureOptions.Transpose takes columns as rows)", sheet.MaxColumns)
 	}
 	step := blockRows(cols)
 	if s.whole {
@@ -99,7 +100,7 @@ func featureArrays(arrays []*array.Array, asked []string) ([]*array.Array, error
 	if len(arrays) == 1 && arrays[0].Name == "" {
 		asked = nil // meant for another file
 	}
-	candidates := filter(arrays, func(a *array.Array) bool { return a.IsNumeric() && a.Len() > 0 })
+	candidates := seq.Filter(arrays, func(a *array.Array) bool { return a.IsNumeric() && a.Len() > 0 })
 	if len(asked) > 0 {
 		var err error
 		if candidates, err = namedArrays(arrays, asked); err != nil {
@@ -121,7 +122,7 @@ func featureArrays(arrays []*array.Array, asked []string) ([]*array.Array, error
 	case len(candidates) == 0 || slices.ContainsFunc(candidates, (*array.Array).IsText):
 		return nil, fmt.Errorf("features must be an array of numbers; it holds %s", listArrays(arrays))
 	case len(candidates) > 1 && len(asked) == 0 && !hasIDs:
-		return nil, fmt.Errorf("the features could be %s: choose with --var NAME", listArrays(candidates))
+		return nil, fmt.Errorf("the features could be %s: choose with FeatureOptions.Var NAME", listArrays(candidates))
 	}
 	return candidates, nil
 }
@@ -154,7 +155,7 @@ func listArrays(arrays []*array.Array) string {
 
 // describeItems reads the ids, the notes and the record that lie beside the features.
 func (s *featureSource) describeItems(arrays, views []*array.Array, count int) (about Features, err error) {
-	ids, err := idArray(filter(arrays, func(a *array.Array) bool { return !slices.Contains(views, a) }), count)
+	ids, err := idArray(seq.Filter(arrays, func(a *array.Array) bool { return !slices.Contains(views, a) }), count)
 	if err != nil {
 		return about, err
 	}
@@ -190,15 +191,15 @@ func encoderRecord(text string) string {
 // idArray finds the array that names count items, or nil if there is none.
 func idArray(arrays []*array.Array, count int) (*array.Array, error) {
 	namesItems := func(a *array.Array) bool { return roleOf(a.Name) == photoRole || roleOf(a.Name) == idRole }
-	candidates := filter(arrays, func(a *array.Array) bool {
+	candidates := seq.Filter(arrays, func(a *array.Array) bool {
 		return a.IsVector() && (namesItems(a) || a.IsText() && roleOf(a.Name) == unknownRole && a.Name != encoderName && isDistinct(a))
 	})
-	fitting := filter(candidates, func(a *array.Array) bool { return a.Len() == count })
+	fitting := seq.Filter(candidates, func(a *array.Array) bool { return a.Len() == count })
 	fitting = prefer(prefer(fitting, namesItems), func(a *array.Array) bool { return !a.IsNumeric() })
 	switch fitting = prefer(fitting, func(a *array.Array) bool { return a.Name == "ids" }); len(fitting) {
 	case 0:
-		if named := filter(candidates, func(a *array.Array) bool { return namesItems(a) && a.Len() > 1 }); len(named) > 0 {
-			return nil, fmt.Errorf("there are %d rows, but the array %v names another number of items (--transpose takes columns as rows)", count, named[0])
+		if named := seq.Filter(candidates, func(a *array.Array) bool { return namesItems(a) && a.Len() > 1 }); len(named) > 0 {
+			return nil, fmt.Errorf("there are %d rows, but the array %v names another number of items (FeatureOptions.Transpose takes columns as rows)", count, named[0])
 		}
 		return nil, nil
 	case 1:
@@ -212,13 +213,9 @@ func isDistinct(a *array.Array) bool {
 	return err == nil && firstRepeat(texts) < 0
 }
 
-func filter[T any](all []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(all), func(one T) bool { return !keep(one) })
-}
-
 // prefer narrows a choice to those that pass a test, unless none does.
 func prefer[T any](all []T, test func(T) bool) []T {
-	if kept := filter(all, test); len(kept) > 0 {
+	if kept := seq.Filter(all, test); len(kept) > 0 {
 		return kept
 	}
 	return all

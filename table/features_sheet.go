@@ -37,7 +37,7 @@ func (plan featureColumns) isOtherEncoder(record string) bool {
 
 func (s *featureSource) openSheet(path string) (*sheet.Sheet, error) {
 	if s.Transpose {
-		return nil, errors.New("--transpose applies to .npy, .npz and .mat files: save this table with a row for each item")
+		return nil, errors.New("FeatureOptions.Transpose applies to .npy, .npz and .mat files: save this table with a row for each item")
 	}
 	return sheet.Open(path, sheet.Options{IsName: headerTest(), Tab: s.Var})
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"facefold/internal/atomicfile"
+	"facefold/internal/seq"
 	"facefold/table/internal/array"
 	"facefold/table/internal/sheet"
 )
@@ -40,7 +41,7 @@ func WriteFeatures(path string, features *Features) error {
 		if isNPZ(path) {
 			return f.writeNPZ(w)
 		}
-		return sheet.Write(w, sheet.FormatOf(path), only(f.columns()))
+		return sheet.Write(w, sheet.FormatOf(path), seq.Once(f.columns(), nil))
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"facefold/internal/seq"
 	"facefold/table/internal/array"
 	"facefold/table/internal/sheet"
 )
@@ -94,7 +95,7 @@ func readLabelGrid(path string, options RatingOptions) (*grid, RatingOptions, er
 	if err != nil {
 		return nil, options, err
 	}
-	ids, err := idArray(filter(file.Arrays, func(a *array.Array) bool { return !slices.Contains(vectors, a) }), vectors[0].Len())
+	ids, err := idArray(seq.Filter(file.Arrays, func(a *array.Array) bool { return !slices.Contains(vectors, a) }), vectors[0].Len())
 	if err != nil {
 		return nil, options, err
 	}
@@ -132,10 +133,10 @@ func labelArrays(arrays []*array.Array, options RatingOptions) ([]*array.Array, 
 		if chosen, err = namedArrays(arrays, asked); err != nil {
 			return nil, err
 		}
-	} else if chosen = filter(arrays, func(a *array.Array) bool { return isVector(a) && indexOfName(splitNames(options.Var), a.Name) >= 0 }); len(chosen) == 0 {
-		chosen = prefer(filter(arrays, isVector), func(a *array.Array) bool { return roleOf(a.Name).isTarget() || key(a.Name) == "y" })
+	} else if chosen = seq.Filter(arrays, func(a *array.Array) bool { return isVector(a) && indexOfName(splitNames(options.Var), a.Name) >= 0 }); len(chosen) == 0 {
+		chosen = prefer(seq.Filter(arrays, isVector), func(a *array.Array) bool { return roleOf(a.Name).isTarget() || key(a.Name) == "y" })
 		if chosen = prefer(chosen, func(a *array.Array) bool { return roleOf(a.Name) == unknownRole }); len(chosen) > 1 {
-			return nil, fmt.Errorf("the ratings could be %s: choose with --column NAME or --classes NAME", listArrays(chosen))
+			return nil, fmt.Errorf("the ratings could be %s: choose with RatingOptions.Columns NAME or RatingOptions.Classes NAME", listArrays(chosen))
 		}
 	}
 	if len(chosen) == 0 || slices.ContainsFunc(chosen, func(a *array.Array) bool { return !a.IsVector() || a.Len() != chosen[0].Len() }) {

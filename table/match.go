@@ -64,7 +64,7 @@ func (m *Matcher) match(names []string) (rows []int, moved bool, err error) {
 func (m *Matcher) noneMatch(names []string) error {
 	advice := ""
 	if m.numbered() {
-		advice = "; the rows of features have no names, so give them with --ids FILE"
+		advice = "; the rows of features have no names, so give them with FeatureOptions.IDs FILE"
 	}
 	return fmt.Errorf("no name matches an item: the names are like %s, and the items like %s%s",
 		quoted(names[:min(len(names), 3)]), quoted(m.ids[:min(len(m.ids), 3)]), advice)

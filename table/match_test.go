@@ -27,7 +27,7 @@ func TestMatch(t *testing.T) {
 		{"1.jpg", "ann/1.jpg|bob/1.jpg", `error: "ann/1.jpg" and "bob/1.jpg" both fit`},
 		{"a.jpg|b.jpg", "x\x1b|y", `error: like "x\x1b", "y"…like "a.jpg", "b.jpg"`},
 		{"a.jpg|café.jpg", "a.jpg|caf\xe9.jpg", "error: UTF-8"},
-		{"0|1|2", "1.jpg", "error: no name matches…--ids"},
+		{"0|1|2", "1.jpg", "error: no name matches…FeatureOptions.IDs"},
 	} {
 		split := func(list string) []string { return strings.FieldsFunc(list, func(r rune) bool { return r == '|' }) }
 		rows, err := NewMatcher(split(test.ids)).Match(split(test.names))

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"facefold/internal/pick"
+	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/table/internal/sheet"
 )
@@ -139,9 +139,9 @@ func (g *grid) ratings(plan ratingColumns) (*Ratings, error) {
 		records = r.keepRated(columns, len(g.rows))
 	}
 	if plan.rater >= 0 {
-		r.Raters = pick.IfAny(categories(g.cells(plan.rater)), records)
+		r.Raters = seq.IfAny(categories(g.cells(plan.rater)), records)
 	}
-	r.Names = pick.IfAny(names, records)
+	r.Names = seq.IfAny(names, records)
 	for _, i := range records {
 		if r.Rows = append(r.Rows, g.rows[i].Line); strings.TrimSpace(names[i]) == "" {
 			return nil, fmt.Errorf("row %d has a rating but no name in %q: fill it in, or remove the row", g.rows[i].Line, g.names[plan.id])
@@ -170,7 +170,7 @@ func (g *grid) readColumn(j int, asClasses bool) (column Column, err error) {
 	column.Values = make([]float64, len(g.rows))
 	for i, row := range g.rows {
 		if column.Values[i], err = g.number(row, j); err != nil {
-			return column, fmt.Errorf("%w (or, if the column holds classes, pass --classes %q)", err, column.Name)
+			return column, fmt.Errorf("%w (or, if the column holds classes, pass RatingOptions.Classes %q)", err, column.Name)
 		}
 	}
 	return column, nil
@@ -198,19 +198,20 @@ func categories(cells []string) []string {
 	return cells
 }
 
-func (c Column) has(i int) bool {
+// Has tells whether a record is not a gap.
+func (c Column) Has(i int) bool {
 	return c.Classes != nil && c.Classes[i] != "" || c.Values != nil && !math.IsNaN(c.Values[i])
 }
 
 // keepRated stores the rows that have any value, and returns them.
 func (r *Ratings) keepRated(columns []Column, rows int) (records []int) {
 	for i := range rows {
-		if slices.ContainsFunc(columns, func(c Column) bool { return c.has(i) }) {
+		if slices.ContainsFunc(columns, func(c Column) bool { return c.Has(i) }) {
 			records = append(records, i)
 		}
 	}
 	for _, c := range columns {
-		r.Columns = append(r.Columns, Column{Name: c.Name, Values: pick.IfAny(c.Values, records), Classes: pick.IfAny(c.Classes, records)})
+		r.Columns = append(r.Columns, Column{Name: c.Name, Values: seq.IfAny(c.Values, records), Classes: seq.IfAny(c.Classes, records)})
 	}
 	return records
 }
@@ -220,7 +221,7 @@ func (r *Ratings) stack(raters []Column) (records []int) {
 	stacked := Column{Name: "rating", Values: []float64{}}
 	for i := range raters[0].Values {
 		for _, rater := range raters {
-			if rater.has(i) {
+			if rater.Has(i) {
 				records, r.Raters, stacked.Values = append(records, i), append(r.Raters, rater.Name), append(stacked.Values, rater.Values[i])
 			}
 		}
@@ -236,7 +237,7 @@ func (g *grid) distribution(columns []Column, levels []float64) (*Distribution, 
 	for i, row := range g.rows {
 		counts := make([]float64, len(levels))
 		for k, column := range columns {
-			if column.has(i) {
+			if column.Has(i) {
 				counts[k] = column.Values[i]
 			}
 		}

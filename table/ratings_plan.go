@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"facefold/internal/seq"
 )
 
 // ratingColumns says what each column of a ratings table is for. A column that is absent is -1.
@@ -112,11 +114,11 @@ func (g *grid) findValues(plan *ratingColumns) error {
 	if g.findOwnRatings(plan) {
 		return nil
 	}
-	named := filter(candidates, g.is(ratingRole))
+	named := seq.Filter(candidates, g.is(ratingRole))
 	if plan.values, plan.levels = g.levelColumns(candidates); plan.levels != nil {
 		return nil
 	}
-	if raters := filter(candidates, g.isRatersOwn); len(raters) > 1 && plan.rater < 0 && len(named) == 0 {
+	if raters := seq.Filter(candidates, g.isRatersOwn); len(raters) > 1 && plan.rater < 0 && len(named) == 0 {
 		plan.values, plan.columnPerRater = raters, true
 		return nil
 	}
@@ -126,9 +128,9 @@ func (g *grid) findValues(plan *ratingColumns) error {
 		plan.values = prefer(plan.values, func(j int) bool { return g.roles[j].isTarget() || !g.holdsClasses(j) })
 	}
 	if len(plan.values) > 1 {
-		return fmt.Errorf("the ratings could be in %s: choose one or several with --column NAME[,NAME...]", quoted(g.namesOf(plan.values)))
+		return fmt.Errorf("the ratings could be in %s: choose one or several with RatingOptions.Columns NAME[,NAME...]", quoted(g.namesOf(plan.values)))
 	}
-	plan.ignored = filter(candidates, func(j int) bool { return j != plan.values[0] && g.profiles[j].Filled > 0 })
+	plan.ignored = seq.Filter(candidates, func(j int) bool { return j != plan.values[0] && g.profiles[j].Filled > 0 })
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"facefold/internal/atomicfile"
+	"facefold/internal/seq"
 	"facefold/table/internal/sheet"
 )
 
@@ -22,12 +23,22 @@ type ResultColumn struct {
 	Numbers []float64
 }
 
+// Texts returns the column that holds some text of each row.
+func Texts[Row any](name string, rows []Row, of func(Row) string) ResultColumn {
+	return ResultColumn{Name: name, Text: seq.Map(rows, of)}
+}
+
+// Numbers returns the column that holds a number of each row.
+func Numbers[Row any](name string, rows []Row, of func(Row) float64) ResultColumn {
+	return ResultColumn{Name: name, Numbers: seq.Map(rows, of)}
+}
+
 // WriteFile writes the table in the format that the extension names, atomically.
-func (r Result) WriteFile(path string) error { return WriteResultFile(path, only(r)) }
+func (r Result) WriteFile(path string) error { return WriteResultFile(path, seq.Once(r, nil)) }
 
 // WriteCSV writes the table as CSV. Text that a spreadsheet would run as a
 // formula gets a leading apostrophe, which this package's readers remove.
-func (r Result) WriteCSV(w io.Writer) error { return WriteResultCSV(w, only(r)) }
+func (r Result) WriteCSV(w io.Writer) error { return WriteResultCSV(w, seq.Once(r, nil)) }
 
 // WriteResultFile is [Result.WriteFile] for a table that arrives in parts with the same columns.
 func WriteResultFile(path string, parts iter.Seq2[Result, error]) error {
@@ -51,19 +62,7 @@ func CheckResultPath(path string) error {
 }
 
 func sheetBatches(parts iter.Seq2[Result, error]) sheet.Batches {
-	return func(yield func([]sheet.Column, error) bool) {
-		for part, err := range parts {
-			columns := make([]sheet.Column, len(part.Columns))
-			for j, column := range part.Columns {
-				columns[j] = sheet.Column{Name: column.Name, Text: column.Text, Numbers: column.Numbers}
-			}
-			if !yield(columns, err) {
-				return
-			}
-		}
-	}
-}
-
-func only[T any](value T) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) { yield(value, nil) }
+	return seq.Convert(parts, func(part Result) ([]sheet.Column, error) {
+		return seq.Map(part.Columns, func(c ResultColumn) sheet.Column { return sheet.Column{Name: c.Name, Text: c.Text, Numbers: c.Numbers} }), nil
+	})
 }

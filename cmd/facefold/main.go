@@ -2,6 +2,6 @@
 // Run "facefold --help" for its commands.
 package main
 
-import "facefold/internal/cli"
+import "facefold/cmd/facefold/internal/cli"
 
 func main() { cli.Main() }

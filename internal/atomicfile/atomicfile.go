@@ -4,12 +4,16 @@ package atomicfile
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
 )
 
 // Write gives path the bytes that fill writes, and returns once they are on
@@ -103,4 +107,14 @@ func buffered(file io.Writer, fill func(io.Writer) error) error {
 		return err
 	}
 	return buffer.Flush()
+}
+
+// Lock makes those who read, change and write path take turns. It locks a hidden file beside it, since path itself is replaced.
+func Lock(ctx context.Context, path string) (unlock func(), err error) {
+	folder, name := filepath.Split(followLink(path))
+	lock := flock.New(filepath.Join(folder, "."+name+".lock"), flock.SetPermissions(0o666))
+	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
+		return nil, fmt.Errorf("locking %s: %w", path, err)
+	}
+	return func() { _ = lock.Close() }, nil
 }

@@ -35,3 +35,15 @@ func Blocks(ctx context.Context, n, size int, work func(from, to int)) error {
 func Range(n, size int, work func(from, to int)) {
 	_ = Blocks(context.Background(), n, size, work) // fails only when the context ends
 }
+
+// Try is [Blocks] for work that can fail. It returns the first failure.
+func Try(ctx context.Context, n, size int, work func(from, to int) error) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	_ = Blocks(ctx, n, size, func(from, to int) { // the cause says more
+		if err := work(from, to); err != nil {
+			stop(err)
+		}
+	})
+	return context.Cause(ctx)
+}

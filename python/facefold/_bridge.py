@@ -1,4 +1,4 @@
-"""Calls into the program, which internal/bridge describes from its side."""
+"""Calls into the program, which cmd/facefold/internal/bridge describes from its side."""
 
 import atexit
 import builtins

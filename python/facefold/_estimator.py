@@ -91,6 +91,7 @@ class GraphEstimator(BaseEstimator):
 
     def _adopt(self, model: Request, about: Any, columns: Sequence[int]) -> None:
         self._model, self._widths, self._columns = model, about["widths"], list(columns)
+        self._knows_source = any("encoder" in view or "header" in view for view in about["source"]["views"] or [])
         chosen = [about["columns"][c] for c in columns]
         summaries = [c["summary"] | {"text": " ".join(c["sentences"])} for c in chosen]
         self.summary_ = summaries[0] if len(summaries) == 1 else summaries
@@ -112,8 +113,9 @@ class GraphEstimator(BaseEstimator):
     def _estimates(self, X: Any, intervals: bool = False) -> list[Array]:
         """Return each column's matrix of score, low, high and probabilities."""
         check_is_fitted(self)
-        views = view_arrays(checked(self, X, reset=False), self._widths)
-        reply = self._ask("predict", self._model, {"Source": source_of(X), "Intervals": intervals}, views)
+        rows, source = checked(self, X, reset=False), source_of(X) if self._knows_source else None
+        views = source_arrays(rows, source) if source else view_arrays(rows, self._widths)
+        reply = self._ask("predict", self._model, {"Source": source, "Intervals": intervals}, views)
         return [reply.arrays[f"estimates{c}"] for c in self._columns]
 
     def _ask_fit(self, kind: str, column: int, count: int = 0) -> Reply:

@@ -60,7 +60,7 @@ func (s *Sheet) openExcel(file *os.File, options Options) error {
 	case 1:
 		return s.openTab(book, tabs[0])
 	}
-	return fmt.Errorf("the table could be on the worksheets %q: choose with --var NAME, or save that one alone", tabs)
+	return fmt.Errorf("the table could be on the worksheets %q: choose with FeatureOptions.Var NAME, or save that one alone", tabs)
 }
 
 func likeliestTabs(book *excelize.File, tabs []string, isName func(string) bool) (likeliest []string) {

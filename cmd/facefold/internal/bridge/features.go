@@ -1,0 +1,101 @@
+package bridge
+
+import (
+	"context"
+	"errors"
+	"math"
+	"os"
+	"slices"
+
+	"facefold"
+	"facefold/encoder"
+	"facefold/internal/seq"
+	"facefold/matrix"
+	"facefold/photo"
+	"facefold/table"
+)
+
+func findPhotos(ctx context.Context, request *message) (*message, error) {
+	files, err := facefold.FindPhotos(ctx, string(request.array("folder").data))
+	if err != nil {
+		return nil, err
+	}
+	return result(nil, textArray("ids", seq.Map(files, func(file photo.File) string { return file.ID })))
+}
+
+// embed returns the features of the listed photos or, given an output, writes them there.
+func (s *server) embed(ctx context.Context, settings encoder.Settings, request *message) (*message, error) {
+	ids, paths := request.array("ids").texts(), request.array("paths").texts()
+	if len(ids) == 0 || len(ids) != len(paths) {
+		return nil, errors.New("there are no photos to embed")
+	}
+	output := string(request.array("output").data)
+	if err := table.CheckFeaturePath(output); err != nil {
+		return nil, err
+	}
+	files := make([]photo.File, len(ids))
+	for i, path := range paths {
+		files[i] = photo.File{ID: ids[i], Path: path}
+		if info, err := os.Stat(path); err == nil { // else the photo gets a note
+			files[i].Size, files[i].ModTime = info.Size(), info.ModTime()
+		}
+	}
+	items, err := facefold.LoadPhotos(ctx, files, facefold.Options{Photos: settings, Report: s.report()})
+	if err != nil {
+		return nil, err
+	}
+	if output != "" {
+		if err := table.WriteFeatures(output, items.Features()); err != nil {
+			return nil, err
+		}
+		items.Views = nil
+	}
+	return collectionResult(items)
+}
+
+func (s *server) readFeatures(ctx context.Context, options table.FeatureOptions, request *message) (*message, error) {
+	items, err := facefold.Load(ctx, request.array("inputs").texts(), facefold.Options{Features: options, Report: s.report()})
+	if err != nil {
+		return nil, err
+	}
+	return collectionResult(items)
+}
+
+func (s *server) report() encoder.Options {
+	return encoder.Options{
+		Progress: func(done, total int64) { s.setProgress(progress{"Embedding photos", "photo", done, total}) },
+		Download: func(name string, done, total int64) { s.setProgress(progress{"Downloading " + name, "B", done, total}) },
+		Warn:     func(text string) { s.tell("warning", text) },
+	}
+}
+
+// collectionResult lays the views side by side, in float32 unless one has an origin.
+func collectionResult(items *facefold.Collection) (*message, error) {
+	var x array
+	if slices.ContainsFunc(items.Views, func(view matrix.View) bool { return view.Origin != nil }) {
+		x = matrixArray("x", sideBySide(items, matrix.View.ReadRow))
+	} else {
+		x = matrixArray("x", sideBySide(items, func(view matrix.View, row int, dst []float32) { copy(dst, view.X.Row(row)) }))
+	}
+	return result(items.Source, x, textArray("ids", items.IDs), textArray("notes", items.Notes))
+}
+
+// sideBySide gives an item without features a row of NaN.
+func sideBySide[T matrix.Float](items *facefold.Collection, readRow func(matrix.View, int, []T)) matrix.Dense[T] {
+	cols := 0
+	for _, view := range items.Views {
+		cols += view.X.Cols
+	}
+	x := matrix.New[T](len(items.IDs), cols)
+	for i, row := range items.Rows {
+		rest := x.Row(i)
+		for k := 0; row >= 0 && k < len(items.Views); k++ {
+			readRow(items.Views[k], row, rest)
+			rest = rest[items.Views[k].X.Cols:]
+		}
+		for j := range rest {
+			rest[j] = T(math.NaN())
+		}
+	}
+	return x
+}

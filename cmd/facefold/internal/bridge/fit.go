@@ -1,0 +1,111 @@
+package bridge
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"math"
+
+	"facefold"
+	"facefold/internal/seq"
+	"facefold/score"
+)
+
+// fitRequest comes with the views and "y", which has a column for each of
+// Names and NaN where an item is unrated. A request for a fit that the server
+// should still have comes with only its key.
+type fitRequest struct {
+	Key      string
+	Settings score.Settings
+	Source   facefold.Source
+	Names    []string
+	Classes  []string // unless nil, y holds indices of these
+
+	Column, Count int // for suggest and audit
+}
+
+func (r fitRequest) ratings(request *message) []score.Ratings {
+	y := request.array("y").wide()
+	columns := make([]score.Ratings, y.Cols)
+	for j := range columns {
+		column := &columns[j]
+		column.Name = r.Names[j]
+		for item := range y.Rows {
+			value := y.At(item, j)
+			if math.IsNaN(value) {
+				continue
+			}
+			column.Items = append(column.Items, item)
+			if r.Classes != nil {
+				column.Classes = append(column.Classes, r.Classes[int(value)])
+			} else {
+				column.Values = append(column.Values, value)
+			}
+		}
+	}
+	return columns
+}
+
+// dataset returns that of a request.
+func (s *server) dataset(ctx context.Context, body fitRequest, request *message) (*facefold.Dataset, error) {
+	if len(request.Arrays) == 0 {
+		return recall(s.datasets, body.Key)
+	}
+	s.datasets.Purge()
+	items := facefold.NewCollection(request.views(), body.Source)
+	data, err := facefold.NewDataset(ctx, items, facefold.Request{Settings: body.Settings}, body.ratings(request)...)
+	if err != nil {
+		return nil, err
+	}
+	if _, err = data.Fits(ctx); err == nil {
+		items.Views = nil // they may lie in shared memory, which the next request overwrites
+		s.datasets.Add(body.Key, data)
+	} else if !errors.Is(err, score.ErrTooFewRatings) {
+		return nil, err
+	}
+	return data, nil
+}
+
+// onDataset makes an operation of a job.
+func (s *server) onDataset(job func(context.Context, *facefold.Dataset, fitRequest) (*message, error)) operation {
+	return withBody(func(ctx context.Context, body fitRequest, request *message) (*message, error) {
+		data, err := s.dataset(ctx, body, request)
+		if err != nil {
+			return nil, err
+		}
+		return job(ctx, data, body)
+	})
+}
+
+// fit returns every item's estimates, and the model as a file holds it.
+func (s *server) fit(ctx context.Context, data *facefold.Dataset, body fitRequest) (*message, error) {
+	model, err := data.Model(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s.models.Add(body.Key, model)
+	var file bytes.Buffer
+	written := make(chan error, 1)
+	go func() { written <- model.Write(&file) }()
+	scores, err := data.Score(ctx)
+	if err = errors.Join(err, <-written); err != nil {
+		return nil, err
+	}
+	return result(describe(model), append(estimateArrays(scores), bytesArray("model", file.Bytes()))...)
+}
+
+func suggest(ctx context.Context, data *facefold.Dataset, body fitRequest) (*message, error) {
+	rows, err := data.Suggest(ctx, body.Column, body.Count)
+	if err != nil {
+		return nil, err
+	}
+	return result(append([]int{}, rows...))
+}
+
+func audit(ctx context.Context, data *facefold.Dataset, body fitRequest) (*message, error) {
+	audit, err := data.Audit(ctx, body.Column)
+	if err != nil {
+		return nil, err
+	}
+	return result(seq.Map(audit.Findings, func(f score.Finding) [4]float64 { return [4]float64{float64(f.Item), f.Rating, f.Expected, f.Surprise} }))
+}

@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"facefold"
+
+	"github.com/dustin/go-humanize/english"
+	"github.com/spf13/cobra"
+
+	"facefold/identify"
+	"facefold/internal/words"
+	"facefold/table"
+)
+
+func (a *app) enrollCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "enroll GALLERY PHOTOS...",
+		Short: "Put people in a gallery, list them or remove them",
+		Long: `Put people in a gallery, which is one file, or update it.
+
+PHOTOS has a folder for each person, or is a feature file. Unless the photos are
+close portraits, give --crop face. The gallery remembers its encoder and crop.`,
+		Example: `  facefold enroll people.gallery people --crop face
+  facefold enroll people.gallery features.npz --by groups.csv
+  facefold enroll people.gallery --list
+  facefold enroll people.gallery --remove ada`,
+	}
+	var (
+		known   facefold.KnownPeople
+		list    bool
+		leaving []string
+	)
+	flags := cmd.Flags()
+	a.addInputFlags(cmd, &known.Options)
+	labelsFlag(cmd, &known.By, "by", "what tells whom a photo shows, by default its folder")
+	flags.StringVar(&known.Person, "person", "", "all the photos show the person with this `NAME`")
+	flags.BoolVar(&list, "list", false, "list the people and count their photos")
+	wordsFlag(cmd, &leaving, "remove", "erase the people called `NAME...`", anyNumber)
+	cmd.MarkFlagsMutuallyExclusive("list", "remove", "person", "by")
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if !list && leaving == nil {
+			return needArgs(cmd, args)
+		} else if len(args) != 1 {
+			return errors.New("--list and --remove take a gallery and no photos, as in: facefold enroll GALLERY --remove NAME")
+		}
+		return nil
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case list:
+			return a.listPeople(args[0])
+		case leaving != nil:
+			return a.removePeople(cmd.Context(), args[0], leaving)
+		}
+		known.Inputs = args[1:]
+		return a.enroll(cmd.Context(), args[0], known)
+	}
+	return cmd
+}
+
+func (a *app) enroll(ctx context.Context, path string, known facefold.KnownPeople) error {
+	enrolled, err := facefold.Enroll(ctx, path, known)
+	if err != nil {
+		return err
+	}
+	a.say("Enrolled %s.", words.Count(enrolled.Photos, "photo"))
+	if enrolled.Replaced > 0 {
+		a.say("They replace %s with the same path or features.", words.Count(enrolled.Replaced, "earlier photo"))
+	}
+	a.describeGallery(path, enrolled.Gallery)
+	return nil
+}
+
+func (a *app) removePeople(ctx context.Context, path string, names []string) error {
+	after, err := facefold.Unenroll(ctx, path, names...)
+	if errors.Is(err, identify.ErrNotEnrolled) {
+		return fmt.Errorf("%w: --list shows the names", err)
+	} else if err != nil {
+		return err
+	}
+	a.describeGallery(path, after)
+	return nil
+}
+
+func (a *app) listPeople(path string) error {
+	g, err := facefold.OpenGallery(path)
+	if err != nil {
+		return err
+	}
+	names, counts := g.People()
+	return a.writeTable("", table.Result{Columns: []table.ResultColumn{{Name: "person", Text: names}, table.Numbers("photos", counts, func(count int) float64 { return float64(count) })}})
+}
+
+func (a *app) describeGallery(path string, g *facefold.Gallery) {
+	names, counts := g.People()
+	photos := 0
+	for _, count := range counts {
+		photos += count
+	}
+	a.say("%s holds %s of %s.", path, words.Count(photos, "photo"), english.Plural(len(names), "person", "people"))
+	if 0 < len(names) && (len(names) < 3 || photos < 12) {
+		a.say("That is little to learn from what a stranger looks like, so few photos will be named, or none: enrol more people, or more photos.")
+	}
+	if alike := g.Alike(); alike != nil {
+		a.say("%s and %s look as alike as one person. If they are, or a photo is in the wrong folder, correct it: more photos will then be named.", alike[0], alike[1])
+	}
+}

@@ -1,0 +1,142 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"text/tabwriter"
+
+	"facefold"
+
+	"github.com/spf13/cobra"
+
+	"facefold/cmd/facefold/internal/chart"
+	"facefold/evaluate"
+	"facefold/score"
+	"facefold/table"
+)
+
+const allMethods score.Method = "all"
+
+type evaluateFlags struct {
+	*requestFlags
+	protocol       facefold.Protocol
+	json           bool
+	output, plot   string
+	identification *identificationFlags
+}
+
+func (a *app) evaluateCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "evaluate INPUT... --ratings FILE",
+		Short: "Measure methods on ratings that they have not seen",
+		Long: `Measure methods on ratings that they have not seen: in folds (five by default), on
+given test lists, or along a learning curve. Each figure comes with its standard
+deviation over the splits. Duplicates and groups never straddle a split.`,
+		Example: `  facefold evaluate photos --ratings ratings.csv --method all
+  facefold evaluate photos --ratings ratings.csv --rated 10,20 --repeats 5 --plot curve.svg
+  facefold evaluate photos --ratings ratings.csv --test test.txt --by groups.csv --json
+  facefold evaluate people --identify --enrolled 1,2 --rule auto,entropy`,
+		Args: needArgs,
+	}
+	f, flags := &evaluateFlags{}, cmd.Flags()
+	flags.IntVar(&f.protocol.Folds, "folds", 5, "cross-validate in `K` folds")
+	flags.IntSliceVar(&f.protocol.Rated, "rated", nil, "train on draws of these sizes: `N,...`")
+	flags.IntVar(&f.protocol.Repeats, "repeats", 10, "draws of each size")
+	flags.BoolVar(&f.protocol.Unstratified, "unstratified", false, "draw at random, not evenly across the ratings or classes")
+	wordsFlag(cmd, &f.protocol.TestLists, "test", "test on the items that each `FILE...` lists, and train on the rest", anyNumber)
+	flags.BoolVar(&f.protocol.Unseen, "unseen", false, "hide the test items until the model is made; otherwise they are present, unrated")
+	labelsFlag(cmd, &f.protocol.Subgroups, "by", "also give the results of each subgroup")
+	flags.BoolVar(&f.json, "json", false, "print JSON")
+	tableFlag(cmd, &f.output)
+	outputFlag(cmd, &f.plot, "plot", "draw the results, as .svg or .png", chart.CheckPath)
+	f.requestFlags = a.addRequestFlags(cmd, allMethods)
+	f.identification = addIdentificationFlags(cmd)
+	cmd.MarkFlagsMutuallyExclusive("folds", "rated", "test")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := f.identification.check(cmd); err != nil {
+			return err
+		}
+		switch p := f.protocol; {
+		case f.identification.wanted:
+			return a.evaluateIdentification(cmd, args, f)
+		case f.Ratings == "":
+			return usageErrorf("--ratings FILE is missing")
+		case p.Folds < 2 || p.Repeats < 1 || p.Rated != nil && slices.Min(p.Rated) < 2:
+			return usageErrorf("--folds and --rated must be at least 2, and --repeats at least 1")
+		case cmd.Flag("repeats").Changed && p.Rated == nil:
+			return usageErrorf("--repeats goes with --rated")
+		}
+		return a.evaluate(cmd.Context(), args, f)
+	}
+	return cmd
+}
+
+func (a *app) evaluate(ctx context.Context, inputs []string, f *evaluateFlags) error {
+	if f.Settings.Method == allMethods {
+		if f.Settings.Parameters.String() != "" {
+			return usageErrorf("parameters set by hand go with one --method, not with all")
+		}
+		f.Settings.Method, f.protocol.Methods = score.Auto, score.Methods()
+	}
+	request, err := f.request(inputs)
+	if err != nil {
+		return err
+	}
+	f.protocol.Progress = a.progress("Evaluating")
+	report, err := facefold.Evaluate(ctx, request, f.protocol)
+	if err != nil {
+		return err
+	}
+	if report.Duplicates > 0 {
+		a.say("Copies of other items, kept on their side of every split: %d.", report.Duplicates)
+	}
+	if report.Withheld > 0 {
+		a.say("Ratings kept from training, over all lists, for being copies or of a test item's group: %d.", report.Withheld)
+	}
+	if f.plot != "" {
+		if err := chart.SaveEvaluation(f.plot, report); err != nil {
+			return err
+		}
+	}
+	return a.showEvaluation(f, facefold.EvaluationTable(report), report, func(w io.Writer) { writeEvaluation(w, report) })
+}
+
+// showEvaluation writes the table if -o asks, and prints JSON or, failing both, columns with tabs between them.
+func (a *app) showEvaluation(f *evaluateFlags, result table.Result, asJSON any, columns func(io.Writer)) error {
+	a.clearProgress()
+	if f.output != "" {
+		if err := result.WriteFile(f.output); err != nil || !f.json {
+			return err
+		}
+	}
+	if f.json {
+		return writeJSON(a.stdout, asJSON)
+	}
+	aligned := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	columns(aligned)
+	return aligned.Flush()
+}
+
+func writeEvaluation(w io.Writer, report evaluate.Report) {
+	metrics := report.Measured()
+	fmt.Fprint(w, "method\trated")
+	for _, metric := range metrics {
+		fmt.Fprint(w, "\t", metric)
+	}
+	for _, r := range report.Results {
+		fmt.Fprintf(w, "\n%s\t%d", report.Series(r), r.Rated)
+		for _, metric := range metrics {
+			switch spread, ok := r.Metrics[metric]; {
+			case !ok:
+				fmt.Fprint(w, "\t-")
+			case r.Splits > 1:
+				fmt.Fprintf(w, "\t%#.4g ±%.2g", spread.Mean, spread.SD)
+			default:
+				fmt.Fprintf(w, "\t%#.4g", spread.Mean)
+			}
+		}
+	}
+	fmt.Fprintln(w)
+}

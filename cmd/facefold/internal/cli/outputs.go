@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"facefold"
+	"facefold/internal/atomicfile"
+	"facefold/internal/seq"
+	"facefold/table"
+)
+
+// outputValue is the value of a flag that names a file to write.
+type outputValue struct {
+	path  *string
+	check func(path string) error
+}
+
+func (o outputValue) String() string { return *o.path }
+func (o outputValue) Type() string   { return "FILE" }
+
+func (o outputValue) Set(path string) error {
+	*o.path = path
+	if o.check == nil {
+		return nil
+	}
+	return o.check(path)
+}
+
+// outputFlag adds a flag that names a file to write; the one called "output"
+// is also -o. A check, unless nil, judges the file's name.
+func outputFlag(cmd *cobra.Command, path *string, name, usage string, check func(path string) error) {
+	shorthand := ""
+	if name == "output" {
+		shorthand = "o"
+	}
+	cmd.Flags().VarP(outputValue{path, check}, name, shorthand, usage)
+}
+
+// endsIn is a check for [outputFlag] that allows these extensions, in any letter case.
+func endsIn(extensions ...string) func(path string) error {
+	return func(path string) error {
+		if !slices.Contains(extensions, strings.ToLower(filepath.Ext(path))) {
+			return usageErrorf("the name must end in %s", strings.Join(extensions, " or "))
+		}
+		return nil
+	}
+}
+
+// tableFlag adds -o, for [app.writeTable].
+func tableFlag(cmd *cobra.Command, path *string) {
+	outputFlag(cmd, path, "output", "write the table here, in the format of its extension, not to standard output", table.CheckResultPath)
+}
+
+// writeTable writes to the file at path, or to standard output if path is empty.
+func (a *app) writeTable(path string, result table.Result) error {
+	return a.writeParts(path, seq.Once(result, nil))
+}
+
+// writeParts is [app.writeTable] for a table that arrives in parts.
+func (a *app) writeParts(path string, parts iter.Seq2[table.Result, error]) error {
+	if path != "" {
+		return table.WriteResultFile(path, parts)
+	}
+	return table.WriteResultCSV(a.stdout, seq.Convert(parts, func(part table.Result) (table.Result, error) {
+		a.clearProgress()
+		return part, nil
+	}))
+}
+
+// checkOutputs refuses, before any work, an output that cannot be written or
+// that would destroy an input or another output. Every argument, and the value
+// of every other flag, is taken for a possible input.
+func checkOutputs(cmd *cobra.Command, args []string) error {
+	inputs := slices.Clone(args)
+	var outputs []*pflag.Flag
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		switch value := flag.Value.(type) {
+		case outputValue:
+			outputs = append(outputs, flag)
+		case pflag.SliceValue:
+			inputs = append(inputs, value.GetSlice()...)
+		default:
+			inputs = append(inputs, value.String())
+		}
+	})
+	inputs = slices.DeleteFunc(inputs, func(path string) bool {
+		_, err := os.Stat(path)
+		return err != nil
+	})
+	for i, output := range outputs {
+		path := output.Value.String()
+		for _, input := range inputs {
+			if sameFile(path, input) {
+				return usageErrorf("--%s %s is also an input, and would be lost: choose another name", output.Name, path)
+			}
+			if liesIn(path, input) && facefold.WouldRead(cmd.Context(), input, path) {
+				return usageErrorf("--%s %s would be part of the input %s: write it outside that folder", output.Name, path, input)
+			}
+		}
+		for _, other := range outputs[:i] {
+			if sameFile(path, other.Value.String()) {
+				return usageErrorf("--%s and --%s both name %s: choose two names", other.Name, output.Name, path)
+			}
+		}
+		if err := atomicfile.CheckWritable(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// sameFile tells whether two paths lead to one file, which need not exist yet.
+// Devices and pipes, such as /dev/null, can be shared.
+func sameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	if firstErr == nil && secondErr == nil {
+		return os.SameFile(first, second) && (first.Mode().IsRegular() || first.IsDir())
+	}
+	return filepath.Base(a) == filepath.Base(b) && filepath.Dir(a) != a && sameFile(filepath.Dir(a), filepath.Dir(b))
+}
+
+func liesIn(path, folder string) bool {
+	path, err := filepath.Abs(path)
+	for err == nil && path != filepath.Dir(path) {
+		if path = filepath.Dir(path); sameFile(path, folder) {
+			return true
+		}
+	}
+	return false
+}

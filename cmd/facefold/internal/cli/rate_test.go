@@ -1,0 +1,19 @@
+package cli
+
+import (
+	"path/filepath"
+	"testing"
+
+	"facefold/internal/testkit"
+)
+
+// The page itself is tested in a browser, in the package tests.
+
+func TestRateRefusesWhatWouldSpoilTheRatings(t *testing.T) {
+	photos, _ := testkit.Photos(t, 2)
+	run(t, "rate", photos, "--ratings", testkit.File(t, "r.csv", "id,rating\nface000.jpg,8\n")).want(t, statusFailed, "--scale")
+	run(t, "rate", photos, "--ratings", testkit.File(t, "r.csv", "id,rating\nother.jpg,2\n")).want(t, statusFailed, "no name matches")
+	run(t, "rate", photos, "--ratings", filepath.Join(photos, "absent", "r.csv")).want(t, statusFailed, "does not exist")
+	run(t, "rate", testkit.File(t, "x.csv", "a\n1\n"), "--ratings", "r.csv").want(t, statusFailed, "photos are needed")
+	run(t, "rate", photos, "--ratings", "r.csv", "--step", "3").want(t, statusUsage, "equal parts")
+}

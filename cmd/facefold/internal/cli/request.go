@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"facefold"
+	"facefold/encoder"
+	"facefold/internal/seq"
+	"facefold/score"
+)
+
+// requestFlags are the flags of every command that learns from ratings.
+type requestFlags struct {
+	facefold.Request
+	seed              *uint64
+	describe, without []string
+}
+
+// addRequestFlags goes after a command's own flags, since help lists them in order.
+func (a *app) addRequestFlags(cmd *cobra.Command, moreMethods ...score.Method) *requestFlags {
+	f, flags := &requestFlags{seed: &a.seed}, cmd.Flags()
+	settings := &f.Settings
+	flags.SortFlags, settings.Method, settings.Normalize = false, score.Auto, score.NormalizeAuto
+	flags.StringVar(&f.Ratings, "ratings", "", "the `FILE` of ratings, classes, distributions or comparisons")
+	flags.StringSliceVar(&f.Reading.Columns, "column", nil, "the ratings' column, or several: `NAME,...`")
+	flags.StringSliceVar(&f.Reading.Classes, "classes", nil, "columns to take as classes even if they are numbers: `NAME,...`")
+	flags.StringVar(&f.Reading.IDColumn, "id-column", "", "the `NAME` of the ratings' column that names the items")
+	flags.StringVar(&f.Rater, "rater", "", "learn the taste of the rater of this `NAME`, helped by the others' ratings")
+	flags.Var(scaleValue{&settings.Scale}, "scale", "the ends of the rating scale; scores and intervals stay inside")
+	labelsFlag(cmd, &f.Groups, "group", "never judge an item by the ratings of its own group, such as one person's photos")
+	describeFlag(cmd, &f.describe)
+	a.addInputFlags(cmd, &f.Options)
+	methods := append(score.Methods(), moreMethods...)
+	choiceFlag(cmd, &settings.Method, "method", "the `METHOD`: "+commas(methods), methods...)
+	choiceFlag(cmd, &settings.Normalize, "normalize", "how features are rescaled", score.Normalizations()...)
+	flags.IntVarP(&settings.Neighbors, "neighbors", "k", 10, "neighbours of each item in the graph")
+	for _, parameter := range settings.Parameters.List() {
+		flags.Var(optionalNumber{parameter.Value}, parameter.Name, fmt.Sprintf("by hand, for %s: %s", commas(parameter.Methods()), parameter.Meaning))
+	}
+	flags.Float64SliceVar(&settings.Parameters.ViewWeights, "view-weights", nil, "by hand: each view's share of the distances, `NUMBER,...`")
+	flags.BoolVar(&settings.Extremes, "extremes", false, "favour the highest and lowest scores, at some cost to the rest")
+	flags.StringSliceVar(&f.without, "without", nil, "switch off parts of auto: `PART,...` from "+commas(score.Refinements()))
+	flags.BoolVar(&settings.Large, "large", false, "take the approximate route for large data, whatever the size")
+	return f
+}
+
+// request returns what the parsed flags ask for.
+func (f *requestFlags) request(inputs []string) (facefold.Request, error) {
+	r := f.Request
+	r.Inputs, r.Settings.Seed = inputs, *f.seed
+	r.Settings.Without = seq.Map(f.without, func(part string) score.Refinement { return score.Refinement(part) })
+	for ends := range slices.Chunk(f.describe, 2) {
+		r.Describe = append(r.Describe, [2]string(ends))
+	}
+	return r, asUsage(r.Check())
+}
+
+func (f *requestFlags) open(ctx context.Context, inputs []string) (*facefold.Dataset, error) {
+	request, err := f.request(inputs)
+	if err != nil {
+		return nil, err
+	}
+	return facefold.Open(ctx, request)
+}
+
+// addInputFlags adds the flags of photos and of feature files.
+func (a *app) addInputFlags(cmd *cobra.Command, options *facefold.Options) {
+	a.addPhotoFlags(cmd, options)
+	cmd.Flags().StringVar(&options.Features.IDs, "ids", "", "name the rows of a feature file by the first column of this `FILE`")
+	cmd.Flags().StringVar(&options.Features.Var, "var", "", "the `NAME` of the array to read, in a feature file that holds several")
+	cmd.Flags().BoolVar(&options.Features.Transpose, "transpose", false, "the feature file has a column for each item, not a row")
+}
+
+// addPhotoFlags also sends progress and notices to the console. A flag that was
+// not given stays empty, so that a model's or a gallery's record can fill it.
+func (a *app) addPhotoFlags(cmd *cobra.Command, options *facefold.Options) {
+	photos, flags := &options.Photos, cmd.Flags()
+	flags.StringVar(&photos.Encoder, "encoder", "", "the `ENCODER` that turns photos into features: siglip2 (the default), pixels or FILE.onnx")
+	choiceFlag(cmd, &photos.Crop, "crop", "use the whole photo, or each face in it (default none)", encoder.CropNone, encoder.CropFace)
+	choiceFlag(cmd, &photos.Precision, "precision", "the encoder's arithmetic: exact is float32, fast gives up a little accuracy (default auto)", encoder.Auto, encoder.Exact, encoder.Fast)
+	flags.IntVar(&photos.ONNX.Size, "onnx-size", 0, "the side of an ONNX encoder's input in `PIXELS`, if its file leaves it open")
+	choiceFlag(cmd, &photos.ONNX.Channels, "onnx-channels", "an ONNX encoder's channel order (default rgb)", encoder.RGB, encoder.BGR)
+	flags.Var((*perChannel)(&photos.ONNX.Mean), "onnx-mean", "subtracted from an ONNX encoder's pixels of 0 to 255 (default 127.5, or 0 if the model does that itself)")
+	flags.Var((*perChannel)(&photos.ONNX.Std), "onnx-std", "what they are then divided by (default 127.5, or 1)")
+	cmd.MarkFlagsRequiredTogether("onnx-mean", "onnx-std")
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		_, err := photos.Complete()
+		return asUsage(err)
+	}
+	var downloads sync.Map
+	options.Notify = a.sayNotice
+	options.Report = encoder.Options{
+		Progress: a.progress("Embedding photos"),
+		Warn:     func(message string) { a.sayNotice(facefold.Notice{Text: message}) },
+		Download: func(name string, done, total int64) {
+			show, _ := downloads.LoadOrStore(name, a.byteProgress("Downloading "+name))
+			show.(func(done, total int64))(done, total)
+		},
+	}
+}
+
+// asFlags turns the names of the library's options, as its messages give them, into the flags that set them.
+var asFlags = strings.NewReplacer(
+	"FeatureOptions.IDs", "--ids", "FeatureOptions.Var", "--var", "FeatureOptions.Transpose", "--transpose",
+	"RatingOptions.Columns", "--column", "RatingOptions.Classes", "--classes", "Request.Rater", "--rater", "Request.Describe", "--describe",
+	"Settings.Scale", "--scale", "Settings.Encoder", "--encoder", "Settings.Crop", "--crop", "Settings.Precision", "--precision", "KnownPeople.By", "--by",
+	"ONNX.Size", "--onnx-size", "ONNX.Channels", "--onnx-channels", "ONNX.Mean", "--onnx-mean", "ONNX.Std", "--onnx-std",
+).Replace

@@ -1,0 +1,152 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"facefold/internal/memory"
+)
+
+// commands lists the commands in the order of the help page.
+func (a *app) commands() []*cobra.Command {
+	return []*cobra.Command{
+		a.rateCommand(),
+		a.scoreCommand(),
+		a.predictCommand(),
+		a.embedCommand(),
+		a.evaluateCommand(),
+		a.suggestCommand(),
+		a.auditCommand(),
+		a.entropyCommand(),
+		a.enrollCommand(),
+		a.identifyCommand(),
+		a.cacheCommand(),
+		a.bridgeCommand(),
+	}
+}
+
+// Exit statuses.
+const (
+	statusDone   = 0
+	statusFailed = 1
+	statusUsage  = 2
+)
+
+// app is what one run of the program shares with its command.
+type app struct {
+	*console
+	seed uint64
+}
+
+// usageError is a mistake in the command line, as opposed to a failure of the work.
+type usageError struct{ error }
+
+func usageErrorf(format string, args ...any) error {
+	return usageError{fmt.Errorf(format, args...)}
+}
+
+// asUsage leaves nil as it is.
+func asUsage(err error) error {
+	if err != nil {
+		return usageError{err}
+	}
+	return nil
+}
+
+// Main is the whole program. It does not return.
+func Main() {
+	memory.CollectNearLimit()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
+	os.Exit(Run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// Run carries out a command line, given without the program's name, and
+// returns the exit status. Ending ctx interrupts the work.
+func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	a := &app{console: newConsole(stdout, stderr)}
+	return a.run(ctx, args, a.commands())
+}
+
+func (a *app) run(ctx context.Context, args []string, commands []*cobra.Command) int {
+	root := a.rootCommand(commands)
+	accepted := false // whatever fails before this is set is wrong usage
+	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
+		if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
+			return err
+		}
+		accepted = true
+		return checkOutputs(cmd, args)
+	}
+	cmd, args, err := spreadValues(root, args)
+	if err == nil {
+		root.SetArgs(args)
+		cmd, err = root.ExecuteContextC(ctx)
+	}
+	err = errors.Join(err, a.finish())
+
+	_, wrongUsage := errors.AsType[usageError](err)
+	switch {
+	case err == nil:
+		return statusDone
+	case ctx.Err() != nil:
+		a.say("facefold: interrupted; run the same command to continue")
+		return statusFailed
+	case wrongUsage || !accepted:
+		a.say("facefold: %v\nRun '%s --help' for usage.", asFlags(err.Error()), cmd.CommandPath())
+		return statusUsage
+	default:
+		a.say("facefold: %v", asFlags(err.Error()))
+		return statusFailed
+	}
+}
+
+func (a *app) rootCommand(commands []*cobra.Command) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "facefold",
+		Short: "Rate a few photos, score the rest",
+		Long: `Rate a few photos, score the rest. Everything runs on this machine.
+
+An INPUT is a folder of photos or a feature file. Tables go to standard output
+unless -o names a file; progress and summaries go to standard error.
+Exit status: 0 done, 1 failed, 2 wrong usage.`,
+		Example: `  facefold rate photos --ratings ratings.csv
+  facefold score photos --ratings ratings.csv -o scores.csv --save taste.facefold
+  facefold predict taste.facefold new-photos`,
+		Version:       versionLine(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.SetVersionTemplate("facefold {{.Version}}\n")
+	root.PersistentFlags().Uint64Var(&a.seed, "seed", 0, "seed of every random choice")
+	root.AddCommand(commands...)
+	return root
+}
+
+func init() { cobra.EnableCommandSorting = false }
+
+// version is the release. The newest heading of CHANGELOG.md has the same number.
+const version = "0.1.0"
+
+func versionLine() string {
+	revision := ""
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.revision" {
+				revision = fmt.Sprintf("commit %.10s, ", setting.Value)
+			}
+		}
+	}
+	return fmt.Sprintf("%s (%s%s/%s)", version, revision, runtime.GOOS, runtime.GOARCH)
+}

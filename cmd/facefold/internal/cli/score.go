@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"facefold"
+	"facefold/cmd/facefold/internal/web"
+	"facefold/internal/atomicfile"
+	"facefold/internal/seq"
+	"facefold/internal/words"
+	"facefold/score"
+)
+
+type scoreOutputs struct{ table, model, summary, report string }
+
+func (a *app) scoreCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "score INPUT... --ratings FILE",
+		Short: "Score every item from the ratings of a few",
+		Long: `Score every item from the ratings of a few, each with an interval that holds 90% of ratings.
+
+The default method, auto, needs no parameter. A score reflects the people who
+gave the ratings, and nobody else. Several inputs are several views of the same items.`,
+		Example: `  facefold score photos --ratings ratings.csv -o scores.csv --save taste.facefold
+  facefold score features.npy --ids ids.txt --ratings ratings.csv --scale 1,5
+  facefold score photos --describe "smiling" "frowning"`,
+		Args: needArgs,
+	}
+	var out scoreOutputs
+	tableFlag(cmd, &out.table)
+	outputFlag(cmd, &out.model, "save", "save the model here, for predict", nil)
+	outputFlag(cmd, &out.summary, "summary", "save the method, its parameters and its estimated accuracy as JSON", nil)
+	outputFlag(cmd, &out.report, "report", "write the result as one page that needs no other file", endsIn(".html", ".htm"))
+	flags := a.addRequestFlags(cmd)
+	cmd.MarkFlagsOneRequired("ratings", "describe")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		data, err := flags.open(cmd.Context(), args)
+		if err != nil {
+			return err
+		}
+		if out.report != "" && web.ReportedColumn(data) < 0 {
+			return usageErrorf("--report shows scores, and %s holds only classes", flags.Ratings)
+		}
+		scores, err := data.Score(cmd.Context())
+		if err != nil {
+			return err
+		}
+		return a.writeScores(cmd.Context(), args, data, scores, out)
+	}
+	return cmd
+}
+
+func (a *app) writeScores(ctx context.Context, inputs []string, data *facefold.Dataset, scores *facefold.Scores, out scoreOutputs) error {
+	model, err := data.Model(ctx)
+	if err == nil && out.model != "" {
+		err = model.Save(out.model)
+	}
+	if err == nil && out.summary != "" {
+		err = atomicfile.Write(out.summary, func(w io.Writer) error { return writeSummaries(w, model.Columns()) })
+	}
+	if err == nil {
+		err = a.writeTable(out.table, scores.Table())
+	}
+	if err != nil {
+		return err
+	}
+	a.saySummaries(ctx, data)
+	a.sayDoubtful(scores)
+	if out.report == "" {
+		return nil
+	}
+	return atomicfile.Write(out.report, func(w io.Writer) error { return web.WriteReport(ctx, w, inputs, data, scores) })
+}
+
+// writeSummaries writes the first column's summary, with all of them under "columns" if there are several.
+func writeSummaries(w io.Writer, columns []score.Column) error {
+	all := struct {
+		score.Summary
+		Columns []score.Summary `json:"columns,omitempty"`
+	}{Summary: columns[0].Summary}
+	if len(columns) > 1 {
+		all.Columns = seq.Map(columns, func(c score.Column) score.Summary { return c.Summary })
+	}
+	return writeJSON(w, all)
+}
+
+// saySummaries says nothing if the ratings were too few to fit.
+func (a *app) saySummaries(ctx context.Context, data *facefold.Dataset) {
+	fits, _ := data.Fits(ctx)
+	for _, fit := range fits {
+		if summary := fit.Summary(); len(fits) > 1 {
+			a.say("%s:\n  %s", summary.Name, strings.Join(summary.Sentences(), "\n  "))
+		} else {
+			a.say("%s", strings.Join(summary.Sentences(), "\n"))
+		}
+	}
+}
+
+// sayDoubtful counts the items whose estimates carry a note.
+func (a *app) sayDoubtful(scores *facefold.Scores) {
+	for _, note := range []string{score.NoteUnlike, score.NoteCutOff} {
+		count := 0
+		for _, c := range scores.Columns {
+			count = max(count, len(seq.Where(len(c.Estimates), func(row int) bool { return c.Estimates[row].Note == note })))
+		}
+		if count > 0 {
+			a.say("Little can be said of %s, with the note %q.", words.Count(count, "item"), note)
+		}
+	}
+}

@@ -1,0 +1,23 @@
+// Package web is what facefold shows in a browser: the rating page, which a
+// [Server] serves, and the report of [WriteReport]. Neither makes an outside request.
+package web
+
+import (
+	"embed"
+	"html/template"
+	"strings"
+	"sync"
+
+	"github.com/dustin/go-humanize"
+)
+
+//go:embed static templates
+var assets embed.FS
+
+// templates are parsed at first use, so that other commands do not pay for them.
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"upper": strings.ToUpper,
+		"count": func(n int) string { return humanize.Comma(int64(n)) },
+	}).ParseFS(assets, "templates/*"))
+})

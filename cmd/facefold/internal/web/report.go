@@ -1,0 +1,181 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"html/template"
+	"io"
+	"maps"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+
+	"facefold"
+	"facefold/cmd/facefold/internal/chart"
+	"facefold/internal/parallel"
+	"facefold/internal/seq"
+	"facefold/score"
+)
+
+// report is one column of scores, and what its fit says of the ratings.
+type report struct {
+	*facefold.Scores
+	column  int
+	fit     *score.Fit
+	usable  []int     // the item of each row
+	ratings []float64 // of each item, or NaN
+	format  func(float64) string
+}
+
+const (
+	tilesOnShelf = 12
+	mostDots     = 4000 // in a chart; more would only make the page slow
+)
+
+// shelf is a titled row of tiles.
+type shelf struct {
+	Name, Title, Caption string
+	Tiles                []tile
+}
+
+// ReportedColumn returns the first column of ratings that holds scores, or -1.
+func ReportedColumn(data *facefold.Dataset) int {
+	return slices.IndexFunc(data.Ratings(), func(r score.Ratings) bool { return r.Classes == nil })
+}
+
+// title names the inputs without their folders, since a page may be passed on.
+func title(inputs ...string) string {
+	return strings.Join(seq.Map(inputs, func(input string) string {
+		whole, _ := filepath.Abs(input) // else the name as it is given
+		return filepath.Base(cmp.Or(whole, input))
+	}), ", ")
+}
+
+// WriteReport writes one HTML page that needs no other file, and runs no script.
+func WriteReport(ctx context.Context, w io.Writer, inputs []string, data *facefold.Dataset, scores *facefold.Scores) error {
+	fits, err := data.Fits(ctx)
+	if err != nil {
+		return err
+	}
+	column, name, count := ReportedColumn(data), title(inputs...), len(scores.Items.IDs)
+	r := report{Scores: scores, column: column, fit: fits[column], usable: scores.Items.Usable(), ratings: slices.Repeat([]float64{math.NaN()}, count)}
+	if len(fits) > 1 {
+		name += ": " + r.fit.Summary().Name
+	}
+	for _, truth := range scores.Columns[column].Given {
+		r.ratings[truth.Item] = truth.Value
+	}
+	values := seq.Map(scores.Columns[column].Estimates, orders["highest"])
+	lowest, highest := slices.Min(values), slices.Max(values)
+	r.format = scoreFormat(highest - lowest)
+	shelves, err := r.shelves(ctx)
+	pictures, picturesErr := r.pictures(ctx, shelves)
+	curve, curveErr := r.fit.LearningCurve(ctx)
+	theme, themeErr := assets.ReadFile("static/theme.css")
+	if err := cmp.Or(err, picturesErr, curveErr, themeErr); err != nil {
+		return err
+	}
+	return templates().ExecuteTemplate(w, "report.html", map[string]any{
+		"Title": name, "Summary": r.fit.Summary().Sentences(), "Theme": template.CSS(theme),
+		"Scored": len(values), "Unscored": count - len(values), "Rated": max(r.fit.Summary().Rated, len(scores.Columns[column].Given)),
+		"Scatter": r.scatter(), "Curve": curveChart(480, 320, curve), "Advice": curveAdvice(curve), "Shelves": shelves, "Pictures": pictures,
+		"Map": r.mapChart(lowest, highest), "MostDots": mostDots, "Lowest": r.format(lowest), "Highest": r.format(highest),
+		"Legend": seq.Tabulate(24, func(i int) string { return scoreColour(float64(i) / 23) }),
+	})
+}
+
+func (r report) shelves(ctx context.Context) ([]shelf, error) {
+	shelves := []shelf{
+		{Name: "highest", Title: "Highest scores", Caption: "Beside a score stands its 90% interval, if it has one."},
+		{Name: "lowest", Title: "Lowest scores", Caption: "From the very lowest."},
+		{Name: "uncertain", Title: "Least certain", Caption: "These have the widest intervals: few of the rated items resemble them."},
+	}
+	for s, shelf := range shelves {
+		for _, i := range sorted(r.Scores, r.column, len(r.ratings), shelf.Name)[:min(tilesOnShelf, len(r.ratings))] {
+			if estimate := r.Of(r.column, i); !math.IsNaN(orders[shelf.Name](estimate)) {
+				shelves[s].Tiles = append(shelves[s].Tiles, newTile(i, r.Items.IDs[i], estimate, r.ratings[i], r.format))
+			}
+		}
+	}
+	shelves = slices.DeleteFunc(shelves, func(s shelf) bool { return s.Tiles == nil })
+	audit, err := r.fit.Audit(ctx)
+	if errors.Is(err, score.ErrNoAudit) {
+		return shelves, nil
+	}
+	suspects := shelf{Name: "suspects", Title: "Suspect ratings", Caption: "No rating is further from what the others predict than chance explains."}
+	for _, f := range audit.Findings[:min(tilesOnShelf, len(audit.Findings))] {
+		if item := r.usable[f.Item]; f.Suspect {
+			suspects.Caption = "These are far from what the other ratings predict, and deserve a second look. facefold audit lists them all."
+			suspects.Tiles = append(suspects.Tiles, tile{Item: item, ID: r.Items.IDs[item], Score: "Expected " + r.format(f.Expected), Rating: formatRating(f.Rating)})
+		}
+	}
+	return append(shelves, suspects), err
+}
+
+// pictures returns a small copy of each photo on the shelves, by item.
+func (r report) pictures(ctx context.Context, shelves []shelf) (map[int]template.URL, error) {
+	pictures := map[int]template.URL{}
+	if r.Items.Paths == nil {
+		return pictures, nil
+	}
+	for _, shelf := range shelves {
+		for _, tile := range shelf.Tiles {
+			pictures[tile.Item] = ""
+		}
+	}
+	items := slices.Collect(maps.Keys(pictures))
+	data := make([][]byte, len(items))
+	err := parallel.Blocks(ctx, len(items), (len(items)+photosAtOnce-1)/photosAtOnce, func(from, to int) {
+		for i := from; i < to; i++ {
+			data[i], _ = preview(r.Items.Paths[items[i]], r.Items.Boxes[items[i]], sides["small"]) // a photo that has gone keeps its tile
+		}
+	})
+	for i, item := range items {
+		if data[i] != nil {
+			pictures[item] = template.URL("data:image/jpeg;base64," + base64.StdEncoding.EncodeToString(data[i]))
+		}
+	}
+	return pictures, err
+}
+
+func (r report) scatter() template.HTML {
+	dots := seq.Map(thinned(r.fit.HeldOut()), func(p score.Prediction) chart.Dot {
+		return chart.Dot{X: p.Value, Y: p.Score, Label: fmt.Sprintf("%s: given %s, predicted %s", r.Items.IDs[r.usable[p.Item]], formatRating(p.Value), r.format(p.Score))}
+	})
+	if len(dots) == 0 {
+		return ""
+	}
+	given, p := seq.Map(dots, func(d chart.Dot) float64 { return d.X }), chart.New("", "given", "predicted")
+	p.Add(guide(plotter.XY{X: slices.Min(given), Y: slices.Min(given)}, plotter.XY{X: slices.Max(given), Y: slices.Max(given)}))
+	return chart.Inline(p, 480, 320, 3, dots)
+}
+
+func (r report) mapChart(lowest, highest float64) template.HTML {
+	places, p := r.fit.Map(), plot.New()
+	p.HideAxes()
+	dots := seq.Map(thinned(r.usable), func(item int) chart.Dot {
+		at, score := places.Row(r.Items.Rows[item]), r.Of(r.column, item).Score
+		colour := scoreColour((score - lowest) / max(highest-lowest, math.SmallestNonzeroFloat64))
+		return chart.Dot{X: float64(at[0]), Y: float64(at[1]), Label: r.Items.IDs[item] + ": " + r.format(score), Colour: colour}
+	})
+	return chart.Inline(p, 960, 520, min(8, math.Round(1+120/math.Sqrt(float64(len(dots))))), dots)
+}
+
+// thinned picks at most mostDots of the values, evenly.
+func thinned[T any](values []T) []T {
+	count := min(len(values), mostDots)
+	return seq.Tabulate(count, func(i int) T { return values[i*len(values)/count] })
+}
+
+// scoreColour runs from violet at 0 through teal to yellow at 1. It gets
+// lighter all the way, so it also reads in grey and to the colour-blind.
+func scoreColour(share float64) string {
+	return fmt.Sprintf("oklch(%.2f 0.15 %.0f)", 0.45+0.38*share, 295-205*share)
+}

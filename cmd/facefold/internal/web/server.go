@@ -1,0 +1,134 @@
+package web
+
+import (
+	"crypto/rand"
+	"crypto/subtle"
+	"encoding/json"
+	"net"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"facefold/session"
+)
+
+// Server shows a session to the browsers of this machine that know its address.
+type Server struct {
+	session  *session.Session
+	title    string
+	decoding chan struct{} // a place for each photo being decoded
+	listed   atomic.Pointer[listing]
+
+	listener net.Listener
+	http     http.Server
+	token    string
+	// invitation stands for the token, once. It is for a browser's command line, which other users can read.
+	invitation string
+	invited    atomic.Bool
+}
+
+// Listen binds the loopback port; 0 picks a free one.
+func Listen(rating *session.Session, folder string, port int) (*Server, error) {
+	listener, err := net.Listen("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(port)))
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{session: rating, title: title(folder), decoding: make(chan struct{}, photosAtOnce), listener: listener, token: rand.Text(), invitation: rand.Text()}
+	s.http = http.Server{Handler: s.guard(s.routes()), ReadHeaderTimeout: 10 * time.Second}
+	return s, nil
+}
+
+// URL is the address of the page. Whoever has it can see the photos and change the ratings.
+func (s *Server) URL() string { return "http://" + s.listener.Addr().String() + "/" + s.token + "/" }
+
+// Invitation is an address that leads to [Server.URL], the first time only.
+func (s *Server) Invitation() string { return strings.Replace(s.URL(), s.token, s.invitation, 1) }
+
+// Serve answers requests until [Server.Close], and then returns [http.ErrServerClosed].
+func (s *Server) Serve() error { return s.http.Serve(s.listener) }
+
+// Close stops listening and ends the connections.
+func (s *Server) Close() error { return s.http.Close() }
+
+// guard admits only requests that carry the token, name this machine (against
+// DNS rebinding) and come from the page itself. Any port may be named, so that
+// an SSH tunnel works.
+func (s *Server) guard(next http.Handler) http.Handler {
+	next = http.StripPrefix("/"+s.token, next)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		header := w.Header()
+		header.Set("Content-Security-Policy", "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'")
+		header.Set("Cross-Origin-Resource-Policy", "same-origin")
+		header.Set("Referrer-Policy", "same-origin")
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("Cache-Control", "no-store")
+
+		host, _, _ := strings.Cut(r.Host, ":")
+		origin := r.Header.Get("Origin")
+		key, _, inside := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
+		is := func(secret string) bool { return subtle.ConstantTimeCompare([]byte(key), []byte(secret)) == 1 }
+		switch {
+		case host != "127.0.0.1" && host != "localhost", origin != "" && origin != "http://"+r.Host:
+			http.Error(w, "Only the rating page on this machine may ask.", http.StatusForbidden)
+		case is(s.token) && inside:
+			next.ServeHTTP(w, r)
+		case is(s.token), is(s.invitation) && !s.invited.Swap(true):
+			http.Redirect(w, r, "/"+s.token+"/", http.StatusSeeOther)
+		default:
+			http.Error(w, "Open the address that facefold printed. It changes with each run.", http.StatusForbidden)
+		}
+	})
+}
+
+func (s *Server) routes() http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /{$}", s.servePage)
+	mux.Handle("GET /static/", http.FileServerFS(assets))
+	mux.HandleFunc("GET /photo/{item}/{size}", s.servePhoto)
+	mux.HandleFunc("GET /scores.csv", s.serveTable)
+	mux.Handle("POST /api/next", api(func(r request) (any, error) {
+		cards, coming := s.session.Deal(r.Tab, r.Holding, r.Count)
+		return map[string]any{"cards": cards, "waiting": coming}, nil
+	}))
+	mux.Handle("POST /api/rate", api(func(r request) (any, error) { return struct{}{}, s.session.Rate(r.Card, r.Value) }))
+	mux.Handle("POST /api/skip", api(func(r request) (any, error) { return struct{}{}, s.session.Skip(r.Item) }))
+	mux.Handle("POST /api/leave", api(func(r request) (any, error) { s.session.Leave(r.Tab); return struct{}{}, nil }))
+	mux.Handle("POST /api/status", api(s.status))
+	mux.Handle("POST /api/gallery", api(s.gallery))
+	return mux
+}
+
+// request is the body of every call from the page; each uses a few of its fields.
+type request struct {
+	Tab string
+	session.Card
+	Value   *float64 // nil removes the rating
+	Holding []int    // the items that the tab has been dealt and not yet rated
+	Count   int
+	Order   string
+	From    int
+}
+
+func api(answer func(request) (any, error)) http.Handler {
+	const largestBody = 1 << 16
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var asked request
+		if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, largestBody)).Decode(&asked); err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+		result, err := answer(asked)
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusUnprocessableEntity)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(result) // fails only if the tab has gone
+	})
+}
+
+func (s *Server) servePage(w http.ResponseWriter, _ *http.Request) {
+	_ = templates().ExecuteTemplate(w, "page.html", map[string]any{"Title": s.title, "Scale": s.session.Scale}) // fails only if the tab has gone
+}

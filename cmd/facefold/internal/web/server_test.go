@@ -1,0 +1,148 @@
+package web
+
+import (
+	"bytes"
+	"encoding/json"
+	"image"
+	"image/jpeg"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"facefold"
+	"facefold/encoder"
+	"facefold/internal/drawn"
+	"facefold/internal/testkit"
+	"facefold/session"
+)
+
+// desk is a server of drawn faces that is called without a socket.
+type desk struct {
+	*Server
+	t *testing.T
+}
+
+func newDesk(t *testing.T, count, rated int) desk {
+	photos, faces := testkit.Photos(t, count)
+	r := facefold.Request{Inputs: []string{photos}, Ratings: testkit.File(t, "ratings.csv", string(drawn.Ratings(faces[:rated])))}
+	r.Photos.Encoder = encoder.Pixels
+	rating := testkit.Must(session.Open(t.Context(), r, testkit.Must(session.NewScale(1, 5, 0))))
+	return desk{&Server{session: rating, title: "<b>photos</b>", token: "TOKEN", invitation: "ONCE"}, t}
+}
+
+func (d desk) do(request *http.Request) *httptest.ResponseRecorder {
+	response := httptest.NewRecorder()
+	d.guard(d.routes()).ServeHTTP(response, request)
+	return response
+}
+
+type answer struct {
+	Cards   []session.Card
+	Entries []tile
+	Panel   string
+}
+
+func (d desk) call(name string, body map[string]any) (got answer) {
+	response := d.do(httptest.NewRequest("POST", "http://127.0.0.1:1/TOKEN/api/"+name, bytes.NewReader(testkit.Must(json.Marshal(body)))))
+	if err := json.Unmarshal(response.Body.Bytes(), &got); err != nil {
+		d.t.Fatal(response.Body)
+	}
+	return got
+}
+
+func TestTheGalleryKeepsItsOrderWhileItScrolls(t *testing.T) {
+	d := newDesk(t, 150, 12)
+	go func() { _ = d.session.Run(t.Context()) }()
+	refitted := func(after int) *session.Ranking {
+		for {
+			if r := d.session.Status("").Ranking; r.Complete && r.Version > after {
+				return r
+			}
+			time.Sleep(time.Millisecond)
+		}
+	}
+	var ids []string
+	for ranking := refitted(0); len(ids) < 150; ranking = refitted(ranking.Version) {
+		entries := d.call("gallery", map[string]any{"order": "lowest", "from": len(ids)}).Entries
+		for _, entry := range entries {
+			ids = append(ids, entry.ID)
+		}
+		d.call("rate", map[string]any{"item": entries[0].Item, "value": 5})
+	}
+	if slices.Sort(ids); len(slices.Compact(ids)) != 150 {
+		t.Errorf("listed %v", ids)
+	}
+}
+
+func TestThePanelTellsOfTheRatersConsistency(t *testing.T) {
+	d := newDesk(t, 8, 0)
+	for turn := range 16 {
+		d.call("rate", map[string]any{"item": turn % 8, "turn": turn / 8, "value": 1 + turn%4})
+	}
+	if panel := d.call("status", nil).Panel; !strings.Contains(panel, "over 8 blind repeats") {
+		t.Errorf("the panel says %s", panel)
+	}
+}
+
+func TestOnlyThePageWithTheTokenIsAnswered(t *testing.T) {
+	d := newDesk(t, 1, 0)
+	for _, test := range []struct {
+		url, origin string
+		want        int
+	}{
+		{"http://127.0.0.1:1/TOKEN/", "", 200},
+		{"http://localhost:2/TOKEN/static/page.js", "http://localhost:2", 200},
+		{"http://127.0.0.1:1/TOKEN", "", 303},
+		{"http://127.0.0.1:1/ONCE/", "", 303},
+		{"http://127.0.0.1:1/ONCE/", "", 403},
+		{"http://127.0.0.1:1/", "", 403},
+		{"http://127.0.0.1:1/TOKE/", "", 403},
+		{"http://127.0.0.1:1/photo/0/large", "", 403},
+		{"http://other.test:1/TOKEN/", "", 403},
+		{"http://127.0.0.1:1/TOKEN/", "http://other.test", 403},
+		{"http://127.0.0.1:1/TOKEN/", "http://127.0.0.1:2", 403},
+		{"http://127.0.0.1:1/TOKEN/", "null", 403},
+		{"http://127.0.0.1:1/TOKEN/photo/1/large", "", 404},
+		{"http://127.0.0.1:1/TOKEN/photo/..%2Fgo.mod/large", "", 404},
+		{"http://127.0.0.1:1/TOKEN/scores.csv", "", 404},
+	} {
+		request := httptest.NewRequest("GET", test.url, nil) // never sent: the handler is called directly
+		request.Header.Set("Origin", test.origin)
+		response := d.do(request)
+		if response.Code != test.want || strings.Contains(response.Body.String(), "<b>photos") {
+			t.Errorf("%s from %q: status %d, want %d", test.url, test.origin, response.Code, test.want)
+		}
+	}
+}
+
+func TestAFaceIsCutFromItsPhoto(t *testing.T) {
+	folder := t.TempDir()
+	if err := drawn.Save(folder, drawn.Faces(1, 1), 200); err != nil {
+		t.Fatal(err)
+	}
+	for box, want := range map[image.Rectangle]image.Point{{}: {120, 120}, image.Rect(50, 50, 80, 110): {70, 100}, image.Rect(0, 0, 150, 50): {120, 60}} {
+		got := testkit.Must(jpeg.DecodeConfig(bytes.NewReader(testkit.Must(preview(folder+"/face000.jpg", box, 120)))))
+		if image.Pt(got.Width, got.Height) != want {
+			t.Errorf("%v: %d × %d, want %v", box, got.Width, got.Height, want)
+		}
+	}
+}
+
+func TestListensOnLoopback(t *testing.T) {
+	server := testkit.Must(Listen(newDesk(t, 1, 0).session, "photos", 0))
+	defer server.Close()
+	go func() { _ = server.Serve() }()
+	response, err := http.Get(server.Invitation())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	page := string(testkit.Must(io.ReadAll(response.Body)))
+	if response.Request.URL.String() != server.URL() || !strings.HasPrefix(server.URL(), "http://127.0.0.1:") || !strings.Contains(page, "Undo") {
+		t.Errorf("%s gave %s", response.Request.URL, page)
+	}
+}

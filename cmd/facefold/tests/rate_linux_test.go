@@ -1,0 +1,182 @@
+package tests
+
+import (
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"io"
+	"math"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp/kb"
+
+	"facefold/internal/drawn"
+	"facefold/internal/testkit"
+)
+
+const (
+	ratePixels   = "facefold rate photos --encoder pixels --ratings ratings.csv"
+	photoOnStage = `$("#stage img")?.naturalWidth`
+	allSaved     = `$("#saved").textContent.startsWith("✓")`
+)
+
+func (b *tab) shown() string {
+	b.t.Helper()
+	b.await(photoOnStage)
+	return value[string](b, `$("#stage img").src`)
+}
+
+func (b *tab) rate(key string) {
+	b.t.Helper()
+	b.await(photoOnStage)
+	b.press(key)
+	b.await(allSaved)
+}
+
+// rated returns the rows of the ratings file whose last cell is filled, without the header.
+func (u *user) rated() [][]string {
+	rows := testkit.Must(csv.NewReader(bytes.NewReader(read(u.path("ratings.csv")))).ReadAll())
+	return slices.DeleteFunc(rows[1:], func(row []string) bool { return row[len(row)-1] == "" })
+}
+
+func download(url string) []byte {
+	response, err := http.Get(url)
+	check(err)
+	defer response.Body.Close()
+	return testkit.Must(io.ReadAll(response.Body))
+}
+
+func TestRatingFromTheKeyboard(t *testing.T) {
+	b, u := newBrowser(t), newUser(t)
+	faces := u.drawPhotos(9, 64)
+	u.write("photos/broken.jpg", nil)
+	u.write("ratings.csv", []byte("id,comment,rating\n"+faces[0].Name+",\"keep, this\",2\n"+faces[1].Name+",and this,\n"))
+	s := u.serve(ratePixels)
+	b.open(s.url)
+
+	first := b.shown()
+	b.rate("4")
+	if rows := u.rated(); len(rows) != 2 || rows[1][2] != "4" || b.shown() == first {
+		t.Fatalf("after one key the file holds %q", rows)
+	}
+	b.press("z")
+	b.await(`$("#saved").textContent.includes("removed")`)
+	if len(u.rated()) != 1 || b.shown() != first {
+		t.Fatalf("after undo the file holds %q", u.rated())
+	}
+	b.press("s")
+	if b.shown() == first || len(u.rated()) != 1 {
+		t.Fatal("skipping did not just move on")
+	}
+
+	second := b.another()
+	second.open(s.url)
+	if second.shown() == b.shown() {
+		t.Error("two tabs show one photo")
+	}
+	second.rate("1")
+	b.rate("5")
+
+	check(s.Process.Kill())
+	_ = s.Wait()
+	last := b.shown()
+	b.press("3")
+	b.await(`$("#trouble").textContent.includes("not saved")`)
+	if len(u.rated()) != 3 || b.shown() != last {
+		t.Fatalf("after a kill the file holds %q, or the unsaved photo did not come back", u.rated())
+	}
+
+	b.open(u.serve(ratePixels).url)
+	b.await(`$("#given")?.textContent == 3`)
+	for range 6 {
+		b.rate("3")
+	}
+	b.await(`$("#stage").textContent.includes("Nothing is left")`)
+	if text := string(read(u.path("ratings.csv"))); len(u.rated()) != 9 || !strings.Contains(text, `,"keep, this",2`) || !strings.Contains(text, ",and this,") {
+		t.Errorf("in the end the file holds\n%s", text)
+	}
+}
+
+// markup is a file name that must show as it is.
+const markup = `<img src=x onerror=alert(1)>"&.jpg`
+
+// ratedCollection draws photos, and rates a third of them on a scale of whole numbers.
+func ratedCollection(u *user) {
+	side := 64
+	if os.Getenv("FACEFOLD_TEST_SCREENSHOTS") != "" {
+		side = 640
+	}
+	faces := u.drawPhotos(150, side)
+	check(os.Rename(u.path("photos/"+faces[149].Name), u.path("photos/"+markup)))
+	for i := range faces {
+		faces[i].Smile = math.Round(faces[i].Smile)
+	}
+	u.write("ratings.csv", drawn.Ratings(faces[:50]))
+}
+
+func TestTheGallery(t *testing.T) {
+	b, u := newBrowser(t), newUser(t)
+	ratedCollection(u)
+	s := u.serve(ratePixels)
+	b.open(s.url)
+	b.await(`$("#panel svg path") && !$("#panel progress") && ` + photoOnStage)
+	b.look("rate")
+
+	b.press("g")
+	b.await(`$("#caption").textContent.startsWith("Each") || $("#refresh").click()`)
+	b.await(`$("#tiles img")?.naturalWidth`)
+	b.look("gallery")
+	if count := value[int](b, `$$("#tiles .tile").length`); count >= 150 {
+		t.Errorf("%d tiles were loaded before any scrolling", count)
+	}
+	b.press(kb.ArrowRight + kb.ArrowRight + kb.Enter)
+	b.await(`$("dialog[open] img")?.naturalWidth`)
+	b.look("closeup")
+	b.press("1")
+	b.await(allSaved)
+	name := value[string](b, `document.activeElement.querySelector(".name").textContent`)
+	if !slices.ContainsFunc(u.rated(), func(row []string) bool { return row[0] == name && row[1] == "1" }) {
+		t.Errorf("the correction of %s is not in the file", name)
+	}
+
+	b.await(`$$("#tiles .tile").length == 150 || void scrollBy(0, 1000)`)
+	scores := value[[]float64](b, `$$("#tiles .score").map(e => -e.textContent)`)
+	if !slices.IsSorted(scores) || !slices.Contains(value[[]string](b, `$$("#tiles .name").map(e => e.textContent)`), markup) {
+		t.Errorf("the tiles are not in order, or a name was taken for markup: %v", scores)
+	}
+	if outside := value[[]string](b, `performance.getEntriesByType("resource").map(e => e.name).filter(url => !url.startsWith(location.origin))`); len(outside) > 0 {
+		t.Errorf("the page asked for %q", outside)
+	}
+
+	b.await(`!$("#refresh").hidden`)
+	u.run("facefold score photos --encoder pixels --ratings ratings.csv --scale 1,5 -o scores.csv")
+	if got, want := download(value[string](b, `$("#download").href`)), read(u.path("scores.csv")); !bytes.Equal(got, want) {
+		t.Errorf("the download is\n%.300s\nand facefold score gives\n%.300s", got, want)
+	}
+}
+
+func TestTheReport(t *testing.T) {
+	b, u := newBrowser(t), newUser(t)
+	ratedCollection(u)
+	u.run("facefold score photos --encoder pixels --ratings ratings.csv --report report.html -o scores.csv; rm -r photos")
+	b.open("file://" + u.path("report.html"))
+	for selector, want := range map[string]int{
+		"#predicted circle": 50, "#curve svg": 1, "#map circle": 150, "#suspects": 1,
+		"#highest img": 12, "#lowest img": 12, "#uncertain img": 12, "script, img:not([src^=data])": 0,
+	} {
+		if got := value[int](b, fmt.Sprintf("$$(%q).length", selector)); got != want {
+			t.Errorf("%d of %s, want %d", got, selector, want)
+		}
+	}
+	if !value[bool](b, `$$("img").every(img => img.naturalWidth) && $("#accuracy").innerText.includes("50 ratings")`) {
+		t.Error("a picture or the accuracy is missing")
+	}
+	if !value[bool](b, fmt.Sprintf(`$("#map").textContent.includes(%q)`, markup)) {
+		t.Error("a name was taken for markup")
+	}
+	b.look("report")
+}

@@ -1,0 +1,155 @@
+package facefold
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"facefold/encoder"
+	"facefold/internal/seq"
+	"facefold/score"
+	"facefold/table"
+)
+
+// Request names some items and their ratings, and says how to learn from them.
+type Request struct {
+	// Inputs are read as by [Load].
+	Inputs []string
+	Options
+	// Ratings is the ratings file, if there is one.
+	Ratings string
+	Reading table.RatingOptions
+	// Rater, unless empty, asks for that rater's taste.
+	Rater string
+	// Groups fills Settings.Groups.
+	Groups Labels
+	// Describe holds words for the high and the low end of the scale. It fills Settings.Axes.
+	Describe [][2]string
+	Settings score.Settings
+}
+
+// Check reports a request that cannot be right for any files.
+func (r Request) Check() error {
+	photos, err := r.Photos.Complete()
+	switch method := r.Settings.Method; {
+	case err != nil:
+		return err
+	case r.Describe != nil && method != "" && method != score.Auto && method != score.Kernel:
+		return errors.New("Request.Describe works with the methods auto and kernel")
+	case r.Describe != nil && photos.Encoder != encoder.SigLIP2:
+		return fmt.Errorf("Request.Describe needs Settings.Encoder %s", encoder.SigLIP2)
+	}
+	return r.Settings.Check()
+}
+
+func (r Request) readRatings() (*table.Ratings, error) {
+	if r.Ratings == "" {
+		return nil, nil
+	}
+	r.Reading.Var = r.Features.Var
+	file, err := table.ReadRatings(r.Ratings, r.Reading)
+	if err == nil && r.Rater != "" && file.Raters == nil {
+		return nil, fmt.Errorf("Request.Rater: %s has no column that names the raters", r.Ratings)
+	}
+	return file, err
+}
+
+// Dataset is items joined to their ratings. Its jobs share one fit, so it is not for concurrent use.
+type Dataset struct {
+	Items *Collection
+
+	options  Options
+	settings score.Settings
+	file     *table.Ratings // nil unless the ratings came from one
+	columns  []ratedColumn
+	prepared *score.Items
+	fits     []*score.Fit
+}
+
+// Open reads the small files first, so that a mistake in them shows before the photos are embedded.
+func Open(ctx context.Context, r Request) (*Dataset, error) {
+	if err := r.Check(); err != nil {
+		return nil, err
+	}
+	file, err := r.readRatings()
+	if err != nil {
+		return nil, err
+	}
+	groups, err := r.Groups.read(r.Ratings)
+	if err != nil {
+		return nil, err
+	}
+	items, err := Load(ctx, r.Inputs, r.Options)
+	if err != nil {
+		return nil, err
+	}
+	if groups != nil {
+		if r.Settings.Groups, err = groups.of(items, r.Options); err != nil {
+			return nil, err
+		}
+	}
+	d, err := NewDataset(ctx, items, r)
+	if err != nil {
+		return nil, err
+	}
+	return d, d.Join(file, r.Rater)
+}
+
+// NewDataset is [Open] for items that are already loaded, and ratings by row of
+// their views. Of the request it takes the options, descriptions and settings.
+func NewDataset(ctx context.Context, items *Collection, r Request, ratings ...score.Ratings) (*Dataset, error) {
+	d := &Dataset{Items: items, options: r.Options, settings: r.Settings}
+	for _, column := range ratings {
+		d.columns = append(d.columns, ratedColumn{Ratings: column})
+	}
+	view := slices.IndexFunc(items.Source.Views, func(v ViewSource) bool { return encoder.CanDescribe(v.Name, v.Columns, v.Encoder) })
+	if view < 0 && r.Describe != nil {
+		return nil, fmt.Errorf("Request.Describe needs SigLIP 2's pooled view, from photos, from embed, or as an array or file named pooled; the input has %s", items.Source)
+	}
+	for _, ends := range r.Describe {
+		direction, err := encoder.DescribeAxis(ctx, ends[0], ends[1], r.Report)
+		if err != nil {
+			return nil, err
+		}
+		d.settings.Axes = append(slices.Clip(d.settings.Axes), score.Axis{View: view, Direction: direction})
+	}
+	return d, nil
+}
+
+// Ratings returns each column of ratings, by row of the views.
+func (d *Dataset) Ratings() []score.Ratings {
+	return seq.Map(d.columns, func(c ratedColumn) score.Ratings { return c.Ratings })
+}
+
+// Fits returns a fit for each column of ratings, and makes them the first time.
+func (d *Dataset) Fits(ctx context.Context) (_ []*score.Fit, err error) {
+	if d.fits != nil {
+		return d.fits, nil
+	}
+	if d.prepared == nil {
+		if d.prepared, err = score.Prepare(ctx, d.Items.Views, d.settings); err != nil {
+			return nil, err
+		}
+	}
+	fits, err := d.prepared.FitTogether(ctx, d.Ratings()...)
+	if err == nil {
+		d.fits = fits
+	} else if d.file != nil {
+		err = fmt.Errorf("%s: %w", d.file.Path, err)
+	}
+	return d.fits, err
+}
+
+// Suggest returns up to count unrated rows of the views, the most worth rating
+// first, and none of those to avoid. It works from no ratings onward.
+func (d *Dataset) Suggest(ctx context.Context, column, count int, avoid ...int) ([]int, error) {
+	fits, err := d.Fits(ctx)
+	if errors.Is(err, score.ErrTooFewRatings) {
+		rated := seq.Map(d.columns[column].Truths(), func(t score.Truth) int { return t.Item })
+		return d.prepared.Suggest(ctx, count, rated, avoid)
+	} else if err != nil {
+		return nil, err
+	}
+	return fits[column].Suggest(ctx, count, avoid)
+}

@@ -1,0 +1,63 @@
+package encoder
+
+import (
+	"context"
+	_ "embed"
+
+	"facefold/encoder/internal/cache"
+	"facefold/encoder/internal/hub"
+	"facefold/encoder/internal/siglip"
+)
+
+// checkpoint is a published SigLIP 2 model. Each stretch of its files that is needed alone has its own pin.
+type checkpoint struct {
+	name, repository, revision string
+	siglip.Config
+	vision, text, positions, tokenizer stretch
+	// The table of tokens is half of the file, and a description needs a few
+	// of them, so it is pinned in pages. The first starts at vocabularyOffset.
+	vocabularyOffset int64
+	vocabularyPins   string
+}
+
+type stretch struct {
+	offset, size int64
+	sha256       string
+}
+
+// checkpoints lists the encoders that run on package siglip, by name.
+var checkpoints = map[string]checkpoint{
+	// The whole file has the SHA-256 612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b.
+	SigLIP2: {
+		name: SigLIP2, repository: "google/siglip2-base-patch16-224", revision: "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
+		Config:           siglip.Config{Side: 224, Width: 768, Hidden: 3072, Blocks: 12, ViewBlocks: []int{10, 11, 12}},
+		vision:           stretch{1_129_264_008, 371_536_896, "18961e504f32bb65c0c1bb0ae3d0b23b7b2d587c733644d3df1be655b4a52fb5"},
+		text:             stretch{786_677_640, 342_586_368, "c28783ad42ad27cc54dfc4f69b9ee3effdf05ca4fef02238f51bf1d0c19b3102"},
+		positions:        stretch{49_032, 196_608, "204dad64fb7d897411020b9f2c6cc6944e23736e2374459b7af41e1c252c7d23"},
+		tokenizer:        stretch{0, 4_241_003, "61a7b147390c64585d6c3543dd6fc636906c9af3865a5548f27f31aee1d4c8e2"},
+		vocabularyOffset: 245_640, vocabularyPins: baseVocabulary,
+	},
+}
+
+// From: tail -c +245641 model.safetensors | head -c 786432000 | split -b 6144000 --filter='sha256sum | cut -c1-64'
+//
+//go:embed vocabulary.sha256
+var baseVocabulary string
+
+var detectorWeights = hub.Part{
+	Repository: "opencv/face_detection_yunet", Revision: "3cc26e7f1014a5ee5d74a42acee58bafc9d0a310",
+	File: "face_detection_yunet_2023mar.onnx", Name: "face_detection_yunet_2023mar.onnx",
+	Size: 232589, SHA256: "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4",
+}
+
+const weightsFile = "model.safetensors"
+
+// part names a stretch of a file, and what the cache calls it.
+func (c checkpoint) part(file, name string, s stretch) hub.Part {
+	return hub.Part{Repository: c.repository, Revision: c.revision, File: file, Name: c.name + "-" + name, Offset: s.offset, Size: s.size, SHA256: s.sha256}
+}
+
+// get returns the part's bytes, which the caller closes.
+func (o Options) get(ctx context.Context, part hub.Part) (cache.Mapped, error) {
+	return part.Get(ctx, hub.Options{Progress: func(done, total int64) { o.Download(part.Name, done, total) }, Warn: o.Warn})
+}

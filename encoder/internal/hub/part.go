@@ -1,0 +1,93 @@
+package hub
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"facefold/encoder/internal/cache"
+)
+
+// Part is a stretch of a file on the hub, or all of it.
+type Part struct {
+	Repository, Revision, File string
+	Offset, Size               int64
+	SHA256                     string // of the stretch
+	Name                       string // of the stretch as a file of its own
+}
+
+// Options says whom to tell about the work. Neither field may be nil.
+type Options struct {
+	Progress func(done, total int64)
+	Warn     func(message string)
+}
+
+// Get returns the part's bytes, which the caller closes.
+func (p Part) Get(ctx context.Context, options Options) (cache.Mapped, error) {
+	for _, path := range p.suppliedPaths() {
+		mapped, err := p.open(path)
+		if err == nil {
+			return mapped, nil
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
+			options.Warn(fmt.Sprintf("not using %s as %s of %s: %v", path, p.File, p.Repository, err))
+		}
+	}
+	mapped, err := p.fromCache(ctx, options)
+	if err != nil && ctx.Err() == nil {
+		err = fmt.Errorf("cannot download %s of %s: %w; run this again to continue, or save %s%s in a folder and set FACEFOLD_MODELS to that folder",
+			p.File, p.Repository, err, officialEndpoint, p.urlPath())
+	}
+	return mapped, err
+}
+
+func (p Part) urlPath() string { return "/" + path.Join(p.Repository, "resolve", p.Revision, p.File) }
+
+// suppliedPaths lists where the user may have put the part or its whole file.
+func (p Part) suppliedPaths() []string {
+	var paths []string
+	if folder := os.Getenv("FACEFOLD_MODELS"); folder != "" {
+		paths = append(paths, filepath.Join(folder, path.Base(p.Repository), p.File), filepath.Join(folder, p.Name))
+		if p.File != p.Name {
+			paths = append(paths, filepath.Join(folder, p.File))
+		}
+	}
+	return append(paths, filepath.Join(hubCache(), "models--"+strings.ReplaceAll(p.Repository, "/", "--"), "snapshots", p.Revision, p.File))
+}
+
+// open maps the part from a file that holds it alone, or from its whole file.
+func (p Part) open(path string) (cache.Mapped, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return cache.Mapped{}, fs.ErrNotExist // or out of reach, which comes to the same
+	}
+	offset := p.Offset
+	if info.Size() == p.Size {
+		offset = 0
+	}
+	mapped, err := cache.Map(path, offset, p.Size)
+	if err != nil {
+		return cache.Mapped{}, err
+	}
+	if err := p.verify(mapped.Bytes); err != nil {
+		mapped.Close()
+		return cache.Mapped{}, err
+	}
+	return mapped, nil
+}
+
+var errWrongBytes = errors.New("its bytes are not the pinned ones (the SHA-256 differs)")
+
+func (p Part) verify(data []byte) error {
+	if sum := sha256.Sum256(data); hex.EncodeToString(sum[:]) != p.SHA256 {
+		return errWrongBytes
+	}
+	return nil
+}

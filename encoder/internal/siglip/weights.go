@@ -1,0 +1,60 @@
+package siglip
+
+import (
+	"maps"
+	"slices"
+
+	"facefold/encoder/internal/cache"
+	"facefold/matrix"
+)
+
+// source hands a tower its weights by their names in the published file.
+type source interface {
+	vector(name string, length int) []float32
+	// dense stacks the layers whose tensors are each prefix plus "weight" and "bias".
+	dense(outputs, inputs int, prefixes ...string) dense
+}
+
+// lengths is a source that gives nothing, and notes how long each tensor is.
+type lengths map[string]int
+
+func (l lengths) vector(name string, length int) []float32 {
+	l[name] = length
+	return nil
+}
+
+func (l lengths) dense(outputs, inputs int, prefixes ...string) dense {
+	for _, prefix := range prefixes {
+		l[prefix+"weight"], l[prefix+"bias"] = outputs/len(prefixes)*inputs, outputs/len(prefixes)
+	}
+	return nil
+}
+
+// tensors is the float32 source.
+type tensors map[string][]float32
+
+// cut finds the tensors that read asks for in a stretch of the published file,
+// where they lie end to end in the order of their names. The stretch is pinned
+// by its hash, so the file's index is not needed.
+func cut[Tower any](data []byte, read func(source) Tower) tensors {
+	wanted, found, values := lengths{}, tensors{}, cache.Floats(data)
+	read(wanted)
+	for _, name := range slices.Sorted(maps.Keys(wanted)) {
+		found[name], values = values[:wanted[name]], values[wanted[name]:]
+	}
+	return found
+}
+
+func (t tensors) vector(name string, _ int) []float32 { return t[name] }
+
+func (t tensors) dense(outputs, inputs int, prefixes ...string) dense {
+	return &floatDense{load: func() (matrix.F32, []float32) { return t.stack(outputs, inputs, prefixes) }}
+}
+
+func (t tensors) stack(outputs, inputs int, prefixes []string) (matrix.F32, []float32) {
+	weights, bias := slices.Clip(t[prefixes[0]+"weight"]), slices.Clip(t[prefixes[0]+"bias"])
+	for _, prefix := range prefixes[1:] {
+		weights, bias = append(weights, t[prefix+"weight"]...), append(bias, t[prefix+"bias"]...)
+	}
+	return matrix.F32{Rows: outputs, Cols: inputs, Data: weights}, bias
+}

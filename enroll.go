@@ -1,0 +1,147 @@
+package facefold
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"facefold/encoder"
+	"facefold/identify"
+	"facefold/internal/atomicfile"
+	"facefold/internal/seq"
+	"facefold/internal/words"
+	"facefold/matrix"
+)
+
+// KnownPeople names some items, and says whom they show: whom a file of labels
+// says, or else Person, or else the name of their outermost folder.
+type KnownPeople struct {
+	Inputs []string
+	Options
+	By     Labels
+	Person string
+}
+
+// Enrollment is the outcome of [Enroll].
+type Enrollment struct {
+	*Gallery
+	// Photos were added, and Replaced earlier ones with the same path or features.
+	Photos, Replaced int
+}
+
+// Enroll adds people to the gallery at path, which need not exist.
+func Enroll(ctx context.Context, path string, known KnownPeople) (e Enrollment, err error) {
+	before, err := openGalleryOrNew(path)
+	if err != nil {
+		return e, err
+	}
+	known.Like = before.MadeFrom
+	photos, source, err := known.load(ctx)
+	if err != nil {
+		return e, err
+	}
+	e.Photos = len(photos.IDs)
+	e.Gallery, err = updateGallery(ctx, path, func(g *Gallery) error {
+		if g.MadeFrom == nil {
+			g.MadeFrom = &source
+		} else if err := g.MadeFrom.Check(source); err != nil { // another run made the gallery meanwhile
+			return err
+		}
+		e.Replaced, err = g.Add(ctx, photos)
+		return err
+	})
+	return e, err
+}
+
+// Unenroll erases people from the gallery at path.
+func Unenroll(ctx context.Context, path string, people ...string) (*Gallery, error) {
+	if _, err := OpenGallery(path); err != nil {
+		return nil, err
+	}
+	return updateGallery(ctx, path, func(g *Gallery) error { return g.Remove(ctx, people...) })
+}
+
+func openGalleryOrNew(path string) (*Gallery, error) {
+	g, err := OpenGallery(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return &Gallery{Gallery: &identify.Gallery{}}, atomicfile.CheckWritable(path)
+	}
+	return g, err
+}
+
+// updateGallery holds a lock from reading to writing, so that of two updates at once neither is lost.
+func updateGallery(ctx context.Context, path string, change func(*Gallery) error) (*Gallery, error) {
+	unlock, err := atomicfile.Lock(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	g, err := openGalleryOrNew(path)
+	if err == nil {
+		err = change(g)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if names, _ := g.People(); len(names) == 0 {
+		g.MadeFrom = nil
+	}
+	if g.Source, err = json.Marshal(g.MadeFrom); err != nil {
+		return nil, err
+	}
+	return g, atomicfile.Write(path, g.Write)
+}
+
+// load returns the items that have features and show a known person.
+func (k KnownPeople) load(ctx context.Context) (photos identify.Photos, _ Source, err error) {
+	labels, err := k.By.read("")
+	if err != nil {
+		return photos, Source{}, err
+	}
+	items, err := Load(ctx, k.Inputs, k.Options)
+	if err != nil {
+		return photos, Source{}, err
+	}
+	var people []string
+	if labels == nil || labels.path == "" {
+		people = k.byFolder(items)
+	} else if people, err = labels.of(items, k.Options); err != nil {
+		return photos, Source{}, err
+	}
+	rows := seq.Where(len(people), func(row int) bool { return people[row] != "" })
+	if len(rows) == 0 {
+		return photos, Source{}, fmt.Errorf("nothing in %s shows one known person: keep a folder for each person, or list them with KnownPeople.By FILE", k.Inputs[0])
+	}
+	folder, err := filepath.Abs(k.Inputs[0])
+	photos.People, photos.IDs = seq.At(people, rows), seq.At(items.RowIDs(), rows)
+	photos.Views = matrix.GatherViews(items.Views, rows)
+	photos.Keys = seq.Map(photos.IDs, func(id string) string {
+		return fmt.Sprintf("%.8x", sha256.Sum256([]byte(filepath.Join(folder, id)))) // a gallery need not tell where its owner keeps things
+	})
+	return photos, items.Source, err
+}
+
+// byFolder returns the person of each row, or "".
+func (k KnownPeople) byFolder(items *Collection) (people []string) {
+	var loose, crowded []string
+	for _, id := range items.RowIDs() {
+		person, _, inFolder := strings.Cut(strings.TrimPrefix(strings.ReplaceAll(id, `\`, "/"), "./"), "/")
+		switch {
+		case items.areFaces() && encoder.PhotoOf(id) != id:
+			person, crowded = "", append(crowded, id)
+		case k.Person != "":
+			person = k.Person
+		case !inFolder || person == "":
+			person, loose = "", append(loose, id)
+		}
+		people = append(people, person)
+	}
+	k.notify(loose, "Left out, for lying in no person's folder, %s:", words.Count(len(loose), "item"))
+	k.notify(crowded, "Left out %s that share a photo; cut out the right one, or name it with KnownPeople.By FILE:", words.Count(len(crowded), "face"))
+	return people
+}

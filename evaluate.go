@@ -1,0 +1,90 @@
+package facefold
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"facefold/evaluate"
+	"facefold/table"
+)
+
+// Protocol says how [Evaluate] splits the ratings.
+type Protocol struct {
+	evaluate.Protocol
+	// TestLists are files of test items, one for each split. They fill Tests.
+	TestLists []string
+	// Subgroups fills By.
+	Subgroups Labels
+}
+
+// Evaluate measures methods on ratings that they have not seen.
+func Evaluate(ctx context.Context, r Request, p Protocol) (report evaluate.Report, err error) {
+	lists := make([][]string, len(p.TestLists))
+	for i, path := range p.TestLists {
+		if lists[i], err = table.ReadNames(path); err != nil {
+			return report, err
+		}
+	}
+	subgroups, err := p.Subgroups.read(r.Ratings)
+	if err != nil {
+		return report, err
+	}
+	d, err := Open(ctx, r)
+	if err != nil {
+		return report, err
+	}
+	for i, names := range lists {
+		rows, err := d.Items.rowsNamed(p.TestLists[i], names, r.Options)
+		if err != nil {
+			return report, err
+		}
+		p.Tests = append(p.Tests, rows)
+	}
+	if subgroups != nil {
+		if p.By, err = subgroups.of(d.Items, r.Options); err != nil {
+			return report, err
+		}
+	}
+	return evaluate.Scoring(ctx, d.Items.Views, d.Ratings(), d.settings, p.Protocol)
+}
+
+// EvaluationTable has a column for each metric's mean, and one for its standard deviation.
+func EvaluationTable(report evaluate.Report) table.Result {
+	type result = evaluate.Result
+	columns := []table.ResultColumn{
+		table.Texts("column", report.Results, func(r result) string { return r.Column }),
+		table.Texts("method", report.Results, func(r result) string { return string(r.Method) }),
+		table.Texts("subgroup", report.Results, func(r result) string { return r.Subgroup }),
+		table.Numbers("rated", report.Results, func(r result) float64 { return float64(r.Rated) }),
+		table.Numbers("splits", report.Results, func(r result) float64 { return float64(r.Splits) }),
+	}
+	for _, metric := range report.Measured() {
+		columns = append(columns,
+			table.Numbers(string(metric), report.Results, func(r result) float64 { return r.Of(metric).Mean }),
+			table.Numbers(string(metric)+"_sd", report.Results, func(r result) float64 { return r.Of(metric).SD }))
+	}
+	return table.Result{Columns: columns}
+}
+
+// EvaluateIdentification measures rules on photos of known people.
+func EvaluateIdentification(ctx context.Context, known KnownPeople, protocol evaluate.IdentificationProtocol) ([]evaluate.IdentificationResult, error) {
+	photos, _, err := known.load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return evaluate.Identification(ctx, photos.Views, photos.People, protocol)
+}
+
+// IdentificationTable has a row for each result.
+func IdentificationTable(results []evaluate.IdentificationResult) table.Result {
+	type result = evaluate.IdentificationResult
+	return table.Result{Columns: []table.ResultColumn{
+		table.Texts("rule", results, func(r result) string { return string(r.Rule) }),
+		table.Numbers("people", results, func(r result) float64 { return float64(r.People) }),
+		table.Numbers("enrolled", results, func(r result) float64 { return float64(r.Enrolled) }),
+		table.Numbers("unseen", results, func(r result) float64 { return r.Unseen }),
+		table.Numbers("all", results, func(r result) float64 { return r.All }),
+		table.Numbers("strangers_named", results, func(r result) float64 { return *cmp.Or(r.StrangersNamed, new(math.NaN())) }),
+	}}
+}

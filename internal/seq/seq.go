@@ -1,0 +1,86 @@
+// Package seq works on slices and sequences, where the standard library does not.
+package seq
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+)
+
+// Tabulate returns value(0), …, value(n−1).
+func Tabulate[T any](n int, value func(i int) T) []T {
+	values := make([]T, n)
+	for i := range values {
+		values[i] = value(i)
+	}
+	return values
+}
+
+// UpTo returns 0, …, n−1.
+func UpTo(n int) []int { return Tabulate(n, func(i int) int { return i }) }
+
+// Map returns change(value) for each of the values.
+func Map[From, To any](values []From, change func(From) To) []To {
+	return Tabulate(len(values), func(i int) To { return change(values[i]) })
+}
+
+// Filter returns a copy of the values that pass the test.
+func Filter[T any](values []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(values), func(value T) bool { return !keep(value) })
+}
+
+// Where returns the indices below n that pass the test.
+func Where(n int, test func(i int) bool) []int {
+	return slices.DeleteFunc(UpTo(n), func(i int) bool { return !test(i) })
+}
+
+// At returns the values at the indices, in that order.
+func At[T any](values []T, indices []int) []T {
+	return Map(indices, func(index int) T { return values[index] })
+}
+
+// IfAny is [At] for a list that may be absent: nil stays nil.
+func IfAny[T any](values []T, indices []int) []T {
+	if values == nil {
+		return nil
+	}
+	return At(values, indices)
+}
+
+// Distinct returns the different values, ascending.
+func Distinct[T cmp.Ordered](values []T) []T {
+	return slices.Compact(slices.Sorted(slices.Values(values)))
+}
+
+// Group gives equal keys equal numbers, from 0 in order of appearance, and lists where each occurs.
+func Group[K comparable](keys []K) (numbers []int, members [][]int) {
+	numbers, known := make([]int, len(keys)), map[K]int{}
+	for i, key := range keys {
+		n, ok := known[key]
+		if !ok {
+			n, known[key], members = len(members), len(members), append(members, nil)
+		}
+		numbers[i], members[n] = n, append(members[n], i)
+	}
+	return numbers, members
+}
+
+// Convert passes each value through convert, and ends at the first error.
+func Convert[From, To any](values iter.Seq2[From, error], convert func(From) (To, error)) iter.Seq2[To, error] {
+	return func(yield func(To, error) bool) {
+		for value, err := range values {
+			var converted To
+			if err == nil {
+				converted, err = convert(value)
+			}
+			if !yield(converted, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// Once returns the sequence of one result.
+func Once[T any](value T, err error) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) { yield(value, err) }
+}

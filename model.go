@@ -1,0 +1,90 @@
+package facefold
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+
+	"facefold/internal/atomicfile"
+	"facefold/internal/seq"
+	"facefold/score"
+)
+
+// Model scores new items.
+type Model struct {
+	*score.Model
+	// MadeFrom is nil if the model does not record how its features were made.
+	MadeFrom *Source
+}
+
+// Model returns the model of all the columns of ratings.
+func (d *Dataset) Model(ctx context.Context) (*Model, error) {
+	fits, err := d.Fits(ctx)
+	if err != nil {
+		return nil, err
+	}
+	m := &Model{score.NewModel(fits...), &d.Items.Source}
+	source, err := json.Marshal(m.MadeFrom)
+	m.Source = string(source)
+	return m, err
+}
+
+// Save writes the model to a file, atomically.
+func (m *Model) Save(path string) error { return atomicfile.Write(path, m.Write) }
+
+// OpenModel reads a model that any release saved.
+func OpenModel(path string) (*Model, error) { return readFile(path, ReadModel) }
+
+// ReadModel is [OpenModel] for a stream.
+func ReadModel(r io.Reader) (_ *Model, err error) {
+	m := &Model{}
+	if m.Model, err = score.ReadModel(r); err == nil && m.Source != "" {
+		err = json.Unmarshal([]byte(m.Source), &m.MadeFrom)
+	}
+	return m, err
+}
+
+func readFile[T any](path string, read func(io.Reader) (*T, error)) (*T, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content, err := read(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return content, nil
+}
+
+// Predict scores the items of the inputs, a batch at a time. Photos get the model's encoder and crop.
+func (m *Model) Predict(ctx context.Context, inputs []string, options Options) iter.Seq2[*Scores, error] {
+	options.Like = m.MadeFrom
+	return seq.Convert(Stream(ctx, inputs, options), func(items *Collection) (*Scores, error) { return m.PredictItems(ctx, items, true) })
+}
+
+// PredictItems scores loaded items, and refuses those whose Source, if they have one, is unlike the model's.
+// Without intervals it is faster after thousands of ratings.
+func (m *Model) PredictItems(ctx context.Context, items *Collection, intervals bool) (_ *Scores, err error) {
+	predict, estimates := m.PredictScores, make([][]score.Estimate, len(m.Columns()))
+	if intervals {
+		predict = m.PredictAll
+	}
+	if m.MadeFrom != nil && items.Source.Views != nil {
+		err = items.conform(*m.MadeFrom)
+	}
+	if err == nil && len(items.Views) > 0 {
+		estimates, err = predict(ctx, items.Views)
+	}
+	if err != nil {
+		return nil, err
+	}
+	scores := &Scores{Items: items}
+	for c, column := range m.Columns() {
+		scores.Columns = append(scores.Columns, ScoreColumn{Column: column, Estimates: estimates[c]})
+	}
+	return scores, nil
+}

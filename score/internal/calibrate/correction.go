@@ -1,0 +1,152 @@
+package calibrate
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"facefold/internal/linalg"
+	"facefold/internal/seq"
+	"facefold/matrix"
+	"facefold/score/internal/gp"
+	"facefold/score/internal/preprocess"
+	"facefold/score/internal/stats"
+)
+
+// Correction is a regression of the held-out residuals on a few terms: a smooth
+// curve of the score, and its mean shift over a learned graph. That graph joins
+// unrated items which look alike and also score alike.
+type Correction struct {
+	Mean, SD   float64    // standardise a score to z
+	Nodes      matrix.F64 // the nodes' leading components; there may be none
+	NodeScores []float64  // their z
+	Weights    []float64  // of the terms, giving the correction in z
+}
+
+// CorrectionTerms is the number of weights.
+const CorrectionTerms = 7
+
+// similarities returns the negative squared distance from each row to each node, up to a constant for the row.
+func (c *Correction) similarities(f preprocess.Features) matrix.F64 {
+	if c.Nodes.Rows == 0 {
+		return matrix.New[float64](f.Len(), 0)
+	}
+	similarities := linalg.MulT(matrix.Convert[float64](f.Of(preprocess.LeadingComponents)[0]), c.Nodes)
+	linalg.Scale(2, similarities.Data)
+	linalg.AddToRows(similarities, -1, linalg.SquaredNorms(c.Nodes))
+	return similarities
+}
+
+// terms returns the mean shift, z, and five radial basis functions of z. It overwrites similarities.
+func terms(z float64, similarities, nodeScores []float64) []float64 {
+	const bandwidth = 0.3
+	within, shift := stats.Clamp(z, -3, 3), 0.0
+	if len(nodeScores) > 0 {
+		for j, other := range nodeScores {
+			similarities[j] = (similarities[j] - stats.Square(other-z)) / bandwidth
+		}
+		floats.AddConst(-floats.Max(similarities), similarities)
+		linalg.Exp(similarities)
+		shift = stats.Clamp(linalg.Dot(similarities, nodeScores)/floats.Sum(similarities)-z, -0.5, 0.5)
+	}
+	all := []float64{shift, within}
+	for _, knot := range []float64{-2, -1, 0, 1, 2} {
+		all = append(all, math.Exp(-stats.Square(within-knot)))
+	}
+	return all
+}
+
+func (c *Correction) standardize(score float64) float64 { return (score - c.Mean) / c.SD }
+
+// apply corrects the first column of means in place. A nil correction does nothing.
+func (c *Correction) apply(f preprocess.Features, means matrix.F64) {
+	if c == nil {
+		return
+	}
+	similarities := c.similarities(f)
+	for i := range means.Rows {
+		means.Row(i)[0] += c.SD * linalg.Dot(c.Weights, terms(c.standardize(means.At(i, 0)), similarities.Row(i), c.NodeScores))
+	}
+}
+
+// CorrectionOptions controls [NewCorrection].
+type CorrectionOptions struct {
+	LearnedGraph bool
+	Extremes     bool      // the top and bottom tenths weigh more
+	Weights      []float64 // of the observations
+}
+
+// NewCorrection returns the correction, or nil if the ratings support none, and the held-out scores after it.
+func NewCorrection(ctx context.Context, in gp.Inputs, o gp.Observations, posterior gp.Posterior, options CorrectionOptions) (*Correction, []float64, error) {
+	// With little signal, a held-out score is anticorrelated with the rating that was left out.
+	const fewest, leastCorrelation = 20, 0.6
+	y, heldOut := o.Y.Col(0), posterior.HeldOut.Col(0)
+	if !options.LearnedGraph && !options.Extremes || len(y) < fewest || stats.Correlation(y, heldOut) < leastCorrelation {
+		return nil, heldOut, nil
+	}
+	c := &Correction{}
+	c.Mean, c.SD = stat.MeanStdDev(heldOut, nil)
+	x, err := c.heldOutTerms(ctx, in, o, posterior, options.LearnedGraph)
+	if err != nil {
+		return nil, nil, err
+	}
+	residuals := seq.Map(stats.Minus(y, heldOut), func(residual float64) float64 { return residual / c.SD })
+	// The weights have a normal prior. Its mean is 0, but for the mean shift, which usually helps a little.
+	priorMean, penalty := make([]float64, x.Cols), slices.Repeat([]float64{1 / stats.Square(0.25)}, x.Cols)
+	priorMean[0], penalty[0], penalty[1] = min(stats.TrimmedSD(residuals)+1e-9, 0.4), 1/stats.Square(0.5), 1/stats.Square(0.05)
+	if options.Extremes {
+		penalty[1] = 1
+	}
+	roots := options.rootWeights(y)
+	target := seq.Tabulate(len(y), func(i int) float64 { return roots[i] * (residuals[i] - linalg.Dot(priorMean, x.Row(i))) })
+	if c.Weights, residuals, err = stats.Ridge(linalg.ScaleRows(x, func(i int) float64 { return roots[i] }), target, penalty); err != nil {
+		return nil, nil, err
+	}
+	linalg.Axpy(1, priorMean, c.Weights)
+	return c, seq.Tabulate(len(y), func(i int) float64 { return y[i] - c.SD*residuals[i]/roots[i] }), nil
+}
+
+func (o CorrectionOptions) rootWeights(y []float64) []float64 {
+	const tenth, extremeWeight = 0.1, 5
+	low, high := stats.Quantile(tenth, y), stats.Quantile(1-tenth, y)
+	return seq.Tabulate(len(y), func(i int) float64 {
+		if o.Extremes && (y[i] <= low || y[i] >= high) {
+			return math.Sqrt(o.Weights[i] * extremeWeight)
+		}
+		return math.Sqrt(o.Weights[i])
+	})
+}
+
+// heldOutTerms chooses the nodes, and returns each observation's terms as they would be without its group.
+func (c *Correction) heldOutTerms(ctx context.Context, in gp.Inputs, o gp.Observations, posterior gp.Posterior, learnedGraph bool) (matrix.F64, error) {
+	const mostRatings, nodeCount = 1000, 1500 // with more ratings, unrated items add nothing
+	influence := matrix.New[float64](o.Len(), 0)
+	if learnedGraph && len(in.Of(preprocess.LeadingComponents)) > 0 && o.Len() <= mostRatings && in.Len() >= 2*o.Len() {
+		nodes, err := posterior.At(ctx, in, in.Sample(nodeCount))
+		if err != nil {
+			return influence, err
+		}
+		rated, err := posterior.At(ctx, in, o.Items)
+		if err != nil {
+			return influence, err
+		}
+		c.Nodes, c.NodeScores = matrix.Convert[float64](nodes.Of(preprocess.LeadingComponents)[0]), seq.Map(nodes.Means, c.standardize)
+		influence = posterior.Covariance(rated, nodes)
+	}
+	similarities, x := c.similarities(in.Gather(o.Items)), matrix.New[float64](o.Len(), CorrectionTerms)
+	_, groups := seq.Group(o.Groups)
+	for _, members := range groups {
+		// Leaving a group out is the same as giving it its held-out scores for ratings.
+		without := slices.Clone(c.NodeScores)
+		for _, i := range members {
+			linalg.Axpy((posterior.HeldOut.At(i, 0)-o.Y.At(i, 0))/(c.SD*posterior.Noise*o.Noise[i]), influence.Row(i), without)
+		}
+		for _, i := range members {
+			copy(x.Row(i), terms(c.standardize(posterior.HeldOut.At(i, 0)), similarities.Row(i), without))
+		}
+	}
+	return x, nil
+}

@@ -1,0 +1,85 @@
+package calibrate
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"facefold/internal/linalg"
+	"facefold/internal/seq"
+	"facefold/score/internal/stats"
+)
+
+// Interval is the link of scores.
+type Interval struct {
+	Warp *Warp
+	// ConformalQuantile is the half-width in standard deviations.
+	ConformalQuantile float64
+	// Noise is a rating's variance, or 0 for an interval of the latent score.
+	Noise float64
+	// Mean and Given describe the ratings, for items of which nothing more is known.
+	Mean         float64
+	Given, Scale stats.Range
+}
+
+// ConformalQuantile returns the size that 90% of future standardised residuals
+// stay within. Too few residuals have no such rank, and are taken to be normal.
+// It allows for the hyperparameters having been tuned on these same ratings.
+func ConformalQuantile(z []float64) float64 {
+	const coverage, tuned = 0.9, 2.5
+	n, sizes := float64(len(z)), slices.Sorted(slices.Values(seq.Map(z, math.Abs)))
+	rank := int(math.Ceil(coverage * (n + 1)))
+	size := sizes[min(rank, len(z))-1]
+	if rank > len(z) {
+		size = max(size, distuv.StudentsT{Sigma: stats.RMS(z), Nu: n - 1}.Quantile((1+coverage)/2))
+	}
+	return size * (1 + tuned/n)
+}
+
+// Estimate implements [Link].
+func (l Interval) Estimate(means []float64, variance float64, support Support) Estimate {
+	half, back := l.ConformalQuantile*math.Sqrt(variance+l.Noise), l.Warp.Inverse
+	score, low, high := back(means[0]), back(means[0]-half), back(means[0]+half)
+	if support == Unreached {
+		score = l.Mean
+	}
+	if support != Supported {
+		// Any rating that was given is plausible here, and a wild extrapolation is not.
+		span := l.Given.Max - l.Given.Min
+		score = stats.Clamp(score, l.Given.Min-span/2, l.Given.Max+span/2)
+		low = max(min(low, l.Given.Min, score-span/4), l.Given.Min-2*span)
+		high = min(max(high, l.Given.Max, score+span/4), l.Given.Max+2*span)
+	}
+	return Estimate{Score: l.Scale.Clamp(score), Low: l.Scale.Clamp(low), High: l.Scale.Clamp(high), Support: support}
+}
+
+// HasIntervals implements [Link].
+func (Interval) HasIntervals() bool { return true }
+
+// Distribution is the link of a score that is followed by the share of each level.
+type Distribution struct {
+	Interval
+	Levels []float64
+}
+
+// Estimate returns the distribution nearest to the predicted shares whose mean
+// level is the score. The shares are put back on the simplex, and tilted by exp(t·level).
+func (l Distribution) Estimate(means []float64, variance float64, support Support) Estimate {
+	const leastShare, steepest, halvings = 1e-4, 200, 50
+	e := l.Interval.Estimate(means, variance, support)
+	logShares := seq.Map(means[1:], func(share float64) float64 { return math.Log(max(share, leastShare)) })
+	span := slices.Max(l.Levels) - slices.Min(l.Levels)
+	low, high := -steepest/span, steepest/span
+	for range halvings {
+		tilt, logits := (low+high)/2, slices.Clone(logShares)
+		linalg.Axpy(tilt, l.Levels, logits)
+		e.Probabilities = softmax(logits, 1)
+		if linalg.Dot(e.Probabilities, l.Levels) < e.Score {
+			low = tilt
+		} else {
+			high = tilt
+		}
+	}
+	return e
+}

@@ -1,0 +1,104 @@
+package gp
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"facefold/internal/linalg"
+	"facefold/matrix"
+	"facefold/score/internal/preprocess"
+)
+
+// Regressor is the predictive distribution, in the form that every method has.
+// With b an item's basis values, the means are Weights·b, and their variance is
+// Base + ‖Gain·b‖² − ‖Loss·b‖². A method with no posterior has no Gain.
+type Regressor struct {
+	Basis      Basis
+	Weights    matrix.F64
+	Base       float64
+	Gain, Loss BlockTriangular
+	Noise      float64 // the variance of a usual rating about its mean
+
+	// Transductive, unless empty, replaces the means of the collection's own
+	// items, and TransductiveVariance their variance. Neither is saved.
+	Transductive         matrix.F64
+	TransductiveVariance float64
+}
+
+// AddConstants adds one to each output.
+func (r *Regressor) AddConstants(constants []float64) {
+	for output, constant := range constants {
+		r.Weights.Row(output)[0] += constant
+	}
+}
+
+// Prediction has a row for each of some items.
+type Prediction struct {
+	Means     matrix.F64
+	Variance  []float64 // without the noise; NaN unless asked for
+	Unreached []bool    // may be nil
+}
+
+// Predict evaluates the regressor on one batch.
+func (r *Regressor) Predict(ctx context.Context, f preprocess.Features, withVariance bool) (Prediction, error) {
+	b, unreached, err := r.Basis.Expand(ctx, f)
+	if err != nil {
+		return Prediction{}, err
+	}
+	p := Prediction{Means: linalg.MulT(b, r.Weights), Unreached: unreached}
+	switch {
+	case r.Transductive.Rows > 0 && f.Items != nil:
+		p.Means, p.Variance = r.Transductive.Gather(f.Items), slices.Repeat([]float64{r.TransductiveVariance}, f.Len())
+	case !withVariance:
+		p.Variance = slices.Repeat([]float64{math.NaN()}, f.Len())
+	default:
+		p.Variance = slices.Repeat([]float64{r.Base}, f.Len())
+		r.Gain.addSquares(1, b, p.Variance)
+		r.Loss.addSquares(-1, b, p.Variance)
+		for i, variance := range p.Variance {
+			p.Variance[i] = max(variance, 0)
+		}
+	}
+	return p, nil
+}
+
+// Means returns only the means, for any number of the listed rows.
+func (r *Regressor) Means(ctx context.Context, f preprocess.Features, at []int) (matrix.F64, error) {
+	means := matrix.New[float64](len(at), r.Weights.Rows)
+	return means, f.InBatches(ctx, at, func(from int, batch preprocess.Features) error {
+		p, err := r.Predict(ctx, batch, false)
+		copy(means.Data[from*means.Cols:], p.Means.Data)
+		return err
+	})
+}
+
+// Marginal is the posterior at some items, in the form that [Regressor.Covariance] takes.
+type Marginal struct {
+	preprocess.Features
+	Means      []float64 // of the first output
+	gain, loss matrix.F64
+}
+
+// At returns the posterior at the listed items. The regressor must have a Gain.
+func (r *Regressor) At(ctx context.Context, in Inputs, items []int) (Marginal, error) {
+	b, err := in.Design(ctx, r.Basis, items)
+	if err != nil {
+		return Marginal{}, err
+	}
+	m := Marginal{Features: in.Gather(items), Means: linalg.MulT(b, r.Weights).Col(0), gain: r.Gain.Times(b)}
+	if r.Loss != nil {
+		m.loss = r.Loss.Times(b)
+	}
+	return m, nil
+}
+
+// Covariance returns the posterior covariance between two sets of items.
+func (r *Regressor) Covariance(a, b Marginal) matrix.F64 {
+	covariance := linalg.MulT(a.gain, b.gain)
+	if kernel, ok := r.Basis.(*KernelBasis); ok && r.Loss != nil {
+		linalg.Axpy(1, NewKernelBasis(b.Features, kernel.Rates).Matrix(a.Features).Data, covariance.Data)
+		linalg.Axpy(-1, linalg.MulT(a.loss, b.loss).Data, covariance.Data)
+	}
+	return covariance
+}

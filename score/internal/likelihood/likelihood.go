@@ -1,0 +1,147 @@
+// Package likelihood has one file for each kind of rating. A [Likelihood]
+// states its ratings as Gaussian observations, and gives the link back to them.
+// One that is not Gaussian approximates itself, and trains as often as it needs.
+package likelihood
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"facefold/internal/seq"
+	"facefold/matrix"
+	"facefold/score/internal/calibrate"
+	"facefold/score/internal/gp"
+	"facefold/score/internal/prior"
+	"facefold/score/internal/stats"
+)
+
+// Likelihood is some ratings of one kind.
+type Likelihood interface {
+	// Target tells the methods what the ratings are.
+	Target() prior.Target
+	// Truths sums up the records by item, in the items' order.
+	Truths() []Truth
+	// Fit tunes the problem's method, conditions it on the ratings, and calibrates it.
+	Fit(context.Context, Problem) (Fit, error)
+}
+
+// Truth is what the records say about one item.
+type Truth struct {
+	Item    int
+	Value   float64 // the mean rating, or a strength on a logit scale
+	Spread  float64 // the standard deviation of the item's ratings
+	Class   string  // the one given most often
+	Records []int
+}
+
+// byItem returns a truth for each item, which complete fills in from its records.
+func byItem(items []int, complete func(*Truth)) []Truth {
+	_, records := seq.Group(items)
+	truths := make([]Truth, len(records))
+	for i := range truths {
+		truths[i] = Truth{Item: items[records[i][0]], Records: records[i]}
+		complete(&truths[i])
+	}
+	slices.SortFunc(truths, func(a, b Truth) int { return a.Item - b.Item })
+	return truths
+}
+
+// Problem is what a likelihood is fitted in.
+type Problem struct {
+	*prior.Collection
+	Method prior.Method
+	// Rated has the truths' items and their groups. The likelihood supplies the rest.
+	Rated gp.Observations
+	Scale stats.Range
+	// The refinements that are switched on.
+	Warp, Robust, LearnedGraph, Extremes bool
+}
+
+func (p Problem) observe(y matrix.F64, noise []float64) gp.Observations {
+	return gp.Observations{Items: p.Rated.Items, Groups: p.Rated.Groups, Y: y, Noise: noise}
+}
+
+// Fit is a likelihood's result. Its lists have an entry for each truth.
+type Fit struct {
+	Training
+	Link       calibrate.Link
+	Correction *calibrate.Correction
+	// HeldOut is each latent score without its group's ratings. Given and Predicted
+	// are the ratings and those scores on the ratings' scale. All are nil for classes.
+	HeldOut, Given, Predicted []float64
+	// Review, unless nil, compares one record of a truth with what the others expect.
+	Review func(truth, record int) Review
+	// What only some kinds of rating have.
+	RaterBias  map[string]float64
+	Agreement  *Agreement
+	Classes    *ClassAccuracy
+	PairsRight *float64
+	Warp       *calibrate.Warp
+}
+
+// Review is a record and what was expected in its place.
+type Review struct {
+	Rating, Expected     float64
+	Class, ExpectedClass string
+	Surprise             float64 // in standard deviations
+}
+
+// Training is a prior that has been tuned and conditioned on some observations.
+type Training struct {
+	Observations gp.Observations
+	// OutlierVariance, unless nil, is added to the observations' noise.
+	OutlierVariance []float64
+	// extra has more targets, which are predicted but not tuned on.
+	extra     matrix.F64
+	Prior     prior.Tuned
+	Posterior gp.Posterior
+}
+
+// Discounted returns the observations with their outlier variance.
+func (t Training) Discounted() gp.Observations {
+	o := t.Observations
+	if t.OutlierVariance != nil {
+		o.Noise = floats.AddTo(make([]float64, o.Len()), o.Noise, t.OutlierVariance)
+	}
+	return o
+}
+
+// train tunes the prior, and conditions it.
+func (p Problem) train(ctx context.Context, t Training) (_ Training, err error) {
+	if t.Prior, err = p.Method.Tune(ctx, p.Collection, t.Discounted()); err != nil {
+		return t, err
+	}
+	return p.condition(ctx, t)
+}
+
+func (p Problem) condition(ctx context.Context, t Training) (_ Training, err error) {
+	o := t.Discounted()
+	if t.extra.Rows > 0 {
+		o.Y = matrix.Beside(o.Y, t.extra)
+	}
+	t.Posterior, err = p.Condition(ctx, t.Prior, o)
+	if err == nil && slices.ContainsFunc(t.Posterior.HeldOut.Data, func(value float64) bool { return !stats.Finite(value) }) {
+		err = errors.New("the parameters are too extreme to solve with")
+	}
+	return t, err
+}
+
+// predictiveSD is the standard deviation of observation i about its held-out score, up to a common factor.
+func (t Training) predictiveSD(i int) float64 {
+	return math.Sqrt(t.Posterior.Variance[i] + t.Posterior.Noise*t.Observations.Noise[i])
+}
+
+// standardized returns the held-out residuals over their standard deviations.
+func (t Training) standardized(heldOut []float64) []float64 {
+	return seq.Tabulate(len(heldOut), func(i int) float64 { return (t.Observations.Y.At(i, 0) - heldOut[i]) / t.predictiveSD(i) })
+}
+
+// interval returns the link of scores, for a rating's interval.
+func (p Problem) interval(t Training, warp *calibrate.Warp, quantile float64) calibrate.Interval {
+	given := seq.Map(t.Observations.Y.Col(0), warp.Inverse)
+	return calibrate.Interval{Warp: warp, ConformalQuantile: quantile, Noise: t.Posterior.Noise, Mean: stats.Mean(given), Given: stats.RangeOf(given), Scale: p.Scale}
+}

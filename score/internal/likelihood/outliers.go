@@ -1,0 +1,69 @@
+package likelihood
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"facefold/internal/seq"
+	"facefold/score/internal/stats"
+)
+
+// OutlierSurprise is the surprise past which a rating is probably wrong.
+const OutlierSurprise = 3
+
+// surprises returns the size of each held-out residual, in robust standard
+// deviations. On a coarse scale, a miss by one step is never an outlier.
+func (t Training) surprises(heldOut []float64) []float64 {
+	z, levels := t.standardized(heldOut), seq.Distinct(t.Observations.Y.Col(0))
+	step := 0.0
+	if len(levels) > 1 && 2*len(levels) < len(z) {
+		step = slices.Min(stats.Minus(levels[1:], levels[:len(levels)-1]))
+	}
+	meanSD := stats.Mean(seq.Tabulate(len(z), t.predictiveSD))
+	sd := max(stats.TrimmedSD(z), 1.25*step/(OutlierSurprise*meanSD), math.SmallestNonzeroFloat32)
+	return seq.Map(z, func(z float64) float64 { return math.Abs(z) / sd })
+}
+
+// Outliers counts the discounted observations.
+func (t Training) Outliers() int {
+	return floats.Count(func(variance float64) bool { return variance > 0 }, t.OutlierVariance)
+}
+
+// discountOutliers gives each outlier as much noise as would explain it, and
+// trains again. That is kept only if the other ratings are then predicted
+// better, so that true extremes and sharp edges stay as they are.
+func (p Problem) discountOutliers(ctx context.Context, t Training) (Training, error) {
+	const fewest, rounds, worthwhile = 15, 3, 0.2
+	for round := 0; p.Robust && round < rounds && t.Observations.Len() >= fewest; round++ {
+		surprises := t.surprises(t.Posterior.HeldOut.Col(0))
+		next, outlierSquares := t, 0.0
+		next.OutlierVariance = make([]float64, len(surprises))
+		for i, surprise := range surprises {
+			if surprise > OutlierSurprise {
+				next.OutlierVariance[i] = 4 * (stats.Square(surprise) - stats.Square(OutlierSurprise) + 1) * stats.Square(t.predictiveSD(i)) / t.Posterior.Noise
+				outlierSquares += stats.Square(surprise)
+			}
+		}
+		settled := round > 0 && next.Outliers() <= t.Outliers() && slices.Max(next.OutlierVariance) < 2*slices.Max(t.OutlierVariance)
+		if settled || outlierSquares <= worthwhile*floats.Dot(surprises, surprises) {
+			break
+		}
+		next, err := p.train(ctx, next)
+		if limit := OutlierSurprise * stats.TrimmedSD(t.residuals()); err != nil || next.winsorizedError(limit) >= t.winsorizedError(limit) {
+			return t, err
+		}
+		t = next
+	}
+	return t, nil
+}
+
+func (t Training) residuals() []float64 {
+	return stats.Minus(t.Observations.Y.Col(0), t.Posterior.HeldOut.Col(0))
+}
+
+func (t Training) winsorizedError(limit float64) float64 {
+	return stats.RMS(seq.Map(t.residuals(), stats.Range{Min: -limit, Max: limit}.Clamp))
+}

@@ -1,0 +1,102 @@
+package prior
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"facefold/score/internal/gp"
+	"facefold/score/internal/preprocess"
+	"facefold/score/internal/stats"
+)
+
+// kernel is Gaussian process regression with a Gaussian kernel, and a length scale for each block of features.
+type kernel struct{}
+
+func (kernel) Traits() Traits { return Traits{Name: "kernel", Hyperparameters: []string{Width, Noise}} }
+
+func (kernel) Tune(ctx context.Context, c *Collection, o gp.Observations) (Tuned, error) {
+	tuned, _, err := c.tuneKernel(ctx, o)
+	return tuned, err
+}
+
+// tuneKernel also returns each block's rate.
+func (c *Collection) tuneKernel(ctx context.Context, o gp.Observations) (Tuned, []float64, error) {
+	objective := c.newObjective(c.hyperpriors(), c.TuningSets(o))
+	offsets := objective.optimize(ctx, objective.bestStart(), 60)
+	if objective.dropUnfavoured(offsets, c.Blocks) {
+		offsets = objective.optimize(ctx, offsets, 30)
+	}
+	logEvidence := objective.logEvidence(offsets, nil)
+	// Many ratings can afford a narrower kernel than a small set shows.
+	const largerSetSize = 1500
+	if sets := c.Subsets(o, 2, largerSetSize); sets[0].Len() > 2*gp.TuningSetSize {
+		offsets = c.newObjective(objective.hyperpriors, sets).optimize(ctx, offsets, 10)
+	}
+	exact := objective.prior(offsets)
+	viewRates := exact.Rates[:len(c.Of(preprocess.ScaledView))]
+	tuned := Tuned{
+		Prior: exact, Method: kernel{}, LogEvidence: logEvidence, ViewWeights: c.viewWeights(viewRates),
+		Hyperparameters: Hyperparameters{Width: c.rate(stats.Mean(viewRates)), Noise: exact.Noise},
+	}
+	if o.Len() <= gp.MostExactRatings && !c.Large {
+		return tuned, exact.Rates, ctx.Err()
+	}
+	landmarks := c.Landmarks(o, gp.MostLandmarks)
+	lowRank, err := gp.Nystrom(c.Gather(landmarks), exact.Rates, false)
+	lowRank.Noise, lowRank.RetuneNoise = exact.Noise, !c.ByHand.has(Noise)
+	tuned.Prior, tuned.Shortcuts = lowRank, []string{fmt.Sprintf("%d landmark columns", len(landmarks))}
+	return tuned, exact.Rates, err
+}
+
+// UntunedKernel is the kernel at the centre of its hyperpriors.
+func (c *Collection) UntunedKernel() gp.Exact {
+	objective := c.newObjective(c.hyperpriors(), nil)
+	return objective.prior(make([]float64, len(objective.hyperpriors)))
+}
+
+// hyperpriors are on the overall rate, the noise over that rate, and then each block's weight.
+func (c *Collection) hyperpriors() []hyperprior {
+	all := []hyperprior{{1.0 / 32, 1.5}, {0.5, 2}}
+	if c.ByHand.has(Width) {
+		all[0] = hyperprior{location: c.rate(c.ByHand[Width])}
+	}
+	byKind := map[preprocess.Kind]hyperprior{
+		preprocess.ScaledView: {1, 0}, preprocess.AxisProjection: {1, 1.5}, preprocess.AuxiliaryTask: {1, 1.5},
+	}
+	if len(c.Of(preprocess.ScaledView)) > 1 && c.ViewWeights == nil && c.LearnViewWeights {
+		byKind[preprocess.ScaledView] = hyperprior{1, 0.7}
+	}
+	if c.UseLeading {
+		byKind[preprocess.LeadingComponents] = hyperprior{1, 0.7}
+	}
+	for _, block := range c.Blocks {
+		all = append(all, byKind[block.Kind])
+	}
+	return all
+}
+
+// rate turns a width t₀ into 1/(2·t₀·t), and back. The views have a total variance of 1.
+func (c *Collection) rate(width float64) float64 {
+	return float64(c.Len()-1) / float64(c.Len()) / (4 * width)
+}
+
+// viewRates is the kernel of this width on the views alone.
+func (c *Collection) viewRates(width float64) []float64 {
+	return slices.Repeat([]float64{c.rate(width)}, len(c.Of(preprocess.ScaledView)))
+}
+
+// viewWeights returns each view's share of the rates, or nil for a lone view.
+func (c *Collection) viewWeights(viewRates []float64) []float64 {
+	views := c.Blocks[len(viewRates)-1].View + 1
+	if c.ViewWeights != nil || views == 1 {
+		return c.ViewWeights
+	}
+	weights := make([]float64, views)
+	for b, rate := range viewRates {
+		weights[c.Blocks[b].View] += rate / floats.Sum(viewRates)
+	}
+	return weights
+}

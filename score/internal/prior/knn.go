@@ -1,0 +1,99 @@
+package prior
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"facefold/graph"
+	"facefold/internal/seq"
+	"facefold/matrix"
+	"facefold/neighbors"
+	"facefold/score/internal/gp"
+	"facefold/score/internal/preprocess"
+)
+
+// knnGraph is the nearest neighbours among the items, or among a sample of them.
+type knnGraph struct {
+	block     preprocess.BlockID
+	items     []int // each node's item, ascending
+	x         matrix.F32
+	lists     neighbors.Lists
+	shortcuts []string
+}
+
+// nodeLimit is the size of a graph that need not hold every item. The others are treated as new ones.
+func (c *Collection) nodeLimit() int {
+	switch {
+	case c.Graph != nil:
+		return c.Len()
+	case c.Large:
+		return min(gp.MostNodes, (c.Len()+1)/2+1)
+	}
+	return min(gp.MostNodes, c.Len())
+}
+
+func (c *Collection) knn(ctx context.Context, block preprocess.BlockID, nodes int) (*knnGraph, error) {
+	return cached(c, fmt.Sprint("knn", block, nodes), func() (*knnGraph, error) { return c.search(ctx, block, c.Sample(nodes)) })
+}
+
+func (c *Collection) search(ctx context.Context, block preprocess.BlockID, items []int) (knn *knnGraph, err error) {
+	knn = &knnGraph{block: block, items: items, x: c.Select(block)}
+	if len(items) < c.Len() {
+		knn.x, knn.shortcuts = knn.x.Gather(items), []string{fmt.Sprintf("a graph on %d of the items", len(items))}
+	}
+	options := neighbors.Options{Seed: c.Seed}
+	if c.Large {
+		options.Search = neighbors.Approximate
+	}
+	knn.lists, err = neighbors.All(ctx, knn.x, min(c.Neighbors, len(items)-1), options)
+	if knn.lists.Approximate {
+		knn.shortcuts = append(knn.shortcuts, "approximate neighbours")
+	}
+	return knn, err
+}
+
+func (knn *knnGraph) basis(values matrix.F64) *gp.NodeBasis {
+	return &gp.NodeBasis{Block: knn.block, X: knn.x, Values: values, Neighbors: knn.lists.K, Items: knn.items}
+}
+
+// gaussianGraph returns the graph that the published methods use, or the caller's.
+func (c *Collection) gaussianGraph(ctx context.Context, nodes int) (*knnGraph, *graph.Graph, error) {
+	knn, err := c.knn(ctx, preprocess.AllViews, nodes)
+	if err != nil || c.Graph != nil {
+		return knn, c.Graph, err
+	}
+	g, err := cached(c, fmt.Sprint("graph", nodes), func() (*graph.Graph, error) {
+		return graph.Gaussian(knn.lists, graph.MeanSquaredDistance(knn.x)), nil
+	})
+	return knn, g, err
+}
+
+// unreached marks the nodes whose component holds none of the rated ones.
+func unreached(components, rated []int) []bool {
+	reached := make([]bool, len(components))
+	for _, node := range rated {
+		reached[components[node]] = true
+	}
+	return seq.Map(components, func(component int) bool { return !reached[component] })
+}
+
+// Duplicates names the set of exact and near copies of each listed item by its first item.
+// In a large collection, a sample of the others shows how close neighbours usually are.
+func (c *Collection) Duplicates(ctx context.Context, items []int) ([]int, error) {
+	var knn *knnGraph
+	var err error
+	if c.Len() <= gp.MostNodes || len(items) == c.Len() {
+		knn, err = c.knn(ctx, preprocess.PCAScores, c.Len())
+	} else {
+		knn, err = c.search(ctx, preprocess.PCAScores, seq.Distinct(append(c.Sample(gp.MostNodes/2), items...)))
+	}
+	if err != nil {
+		return nil, err
+	}
+	sets := graph.Duplicates(knn.lists)
+	return seq.Map(items, func(item int) int {
+		node, _ := slices.BinarySearch(knn.items, item)
+		return knn.items[sets[node]]
+	}), nil
+}

@@ -1,0 +1,22 @@
+package prior
+
+import (
+	"context"
+
+	"facefold/score/internal/gp"
+	"facefold/score/internal/preprocess"
+)
+
+// nearest gives each item the rating of the nearest rated one.
+type nearest struct{}
+
+func (nearest) Traits() Traits { return Traits{Name: "1nn"} }
+
+func (m nearest) Tune(context.Context, *Collection, gp.Observations) (Tuned, error) {
+	return Tuned{Prior: m, Method: m}, nil
+}
+
+func (nearest) Solve(_ context.Context, in gp.Inputs, o gp.Observations) (gp.Posterior, error) {
+	nodes := &gp.NodeBasis{Block: preprocess.AllViews, X: in.Gather(o.Items).Select(preprocess.AllViews), Values: o.Y, Neighbors: 1}
+	return gp.Posterior{Regressor: nodes.Interpolator()}, nil
+}

@@ -1,0 +1,178 @@
+package prior
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/optimize"
+
+	"facefold/internal/linalg"
+	"facefold/internal/parallel"
+	"facefold/internal/seq"
+	"facefold/matrix"
+	"facefold/score/internal/gp"
+	"facefold/score/internal/preprocess"
+	"facefold/score/internal/stats"
+)
+
+// hyperprior is Student's t on the logarithm of a hyperparameter, so that few ratings keep
+// it near its location and many can move it far. A scale of 0 holds it fixed.
+type hyperprior struct{ location, scale float64 }
+
+// cost is the negative log density at a log offset from the location, and its derivative.
+func (h hyperprior) cost(offset float64) (cost, derivative float64) {
+	const freedom = 4
+	room := freedom * stats.Square(h.scale)
+	return (freedom + 1) / 2.0 * math.Log1p(stats.Square(offset)/room), (freedom + 1) * offset / (room + stats.Square(offset))
+}
+
+// objective is the negative log posterior of a kernel's hyperparameters, each given as a log offset from its location.
+type objective struct {
+	hyperpriors []hyperprior
+	byHand      Hyperparameters
+	sets        []gp.Observations
+	distances   [][]matrix.F64 // squared, for each set and block
+}
+
+func (c *Collection) newObjective(hyperpriors []hyperprior, sets []gp.Observations) *objective {
+	distances := seq.Map(sets, func(set gp.Observations) []matrix.F64 { return seq.Map(c.Gather(set.Items).Blocks, squaredDistances) })
+	return &objective{hyperpriors, c.ByHand, sets, distances}
+}
+
+func squaredDistances(block preprocess.Block) matrix.F64 {
+	dots := gp.InnerProducts(block.X, block.X)
+	norms := seq.Tabulate(dots.Rows, func(i int) float64 { return dots.At(i, i) })
+	for i, norm := range norms {
+		for j, dot := range dots.Row(i) {
+			dots.Set(i, j, max(norm+norms[j]-2*dot, 0))
+		}
+	}
+	return dots
+}
+
+// leastNoise keeps the system positive definite in spite of float32 products.
+const leastNoise = 1e-8
+
+func (o *objective) prior(offsets []float64) gp.Exact {
+	const furthest = 16
+	value := func(i int) float64 {
+		return o.hyperpriors[i].location * math.Exp(stats.Clamp(offsets[i], -furthest, furthest))
+	}
+	rates := seq.Tabulate(len(offsets)-2, func(b int) float64 { return value(0) * value(2+b) })
+	return gp.Exact{Rates: rates, Noise: o.byHand.or(Noise, value(0)*value(1)+leastNoise)[0]}
+}
+
+// logEvidence also fills gradient, unless it is nil.
+func (o *objective) logEvidence(offsets, gradient []float64) float64 {
+	prior := o.prior(offsets)
+	results := matrix.New[float64](len(o.sets), 1+len(offsets))
+	parallel.Range(len(o.sets), 1, func(s, _ int) {
+		set, result := o.sets[s], results.Row(s)
+		covariance := matrix.New[float64](set.Len(), set.Len())
+		for b, rate := range prior.Rates {
+			linalg.Axpy(-rate, o.distances[s][b].Data, covariance.Data)
+		}
+		linalg.Exp(covariance.Data)
+		system, err := gp.Factorize(covariance, prior.Noise, set)
+		if err != nil {
+			result[0] = -1e30
+			return
+		}
+		result[0] = system.LogEvidence()
+		if gradient == nil {
+			return
+		}
+		w, partial := system.Gradient(), result[1:]
+		if !o.byHand.has(Noise) {
+			for i, share := range set.Noise {
+				partial[1] += w.At(i, i) * share * (prior.Noise - leastNoise) / 2
+			}
+		}
+		floats.Mul(w.Data, covariance.Data)
+		for b, rate := range prior.Rates {
+			partial[2+b] = -rate * linalg.Dot(w.Data, o.distances[s][b].Data) / 2
+		}
+		partial[0] = floats.Sum(partial[1:])
+	})
+	totals := linalg.TMul(linalg.Ones(results.Rows), results).Data
+	copy(gradient, totals[1:])
+	return totals[0]
+}
+
+// cost also fills gradient, unless it is nil.
+func (o *objective) cost(offsets, gradient []float64) float64 {
+	total := -o.logEvidence(offsets, gradient)
+	if gradient == nil {
+		gradient = make([]float64, len(offsets))
+	}
+	for i, h := range o.hyperpriors {
+		if h.scale == 0 {
+			gradient[i] = 0
+			continue
+		}
+		cost, derivative := h.cost(offsets[i])
+		total, gradient[i] = total+cost, derivative-gradient[i]
+	}
+	return total
+}
+
+// bestStart tries a few widths and noises, since a wide kernel with much noise
+// and a narrow one with little are often both local optima.
+func (o *objective) bestStart() []float64 {
+	best, least := make([]float64, len(o.hyperpriors)), math.Inf(1)
+	for _, start := range [][2]float64{{0, 0}, {0, 3}, {2, -4}, {3, -1}, {5, -4}, {7, -6}} {
+		offsets := make([]float64, len(o.hyperpriors))
+		offsets[0], offsets[1] = start[0]*stats.Indicator(o.hyperpriors[0].scale > 0), start[1]
+		if cost := o.cost(offsets, nil); cost < least {
+			best, least = offsets, cost
+		}
+	}
+	return best
+}
+
+// optimize returns the best offsets that L-BFGS finds in so many evaluations.
+func (o *objective) optimize(ctx context.Context, best []float64, evaluations int) []float64 {
+	var last []float64
+	cost, least, gradient := 0.0, math.Inf(1), make([]float64, len(best))
+	evaluate := func(offsets []float64) float64 {
+		if !slices.Equal(offsets, last) {
+			last, cost = slices.Clone(offsets), o.cost(offsets, gradient)
+		}
+		if cost < least {
+			best, least = last, cost
+		}
+		return cost
+	}
+	problem := optimize.Problem{
+		Func:   evaluate,
+		Grad:   func(dst, offsets []float64) { evaluate(offsets); copy(dst, gradient) },
+		Status: func() (optimize.Status, error) { return optimize.NotTerminated, ctx.Err() },
+	}
+	// A line search that stalls has still left its best point in best.
+	_, _ = optimize.Minimize(problem, best, &optimize.Settings{
+		GradientThreshold: 0.1, FuncEvaluations: evaluations, Converger: &optimize.FunctionConverge{Absolute: 0.02, Iterations: 2},
+	}, &optimize.LBFGS{})
+	return best
+}
+
+// dropUnfavoured fixes at 0 each axis and auxiliary task that does not clearly
+// raise the evidence, so that a poor description or an unrelated column does no harm.
+func (o *objective) dropUnfavoured(offsets []float64, blocks []preprocess.Block) (dropped bool) {
+	// The bar is lower for a handful of ratings, which need the help most.
+	clearly := stats.Clamp(float64(o.sets[0].Len()-12)/10, -1, 1.5)
+	for b, block := range blocks {
+		if block.Kind != preprocess.AxisProjection && block.Kind != preprocess.AuxiliaryTask {
+			continue
+		}
+		with, kept := o.logEvidence(offsets, nil), o.hyperpriors[2+b]
+		o.hyperpriors[2+b] = hyperprior{}
+		if o.logEvidence(offsets, nil) < with-clearly {
+			o.hyperpriors[2+b] = kept
+		} else {
+			dropped = true
+		}
+	}
+	return dropped
+}
