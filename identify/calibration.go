@@ -14,17 +14,17 @@ import (
 type calibration struct {
 	// Strangers holds the best score of each stranger trial, ascending. Without
 	// any, nothing is known and nobody is named.
-	Strangers []float64 `cbor:"strangers"`
-	People    int       `cbor:"people"` // behind those trials
-	Growth    float64   `cbor:"growth"` // how many times more people a real stranger meets
-	Mean      float64   `cbor:"mean"`
-	Spread    float64   `cbor:"spread"`
-	Freedom   float64   `cbor:"freedom"` // how well Spread is known
+	Strangers []float64
+	People    int     // behind those trials
+	Growth    float64 // how many times more people a real stranger meets
+	Mean      float64
+	Spread    float64
+	Freedom   float64 // how well Spread is known
 	// The log odds that a match is right, as a line in its standardised score.
-	Slope     float64 `cbor:"slope"`
-	Intercept float64 `cbor:"intercept"`
+	Slope     float64
+	Intercept float64
 	// Alike holds two people who were taken for each other as surely as most are recognised, if any.
-	Alike []int `cbor:"alike"`
+	Alike []int
 }
 
 func calibrate(ctx context.Context, rule Rule, s sample) (c calibration, err error) {

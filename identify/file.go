@@ -4,32 +4,72 @@ import (
 	"io"
 	"slices"
 
+	"facefold/internal/seq"
 	"facefold/internal/stored"
+	"facefold/matrix"
 )
 
 var format = stored.Format{Kind: "gallery", Version: 1}
 
-type galleryFile struct {
+// galleryV1 is the file. Its keys are permanent, whatever the types in memory are called.
+type galleryV1 struct {
 	Source []byte `cbor:"source"`
-	content
+	Layout struct {
+		Widths []int     `cbor:"widths"`
+		Origin []float64 `cbor:"origin"`
+	} `cbor:"layout"`
+	Photos   [][3]string `cbor:"photos"` // person, id and key
+	Features matrix.F32  `cbor:"features"`
+	Rule     struct {
+		Metric struct {
+			Mean  []float32  `cbor:"mean"`
+			Scale []float32  `cbor:"scale"`
+			Axes  matrix.F32 `cbor:"axes"`
+			Lift  float32    `cbor:"lift"`
+		} `cbor:"metric"`
+		Rows    matrix.F32 `cbor:"rows"`
+		Centres matrix.F32 `cbor:"centres"`
+	} `cbor:"rule"`
+	Calibration struct {
+		Strangers []float64 `cbor:"strangers"`
+		People    int       `cbor:"people"`
+		Growth    float64   `cbor:"growth"`
+		Mean      float64   `cbor:"mean"`
+		Spread    float64   `cbor:"spread"`
+		Freedom   float64   `cbor:"freedom"`
+		Slope     float64   `cbor:"slope"`
+		Intercept float64   `cbor:"intercept"`
+		Alike     []int     `cbor:"alike"`
+	} `cbor:"calibration"`
 }
 
 // Write saves the gallery.
-func (g *Gallery) Write(w io.Writer) error { return format.Write(w, galleryFile{g.Source, g.content}) }
+func (g *Gallery) Write(w io.Writer) error {
+	c := g.content
+	file := galleryV1{Source: g.Source, Features: c.X, Photos: seq.Map(c.Photos, func(p enrolled) [3]string { return [3]string{p.Person, p.ID, p.Key} })}
+	*(*layout)(&file.Layout), *(*calibration)(&file.Calibration) = c.Layout, c.Calibration
+	*(*metric)(&file.Rule.Metric), file.Rule.Rows, file.Rule.Centres = c.Rule.Metric, c.Rule.Rows, c.Rule.Centres
+	return format.Write(w, file)
+}
 
 // ReadGallery reads what [Gallery.Write] wrote, in this release or an earlier one.
 func ReadGallery(r io.Reader) (*Gallery, error) {
-	var file galleryFile
+	var file galleryV1
 	if err := format.Read(r, &file); err != nil {
 		return nil, err
 	}
 	if len(file.Photos) == 0 {
 		return &Gallery{Source: file.Source}, nil
 	}
-	if !file.fitsTogether() {
+	c := content{
+		Layout: layout(file.Layout), X: file.Features, Calibration: calibration(file.Calibration),
+		Photos: seq.Map(file.Photos, func(p [3]string) enrolled { return enrolled{p[0], p[1], p[2]} }),
+		Rule:   learned{metric(file.Rule.Metric), file.Rule.Rows, file.Rule.Centres},
+	}
+	if !c.fitsTogether() {
 		return nil, format.Damaged("its parts do not fit together")
 	}
-	return &Gallery{file.Source, file.content}, nil
+	return &Gallery{file.Source, c}, nil
 }
 
 func (c *content) fitsTogether() bool {

@@ -34,17 +34,16 @@ type Gallery struct {
 	content content
 }
 
-// content is a gallery as it is saved. The rule and its calibration follow from the rest.
+// content is the photos, and what was learned. The rule and its calibration follow from the rest.
 type content struct {
-	Layout      layout      `cbor:"layout"`
-	Photos      []enrolled  `cbor:"photos"`
-	X           matrix.F32  `cbor:"features"`
-	Rule        learned     `cbor:"rule"`
-	Calibration calibration `cbor:"calibration"`
+	Layout      layout
+	Photos      []enrolled
+	X           matrix.F32
+	Rule        learned
+	Calibration calibration
 }
 
 type enrolled struct {
-	_      struct{} `cbor:",toarray"`
 	Person string
 	ID     string
 	Key    string

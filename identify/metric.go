@@ -16,12 +16,12 @@ import (
 // expression. B is that of the means, whose strongest directions are traits that
 // many people share; it is all there is to learn from one photo a person.
 type metric struct {
-	Mean  []float32  `cbor:"mean"`
-	Scale []float32  `cbor:"scale"`
-	Axes  matrix.F32 `cbor:"axes"` // z becomes z − AxesᵀAxes·z
+	Mean  []float32
+	Scale []float32
+	Axes  matrix.F32 // z becomes z − AxesᵀAxes·z
 	// Lift is an extra, constant coordinate. With few columns a direction says
 	// too little, and it makes the cosine follow the distance; with many it is negligible.
-	Lift float32 `cbor:"lift"`
+	Lift float32
 }
 
 const (
@@ -127,9 +127,9 @@ func (m metric) project(x matrix.F32) matrix.F32 {
 
 // learned is the default rule, fitted. A gallery saves it, so that identifying need only search.
 type learned struct {
-	Metric  metric     `cbor:"metric"`
-	Rows    matrix.F32 `cbor:"rows"`
-	Centres matrix.F32 `cbor:"centres"` // the mean direction of each person
+	Metric  metric
+	Rows    matrix.F32
+	Centres matrix.F32 // the mean direction of each person
 }
 
 func learn(s sample) (l learned, err error) {

@@ -13,8 +13,8 @@ import (
 
 // layout says how views lie side by side in one row.
 type layout struct {
-	Widths []int     `cbor:"widths"`
-	Origin []float64 `cbor:"origin"` // subtracted from every row; see [matrix.View]
+	Widths []int
+	Origin []float64 // subtracted from every row; see [matrix.View]
 }
 
 func layoutOf(views []matrix.View) (l layout) {

@@ -1,35 +1,32 @@
 package photo
 
 import (
-	"bytes"
 	"errors"
 	"image"
-
-	"github.com/gen2brain/avif"
 )
 
+var avifCodec = newCodec(&libavif)
+
 func decodeAVIF(data []byte) (image.Image, error) {
-	img, err := avif.Decode(bytes.NewReader(data))
-	if err != nil {
-		return nil, err
+	m := avifCodec()
+	defer m.close()
+	in, info := m.store(data), m.store(make([]byte, 16))
+	// A damaged picture is reported as a success. Only a decoded one overwrites its duration.
+	const unset = "not done"
+	duration := m.store([]byte(unset))
+	decode := func(headerOnly, out uint64) {
+		m.call("decode", in, uint64(len(data)), headerOnly, 0, info, info+4, info+8, info+12, duration, out)
 	}
-	if isUnpainted(img) {
+	decode(1, 0)
+	bounds, sampleBytes := image.Rect(0, 0, m.number(info), m.number(info+4)), divideUp(m.number(info+8), 8)
+	out := m.call("malloc", uint64(4*area(bounds)*sampleBytes))
+	decode(0, out)
+	if string(m.bytes(duration, len(unset))) == unset {
 		return nil, errors.New("it has no picture")
 	}
-	return readHEIF(data).crop(img)
-}
-
-// isUnpainted spots a damaged picture, for which the decoder reports no error
-// and returns its buffer as it got it: zeros, or bytes that cannot be colours
-// premultiplied by alpha.
-func isUnpainted(img image.Image) bool {
-	pixels, size, blank := img.(image.RGBA64Image), img.Bounds().Size(), true
-	for i := min(freedBytes, size.X*size.Y-1); i < size.X*size.Y; i++ {
-		p := pixels.RGBA64At(i%size.X, i/size.X)
-		if max(p.R, p.G, p.B) > p.A {
-			return true
-		}
-		blank = blank && p.A == 0
+	img, samples := image.NewRGBA(bounds), m.bytes(out, 4*area(bounds)*sampleBytes)
+	for i := range img.Pix {
+		img.Pix[i] = samples[(i+1)*sampleBytes-1] // the high byte
 	}
-	return blank
+	return readHEIF(data).crop(img)
 }

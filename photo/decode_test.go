@@ -71,6 +71,16 @@ func TestEveryKindOfFileShowsThePicture(t *testing.T) {
 	}
 }
 
+// A decoder's buffer, once freed, has the allocator's notes over its first pixels.
+func TestTheFirstRowOfAHEIFPictureIsItsOwn(t *testing.T) {
+	want := load("testdata/topline.png")
+	for _, name := range fixtures(t, "topline.[ah]*") {
+		if _, largest := difference(testkit.Must(Decode(read(name), 0)), want); largest > 24 {
+			t.Errorf("%s: off by up to %v", name, largest)
+		}
+	}
+}
+
 func TestJPEGValuesAreLibjpegs(t *testing.T) {
 	for _, name := range fixtures(t, "libjpeg/*.jpg") {
 		got := testkit.Must(Decode(read(name), 0))
@@ -188,7 +198,7 @@ func FuzzHeaders(f *testing.F) {
 		f.Add(read(name))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		widened(data, 1)
+		untransformed(data)
 		size, err := Size(data)
 		if err == nil && (min(size.X, size.Y) < 1 || isTooLarge(size)) {
 			t.Errorf("accepted the size %v", size)

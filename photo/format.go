@@ -8,6 +8,7 @@ import (
 	"image/png"
 	"io"
 
+	"github.com/bep/imagemeta"
 	"github.com/hhrutter/tiff"
 	"golang.org/x/image/bmp"
 )
@@ -25,12 +26,12 @@ type format struct {
 const headBytes = 64
 
 var formats = []format{
-	{"JPEG", startsWith("\xff\xd8\xff"), sizeBy(jpeg.DecodeConfig), decodeBy(jpeg.Decode), jpegOrientation},
-	{"PNG", startsWith("\x89PNG\r\n\x1a\n"), sizeBy(png.DecodeConfig), decodeBy(png.Decode), pngOrientation},
+	{"JPEG", startsWith("\xff\xd8\xff"), sizeBy(jpeg.DecodeConfig), decodeBy(jpeg.Decode), exifOrientation(imagemeta.JPEG)},
+	{"PNG", startsWith("\x89PNG\r\n\x1a\n"), sizeBy(png.DecodeConfig), decodeBy(png.Decode), exifOrientation(imagemeta.PNG)},
 	{"GIF", startsWith("GIF87a", "GIF89a"), sizeBy(gif.DecodeConfig), decodeBy(gif.Decode), nil},
-	{"TIFF", startsWith("II*\x00", "MM\x00*"), sizeBy(tiff.DecodeConfig), decodeBy(tiff.Decode), tiffOrientation},
+	{"TIFF", startsWith("II*\x00", "MM\x00*"), sizeBy(tiff.DecodeConfig), decodeBy(tiff.Decode), exifOrientation(imagemeta.TIFF)},
 	{"BMP", isBMP, sizeBy(bmp.DecodeConfig), decodeBy(bmp.Decode), nil},
-	{"WebP", isWebP, webpSize, decodeWebP, webpOrientation},
+	{"WebP", isWebP, webpSize, decodeWebP, exifOrientation(imagemeta.WebP)},
 	{"Netpbm", isNetpbm, netpbmSize, decodeNetpbm, nil},
 	{"AVIF", hasBrand("avif", "avis"), heifSize, decodeAVIF, heifOrientation},
 	{"HEIC", hasBrand("heic", "heix", "heim", "heis"), heifSize, decodeHEIC, heifOrientation},

@@ -2,74 +2,58 @@ package photo
 
 import (
 	"bytes"
-	"encoding/binary"
 	"image"
 	"slices"
-
-	"github.com/gen2brain/heic"
 )
 
-// Two things that the decoder's Go wrapper gets wrong are put right here.
-const (
-	// libheif pads each row to this many samples, so that the wrapper's buffer is too small for a narrow picture.
-	shortestRow = 64
-	// The wrapper frees the buffer that it returns, and the allocator writes over its start.
-	freedBytes = 32
-)
+var heicCodec = newCodec(&libheif)
 
 func decodeHEIC(data []byte) (image.Image, error) {
-	h := readHEIF(data)
-	img, err := heic.Decode(bytes.NewReader(widened(data, h.coded.X)))
-	if err != nil {
-		return nil, err
+	const rgb, grey = 1, 2 // libheif's colour spaces, beside YCbCr
+	h, m := readHEIF(data), heicCodec()
+	defer m.close()
+	in, info := m.store(untransformed(data)), m.store(make([]byte, 20))
+	decode := func(headerOnly, out uint64) {
+		m.call("decode", in, uint64(len(data)), headerOnly, info, info+4, info+8, info+12, info+16, out)
 	}
-	switch img := img.(type) {
-	case *image.Gray:
-		img.Rect.Max.X, img.Stride = h.coded.X, libheifStride(h.coded.X, 1)
-		mendStart(img.Pix, img.Stride)
-	case *image.NRGBA:
-		img.Rect.Max.X, img.Stride = h.coded.X, libheifStride(h.coded.X, 4)
-		mendStart(img.Pix, img.Stride)
-	case *image.YCbCr:
-		if img.Rect.Max.X = h.coded.X; h.coded.X < 2*shortestRow {
-			findPlanes(img)
+	decode(1, 0)
+	size, space, chroma := image.Pt(m.number(info), m.number(info+4)), m.number(info+8), m.number(info+12)
+	bounds, room := image.Rectangle{Max: size}, libheifStride(size.X, 4)*size.Y
+	out := m.call("malloc", uint64(room))
+	decode(0, out)
+	pix := m.bytes(out, room)
+	switch space {
+	case grey:
+		return h.crop(&image.Gray{Pix: pix, Stride: libheifStride(size.X, 1), Rect: bounds})
+	case rgb:
+		img := &image.NRGBA{Pix: pix, Stride: libheifStride(size.X, 4), Rect: bounds}
+		if premultiplied := m.number(info+16) == 1; premultiplied {
+			return h.crop((*image.RGBA)(img))
 		}
-		mendStart(img.Y, img.YStride)
-		if !h.whole {
-			h.colors = jpegColors // libheif has converted the tiles to join them
-		}
-		return h.crop(h.colors.toRGBA(img))
+		return h.crop(img)
 	}
-	return h.crop(img)
+	ratio := [...]image.YCbCrSubsampleRatio{1: image.YCbCrSubsampleRatio420, 2: image.YCbCrSubsampleRatio422, 3: image.YCbCrSubsampleRatio444}[chroma]
+	img := &image.YCbCr{Y: pix, YStride: libheifStride(size.X, 1), CStride: libheifStride(divideUp(size.X, chromaSteps[ratio].X), 1), SubsampleRatio: ratio, Rect: bounds}
+	img.Cb = img.Y[img.YStride*size.Y:]
+	img.Cr = img.Cb[img.CStride*divideUp(size.Y, chromaSteps[ratio].Y):]
+	if !h.whole {
+		h.colors = jpegColors // libheif has converted the tiles to join them
+	}
+	return h.crop(h.colors.toRGBA(img))
 }
 
-// widened returns a copy of the file that claims to be wide enough for padded
-// rows, and that asks for no crop or turn, which could make it narrow again.
-func widened(data []byte, width int) []byte {
+// untransformed returns a copy of the file that asks for no crop or turn. Those are applied here, as for AVIF.
+func untransformed(data []byte) []byte {
 	data = bytes.Clone(data)
 	for _, property := range primaryProperties(data) {
-		switch {
-		case property.kind == "ispe" && len(property.body) >= 8:
-			binary.BigEndian.PutUint32(property.body[4:], uint32(max(width, 2*shortestRow)))
-		case slices.Contains([]string{"clap", "irot", "imir"}, property.kind):
+		if slices.Contains([]string{"clap", "irot", "imir"}, property.kind) {
 			copy(property.whole[4:], "irot\x00")
 		}
 	}
 	return data
 }
 
+// libheifStride is the bytes of a row, which libheif pads.
 func libheifStride(samples, sampleBytes int) int {
-	return divideUp(max(samples, shortestRow)*sampleBytes, 16) * 16
+	return divideUp(max(samples, 64)*sampleBytes, 16) * 16
 }
-
-// findPlanes points a narrow picture's planes at where they really lie in the buffer.
-func findPlanes(img *image.YCbCr) {
-	size, step := img.Rect.Size(), chromaSteps[img.SubsampleRatio]
-	img.YStride, img.CStride = libheifStride(size.X, 1), libheifStride(divideUp(size.X, step.X), 1)
-	img.Y = slices.Concat(img.Y, img.Cb, img.Cr)
-	img.Cb = img.Y[img.YStride*size.Y:]
-	img.Cr = img.Cb[img.CStride*divideUp(size.Y, step.Y):]
-}
-
-// mendStart fills the overwritten pixels from the row below.
-func mendStart(pix []uint8, stride int) { copy(pix[:freedBytes], pix[stride:]) }

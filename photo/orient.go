@@ -2,8 +2,11 @@ package photo
 
 import (
 	"bytes"
-	"encoding/binary"
+	"fmt"
 	"image"
+	"strconv"
+
+	"github.com/bep/imagemeta"
 
 	"facefold/internal/parallel"
 )
@@ -56,57 +59,21 @@ func (o orientation) apply(src *image.RGBA) *image.RGBA {
 	return out
 }
 
-const exifPrefix = "Exif\x00\x00"
-
-// tiffOrientation reads the orientation tag of a TIFF file, which is also the
-// layout of Exif data. Like a viewer, it ignores metadata that makes no sense.
-func tiffOrientation(data []byte) orientation {
-	const orientationTag, entryBytes, longType = 0x0112, 12, 4
-	data = bytes.TrimPrefix(data, []byte(exifPrefix))
-	if len(data) < 8 {
-		return orientation{}
+// exifOrientation reads the tag from files of a format. Like a viewer, it ignores metadata that makes no sense.
+func exifOrientation(format imagemeta.ImageFormat) func([]byte) orientation {
+	return func(data []byte) (found orientation) {
+		_, _ = imagemeta.Decode(imagemeta.Options{
+			R: bytes.NewReader(data), ImageFormat: format, Sources: imagemeta.EXIF,
+			ShouldHandleTag: func(tag imagemeta.TagInfo) bool { return tag.Tag == "Orientation" && tag.Namespace == "IFD0" },
+			HandleTag: func(tag imagemeta.TagInfo) error {
+				if value, _ := strconv.ParseUint(fmt.Sprint(tag.Value), 10, 8); value <= 8 {
+					found = exifOrientations[value]
+				}
+				return imagemeta.ErrStopWalking
+			},
+		})
+		return found
 	}
-	var order binary.ByteOrder = binary.BigEndian
-	if data[0] == 'I' {
-		order = binary.LittleEndian
-	}
-	directory := data[min(int(order.Uint32(data[4:])), len(data)-2):]
-	entries := directory[2:]
-	for range min(int(order.Uint16(directory)), len(entries)/entryBytes) {
-		value := uint32(order.Uint16(entries[8:]))
-		if order.Uint16(entries[2:]) == longType {
-			value = order.Uint32(entries[8:])
-		}
-		if order.Uint16(entries) == orientationTag && value <= 8 {
-			return exifOrientations[value]
-		}
-		entries = entries[entryBytes:]
-	}
-	return orientation{}
-}
-
-func jpegOrientation(data []byte) orientation {
-	const app1, startOfScan = 0xe1, 0xda
-	for rest := data[2:]; len(rest) >= 4 && rest[1] != startOfScan; {
-		end := min(2+int(binary.BigEndian.Uint16(rest[2:])), len(rest))
-		if rest[1] == app1 && hasAt(rest[:end], 4, exifPrefix) {
-			return tiffOrientation(rest[4:end])
-		}
-		rest = rest[end:]
-	}
-	return orientation{}
-}
-
-func pngOrientation(data []byte) orientation {
-	const frameBytes = 12 // a chunk's length, type and checksum
-	for rest := data[8:]; len(rest) >= frameBytes; {
-		length := min(int(binary.BigEndian.Uint32(rest)), len(rest)-frameBytes)
-		if hasAt(rest, 4, "eXIf") {
-			return tiffOrientation(rest[8:][:length])
-		}
-		rest = rest[frameBytes+length:]
-	}
-	return orientation{}
 }
 
 // then returns the orientation that does o and then next.

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"encoding/binary"
 	"image"
+	"io"
 	"slices"
 
+	"golang.org/x/image/riff"
 	"golang.org/x/image/webp"
 )
 
@@ -14,8 +16,6 @@ func isWebP(head []byte) bool { return hasAt(head, 0, "RIFF") && hasAt(head, 8, 
 func webpSize(data []byte) (image.Point, error) {
 	return sizeBy(webp.DecodeConfig)(firstWebPFrame(data))
 }
-
-func webpOrientation(data []byte) orientation { return tiffOrientation(webpChunk(data, "EXIF")) }
 
 // decodeWebP does the colour conversion itself: lossy WebP is in video range,
 // which Go's image types would read as full range, washing the photo out.
@@ -41,7 +41,7 @@ func decodeWebP(data []byte) (image.Image, error) {
 // that the decoder reads.
 func firstWebPFrame(data []byte) []byte {
 	const frameHeaderBytes, alphaFlag = 16, 0x10
-	frame := webpChunk(data, "ANMF")
+	frame := riffChunk(data, "ANMF")
 	if len(frame) < frameHeaderBytes {
 		return data
 	}
@@ -55,13 +55,13 @@ func firstWebPFrame(data []byte) []byte {
 	return still
 }
 
-func webpChunk(data []byte, name string) []byte {
-	for rest := data[12:]; len(rest) >= 8; {
-		end := min(8+int(binary.LittleEndian.Uint32(rest[4:])), len(rest))
-		if hasAt(rest, 0, name) {
-			return rest[8:end]
+func riffChunk(data []byte, name string) (body []byte) {
+	_, chunks, err := riff.NewReader(bytes.NewReader(data))
+	for err == nil && body == nil {
+		id, _, chunk, next := chunks.Next()
+		if err = next; err == nil && string(id[:]) == name {
+			body, err = io.ReadAll(chunk)
 		}
-		rest = rest[min(end+end%2, len(rest)):]
 	}
-	return nil
+	return body
 }

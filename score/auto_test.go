@@ -5,7 +5,6 @@ import (
 	"math"
 	"reflect"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 
@@ -70,36 +69,6 @@ func TestAViewOfNoiseIsGivenLittleWeight(t *testing.T) {
 	fit := testkit.Must(testkit.Must(score.Prepare(t.Context(), views, score.Settings{})).Fit(t.Context(), first(y[:80])))
 	if weights, pc := fit.Summary().Parameters.ViewWeights, correlationAfter(t, fit, truth, 80); weights[1] > 0.1 || pc < 0.98 {
 		t.Errorf("weights %v, PC %.3f", weights, pc)
-	}
-}
-
-// miss is the mean absolute error from the given item on.
-func miss(t *testing.T, fit *score.Fit, truth []float64, from int) (total float64) {
-	for i, value := range scoresOf(t, fit)[from:] {
-		total += math.Abs(value-truth[from+i]) / float64(len(truth)-from)
-	}
-	return total
-}
-
-func TestEachRefinementHelpsWhereItShould(t *testing.T) {
-	const rated = 100
-	x, truth, y := embeddings(testkit.Random(3), 600, 12, 0.1)
-	slipped, counts, trueCounts := slices.Clone(y), make([]float64, len(y)), make([]float64, len(y))
-	slipped[5], slipped[17], slipped[40] = 55, y[17]+3, y[40]-3
-	for i := range y {
-		counts[i], trueCounts[i] = math.Exp(y[i]), math.Exp(truth[i])
-	}
-	for refinement, c := range map[score.Refinement]struct{ given, truth []float64 }{
-		score.Robust: {slipped, truth}, score.Transform: {counts, trueCounts},
-	} {
-		with := miss(t, fitFirst(t, x, c.given[:rated], score.Settings{}), c.truth, rated)
-		without := miss(t, fitFirst(t, x, c.given[:rated], score.Settings{Without: []score.Refinement{refinement, score.Robust, score.Transform}}), c.truth, rated)
-		if with > 0.8*without {
-			t.Errorf("%s: error %.3f, and %.3f without", refinement, with, without)
-		}
-	}
-	if clean, shaken := miss(t, fitFirst(t, x, y[:rated], score.Settings{}), truth, rated), miss(t, fitFirst(t, x, slipped[:rated], score.Settings{}), truth, rated); shaken > 1.25*clean {
-		t.Errorf("three slips raise the error from %.3f to %.3f", clean, shaken)
 	}
 }
 

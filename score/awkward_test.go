@@ -152,3 +152,14 @@ func TestAnEndedContextStopsAFitAndSpoilsNothing(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestSVRRefusesComparisons(t *testing.T) {
+	x, _, _ := embeddings(testkit.Random(1), 40, 3, 0)
+	pairs := score.Ratings{}
+	for i := range 30 {
+		pairs.Rankings = append(pairs.Rankings, []int{i, i + 1})
+	}
+	if _, err := prepare(t, x, score.Settings{Method: score.SVR}).Fit(t.Context(), pairs); err == nil || !strings.Contains(err.Error(), "only plain scores") {
+		t.Errorf("got %v", err)
+	}
+}

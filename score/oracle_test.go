@@ -121,10 +121,8 @@ func solved(a, b mat.Matrix) *mat.Dense {
 
 // penalized returns (B⁻¹ + w·L)⁻¹ = (I + w·B·L)⁻¹·B, for L that ignores the scores' mean.
 func penalized(b *mat.Dense, x matrix.F32, w float64) *mat.Dense {
-	centring := identity(x.Rows)
-	centring.Apply(func(_, _ int, value float64) float64 { return value - 1/float64(x.Rows) }, centring)
 	var a mat.Dense
-	a.Product(b, centring, laplacian(affinities(x), true), centring)
+	a.Product(b, centring(x.Rows), laplacian(affinities(x), true), centring(x.Rows))
 	a.Scale(w, &a)
 	a.Add(&a, identity(x.Rows))
 	return solved(&a, b)

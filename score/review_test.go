@@ -62,11 +62,18 @@ func TestAuditFindsSlipsConflictsAndAContraryRater(t *testing.T) {
 	}
 }
 
-func TestTheLearningCurveRisesToTheSummary(t *testing.T) {
-	x, _, y := diffuse(testkit.Random(4), 400, 60, 0.2)
-	fit := fitFirst(t, x, y[:150], score.Settings{})
-	curve := testkit.Must(fit.LearningCurve(t.Context()))
-	if last := curve[len(curve)-1]; last.Ratings != 150 || last.PC != fit.Summary().Accuracy.ExpectedPC || curve[0].PC > last.PC-0.1 {
-		t.Errorf("curve %+v", curve)
+// Each point is compared with what so many ratings really reach on items that nobody rated.
+func TestTheLearningCurveTellsWhatFewerRatingsReach(t *testing.T) {
+	const draws = 8
+	var told, reached [3]float64
+	for seed := range uint64(draws) {
+		x, _, y := diffuse(testkit.Random(seed), 800, 60, 0.2)
+		curve := testkit.Must(fitFirst(t, x, y[:150], score.Settings{}).LearningCurve(t.Context()))
+		for at, point := range curve[len(curve)-3:] {
+			told[at] += point.PC / draws
+			reached[at] += correlationAfter(t, fitFirst(t, x, y[:point.Ratings], score.Settings{}), y, 150) / draws
+		}
 	}
+	testkit.Close(t, "PC at 54, 90 and 150 ratings", told[:], reached[:], 0.08) // the early points keep the parameters tuned on all
+	testkit.Close(t, "the end point", told[2:], reached[2:], 0.015)
 }

@@ -43,6 +43,10 @@ def main() -> None:
     y, x = np.mgrid[0:1:27j, 0:1:41j]
     picture = Image.fromarray((255 * np.dstack([x, y, (1 - x) * (1 - y)])).astype("u1"))
     save(picture, "picture.png")
+    line = Image.new("RGB", (160, 64), "black")
+    line.paste("white", (0, 0, 160, 1))
+    for extension in ["png", "heic", "avif"]:
+        save(line, f"topline.{extension}", quality=95)
 
     for extension in ["jpg", "webp", "heic", "avif", "gif", "bmp", "ppm"]:
         save(picture, f"same/plain.{extension}", quality=90)

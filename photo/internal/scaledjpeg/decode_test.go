@@ -13,7 +13,7 @@ import (
 )
 
 func fixture(name string) []byte {
-	return testkit.Must(os.ReadFile(filepath.Join("..", "..", "photo", "testdata", name)))
+	return testkit.Must(os.ReadFile(filepath.Join("..", "..", "testdata", name)))
 }
 
 var readable = []string{"grey", "444-optimised", "422-restarts", "420", "progressive", "progressive-grey"}

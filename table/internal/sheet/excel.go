@@ -13,6 +13,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"facefold/internal/memory"
+	"facefold/internal/seq"
 )
 
 const maxWorkbookBytes = 1 << 30 // unpacked
@@ -101,7 +102,7 @@ func (s *Sheet) openTab(book *excelize.File, tab string) error {
 		}
 		line++
 		cells, err := rows.Columns(excelize.Options{RawCellValue: true})
-		return Row{Line: line, Cells: cells}, err
+		return Row{Line: line, Cells: seq.Map(cells, func(cell string) string { return strings.Map(hideControls, cell) })}, err
 	}
 	return nil
 }

@@ -1,13 +1,14 @@
 package sheet
 
 import (
-	"archive/zip"
 	"fmt"
 	"io"
 	"iter"
 	"math"
 	"slices"
 	"unicode/utf8"
+
+	"github.com/xuri/excelize/v2"
 
 	"facefold/internal/parallel"
 	"facefold/matrix"
@@ -39,7 +40,9 @@ func Write(w io.Writer, format Format, batches Batches) error {
 	var out writer
 	switch format {
 	case Excel:
-		out = &excelWriter{archive: zip.NewWriter(w)}
+		book := excelize.NewFile()
+		defer book.Close()
+		out = &excelWriter{w: w, book: book}
 	case JSONLines:
 		out = jsonWriter{w}
 	case Parquet:
