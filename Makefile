@@ -16,7 +16,7 @@ ORL ?= ../shared/data/orl
 SCUT ?= ../shared/data/scut-fbp5500
 TABLES ?= methods distributions curve refinements suggest
 
-.PHONY: build demo paper paper-orl test test-arm64 lint dist
+.PHONY: build demo paper paper-orl test test-race test-arm64 lint dist
 
 build:
 	go build -o bin/ ./cmd/facefold
@@ -33,6 +33,11 @@ paper-orl: build
 
 test:
 	go test ./...
+
+# The race detector needs cgo, and slows numerical tests thirty times, so score runs those that share work.
+test-race:
+	CGO_ENABLED=1 FACEFOLD_TEST_SLOW= go test -race ./session ./encoder/... ./cmd/facefold/internal/web ./cmd/facefold/internal/bridge
+	CGO_ENABLED=1 go test -race -run 'Goroutines|Thread|LargeRoute' ./score
 
 # The packages that have SIMD kernels, on an emulated arm64 CPU. It needs qemu-aarch64.
 # Whole neighbour searches take minutes there; their kernel is still compared with its reference.

@@ -1,7 +1,11 @@
 package facefold
 
 import (
+	"context"
+	"encoding/json"
+	"fmt"
 	"image"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +13,7 @@ import (
 	"facefold/encoder"
 	"facefold/internal/seq"
 	"facefold/matrix"
+	"facefold/table"
 )
 
 // Collection is a list of items and their features. IDs, Rows, Notes, Paths
@@ -114,4 +119,75 @@ func gatherViews(items []place) []matrix.View {
 		}
 	}
 	return views
+}
+
+func featureBatches(ctx context.Context, path string, options Options, size int) batches {
+	features := table.StreamFeatures(ctx, path, options.Features)
+	if size == everything {
+		features = func(yield func(*table.Features, error) bool) { yield(table.ReadFeatures(ctx, path, options.Features)) }
+	}
+	warn := options.Report.Warn
+	return seq.Convert(features, func(f *table.Features) (*Collection, error) {
+		if warn != nil && len(f.Ignored) > 0 {
+			warn(fmt.Sprintf("%s: not taken as features: %s", path, strings.Join(f.Ignored, ", ")))
+			warn = nil
+		}
+		return fromFeatures(path, f)
+	})
+}
+
+// fromFeatures takes over the features' memory, and closes the gaps where items have none.
+func fromFeatures(path string, f *table.Features) (*Collection, error) {
+	var made *encoder.Settings
+	if f.Encoder != "" {
+		if err := json.Unmarshal([]byte(f.Encoder), &made); err != nil {
+			return nil, fmt.Errorf("%s: its record of the encoder is damaged (%w): run facefold embed again", path, err)
+		}
+	}
+	c := &Collection{IDs: f.IDs, Notes: f.Notes, Rows: make([]int, len(f.IDs))}
+	kept := 0
+	for item, missing := range f.Missing {
+		if c.Rows[item] = -1; missing {
+			continue
+		}
+		for v := 0; v < len(f.Views) && kept < item; v++ {
+			copy(f.Views[v].X.Row(kept), f.Views[v].X.Row(item))
+		}
+		c.Rows[item] = kept
+		kept++
+	}
+	if kept == 0 {
+		return c, nil
+	}
+	for _, view := range f.Views {
+		view.X = view.X.Slice(0, kept)
+		if made == nil && len(f.Views) == 1 && view.Name == "features" { // what table calls a view without a name
+			view.Name = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+		}
+		c.Views = append(c.Views, view)
+	}
+	if c.Source = sourceOf(c.Views, made); made == nil {
+		c.Source.Views[0].Header = f.Columns
+	}
+	return c, nil
+}
+
+// Features returns the collection as [table.WriteFeatures] takes it. If it
+// came from one folder of photos, the file loads with the same [Source].
+func (c *Collection) Features() *table.Features {
+	f := &table.Features{IDs: c.IDs, Notes: c.Notes, Missing: seq.Map(c.Rows, func(row int) bool { return row < 0 })}
+	if made := c.Source.Encoder(); made != nil {
+		record, _ := json.Marshal(made) // strings and finite numbers
+		f.Encoder = string(record)
+	}
+	for _, view := range c.Views {
+		if dense := view.X; dense.Rows < len(c.IDs) {
+			view.X = matrix.New[float32](len(c.IDs), dense.Cols)
+			for row, item := range c.Usable() {
+				copy(view.X.Row(item), dense.Row(row))
+			}
+		}
+		f.Views = append(f.Views, view)
+	}
+	return f
 }

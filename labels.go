@@ -31,9 +31,10 @@ type labelList struct {
 
 // read returns nil for no labels. A word that names no file is a column of the ratings, if there are any.
 func (l Labels) read(ratings string) (_ *labelList, err error) {
-	if l.From == "" {
+	switch l.From {
+	case "":
 		return nil, nil
-	} else if l.From == ByFolder {
+	case ByFolder:
 		return &labelList{}, nil
 	}
 	if _, err := os.Stat(l.From); err != nil && ratings != "" && path.Ext(l.From) == "" {

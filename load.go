@@ -4,12 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"iter"
 	"math"
+	"os"
+	"path/filepath"
+	"strings"
 
 	"facefold/encoder"
 	"facefold/internal/linalg"
 	"facefold/internal/seq"
+	"facefold/internal/words"
+	"facefold/photo"
 	"facefold/table"
 )
 
@@ -90,4 +96,94 @@ func read(ctx context.Context, paths []string, options Options, size int) batche
 		return all
 	}
 	return seq.Convert(all, func(c *Collection) (*Collection, error) { return c, c.conform(*options.Like) })
+}
+
+// open decides what kind of input path is, and checks what can be checked quickly.
+func open(ctx context.Context, path string, options Options, size int) (batches, error) {
+	files, err := FindPhotos(ctx, path)
+	if errors.Is(err, errFeatures) {
+		return featureBatches(ctx, path, options, size), nil
+	} else if err != nil {
+		return nil, err
+	}
+	embedder, err := openEmbedder(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	return embedded(ctx, embedder, files, size), nil
+}
+
+var errFeatures = errors.New("it holds features, and photos are needed here")
+
+// FindPhotos lists the photos of an input. It is an error if there are none.
+func FindPhotos(ctx context.Context, path string) ([]photo.File, error) {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w: give a folder of photos or a feature file", path, fs.ErrNotExist)
+	} else if err != nil {
+		return nil, err
+	}
+	if !info.IsDir() && filepath.Ext(path) != "" && !photo.HasPhotoExtension(path) {
+		return nil, fmt.Errorf("%s: %w", path, errFeatures)
+	}
+	files, err := photo.Find(ctx, path)
+	if err != nil || len(files) > 0 {
+		return files, err
+	}
+	if table.IsParquetFolder(path) {
+		return nil, fmt.Errorf("%s: %w", path, errFeatures)
+	}
+	return nil, fmt.Errorf("%s holds no photos, and no .parquet parts", path)
+}
+
+// WouldRead tells whether a file of this name, put in the folder, would count as part of that input.
+func WouldRead(ctx context.Context, folder, name string) bool {
+	if !strings.EqualFold(filepath.Ext(name), ".parquet") {
+		return photo.HasPhotoExtension(name)
+	}
+	_, err := FindPhotos(ctx, folder)
+	return errors.Is(err, errFeatures)
+}
+
+// Notice tells what was decided or left out, with a list if there is one.
+type Notice struct {
+	Text    string
+	Details []string
+}
+
+func (o Options) say(format string, args ...any) {
+	if o.Notify != nil {
+		o.Notify(Notice{Text: fmt.Sprintf(format, args...)})
+	}
+}
+
+// notify says nothing if there are no details.
+func (o Options) notify(details []string, format string, args ...any) {
+	if o.Notify != nil && len(details) > 0 {
+		o.Notify(Notice{fmt.Sprintf(format, args...), details})
+	}
+}
+
+// unusable lists the items that have no features, each with the reason.
+func (c *Collection) unusable() (problems []string) {
+	for item, row := range c.Rows {
+		if row < 0 {
+			problems = append(problems, c.IDs[item]+": "+c.Notes[item])
+		}
+	}
+	return problems
+}
+
+// noticed passes the batches on, and at their end reports the items that have no features.
+func (o Options) noticed(all batches) batches {
+	return func(yield func(*Collection, error) bool) {
+		var problems []string
+		for batch, err := range all {
+			if !yield(batch, err) || err != nil {
+				return
+			}
+			problems = append(problems, batch.unusable()...)
+		}
+		o.notify(problems, "No features for %s:", words.Count(len(problems), "item"))
+	}
 }

@@ -159,7 +159,7 @@ func TestRefusals(t *testing.T) {
 		two + ` has an item "q"`:      {one, two},
 		"holds no photos":             {t.TempDir()},
 		"does not exist":              {two, "absent"},
-		"no item can be used":                  {filepath.Join(threePhotos(t), "face001.jpg")},
+		"no item can be used":         {filepath.Join(threePhotos(t), "face001.jpg")},
 	} {
 		if _, err := Load(t.Context(), inputs, pixels); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -3,9 +3,11 @@ package entropy
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 
+	"facefold/internal/seq"
 	"facefold/matrix"
 )
 
@@ -89,4 +91,34 @@ func (m *measurement) notes(scales []Scale) (notes []string) {
 	note(found, "The dimension falls from %.1f at the shortest distances to a steady %.1f from %.3g on, as it does when noise surrounds a manifold of that dimension.",
 		scales[0].Dimension, level.Dimension, level.Distance)
 	return notes
+}
+
+// compareGroups measures the rows of each label. Entropies at different
+// dimensions have different units, so all are given at the groups' median one.
+func compareGroups(ctx context.Context, x matrix.F32, options Options) (groups []Group, shared int, err error) {
+	_, members := seq.Group(options.Groups)
+	members = seq.Filter(members, func(rows []int) bool { return options.Groups[rows[0]] != "" })
+	groups = seq.Map(members, func(rows []int) Group { return Group{Name: options.Groups[rows[0]]} })
+	measured := make([]*measurement, len(groups))
+	var dimensions []float64
+	for g := range groups {
+		switch measured[g], err = measure(ctx, x.Gather(members[g]), options); {
+		case errors.Is(err, errTooFew):
+			groups[g].Problem = err.Error()
+		case err != nil:
+			return nil, 0, err
+		default:
+			dimensions = append(dimensions, measured[g].dimension)
+		}
+	}
+	if len(dimensions) == 0 {
+		return nil, 0, errors.New("no group has enough distinct items for an estimate, which needs five, or three more than k")
+	}
+	shared = cmp.Or(options.Dimension, rounded(median(dimensions)))
+	for g, m := range measured {
+		if m != nil {
+			groups[g].Figures = new(m.figures(shared))
+		}
+	}
+	return groups, shared, nil
 }

@@ -4,12 +4,15 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"facefold/internal/parallel"
+	"facefold/internal/seq"
+	"facefold/neighbors"
 )
 
 // A profile holds, for the first, second... neighbour within some set of rows,
@@ -67,11 +70,7 @@ func (s *sample) beyond() []float64 {
 		mean += float64(s.row(i * s.x.Rows / rows)[middle-1]) / float64(rows)
 	}
 	power := math.Log(mean) / math.Log(float64(middle)/float64(s.depth))
-	shares := make([]float64, s.depth)
-	for t := range shares {
-		shares[t] = math.Pow(1+2*float64(t+1)/float64(s.depth), power)
-	}
-	return shares
+	return seq.Tabulate(s.depth, func(t int) float64 { return math.Pow(1+2*float64(t+1)/float64(s.depth), power) })
 }
 
 // replicates are profiles of subsets, from which follows the sampling error of any statistic.
@@ -98,10 +97,7 @@ func (s *sample) replicate(ctx context.Context, seed uint64) (*replicates, error
 	}
 	r := &replicates{ladder: s.ladder(n / 2), profiles: make([]profile, 2*splits)}
 	return r, parallel.Blocks(ctx, splits, 1, func(split, _ int) {
-		side := make([]uint8, n)
-		for i := range side {
-			side[i] = uint8(i / (n / 2)) // an odd row out gets side 2
-		}
+		side := seq.Tabulate(n, func(i int) uint8 { return uint8(i / (n / 2)) }) // an odd row out gets side 2
 		rand.New(rand.NewPCG(seed, uint64(split))).Shuffle(n, func(i, j int) { side[i], side[j] = side[j], side[i] })
 		halves := s.profiles(side)
 		copy(r.profiles[2*split:], halves[:])
@@ -110,18 +106,12 @@ func (s *sample) replicate(ctx context.Context, seed uint64) (*replicates, error
 
 // variance returns the sampling variance of a statistic of all the rows.
 func (r *replicates) variance(statistic func(ladder, profile) float64) float64 {
-	values := make([]float64, len(r.profiles))
-	for i, p := range r.profiles {
-		values[i] = statistic(r.ladder, p)
-	}
+	values := seq.Map(r.profiles, func(p profile) float64 { return statistic(r.ladder, p) })
 	if r.jackknife {
 		return float64(len(values)-1) * stat.PopVariance(values, nil)
 	}
 	// Each half has twice the variance of the whole, and their difference four times.
-	differences := make([]float64, len(values)/2)
-	for i := range differences {
-		differences[i] = values[2*i] - values[2*i+1]
-	}
+	differences := seq.Tabulate(len(values)/2, func(i int) float64 { return values[2*i] - values[2*i+1] })
 	return floats.Dot(differences, differences) / float64(4*len(differences))
 }
 
@@ -132,4 +122,50 @@ func (r *replicates) margin(n int, statistic func(ladder, profile) float64) floa
 		freedom = min(freedom, len(r.profiles)/2)
 	}
 	return distuv.StudentsT{Sigma: 1, Nu: float64(freedom)}.Quantile(0.975) * math.Sqrt(r.variance(statistic))
+}
+
+// scales follows the dimension to ever longer edges. Where the neighbour lists
+// end, it goes on with searches in smaller and smaller random subsets.
+func (m *measurement) scales(ctx context.Context, seed uint64) ([]Scale, error) {
+	const smallest, rowsPerLevel = 40, 600
+	scales := m.scalesOf(m.x.Rows, m.depth, m.whole.shares, median(m.reaches))
+	order := rand.New(rand.NewPCG(seed, 0)).Perm(m.x.Rows)
+	for size := m.x.Rows / listShrink; size >= smallest; size /= listShrink {
+		depth, parts := min(m.depth, size-1), max(min(rowsPerLevel, m.x.Rows)/size, 1)
+		shares, reaches := make([]float64, depth), []float64(nil)
+		for rows := range slices.Chunk(order[:parts*size], size) {
+			part := &sample{x: m.x.Gather(rows), gamma: m.gamma}
+			lists, err := neighbors.All(ctx, part.x, depth, neighbors.Options{Seed: seed})
+			if err != nil {
+				return nil, err
+			}
+			part.keep(lists)
+			floats.AddScaled(shares, 1/float64(parts), part.profiles(make([]uint8, size))[0].shares)
+			reaches = append(reaches, part.reaches...)
+		}
+		scales = append(scales, m.scalesOf(size, depth, shares, median(reaches))...)
+	}
+	return scales, nil
+}
+
+func (s *sample) scalesOf(n, depth int, shares []float64, reach float64) (scales []Scale) {
+	growths, squares := s.stepGrowths(newLadder(n, s.k, depth, 4, listShrink), profile{shares: shares})
+	for q, growth := range growths {
+		scales = append(scales, Scale{Distance: math.Sqrt(squares[q]) * math.Pow(reach/float64(s.k), 1/s.gamma), Dimension: s.fromGrowth(growth)})
+	}
+	return scales
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+// plateau finds the first three scales that agree on a dimension well below that of the shortest.
+func plateau(scales []Scale) (Scale, bool) {
+	for q := 1; q+2 < len(scales); q++ {
+		run := []float64{scales[q].Dimension, scales[q+1].Dimension, scales[q+2].Dimension}
+		wide := scales[q+2].Distance > 1.2*scales[q].Distance // in high dimensions they lie too close to tell
+		if wide && slices.Max(run) < 1.12*slices.Min(run) && 1.6*slices.Max(run) < scales[0].Dimension {
+			return Scale{Distance: scales[q].Distance, Dimension: median(run)}, true
+		}
+	}
+	return Scale{}, false
 }

@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"slices"
 
 	"golang.org/x/text/unicode/norm"
 
 	"facefold/identify"
+	"facefold/internal/seq"
 	"facefold/matrix"
 )
 
@@ -92,17 +92,10 @@ func Identification(ctx context.Context, views []matrix.View, people []string, p
 }
 
 // rowsByPerson lists the rows of each person who has at least fewest.
-func rowsByPerson(people []string, fewest int) (groups [][]int) {
-	rows := map[string][]int{}
-	for row, person := range people {
-		rows[person] = append(rows[person], row)
-	}
-	for _, person := range slices.Sorted(maps.Keys(rows)) {
-		if len(rows[person]) >= fewest {
-			groups = append(groups, rows[person])
-		}
-	}
-	return groups
+func rowsByPerson(people []string, fewest int) [][]int {
+	_, groups := seq.Group(people)
+	slices.SortFunc(groups, func(a, b []int) int { return cmp.Compare(people[a[0]], people[b[0]]) })
+	return seq.Filter(groups, func(rows []int) bool { return len(rows) >= fewest })
 }
 
 type peopleSplit struct{ enrolled, unseen, strangers []int }
@@ -126,13 +119,7 @@ func splitPeople(groups [][]int, enrolled, strangers int, random *rand.Rand) (sp
 
 // name returns the name that each row of the views is given, or "".
 func (s peopleSplit) name(ctx context.Context, views []matrix.View, people []string, settings identify.Settings) ([]string, error) {
-	var photos identify.Photos
-	for _, view := range views {
-		photos.Views = append(photos.Views, view.Gather(s.enrolled))
-	}
-	for _, row := range s.enrolled {
-		photos.People, photos.IDs = append(photos.People, people[row]), append(photos.IDs, "")
-	}
+	photos := identify.Photos{Views: matrix.GatherViews(views, s.enrolled), People: seq.At(people, s.enrolled), IDs: make([]string, len(s.enrolled))}
 	if len(s.strangers) == 0 {
 		return identify.BestMatches(ctx, settings.Rule, photos.Views, photos.People, views)
 	}
@@ -145,24 +132,12 @@ func (s peopleSplit) name(ctx context.Context, views []matrix.View, people []str
 		return nil, err
 	}
 	matches, err := identifier.Identify(ctx, views)
-	named := make([]string, len(matches))
-	for row, match := range matches {
-		named[row] = match.Person
-	}
-	return named, err
+	return seq.Map(matches, func(match identify.Match) string { return match.Person }), err
 }
 
 type namingShares struct{ unseen, all, strangers float64 }
 
 func (sum *namingShares) add(split peopleSplit, named, people []string) {
-	share := func(rows []int, counts func(row int) bool) (share float64) {
-		for _, row := range rows {
-			if counts(row) {
-				share++
-			}
-		}
-		return share / float64(max(len(rows), 1))
-	}
 	right := func(row int) bool { return norm.NFC.String(named[row]) == norm.NFC.String(people[row]) }
 	sum.unseen += share(split.unseen, right)
 	sum.all += share(slices.Concat(split.enrolled, split.unseen), right)

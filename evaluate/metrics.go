@@ -1,3 +1,5 @@
+// Package evaluate measures scoring and identification on data that they have
+// not seen. It owns the splits and the metrics; the methods are the other packages'.
 package evaluate
 
 import (
@@ -7,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"facefold/internal/seq"
 	"facefold/score"
 )
 
@@ -46,20 +49,12 @@ type outcome struct {
 
 func (o outcome) miss() float64 { return o.estimate.Score - o.truth.Value }
 
-func column(outcomes []outcome, of func(outcome) float64) []float64 {
-	values := make([]float64, len(outcomes))
-	for i, o := range outcomes {
-		values[i] = of(o)
-	}
-	return values
-}
-
 func average(outcomes []outcome, of func(outcome) float64) float64 {
-	return stat.Mean(column(outcomes, of), nil)
+	return stat.Mean(seq.Map(outcomes, of), nil)
 }
 
-func share(outcomes []outcome, holds func(outcome) bool) float64 {
-	return 1 - float64(len(slices.DeleteFunc(slices.Clone(outcomes), holds)))/float64(len(outcomes))
+func share[T any](all []T, holds func(T) bool) float64 {
+	return float64(len(seq.Filter(all, holds))) / float64(max(len(all), 1))
 }
 
 // measure returns the metrics that suit the ratings. Some may be NaN.
@@ -67,8 +62,8 @@ func measure(outcomes []outcome, ratings score.Ratings) map[Metric]float64 {
 	if ratings.Classes != nil {
 		return map[Metric]float64{Accuracy: share(outcomes, func(o outcome) bool { return o.estimate.Class == o.truth.Class })}
 	}
-	given := column(outcomes, func(o outcome) float64 { return o.truth.Value })
-	scores := column(outcomes, func(o outcome) float64 { return o.estimate.Score })
+	given := seq.Map(outcomes, func(o outcome) float64 { return o.truth.Value })
+	scores := seq.Map(outcomes, func(o outcome) float64 { return o.estimate.Score })
 	m := map[Metric]float64{PC: stat.Correlation(given, scores, nil), Spearman: stat.Correlation(ranks(given), ranks(scores), nil)}
 	if ratings.Rankings != nil {
 		m[Accuracy] = pairsRight(outcomes, ratings.Rankings)
@@ -79,7 +74,7 @@ func measure(outcomes []outcome, ratings score.Ratings) map[Metric]float64 {
 	m[RMSE] = math.Sqrt(average(outcomes, func(o outcome) float64 { return o.miss() * o.miss() }))
 	m[Coverage] = share(outcomes, func(o outcome) bool { return o.estimate.Low <= o.truth.Value && o.truth.Value <= o.estimate.High })
 	m[Width] = average(outcomes, func(o outcome) float64 { return o.estimate.High - o.estimate.Low })
-	if spread := slices.DeleteFunc(slices.Clone(outcomes), func(o outcome) bool { return o.truth.Spread == 0 }); 2*len(spread) > len(outcomes) {
+	if spread := seq.Filter(outcomes, func(o outcome) bool { return o.truth.Spread != 0 }); 2*len(spread) > len(outcomes) {
 		m[EpsilonError] = average(spread, func(o outcome) float64 { return 1 - math.Exp(-math.Pow(o.miss()/o.truth.Spread, 2)/2) })
 	}
 	byRating := slices.SortedStableFunc(slices.Values(outcomes), func(a, b outcome) int { return cmp.Compare(a.truth.Value, b.truth.Value) })
@@ -90,13 +85,12 @@ func measure(outcomes []outcome, ratings score.Ratings) map[Metric]float64 {
 
 // ranks gives tied values their mean rank.
 func ranks(values []float64) []float64 {
-	sorted, ranks := slices.Sorted(slices.Values(values)), make([]float64, len(values))
-	for i, value := range values {
+	sorted := slices.Sorted(slices.Values(values))
+	return seq.Map(values, func(value float64) float64 {
 		first, _ := slices.BinarySearch(sorted, value)
 		past, _ := slices.BinarySearch(sorted, math.Nextafter(value, math.Inf(1)))
-		ranks[i] = float64(first+past) / 2
-	}
-	return ranks
+		return float64(first+past) / 2
+	})
 }
 
 // pairsRight judges the test items that follow each other in a ranking.

@@ -192,7 +192,8 @@ func (s *scoring) plan(ctx context.Context, report *Report) (series [][]split, e
 }
 
 func (s *scoring) run(ctx context.Context, method score.Method, splits []split, advance func()) (results []Result, err error) {
-	measured := make([]map[string][]map[Metric]float64, len(s.columns)) // by column, subgroup and split
+	type bySubgroup = map[string][]map[Metric]float64 // and then by split
+	measured := seq.Tabulate(len(s.columns), func(int) bySubgroup { return bySubgroup{} })
 	trained := 0
 	for _, cut := range splits {
 		estimates, err := s.estimate(ctx, method, cut)
@@ -200,9 +201,6 @@ func (s *scoring) run(ctx context.Context, method score.Method, splits []split, 
 			return nil, err
 		}
 		for c, ratings := range s.columns {
-			if measured[c] == nil {
-				measured[c] = map[string][]map[Metric]float64{}
-			}
 			for subgroup, outcomes := range s.outcomes(c, cut.test, estimates[c]) {
 				measured[c][subgroup] = append(measured[c][subgroup], measure(outcomes, ratings))
 			}
@@ -210,9 +208,9 @@ func (s *scoring) run(ctx context.Context, method score.Method, splits []split, 
 		trained += len(cut.train)
 		advance()
 	}
-	for c, bySubgroup := range measured {
-		for _, subgroup := range slices.Sorted(maps.Keys(bySubgroup)) {
-			runs := bySubgroup[subgroup]
+	for c, subgroups := range measured {
+		for _, subgroup := range slices.Sorted(maps.Keys(subgroups)) {
+			runs := subgroups[subgroup]
 			results = append(results, Result{s.columns[c].Name, method, (trained + len(splits)/2) / len(splits), subgroup, len(runs), spreads(runs)})
 		}
 	}

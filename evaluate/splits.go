@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"facefold/internal/seq"
 	"facefold/score"
 )
 
@@ -19,15 +20,8 @@ type splitter struct {
 }
 
 func newSplitter(truths []score.Truth, groupOf []int, seed uint64) splitter {
-	s, place := splitter{random: rand.New(rand.NewPCG(seed, 1))}, map[int]int{}
-	for _, truth := range truths {
-		at, known := place[groupOf[truth.Item]]
-		if !known {
-			at, place[groupOf[truth.Item]], s.groups = len(s.groups), len(s.groups), append(s.groups, nil)
-		}
-		s.groups[at] = append(s.groups[at], truth)
-	}
-	return s
+	_, members := seq.Group(seq.Map(truths, func(truth score.Truth) int { return groupOf[truth.Item] }))
+	return splitter{seq.Map(members, func(at []int) []score.Truth { return seq.At(truths, at) }), rand.New(rand.NewPCG(seed, 1))}
 }
 
 func (s splitter) shuffled() [][]score.Truth {
@@ -45,12 +39,8 @@ func (s splitter) ordered() [][]score.Truth {
 	return groups
 }
 
-func itemsOf(groups ...[]score.Truth) (items []int) {
-	for _, truth := range slices.Concat(groups...) {
-		items = append(items, truth.Item)
-	}
-	slices.Sort(items)
-	return items
+func itemsOf(groups ...[]score.Truth) []int {
+	return seq.Distinct(seq.Map(slices.Concat(groups...), func(truth score.Truth) int { return truth.Item }))
 }
 
 // folds deals each run of count groups, in order of rating, to the folds at random.
@@ -64,11 +54,9 @@ func (s splitter) folds(count int) ([]split, error) {
 			dealt[fold] = append(dealt[fold], run[i])
 		}
 	}
-	splits := make([]split, count)
-	for fold := range splits {
-		splits[fold] = split{itemsOf(slices.Concat(slices.Concat(dealt[:fold], dealt[fold+1:])...)...), itemsOf(dealt[fold]...)}
-	}
-	return splits, nil
+	return seq.Tabulate(count, func(fold int) split {
+		return split{itemsOf(slices.Concat(slices.Concat(dealt[:fold], dealt[fold+1:])...)...), itemsOf(dealt[fold]...)}
+	}), nil
 }
 
 // draw trains on count items and tests on the groups that it left untouched.
@@ -104,13 +92,10 @@ func (s splitter) draw(count int, stratified bool) (split, error) {
 
 // given tests on the listed items, and trains on the groups that hold none of them.
 func (s splitter) given(test []int) (cut split, withheld int) {
-	listed := map[int]bool{}
-	for _, item := range test {
-		listed[item] = true
-	}
+	listed := seq.Set(test)
 	for _, group := range s.groups {
 		items := itemsOf(group)
-		tested := slices.DeleteFunc(slices.Clone(items), func(item int) bool { return !listed[item] })
+		tested := seq.Filter(items, func(item int) bool { return listed[item] })
 		if len(tested) == 0 {
 			cut.train = append(cut.train, items...)
 		} else {

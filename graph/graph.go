@@ -1,3 +1,5 @@
+// Package graph joins items to their nearest neighbours, and works with the
+// Laplacian of the result: solves, smoothest modes, and fusion of several graphs.
 package graph
 
 import (
@@ -6,6 +8,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"facefold/internal/linalg"
 	"facefold/internal/parallel"
@@ -52,12 +56,12 @@ func Fuse(graphs []*Graph, shares []float64) (*Graph, error) {
 	}
 	return assemble(n, func(yield func(Edge) bool) {
 		for i, g := range graphs {
-			scale := shares[i] * float64(n) / sum(g.Degrees())
+			scale := shares[i] * float64(n) / floats.Sum(g.Degrees())
 			for edge := range g.Edges {
 				yield(Edge{edge.From, edge.To, edge.Weight * scale})
 			}
 		}
-	}, sum), nil
+	}, floats.Sum), nil
 }
 
 // assemble reads edges twice, to its end. The weights listed for one pair of
@@ -105,13 +109,6 @@ func assemble(n int, edges func(yield func(Edge) bool), combine func(weights []f
 }
 
 const nodesPerTask = 512
-
-func sum(values []float64) (total float64) {
-	for _, value := range values {
-		total += value
-	}
-	return total
-}
 
 // Len returns the number of nodes.
 func (g *Graph) Len() int { return len(g.start) - 1 }

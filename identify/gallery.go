@@ -130,12 +130,7 @@ func (g *Gallery) Remove(ctx context.Context, people ...string) error {
 var ErrNotEnrolled = errors.New("not in the gallery")
 
 func (g *Gallery) except(drop func(row int, p enrolled) bool) ([]enrolled, matrix.F32) {
-	var rows []int
-	for row, p := range g.content.Photos {
-		if !drop(row, p) {
-			rows = append(rows, row)
-		}
-	}
+	rows := seq.Where(len(g.content.Photos), func(row int) bool { return !drop(row, g.content.Photos[row]) })
 	return seq.At(g.content.Photos, rows), g.content.X.Gather(rows)
 }
 
@@ -145,11 +140,7 @@ func (g *Gallery) rebuild(ctx context.Context, l layout, photos []enrolled, x ma
 		g.content = content{}
 		return nil
 	}
-	order := make([]int, len(photos))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int {
+	order := seq.Order(len(photos), func(a, b int) int {
 		return cmp.Or(strings.Compare(photos[a].Person, photos[b].Person), strings.Compare(photos[a].ID, photos[b].ID))
 	})
 	c := content{Layout: l, Photos: seq.At(photos, order), X: x.Gather(order)}
@@ -165,20 +156,13 @@ func (g *Gallery) rebuild(ctx context.Context, l layout, photos []enrolled, x ma
 }
 
 func (c *content) sample() (sample, []string) {
-	people := make([]string, len(c.Photos))
-	for i, p := range c.Photos {
-		people[i] = p.Person
-	}
-	return newSample(c.X, c.Layout.Widths, people)
+	return newSample(c.X, c.Layout.Widths, seq.Map(c.Photos, func(p enrolled) string { return p.Person }))
 }
 
 // People returns the names in order, and how many photos each person has.
 func (g *Gallery) People() (names []string, photos []int) {
 	s, names := g.content.sample()
-	for _, rows := range s.members {
-		photos = append(photos, len(rows))
-	}
-	return names, photos
+	return names, seq.Map(s.members, func(rows []int) int { return len(rows) })
 }
 
 // Alike returns two people who look so alike that they may be one, or nil.

@@ -71,17 +71,8 @@ type sample struct {
 
 // newSample numbers the people in the order in which they first appear, and lists them.
 func newSample[Name comparable](x matrix.F32, widths []int, people []Name) (s sample, names []Name) {
-	s = sample{x: x, widths: widths, owner: make([]int, len(people))}
-	numbers := map[Name]int{}
-	for row, name := range people {
-		person, known := numbers[name]
-		if !known {
-			person, numbers[name] = len(names), len(names)
-			names, s.members = append(names, name), append(s.members, nil)
-		}
-		s.owner[row], s.members[person] = person, append(s.members[person], row)
-	}
-	return s, names
+	owner, members := seq.Group(people)
+	return sample{x, widths, owner, members}, seq.Map(members, func(rows []int) Name { return people[rows[0]] })
 }
 
 // subset returns a sample of the listed rows, and the number in s of each of its people.
@@ -106,9 +97,6 @@ func (s sample) thinned(limit int) sample {
 
 // spaced returns at most count evenly spaced elements.
 func spaced[T any](all []T, count int) []T {
-	some := make([]T, min(count, len(all)))
-	for i := range some {
-		some[i] = all[i*len(all)/len(some)]
-	}
-	return some
+	count = min(count, len(all))
+	return seq.Tabulate(count, func(i int) T { return all[i*len(all)/count] })
 }

@@ -3,6 +3,8 @@ package identify
 import (
 	"context"
 	"slices"
+
+	"facefold/internal/seq"
 )
 
 // A trial is an enrolled photo, matched against a gallery that was fitted without it.
@@ -51,10 +53,8 @@ func memberTrials(ctx context.Context, rule Rule, s sample) (trials []trial, err
 		}
 		tried = spaced(tried, 2*enoughPeople)
 		slices.Sort(tried)
-		more, err := try(ctx, rule, s, tried, func(row int) bool {
-			_, found := slices.BinarySearch(tried, row)
-			return found
-		})
+		isTried := seq.Set(tried)
+		more, err := try(ctx, rule, s, tried, func(row int) bool { return isTried[row] })
 		if err != nil {
 			return nil, err
 		}
@@ -68,13 +68,7 @@ func try(ctx context.Context, rule Rule, s sample, tried []int, leftOut func(row
 	if len(tried) == 0 {
 		return nil, nil
 	}
-	var kept []int
-	for row := range s.x.Rows {
-		if !leftOut(row) {
-			kept = append(kept, row)
-		}
-	}
-	rest, people := s.subset(kept)
+	rest, people := s.subset(seq.Where(s.x.Rows, func(row int) bool { return !leftOut(row) }))
 	m, err := rule.fit(rest)
 	if err != nil {
 		return nil, err

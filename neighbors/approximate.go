@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"facefold/internal/parallel"
+	"facefold/internal/seq"
 )
 
 const (
@@ -46,10 +47,7 @@ func searchApproximately(ctx context.Context, s *set, seed uint64) error {
 // pair, ascending, how many other cells the rows must visit to meet.
 func sampleRanks(ctx context.Context, s *set, c *cells, random *rand.Rand) ([]int, error) {
 	const samples, pairsEach = 600, 10
-	rows := make([]int32, samples)
-	for i := range rows {
-		rows[i] = random.Int32N(int32(s.x.Rows))
-	}
+	rows := seq.Tabulate(samples, func(int) int32 { return random.Int32N(int32(s.x.Rows)) })
 	truth := s.choose(rows, s.K+1) // the first of each list is the row itself
 	if err := searchAmong(ctx, truth, s.withLists(0)); err != nil {
 		return nil, err

@@ -3,8 +3,13 @@ package neighbors
 import (
 	"context"
 	"fmt"
+	"hash/maphash"
+	"slices"
+	"unsafe"
 
 	"facefold/internal/memory"
+	"facefold/internal/parallel"
+	"facefold/internal/seq"
 	"facefold/matrix"
 )
 
@@ -110,4 +115,58 @@ func Query(ctx context.Context, x, queries matrix.F32, k int) (Lists, error) {
 func checkMemory(x matrix.F32, lists, k int) error {
 	bytes := float64(x.Rows)*float64(2*x.Cols+100) + 8*float64(lists)*float64(k)
 	return memory.Check(fmt.Sprintf("finding %d neighbours among %d × %d features", k, x.Rows, x.Cols), bytes)
+}
+
+// copies lists, for each distinct row in order of appearance, the rows equal
+// to it. Searching for one of each keeps m copies from costing m² distances.
+type copies [][]int32
+
+func groupCopies(x matrix.F32) copies {
+	seed, hashes := maphash.MakeSeed(), make([]uint64, x.Rows)
+	parallel.Range(x.Rows, 1024, func(from, to int) {
+		for i := from; i < to; i++ {
+			hashes[i] = maphash.Bytes(seed, unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(x.Row(i)))), 4*x.Cols))
+		}
+	})
+	all, groups := sequence(x.Rows), make(copies, 0, x.Rows)
+	byHash := make(map[uint64]int32, x.Rows)
+	for i, hash := range hashes {
+		if g, seen := byHash[hash]; seen && slices.Equal(x.Row(i), x.Row(int(groups[g][0]))) {
+			groups[g] = append(groups[g], int32(i))
+		} else {
+			byHash[hash] = int32(len(groups))
+			groups = append(groups, all[i:i+1:i+1])
+		}
+	}
+	return groups
+}
+
+func (c copies) distinct(x matrix.F32) matrix.F32 {
+	return x.Gather(seq.Map(c, func(group []int32) int { return int(group[0]) }))
+}
+
+// expand turns the lists of the distinct rows into lists of k for all rows.
+func (c copies) expand(distinct Lists, rows, k int) Lists {
+	lists := newLists(rows, k)
+	lists.Approximate, lists.Recall = distinct.Approximate, distinct.Recall
+	parallel.Range(len(c), 1024, func(from, to int) {
+		for g := from; g < to; g++ {
+			near, squared := distinct.Row(g)
+			for _, i := range c[g] {
+				lists.insertGroup(i, c[g], 0)
+				for r, other := range near {
+					lists.insertGroup(i, c[other], squared[r])
+				}
+			}
+		}
+	})
+	return lists
+}
+
+func (l *Lists) insertGroup(i int32, group []int32, squared float32) {
+	for _, j := range group {
+		if j != i && !l.insert(int(i), j, squared) {
+			return
+		}
+	}
 }

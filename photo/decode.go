@@ -1,3 +1,7 @@
+// Package photo finds photos in folders, decodes them upright, resizes them,
+// and finds and aligns the faces in them.
+//
+// Every image that it returns is an opaque [image.RGBA] whose bounds start at (0, 0).
 package photo
 
 import (
@@ -5,9 +9,16 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"image/gif"
 	"image/jpeg"
+	"image/png"
 	"io"
+	"slices"
 	"strings"
+
+	"github.com/bep/imagemeta"
+	"github.com/hhrutter/tiff"
+	"golang.org/x/image/bmp"
 
 	"facefold/internal/memory"
 	"facefold/photo/internal/scaledjpeg"
@@ -129,4 +140,63 @@ func (f *format) unreadable(cause error) error {
 	}
 	detail, _, _ := strings.Cut(cause.Error(), "\n")
 	return fmt.Errorf("the %s file is damaged or of an unusual kind (%s): copy it again, or save it as an ordinary JPEG", f.name, detail)
+}
+
+// A format is one kind of photo file.
+type format struct {
+	name        string
+	matches     func(head []byte) bool
+	size        func(data []byte) (image.Point, error) // from the header alone
+	decode      func(data []byte) (image.Image, error)
+	orientation func(data []byte) orientation // nil if decode returns it upright
+}
+
+// headBytes is how much of a file tells its format.
+const headBytes = 64
+
+var formats = []format{
+	{"JPEG", startsWith("\xff\xd8\xff"), sizeBy(jpeg.DecodeConfig), decodeBy(jpeg.Decode), exifOrientation(imagemeta.JPEG)},
+	{"PNG", startsWith("\x89PNG\r\n\x1a\n"), sizeBy(png.DecodeConfig), decodeBy(png.Decode), exifOrientation(imagemeta.PNG)},
+	{"GIF", startsWith("GIF87a", "GIF89a"), sizeBy(gif.DecodeConfig), decodeBy(gif.Decode), nil},
+	{"TIFF", startsWith("II*\x00", "MM\x00*"), sizeBy(tiff.DecodeConfig), decodeBy(tiff.Decode), exifOrientation(imagemeta.TIFF)},
+	{"BMP", isBMP, sizeBy(bmp.DecodeConfig), decodeBy(bmp.Decode), nil},
+	{"WebP", isWebP, webpSize, decodeWebP, exifOrientation(imagemeta.WebP)},
+	{"Netpbm", isNetpbm, netpbmSize, decodeNetpbm, nil},
+	{"AVIF", hasBrand("avif", "avis"), heifSize, decodeAVIF, heifOrientation},
+	{"HEIC", hasBrand("heic", "heix", "heim", "heis"), heifSize, decodeHEIC, heifOrientation},
+}
+
+// formatOf returns the format that a file's first bytes announce, or nil.
+func formatOf(head []byte) *format {
+	head = head[:min(len(head), headBytes)]
+	for i := range formats {
+		if formats[i].matches(head) {
+			return &formats[i]
+		}
+	}
+	return nil
+}
+
+func startsWith(signatures ...string) func([]byte) bool {
+	return func(head []byte) bool {
+		return slices.ContainsFunc(signatures, func(signature string) bool { return hasAt(head, 0, signature) })
+	}
+}
+
+func hasAt(data []byte, offset int, text string) bool {
+	return offset+len(text) <= len(data) && string(data[offset:offset+len(text)]) == text
+}
+
+// isBMP also asks for the zeros of a header's length, since text can begin with "BM".
+func isBMP(head []byte) bool { return hasAt(head, 0, "BM") && hasAt(head, 15, "\x00\x00\x00") }
+
+func sizeBy(decodeConfig func(io.Reader) (image.Config, error)) func([]byte) (image.Point, error) {
+	return func(data []byte) (image.Point, error) {
+		config, err := decodeConfig(bytes.NewReader(data))
+		return image.Pt(config.Width, config.Height), err
+	}
+}
+
+func decodeBy(decode func(io.Reader) (image.Image, error)) func([]byte) (image.Image, error) {
+	return func(data []byte) (image.Image, error) { return decode(bytes.NewReader(data)) }
 }

@@ -5,7 +5,9 @@ import (
 	"math"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
@@ -157,4 +159,22 @@ func TestTheLargeRouteAgreesWithTheExactOne(t *testing.T) {
 	if pc := stat.Correlation(scoresOf(t, exact), scoresOf(t, large), nil); pc < 0.998 || !strings.Contains(strings.Join(large.Summary().Sentences(), " "), "landmark") {
 		t.Errorf("PC %.4f; %v", pc, large.Summary().Sentences())
 	}
+}
+
+func TestGoroutinesShareItemsAndFits(t *testing.T) {
+	x, _, y := embeddings(testkit.Random(9), 200, 4, 0.2)
+	items := prepare(t, x, score.Settings{})
+	shared := testkit.Must(items.Fit(t.Context(), first(y[:30])))
+	var running sync.WaitGroup
+	for _, method := range slices.Repeat([]score.Method{score.Auto, score.GraphOnly, score.LGC, score.NFME}, 2) {
+		running.Go(func() {
+			fit := testkit.Must(testkit.Must(items.Using(method, score.Parameters{})).Fit(t.Context(), first(y[:30])))
+			if !slices.Equal(scoresOf(t, fit), scoresOf(t, fitFirst(t, x, y[:30], score.Settings{Method: method}))) {
+				t.Errorf("%s differs when its items are shared", method)
+			}
+			testkit.Must(shared.Suggest(t.Context(), 3, nil))
+			testkit.Must(shared.Audit(t.Context()))
+		})
+	}
+	running.Wait()
 }

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"gonum.org/v1/gonum/stat"
+
+	"facefold/internal/seq"
 )
 
 // Card asks for one rating. It carries no prediction, and no name that could sway the rater.
@@ -133,12 +135,7 @@ func (s *Session) consistency(repeats [][]float64) *Consistency {
 	if len(repeats) < fewestRepeats {
 		return nil
 	}
-	var firsts []float64
-	for i := range s.items {
-		if ratings := s.items[i].ratings; len(ratings) > 0 {
-			firsts = append(firsts, ratings[0])
-		}
-	}
+	firsts := seq.Map(seq.Filter(s.items, func(it Item) bool { return len(it.ratings) > 0 }), func(it Item) float64 { return it.ratings[0] })
 	noise, total := 0.0, stat.Variance(firsts, nil)
 	for _, ratings := range repeats {
 		noise += stat.Variance(ratings, nil) / float64(len(repeats))

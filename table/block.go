@@ -8,6 +8,7 @@ import (
 
 	"facefold/internal/memory"
 	"facefold/internal/parallel"
+	"facefold/internal/seq"
 	"facefold/matrix"
 )
 
@@ -71,11 +72,7 @@ func (all *blocks) join() *block {
 }
 
 func concat[T any](list []*block, field func(*block) []T) []T {
-	parts := make([][]T, len(list))
-	for i, b := range list {
-		parts[i] = field(b)
-	}
-	return slices.Concat(parts...)
+	return slices.Concat(seq.Map(list, field)...)
 }
 
 // bytesPerItem is the memory for an id and a note.
@@ -101,10 +98,8 @@ func (b *block) features() (*Features, error) {
 	if features.Encoder == noEncoder {
 		features.Encoder = ""
 	}
-	for i, id := range b.IDs {
-		if id == "" {
-			return nil, fmt.Errorf("%s has no id", b.place(i))
-		}
+	if i := slices.Index(b.IDs, ""); i >= 0 {
+		return nil, fmt.Errorf("%s has no id", b.place(i))
 	}
 	for _, view := range b.views {
 		if err := cmp.Or(markMissing(b, &view, view.narrow, features.Missing), markMissing(b, &view, view.wide, features.Missing)); err != nil {

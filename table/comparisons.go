@@ -29,12 +29,7 @@ func (g *grid) comparisons(options RatingOptions) (*Ratings, error) {
 	case len(places) < 2:
 		return nil, nil
 	}
-	return g.listPerRow(func(row sheet.Row) (list []string, err error) {
-		for _, j := range places {
-			list = append(list, row.Cell(j))
-		}
-		return list, nil
-	})
+	return g.listPerRow(func(row sheet.Row) ([]string, error) { return seq.Map(places, row.Cell), nil })
 }
 
 // holdsOnlyNames tells whether every column holds photos, or names that the first column has too.
@@ -43,10 +38,7 @@ func (g *grid) holdsOnlyNames() bool {
 	if len(columns) < 2 {
 		return false
 	}
-	known := map[string]bool{}
-	for _, name := range g.cells(columns[0]) {
-		known[name] = true
-	}
+	known := seq.Set(g.cells(columns[0]))
 	return !slices.ContainsFunc(columns, func(j int) bool {
 		p := g.profiles[j]
 		return !p.IsPhotos() && (!p.IsText() || 4*len(seq.Filter(g.cells(j), func(name string) bool { return known[name] })) < p.Filled)

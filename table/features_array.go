@@ -129,7 +129,7 @@ func featureArrays(arrays []*array.Array, asked []string) ([]*array.Array, error
 
 func namedArrays(arrays []*array.Array, asked []string) (found []*array.Array, err error) {
 	for _, name := range asked {
-		at := indexOfName(arrayNames(arrays), name)
+		at := indexOfName(seq.Map(arrays, func(a *array.Array) string { return a.Name }), name)
 		if at < 0 {
 			return nil, fmt.Errorf("it has no array %q, only %s", name, listArrays(arrays))
 		}
@@ -138,19 +138,8 @@ func namedArrays(arrays []*array.Array, asked []string) (found []*array.Array, e
 	return found, nil
 }
 
-func arrayNames(arrays []*array.Array) (names []string) {
-	for _, a := range arrays {
-		names = append(names, a.Name)
-	}
-	return names
-}
-
 func listArrays(arrays []*array.Array) string {
-	var parts []string
-	for _, a := range arrays[:min(len(arrays), 12)] {
-		parts = append(parts, a.String())
-	}
-	return cmp.Or(strings.Join(parts, ", "), "nothing")
+	return cmp.Or(strings.Join(seq.Map(arrays[:min(len(arrays), 12)], (*array.Array).String), ", "), "nothing")
 }
 
 // describeItems reads the ids, the notes and the record that lie beside the features.

@@ -192,13 +192,12 @@ func (r *parquetReader) room(views [][]parquetSpan, rows, cols int) (*block, err
 }
 
 func readSpans[T matrix.Float](ctx context.Context, spans []parquetSpan, x matrix.Dense[T]) error {
-	failures := make([]error, len(spans))
-	err := parallel.Blocks(ctx, len(spans), 16, func(from, to int) {
-		for k := from; k < to; k++ {
-			failures[k] = sheet.ReadNumbers(spans[k].ParquetColumn, x, spans[k].left, spans[k].width)
+	return parallel.Try(ctx, len(spans), 16, func(from, to int) (err error) {
+		for k := from; k < to && err == nil; k++ {
+			err = sheet.ReadNumbers(spans[k].ParquetColumn, x, spans[k].left, spans[k].width)
 		}
+		return err
 	})
-	return cmp.Or(err, cmp.Or(failures...))
 }
 
 func (r *parquetReader) readTexts(cursors map[string]*sheet.ParquetColumn, b *block, rows int) error {

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"facefold/internal/parallel"
+	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/table/internal/sheet"
 )
@@ -154,10 +155,7 @@ func (g *grid) hasUnreadableNumbers(j int) bool {
 }
 
 func chooseLists(lists []viewColumns, asked []string) (chosen []viewColumns, err error) {
-	var names []string
-	for _, list := range lists {
-		names = append(names, list.name)
-	}
+	names := seq.Map(lists, func(list viewColumns) string { return list.name })
 	for _, name := range asked {
 		at := indexOfName(names, name)
 		if at < 0 {

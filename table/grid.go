@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"facefold/internal/memory"
+	"facefold/internal/seq"
 	"facefold/table/internal/sheet"
 )
 
@@ -69,14 +70,7 @@ func checkGridSize(rows, width int) error {
 }
 
 // where lists the columns that pass a test.
-func (g *grid) where(test func(j int) bool) (columns []int) {
-	for j := range g.names {
-		if test(j) {
-			columns = append(columns, j)
-		}
-	}
-	return columns
-}
+func (g *grid) where(test func(j int) bool) []int { return seq.Where(len(g.names), test) }
 
 // first returns the first column that passes the earliest test that any passes, or -1.
 func (g *grid) first(tests ...func(j int) bool) int {
@@ -150,20 +144,10 @@ func (g *grid) column(name string) (int, error) {
 	return 0, fmt.Errorf("it has no column %q, only %s", name, quoted(g.names))
 }
 
-func (g *grid) namesOf(columns []int) []string {
-	names := make([]string, len(columns))
-	for k, j := range columns {
-		names[k] = g.names[j]
-	}
-	return names
-}
+func (g *grid) namesOf(columns []int) []string { return seq.At(g.names, columns) }
 
 func (g *grid) cells(j int) []string {
-	cells := make([]string, len(g.rows))
-	for i, row := range g.rows {
-		cells[i] = row.Cell(j)
-	}
-	return cells
+	return seq.Map(g.rows, func(row sheet.Row) string { return row.Cell(j) })
 }
 
 // number returns the number in a cell, or NaN for a gap.

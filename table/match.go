@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"facefold/internal/seq"
 	"facefold/table/internal/sheet"
 )
 
@@ -117,12 +118,7 @@ func (m *Matcher) matchLoosely(names []string, found map[string]int) (moved bool
 	if len(open) == 0 {
 		return false, nil
 	}
-	var candidates []int
-	for row, id := range m.ids {
-		if wanted[loosest(id)] {
-			candidates = append(candidates, row)
-		}
-	}
+	candidates := seq.Where(len(m.ids), func(row int) bool { return wanted[loosest(m.ids[row])] })
 	spellings := []spelling{
 		{id: tidy, name: tidy},
 		{id: folded, name: folded},

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"facefold/internal/seq"
 )
 
 // role is what the name of a column or an array says about its content.
@@ -130,10 +132,7 @@ func splitNames(list string) []string {
 // quoted lists the first few names for a message, with control characters escaped.
 func quoted(names []string) string {
 	const shown = 8
-	var parts []string
-	for _, name := range names[:min(len(names), shown)] {
-		parts = append(parts, fmt.Sprintf("%.80q", name))
-	}
+	parts := seq.Map(names[:min(len(names), shown)], func(name string) string { return fmt.Sprintf("%.80q", name) })
 	if len(names) > shown {
 		parts = append(parts, fmt.Sprintf("and %d more", len(names)-shown))
 	}

@@ -4,14 +4,24 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"log"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
+	"facefold"
+	"facefold/encoder"
+	"facefold/evaluate"
 	"facefold/internal/atomicfile"
 	"facefold/internal/must"
+	"facefold/internal/seq"
+	"facefold/matrix"
+	"facefold/score"
+	"facefold/table"
 )
 
 const page = "docs/results.md"
@@ -62,4 +72,83 @@ func header(cells ...string) string {
 // figure drops the leading zero, as the paper does.
 func figure(value float64, digits int) string {
 	return strings.Replace(fmt.Sprintf("%.*f", digits, value), "0.", ".", 1)
+}
+
+// dataSet is some of the photos, with all that is known of them.
+type dataSet struct {
+	folder string
+	ids    []string
+	views  []matrix.View
+	counts matrix.F64 // of the ratings 1 to 5
+	means  []float64
+}
+
+var levels = []float64{1, 2, 3, 4, 5}
+
+func embed(folder, name string) *facefold.Collection {
+	report := encoder.Options{Progress: func(done, total int64) {
+		if done%500 == 0 {
+			log.Printf("%s: %d of %d photos", name, done, total)
+		}
+	}}
+	options := facefold.Options{Photos: encoder.Settings{Encoder: name}, Report: report}
+	items := must.Get(facefold.Load(context.Background(), []string{filepath.Join(folder, "Images")}, options))
+	if slices.Contains(items.Rows, -1) {
+		log.Fatal("some of the photos cannot be read")
+	}
+	return items
+}
+
+func loadDataSet(folder string) *dataSet {
+	file := must.Get(table.ReadRatings(filepath.Join(folder, "distribution.csv"), table.RatingOptions{}))
+	items := embed(folder, encoder.SigLIP2)
+	d := &dataSet{folder: folder, ids: items.IDs, views: items.Views, counts: matrix.New[float64](len(items.IDs), len(levels))}
+	for record, item := range must.Get(file.Items(d.ids)) {
+		copy(d.counts.Row(item), file.Distribution.Counts.Row(record))
+	}
+	d.means = seq.Map(d.distributions().Truths(), func(truth score.Truth) float64 { return truth.Value })
+	return d
+}
+
+func (d *dataSet) only(items []int) *dataSet {
+	return &dataSet{d.folder, seq.At(d.ids, items), matrix.GatherViews(d.views, items), d.counts.Gather(items), seq.At(d.means, items)}
+}
+
+// subset is "all", or the letters that its photos' names start with.
+func (d *dataSet) subset(name string) *dataSet {
+	return d.only(seq.Where(len(d.ids), func(item int) bool { return name == "all" || strings.HasPrefix(d.ids[item], name) }))
+}
+
+func (d *dataSet) meansOf(items []int) score.Ratings {
+	return score.Ratings{Items: items, Values: seq.At(d.means, items)}
+}
+
+// singleRatings lists each of the 60 ratings of a photo. The methods see their mean, and the ε-error their spread.
+func (d *dataSet) singleRatings() (ratings score.Ratings) {
+	for at, count := range d.counts.Data {
+		ratings.Items = append(ratings.Items, slices.Repeat([]int{at / len(levels)}, int(count))...)
+		ratings.Values = append(ratings.Values, slices.Repeat([]float64{levels[at%len(levels)]}, int(count))...)
+	}
+	return ratings
+}
+
+func (d *dataSet) distributions() score.Ratings {
+	return score.Ratings{Items: seq.UpTo(len(d.ids)), Levels: levels, Counts: d.counts}
+}
+
+func (d *dataSet) officialFolds() (protocol evaluate.Protocol) {
+	for fold := 1; fold <= 5; fold++ {
+		names := must.Get(table.ReadNames(filepath.Join(d.folder, "folds", fmt.Sprintf("test_%d.txt", fold))))
+		protocol.Tests = append(protocol.Tests, must.Get(table.NewMatcher(d.ids).Match(names)))
+	}
+	return protocol
+}
+
+func (d *dataSet) evaluate(ratings score.Ratings, settings score.Settings, protocol evaluate.Protocol) []evaluate.Result {
+	return must.Get(evaluate.Scoring(context.Background(), d.views, []score.Ratings{ratings}, settings, protocol)).Results
+}
+
+func (d *dataSet) draws(settings score.Settings, protocol evaluate.Protocol) []evaluate.Result {
+	protocol.Unstratified = true
+	return d.evaluate(d.meansOf(seq.UpTo(len(d.ids))), settings, protocol)
 }

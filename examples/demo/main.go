@@ -3,7 +3,6 @@
 package main
 
 import (
-	"encoding/csv"
 	"flag"
 	"fmt"
 	"log"
@@ -12,12 +11,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gonum.org/v1/gonum/stat"
 
 	"facefold/internal/drawn"
+	"facefold/table"
 )
 
 const (
@@ -56,7 +55,7 @@ func demo(program, folder string) error {
 	if err := score.Run(); err != nil {
 		return err
 	}
-	estimates, err := readEstimates(scores)
+	estimates, err := table.ReadRatings(scores, table.RatingOptions{Columns: []string{"score", "low", "high"}})
 	if err != nil {
 		return err
 	}
@@ -65,44 +64,20 @@ func demo(program, folder string) error {
 	return nil
 }
 
-type estimate struct{ score, low, high float64 }
-
-func readEstimates(path string) (map[string]estimate, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	records, err := csv.NewReader(file).ReadAll()
-	if err != nil {
-		return nil, err
-	}
-	estimates := map[string]estimate{}
-	for _, record := range records[1:] {
-		var e estimate
-		for name, value := range map[string]*float64{"score": &e.score, "low": &e.low, "high": &e.high} {
-			if *value, err = strconv.ParseFloat(record[slices.Index(records[0], name)], 64); err != nil {
-				return nil, fmt.Errorf("%s has no %s: %w", record[0], name, err)
-			}
-		}
-		estimates[record[0]] = e
-	}
-	return estimates, nil
-}
-
 // compare sets the scores of the unrated faces beside the smiles that they were drawn with.
-func compare(faces []drawn.Face, estimates map[string]estimate) {
+func compare(faces []drawn.Face, estimates *table.Ratings) {
 	const listed = 6
 	var smiles, scores, errors []float64
 	inside := 0
 	fmt.Printf("\n  %-12s  %5s  %5s  %s\n", "unrated face", "smile", "score", "90% interval")
 	for i, face := range faces {
-		e := estimates[face.Name]
+		row, columns := slices.Index(estimates.Names, face.Name), estimates.Columns
+		score, low, high := columns[0].Values[row], columns[1].Values[row], columns[2].Values[row]
 		if i < listed {
-			fmt.Printf("  %-12s  %5.2f  %5.2f  %.2f to %.2f\n", face.Name, face.Smile, e.score, e.low, e.high)
+			fmt.Printf("  %-12s  %5.2f  %5.2f  %.2f to %.2f\n", face.Name, face.Smile, score, low, high)
 		}
-		smiles, scores, errors = append(smiles, face.Smile), append(scores, e.score), append(errors, math.Abs(e.score-face.Smile))
-		if e.low <= face.Smile && face.Smile <= e.high {
+		smiles, scores, errors = append(smiles, face.Smile), append(scores, score), append(errors, math.Abs(score-face.Smile))
+		if low <= face.Smile && face.Smile <= high {
 			inside++
 		}
 	}

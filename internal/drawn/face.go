@@ -3,13 +3,13 @@
 package drawn
 
 import (
-	"errors"
+	"context"
 	"fmt"
-	"image/jpeg"
-	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+
+	"github.com/fogleman/gg"
 
 	"facefold/internal/parallel"
 )
@@ -53,25 +53,14 @@ func Faces(count int, seed uint64) []Face {
 	return faces
 }
 
-// WriteJPEG writes the face as a square of the given side.
-func (f Face) WriteJPEG(w io.Writer, side int) error {
-	return jpeg.Encode(w, f.Image(side), &jpeg.Options{Quality: 90})
-}
-
 // Save writes each face to its file in folder, which it creates if need be.
 func Save(folder string, faces []Face, side int) error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
-	failures := make([]error, len(faces))
-	parallel.Range(len(faces), 1, func(i, _ int) {
-		file, err := os.Create(filepath.Join(folder, faces[i].Name))
-		if err == nil {
-			err = errors.Join(faces[i].WriteJPEG(file, side), file.Close())
-		}
-		failures[i] = err
+	return parallel.Try(context.Background(), len(faces), 1, func(i, _ int) error {
+		return gg.SaveJPG(filepath.Join(folder, faces[i].Name), faces[i].Image(side), 90)
 	})
-	return errors.Join(failures...)
 }
 
 // Ratings returns the text of a CSV file that gives each face its smile.

@@ -1,6 +1,7 @@
 package linalg
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,12 +27,7 @@ type CGSettings struct {
 // SolveCG solves A·x = b by conjugate gradients, for all columns of b at once.
 // apply writes A·src over dst, and A is symmetric and positive definite.
 func SolveCG(ctx context.Context, apply func(dst, src matrix.F64), b matrix.F64, settings CGSettings) (matrix.F64, error) {
-	if settings.Tolerance == 0 {
-		settings.Tolerance = 1e-10
-	}
-	if settings.MaxIterations == 0 {
-		settings.MaxIterations = 1000 + 10*b.Rows
-	}
+	settings.Tolerance, settings.MaxIterations = cmp.Or(settings.Tolerance, 1e-10), cmp.Or(settings.MaxIterations, 1000+10*b.Rows)
 	x, direction, image := matrix.New[float64](b.Rows, b.Cols), matrix.New[float64](b.Rows, b.Cols), matrix.New[float64](b.Rows, b.Cols)
 	residual, start := b.Clone(), columnDots(b, b)
 	previous, factors := make([]float64, b.Cols), make([]float64, b.Cols)

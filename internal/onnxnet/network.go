@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/gomlx/compute-onnx/support/protos"
@@ -17,6 +18,7 @@ import (
 	"github.com/gomlx/onnx-gomlx/onnx/parser"
 	"google.golang.org/protobuf/proto"
 
+	"facefold/internal/seq"
 	_ "facefold/internal/sme" // before GoMLX picks its kernels
 )
 
@@ -51,9 +53,7 @@ func Parse(data []byte) (*Model, error) {
 	for i, dimension := range dimensions(g.Input[0]) {
 		m.Input[i] = max(int(dimension.GetDimValue()), 0)
 	}
-	for _, output := range g.Output {
-		m.Outputs = append(m.Outputs, output.Name)
-	}
+	m.Outputs = seq.Map(g.Output, (*protos.ValueInfoProto).GetName)
 	m.CentresPixels = centresPixels(g)
 	forgetSizes(g)
 	replaceMissingOperators(g)
@@ -146,4 +146,50 @@ func explain(err *error) {
 		line, _, _ := strings.Cut(fmt.Sprint(cause), "\n")
 		*err = fmt.Errorf("the ONNX model cannot be run: %s", line)
 	}
+}
+
+func dimensions(value *protos.ValueInfoProto) []*protos.TensorShapeProto_Dimension {
+	return value.GetType().GetTensorType().GetShape().GetDim()
+}
+
+// dropWeightInputs undoes the habit of older exporters of listing every weight as an input.
+func dropWeightInputs(g *protos.GraphProto) {
+	isWeight := seq.Set(seq.Map(g.Initializer, (*protos.TensorProto).GetName))
+	g.Input = slices.DeleteFunc(g.Input, func(input *protos.ValueInfoProto) bool { return isWeight[input.Name] })
+}
+
+// forgetSizes lets a convolutional network run at sizes other than the one it was exported at.
+func forgetSizes(g *protos.GraphProto) {
+	g.ValueInfo = nil
+	for _, value := range slices.Concat(g.Input, g.Output) {
+		for i, dimension := range dimensions(value) {
+			dimension.Value = &protos.TensorShapeProto_Dimension_DimParam{DimParam: value.Name + ":" + string(rune('a'+i))}
+		}
+	}
+}
+
+// replaceMissingOperators spells out, in operators that onnx-gomlx has, those
+// that face recognisers use and it lacks.
+func replaceMissingOperators(g *protos.GraphProto) {
+	var nodes []*protos.NodeProto
+	add := func(operator, output string, inputs ...string) string {
+		nodes = append(nodes, &protos.NodeProto{OpType: operator, Name: output, Input: inputs, Output: []string{output}})
+		return output
+	}
+	for _, node := range g.Node {
+		in, out := node.Input, node.Output
+		switch {
+		case node.OpType == "PRelu" && len(in) == 2 && len(out) == 1:
+			positive := add("Relu", out[0]+":positive", in[0])
+			negative := add("Sub", out[0]+":negative", in[0], positive)
+			add("Add", out[0], positive, add("Mul", out[0]+":sloped", negative, in[1]))
+		case node.OpType == "Dropout" && len(in) > 0 && len(out) > 0:
+			add("Identity", out[0], in[0])
+		case node.OpType == "Sum" && len(in) == 2 && len(out) == 1:
+			add("Add", out[0], in...)
+		default:
+			nodes = append(nodes, node)
+		}
+	}
+	g.Node = nodes
 }

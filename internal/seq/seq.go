@@ -34,6 +34,20 @@ func Where(n int, test func(i int) bool) []int {
 	return slices.DeleteFunc(UpTo(n), func(i int) bool { return !test(i) })
 }
 
+// Order returns 0, …, n−1, stably sorted.
+func Order(n int, compare func(a, b int) int) []int {
+	return slices.SortedStableFunc(slices.Values(UpTo(n)), compare)
+}
+
+// Set returns the values as the keys of a map.
+func Set[T comparable](values []T) map[T]bool {
+	set := make(map[T]bool, len(values))
+	for _, value := range values {
+		set[value] = true
+	}
+	return set
+}
+
 // At returns the values at the indices, in that order.
 func At[T any](values []T, indices []int) []T {
 	return Map(indices, func(index int) T { return values[index] })

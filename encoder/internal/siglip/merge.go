@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"facefold/internal/linalg"
+	"facefold/internal/seq"
 	"facefold/matrix"
 )
 
@@ -17,10 +18,7 @@ const mergedPerBlock = 13
 // tokens that are left (after Bolya et al., "Token merging", 2023). It must
 // follow an attention, whose keys say which tokens are alike.
 func (p *pass) merge(x matrix.F32) matrix.F32 {
-	root := make([]int, x.Rows) // a token that has absorbed this one, or itself
-	for token := range root {
-		root[token] = token
-	}
+	root := seq.UpTo(x.Rows) // a token that has absorbed this one, or itself
 	find := func(token int) int {
 		for root[token] != token {
 			token = root[token]

@@ -4,8 +4,13 @@
 package modelfile
 
 import (
+	"slices"
+
+	"facefold/internal/seq"
 	"facefold/internal/stored"
 	"facefold/matrix"
+	"facefold/score/internal/calibrate"
+	"facefold/score/internal/preprocess"
 )
 
 var format = stored.Format{Kind: "model", Version: 1}
@@ -125,4 +130,68 @@ type classifier struct {
 	Classes            []string  `cbor:"classes"`
 	Shares             []float64 `cbor:"shares"`
 	InverseTemperature float64   `cbor:"sharpness"`
+}
+
+// A checksum only shows that a file is as it was written, so every size that predicting relies on is checked.
+
+func (s *space) valid() bool {
+	if len(s.Scalers) == 0 || len(s.Directions) != len(s.Scalers) {
+		return false
+	}
+	components := s.Directions[0].Rows
+	takes := func(view, columns int) bool {
+		return view >= 0 && view < len(s.Views) && s.Views[view].Columns == columns
+	}
+	for b, one := range s.Scalers {
+		if d := s.Directions[b]; !takes(one.View, d.Cols) || len(one.Scale) != d.Cols || len(one.Center) != d.Cols || d.Rows != components {
+			return false
+		}
+	}
+	return components > 0 && (s.LeadingScale <= 0 || components >= preprocess.LeadingColumns) &&
+		!slices.ContainsFunc(s.Axes, func(a axis) bool { return !takes(a.View, len(a.Direction)) || len(a.Smooth) != components })
+}
+
+// shape returns features of no items, which have the widths of any that s makes.
+func (s *space) shape() preprocess.Features {
+	shape := preprocess.Features{PCAScores: matrix.F32{Cols: s.Directions[0].Rows}}
+	shape = shape.With(preprocess.ScaledView, seq.Map(s.Scalers, func(one scaler) matrix.F32 { return matrix.F32{Cols: len(one.Scale)} })...)
+	if s.LeadingScale > 0 {
+		shape = shape.With(preprocess.LeadingComponents, matrix.F32{Cols: preprocess.LeadingColumns})
+	}
+	return shape.With(preprocess.AxisProjection, slices.Repeat([]matrix.F32{{Cols: 1}}, len(s.Axes))...)
+}
+
+func (h helper) takes(shape preprocess.Features) bool {
+	if k := h.Basis.Kernel; k != nil {
+		if len(k.Rates) != len(k.Centers) || len(k.Rates) > len(shape.Blocks) || len(k.Norms) == 0 {
+			return false
+		}
+		for b, centers := range k.Centers {
+			if k.Rates[b] != 0 && (centers.Rows != len(k.Norms) || centers.Cols != shape.Blocks[b].X.Cols) {
+				return false
+			}
+		}
+		return h.Weights.Cols == 1+len(k.Norms)
+	}
+	if n := h.Basis.Nodes; n != nil {
+		return n.Block >= int(preprocess.AllViews) && n.Block < len(shape.Blocks) && n.X.Cols == shape.Select(preprocess.BlockID(n.Block)).Cols &&
+			n.Values.Rows == n.X.Rows && n.Neighbors > 0 && (n.CutOff == nil || len(n.CutOff) == n.X.Rows) && h.Weights.Cols == 1+n.Values.Cols
+	}
+	return h.Weights.Cols == 1+shape.Select(preprocess.AllViews).Cols
+}
+
+func (s *space) refuses(o output) bool {
+	shape, r, c, outputs := s.shape(), o.Regressor, o.Refinement, 1+len(o.Levels)
+	wider := shape.With(preprocess.AuxiliaryTask, seq.Map(o.Helpers, func(h helper) matrix.F32 { return matrix.F32{Cols: h.Weights.Rows} })...)
+	if o.Classifier != nil {
+		outputs = len(o.Classifier.Classes)
+	}
+	return slices.ContainsFunc(o.Helpers, func(h helper) bool { return !h.takes(shape) }) ||
+		r == nil || !r.takes(wider) || outputs == 0 || r.Weights.Rows != outputs ||
+		slices.ContainsFunc(slices.Concat(r.Gain, r.Loss), func(band matrix.F64) bool { return band.Cols > r.Weights.Cols }) ||
+		o.Levels != nil && len(o.Levels) == 0 ||
+		o.Classifier != nil && len(o.Classifier.Shares) != outputs ||
+		o.Territory != nil && o.Territory.Rated.Cols != shape.PCAScores.Cols ||
+		c != nil && (len(c.Weights) != calibrate.CorrectionTerms || c.Nodes.Rows != len(c.NodeScores)) ||
+		c != nil && c.Nodes.Rows > 0 && (s.LeadingScale <= 0 || c.Nodes.Cols != preprocess.LeadingColumns)
 }

@@ -3,9 +3,11 @@ package prior
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"facefold/graph"
+	"facefold/internal/linalg"
 	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/neighbors"
@@ -71,10 +73,7 @@ func (c *Collection) gaussianGraph(ctx context.Context, nodes int) (*knnGraph, *
 
 // unreached marks the nodes whose component holds none of the rated ones.
 func unreached(components, rated []int) []bool {
-	reached := make([]bool, len(components))
-	for _, node := range rated {
-		reached[components[node]] = true
-	}
+	reached := seq.Set(seq.At(components, rated))
 	return seq.Map(components, func(component int) bool { return !reached[component] })
 }
 
@@ -96,4 +95,56 @@ func (c *Collection) Duplicates(ctx context.Context, items []int) ([]int, error)
 		node, _ := slices.BinarySearch(knn.items, item)
 		return knn.items[sets[node]]
 	}), nil
+}
+
+// propagation is a plain sparse solve over all the items, as LGC, GFHF and RMGT are.
+// It has no posterior, so its intervals come from cross-validation and have one width.
+type propagation struct {
+	knn        *knnGraph
+	components []int
+	spread     func(ctx context.Context, o gp.Observations, unreached []bool) (matrix.F64, error)
+}
+
+func (p propagation) Solve(ctx context.Context, _ gp.Inputs, o gp.Observations) (gp.Posterior, error) {
+	cutOff := unreached(p.components, o.Items)
+	values, err := p.spread(ctx, o, cutOff)
+	nodes := p.knn.basis(values)
+	nodes.Unreached = cutOff
+	return gp.Posterior{Regressor: nodes.Interpolator()}, err
+}
+
+// tolerance is finer for scores, which are read to many digits, than for classes, which are only compared.
+func tolerance(o gp.Observations) float64 {
+	if o.OneHot {
+		return 1e-5
+	}
+	return 1e-9
+}
+
+// filled returns a row for every item: the ratings where there are any, and blank elsewhere.
+func (c *Collection) filled(o gp.Observations, blank []float64) matrix.F64 {
+	y := matrix.F64{Rows: c.Len(), Cols: len(blank), Data: slices.Repeat(blank, c.Len())}
+	for i, item := range o.Items {
+		copy(y.Row(item), o.Y.Row(i))
+	}
+	return y
+}
+
+// gridSearch returns the value whose prior has the least squared error in three-fold cross-validation.
+func (c *Collection) gridSearch(ctx context.Context, o gp.Observations, grid []float64, build func(float64) gp.Prior) (float64, error) {
+	if len(grid) == 1 {
+		return grid[0], nil
+	}
+	best, least := grid[0], math.Inf(1)
+	for _, value := range grid {
+		errs, err := c.CrossValidate(ctx, build(value), o, 3)
+		if err != nil {
+			return best, err
+		}
+		linalg.Axpy(-1, o.Y.Data, errs.Data)
+		if total := linalg.Dot(errs.Data, errs.Data); total < least {
+			best, least = value, total
+		}
+	}
+	return best, nil
 }

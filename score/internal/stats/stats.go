@@ -3,6 +3,7 @@ package stats
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -123,4 +124,40 @@ func Ridge(x matrix.F64, y, penalty []float64) (weights, heldOut []float64, err 
 	weights = factor.Solve(linalg.TMul(x, matrix.Column(y))).Data
 	leverage := linalg.SquaredNorms(linalg.MulT(x, factor.InverseFactor()))
 	return weights, seq.Tabulate(x.Rows, func(i int) float64 { return (y[i] - linalg.Dot(x.Row(i), weights)) / (1 - leverage[i]) }), nil
+}
+
+// Sampler makes the random choices among some items. They depend only on the seed.
+type Sampler struct {
+	Seed     uint64
+	shuffled []int // its prefixes are the samples
+}
+
+// NewSampler returns the sampler for n items.
+func NewSampler(n int, seed uint64) Sampler {
+	return Sampler{seed, Sampler{Seed: seed}.Random("samples").Perm(n)}
+}
+
+// Random returns a generator of its own for each purpose.
+func (s Sampler) Random(purpose string) *rand.Rand {
+	stream := uint64(0)
+	for _, letter := range purpose {
+		stream = stream*31 + uint64(letter)
+	}
+	return rand.New(rand.NewPCG(s.Seed, stream))
+}
+
+// Sample returns count random items, or all of them, ascending.
+func (s Sampler) Sample(count int) []int {
+	return slices.Sorted(slices.Values(s.shuffled[:min(count, len(s.shuffled))]))
+}
+
+// SampleExcept returns up to count random items that are not listed.
+func (s Sampler) SampleExcept(listed []int, count int) (items []int) {
+	taken := seq.Set(listed)
+	for _, item := range s.shuffled {
+		if !taken[item] && len(items) < count {
+			items = append(items, item)
+		}
+	}
+	return items
 }

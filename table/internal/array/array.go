@@ -1,3 +1,5 @@
+// Package array reads the arrays of NumPy's .npy and .npz files and of
+// MATLAB's .mat files (version 5), a range of rows at a time, and writes NumPy's.
 package array
 
 import (
@@ -8,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"facefold/internal/seq"
 )
 
 // Limits on what is read.
@@ -106,13 +110,7 @@ func (a *Array) IsNumeric() bool { return strings.IndexByte("fiub", a.kind) >= 0
 
 // IsVector tells whether the array has a shape like (n), (n, 1) or (1, n).
 func (a *Array) IsVector() bool {
-	long := 0
-	for _, length := range a.Shape {
-		if length != 1 {
-			long++
-		}
-	}
-	return long <= 1
+	return len(seq.Filter(a.Shape, func(length int) bool { return length != 1 })) <= 1
 }
 
 // FitsFloat32 tells whether float32 holds every value of the element type exactly.

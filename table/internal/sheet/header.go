@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"facefold/internal/seq"
 )
 
 // maxTitleRows is how far down a header is looked for.
@@ -16,20 +18,14 @@ const maxTitleRows = 30
 func (s *Sheet) findHeader(isName func(string) bool) error {
 	top := s.Sample[:min(len(s.Sample), maxTitleRows)]
 	body := s.Sample[len(s.Sample)/2:]
-	columns := make([]Profile, s.Width(body))
-	for j := range columns {
-		columns[j] = s.Profile(body, j)
-	}
+	columns := seq.Tabulate(s.Width(body), func(j int) Profile { return s.Profile(body, j) })
 	if slices.Equal(top[0].Cells, []string{"0", "1"}) && len(columns) == 2 && columns[0].IsNumeric() && !columns[0].IsWhole() {
 		return fmt.Errorf(`row %d, "0,1", may be a header or data: name the columns, such as "x,y"`, top[0].Line)
 	}
 
 	header, titles := s.pickHeader(top, columns, isName)
 	if header >= 0 {
-		s.Header = make([]string, len(top[header].Cells))
-		for j, name := range top[header].Cells {
-			s.Header[j] = strings.TrimSpace(strings.TrimPrefix(name, "# "))
-		}
+		s.Header = seq.Map(top[header].Cells, func(name string) string { return strings.TrimSpace(strings.TrimPrefix(name, "# ")) })
 	}
 	if titles > 0 {
 		s.HeaderLine, s.Sample = top[titles-1].Line, s.Sample[titles:]

@@ -1,3 +1,6 @@
+// Package sheet reads and writes files of rows and cells: delimited text, Excel
+// workbooks, JSON Lines and Parquet. It finds the header and reads numbers as
+// people write them; what the columns mean is left to its caller.
 package sheet
 
 import (
@@ -7,6 +10,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"path/filepath"
 	"strings"
 )
 
@@ -221,4 +225,85 @@ func ListOf(name string) string {
 		return ""
 	}
 	return name[:open]
+}
+
+// fields gives a column to each value of a format that names its values row by row.
+type fields struct {
+	sheet   *Sheet
+	scalars map[string]int
+	lists   map[string][]int
+}
+
+func (s *Sheet) newFields() *fields {
+	s.named = true
+	return &fields{sheet: s, scalars: map[string]int{}, lists: map[string][]int{}}
+}
+
+func (f *fields) add(name string) int {
+	f.sheet.Header = append(f.sheet.Header, name)
+	return len(f.sheet.Header) - 1
+}
+
+func (f *fields) scalar(name string) int {
+	if _, known := f.scalars[name]; !known {
+		f.scalars[name] = f.add(name)
+	}
+	return f.scalars[name]
+}
+
+// element must be asked for a list's elements in order.
+func (f *fields) element(list string, index int) int {
+	columns := f.lists[list]
+	if index == len(columns) {
+		columns = append(columns, f.add(Element(list, index)))
+		f.lists[list] = columns
+	}
+	return columns[index]
+}
+
+func (r *Row) set(column int, cell string) {
+	for len(r.Cells) <= column {
+		r.Cells = append(r.Cells, "")
+	}
+	r.Cells[column] = cell
+}
+
+// Format is a way of storing a table.
+type Format int
+
+// The formats. A file of unknown format is read as text.
+const (
+	Unknown Format = iota
+	CSV
+	TSV
+	Text
+	Excel
+	JSONLines
+	Parquet
+)
+
+// FormatOf returns the format that a file's extension names.
+func FormatOf(path string) Format {
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".csv", "":
+		return CSV
+	case ".tsv", ".tab":
+		return TSV
+	case ".txt":
+		return Text
+	case ".xlsx", ".xlsm":
+		return Excel
+	case ".jsonl", ".ndjson":
+		return JSONLines
+	case ".parquet", ".pq":
+		return Parquet
+	}
+	return Unknown
+}
+
+func (f Format) separator() byte {
+	if f == TSV || f == Text {
+		return '\t'
+	}
+	return ','
 }

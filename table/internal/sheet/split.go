@@ -5,6 +5,8 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+
+	"facefold/internal/seq"
 )
 
 // split cuts a record into cells, quotes and padding included. Unlike
@@ -152,14 +154,14 @@ func findSeparator(head string, format Format) byte {
 	}
 	best, bestLines := format.separator(), 0
 	for _, separator := range []byte("\t;,|") {
-		if n := countLines(sample, func(line string) bool { return separates(line, separator) }); n > bestLines {
+		if n := len(seq.Filter(sample, func(line string) bool { return separates(line, separator) })); n > bestLines {
 			best, bestLines = separator, n
 		}
 	}
 	switch {
 	case 2*bestLines > len(sample):
 		return best
-	case 2*countLines(sample, func(line string) bool { return blanksSeparate(line, format) }) >= len(sample) && len(sample) > 0:
+	case 2*len(seq.Filter(sample, func(line string) bool { return blanksSeparate(line, format) })) >= len(sample) && len(sample) > 0:
 		return ' '
 	case format == Text && bestLines > 0 && !separates(sample[0], best):
 		return '\t' // a list of names, a few of which contain a comma
@@ -184,15 +186,6 @@ func withoutQuoted(text string) string {
 		out.WriteString(text[:at] + "q")
 		text = text[at+length:]
 	}
-}
-
-func countLines(lines []string, test func(string) bool) (n int) {
-	for _, line := range lines {
-		if test(line) {
-			n++
-		}
-	}
-	return n
 }
 
 // separates discounts commas that can all be decimal marks, as in "a.jpg;3,5".

@@ -9,6 +9,7 @@ import (
 
 	"facefold"
 	"facefold/encoder"
+	"facefold/entropy"
 	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/photo"
@@ -98,4 +99,19 @@ func sideBySide[T matrix.Float](items *facefold.Collection, readRow func(matrix.
 		}
 	}
 	return x
+}
+
+type entropyRequest struct {
+	Options   entropy.Options
+	Normalize string
+	Source    facefold.Source
+}
+
+func estimateEntropy(ctx context.Context, body entropyRequest, request *message) (*message, error) {
+	items := facefold.Collection{Views: request.views(), Source: body.Source}
+	estimate, err := items.Entropy(ctx, facefold.EntropyRequest{Normalize: body.Normalize, Settings: body.Options})
+	if err != nil {
+		return nil, err
+	}
+	return result(estimate)
 }

@@ -17,7 +17,6 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"facefold"
-
 	"facefold/internal/memory"
 	"facefold/internal/must"
 )

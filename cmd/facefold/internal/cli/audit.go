@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"facefold"
-
 	"facefold/internal/words"
 	"facefold/table"
 )

@@ -8,10 +8,9 @@ import (
 	"slices"
 	"text/tabwriter"
 
-	"facefold"
-
 	"github.com/spf13/cobra"
 
+	"facefold"
 	"facefold/cmd/facefold/internal/chart"
 	"facefold/entropy"
 )

@@ -8,12 +8,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
 	"facefold"
 	"facefold/internal/seq"
 	"facefold/score"
-
-	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 )
 
 // choiceFlag adds a flag that takes one of a few words. Its default is what target holds.

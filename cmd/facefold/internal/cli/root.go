@@ -9,10 +9,12 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"strconv"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"facefold/cmd/facefold/internal/bridge"
 	"facefold/internal/memory"
 )
 
@@ -137,7 +139,7 @@ Exit status: 0 done, 1 failed, 2 wrong usage.`,
 func init() { cobra.EnableCommandSorting = false }
 
 // version is the release. The newest heading of CHANGELOG.md has the same number.
-const version = "0.1.0"
+const version = "0.2.0"
 
 func versionLine() string {
 	revision := ""
@@ -149,4 +151,27 @@ func versionLine() string {
 		}
 	}
 	return fmt.Sprintf("%s (%s%s/%s)", version, revision, runtime.GOOS, runtime.GOARCH)
+}
+
+func (a *app) bridgeCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "bridge [DESCRIPTOR]",
+		Short:   "Serve the Python package over standard input and output",
+		Example: "  facefold bridge",
+		Hidden:  true,
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			var shared []byte
+			if len(args) == 1 {
+				descriptor, err := strconv.Atoi(args[0])
+				if err != nil {
+					return usageError{err}
+				}
+				if shared, err = bridge.MapShared(descriptor); err != nil {
+					return err
+				}
+			}
+			return bridge.Serve(cmd.Context(), os.Stdin, a.stdout, shared)
+		},
+	}
 }

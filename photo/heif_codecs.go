@@ -1,0 +1,154 @@
+package photo
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"errors"
+	"image"
+	"io"
+	"slices"
+	"sync"
+	_ "unsafe" // for go:linkname
+
+	_ "github.com/gen2brain/avif" // for its build of libavif
+	_ "github.com/gen2brain/heic" // for its build of libheif
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
+
+	"facefold/internal/must"
+)
+
+// These modules' Go wrappers free the pixels before they return them, so their WebAssembly is called directly.
+
+//go:linkname libheif github.com/gen2brain/heic.heifWasm
+var libheif []byte
+
+//go:linkname libavif github.com/gen2brain/avif.decodeWasm
+var libavif []byte
+
+// A codec starts an instance that has a memory of its own. Failures are panics, which [Decode] turns into errors.
+type codec func() instance
+
+func newCodec(compressed *[]byte) codec {
+	ctx := context.Background()
+	compile := sync.OnceValues(func() (wazero.Runtime, wazero.CompiledModule) {
+		runtime := wazero.NewRuntime(ctx)
+		wasi_snapshot_preview1.MustInstantiate(ctx, runtime)
+		return runtime, must.Get(runtime.CompileModule(ctx, must.Get(io.ReadAll(must.Get(gzip.NewReader(bytes.NewReader(*compressed)))))))
+	})
+	return func() instance {
+		runtime, code := compile()
+		return instance{must.Get(runtime.InstantiateModule(ctx, code, wazero.NewModuleConfig().WithName("")))}
+	}
+}
+
+type instance struct{ api.Module }
+
+// call runs a function for which 0 means failure.
+func (m instance) call(name string, args ...uint64) uint64 {
+	result := must.Get(m.ExportedFunction(name).Call(context.Background(), args...))[0]
+	if result == 0 {
+		panic(errors.New("the decoder refused it"))
+	}
+	return result
+}
+
+// store returns the address of a copy of data.
+func (m instance) store(data []byte) uint64 {
+	address := m.call("malloc", uint64(len(data)))
+	copy(m.bytes(address, len(data)), data)
+	return address
+}
+
+// bytes is a view of the instance's memory. It outlives the instance, but not another call.
+func (m instance) bytes(address uint64, size int) []byte {
+	view, _ := m.Memory().Read(uint32(address), uint32(size))
+	return view[:size]
+}
+
+func (m instance) number(address uint64) int {
+	value, _ := m.Memory().ReadUint32Le(uint32(address))
+	return int(value)
+}
+
+func (m instance) close() { must.Succeed(m.Close(context.Background())) }
+
+var heicCodec = newCodec(&libheif)
+
+func decodeHEIC(data []byte) (image.Image, error) {
+	const rgb, grey = 1, 2 // libheif's colour spaces, beside YCbCr
+	h, m := readHEIF(data), heicCodec()
+	defer m.close()
+	in, info := m.store(untransformed(data)), m.store(make([]byte, 20))
+	decode := func(headerOnly, out uint64) {
+		m.call("decode", in, uint64(len(data)), headerOnly, info, info+4, info+8, info+12, info+16, out)
+	}
+	decode(1, 0)
+	size, space, chroma := image.Pt(m.number(info), m.number(info+4)), m.number(info+8), m.number(info+12)
+	bounds, room := image.Rectangle{Max: size}, libheifStride(size.X, 4)*size.Y
+	out := m.call("malloc", uint64(room))
+	decode(0, out)
+	pix := m.bytes(out, room)
+	switch space {
+	case grey:
+		return h.crop(&image.Gray{Pix: pix, Stride: libheifStride(size.X, 1), Rect: bounds})
+	case rgb:
+		img := &image.NRGBA{Pix: pix, Stride: libheifStride(size.X, 4), Rect: bounds}
+		if premultiplied := m.number(info+16) == 1; premultiplied {
+			return h.crop((*image.RGBA)(img))
+		}
+		return h.crop(img)
+	}
+	ratio := [...]image.YCbCrSubsampleRatio{1: image.YCbCrSubsampleRatio420, 2: image.YCbCrSubsampleRatio422, 3: image.YCbCrSubsampleRatio444}[chroma]
+	img := &image.YCbCr{Y: pix, YStride: libheifStride(size.X, 1), CStride: libheifStride(divideUp(size.X, chromaSteps[ratio].X), 1), SubsampleRatio: ratio, Rect: bounds}
+	img.Cb = img.Y[img.YStride*size.Y:]
+	img.Cr = img.Cb[img.CStride*divideUp(size.Y, chromaSteps[ratio].Y):]
+	if !h.whole {
+		h.colors = jpegColors // libheif has converted the tiles to join them
+	}
+	return h.crop(h.colors.toRGBA(img))
+}
+
+// untransformed returns a copy of the file that asks for no crop or turn. Those are applied here, as for AVIF.
+func untransformed(data []byte) []byte {
+	data = bytes.Clone(data)
+	for _, property := range primaryProperties(data) {
+		if slices.Contains([]string{"clap", "irot", "imir"}, property.kind) {
+			copy(property.whole[4:], "irot\x00")
+		}
+	}
+	return data
+}
+
+// libheifStride is the bytes of a row, which libheif pads.
+func libheifStride(samples, sampleBytes int) int {
+	return divideUp(max(samples, 64)*sampleBytes, 16) * 16
+}
+
+var avifCodec = newCodec(&libavif)
+
+func decodeAVIF(data []byte) (image.Image, error) {
+	m := avifCodec()
+	defer m.close()
+	in, info := m.store(data), m.store(make([]byte, 16))
+	// A damaged picture is reported as a success. Only a decoded one overwrites its duration.
+	const unset = "not done"
+	duration := m.store([]byte(unset))
+	decode := func(headerOnly, out uint64) {
+		m.call("decode", in, uint64(len(data)), headerOnly, 0, info, info+4, info+8, info+12, duration, out)
+	}
+	decode(1, 0)
+	bounds, sampleBytes := image.Rect(0, 0, m.number(info), m.number(info+4)), divideUp(m.number(info+8), 8)
+	out := m.call("malloc", uint64(4*area(bounds)*sampleBytes))
+	decode(0, out)
+	if string(m.bytes(duration, len(unset))) == unset {
+		return nil, errors.New("it has no picture")
+	}
+	img, samples := image.NewRGBA(bounds), m.bytes(out, 4*area(bounds)*sampleBytes)
+	for i := range img.Pix {
+		img.Pix[i] = samples[(i+1)*sampleBytes-1] // the high byte
+	}
+	return readHEIF(data).crop(img)
+}
