@@ -280,12 +280,8 @@ func (s *scoring) outcomes(column int, test []int, estimates []score.Estimate) m
 func spreads(runs []map[Metric]float64) map[Metric]Spread {
 	spreads := map[Metric]Spread{}
 	for _, metric := range Metrics() {
-		var values []float64
-		for _, run := range runs {
-			if value, measured := run[metric]; measured && !math.IsNaN(value) {
-				values = append(values, value)
-			}
-		}
+		measured := seq.Filter(runs, func(run map[Metric]float64) bool { value, has := run[metric]; return has && !math.IsNaN(value) })
+		values := seq.Map(measured, func(run map[Metric]float64) float64 { return run[metric] })
 		if len(values) == 1 {
 			spreads[metric] = Spread{Mean: values[0]}
 		} else if len(values) > 1 {

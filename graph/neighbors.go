@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/neighbors"
 )
@@ -122,12 +123,8 @@ func Duplicates(lists neighbors.Lists) []int {
 
 // medianOver returns the median of the measures that are positive and finite, or 0.
 func medianOver(lists neighbors.Lists, measure func(distances []float32) float64) float64 {
-	var values []float64
-	for distances := range slices.Chunk(lists.SquaredDistance, lists.K) {
-		if value := measure(distances); value > 0 && !math.IsInf(value, 1) {
-			values = append(values, value)
-		}
-	}
+	values := seq.Map(slices.Collect(slices.Chunk(lists.SquaredDistance, lists.K)), measure)
+	values = seq.Filter(values, func(value float64) bool { return value > 0 && !math.IsInf(value, 1) })
 	if len(values) == 0 {
 		return 0
 	}

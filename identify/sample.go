@@ -86,17 +86,11 @@ func (s sample) thinned(limit int) sample {
 	if s.x.Rows <= limit {
 		return s
 	}
-	people := spaced(s.members, limit/few)
+	people := seq.Spaced(s.members, limit/few)
 	var rows []int
 	for _, members := range people {
-		rows = append(rows, spaced(members, limit/len(people))...)
+		rows = append(rows, seq.Spaced(members, limit/len(people))...)
 	}
 	thin, _ := s.subset(rows)
 	return thin
-}
-
-// spaced returns at most count evenly spaced elements.
-func spaced[T any](all []T, count int) []T {
-	count = min(count, len(all))
-	return seq.Tabulate(count, func(i int) T { return all[i*len(all)/count] })
 }

@@ -30,7 +30,7 @@ func strangerTrials(ctx context.Context, rule Rule, s sample) (trials []trial, g
 	for fold := 0; people > 1 && fold < folds && fold*people/folds < enoughPeople; fold++ {
 		var tried []int
 		for person := fold; person < people; person += folds {
-			tried = append(tried, spaced(s.members[person], triesAPerson)...)
+			tried = append(tried, seq.Spaced(s.members[person], triesAPerson)...)
 		}
 		more, err := try(ctx, rule, s, tried, func(row int) bool { return s.owner[row]%folds == fold })
 		if err != nil {
@@ -48,10 +48,10 @@ func memberTrials(ctx context.Context, rule Rule, s sample) (trials []trial, err
 		for person, rows := range s.members {
 			// People take turns, so that in a gallery of pairs most pairs stay whole.
 			if turn := (person + round) % triesAPerson; len(rows) > 1 && turn < len(rows) {
-				tried = append(tried, spaced(rows, triesAPerson)[turn])
+				tried = append(tried, seq.Spaced(rows, triesAPerson)[turn])
 			}
 		}
-		tried = spaced(tried, 2*enoughPeople)
+		tried = seq.Spaced(tried, 2*enoughPeople)
 		slices.Sort(tried)
 		isTried := seq.Set(tried)
 		more, err := try(ctx, rule, s, tried, func(row int) bool { return isTried[row] })

@@ -83,7 +83,7 @@ func (r Ratings) Renumbered(place func(item int) (number int, keep bool)) Rating
 }
 
 func (r Ratings) records(keep func(record int) bool) Ratings {
-	at := seq.Filter(seq.UpTo(len(r.Items)), keep)
+	at := seq.Where(len(r.Items), keep)
 	r.Items, r.Values, r.Raters, r.Classes = seq.At(r.Items, at), seq.IfAny(r.Values, at), seq.IfAny(r.Raters, at), seq.IfAny(r.Classes, at)
 	if r.Levels != nil {
 		r.Counts = r.Counts.Gather(at)

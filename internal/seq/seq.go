@@ -98,3 +98,9 @@ func Convert[From, To any](values iter.Seq2[From, error], convert func(From) (To
 func Once[T any](value T, err error) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) { yield(value, err) }
 }
+
+// Spaced returns at most count of the values, evenly spaced.
+func Spaced[T any](values []T, count int) []T {
+	count = min(count, len(values))
+	return Tabulate(count, func(i int) T { return values[i*len(values)/count] })
+}

@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).parent
-METHODS = "auto kernel nfme fme laprls graph lgc gfhf rmgt 1nn ridge svr".split()
+METHODS = ["auto", "kernel", "nfme", "fme", "laprls", "graph", "lgc", "gfhf", "rmgt", "1nn", "ridge", "svr"]
 ITEMS, RATED = 16, 12
 
 

@@ -147,11 +147,8 @@ type column struct {
 }
 
 func describe(model *facefold.Model) description {
-	d := description{Source: *cmp.Or(model.MadeFrom, &facefold.Source{}), Widths: model.Widths()}
-	for _, c := range model.Columns() {
-		d.Columns = append(d.Columns, column{c.Summary, c.Summary.Sentences(), c.Classes})
-	}
-	return d
+	columns := seq.Map(model.Columns(), func(c score.Column) column { return column{c.Summary, c.Summary.Sentences(), c.Classes} })
+	return description{*cmp.Or(model.MadeFrom, &facefold.Source{}), model.Widths(), columns}
 }
 
 func (s *server) open(_ context.Context, body modelRequest, request *message) (*message, error) {

@@ -146,7 +146,7 @@ func (r report) pictures(ctx context.Context, shelves []shelf) (map[int]template
 }
 
 func (r report) scatter() template.HTML {
-	dots := seq.Map(thinned(r.fit.HeldOut()), func(p score.Prediction) chart.Dot {
+	dots := seq.Map(seq.Spaced(r.fit.HeldOut(), mostDots), func(p score.Prediction) chart.Dot {
 		return chart.Dot{X: p.Value, Y: p.Score, Label: fmt.Sprintf("%s: given %s, predicted %s", r.Items.IDs[r.usable[p.Item]], formatRating(p.Value), r.format(p.Score))}
 	})
 	if len(dots) == 0 {
@@ -160,18 +160,12 @@ func (r report) scatter() template.HTML {
 func (r report) mapChart(lowest, highest float64) template.HTML {
 	places, p := r.fit.Map(), plot.New()
 	p.HideAxes()
-	dots := seq.Map(thinned(r.usable), func(item int) chart.Dot {
+	dots := seq.Map(seq.Spaced(r.usable, mostDots), func(item int) chart.Dot {
 		at, score := places.Row(r.Items.Rows[item]), r.Of(r.column, item).Score
 		colour := scoreColour((score - lowest) / max(highest-lowest, math.SmallestNonzeroFloat64))
 		return chart.Dot{X: float64(at[0]), Y: float64(at[1]), Label: r.Items.IDs[item] + ": " + r.format(score), Colour: colour}
 	})
 	return chart.Inline(p, 960, 520, min(8, math.Round(1+120/math.Sqrt(float64(len(dots))))), dots)
-}
-
-// thinned picks at most mostDots of the values, evenly.
-func thinned[T any](values []T) []T {
-	count := min(len(values), mostDots)
-	return seq.Tabulate(count, func(i int) T { return values[i*len(values)/count] })
 }
 
 // scoreColour runs from violet at 0 through teal to yellow at 1. It gets
