@@ -17,10 +17,9 @@ import (
 // Audit is a review of one column of ratings. Its items are rows of the views.
 type Audit struct {
 	score.Audit
-	ids    []string
-	file   *table.Ratings
-	column int
-	rated  ratedColumn
+	ids   []string
+	files []*table.Ratings
+	rated ratedColumn
 }
 
 // Audit ranks the ratings of a column by how unlike they are to what the rest predict.
@@ -29,9 +28,9 @@ func (d *Dataset) Audit(ctx context.Context, column int) (*Audit, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &Audit{ids: d.Items.RowIDs(), file: d.file, column: column, rated: d.columns[column]}
+	a := &Audit{ids: d.Items.RowIDs(), files: d.files, rated: d.columns[column]}
 	if rater := a.rated.Rater; rater != "" { // the findings count that rater's records only
-		a.rated.records = seq.Filter(a.rated.records, func(record int) bool { return d.file.Raters[record] == rater })
+		a.rated.origins = seq.IfAny(a.rated.origins, seq.Where(len(a.rated.Raters), func(record int) bool { return a.rated.Raters[record] == rater }))
 	}
 	a.Audit, err = fits[column].Audit(ctx)
 	return a, err
@@ -46,15 +45,16 @@ func (a *Audit) Suspects() []score.Finding {
 // place of each suspect. It keeps to whole numbers if the ratings do.
 func (a *Audit) WriteCorrected(path string) error {
 	values, step := a.rated.Values, 1.0
-	if a.file == nil || values == nil {
-		return errors.New("only a file of plain scores can be corrected")
+	if len(a.files) != 1 || values == nil {
+		return errors.New("only one file of plain scores can be corrected")
 	}
 	low, high := slices.Min(values), slices.Max(values)
 	if slices.ContainsFunc(values, func(value float64) bool { return value != math.Round(value) }) {
 		step = math.Pow(10, math.Floor(math.Log10(high-low))-3)
 	}
-	return a.file.WriteCorrected(path, seq.Map(a.Suspects(), func(f score.Finding) table.Correction {
-		return table.Correction{Record: a.rated.records[f.Record], Column: a.column, Value: min(max(math.Round(f.Expected/step)/(1/step), low), high)}
+	return a.files[0].WriteCorrected(path, seq.Map(a.Suspects(), func(f score.Finding) table.Correction {
+		from := a.rated.origins[f.Record]
+		return table.Correction{Record: int(from.record), Column: int(from.column), Value: min(max(math.Round(f.Expected/step)/(1/step), low), high)}
 	}))
 }
 
@@ -70,8 +70,12 @@ func (a *Audit) Table() table.Result {
 		columns[1] = table.Texts("rating", a.Findings, func(f score.Finding) string { return f.Class })
 		columns[2] = table.Texts("expected", a.Findings, func(f score.Finding) string { return f.ExpectedClass })
 	}
-	if a.file != nil {
-		columns = append(columns, table.Numbers("row", a.Findings, func(f score.Finding) float64 { return float64(a.file.Rows[a.rated.records[f.Record]]) }))
+	from := func(f score.Finding) origin { return a.rated.origins[f.Record] }
+	if len(a.files) > 0 {
+		columns = append(columns, table.Numbers("row", a.Findings, func(f score.Finding) float64 { return float64(from(f).file.Rows[from(f).record]) }))
+	}
+	if len(a.files) > 1 {
+		columns = append(columns, table.Texts("source", a.Findings, func(f score.Finding) string { return from(f).file.Path }))
 	}
 	columns = append(columns, table.Texts("similar", a.Findings, func(f score.Finding) string { return a.List(f.Similar) }))
 	if a.rated.Raters != nil {

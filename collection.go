@@ -122,6 +122,9 @@ func gatherViews(items []place) []matrix.View {
 }
 
 func featureBatches(ctx context.Context, path string, options Options, size int) batches {
+	if like := options.Like; like != nil && len(like.Views) == 1 {
+		options.Features.Only = like.Views[0].Header
+	}
 	features := table.StreamFeatures(ctx, path, options.Features)
 	if size == everything {
 		features = func(yield func(*table.Features, error) bool) { yield(table.ReadFeatures(ctx, path, options.Features)) }
@@ -129,7 +132,7 @@ func featureBatches(ctx context.Context, path string, options Options, size int)
 	warn := options.Report.Warn
 	return seq.Convert(features, func(f *table.Features) (*Collection, error) {
 		if warn != nil && len(f.Ignored) > 0 {
-			warn(fmt.Sprintf("%s: not taken as features: %s", path, strings.Join(f.Ignored, ", ")))
+			warn(fmt.Sprintf("%s: not taken as features: %s", path, table.List(f.Ignored)))
 			warn = nil
 		}
 		return fromFeatures(path, f)

@@ -1,12 +1,14 @@
 package facefold
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"facefold/encoder"
+	"facefold/internal/atomicfile"
 	"facefold/internal/seq"
 	"facefold/score"
 	"facefold/table"
@@ -17,8 +19,8 @@ type Request struct {
 	// Inputs are read as by [Load].
 	Inputs []string
 	Options
-	// Ratings is the ratings file, if there is one.
-	Ratings string
+	// Ratings are the ratings files, if there are any. Several are one set.
+	Ratings []string
 	Reading table.RatingOptions
 	// Rater, unless empty, asks for that rater's taste.
 	Rater string
@@ -40,19 +42,46 @@ func (r Request) Check() error {
 	case r.Describe != nil && photos.Encoder != encoder.SigLIP2:
 		return fmt.Errorf("Request.Describe needs Settings.Encoder %s", encoder.SigLIP2)
 	}
-	return r.Settings.Check()
+	return cmp.Or(r.Reading.Check(), r.Settings.Check())
 }
 
-func (r Request) readRatings() (*table.Ratings, error) {
-	if r.Ratings == "" {
-		return nil, nil
-	}
+// ratingFiles are a request's tables, and what they say of some items.
+type ratingFiles struct {
+	tables []*table.RatingsFile
+	ids    []string
+	read   []*table.Ratings
+}
+
+func (r Request) openRatings() (files ratingFiles, err error) {
 	r.Reading.Var = r.Features.Var
-	file, err := table.ReadRatings(r.Ratings, r.Reading)
-	if err == nil && r.Rater != "" && file.Raters == nil {
-		return nil, fmt.Errorf("Request.Rater: %s has no column that names the raters", r.Ratings)
+	for i, path := range r.Ratings {
+		if slices.ContainsFunc(r.Ratings[:i], func(other string) bool { return atomicfile.SameFile(path, other) }) {
+			return files, fmt.Errorf("%s is given twice, and its ratings would count double", path)
+		}
+		file, err := table.OpenRatings(path, r.Reading)
+		if err != nil {
+			return files, err
+		}
+		files.tables = append(files.tables, file)
 	}
-	return file, err
+	return files, nil
+}
+
+// readFor settles the tables' meaning, unless it is settled for the same items already.
+func (f *ratingFiles) readFor(items *Collection) error {
+	if slices.Equal(f.ids, items.IDs) || f.tables == nil {
+		return nil
+	}
+	f.ids, f.read = items.IDs, nil
+	matcher := items.Matcher()
+	for _, file := range f.tables {
+		ratings, err := file.Read(matcher)
+		if err != nil {
+			return err
+		}
+		f.read = append(f.read, ratings)
+	}
+	return nil
 }
 
 // Dataset is items joined to their ratings. Its jobs share one fit, so it is not for concurrent use.
@@ -61,7 +90,7 @@ type Dataset struct {
 
 	options  Options
 	settings score.Settings
-	file     *table.Ratings // nil unless the ratings came from one
+	files    []*table.Ratings
 	columns  []ratedColumn
 	prepared *score.Items
 	fits     []*score.Fit
@@ -72,28 +101,37 @@ func Open(ctx context.Context, r Request) (*Dataset, error) {
 	if err := r.Check(); err != nil {
 		return nil, err
 	}
-	file, err := r.readRatings()
+	files, err := r.openRatings()
 	if err != nil {
 		return nil, err
 	}
-	groups, err := r.Groups.read(r.Ratings)
+	groups, err := r.Groups.open(r)
 	if err != nil {
 		return nil, err
 	}
-	items, err := Load(ctx, r.Inputs, r.Options)
+	loading := r.Options
+	for _, file := range files.tables { // they may be in the table of features too
+		same := slices.ContainsFunc(r.Inputs, func(input string) bool { return atomicfile.SameFile(input, file.Path) })
+		loading.Features.Without = slices.Concat(loading.Features.Without, file.Mentioned(same))
+	}
+	if len(r.Inputs) == 1 && r.Photos.Crop != encoder.CropFace {
+		loading.found = files.readFor
+	}
+	items, err := Load(ctx, r.Inputs, loading)
+	if err == nil {
+		err = files.readFor(items)
+	}
+	if err == nil && groups != nil {
+		r.Settings.Groups, err = groups.of(items, r.Options)
+	}
 	if err != nil {
 		return nil, err
-	}
-	if groups != nil {
-		if r.Settings.Groups, err = groups.of(items, r.Options); err != nil {
-			return nil, err
-		}
 	}
 	d, err := NewDataset(ctx, items, r)
 	if err != nil {
 		return nil, err
 	}
-	return d, d.Join(file, r.Rater)
+	return d, d.Join(r.Rater, files.read...)
 }
 
 // NewDataset is [Open] for items that are already loaded, and ratings by row of
@@ -135,8 +173,8 @@ func (d *Dataset) Fits(ctx context.Context) (_ []*score.Fit, err error) {
 	fits, err := d.prepared.FitTogether(ctx, d.Ratings()...)
 	if err == nil {
 		d.fits = fits
-	} else if d.file != nil {
-		err = fmt.Errorf("%s: %w", d.file.Path, err)
+	} else if len(d.files) == 1 {
+		err = fmt.Errorf("%s: %w", d.files[0].Path, err)
 	}
 	return d.fits, err
 }

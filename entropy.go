@@ -29,7 +29,7 @@ type EntropyRequest struct {
 
 // Entropy estimates the intrinsic dimension and the Rényi entropy of some items.
 func Entropy(ctx context.Context, r EntropyRequest) (*entropy.Result, error) {
-	groups, err := r.By.read("")
+	groups, err := r.By.open(Request{})
 	if err != nil {
 		return nil, err
 	}

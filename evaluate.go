@@ -26,7 +26,7 @@ func Evaluate(ctx context.Context, r Request, p Protocol) (report evaluate.Repor
 			return report, err
 		}
 	}
-	subgroups, err := p.Subgroups.read(r.Ratings)
+	subgroups, err := p.Subgroups.open(r)
 	if err != nil {
 		return report, err
 	}

@@ -13,9 +13,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"facefold/encoder"
 	"facefold/identify"
 	"facefold/internal/atomicfile"
+	"facefold/internal/filenames"
 	"facefold/internal/seq"
 	"facefold/internal/words"
 	"facefold/matrix"
@@ -103,7 +103,7 @@ func updateGallery(ctx context.Context, path string, change func(*Gallery) error
 
 // load returns the items that have features and show a known person.
 func (k KnownPeople) load(ctx context.Context) (photos identify.Photos, _ Source, err error) {
-	labels, err := k.By.read("")
+	labels, err := k.By.open(Request{})
 	if err != nil {
 		return photos, Source{}, err
 	}
@@ -112,7 +112,7 @@ func (k KnownPeople) load(ctx context.Context) (photos identify.Photos, _ Source
 		return photos, Source{}, err
 	}
 	var people []string
-	if labels == nil || labels.path == "" {
+	if labels == nil || labels.files == nil {
 		people = k.byFolder(items)
 	} else if people, err = labels.of(items, k.Options); err != nil {
 		return photos, Source{}, err
@@ -136,7 +136,7 @@ func (k KnownPeople) byFolder(items *Collection) (people []string) {
 	for _, id := range items.RowIDs() {
 		person, _, inFolder := strings.Cut(strings.TrimPrefix(strings.ReplaceAll(id, `\`, "/"), "./"), "/")
 		switch {
-		case items.areFaces() && encoder.PhotoOf(id) != id:
+		case items.areFaces() && filenames.PhotoOf(id) != id:
 			person, crowded = "", append(crowded, id)
 		case k.Person != "":
 			person = k.Person

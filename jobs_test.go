@@ -21,7 +21,7 @@ import (
 
 func TestTheMainJobFromFiles(t *testing.T) {
 	photos, faces := testkit.Photos(t, 80)
-	request := Request{Inputs: []string{photos}, Ratings: testkit.File(t, "ratings.csv", string(drawn.Ratings(faces[:50])))}
+	request := Request{Inputs: []string{photos}, Ratings: []string{testkit.File(t, "ratings.csv", string(drawn.Ratings(faces[:50])))}}
 	request.Photos.Encoder = encoder.Pixels
 	data := testkit.Must(Open(t.Context(), request))
 	scores := testkit.Must(data.Score(t.Context()))

@@ -1,6 +1,7 @@
 package facefold
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -23,26 +24,29 @@ type Labels struct {
 // ByFolder labels each item with its folder.
 const ByFolder = "folder"
 
-// labelList is a file of labels, or stands for the folders.
-type labelList struct {
-	path          string
-	names, labels []string
-}
+// labelList is files of labels or, without any, stands for the folders.
+type labelList struct{ files []*table.RatingsFile }
 
-// read returns nil for no labels. A word that names no file is a column of the ratings, if there are any.
-func (l Labels) read(ratings string) (_ *labelList, err error) {
+// open returns nil for no labels. A word that names no file is a column of the request's ratings, if it has any.
+func (l Labels) open(r Request) (*labelList, error) {
 	switch l.From {
 	case "":
 		return nil, nil
 	case ByFolder:
 		return &labelList{}, nil
 	}
-	if _, err := os.Stat(l.From); err != nil && ratings != "" && path.Ext(l.From) == "" {
-		l = Labels{From: ratings, Column: l.From}
+	list, paths, reading := &labelList{}, []string{l.From}, table.RatingOptions{}
+	if _, err := os.Stat(l.From); err != nil && r.Ratings != nil && path.Ext(l.From) == "" {
+		paths, l.Column, reading = r.Ratings, l.From, r.Reading
 	}
-	list := &labelList{path: l.From}
-	list.names, list.labels, err = table.ReadLabels(l.From, l.Column)
-	return list, err
+	for _, path := range paths {
+		file, err := table.OpenLabels(path, l.Column, reading)
+		if err != nil {
+			return nil, err
+		}
+		list.files = append(list.files, file)
+	}
+	return list, nil
 }
 
 // of returns the label of each row of the views, or "". A nil list gives nil.
@@ -51,26 +55,28 @@ func (l *labelList) of(items *Collection, options Options) ([]string, error) {
 		return nil, nil
 	}
 	ids := items.RowIDs()
-	if l.path == "" {
+	if l.files == nil {
 		if !slices.ContainsFunc(ids, func(id string) bool { return path.Dir(id) != "." }) {
 			return nil, errors.New("the items cannot be labelled by folder, since none lies in a subfolder: give a file of labels")
 		}
 		return seq.Map(ids, path.Dir), nil
 	}
-	rows, err := items.rowsNamed(l.path, l.names, options)
-	if err != nil {
-		return nil, err
-	}
-	labels := make([]string, len(ids))
-	for at, row := range rows {
-		if row < 0 {
-			continue
+	labelOf, matcher := map[string]string{}, items.Matcher()
+	for _, file := range l.files {
+		read, err := file.Labels(matcher)
+		if err != nil {
+			return nil, err
 		}
-		if labels[row] != "" && labels[row] != l.labels[at] {
-			return nil, fmt.Errorf("%s labels %s both %q and %q: keep one", l.path, l.names[at], labels[row], l.labels[at])
+		options.notify(read.Unmatched, "No item for %s in %s:", words.Count(len(read.Unmatched), "name"), file.Path)
+		for i, id := range read.Names {
+			label := read.Columns[0].Classes[i]
+			if cmp.Or(labelOf[id], label) != label {
+				return nil, fmt.Errorf("%s labels %s both %q and %q: keep one", file.Path, id, labelOf[id], label)
+			}
+			labelOf[id] = label
 		}
-		labels[row] = l.labels[at]
 	}
+	labels := seq.Map(ids, func(id string) string { return labelOf[id] })
 	unlabelled := seq.At(ids, seq.Where(len(ids), func(row int) bool { return labels[row] == "" }))
 	options.notify(unlabelled, "No label, and so no group, for %s:", words.Count(len(unlabelled), "item"))
 	return labels, nil
@@ -78,7 +84,7 @@ func (l *labelList) of(items *Collection, options Options) ([]string, error) {
 
 // rowsNamed returns the row in the views of each name from a file, or -1, and reports the names that match no item.
 func (c *Collection) rowsNamed(file string, names []string, options Options) ([]int, error) {
-	rows, err := table.NewMatcher(c.IDs).Match(names)
+	rows, err := c.Matcher().Match(names)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}

@@ -32,6 +32,8 @@ type Options struct {
 	Report encoder.Options
 	// Notify, unless nil, hears of what was left out.
 	Notify func(Notice)
+
+	found func(*Collection) error // unless nil, sees the photos before they are embedded
 }
 
 // Load reads the items of the inputs, in the order of the first.
@@ -100,10 +102,13 @@ func read(ctx context.Context, paths []string, options Options, size int) batche
 
 // open decides what kind of input path is, and checks what can be checked quickly.
 func open(ctx context.Context, path string, options Options, size int) (batches, error) {
-	files, err := FindPhotos(ctx, path)
+	files, err := options.FindPhotos(ctx, path)
 	if errors.Is(err, errFeatures) {
 		return featureBatches(ctx, path, options, size), nil
-	} else if err != nil {
+	} else if err == nil && options.found != nil {
+		err = options.found(Unembedded(files))
+	}
+	if err != nil {
 		return nil, err
 	}
 	embedder, err := openEmbedder(ctx, options)
@@ -117,6 +122,11 @@ var errFeatures = errors.New("it holds features, and photos are needed here")
 
 // FindPhotos lists the photos of an input. It is an error if there are none.
 func FindPhotos(ctx context.Context, path string) ([]photo.File, error) {
+	return Options{}.FindPhotos(ctx, path)
+}
+
+// FindPhotos is the function [FindPhotos], and reports what it skipped.
+func (o Options) FindPhotos(ctx context.Context, path string) ([]photo.File, error) {
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s: %w: give a folder of photos or a feature file", path, fs.ErrNotExist)
@@ -126,12 +136,18 @@ func FindPhotos(ctx context.Context, path string) ([]photo.File, error) {
 	if !info.IsDir() && filepath.Ext(path) != "" && !photo.HasPhotoExtension(path) {
 		return nil, fmt.Errorf("%s: %w", path, errFeatures)
 	}
-	files, err := photo.Find(ctx, path)
+	files, skipped, err := photo.Search(ctx, path)
 	if err != nil || len(files) > 0 {
+		if len(skipped) > 0 {
+			o.say("Skipped in %s: %v.", path, skipped)
+		}
 		return files, err
 	}
 	if table.IsParquetFolder(path) {
 		return nil, fmt.Errorf("%s: %w", path, errFeatures)
+	}
+	if len(skipped) > 0 {
+		return nil, fmt.Errorf("%s holds no photos that can be read, only %v", path, skipped)
 	}
 	return nil, fmt.Errorf("%s holds no photos, and no .parquet parts", path)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"image"
 	"iter"
 	"slices"
 
@@ -22,6 +23,14 @@ func Embed(ctx context.Context, files []photo.File, options Options, size int) i
 		return seq.Once[*Collection](nil, err)
 	}
 	return options.noticed(embedded(ctx, embedder, files, size))
+}
+
+// Unembedded returns the items of some photos as far as their names tell: they have no features.
+func Unembedded(files []photo.File) *Collection {
+	return &Collection{
+		IDs: seq.Map(files, func(file photo.File) string { return file.ID }), Paths: seq.Map(files, func(file photo.File) string { return file.Path }),
+		Rows: slices.Repeat([]int{-1}, len(files)), Notes: slices.Repeat([]string{"not embedded yet"}, len(files)), Boxes: make([]image.Rectangle, len(files)),
+	}
 }
 
 // LoadPhotos is [Load] for one or more listed photos.

@@ -1,87 +1,166 @@
 package facefold
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"facefold/internal/seq"
 	"facefold/internal/words"
+	"facefold/photo"
 	"facefold/score"
 	"facefold/table"
 )
 
 // ratedColumn is one column of ratings, joined to a collection.
 type ratedColumn struct {
-	score.Ratings       // by row of the views
-	records       []int // each record's place in the file's
+	score.Ratings          // by row of the views
+	origins       []origin // of each record
 	// given is by item of the collection, so it also has those without features.
 	given []score.Truth
 }
 
-// Join replaces the ratings with those of a file, which may be nil. rater, unless empty, asks for that rater's taste.
-func (d *Dataset) Join(file *table.Ratings, rater string) (err error) {
-	d.file, d.fits = file, nil
-	switch {
-	case file == nil || len(file.Rows) == 0:
-		d.columns = []ratedColumn{{}}
-	case file.Comparisons != nil:
-		d.columns, err = d.joinComparisons()
-	default:
-		d.columns, err = d.joinRecords(rater)
-	}
-	return err
+// origin is where a record stands in its file's ratings.
+type origin struct {
+	file           *table.Ratings
+	record, column int32
 }
 
-func (d *Dataset) joinRecords(rater string) (columns []ratedColumn, err error) {
-	file, scale := d.file, d.settings.Scale
-	matches, err := file.Items(d.Items.IDs)
+// Matcher returns what finds these items by the names in a user's file.
+func (c *Collection) Matcher() *table.Matcher {
+	return table.NewPhotoMatcher(c.IDs, c.Paths, photo.Fingerprint)
+}
+
+// Join replaces the ratings with those of some files, which are one set and were
+// read for these items. rater, unless empty, asks for that rater's taste.
+func (d *Dataset) Join(rater string, files ...*table.Ratings) error {
+	d.files, d.fits, d.columns = files, nil, nil
+	var all []ratedColumn // by item of the collection
+	for _, file := range files {
+		d.options.say("%s", file.Summary())
+		d.options.notify(file.Unmatched, "No item for %s in %s:", words.Count(len(file.Unmatched), "rating"), file.Path)
+		columns, err := d.columnsOf(file)
+		if err != nil {
+			return fmt.Errorf("%s: %w", file.Path, err)
+		}
+		if all, err = mergeColumns(all, columns); err != nil {
+			return fmt.Errorf("%s and %s: %w", files[0].Path, file.Path, err)
+		}
+	}
+	if all == nil {
+		all = []ratedColumn{{}}
+	} else if rater != "" && all[0].Raters == nil {
+		return fmt.Errorf("Request.Rater: %s has no column that names the raters; choose it with RatingOptions.RaterColumn", files[0].Path)
+	}
+	rows := d.Items.Rows
+	for _, c := range all {
+		if c.Rankings == nil {
+			if c.Raters != nil && rater != "" {
+				c.Rater = spelledAsIn(c.Raters, rater)
+			}
+			c.given = c.Truths()
+		}
+		if slices.Contains(rows, -1) {
+			c.origins = seq.At(c.origins, seq.Where(len(c.Items), func(record int) bool { return rows[c.Items[record]] >= 0 }))
+			c.Ratings = c.Renumbered(func(item int) (int, bool) { return rows[item], rows[item] >= 0 })
+		}
+		d.columns = append(d.columns, c)
+	}
+	return nil
+}
+
+// spelledAsIn returns a name as the list has it, in any letter case, or else as it is.
+func spelledAsIn(list []string, name string) string {
+	if at := slices.IndexFunc(list, func(other string) bool { return strings.EqualFold(other, strings.TrimSpace(name)) }); at >= 0 {
+		return list[at]
+	}
+	return name
+}
+
+// columnsOf returns a column for each thing that a file rates.
+func (d *Dataset) columnsOf(file *table.Ratings) (columns []ratedColumn, err error) {
+	if len(file.Rows)+len(file.Ties) == 0 {
+		return nil, nil
+	} else if file.Comparisons != nil {
+		return d.comparisonsOf(file)
+	}
+	items, err := file.Items(d.Items.IDs)
 	if err != nil {
 		return nil, err
 	}
-	var matched []int
-	var unknown []string
-	for record, item := range matches {
-		if item < 0 {
-			unknown = append(unknown, fmt.Sprintf("row %d: %s", file.Rows[record], file.Names[record]))
-		} else {
-			matched = append(matched, record)
+	add := func(records []int, column int, ratings score.Ratings) {
+		ratings.Items = seq.At(items, records)
+		columns = append(columns, ratedColumn{Ratings: ratings, origins: seq.Map(records, func(record int) origin { return origin{file, int32(record), int32(column)} })})
+	}
+	traits := [][]int{seq.Where(len(items), func(record int) bool { return items[record] >= 0 })}
+	if file.Traits != nil {
+		_, traits = seq.Group(file.Traits)
+	}
+	for _, records := range traits {
+		trait := strings.Join(seq.IfAny(file.Traits, records[:1]), "")
+		if file.Distribution != nil {
+			add(records, 0, score.Ratings{Name: trait, Levels: file.Distribution.Levels, Counts: file.Distribution.Counts.Gather(records)})
 		}
-	}
-	d.options.notify(unknown, "No item for %s in %s:", words.Count(len(unknown), "rating"), file.Path)
-	if len(file.Ignored) > 0 {
-		d.options.say("Columns of %s that were not used (RatingOptions.Columns chooses): %s.", file.Path, strings.Join(file.Ignored, ", "))
-	}
-	// join completes the ratings of some records with their items.
-	join := func(records []int, ratings score.Ratings) ratedColumn {
-		rows := d.Items.Rows
-		ratings.Items = seq.At(matches, records)
-		byRow := ratings.Renumbered(func(item int) (int, bool) { return rows[item], rows[item] >= 0 })
-		return ratedColumn{byRow, seq.Filter(records, func(record int) bool { return rows[matches[record]] >= 0 }), ratings.Truths()}
-	}
-	if file.Distribution != nil {
-		return []ratedColumn{join(matched, score.Ratings{Levels: file.Distribution.Levels, Counts: file.Distribution.Counts.Gather(matched)})}, nil
-	}
-	for _, c := range file.Columns {
-		if at := slices.IndexFunc(c.Values, func(value float64) bool { return scale != nil && (value < scale.Min || value > scale.Max) }); at >= 0 {
-			return nil, fmt.Errorf("%s, row %d: the rating %v lies outside Settings.Scale %v,%v", file.Path, file.Rows[at], c.Values[at], scale.Min, scale.Max)
+		for k, c := range file.Columns {
+			records, name := seq.Filter(records, c.Has), cmp.Or(trait, c.Name)
+			if trait != "" && len(file.Columns) > 1 {
+				name += "_" + c.Name
+			}
+			scale := d.settings.Scale
+			if at := slices.IndexFunc(records, func(i int) bool { return scale != nil && c.Values != nil && scale.Clamp(c.Values[i]) != c.Values[i] }); at >= 0 {
+				return nil, fmt.Errorf("row %d: the rating %v lies outside Settings.Scale %v,%v; if it means unrated, pass RatingOptions.Missing", file.Rows[records[at]], c.Values[records[at]], scale.Min, scale.Max)
+			}
+			add(records, k, score.Ratings{Name: name, Values: seq.IfAny(c.Values, records), Classes: seq.IfAny(c.Classes, records), Raters: seq.IfAny(file.Raters, records)})
 		}
-		records := seq.Filter(matched, c.Has)
-		columns = append(columns, join(records, score.Ratings{
-			Name: c.Name, Values: seq.IfAny(c.Values, records), Classes: seq.IfAny(c.Classes, records), Raters: seq.IfAny(file.Raters, records), Rater: rater,
-		}))
 	}
 	return columns, nil
 }
 
-func (d *Dataset) joinComparisons() ([]ratedColumn, error) {
-	rows, err := d.Items.rowsNamed(d.file.Path, slices.Concat(d.file.Comparisons...), d.options)
+func (d *Dataset) comparisonsOf(file *table.Ratings) ([]ratedColumn, error) {
+	names := slices.Concat(file.Comparisons...)
+	for _, tie := range file.Ties {
+		names = append(names, tie[:]...)
+	}
+	items, err := table.NewMatcher(d.Items.IDs).Match(names)
 	if err != nil {
 		return nil, err
 	}
-	var ratings score.Ratings
-	for _, names := range d.file.Comparisons {
-		ratings.Rankings, rows = append(ratings.Rankings, rows[:len(names)]), rows[len(names):]
+	ratings := score.Ratings{Rankings: [][]int{}}
+	for _, list := range file.Comparisons {
+		ratings.Rankings, items = append(ratings.Rankings, items[:len(list)]), items[len(list):]
 	}
-	return []ratedColumn{{Ratings: ratings.Renumbered(func(row int) (int, bool) { return row, row >= 0 })}}, nil
+	for tie := range slices.Chunk(items, 2) {
+		ratings.Ties = append(ratings.Ties, [2]int(tie))
+	}
+	return []ratedColumn{{Ratings: ratings}}, nil
+}
+
+// mergeColumns adds each of a file's columns to the one of its name. A lone
+// column with a name such as "rating" is whatever the other file's lone column is.
+func mergeColumns(all, more []ratedColumn) ([]ratedColumn, error) {
+	isGeneric := func(c ratedColumn) bool { return c.Name == "" || table.Column{Name: c.Name}.IsGeneric() }
+	lone := len(all) == 1 && len(more) == 1
+	for _, c := range more {
+		at := slices.IndexFunc(all, func(other ratedColumn) bool {
+			return strings.EqualFold(other.Name, c.Name) || lone && (isGeneric(c) || isGeneric(other))
+		})
+		if at < 0 {
+			all = append(all, c)
+			continue
+		}
+		into := &all[at]
+		if (into.Values == nil) != (c.Values == nil) || (into.Rankings == nil) != (c.Rankings == nil) || !slices.Equal(into.Levels, c.Levels) {
+			return nil, errors.New("they hold different kinds of rating, or distributions over different levels, so they cannot be one set")
+		}
+		if into.Raters != nil || c.Raters != nil {
+			named := func(c ratedColumn) []string { return append(c.Raters, make([]string, len(c.Items)-len(c.Raters))...) }
+			into.Raters = append(named(*into), named(c)...)
+		}
+		into.Items, into.Values, into.Classes = append(into.Items, c.Items...), append(into.Values, c.Values...), append(into.Classes, c.Classes...)
+		into.Rankings, into.Ties, into.origins = append(into.Rankings, c.Rankings...), append(into.Ties, c.Ties...), append(into.origins, c.origins...)
+		into.Counts.Rows, into.Counts.Data = into.Counts.Rows+c.Counts.Rows, append(into.Counts.Data, c.Counts.Data...)
+	}
+	return all, nil
 }

@@ -57,7 +57,7 @@ func Open(_ context.Context, settings Settings, options Options) (*Embedder, err
 		options:  options,
 		model:    model,
 		// The number must change whenever decoding, cropping or the layout of a result does.
-		recipe:   fmt.Sprintf("%s, crop %s, decoding 2", model.recipe, settings.Crop),
+		recipe:   fmt.Sprintf("%s, crop %s, decoding 3", model.recipe, settings.Crop),
 		network:  lazily(model.load),
 		detector: lazily(options.loadDetector),
 		decoding: make(chan struct{}, maxDecoding),

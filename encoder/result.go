@@ -7,7 +7,6 @@ import (
 	"image"
 	"io/fs"
 	"os"
-	"regexp"
 	"slices"
 
 	"facefold/encoder/internal/cache"
@@ -50,11 +49,6 @@ func (r result) items(id string, file, views int) []Item {
 	}
 	return items
 }
-
-var faceNumber = regexp.MustCompile(`#\d+$`)
-
-// PhotoOf returns the id of the photo that an item is, or is a numbered face of.
-func PhotoOf(id string) string { return faceNumber.ReplaceAllString(id, "") }
 
 // unusable is a fault of one photo, which gives a note and does not end the run.
 type unusable struct{ error }

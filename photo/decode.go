@@ -148,22 +148,23 @@ type format struct {
 	matches     func(head []byte) bool
 	size        func(data []byte) (image.Point, error) // from the header alone
 	decode      func(data []byte) (image.Image, error)
-	orientation func(data []byte) orientation // nil if decode returns it upright
+	orientation func(data []byte) orientation        // nil if decode returns it upright
+	coded       func(data []byte, enough int) []byte // the picture without its metadata; nil if only decoding gives it
 }
 
 // headBytes is how much of a file tells its format.
 const headBytes = 64
 
 var formats = []format{
-	{"JPEG", startsWith("\xff\xd8\xff"), sizeBy(jpeg.DecodeConfig), decodeBy(jpeg.Decode), exifOrientation(imagemeta.JPEG)},
-	{"PNG", startsWith("\x89PNG\r\n\x1a\n"), sizeBy(png.DecodeConfig), decodeBy(png.Decode), exifOrientation(imagemeta.PNG)},
-	{"GIF", startsWith("GIF87a", "GIF89a"), sizeBy(gif.DecodeConfig), decodeBy(gif.Decode), nil},
-	{"TIFF", startsWith("II*\x00", "MM\x00*"), sizeBy(tiff.DecodeConfig), decodeBy(tiff.Decode), exifOrientation(imagemeta.TIFF)},
-	{"BMP", isBMP, sizeBy(bmp.DecodeConfig), decodeBy(bmp.Decode), nil},
-	{"WebP", isWebP, webpSize, decodeWebP, exifOrientation(imagemeta.WebP)},
-	{"Netpbm", isNetpbm, netpbmSize, decodeNetpbm, nil},
-	{"AVIF", hasBrand("avif", "avis"), heifSize, decodeAVIF, heifOrientation},
-	{"HEIC", hasBrand("heic", "heix", "heim", "heis"), heifSize, decodeHEIC, heifOrientation},
+	{"JPEG", startsWith("\xff\xd8\xff"), jpegSize, decodeBy(jpeg.Decode), exifOrientation(imagemeta.JPEG), codedJPEG},
+	{"PNG", startsWith("\x89PNG\r\n\x1a\n"), sizeBy(png.DecodeConfig), decodeBy(png.Decode), exifOrientation(imagemeta.PNG), codedPNG},
+	{"GIF", startsWith("GIF87a", "GIF89a"), sizeBy(gif.DecodeConfig), decodeBy(gif.Decode), nil, nil},
+	{"TIFF", startsWith("II*\x00", "MM\x00*"), sizeBy(tiff.DecodeConfig), decodeBy(tiff.Decode), exifOrientation(imagemeta.TIFF), nil},
+	{"BMP", isBMP, sizeBy(bmp.DecodeConfig), decodeBy(bmp.Decode), nil, nil},
+	{"WebP", isWebP, webpSize, decodeWebP, exifOrientation(imagemeta.WebP), codedWebP},
+	{"Netpbm", isNetpbm, netpbmSize, decodeNetpbm, nil, nil},
+	{"AVIF", hasBrand("avif", "avis"), heifSize, decodeAVIF, heifOrientation, codedHEIF},
+	{"HEIC", hasBrand("heic", "heix", "heim", "heis"), heifSize, decodeHEIC, heifOrientation, codedHEIF},
 }
 
 // formatOf returns the format that a file's first bytes announce, or nil.

@@ -1,17 +1,22 @@
 package photo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"facefold/internal/filenames"
+	"facefold/internal/words"
 )
 
 // File is a photo on disk.
@@ -27,20 +32,50 @@ type File struct {
 //
 // A file counts if its extension or its first bytes are a photo's, so a broken
 // photo is listed and fails in [Decode]. Hidden files and folders, and those
-// where systems keep thumbnails and deleted files, are left out. Symbolic links
+// where systems and photo managers keep thumbnails and deleted files, are left out. Symbolic links
 // are followed, but not to above root, and each folder is searched once.
 func Find(ctx context.Context, root string) ([]File, error) {
+	files, _, err := Search(ctx, root)
+	return files, err
+}
+
+// Skipped counts files by their kind, such as "raw" or ".mp4".
+type Skipped map[string]int
+
+// String lists the commonest kinds first.
+func (s Skipped) String() string {
+	const shown = 12
+	kinds := slices.SortedFunc(maps.Keys(s), func(a, b string) int { return cmp.Or(s[b]-s[a], strings.Compare(a, b)) })
+	parts, others := []string{}, 0
+	for place, kind := range kinds {
+		if place < shown {
+			parts = append(parts, words.Count(s[kind], kind+" file"))
+		} else {
+			others += s[kind]
+		}
+	}
+	if others > 0 {
+		parts = append(parts, words.Count(others, "other file"))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Search is [Find], and also counts the files that it leaves out.
+func Search(ctx context.Context, root string) ([]File, Skipped, error) {
 	info, err := os.Stat(root)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if !info.IsDir() {
-		return []File{{filepath.Base(root), root, info.Size(), info.ModTime()}}, nil
+		return []File{{filepath.Base(root), root, info.Size(), info.ModTime()}}, nil, nil
 	}
-	s := search{seen: map[string]bool{}}
+	s := search{seen: map[string]bool{}, skipped: Skipped{}}
 	top, err := resolve(root)
 	if err == nil {
 		err = s.folder(ctx, File{Path: root}, top)
+	}
+	if err == nil && len(s.found) == 0 && s.previews != nil { // then they are what was meant
+		s.linked, s.previews, s.keepPreviews = append(s.linked, s.previews...), nil, true
 	}
 	// Links wait their turn, so that a folder that can be reached without one keeps its own name.
 	for i := 0; err == nil && i < len(s.linked); i++ {
@@ -50,16 +85,22 @@ func Find(ctx context.Context, root string) ([]File, error) {
 		}
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
+	}
+	for _, folder := range s.previews {
+		s.count(folder.Path, "preview")
 	}
 	slices.SortFunc(s.found, func(a, b File) int { return strings.Compare(a.ID, b.ID) })
-	return s.found, nil
+	return s.found, s.skipped, nil
 }
 
 type search struct {
-	found  []File
-	linked []File          // folders behind symbolic links
-	seen   map[string]bool // the real paths of the folders searched
+	found        []File
+	linked       []File          // folders behind symbolic links
+	seen         map[string]bool // the real paths of the folders searched
+	skipped      Skipped
+	previews     []File // folders that a photo manager fills
+	keepPreviews bool
 }
 
 func resolve(name string) (string, error) {
@@ -91,17 +132,41 @@ func (s *search) folder(ctx context.Context, folder File, realPath string) error
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if isClutter(entry.Name()) {
-			continue
-		}
 		file := File{ID: path.Join(folder.ID, entry.Name()), Path: filepath.Join(folder.Path, entry.Name())}
-		if !entry.IsDir() {
+		switch {
+		case isClutter(entry.Name()):
+			s.count(file.Path, "hidden")
+		case !entry.IsDir():
 			s.add(file)
-		} else if err := s.folder(ctx, file, filepath.Join(realPath, entry.Name())); err != nil {
-			return err
+		case !s.keepPreviews && holdsPreviews(filepath.Base(realPath), entry.Name()):
+			s.previews = append(s.previews, file)
+		default:
+			if err := s.folder(ctx, file, filepath.Join(realPath, entry.Name())); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+// count notes a file, or all those in a folder that can be read.
+func (s *search) count(path, kind string) {
+	_ = filepath.WalkDir(path, func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && !strings.HasSuffix(entry.Name(), ".lock") {
+			s.skipped[kind]++
+		}
+		return nil
+	})
+}
+
+// holdsPreviews knows the folders of Apple Photos, Lightroom, Capture One, Immich, PhotoPrism and others.
+func holdsPreviews(parent, name string) bool {
+	name = strings.ToLower(name)
+	switch strings.ToLower(path.Ext(parent)) {
+	case ".photoslibrary", ".photolibrary", ".aplibrary":
+		return name != "originals" && name != "masters"
+	}
+	return path.Ext(name) == ".lrdata" || slices.Contains([]string{"thumbs", "_thumbs", "thumbnails", "previews", "captureone", "encoded-video"}, name)
 }
 
 func (s *search) add(file File) {
@@ -110,12 +175,18 @@ func (s *search) add(file File) {
 	case err != nil: // a link to nowhere, for one
 		if HasPhotoExtension(file.ID) {
 			s.found = append(s.found, file)
+		} else {
+			s.skipped["unreadable"]++
 		}
 	case info.IsDir():
 		s.linked = append(s.linked, file)
+	case filenames.IsRaw(file.ID): // many start as a TIFF does
+		s.skipped["raw"]++
 	case info.Mode().IsRegular() && (HasPhotoExtension(file.ID) || startsLikePhoto(file.Path)):
 		file.Size, file.ModTime = info.Size(), info.ModTime()
 		s.found = append(s.found, file)
+	default:
+		s.skipped[cmp.Or(strings.ToLower(path.Ext(file.ID)), "unknown")]++
 	}
 }
 
@@ -130,12 +201,7 @@ func isClutter(name string) bool {
 
 // HasPhotoExtension tells whether a file name ends like a photo's, in any letter case.
 func HasPhotoExtension(name string) bool {
-	switch strings.ToLower(filepath.Ext(name)) {
-	case ".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff",
-		".pgm", ".ppm", ".pnm", ".heic", ".heif", ".hif", ".avif", ".jxl", ".jp2":
-		return true
-	}
-	return false
+	return filenames.PhotoExtension(name) != ""
 }
 
 func startsLikePhoto(name string) bool {

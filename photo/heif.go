@@ -32,6 +32,8 @@ type heifImage struct {
 	orientation orientation     // Exif data only repeats this
 	colors      colorMatrix
 	whole       bool // one HEVC picture, not a grid of them
+	depth       int  // its bits a sample
+	boxedColors bool // the container states the colours, and outranks the stream
 }
 
 func readHEIF(data []byte) (h heifImage) {
@@ -44,7 +46,13 @@ func readHEIF(data []byte) (h heifImage) {
 			h.coded = image.Pt(body.number(4), body.number(4))
 			h.visible = image.Rectangle{Max: h.coded}
 		case "hvcC":
-			h.whole = true
+			h.whole, h.depth = true, 8
+			if len(property.body) > 17 {
+				h.depth += int(property.body[17] & 7)
+			}
+			if colors, stated := hevcColors(property.body); stated && !h.boxedColors {
+				h.colors = colors
+			}
 		case "clap":
 			h.visible = cleanAperture(body, h.coded)
 		case "irot":
@@ -57,7 +65,7 @@ func readHEIF(data []byte) (h heifImage) {
 		case "colr":
 			if hasAt(property.body, 0, "nclx") {
 				body.number(8) // the name, the primaries and the transfer curve
-				h.colors = codedColors(body.number(2), body.number(1) >= 0x80)
+				h.colors, h.boxedColors = codedColors(body.number(2), body.number(1) >= 0x80), true
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
+	"encoding/binary"
 	"errors"
 	"image"
 	"io"
@@ -93,7 +94,7 @@ func decodeHEIC(data []byte) (image.Image, error) {
 	pix := m.bytes(out, room)
 	switch space {
 	case grey:
-		return h.crop(&image.Gray{Pix: pix, Stride: libheifStride(size.X, 1), Rect: bounds})
+		return h.crop(h.grey(pix, size))
 	case rgb:
 		img := &image.NRGBA{Pix: pix, Stride: libheifStride(size.X, 4), Rect: bounds}
 		if premultiplied := m.number(info+16) == 1; premultiplied {
@@ -111,9 +112,25 @@ func decodeHEIC(data []byte) (image.Image, error) {
 	return h.crop(h.colors.toRGBA(img))
 }
 
-// untransformed returns a copy of the file that asks for no crop or turn. Those are applied here, as for AVIF.
+// grey reads samples that libheif leaves at their own depth and range.
+func (h heifImage) grey(pix []byte, size image.Point) *image.Gray {
+	img, sampleBytes := image.NewGray(image.Rectangle{Max: size}), divideUp(max(h.depth, 8), 8)
+	for i := range img.Pix {
+		sample := pix[i/size.X*libheifStride(size.X, sampleBytes)+i%size.X*sampleBytes:]
+		level := int32(sample[0])
+		if sampleBytes == 2 {
+			level = int32(binary.LittleEndian.Uint16(sample) >> (h.depth - 8))
+		}
+		img.Pix[i] = toByte(((level-h.colors.black)*h.colors.luma + 1<<15) >> 16)
+	}
+	return img
+}
+
+// untransformed returns a copy of the file that asks for no crop or turn, which are applied
+// here as for AVIF, and that has the one major brand which the decoder accepts.
 func untransformed(data []byte) []byte {
 	data = bytes.Clone(data)
+	copy(data[min(8, len(data)):], "heic")
 	for _, property := range primaryProperties(data) {
 		if slices.Contains([]string{"clap", "irot", "imir"}, property.kind) {
 			copy(property.whole[4:], "irot\x00")

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"image"
+	"slices"
 	"strconv"
 
 	"github.com/bep/imagemeta"
@@ -59,17 +60,26 @@ func (o orientation) apply(src *image.RGBA) *image.RGBA {
 	return out
 }
 
-// exifOrientation reads the tag from files of a format. Like a viewer, it ignores metadata that makes no sense.
+// exifOrientation reads the tag from files of a format, or else its copy in XMP. Like a viewer, it ignores metadata that makes no sense.
 func exifOrientation(format imagemeta.ImageFormat) func([]byte) orientation {
 	return func(data []byte) (found orientation) {
+		if format == imagemeta.JPEG {
+			segments, _ := splitJPEG(data) // the library trips over padding
+			data = slices.Concat(slices.Insert(segments, 0, data[:2])...)
+		}
 		_, _ = imagemeta.Decode(imagemeta.Options{
-			R: bytes.NewReader(data), ImageFormat: format, Sources: imagemeta.EXIF,
-			ShouldHandleTag: func(tag imagemeta.TagInfo) bool { return tag.Tag == "Orientation" && tag.Namespace == "IFD0" },
+			R: bytes.NewReader(data), ImageFormat: format, Sources: imagemeta.EXIF | imagemeta.XMP,
+			ShouldHandleTag: func(tag imagemeta.TagInfo) bool {
+				return tag.Tag == "Orientation" && (tag.Namespace == "IFD0" || tag.Namespace == "http://ns.adobe.com/tiff/1.0/")
+			},
 			HandleTag: func(tag imagemeta.TagInfo) error {
 				if value, _ := strconv.ParseUint(fmt.Sprint(tag.Value), 10, 8); value <= 8 {
 					found = exifOrientations[value]
 				}
-				return imagemeta.ErrStopWalking
+				if tag.Source == imagemeta.EXIF {
+					return imagemeta.ErrStopWalking
+				}
+				return nil
 			},
 		})
 		return found

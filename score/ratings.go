@@ -31,6 +31,8 @@ type Ratings struct {
 	Counts matrix.F64
 	// Rankings lists items from best to worst; a comparison is a ranking of two.
 	Rankings [][]int
+	// Ties go with Rankings, and are pairs that were judged equal.
+	Ties [][2]int
 }
 
 // ErrTooFewRatings is wrapped by the error for ratings that are too few, or too alike, to learn from.
@@ -46,7 +48,7 @@ func (r Ratings) likelihood() likelihood.Likelihood {
 	case r.Levels != nil:
 		return likelihood.Distributions{Items: r.Items, Levels: r.Levels, Counts: r.Counts}
 	case r.Rankings != nil:
-		return likelihood.NewComparisons(r.Rankings)
+		return likelihood.NewComparisons(r.Rankings, r.Ties)
 	}
 	return likelihood.Scores{Items: r.Items, Values: r.Values, Raters: r.Raters}
 }
@@ -75,6 +77,8 @@ func (r Ratings) Renumbered(place func(item int) (number int, keep bool)) Rating
 	}
 	if r.Rankings != nil {
 		r.Rankings = seq.Filter(seq.Map(r.Rankings, renumber), func(ranking []int) bool { return len(ranking) > 1 })
+		ties := seq.Filter(seq.Map(r.Ties, func(tie [2]int) []int { return renumber(tie[:]) }), func(tie []int) bool { return len(tie) == 2 })
+		r.Ties = seq.Map(ties, func(tie []int) [2]int { return [2]int(tie) })
 		return r
 	}
 	kept := r.records(func(record int) bool { _, keep := place(r.Items[record]); return keep })
@@ -104,7 +108,7 @@ func (r Ratings) Check(items int, scale *Range) error {
 		names := seq.Distinct(r.Raters)
 		return fmt.Errorf("%w: there are no ratings by %q; the raters are %q", ErrTooFewRatings, r.Rater, names[:min(len(names), 10)])
 	}
-	for _, item := range slices.Concat(r.Items, slices.Concat(r.Rankings...)) {
+	for _, item := range slices.Concat(r.Items, likelihood.Compared(r.Rankings, r.Ties)) {
 		if item < 0 || item >= items {
 			return fmt.Errorf("item %d is rated, and there are %d items", item, items)
 		}

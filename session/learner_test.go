@@ -17,7 +17,7 @@ import (
 )
 
 func open(t *testing.T, photos, ratings, rater, crop string) *Session {
-	r := facefold.Request{Inputs: []string{photos}, Ratings: ratings, Rater: rater}
+	r := facefold.Request{Inputs: []string{photos}, Ratings: []string{ratings}, Rater: rater}
 	r.Photos = encoder.Settings{Encoder: encoder.Pixels, Crop: crop}
 	return testkit.Must(Open(t.Context(), r, testkit.Must(NewScale(1, 5, 0))))
 }

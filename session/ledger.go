@@ -3,12 +3,12 @@ package session
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"facefold"
 	"facefold/encoder"
 	"facefold/internal/atomicfile"
+	"facefold/internal/filenames"
 	"facefold/internal/seq"
 	"facefold/photo"
 	"facefold/table"
@@ -17,7 +17,8 @@ import (
 // ledger is the ratings file, by id. The ids of the faces in a group photo are not known at the start, so it takes new ones.
 type ledger struct {
 	request facefold.Request
-	ids     []string
+	path    string
+	items   *facefold.Collection
 	editor  *table.Editor
 	// hasRatings is set once the file must be readable as ratings. Until then it may be absent, or a bare list of names.
 	hasRatings atomic.Bool
@@ -25,24 +26,24 @@ type ledger struct {
 
 // openLedger also returns the rater's ratings by id. It refuses one off the scale, or new ratings would be on another.
 func openLedger(r facefold.Request, files []photo.File) (*ledger, map[string][]float64, error) {
-	if err := atomicfile.CheckWritable(r.Ratings); err != nil {
+	l := &ledger{request: r, path: r.Ratings[0], items: facefold.Unembedded(files)}
+	if err := atomicfile.CheckWritable(l.path); err != nil {
 		return nil, nil, err
 	}
-	l, ids := &ledger{request: r}, seq.Map(files, func(file photo.File) string { return file.ID })
 	if r.Photos.Crop == encoder.CropFace {
-		if earlier, err := table.ReadRatings(r.Ratings, r.Reading); err == nil { // the editor reports what is wrong
-			ids = append(ids, seq.Filter(earlier.Names, func(name string) bool { return encoder.PhotoOf(name) != name })...)
+		if earlier, err := table.ReadRatings(l.path, r.Reading); err == nil { // the editor reports what is wrong
+			l.addFaces(earlier.Names...)
 		}
 	}
-	if err := l.open(seq.Distinct(ids)); err != nil {
+	if err := l.open(); err != nil {
 		return nil, nil, err
 	}
 	ratings, err := l.editor.Ratings()
 	given, scale := map[string][]float64{}, r.Settings.Scale
 	for _, rating := range ratings {
-		id := l.ids[rating.Item]
+		id := l.items.IDs[rating.Item]
 		if scale.Clamp(rating.Value) != rating.Value {
-			return nil, nil, fmt.Errorf("%s: %s is rated %g, outside the scale %g,%g: give the scale with Settings.Scale MIN,MAX", r.Ratings, id, rating.Value, scale.Min, scale.Max)
+			return nil, nil, fmt.Errorf("%s: %s is rated %g, outside the scale %g,%g: give the scale with Settings.Scale MIN,MAX", l.path, id, rating.Value, scale.Min, scale.Max)
 		}
 		given[id] = append(given[id], rating.Value)
 	}
@@ -50,39 +51,43 @@ func openLedger(r facefold.Request, files []photo.File) (*ledger, map[string][]f
 	return l, given, err
 }
 
-func (l *ledger) open(ids []string) error {
-	editor, err := table.NewEditor(l.request.Ratings, l.request.Reading, l.request.Rater, ids)
-	if err == nil {
-		l.ids, l.editor = ids, editor
+// addFaces adds the ids that are new, and name a face in one of the photos.
+func (l *ledger) addFaces(ids ...string) {
+	for _, id := range seq.Distinct(ids) {
+		if at := slices.Index(l.items.IDs, filenames.PhotoOf(id)); at >= 0 && !slices.Contains(l.items.IDs, id) {
+			l.items.IDs, l.items.Paths = append(l.items.IDs, id), append(l.items.Paths, l.items.Paths[at])
+		}
 	}
+}
+
+func (l *ledger) open() (err error) {
+	l.editor, err = table.NewEditor(l.path, l.request.Reading, l.request.Rater, l.items.Matcher())
 	return err
 }
 
 func (l *ledger) save(id string, values []float64) error {
-	item := slices.Index(l.ids, id)
-	if item < 0 {
-		item = len(l.ids)
-		if err := l.open(append(l.ids, id)); err != nil {
+	if !slices.Contains(l.items.IDs, id) {
+		l.addFaces(id)
+		if err := l.open(); err != nil {
 			return err
 		}
 	}
-	err := l.editor.Set(item, values)
+	err := l.editor.Set(slices.Index(l.items.IDs, id), values)
 	l.hasRatings.CompareAndSwap(false, err == nil)
 	return err
 }
 
-// read returns the file as it is now, since other raters may add to it, and this rater's name as it spells it, or "".
-func (l *ledger) read() (*table.Ratings, string, error) {
-	file, err := table.ReadRatings(l.request.Ratings, l.request.Reading)
-	if err != nil && l.hasRatings.Load() {
-		return nil, "", err
-	} else if err != nil {
-		return nil, "", nil //nolint:nilerr // there is nothing to read yet
+// read returns the file as it is now, since other raters may add to it, or none while there is nothing to read.
+func (l *ledger) read(items *table.Matcher) ([]*table.Ratings, error) {
+	var ratings *table.Ratings
+	file, err := table.OpenRatings(l.path, l.request.Reading)
+	if err == nil {
+		ratings, err = file.Read(items)
 	}
-	for _, name := range file.Raters {
-		if strings.EqualFold(name, strings.TrimSpace(l.request.Rater)) {
-			return file, name, nil
-		}
+	if err == nil {
+		return []*table.Ratings{ratings}, nil
+	} else if !l.hasRatings.Load() {
+		err = nil
 	}
-	return file, "", nil
+	return nil, err
 }

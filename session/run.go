@@ -4,15 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"image"
 	"slices"
 	"sync"
 
 	"facefold"
-	"facefold/encoder"
+	"facefold/internal/filenames"
 	"facefold/internal/seq"
 	"facefold/photo"
 	"facefold/score"
+	"facefold/table"
 )
 
 // Run embeds the photos and refits after each rating, until ctx ends or the
@@ -52,7 +52,7 @@ func (s *Session) wakeLearner() {
 func (s *Session) embedAll(ctx context.Context) error {
 	rated := map[string]int{}
 	for id := range s.given {
-		rated[encoder.PhotoOf(id)] = 1
+		rated[filenames.PhotoOf(id)] = 1
 	}
 	files := slices.Clone(s.Files)
 	slices.SortStableFunc(files, func(a, b photo.File) int { return cmp.Compare(rated[b.ID], rated[a.ID]) })
@@ -146,6 +146,7 @@ type learner struct {
 
 	pool     *facefold.Collection
 	data     *facefold.Dataset
+	matcher  *table.Matcher
 	notified bool // of the ratings that match no photo
 }
 
@@ -179,11 +180,9 @@ func (l *learner) use(ctx context.Context, pool *facefold.Collection) error {
 		return nil
 	}
 	embedded, items := seq.Set(pool.Paths), *pool
-	items.IDs, items.Rows, items.Notes, items.Paths, items.Boxes = slices.Clip(pool.IDs), slices.Clip(pool.Rows), slices.Clip(pool.Notes), slices.Clip(pool.Paths), slices.Clip(pool.Boxes)
-	for _, file := range seq.Filter(l.files, func(file photo.File) bool { return !embedded[file.Path] }) {
-		items.IDs, items.Rows, items.Notes = append(items.IDs, file.ID), append(items.Rows, -1), append(items.Notes, "not embedded yet")
-		items.Paths, items.Boxes = append(items.Paths, file.Path), append(items.Boxes, image.Rectangle{})
-	}
+	rest := facefold.Unembedded(seq.Filter(l.files, func(file photo.File) bool { return !embedded[file.Path] }))
+	items.IDs, items.Rows, items.Notes = slices.Concat(pool.IDs, rest.IDs), slices.Concat(pool.Rows, rest.Rows), slices.Concat(pool.Notes, rest.Notes)
+	items.Paths, items.Boxes = slices.Concat(pool.Paths, rest.Paths), slices.Concat(pool.Boxes, rest.Boxes)
 	request, complete := l.request, len(items.IDs) == len(pool.IDs)
 	request.Notify = func(notice facefold.Notice) {
 		if complete && !l.notified && l.request.Notify != nil {
@@ -192,19 +191,23 @@ func (l *learner) use(ctx context.Context, pool *facefold.Collection) error {
 	}
 	data, err := facefold.NewDataset(ctx, &items, request)
 	if err == nil {
-		l.pool, l.data, l.notified = pool, data, false
+		l.pool, l.data, l.matcher, l.notified = pool, data, items.Matcher(), false
 	}
 	return err
 }
 
 // refit lets all the raters stand in until this one has given enough.
 func (l *learner) refit(ctx context.Context) ([]*score.Fit, error) {
-	file, rater, err := l.ledger.read()
+	files, err := l.ledger.read(l.matcher)
 	if err != nil {
 		return nil, err
 	}
+	rater := l.request.Rater
+	if len(files) == 0 || files[0].Raters == nil {
+		rater = ""
+	}
 	for _, rater := range slices.Compact([]string{rater, ""}) {
-		if err = l.data.Join(file, rater); err != nil {
+		if err = l.data.Join(rater, files...); err != nil {
 			break
 		}
 		l.notified = true

@@ -63,10 +63,10 @@ func Open(ctx context.Context, r facefold.Request, scale Scale) (*Session, error
 	r.Settings.Scale = &score.Range{Min: scale[0].Value, Max: scale[len(scale)-1].Value}
 	if err := r.Check(); err != nil {
 		return nil, err
-	} else if len(r.Inputs) != 1 {
-		return nil, errors.New("rating takes one folder of photos")
+	} else if len(r.Inputs) != 1 || len(r.Ratings) != 1 {
+		return nil, errors.New("rating takes one folder of photos and one ratings file")
 	}
-	files, err := facefold.FindPhotos(ctx, r.Inputs[0])
+	files, err := r.FindPhotos(ctx, r.Inputs[0])
 	if err != nil {
 		return nil, err
 	}

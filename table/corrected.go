@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"facefold/internal/atomicfile"
+	"facefold/internal/seq"
 	"facefold/table/internal/array"
 	"facefold/table/internal/sheet"
 )
@@ -25,22 +26,15 @@ func (r *Ratings) WriteCorrected(path string, corrections []Correction) error {
 	if err := CheckResultPath(path); err != nil {
 		return err
 	}
-	g, options, err := readLabelGrid(r.Path, r.options)
-	if err != nil {
-		return inFile(r.Path, err)
-	}
-	plan, err := g.planRatings(options)
-	if err != nil {
-		return inFile(r.Path, err)
-	}
+	g, plan := r.source, r.plan
 	changes := map[int]map[int]any{}
 	for _, c := range corrections {
 		if c.Record < 0 || c.Record >= len(r.Rows) || c.Column < 0 || c.Column >= min(len(r.Columns), len(plan.values)) || r.Columns[c.Column].Values == nil {
 			return inFile(r.Path, errNotOneScore)
 		}
 		line, j := r.Rows[c.Record], plan.values[c.Column]
-		if plan.columnPerRater {
-			j = slices.Index(g.names, r.Raters[c.Record])
+		if r.origins != nil {
+			j = r.origins[c.Record]
 		}
 		if changes[line] == nil {
 			changes[line] = map[int]any{}
@@ -49,7 +43,10 @@ func (r *Ratings) WriteCorrected(path string, corrections []Correction) error {
 			changes[line][j] = nil
 		}
 	}
-	if format := sheet.FormatOf(path); array.IsFile(r.Path) || format != sheet.FormatOf(r.Path) || !format.CanRewrite() || plan.id < 0 {
+	if r.origins != nil {
+		plan.values = seq.Distinct(r.origins)
+	}
+	if format := sheet.FormatOf(path); array.IsFile(r.Path) || format != sheet.FormatOf(r.Path) || !format.CanRewrite() || plan.id < 0 && plan.nameParts == nil {
 		return g.asResult(plan, changes).WriteFile(path)
 	}
 	var edits []sheet.Edit
@@ -68,16 +65,16 @@ func (g *grid) rewrite(w io.Writer, edits []sheet.Edit, newColumns []string) err
 }
 
 // asResult returns the table with changes, which are by line and column.
-func (g *grid) asResult(plan ratingColumns, changes map[int]map[int]any) (result Result) {
-	if plan.id < 0 {
-		result.Columns = []ResultColumn{{Name: "id", Text: g.itemNames(-1)}}
+func (g *grid) asResult(plan plan, changes map[int]map[int]any) (result Result) {
+	if plan.id < 0 && plan.nameParts == nil {
+		result.Columns = []ResultColumn{Texts("id", g.rows, func(row sheet.Row) string { return fmt.Sprint(g.position(row)) })}
 	}
 	for j, name := range g.names {
 		if g.isUnnamed(j) {
 			name = plan.nameFor(j)
 		}
 		column := ResultColumn{Name: name, Text: g.cells(j)}
-		if scores, err := g.readColumn(j, false); err == nil && slices.Contains(plan.values, j) {
+		if scores, err := g.readColumn(j, false, nil); err == nil && slices.Contains(plan.values, j) {
 			column = ResultColumn{Name: name, Numbers: scores.Values}
 			for i, row := range g.rows {
 				if cell, changed := changes[row.Line][j]; changed && cell == nil {
@@ -93,13 +90,13 @@ func (g *grid) asResult(plan ratingColumns, changes map[int]map[int]any) (result
 }
 
 // nameFor names a column so that it is read the same way again.
-func (plan ratingColumns) nameFor(j int) string {
+func (p plan) nameFor(j int) string {
 	switch {
-	case j == plan.id:
+	case j == p.id:
 		return "id"
-	case j == plan.rater:
+	case j == p.rater:
 		return "rater"
-	case slices.Equal(plan.values, []int{j}):
+	case slices.Equal(p.values, []int{j}):
 		return "rating"
 	}
 	return fmt.Sprint("column ", j+1)

@@ -42,14 +42,14 @@ func TestEditorChangesNothingElse(t *testing.T) {
 		{"r.csv", "a.jpg,3\n", "ann", nil, "error: a header"},
 		{"r.csv", "winner,loser\na.jpg,b.jpg\n", "", nil, "error: one of scores"},
 		{"r.csv", "photo,kind\na.jpg,cat\n", "", nil, "error: one of scores"},
-		{"r.csv", "photo,rating\na.png,1\n", "", nil, "error: would not fit"},
+		{"r.csv", "a.png,1\n", "", nil, "error: would not fit"},
 		{"r.csv", "photo,rating\nz.jpg,1\n", "", nil, "error: no name matches"},
 		{"r.parquet", "", "", nil, "error: save it as one of those"},
 		{"r.csv", "", "", sets{{0, math.NaN()}}, "error: finite"},
 	} {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
 			path := tempFile(t, test.name, test.before)
-			editor, err := NewEditor(path, RatingOptions{}, test.rater, threeIDs)
+			editor, err := NewEditor(path, RatingOptions{}, test.rater, NewMatcher(threeIDs))
 			for _, set := range test.sets {
 				err = errors.Join(err, editor.Set(int(set[0]), set[1:]))
 			}
@@ -60,7 +60,7 @@ func TestEditorChangesNothingElse(t *testing.T) {
 
 func TestEditorKeepsAWorkbook(t *testing.T) {
 	path := tempFile(t, "r.xlsx", contentOf("testdata/ratings.xlsx"))
-	editor := testkit.Must(NewEditor(path, RatingOptions{}, "ann", threeIDs))
+	editor := testkit.Must(NewEditor(path, RatingOptions{}, "ann", NewMatcher(threeIDs)))
 	err := errors.Join(editor.Set(0, []float64{9}), editor.Set(2, []float64{4}), editor.Set(0, nil), editor.Set(1, []float64{2}))
 	check(t, "a.jpg@=3.5 b.jpg@ann=2 c.jpg@=-1 =c d.jpg@ann=4", testkit.Must(ReadRatings(path, RatingOptions{})).brief, err)
 	own, err := editor.Ratings()
@@ -75,7 +75,7 @@ func TestEditorsShareAFile(t *testing.T) {
 	path, ids := filepath.Join(t.TempDir(), "r.csv"), randomFeatures(10, 1).IDs
 	var raters sync.WaitGroup
 	for _, rater := range []string{"ann", "bob", "cy"} {
-		editor := testkit.Must(NewEditor(path, RatingOptions{}, rater, ids))
+		editor := testkit.Must(NewEditor(path, RatingOptions{}, rater, NewMatcher(ids)))
 		raters.Go(func() {
 			for item := range ids {
 				if err := editor.Set(item, []float64{1}); err != nil {

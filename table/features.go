@@ -42,6 +42,9 @@ type FeatureOptions struct {
 	Var string
 	// Transpose takes the columns of an array as its items.
 	Transpose bool
+	// Without names columns of a table that are no features, such as its ratings.
+	// Only, if a table has all of these columns, names the only ones that are.
+	Without, Only []string
 }
 
 // Names in the files that [WriteFeatures] writes.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"facefold/internal/filenames"
 	"facefold/internal/parallel"
 	"facefold/matrix"
 	"facefold/table/internal/sheet"
@@ -34,7 +35,7 @@ func parquetParts(folder string) (parts []string, err error) {
 				return fs.SkipDir
 			}
 		case entry.IsDir():
-		case sheet.PhotoExtension(path) != "":
+		case filenames.PhotoExtension(path) != "":
 			return errors.New("it holds photos, not Parquet parts")
 		case sheet.FormatOf(path) == sheet.Parquet:
 			parts = append(parts, filepath.Join(folder, path))
@@ -97,7 +98,7 @@ func (r *parquetReader) survey(path string, file *sheet.ParquetFile) (err error)
 	}
 	defer first.Close()
 	r.sample = newGrid(first, first.Sample)
-	r.plan, err = r.sample.planFeatures(splitNames(r.Var))
+	r.plan, err = r.sample.planFeatures(r.FeatureOptions)
 	return err
 }
 

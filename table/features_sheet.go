@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -54,7 +55,7 @@ func (s *featureSource) readSheet(ctx context.Context, path string) error {
 		return nil
 	}
 	sample := newGrid(file, file.Sample)
-	plan, err := sample.planFeatures(splitNames(s.Var))
+	plan, err := sample.planFeatures(s.FeatureOptions)
 	if err != nil {
 		return err
 	}
@@ -109,9 +110,11 @@ func (plan featureColumns) batches(g *grid) iter.Seq2[[]sheet.Row, error] {
 }
 
 // planFeatures takes each list as a view or, if there are no lists, all columns of numbers as one.
-func (g *grid) planFeatures(asked []string) (plan featureColumns, err error) {
+func (g *grid) planFeatures(options FeatureOptions) (plan featureColumns, err error) {
 	plan = featureColumns{id: g.featureIDColumn(), note: -1, encoder: -1}
 	var lists []viewColumns
+	only, present := seq.Set(options.Only), seq.Set(g.names)
+	hasAll := len(only) > 0 && len(seq.Filter(options.Only, func(name string) bool { return present[name] })) == len(options.Only)
 	plain := viewColumns{name: defaultView}
 	for j, name := range g.names {
 		switch list := sheet.ListOf(name); {
@@ -120,6 +123,8 @@ func (g *grid) planFeatures(asked []string) (plan featureColumns, err error) {
 			plan.note = j
 		case name == encoderName && len(g.rows) > 0 && !g.profiles[j].IsNumeric():
 			plan.encoder, plan.record = j, encoderRecord(g.rows[0].Cell(j))
+		case slices.Contains(options.Without, name) || hasAll && !only[name]:
+			plan.ignored = append(plan.ignored, name)
 		case list != "" && !g.profiles[j].IsText():
 			at := slices.IndexFunc(lists, func(view viewColumns) bool { return view.name == list })
 			if at < 0 {
@@ -135,17 +140,36 @@ func (g *grid) planFeatures(asked []string) (plan featureColumns, err error) {
 	}
 	if len(lists) > 0 {
 		plan.ignored = append(plan.ignored, g.namesOf(plain.columns)...)
-		plan.views, err = chooseLists(lists, asked)
+		plan.views, err = chooseLists(lists, splitNames(options.Var))
 		return plan, err
 	}
 	if plan.views = []viewColumns{plain}; len(plain.columns) == 0 {
 		return plan, fmt.Errorf("none of its columns (%s) holds features: those are numbers, one to a cell", quoted(g.names))
+	}
+	if g.describesImages(plain.columns) {
+		return plan, fmt.Errorf("it lists images, and its numbers (%s) are no features of what they show: save the images in a folder, and give that", quoted(g.namesOf(plain.columns)))
 	}
 	if g.Header != nil {
 		plan.names = g.namesOf(plain.columns)
 	}
 	return plan, nil
 }
+
+// describesImages recognises a table that holds images, or only their sizes.
+func (g *grid) describesImages(numbers []int) bool {
+	const mostFacts = 16
+	isSize := func(j int) bool {
+		return slices.ContainsFunc(wordsOf(g.names[j]), func(word string) bool {
+			return slices.Contains([]string{"width", "height", "size", "filesize", "bytes", "channels"}, word)
+		})
+	}
+	holdsImages := func(j int) bool { return len(g.rows) > 0 && imageData.MatchString(g.rows[0].Cell(j)) }
+	return len(numbers) <= mostFacts && g.first(holdsImages) >= 0 ||
+		len(seq.Filter(numbers, isSize)) == len(numbers) && g.first(g.holdsPhotos, func(j int) bool { return hasWord(g.names[j], photoRole) }) >= 0
+}
+
+// imageData matches a JPEG, PNG or WebP as a Parquet cell is shown, or in Base64.
+var imageData = regexp.MustCompile(`^(\(data\)$|ffd8ff[de]|89504e470d|52494646|/9j/|iVBORw0|data:image/)`)
 
 // hasUnreadableNumbers tells a column like "1 234,5" or "12%" from one of names, dates or remarks.
 func (g *grid) hasUnreadableNumbers(j int) bool {

@@ -18,7 +18,7 @@ import (
 
 // CheckFeaturePath tells, before any long work, whether [WriteFeatures] knows the extension.
 func CheckFeaturePath(path string) error {
-	if !isNPZ(path) && sheet.FormatOf(path) == sheet.Unknown {
+	if !isNPZ(path) && !sheet.FormatOf(path).CanWrite() {
 		return fmt.Errorf("%s: features cannot be written as %q: use .npz, .parquet or .csv", path, filepath.Ext(path))
 	}
 	return nil

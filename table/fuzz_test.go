@@ -38,7 +38,7 @@ func fuzzReaders(f *testing.F, extension string, seeds ...string) {
 		}
 		_, _ = ReadNames(path)
 		_, _, _ = ReadLabels(path, "")
-		_, _ = NewEditor(path, RatingOptions{}, "ann", threeIDs)
+		_, _ = NewEditor(path, RatingOptions{}, "ann", NewMatcher(threeIDs))
 	})
 }
 

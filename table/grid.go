@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"facefold/internal/memory"
+	"facefold/internal/parallel"
 	"facefold/internal/seq"
 	"facefold/table/internal/sheet"
 )
@@ -21,16 +21,28 @@ type grid struct {
 	names    []string
 	roles    []role
 	profiles []sheet.Profile
+
+	// A stacked table has a row for each cell of some columns of the file. These say which.
+	stacked      bool
+	stackedNames []string
+	cellColumns  []int
 }
 
 func newGrid(file *sheet.Sheet, rows []sheet.Row) *grid {
-	g := &grid{Sheet: file, rows: rows}
-	for j := range file.Width(rows) {
-		g.names = append(g.names, file.Name(j))
-		g.roles = append(g.roles, roleOf(file.Name(j)))
-		g.profiles = append(g.profiles, file.Profile(rows, j))
-	}
-	return g
+	g := &grid{Sheet: file, names: seq.Tabulate(file.Width(rows), file.Name)}
+	g.roles = seq.Map(g.names, roleOf)
+	return g.withRows(rows)
+}
+
+// withRows returns the same columns with other rows.
+func (g grid) withRows(rows []sheet.Row) *grid {
+	g.rows, g.profiles = rows, make([]sheet.Profile, len(g.names))
+	parallel.Range(len(g.names), 1+(1<<12)/(len(rows)+1), func(from, to int) {
+		for j := from; j < to; j++ {
+			g.profiles[j] = g.Profile(rows, j)
+		}
+	})
+	return &g
 }
 
 // readGrid reads a whole table.
@@ -93,6 +105,15 @@ func (g *grid) isUnnamed(j int) bool { return j >= len(g.Header) || g.Header[j] 
 
 func (g *grid) isBlank(j int) bool { return g.isUnnamed(j) && g.profiles[j].Filled == 0 }
 
+func (g *grid) filled() []int { return g.where(func(j int) bool { return !g.isBlank(j) }) }
+
+func (g *grid) holdsPhotos(j int) bool { return g.profiles[j].IsPhotos() }
+
+// isNumbers allows for a stray word, such as "Total".
+func (g *grid) isNumbers(j int) bool {
+	return g.profiles[j].Numbers > 0 && 10*g.profiles[j].Numbers >= 8*g.profiles[j].Filled
+}
+
 // isIndex recognises the row labels that a data frame writes.
 func (g *grid) isIndex(j int) bool {
 	return g.roles[j] == indexRole && (g.profiles[j].IsWhole() || g.profiles[j].IsText()) ||
@@ -138,6 +159,11 @@ func (g *grid) column(name string) (int, error) {
 		}
 		return j, nil
 	}
+	for _, title := range slices.Backward(g.Titles) { // a header of several rows
+		if j := indexOfName(title.Cells, name); j >= 0 && j < len(g.names) && len(title.Cells) > 1 && !sheet.IsDigits(name) {
+			return j, nil
+		}
+	}
 	if number, err := strconv.Atoi(name); err == nil && number >= 1 && number <= len(g.names) {
 		return number - 1, nil
 	}
@@ -150,16 +176,10 @@ func (g *grid) cells(j int) []string {
 	return seq.Map(g.rows, func(row sheet.Row) string { return row.Cell(j) })
 }
 
-// number returns the number in a cell, or NaN for a gap.
-func (g *grid) number(row sheet.Row, j int) (float64, error) {
-	cell := row.Cell(j)
-	value, ok := g.Number(cell)
-	if ok {
-		return value, nil
+// optional returns nil for the column -1.
+func (g *grid) optional(j int) []string {
+	if j < 0 {
+		return nil
 	}
-	advice := "correct it"
-	if strings.ContainsAny(cell, ",. \u00a0\u202f") && strings.Trim(cell, "0123456789-,. \u00a0\u202f") == "" {
-		advice = "write it with one kind of decimal mark, and none between thousands"
-	}
-	return 0, fmt.Errorf("row %d, %q: %.80q is not a number: %s", row.Line, g.names[j], cell, advice)
+	return g.cells(j)
 }

@@ -15,43 +15,77 @@ import (
 // ReadLabels reads the group of each item, such as the person shown. column
 // may be "" if only one column can be meant. Items without a label are left out.
 func ReadLabels(path, column string) (names, labels []string, err error) {
-	names, labels, err = readLabels(path, column)
-	return names, labels, inFile(path, err)
-}
-
-func readLabels(path, column string) (names, labels []string, err error) {
-	var options RatingOptions
-	if column != "" {
-		options.Classes = []string{column}
-	}
-	g, options, err := readLabelGrid(path, options)
+	file, err := OpenLabels(path, column, RatingOptions{})
 	if err != nil {
 		return nil, nil, err
 	}
-	plan := ratingColumns{rater: -1}
-	if column != "" {
-		j, err := g.column(column)
-		if err != nil {
-			return nil, nil, err
-		}
-		plan.values = []int{j}
-	}
-	if plan.id, err = g.idColumn(options.IDColumn, plan.values); err != nil {
-		return nil, nil, err
-	}
-	if column == "" {
-		plan.values = g.where(func(j int) bool { return j != plan.id && !g.isIndex(j) && g.profiles[j].Filled > 0 })
-		plan.values = prefer(plan.values, func(j int) bool { return !g.is(ratingRole, noteRole, remarkRole)(j) })
-	}
-	if len(plan.values) != 1 {
-		return nil, nil, fmt.Errorf("it needs one column of labels beside the names, and has %s: name the column, or remove the others", quoted(g.names))
-	}
-	plan.classes = plan.values
-	r, err := g.ratings(plan)
+	r, err := file.Labels(nil)
 	if err != nil {
 		return nil, nil, err
 	}
 	return r.Names, r.Columns[0].Classes, nil
+}
+
+// OpenLabels is [OpenRatings] for a column of labels. Of the options it takes those that name the items and choose the rows.
+func OpenLabels(path, column string, o RatingOptions) (*RatingsFile, error) {
+	return OpenRatings(path, RatingOptions{IDColumn: o.IDColumn, Name: o.Name, Where: o.Where, Var: o.Var, TraitColumn: NoTraits, Classes: seq.Filter([]string{column}, func(name string) bool { return name != "" })})
+}
+
+// Labels returns one column of classes, whatever they look like. items may be nil.
+func (f *RatingsFile) Labels(items *Matcher) (*Ratings, error) {
+	r := &reading{asked: f.options, grid: f.grid, items: items, Ratings: &Ratings{Path: f.Path, source: f.grid}}
+	return r.Ratings, inFile(f.Path, r.readLabels())
+}
+
+func (r *reading) readLabels() error {
+	r.findLateHeader()
+	if err := r.start(); err != nil {
+		return err
+	}
+	columns, err := r.itemColumns()
+	if err != nil {
+		return err
+	} else if len(columns) > 0 {
+		r.plan.id = columns[0]
+	}
+	names, err := r.keepRowsOfItems()
+	if err != nil {
+		return err
+	}
+	if r.plan.values == nil {
+		r.plan.values = r.where(func(j int) bool { return !r.plan.uses(j) && !r.isIndex(j) && r.profiles[j].Filled > 0 })
+		r.plan.values = prefer(r.plan.values, func(j int) bool { return !r.is(ratingRole, noteRole, remarkRole)(j) })
+	}
+	if len(r.plan.values) != 1 {
+		return fmt.Errorf("it needs one column of labels beside the names, and has %s: name the column, or remove the others", quoted(r.names))
+	}
+	r.plan.classes = r.plan.values
+	return r.readRecords(names)
+}
+
+// ReadHeader returns the names of a table's columns, or of a file's arrays. It is an error if the first rows have cells beyond them.
+func ReadHeader(path string) ([]string, error) {
+	if array.IsFile(path) {
+		file, err := array.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		return seq.Map(file.Arrays, func(a *array.Array) string { return a.Name }), nil
+	}
+	file, err := sheet.Open(path, sheet.Options{IsName: headerTest()})
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	for row, err := range file.Rows() {
+		if err != nil || len(row.Cells) > len(file.Header) {
+			return nil, cmp.Or(err, errors.New("it has cells beyond its header"))
+		} else if len(file.Header) > 1 && row.Line > 1000 {
+			break
+		}
+	}
+	return file.Header, nil
 }
 
 // ReadNames reads a list of items: the column that names them, or else the first.

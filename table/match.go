@@ -2,67 +2,129 @@ package table
 
 import (
 	"fmt"
-	"path"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
-
 	"facefold/internal/seq"
-	"facefold/table/internal/sheet"
 )
 
-// Matcher finds the items that the names in a user's file refer to.
+// Matcher finds the items that the names in a user's file refer to. It is not for concurrent use.
 type Matcher struct {
-	ids []string
+	ids   []string
+	disk  *disk // nil unless the items are photos on this machine
+	exact func() map[string]int
+	index func() *itemIndex
 }
 
 // NewMatcher returns a matcher for the items with these ids.
-func NewMatcher(ids []string) *Matcher { return &Matcher{ids: ids} }
+func NewMatcher(ids []string) *Matcher {
+	return &Matcher{ids: ids, index: sync.OnceValue(func() *itemIndex { return newItemIndex(ids) }), exact: sync.OnceValue(func() map[string]int {
+		items := make(map[string]int, len(ids))
+		for item, id := range slices.Backward(ids) {
+			items[id] = item
+		}
+		return items
+	})}
+}
 
 // Match returns the item of each name, or -1 where there is none.
 //
-// A name may differ from the id by its leading folders, backslashes, letter
-// case, Unicode normalisation, a missing extension or a number's leading zeros;
-// the closest spelling wins. It is an error if a name fits several items equally
-// well, if the names of different files fit one item, or if no name fits any.
+// It takes one way of matching for all the names: the strictest, unless a
+// looser one is one to one and fits more than twice as many. It is an error
+// if a name fits several items, if different photos' names fit one, or if none fits.
 func (m *Matcher) Match(names []string) ([]int, error) {
-	rows, _, err := m.match(names)
-	return rows, err
+	found, err := m.match("", names, nil)
+	return found.items, err
 }
 
-// match also tells whether the names fit only because none of them is spelled like an id.
-func (m *Matcher) match(names []string) (rows []int, moved bool, err error) {
-	found := make(map[string]int, min(len(names), len(m.ids)))
-	var distinct []string
-	for _, name := range names {
-		if _, seen := found[name]; !seen {
-			found[name], distinct = -1, append(distinct, name)
+// matching is the outcome of one way.
+type matching struct {
+	way
+	items   []int
+	fitting int   // names that fit an item, or several
+	err     error // why the way is not one to one
+	// remarks say why a name that is spelled like an item is not taken for it.
+	remarks map[int]string
+}
+
+// match is [Matcher.Match] for the names of a file, which may have a fingerprint each.
+func (m *Matcher) match(file string, names, fingerprints []string) (matching, error) {
+	type record struct{ name, fingerprint string }
+	records := seq.Map(names, func(name string) record { return record{name: name} })
+	for i, fingerprint := range fingerprints {
+		records[i].fingerprint = strings.TrimSpace(fingerprint)
+	}
+	places, records := seq.Index(records)
+	distinct, prints := seq.Map(records, func(r record) string { return r.name }), seq.Map(records, func(r record) string { return r.fingerprint })
+
+	// The rows that rate wrote are spelled like ids, whatever the way of those that were there before.
+	found := m.choose(distinct, allWays)
+	if older := seq.Where(len(prints), func(i int) bool { return prints[i] == "" }); len(older) < len(prints) {
+		if theirs := m.choose(seq.At(distinct, older), allWays); theirs.fitting > 0 && theirs.err == nil {
+			found = m.withExact(distinct, older, theirs)
 		}
 	}
-	for row, id := range m.ids {
-		if found[id] < 0 {
-			found[id] = row
+	found.remarks = map[int]string{}
+	m.disk.dropOtherPhotos(file, m.ids, distinct, &found)
+	if m.disk.followFingerprints(m.ids, distinct, prints, &found); found.err != nil {
+		return found, found.err
+	}
+	for i, name := range distinct {
+		if found.items[i] < 0 && !utf8.ValidString(name) && prints[i] == "" {
+			return found, fmt.Errorf(`the name %q is in an older encoding: save the file as UTF-8 (in Excel, "CSV UTF-8")`, name)
 		}
 	}
-	if moved, err = m.matchLoosely(distinct, found); err != nil {
-		return nil, false, err
+	if len(names) > 0 && slices.Max(found.items) < 0 {
+		return found, m.noneMatch(distinct, found.remarks)
 	}
-	rows, matched := make([]int, len(names)), len(names) == 0
+	remarks := map[int]string{}
+	for i := 0; i < len(places) && len(found.remarks) > 0; i++ {
+		remarks[i] = found.remarks[places[i]]
+	}
+	found.items, found.remarks = seq.At(found.items, places), remarks
+	return found, nil
+}
+
+// withExact extends the matching of some of the names to the others, which fit as they are spelled or else in the same way.
+func (m *Matcher) withExact(names []string, some []int, found matching) matching {
+	items := m.try(names, found.way).items
+	for i, item := range m.try(names, allWays[0]).items {
+		if item >= 0 {
+			items[i] = item
+		}
+	}
+	for k, i := range some {
+		items[i] = found.items[k]
+	}
+	found.items = items
+	return found
+}
+
+// choose matches distinct names in the best of the ways.
+func (m *Matcher) choose(names []string, ways []way) matching {
+	best := m.try(names, ways[0])
+	for _, w := range ways[1:] {
+		if 2*best.fitting >= len(names) || w.isWeak() && best.fitting > 0 || m.numbered() {
+			break
+		}
+		next := m.try(names, w)
+		byChance := w.isWeak() && 4*next.fitting < min(len(names), len(m.ids))
+		if next.fitting > 2*best.fitting && !byChance && (next.err == nil || best.fitting == 0) {
+			best = next
+		}
+	}
+	return best
+}
+
+func (m *Matcher) noneMatch(names []string, remarks map[int]string) error {
 	for i, name := range names {
-		if rows[i] = found[name]; rows[i] < 0 && !utf8.ValidString(name) {
-			return nil, false, fmt.Errorf(`the name %q is in an older encoding: save the file as UTF-8 (in Excel, "CSV UTF-8")`, name)
+		if remarks[i] != "" {
+			return fmt.Errorf("no name matches an item: %q %s", name, remarks[i])
 		}
-		matched = matched || rows[i] >= 0
 	}
-	if !matched {
-		return nil, false, m.noneMatch(distinct)
-	}
-	return rows, moved, nil
-}
-
-func (m *Matcher) noneMatch(names []string) error {
 	advice := ""
 	if m.numbered() {
 		advice = "; the rows of features have no names, so give them with FeatureOptions.IDs FILE"
@@ -75,120 +137,4 @@ func (m *Matcher) noneMatch(names []string) error {
 func (m *Matcher) numbered() bool {
 	last := len(m.ids) - 1
 	return last >= 0 && m.ids[0] == "0" && m.ids[last] == strconv.Itoa(last)
-}
-
-// spelling is a way to reduce ids and names before they are compared.
-type spelling struct {
-	id, name  func(string) string
-	anyFolder bool // both may lie in folders that the other does not mention
-}
-
-func tidy(name string) string {
-	return strings.TrimLeft(path.Clean(norm.NFC.String(strings.ReplaceAll(strings.TrimSpace(name), `\`, "/"))), "/")
-}
-
-func folded(name string) string {
-	return strings.ToLower(strings.ReplaceAll(tidy(name), "\u00a0", " "))
-}
-
-func stem(name string) string {
-	name = folded(name)
-	return strings.TrimSuffix(name, sheet.PhotoExtension(name))
-}
-
-// unpadded undoes what a spreadsheet or a data frame does to a name that is a number.
-func unpadded(name string) string {
-	folder, base := path.Split(name)
-	if number := strings.TrimSuffix(base, ".0"); sheet.IsDigits(number) {
-		return folder + "0" + strings.TrimLeft(number, "0")
-	}
-	return name
-}
-
-// matchLoosely fills in the names that are not spelled exactly like an id.
-func (m *Matcher) matchLoosely(names []string, found map[string]int) (moved bool, err error) {
-	loosest := func(name string) string { return unpadded(path.Base(stem(name))) }
-	var open []string
-	wanted := map[string]bool{}
-	for _, name := range names {
-		if found[name] < 0 {
-			open, wanted[loosest(name)] = append(open, name), true
-		}
-	}
-	if len(open) == 0 {
-		return false, nil
-	}
-	candidates := seq.Where(len(m.ids), func(row int) bool { return wanted[loosest(m.ids[row])] })
-	spellings := []spelling{
-		{id: tidy, name: tidy},
-		{id: folded, name: folded},
-		{id: stem, name: folded},
-		{id: func(id string) string { return unpadded(stem(id)) }, name: func(name string) string { return unpadded(folded(name)) }},
-	}
-	if !m.numbered() { // 1.jpg need not be row 1
-		spellings = append(spellings, spelling{id: folded, name: stem},
-			spelling{id: folded, name: folded, anyFolder: true}, spelling{id: stem, name: stem, anyFolder: true})
-	}
-	for _, way := range spellings {
-		// Only if nothing matches was the whole set moved or converted. Otherwise
-		// ann/1.jpg is a missing photo, and must not be taken for bob/1.jpg.
-		if len(open) == 0 || way.anyFolder && len(open) < len(names) {
-			break
-		}
-		moved = way.anyFolder
-		if open, err = m.matchSpelled(way, candidates, open, found); err != nil {
-			return false, err
-		}
-	}
-	return moved, m.checkClashes(names, found)
-}
-
-// matchSpelled matches names under one spelling, and returns those still open.
-func (m *Matcher) matchSpelled(way spelling, candidates []int, names []string, found map[string]int) (open []string, err error) {
-	whole, endings := map[string][]int{}, map[string][]int{}
-	for _, row := range candidates {
-		id := way.id(m.ids[row])
-		whole[id] = append(whole[id], row)
-		for _, ending, more := strings.Cut(id, "/"); more; _, ending, more = strings.Cut(ending, "/") {
-			endings[ending] = append(endings[ending], row)
-		}
-	}
-	for _, name := range names {
-		var rows []int
-		for ending, more, first := way.name(name), true, true; more && rows == nil; first = false {
-			if rows = whole[ending]; rows == nil && (first || way.anyFolder) {
-				rows = endings[ending]
-			}
-			_, ending, more = strings.Cut(ending, "/")
-		}
-		switch len(rows) {
-		case 0:
-			open = append(open, name)
-		case 1:
-			found[name] = rows[0]
-		default:
-			return nil, fmt.Errorf("the name %q could be %q or %q: write it in full, with its folder and extension", name, m.ids[rows[0]], m.ids[rows[1]])
-		}
-	}
-	return open, nil
-}
-
-// checkClashes refuses names from different folders that landed on one item.
-func (m *Matcher) checkClashes(names []string, found map[string]int) error {
-	folder := func(name string) string { dir, _ := path.Split("/" + folded(name)); return dir }
-	fullest := map[int]string{}
-	for _, name := range names {
-		row := found[name]
-		if row < 0 {
-			continue
-		}
-		other, seen := fullest[row]
-		switch {
-		case !seen || strings.HasSuffix(folder(name), folder(other)):
-			fullest[row] = name
-		case !strings.HasSuffix(folder(other), folder(name)):
-			return fmt.Errorf("the names %q and %q both fit the item %q: give the folder that holds both, or remove one", other, name, m.ids[row])
-		}
-	}
-	return nil
 }

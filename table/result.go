@@ -55,7 +55,7 @@ func WriteResultCSV(w io.Writer, parts iter.Seq2[Result, error]) error {
 
 // CheckResultPath tells, before any long work, whether the extension names a table format.
 func CheckResultPath(path string) error {
-	if sheet.FormatOf(path) == sheet.Unknown {
+	if !sheet.FormatOf(path).CanWrite() {
 		return fmt.Errorf("%s: a table cannot be written as %q: use .csv, .tsv, .txt, .xlsx, .jsonl or .parquet", path, filepath.Ext(path))
 	}
 	return nil

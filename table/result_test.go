@@ -2,6 +2,7 @@ package table
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -79,6 +80,16 @@ func TestResultInParts(t *testing.T) {
 	}
 }
 
+func TestANameThatIsNotUTF8IsWrittenSoAndFoundAgain(t *testing.T) {
+	for _, extension := range tableExtensions {
+		path := filepath.Join(t.TempDir(), "scores"+extension)
+		testkit.Must(0, scoresOf([]string{"caf\xe9.jpg"}, []float64{1}).WriteFile(path))
+		r := testkit.Must(ReadRatings(path, RatingOptions{}))
+		items, err := r.Items([]string{"caf\xe8.jpg", "caf\xe9.jpg"})
+		check(t, "[caf%E9.jpg] [1]", func() string { return fmt.Sprint(r.Names, items) }, err)
+	}
+}
+
 func TestResultsThatCannotBeWritten(t *testing.T) {
 	for _, test := range []struct {
 		name   string
@@ -88,7 +99,6 @@ func TestResultsThatCannotBeWritten(t *testing.T) {
 		{"s.xls", scoresOf([]string{"a"}, []float64{1}), `error: ".xls"…use .csv`},
 		{"s.csv", scoresOf([]string{"a"}, []float64{1, 2}), `error: "score" has 2 rows`},
 		{"s.csv", scoresOf([]string{"a"}, []float64{math.Inf(1)}), "error: infinite"},
-		{"s.jsonl", scoresOf([]string{"\xe9"}, []float64{1}), "error: not UTF-8"},
 		{"s.xlsx", Result{Columns: []ResultColumn{{Name: "id", Text: make([]string, 1<<20)}}}, "error: 1048576 rows at most"},
 	} {
 		check(t, test.want, func() string { return "a file" }, test.result.WriteFile(filepath.Join(t.TempDir(), test.name)))

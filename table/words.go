@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -28,6 +29,8 @@ const (
 	loserRole
 	rankRole
 	listRole
+	traitRole
+	fingerprintRole
 	noteRole
 	remarkRole // never a rating
 )
@@ -60,7 +63,7 @@ func roleOf(name string) role {
 
 func roleOfWord(word string) role {
 	switch word {
-	case "photo", "image", "img", "picture", "file", "path", "stimulus", "stimuli", "fname":
+	case "photo", "image", "img", "picture", "file", "path", "stimulus", "stimuli", "stim", "fname":
 		return photoRole
 	case "id", "item", "name", "key", "uuid":
 		return idRole
@@ -72,24 +75,56 @@ func roleOfWord(word string) role {
 		return labelRole
 	case "class", "classes", "category", "categories", "gnd":
 		return classRole
-	case "rater", "annotator", "judge", "observer", "reviewer", "worker":
+	case "rater", "annotator", "judge", "observer", "reviewer", "worker", "respondent":
 		return raterRole
 	case "participant", "subject", "user":
 		return personRole
-	case "winner", "better", "preferred", "chosen":
+	case "winner", "better", "preferred", "chosen", "best", "most", "choice", "selected":
 		return winnerRole
-	case "loser", "worse", "rejected":
+	case "loser", "worse", "rejected", "worst", "least":
 		return loserRole
 	case "rank", "ranking", "ranked", "place":
 		return rankRole
 	case "list", "trial", "set", "round", "group":
 		return listRole
+	case "trait", "attribute", "dimension", "question", "criterion", "variable":
+		return traitRole
+	case fingerprintColumn:
+		return fingerprintRole
 	case "note":
 		return noteRole
 	case "comment", "remark", "time", "timestamp", "date", "datetime", "ratedat", "url":
 		return remarkRole
 	}
 	return unknownRole
+}
+
+// fingerprintColumn is where rate records which photo a row is about.
+const fingerprintColumn = "fingerprint"
+
+var word = regexp.MustCompile(`\p{Lu}?\p{Ll}+|\p{Lu}+|\d+`)
+
+// wordsOf splits "Input.imageURL2" into input, image, url and 2.
+func wordsOf(name string) []string { return seq.Map(word.FindAllString(name, -1), strings.ToLower) }
+
+func hasWord(name string, r role) bool {
+	return slices.ContainsFunc(wordsOf(name), func(word string) bool { return roleOfWord(word) == r })
+}
+
+// ownWords returns the words of a name that another lacks.
+func ownWords(name, other string) []string {
+	return seq.Filter(wordsOf(name), func(word string) bool { return !slices.Contains(wordsOf(other), word) })
+}
+
+// areSides recognises two columns of items, such as left and right, or image_a and image_b.
+func areSides(a, b string) bool {
+	own, theirs := ownWords(a, b), ownWords(b, a)
+	if len(own) != 1 || len(theirs) != 1 {
+		return false
+	}
+	pair := min(own[0], theirs[0]) + " " + max(own[0], theirs[0])
+	namesItem := hasWord(a, photoRole) || hasWord(a, idRole)
+	return pair == "left right" && (namesItem || len(wordsOf(a)) == 1) || namesItem && len(pair) == 3
 }
 
 // isTarget tells whether a role is that of something to predict.
@@ -102,7 +137,7 @@ func isRankPlace(name string) bool {
 	ending := strings.TrimLeftFunc(word, unicode.IsDigit)
 	return stem != word && roleOfWord(stem) == rankRole ||
 		ending != word && slices.Contains([]string{"st", "nd", "rd", "th"}, ending) ||
-		slices.Contains([]string{"first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth", "best", "worst"}, word)
+		slices.Contains([]string{"first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"}, word)
 }
 
 // headerTest returns the test for a cell that names a column, given the names that the user asked for.
@@ -128,6 +163,9 @@ func indexOfName(names []string, name string) int {
 func splitNames(list string) []string {
 	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' })
 }
+
+// List gives the first few names, for a message.
+func List(names []string) string { return quoted(names) }
 
 // quoted lists the first few names for a message, with control characters escaped.
 func quoted(names []string) string {

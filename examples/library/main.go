@@ -21,7 +21,7 @@ func main() {
 }
 
 func run(ctx context.Context, photos, ratings string) error {
-	data, err := facefold.Open(ctx, facefold.Request{Inputs: []string{photos}, Ratings: ratings})
+	data, err := facefold.Open(ctx, facefold.Request{Inputs: []string{photos}, Ratings: []string{ratings}})
 	if err != nil {
 		return err
 	}

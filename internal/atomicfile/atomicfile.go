@@ -169,3 +169,14 @@ func removeAbandonedDrafts(folder string) {
 		}
 	}
 }
+
+// SameFile tells whether two paths lead to one file, which need not exist yet.
+// Devices and pipes, such as /dev/null, can be shared.
+func SameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	if firstErr == nil && secondErr == nil {
+		return os.SameFile(first, second) && (first.Mode().IsRegular() || first.IsDir())
+	}
+	return filepath.Base(a) == filepath.Base(b) && filepath.Dir(a) != a && SameFile(filepath.Dir(a), filepath.Dir(b))
+}

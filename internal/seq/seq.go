@@ -66,15 +66,25 @@ func Distinct[T cmp.Ordered](values []T) []T {
 	return slices.Compact(slices.Sorted(slices.Values(values)))
 }
 
-// Group gives equal keys equal numbers, from 0 in order of appearance, and lists where each occurs.
-func Group[K comparable](keys []K) (numbers []int, members [][]int) {
+// Index numbers the different keys from 0 in order of appearance, and returns each key's number and those keys.
+func Index[K comparable](keys []K) (numbers []int, distinct []K) {
 	numbers, known := make([]int, len(keys)), map[K]int{}
 	for i, key := range keys {
 		n, ok := known[key]
 		if !ok {
-			n, known[key], members = len(members), len(members), append(members, nil)
+			n, known[key], distinct = len(distinct), len(distinct), append(distinct, key)
 		}
-		numbers[i], members[n] = n, append(members[n], i)
+		numbers[i] = n
+	}
+	return numbers, distinct
+}
+
+// Group is [Index], but lists where each key occurs.
+func Group[K comparable](keys []K) (numbers []int, members [][]int) {
+	numbers, distinct := Index(keys)
+	members = make([][]int, len(distinct))
+	for i, n := range numbers {
+		members[n] = append(members[n], i)
 	}
 	return numbers, members
 }

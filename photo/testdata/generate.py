@@ -1,9 +1,11 @@
-"""Writes the photos in this folder. Needs numpy, pillow and pillow-heif.
+"""Writes the photos in this folder. Needs numpy, pillow, pillow-heif and exiftool.
 
 Everything in same/ shows picture.png; in large/, four times as large; in grey/,
 its luma; in clear/, the picture with its right half transparent.
 """
 
+import shutil
+import subprocess
 from pathlib import Path
 from typing import Any
 
@@ -111,6 +113,10 @@ def main() -> None:
     save(busy, "shrunk/420.jpg", quality=30)
     save(busy, "shrunk/progressive.jpg", progressive=True)
     save(busy.convert("L"), "shrunk/progressive-grey.jpg", progressive=True, restart_marker_rows=1)
+    (HERE / "tagged").mkdir(exist_ok=True)
+    for name in ["plain.jpg", "palette.png", "plain.webp", "plain.heic", "plain.avif", "lzw.tiff"]:
+        copy = shutil.copy(HERE / "same" / name, HERE / "tagged")
+        subprocess.run(["exiftool", "-q", "-overwrite_original", "-XMP:Rating=4", "-EXIF:Artist=a name", copy], check=True)
 
 
 if __name__ == "__main__":

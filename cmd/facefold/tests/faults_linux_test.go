@@ -26,9 +26,9 @@ type job struct {
 // eachJob runs a test on an embedding run, and on writes of a model, a table and a gallery.
 func eachJob(t *testing.T, test func(*job)) {
 	for _, kind := range []struct{ output, line string }{
-		{"features.npz", "embed photos --encoder pixels -o out/features.npz"},
-		{"model.facefold", "score points.csv --ratings ratings.csv --method ridge --save out/model.facefold >/dev/null"},
-		{"scores.csv", "predict first.facefold many.csv -o out/scores.csv"},
+		{"features.npz", "embed photos --encoder pixels -o out/features.npz --force"},
+		{"model.facefold", "score points.csv --ratings ratings.csv --method ridge --save out/model.facefold --force >/dev/null"},
+		{"scores.csv", "predict first.facefold many.csv -o out/scores.csv --force"},
 		{"people.gallery", "enroll out/people.gallery photos --encoder pixels"},
 	} {
 		t.Run(kind.output, func(t *testing.T) {

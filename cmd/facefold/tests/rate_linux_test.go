@@ -40,7 +40,7 @@ func (b *tab) rate(key string) {
 // rated returns the rows of the ratings file whose last cell is filled, without the header.
 func (u *user) rated() [][]string {
 	rows := testkit.Must(csv.NewReader(bytes.NewReader(read(u.path("ratings.csv")))).ReadAll())
-	return slices.DeleteFunc(rows[1:], func(row []string) bool { return row[len(row)-1] == "" })
+	return slices.DeleteFunc(rows[1:], func(row []string) bool { return row[min(2, len(row)-2)] == "" })
 }
 
 func download(url string) []byte {

@@ -14,6 +14,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Section is one folder of the cache. The names are particular enough that
@@ -28,9 +29,18 @@ const (
 	Weights  Section = "facefold-weights"
 )
 
+// PathIn returns the path in an environment variable. A shell does not expand a ~ that was set in quotes or in a file.
+func PathIn(variable string) string {
+	path := os.Getenv(variable)
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(filepath.ToSlash(path)+"/", "~/") {
+		return filepath.Join(home, path[1:])
+	}
+	return path
+}
+
 // Root returns the cache's folder, which need not exist yet.
 func Root() (string, error) {
-	if root := os.Getenv("FACEFOLD_CACHE"); root != "" {
+	if root := PathIn("FACEFOLD_CACHE"); root != "" {
 		return root, nil
 	}
 	user, err := os.UserCacheDir()

@@ -11,15 +11,18 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"facefold/encoder/internal/cache"
 )
 
 const (
 	maxFruitlessTries = 4
-	maxRetryAfter     = time.Minute
+	maxRetryAfter     = 6 * time.Minute // the hub counts requests over five
 )
 
 // firstPause doubles with each try that brings no byte. Tests shorten it.
@@ -50,6 +53,9 @@ func (p Part) download(ctx context.Context, dst io.Writer, done int64, options O
 		failure, ok := errors.AsType[passing](err)
 		if !ok || fruitless == maxFruitlessTries || failure.wait > maxRetryAfter {
 			return err
+		}
+		if failure.wait > 0 {
+			options.Warn(fmt.Sprintf("The hub limits requests, so the download of %s waits %v. Setting HF_TOKEN raises the limit.", p.File, failure.wait))
 		}
 		select {
 		case <-time.After(max(failure.wait, firstPause<<fruitless/2)):
@@ -127,6 +133,9 @@ func keepTokenAtHome(next *http.Request, earlier []*http.Request) error {
 	return nil
 }
 
+// untilReset finds the seconds in a header such as `"resolvers";r=0;t=55`.
+var untilReset = regexp.MustCompile(`;\s*t\s*=\s*(\d+)`)
+
 // firstByte returns where in the file the body starts, which is before the wanted byte if ranges are ignored.
 func firstByte(response *http.Response, wanted int64) (int64, error) {
 	status := response.StatusCode
@@ -141,7 +150,11 @@ func firstByte(response *http.Response, wanted int64) (int64, error) {
 		}
 		return first, nil
 	case status == http.StatusTooManyRequests, status == http.StatusRequestTimeout, status >= 500:
-		seconds, _ := strconv.ParseInt(response.Header.Get("Retry-After"), 10, 32) // otherwise the usual pause
+		asked := response.Header.Get("Retry-After")
+		if limit := untilReset.FindStringSubmatch(response.Header.Get("RateLimit")); limit != nil && status == http.StatusTooManyRequests {
+			asked = limit[1]
+		}
+		seconds, _ := strconv.ParseInt(asked, 10, 32) // otherwise the usual pause
 		return 0, passing{refusal, time.Duration(seconds) * time.Second}
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
 		return 0, fmt.Errorf("%w (check HF_TOKEN and HF_ENDPOINT)", refusal)
@@ -160,11 +173,11 @@ func endpoint() string {
 
 func hubHome() string {
 	home, _ := os.UserHomeDir() // without one, nothing will be found there
-	return cmp.Or(os.Getenv("HF_HOME"), filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(home, ".cache")), "huggingface"))
+	return cmp.Or(cache.PathIn("HF_HOME"), filepath.Join(cmp.Or(cache.PathIn("XDG_CACHE_HOME"), filepath.Join(home, ".cache")), "huggingface"))
 }
 
 func hubCache() string {
-	return cmp.Or(os.Getenv("HF_HUB_CACHE"), os.Getenv("HUGGINGFACE_HUB_CACHE"), filepath.Join(hubHome(), "hub"))
+	return cmp.Or(cache.PathIn("HF_HUB_CACHE"), cache.PathIn("HUGGINGFACE_HUB_CACHE"), filepath.Join(hubHome(), "hub"))
 }
 
 func isSet(variable string) bool {
@@ -179,7 +192,7 @@ func token() string {
 	}
 	token := os.Getenv("HF_TOKEN")
 	if token == "" && endpoint() == officialEndpoint {
-		saved, _ := os.ReadFile(cmp.Or(os.Getenv("HF_TOKEN_PATH"), filepath.Join(hubHome(), "token"))) // the models are public
+		saved, _ := os.ReadFile(cmp.Or(cache.PathIn("HF_TOKEN_PATH"), filepath.Join(hubHome(), "token"))) // the models are public
 		token = string(saved)
 	}
 	return strings.TrimSpace(token)

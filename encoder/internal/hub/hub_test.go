@@ -102,6 +102,28 @@ func put(t *testing.T, path string, data []byte) {
 	}
 }
 
+func TestARateLimitIsWaitedOut(t *testing.T) {
+	mockHub(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("RateLimit", `"resolvers";r=0;t=1`)
+		w.WriteHeader(http.StatusTooManyRequests)
+	}, serveFile)
+	start := time.Now()
+	if warnings := mustGet(t); !strings.Contains(warnings, "waits 1s") || time.Since(start) < time.Second {
+		t.Errorf("after %v it said %q", time.Since(start), warnings)
+	}
+}
+
+func TestATildeIsTheHomeFolder(t *testing.T) {
+	requests, home := mockHub(t, serveFile), t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("USERPROFILE", home)
+	t.Setenv("HF_HOME", "~/hf")
+	put(t, filepath.Join(home, "hf/hub/models--maker--model/snapshots/abc/model.bin"), file)
+	if mustGet(t); requests.Load() != 0 {
+		t.Error("the hub's own cache was not found")
+	}
+}
+
 func TestDownloadGetsPastPassingFaults(t *testing.T) {
 	cutOff := func(w http.ResponseWriter, r *http.Request) { serveFile(&limited{w, 9000, func() {}}, r) }
 	stall := func(w http.ResponseWriter, r *http.Request) {

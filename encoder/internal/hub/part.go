@@ -61,7 +61,7 @@ func (p Part) urlPath() string { return "/" + path.Join(p.Repository, "resolve",
 // suppliedPaths lists where the user may have put the part or its whole file.
 func (p Part) suppliedPaths() []string {
 	var paths []string
-	if folder := os.Getenv("FACEFOLD_MODELS"); folder != "" {
+	if folder := cache.PathIn("FACEFOLD_MODELS"); folder != "" {
 		paths = append(paths, filepath.Join(folder, path.Base(p.Repository), p.File), filepath.Join(folder, p.Name))
 		if p.File != p.Name {
 			paths = append(paths, filepath.Join(folder, p.File))

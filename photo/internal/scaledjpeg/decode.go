@@ -3,14 +3,15 @@
 // full size with the rounding of libjpeg. Go's own decoder does neither.
 //
 // It reads what cameras and editors write: 8-bit Huffman-coded grey or YCbCr,
-// baseline or progressive. Anything else, and any damage, it declines, for Go's
-// decoder to deal with.
+// baseline or progressive, also with an odd end or a little short, as browsers
+// do. Anything else, and any damage, it declines, for Go's decoder to deal with.
 package scaledjpeg
 
 import (
 	"encoding/binary"
 	"errors"
 	"image"
+	"slices"
 
 	"facefold/internal/parallel"
 )
@@ -53,6 +54,7 @@ type decoder struct {
 	size, units image.Point
 	progressive bool
 	scans       int
+	hasDetail   bool // a progressive file has given all frequencies of its luma, if not all their bits
 	components  []*component
 	huffman     [2][4]*huffman // DC, AC
 	quantisers  [4][64]int32   // in zigzag order
@@ -87,9 +89,12 @@ func Decode(data []byte, shrink int) (image.Image, error) {
 		}
 		if !ok {
 			break
-		} else if len(rest) < 2 && marker == startOfScan && !d.progressive {
-			return d.picture() // only the closing marker is missing
+		} else if marker == startOfScan && !d.progressive && !slices.ContainsFunc(d.components, func(c *component) bool { return !c.scanned }) {
+			return d.picture() // whatever follows
 		}
+	}
+	if d.hasDetail {
+		return d.picture()
 	}
 	return nil, errDeclined
 }
@@ -133,7 +138,7 @@ func (d *decoder) readFrame(body []byte) (ok bool) {
 		d.components = append(d.components, c)
 	}
 	luma := d.components[0]
-	if _, known := ratios[luma.sampling]; !known || luma.id == 'R' || min(d.size.X, d.size.Y) < 8 || d.size.X*d.size.Y > d.maxPixels {
+	if min(luma.sampling.X, luma.sampling.Y) < 1 || max(luma.sampling.X, luma.sampling.Y) > 4 || luma.id == 'R' || min(d.size.X, d.size.Y) < 8 || d.size.X*d.size.Y > d.maxPixels {
 		return false
 	}
 	d.units = blocksIn(d.size, luma.sampling.Mul(8))
@@ -190,11 +195,25 @@ func (d *decoder) picture() (image.Image, error) {
 	case 1:
 		return planes[0].SubImage(bounds), nil
 	}
+	ratio, known := ratios[d.components[0].sampling]
+	if !known {
+		ratio, planes[1], planes[2] = image.YCbCrSubsampleRatio444, d.enlarged(planes[1]), d.enlarged(planes[2])
+	}
 	return &image.YCbCr{
 		Y: planes[0].Pix, Cb: planes[1].Pix, Cr: planes[2].Pix,
 		YStride: planes[0].Stride, CStride: planes[1].Stride,
-		SubsampleRatio: ratios[d.components[0].sampling], Rect: bounds,
+		SubsampleRatio: ratio, Rect: bounds,
 	}, nil
+}
+
+// enlarged repeats the samples of a chroma plane, as libjpeg does at an unusual ratio.
+func (d *decoder) enlarged(chroma *image.Gray) *image.Gray {
+	by := d.components[0].sampling
+	out := image.NewGray(image.Rect(0, 0, chroma.Rect.Dx()*by.X, chroma.Rect.Dy()*by.Y))
+	for i := range out.Pix {
+		out.Pix[i] = chroma.Pix[i/out.Stride/by.Y*chroma.Stride+i%out.Stride/by.X]
+	}
+	return out
 }
 
 func (d *decoder) plane(c *component) *image.Gray {

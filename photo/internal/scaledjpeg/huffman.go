@@ -1,6 +1,12 @@
 package scaledjpeg
 
-import "encoding/binary"
+import (
+	"bytes"
+	"encoding/binary"
+	"image"
+	"image/jpeg"
+	"sync"
+)
 
 // A symbol says what to do about the code at the head of the bits.
 type symbol struct {
@@ -138,3 +144,13 @@ func (r bitReader) value(s symbol) int16 {
 	negative := ^int32(int64(bits) >> 63) // negative numbers start with a zero
 	return int16(magnitude + negative&(1-1<<(s.size&15)))
 }
+
+// standardTables returns those of T.81's annex K, which the frames of a video leave out. Go's encoder writes them.
+var standardTables = sync.OnceValue(func() [2][4]*huffman {
+	var file bytes.Buffer
+	_ = jpeg.Encode(&file, image.NewRGBA(image.Rect(0, 0, 1, 1)), nil) // a buffer takes everything
+	_, segment, _ := bytes.Cut(file.Bytes(), []byte{0xff, huffmanTables})
+	var d decoder
+	d.readHuffmanTables(segment[2:binary.BigEndian.Uint16(segment)])
+	return d.huffman
+})

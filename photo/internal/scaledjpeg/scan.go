@@ -27,12 +27,18 @@ func (d *decoder) scan(header, rest []byte) (after []byte, ok bool) {
 	}
 	end, band := endOfCodedData(rest), header[len(header)-3:]
 	s := scan{decoder: d}
+	if d.huffman == [2][4]*huffman{} {
+		d.huffman = standardTables()
+	}
 	if d.progressive {
 		s.first, s.last, s.refining, s.lowBits = int(band[0]), int(band[1]), band[2]>>4 != 0, band[2]&15
 	}
 	if d.scans++; d.scans > mostScans || s.first > s.last || s.last > 63 {
 		return nil, false
-	} else if s.first > 0 && d.side == 1 {
+	}
+	completes := d.progressive && s.last == 63 && len(d.components) > 0 && header[1] == d.components[0].id && end < len(rest)
+	if s.first > 0 && d.side == 1 {
+		d.hasDetail = d.hasDetail || completes
 		return rest[end:], true // detail that an eighth of the size does not show
 	}
 	for entry := header[1 : len(header)-3]; len(entry) > 0; entry = entry[2:] {
@@ -48,7 +54,9 @@ func (d *decoder) scan(header, rest []byte) (after []byte, ok bool) {
 		}
 		c.scanned, s.members = true, append(s.members, c)
 	}
-	return rest[end:], s.decode(rest[:end])
+	ok = s.decode(rest[:end])
+	d.hasDetail = ok && completes || d.hasDetail && (ok || end == len(rest))
+	return rest[end:], ok
 }
 
 // mostScans is several times what any encoder writes.
@@ -111,13 +119,31 @@ func (s *scan) decode(coded []byte) (ok bool) {
 			for y := row * blocks.Y; y < (row+1)*blocks.Y; y++ {
 				for x := column * blocks.X; x < (column+1)*blocks.X; x++ {
 					if s.block(c, y*c.columns+x); s.reader.bytesRead() > length {
-						return false
+						return len(coded) == 0 && s.fillIn(unit, units)
 					}
 				}
 			}
 		}
 	}
-	return s.reader.isAtEnd(length)
+	return !s.progressive || s.reader.isAtEnd(length)
+}
+
+// fillIn gives the last few units of a file that is a little short the blocks above them.
+func (s *scan) fillIn(missing int, units image.Point) (ok bool) {
+	const shortBy = 20 // one unit in so many at most
+	if s.progressive || len(s.members) < len(s.components) || missing < units.X || shortBy*(units.X*units.Y-missing) > units.X*units.Y {
+		return false
+	}
+	for _, c := range s.members {
+		block := s.side * s.side
+		for unit := missing; unit < units.X*units.Y; unit++ {
+			for y := unit / units.X * c.sampling.Y; y < (unit/units.X+1)*c.sampling.Y; y++ {
+				at := (y*c.columns + unit%units.X*c.sampling.X) * block
+				copy(c.coefficients[at:][:c.sampling.X*block], c.coefficients[at-c.columns*block:])
+			}
+		}
+	}
+	return true
 }
 
 func (s *scan) block(c *component, index int) {

@@ -1,6 +1,7 @@
 package likelihood
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -24,6 +25,7 @@ type Comparisons struct {
 type pair struct {
 	winner, loser int // places in items
 	weight        float64
+	tied          bool
 }
 
 // strengthVariance is the prior's, before the features have a say.
@@ -31,19 +33,30 @@ const strengthVariance = 4
 
 // NewComparisons pairs each place in a ranking with those 1, 2, 4, … below it,
 // weighted so that a ranking of n counts for no more than about n·log(n)/2 comparisons.
-func NewComparisons(rankings [][]int) Comparisons {
-	c := Comparisons{items: seq.Distinct(slices.Concat(rankings...))}
+// A tie is half a win for each.
+func NewComparisons(rankings [][]int, ties [][2]int) Comparisons {
+	c := Comparisons{items: seq.Distinct(Compared(rankings, ties))}
+	placeOf := func(item int) int { place, _ := slices.BinarySearch(c.items, item); return place }
+	for _, tie := range ties {
+		a, b := placeOf(tie[0]), placeOf(tie[1])
+		c.pairs = append(c.pairs, pair{a, b, 0.5, true}, pair{b, a, 0.5, true})
+	}
 	for _, ranking := range rankings {
-		places := seq.Map(ranking, func(item int) int { place, _ := slices.BinarySearch(c.items, item); return place })
+		places := seq.Map(ranking, placeOf)
 		for gap := 1; gap < len(places); gap *= 2 {
 			for i, winner := range places[:len(places)-gap] {
 				if loser := places[i+gap]; loser != winner {
-					c.pairs = append(c.pairs, pair{winner, loser, min(1, 2*float64(gap)/float64(len(places)))})
+					c.pairs = append(c.pairs, pair{winner, loser, min(1, 2*float64(gap)/float64(len(places))), false})
 				}
 			}
 		}
 	}
 	return c
+}
+
+// Compared lists the items of rankings and ties, as often as they occur.
+func Compared(rankings [][]int, ties [][2]int) []int {
+	return slices.Concat(append(seq.Map(ties, func(tie [2]int) []int { return tie[:] }), rankings...)...)
 }
 
 // Target implements [Likelihood].
@@ -100,7 +113,7 @@ func (c Comparisons) Fit(ctx context.Context, p Problem) (Fit, error) {
 	}
 	// Only these are free of the item's own results, so they give the accuracy.
 	heldOut, right, total := first.Posterior.HeldOut.Col(0), 0.0, 0.0
-	for _, pair := range c.pairs {
+	for _, pair := range seq.Filter(c.pairs, func(p pair) bool { return !p.tied }) {
 		right, total = right+pair.weight*stats.Indicator(heldOut[pair.winner] > heldOut[pair.loser]), total+pair.weight
 	}
 	t, err := c.train(ctx, p, heldOut, max(stat.Variance(heldOut, nil), 1))
@@ -113,5 +126,5 @@ func (c Comparisons) Fit(ctx context.Context, p Problem) (Fit, error) {
 	if t.Posterior.Gain != nil {
 		link.Noise = 0
 	}
-	return Fit{Training: t, Link: link, HeldOut: heldOut, Given: first.Observations.Y.Data, Predicted: heldOut, PairsRight: new(right / total)}, nil
+	return Fit{Training: t, Link: link, HeldOut: heldOut, Given: first.Observations.Y.Data, Predicted: heldOut, PairsRight: new(right / cmp.Or(total, 1))}, nil
 }

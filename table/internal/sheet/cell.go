@@ -2,11 +2,12 @@ package sheet
 
 import (
 	"math"
-	"path"
 	"strconv"
 	"strings"
 
 	"golang.org/x/text/width"
+
+	"facefold/internal/filenames"
 )
 
 // IsGap tells whether a cell says "no value".
@@ -24,18 +25,7 @@ func IsGap(cell string) bool {
 // IsDigits tells whether text is one or more digits and nothing else.
 func IsDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
-// PhotoExtension returns the extension of a photo's name, or "" for other text.
-func PhotoExtension(name string) string {
-	extension := path.Ext(name)
-	switch strings.ToLower(extension) {
-	case ".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff",
-		".pgm", ".ppm", ".pbm", ".pnm", ".heic", ".heif", ".avif":
-		return extension
-	}
-	return ""
-}
-
-func isPhoto(cell string) bool { return PhotoExtension(strings.TrimSpace(cell)) != "" }
+func isPhoto(cell string) bool { return filenames.PhotoExtension(strings.TrimSpace(cell)) != "" }
 
 // Number returns the finite number in a cell, or NaN for a gap. It is not ok
 // for anything else, nor for a mark that may be decimal or may group thousands.

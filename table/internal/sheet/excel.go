@@ -96,14 +96,16 @@ func (s *Sheet) openTab(book *excelize.File, tab string) error {
 	if err != nil {
 		return err
 	}
-	line := 0
+	stored, line := newStoredCells(book, tab), 0
 	s.tab, s.next = tab, func() (Row, error) {
 		if !rows.Next() {
 			return Row{}, cmp.Or(rows.Error(), io.EOF)
 		}
 		line++
 		cells, err := rows.Columns(excelize.Options{RawCellValue: true})
-		return Row{Line: line, Cells: seq.Map(cells, func(cell string) string { return strings.Map(hideControls, cell) })}, err
+		row := Row{Line: line, Cells: seq.Map(cells, func(cell string) string { return strings.Map(hideControls, cell) })}
+		err = cmp.Or(err, stored.complete(&row))
+		return row, err
 	}
 	return nil
 }
@@ -164,7 +166,7 @@ func (e *excelWriter) write(columns []Column) error {
 		return fmt.Errorf("a worksheet holds %d rows at most: write .parquet or .csv", excelize.TotalRows)
 	}
 	var cells []any
-	err := checkUnicode(columns)
+	var err error
 	for i := 0; i < columns[0].rows() && err == nil; i++ {
 		cells, e.rows = cells[:0], e.rows+1
 		eachCell(columns, i, func(text string) {

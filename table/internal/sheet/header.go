@@ -28,7 +28,12 @@ func (s *Sheet) findHeader(isName func(string) bool) error {
 		s.Header = seq.Map(top[header].Cells, func(name string) string { return strings.TrimSpace(strings.TrimPrefix(name, "# ")) })
 	}
 	if titles > 0 {
-		s.HeaderLine, s.Sample = top[titles-1].Line, s.Sample[titles:]
+		s.HeaderLine, s.Titles, s.Sample = top[titles-1].Line, s.Sample[:titles], s.Sample[titles:]
+	}
+	// R and some published lists leave the column of names out of the header. Between commas, a decimal one would look the same.
+	isLonger := func(row Row) bool { return len(row.Cells) == len(s.Header)+1 }
+	if header >= 0 && s.separator != ',' && s.separator != 0 && columns[0].IsText() && len(seq.Filter(s.Sample, isLonger)) == len(s.Sample) && len(s.Sample) > 0 {
+		s.Header = slices.Insert(s.Header, 0, "")
 	}
 	return nil
 }

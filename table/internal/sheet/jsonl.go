@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json/jsontext"
 	"errors"
 	"fmt"
@@ -31,6 +32,57 @@ func (s *Sheet) openJSONLines(file io.Reader) {
 		return row, nil
 	}
 }
+
+// openJSON reads an array of objects, a row each, or one object that gives each name its value.
+func (s *Sheet) openJSON(file io.Reader) error {
+	text, err := io.ReadAll(io.LimitReader(decoded(file), maxJSONBytes+1))
+	if len(text) > maxJSONBytes {
+		return fmt.Errorf("it is larger than %d MiB, the limit for JSON: save it as JSON Lines", maxJSONBytes>>20)
+	} else if err != nil {
+		return err
+	}
+	whole := withoutNaN(string(text))
+	if first, _, _ := strings.Cut(whole, "\n"); jsontext.Value(first).IsValid() && len(first) < len(strings.TrimSpace(whole)) {
+		s.openJSONLines(strings.NewReader(whole))
+		return nil
+	}
+	outer, columns, line := jsontext.NewDecoder(strings.NewReader(whole)), s.newFields(), 0
+	start, err := outer.ReadToken()
+	byName := start.Kind() == '{'
+	if err != nil || start.Kind() != '[' && !byName {
+		return errNotJSONTable
+	}
+	var inner jsontext.Decoder
+	s.next = func() (Row, error) {
+		if kind := outer.PeekKind(); kind == ']' || kind == '}' {
+			return Row{}, io.EOF
+		}
+		line++
+		row := Row{Line: line}
+		if byName {
+			name, err := outer.ReadToken()
+			if err != nil {
+				return row, fmt.Errorf("%w (%w)", errNotJSONTable, err)
+			}
+			row.set(columns.scalar("id"), name.String())
+			if outer.PeekKind() != '{' {
+				err = readJSONValue(outer, columns, "rating", &row)
+				return row, err
+			}
+		}
+		object, err := outer.ReadValue()
+		if err != nil || object.Kind() != '{' {
+			return row, fmt.Errorf("%w (row %d: %w)", errNotJSONTable, line, cmp.Or(err, errors.New("no object")))
+		}
+		err = eachMember(&inner, string(object), func(name string) error { return readJSONValue(&inner, columns, name, &row) })
+		return row, err
+	}
+	return nil
+}
+
+const maxJSONBytes = 512 << 20
+
+var errNotJSONTable = errors.New(`this JSON is not a table, such as [{"id": "a.jpg", "rating": 3}]: export CSV, with a name and a rating in each row`)
 
 // eachMember calls read, which must consume the value, for each member of the object on a line.
 func eachMember(decoder *jsontext.Decoder, line string, read func(name string) error) error {
@@ -146,7 +198,7 @@ func jsonValue(cell any) []byte {
 }
 
 func appendJSONText(dst []byte, text string) []byte {
-	dst, _ = jsontext.AppendQuote(dst, text) // fails only on what checkUnicode refuses
+	dst, _ = jsontext.AppendQuote(dst, text) // fails only on what ValidText replaces
 	return dst
 }
 
@@ -162,9 +214,6 @@ type jsonWriter struct{ w io.Writer }
 func (jsonWriter) start([]Column) error { return nil }
 
 func (j jsonWriter) write(columns []Column) error {
-	if err := checkUnicode(columns); err != nil {
-		return err
-	}
 	return writeLines(j.w, columns, func(line []byte, i int) []byte {
 		line = append(line, '{')
 		text := func(text string) { line = append(appendJSONText(line, text), ',') }

@@ -122,7 +122,7 @@ func (c *ParquetColumn) fill() (err error) {
 			if c.page != nil {
 				parquet.Release(c.page)
 			}
-			if c.page, err = c.pages.ReadPage(); err != nil {
+			if c.page, err = c.readPage(); err != nil {
 				return err
 			}
 			c.values = c.page.Values()
@@ -135,6 +135,20 @@ func (c *ParquetColumn) fill() (err error) {
 		}
 	}
 	return nil
+}
+
+// readPage passes over pages of no values, which pyarrow can write and on which the library panics once it has read them.
+func (c *ParquetColumn) readPage() (page parquet.Page, err error) {
+	const mostEmpty = 1000
+	read := func() {
+		defer guard(&err)
+		page, err = c.pages.ReadPage()
+	}
+	read()
+	for empty := 0; err != nil && empty < mostEmpty && strings.Contains(err.Error(), "nil pointer"); empty++ {
+		read()
+	}
+	return page, err
 }
 
 // next passes the next row's values to use, in runs that are valid only during the call.

@@ -19,8 +19,11 @@ type Edit struct {
 	Remove bool
 }
 
+// CanWrite tells whether [Write] knows the format.
+func (f Format) CanWrite() bool { return f != Unknown && f != JSON }
+
 // CanRewrite tells whether [Sheet.Rewrite] knows the format.
-func (f Format) CanRewrite() bool { return f != Parquet }
+func (f Format) CanRewrite() bool { return f != Parquet && f != JSON }
 
 // Rewrite writes the file that s was read from, changed only by the edits and
 // by more columns of the given names. lastLine is that of its last row.

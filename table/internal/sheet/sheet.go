@@ -47,6 +47,8 @@ type Sheet struct {
 	Header []string
 	// HeaderLine is the line before the first one that can hold data.
 	HeaderLine int
+	// Titles holds the rows above the data, the header among them.
+	Titles []Row
 	// Sample holds the first rows of data.
 	Sample []Row
 
@@ -80,6 +82,8 @@ func Open(path string, options Options) (*Sheet, error) {
 		err = s.openExcel(file, options)
 	case JSONLines:
 		s.openJSONLines(file)
+	case JSON:
+		err = s.openJSON(file)
 	case Parquet:
 		err = s.openParquet(file)
 	default:
@@ -279,6 +283,7 @@ const (
 	Text
 	Excel
 	JSONLines
+	JSON // an array of objects, which is only read
 	Parquet
 )
 
@@ -295,6 +300,8 @@ func FormatOf(path string) Format {
 		return Excel
 	case ".jsonl", ".ndjson":
 		return JSONLines
+	case ".json":
+		return JSON
 	case ".parquet", ".pq":
 		return Parquet
 	}

@@ -79,7 +79,7 @@ func quotedLength(text string) int {
 	return len(text) - len(rest)
 }
 
-// splitAtBlanks keeps the name of a photo in one piece if it starts the line.
+// splitAtBlanks keeps the name of a photo in one piece if it starts the line, or ends it after values.
 func splitAtBlanks(line string) (cells []string) {
 	if comment, found := strings.CutPrefix(line, "# "); found {
 		if cells = strings.Fields(comment); len(cells) > 0 {
@@ -100,11 +100,21 @@ func splitAtBlanks(line string) (cells []string) {
 		cells = append(cells, rest[:end])
 		if !named && !anyQuote && rest[end-1] > '9' && isPhoto(rest[:end]) {
 			named = true
-			cells = append(cells[:0], line[:len(line)-len(rest)+end])
+			values := 0
+			for end == len(rest) && isValue(cells[values]) {
+				line, values = strings.TrimLeft(line[len(cells[values]):], " \t"), values+1
+			}
+			cells = append(cells[:values], line[:len(line)-len(rest)+end])
 		}
 		rest = strings.TrimLeft(rest[end:], " \t")
 	}
 	return cells
+}
+
+// isValue tells a rating that comes before a name from the first word of one, as in "2024 beach.jpg".
+func isValue(cell string) bool {
+	_, isNumber := plainNumber(strings.Replace(cell, ",", ".", 1))
+	return isNumber && (len(cell) <= 2 && cell[0] != '0' || !IsDigits(cell))
 }
 
 // isPlain tells whether a byte at the end of a cell leaves [unquote] nothing to do.
@@ -161,6 +171,9 @@ func findSeparator(head string, format Format) byte {
 	switch {
 	case 2*bestLines > len(sample):
 		return best
+	case len(sample) > 1 && !slices.ContainsFunc(sample, func(line string) bool { return strings.Count(line, "=") != strings.Count(sample[0], "=") }) &&
+		strings.Contains(sample[0], "=") && !strings.ContainsAny(sample[0], "/?."):
+		return '='
 	case 2*len(seq.Filter(sample, func(line string) bool { return blanksSeparate(line, format) })) >= len(sample) && len(sample) > 0:
 		return ' '
 	case format == Text && bestLines > 0 && !separates(sample[0], best):
@@ -208,5 +221,5 @@ func blanksSeparate(line string, format Format) bool {
 		return false
 	}
 	_, endsInNumber := plainNumber(strings.Replace(cells[len(cells)-1], ",", ".", 1))
-	return endsInNumber || isPhoto(cells[0]) || format == Text && IsDigits(cells[0])
+	return endsInNumber || isPhoto(cells[0]) || isValue(cells[0]) || format == Text && IsDigits(cells[0])
 }

@@ -116,6 +116,9 @@ func (s *Sheet) openText(file io.Reader, format Format) error {
 	if start := head[:min(len(head), 512)]; bytes.Count(start, []byte{0}) > len(start)/16 {
 		return errors.New("this is not a text table: save it as CSV in UTF-8, or give it the extension of its format (.xlsx, .parquet, .npy, .npz, .mat)")
 	}
+	if start := strings.ToLower(string(bytes.TrimSpace(head[:min(len(head), 512)]))); strings.HasPrefix(start, "<?xml") || strings.HasPrefix(start, "<!doctype") {
+		return errors.New("this is XML or HTML, not a table: export CSV, with a name and a rating in each row")
+	}
 	s.separator = findSeparator(string(head), format)
 	source := newLines(text)
 	s.next = func() (Row, error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"facefold/internal/parallel"
+	"facefold/internal/seq"
 	"facefold/matrix"
 )
 
@@ -59,6 +60,7 @@ func Write(w io.Writer, format Format, batches Batches) error {
 		if first {
 			names = flatNames(columns)
 		}
+		columns = seq.Map(columns, withValidText)
 		if err = checkBatch(columns, names); err == nil && first {
 			err = out.start(columns)
 		}
@@ -73,6 +75,31 @@ func Write(w io.Writer, format Format, batches Batches) error {
 		return nil
 	}
 	return out.finish()
+}
+
+// ValidText spells the bytes of a file's name that are not UTF-8 as a URL does, since other programs refuse a table that has any.
+func ValidText(text string) string {
+	if utf8.ValidString(text) {
+		return text
+	}
+	var valid []byte
+	for len(text) > 0 {
+		char, size := utf8.DecodeRuneInString(text)
+		if char == utf8.RuneError && size == 1 {
+			valid = fmt.Appendf(valid, "%%%02X", text[0])
+		} else {
+			valid = append(valid, text[:size]...)
+		}
+		text = text[size:]
+	}
+	return string(valid)
+}
+
+func withValidText(column Column) Column {
+	if slices.ContainsFunc(column.Text, func(text string) bool { return !utf8.ValidString(text) }) {
+		column.Text = seq.Map(column.Text, ValidText)
+	}
+	return column
 }
 
 func checkBatch(columns []Column, names []string) error {
@@ -118,16 +145,6 @@ func eachCell(columns []Column, i int, text func(string), number func(value floa
 			text(column.Text[i])
 		}
 	}
-}
-
-// checkUnicode is for the formats that would change other bytes.
-func checkUnicode(columns []Column) error {
-	for _, column := range columns {
-		if i := slices.IndexFunc(column.Text, func(text string) bool { return !utf8.ValidString(text) }); i >= 0 {
-			return fmt.Errorf("%q is not UTF-8, which this format needs: rename it, or write .csv", column.Text[i])
-		}
-	}
-	return nil
 }
 
 // writeLines renders rows on all cores, and writes them in order.

@@ -22,8 +22,8 @@ with the rest, go to standard error. The ratings file is never changed.`,
 		Args: needArgs,
 	}
 	var output, corrected string
-	tableFlag(cmd, &output)
-	outputFlag(cmd, &corrected, "corrected", "write a copy of the ratings, with the expected value in place of each suspect", table.CheckResultPath)
+	tableFlag(cmd, &output, facefold.AuditOutput)
+	outputFlag(cmd, &corrected, "corrected", facefold.CorrectedOutput, "write a copy of the ratings, with the expected value in place of each suspect", table.CheckResultPath)
 	flags := a.addRequestFlags(cmd)
 	_ = cmd.MarkFlagRequired("ratings") // the flag exists
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -31,9 +31,9 @@ with the rest, go to standard error. The ratings file is never changed.`,
 		if err != nil {
 			return err
 		} else if columns := data.Ratings(); len(columns) > 1 {
-			return usageErrorf("audit takes one column at a time: choose it with --column")
-		} else if corrected != "" && columns[0].Values == nil {
-			return usageErrorf("--corrected takes plain scores, and %s holds none", flags.Ratings)
+			return usageErrorf("audit takes one column at a time: choose it with --column or --where")
+		} else if corrected != "" && (columns[0].Values == nil || len(flags.Ratings) > 1) {
+			return usageErrorf("--corrected takes one file of plain scores, which %s is not", commas(flags.Ratings))
 		}
 		audit, err := data.Audit(cmd.Context(), 0)
 		if err == nil && corrected != "" {

@@ -30,7 +30,7 @@ func (a *app) embedCommand() *cobra.Command {
 	part := shard{1, 1}
 	var options facefold.Options
 	a.addPhotoFlags(cmd, &options)
-	outputFlag(cmd, &output, "output", "the file to write: .npz, .parquet or .csv", table.CheckFeaturePath)
+	outputFlag(cmd, &output, "output", facefold.FeaturesOutput, "the file to write: .npz, .parquet or .csv", table.CheckFeaturePath)
 	_ = cmd.MarkFlagRequired("output") // the flag exists
 	cmd.Flags().Var(&part, "shard", "take only this share of the photos")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -40,7 +40,7 @@ func (a *app) embedCommand() *cobra.Command {
 }
 
 func (a *app) embed(ctx context.Context, folder, output string, part shard, options facefold.Options) error {
-	files, err := facefold.FindPhotos(ctx, folder)
+	files, err := options.FindPhotos(ctx, folder)
 	if err != nil {
 		return err
 	}

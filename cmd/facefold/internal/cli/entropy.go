@@ -45,7 +45,7 @@ measured on the encoder's pooled output at unit length, or on their pixels.`,
 	flags.IntSliceVar(&f.resample, "resample", nil, "also run the published procedure: `M,N,Q` fits M lines to N random subsets at each of Q sizes")
 	flags.BoolVar(&f.json, "json", false, "print JSON")
 	choiceFlag(cmd, &f.Normalize, "normalize", "scale each row to unit length, or each column to unit variance", "auto", "none", "unit", "standard")
-	outputFlag(cmd, &f.plot, "plot", "draw the fitted line and the dimension across scales, as .svg or .png", chart.CheckPath)
+	outputFlag(cmd, &f.plot, "plot", facefold.PlotOutput, "draw the fitted line and the dimension across scales, as .svg or .png", chart.CheckPath)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		f.Inputs, f.Settings.Seed = args, a.seed
 		if err := f.complete(cmd); err != nil {

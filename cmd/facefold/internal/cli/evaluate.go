@@ -49,8 +49,8 @@ deviation over the splits. Duplicates and groups never straddle a split.`,
 	flags.BoolVar(&f.protocol.Unseen, "unseen", false, "hide the test items until the model is made; otherwise they are present, unrated")
 	labelsFlag(cmd, &f.protocol.Subgroups, "by", "also give the results of each subgroup")
 	flags.BoolVar(&f.json, "json", false, "print JSON")
-	tableFlag(cmd, &f.output)
-	outputFlag(cmd, &f.plot, "plot", "draw the results, as .svg or .png", chart.CheckPath)
+	tableFlag(cmd, &f.output, facefold.EvaluationOutput)
+	outputFlag(cmd, &f.plot, "plot", facefold.PlotOutput, "draw the results, as .svg or .png", chart.CheckPath)
 	f.requestFlags = a.addRequestFlags(cmd, allMethods)
 	f.identification = addIdentificationFlags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("folds", "rated", "test")
@@ -61,7 +61,7 @@ deviation over the splits. Duplicates and groups never straddle a split.`,
 		switch p := f.protocol; {
 		case f.identification.wanted:
 			return a.evaluateIdentification(cmd, args, f)
-		case f.Ratings == "":
+		case f.Ratings == nil:
 			return usageErrorf("--ratings FILE is missing")
 		case p.Folds < 2 || p.Repeats < 1 || p.Rated != nil && slices.Min(p.Rated) < 2:
 			return usageErrorf("--folds and --rated must be at least 2, and --repeats at least 1")

@@ -124,7 +124,7 @@ way, confidence the chance that it is they, and nearest their most similar photo
 	var output string
 	settings, options := identify.Settings{Rule: identify.Auto}, facefold.Options{}
 	a.addInputFlags(cmd, &options)
-	tableFlag(cmd, &output)
+	tableFlag(cmd, &output, facefold.MatchesOutput)
 	choiceFlag(cmd, &settings.Rule, "rule", "how to choose among the people", identify.Rules()...)
 	addFalseAcceptFlag(cmd, &settings.FalseAccept)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"iter"
 	"os"
 	"path/filepath"
@@ -19,6 +20,7 @@ import (
 // outputValue is the value of a flag that names a file to write.
 type outputValue struct {
 	path  *string
+	sort  facefold.Output
 	check func(path string) error
 }
 
@@ -35,12 +37,15 @@ func (o outputValue) Set(path string) error {
 
 // outputFlag adds a flag that names a file to write; the one called "output"
 // is also -o. A check, unless nil, judges the file's name.
-func outputFlag(cmd *cobra.Command, path *string, name, usage string, check func(path string) error) {
+func outputFlag(cmd *cobra.Command, path *string, name string, sort facefold.Output, usage string, check func(path string) error) {
 	shorthand := ""
 	if name == "output" {
 		shorthand = "o"
 	}
-	cmd.Flags().VarP(outputValue{path, check}, name, shorthand, usage)
+	cmd.Flags().VarP(outputValue{path, sort, check}, name, shorthand, usage)
+	if cmd.Flags().Lookup("force") == nil {
+		cmd.Flags().Bool("force", false, "let an output replace any file but an input")
+	}
 }
 
 // endsIn is a check for [outputFlag] that allows these extensions, in any letter case.
@@ -54,8 +59,8 @@ func endsIn(extensions ...string) func(path string) error {
 }
 
 // tableFlag adds -o, for [app.writeTable].
-func tableFlag(cmd *cobra.Command, path *string) {
-	outputFlag(cmd, path, "output", "write the table here, in the format of its extension, not to standard output", table.CheckResultPath)
+func tableFlag(cmd *cobra.Command, path *string, sort facefold.Output) {
+	outputFlag(cmd, path, "output", sort, "write the table here, in the format of its extension, not to standard output", table.CheckResultPath)
 }
 
 // writeTable writes to the file at path, or to standard output if path is empty.
@@ -75,9 +80,9 @@ func (a *app) writeParts(path string, parts iter.Seq2[table.Result, error]) erro
 }
 
 // checkOutputs refuses, before any work, an output that cannot be written or
-// that would destroy an input or another output. Every argument, and the value
+// that would destroy an input, another output or what a person made. Every argument, and the value
 // of every other flag, is taken for a possible input.
-func checkOutputs(cmd *cobra.Command, args []string) error {
+func (a *app) checkOutputs(cmd *cobra.Command, args []string) error {
 	inputs := slices.Clone(args)
 	var outputs []*pflag.Flag
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
@@ -97,7 +102,7 @@ func checkOutputs(cmd *cobra.Command, args []string) error {
 	for i, output := range outputs {
 		path := output.Value.String()
 		for _, input := range inputs {
-			if sameFile(path, input) {
+			if atomicfile.SameFile(path, input) {
 				return usageErrorf("--%s %s is also an input, and would be lost: choose another name", output.Name, path)
 			}
 			if liesIn(path, input) && facefold.WouldRead(cmd.Context(), input, path) {
@@ -105,32 +110,35 @@ func checkOutputs(cmd *cobra.Command, args []string) error {
 			}
 		}
 		for _, other := range outputs[:i] {
-			if sameFile(path, other.Value.String()) {
+			if atomicfile.SameFile(path, other.Value.String()) {
 				return usageErrorf("--%s and --%s both name %s: choose two names", other.Name, output.Name, path)
 			}
 		}
 		if err := atomicfile.CheckWritable(path); err != nil {
 			return err
 		}
+		if force, _ := cmd.Flags().GetBool("force"); !force { // each command that has an output has the flag
+			if err := output.Value.(outputValue).sort.CheckReplace(path, *cmp.Or(a.requests[cmd], &facefold.Request{})); err != nil {
+				return usageErrorf("--%s %w: choose another name, or pass --force", output.Name, err)
+			}
+		}
 	}
 	return nil
 }
 
-// sameFile tells whether two paths lead to one file, which need not exist yet.
-// Devices and pipes, such as /dev/null, can be shared.
-func sameFile(a, b string) bool {
-	first, firstErr := os.Stat(a)
-	second, secondErr := os.Stat(b)
-	if firstErr == nil && secondErr == nil {
-		return os.SameFile(first, second) && (first.Mode().IsRegular() || first.IsDir())
-	}
-	return filepath.Base(a) == filepath.Base(b) && filepath.Dir(a) != a && sameFile(filepath.Dir(a), filepath.Dir(b))
+// markOutputs lets the next run know the results for what they are.
+func markOutputs(cmd *cobra.Command, _ []string) {
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if output, ok := flag.Value.(outputValue); ok {
+			output.sort.Written(*output.path)
+		}
+	})
 }
 
 func liesIn(path, folder string) bool {
 	path, err := filepath.Abs(path)
 	for err == nil && path != filepath.Dir(path) {
-		if path = filepath.Dir(path); sameFile(path, folder) {
+		if path = filepath.Dir(path); atomicfile.SameFile(path, folder) {
 			return true
 		}
 	}

@@ -36,10 +36,11 @@ its other columns are kept. Ctrl-C stops; the same command resumes.`,
 	}
 	f := &rateFlags{requestFlags: requestFlags{seed: &a.seed}}
 	a.addPhotoFlags(cmd, &f.Options)
-	cmd.Flags().StringVar(&f.Ratings, "ratings", "", "the `FILE` that takes the ratings: .csv, .tsv, .txt, .xlsx or .jsonl")
+	cmd.Flags().StringArrayVar(&f.Ratings, "ratings", nil, "the `FILE` that takes the ratings: .csv, .tsv, .txt, .xlsx or .jsonl")
 	_ = cmd.MarkFlagRequired("ratings") // the flag exists
 	cmd.Flags().StringSliceVar(&f.Reading.Columns, "column", nil, "the `NAME` of the ratings' column")
 	cmd.Flags().StringVar(&f.Reading.IDColumn, "id-column", "", "the `NAME` of the column that names the photos")
+	cmd.Flags().StringVar(&f.Reading.RaterColumn, "rater-column", "", "the `NAME` of the column that says who rated")
 	cmd.Flags().StringVar(&f.Rater, "rater", "", "rate under this `NAME`, in a file that others rate into too")
 	describeFlag(cmd, &f.describe)
 	cmd.Flags().Var(scaleValue{&f.Settings.Scale}, "scale", "the lowest and the highest rating (default 1,5)")
@@ -66,7 +67,7 @@ func (a *app) rate(ctx context.Context, folder string, f *rateFlags) error {
 		return fmt.Errorf("%w: choose another --port", err)
 	}
 	defer server.Close()
-	a.say("Rate %s at %s\nEach rating is saved in %s. Press Ctrl-C to stop.", words.Count(len(rating.Files), "photo"), server.URL(), f.Ratings)
+	a.say("Rate %s at %s\nEach rating is saved in %s. Press Ctrl-C to stop.", words.Count(len(rating.Files), "photo"), server.URL(), f.Ratings[0])
 	if !f.noOpen && isTerminal(a.stderr) {
 		browser.Stdout, browser.Stderr = io.Discard, io.Discard
 		go func() { _ = browser.OpenURL(server.Invitation()) }() // the address is printed anyway
@@ -78,6 +79,6 @@ func (a *app) rate(ctx context.Context, folder string, f *rateFlags) error {
 	if err := rating.Run(serving); ctx.Err() == nil {
 		return err
 	}
-	a.say("The ratings are in %s. The same command resumes, and facefold score writes the scores.", f.Ratings)
+	a.say("The ratings are in %s. The same command resumes, and facefold score writes the scores.", f.Ratings[0])
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"facefold/encoder"
 	"facefold/internal/seq"
 	"facefold/score"
+	"facefold/table"
 )
 
 // requestFlags are the flags of every command that learns from ratings.
@@ -26,11 +27,18 @@ type requestFlags struct {
 func (a *app) addRequestFlags(cmd *cobra.Command, moreMethods ...score.Method) *requestFlags {
 	f, flags := &requestFlags{seed: &a.seed}, cmd.Flags()
 	settings := &f.Settings
+	a.requests[cmd] = &f.Request
 	flags.SortFlags, settings.Method, settings.Normalize = false, score.Auto, score.NormalizeAuto
-	flags.StringVar(&f.Ratings, "ratings", "", "the `FILE` of ratings, classes, distributions or comparisons")
+	flags.StringArrayVar(&f.Ratings, "ratings", nil, "the `FILE` of ratings, classes, distributions or comparisons; repeat it for several files as one set")
 	flags.StringSliceVar(&f.Reading.Columns, "column", nil, "the ratings' column, or several: `NAME,...`")
 	flags.StringSliceVar(&f.Reading.Classes, "classes", nil, "columns to take as classes even if they are numbers: `NAME,...`")
 	flags.StringVar(&f.Reading.IDColumn, "id-column", "", "the `NAME` of the ratings' column that names the items")
+	flags.StringVar(&f.Reading.Name, "name", "", "build each item's name from columns, as in the `PATTERN` {image}_{level}.png")
+	flags.StringVar(&f.Reading.RaterColumn, "rater-column", "", "the `NAME` of the column that says who rated")
+	flags.StringVar(&f.Reading.TraitColumn, "trait-column", "", "give a score for each value in the column of this `NAME`; none averages all rows")
+	choiceFlag(cmd, &f.Reading.As, "as", "what several columns are together", table.Forms()...)
+	flags.StringArrayVar(&f.Reading.Where, "where", nil, "use only the rows with `COLUMN=A,B` or COLUMN!=A; may be repeated")
+	flags.StringSliceVar(&f.Reading.Missing, "missing", nil, "the `VALUE,...` that mean unrated, such as 0 or -99")
 	flags.StringVar(&f.Rater, "rater", "", "learn the taste of the rater of this `NAME`, helped by the others' ratings")
 	flags.Var(scaleValue{&settings.Scale}, "scale", "the ends of the rating scale; scores and intervals stay inside")
 	labelsFlag(cmd, &f.Groups, "group", "never judge an item by the ratings of its own group, such as one person's photos")
@@ -109,6 +117,8 @@ func (a *app) addPhotoFlags(cmd *cobra.Command, options *facefold.Options) {
 var asFlags = strings.NewReplacer(
 	"FeatureOptions.IDs", "--ids", "FeatureOptions.Var", "--var", "FeatureOptions.Transpose", "--transpose",
 	"RatingOptions.Columns", "--column", "RatingOptions.Classes", "--classes", "Request.Rater", "--rater", "Request.Describe", "--describe",
+	"RatingOptions.IDColumn", "--id-column", "RatingOptions.Name", "--name", "RatingOptions.RaterColumn", "--rater-column", "RatingOptions.TraitColumn", "--trait-column",
+	"RatingOptions.As", "--as", "RatingOptions.Where", "--where", "RatingOptions.Missing", "--missing",
 	"Settings.Scale", "--scale", "Settings.Encoder", "--encoder", "Settings.Crop", "--crop", "Settings.Precision", "--precision", "KnownPeople.By", "--by",
 	"ONNX.Size", "--onnx-size", "ONNX.Channels", "--onnx-channels", "ONNX.Mean", "--onnx-mean", "ONNX.Std", "--onnx-std",
 ).Replace

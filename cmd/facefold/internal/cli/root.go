@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"facefold"
 	"facefold/cmd/facefold/internal/bridge"
 	"facefold/internal/memory"
 )
@@ -46,7 +47,8 @@ const (
 // app is what one run of the program shares with its command.
 type app struct {
 	*console
-	seed uint64
+	seed     uint64
+	requests map[*cobra.Command]*facefold.Request // of the commands that take ratings
 }
 
 // usageError is a mistake in the command line, as opposed to a failure of the work.
@@ -75,7 +77,7 @@ func Main() {
 // Run carries out a command line, given without the program's name, and
 // returns the exit status. Ending ctx interrupts the work.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	a := &app{console: newConsole(stdout, stderr)}
+	a := &app{console: newConsole(stdout, stderr), requests: map[*cobra.Command]*facefold.Request{}}
 	return a.run(ctx, args, a.commands())
 }
 
@@ -87,8 +89,9 @@ func (a *app) run(ctx context.Context, args []string, commands []*cobra.Command)
 			return err
 		}
 		accepted = true
-		return checkOutputs(cmd, args)
+		return a.checkOutputs(cmd, args)
 	}
+	root.PersistentPostRun = markOutputs
 	cmd, args, err := spreadValues(root, args)
 	if err == nil {
 		root.SetArgs(args)

@@ -33,8 +33,8 @@ func (p *probe) run(ctx context.Context, args ...string) outcome {
 	cmd := &cobra.Command{Use: "probe INPUT... [flags]", Args: needArgs}
 	var in facefold.Options
 	a.addInputFlags(cmd, &in)
-	tableFlag(cmd, &p.output)
-	outputFlag(cmd, &p.save, "save", "", nil)
+	tableFlag(cmd, &p.output, facefold.SuggestionsOutput)
+	outputFlag(cmd, &p.save, "save", facefold.ModelOutput, "", nil)
 	describeFlag(cmd, &p.words)
 	wordsFlag(cmd, &p.tests, "test", "`FILE...`", anyNumber)
 	cmd.Flags().Var(scaleValue{&p.scale}, "scale", "")
@@ -138,7 +138,7 @@ func TestVersionAndHelp(t *testing.T) {
 	if got := mustRun(t, "--version").stdout; !strings.HasPrefix(got, "facefold "+version+" (") {
 		t.Errorf("--version gave %q", got)
 	}
-	for _, cmd := range new(app).commands() {
+	for _, cmd := range (&app{requests: map[*cobra.Command]*facefold.Request{}}).commands() {
 		if !strings.Contains(mustRun(t, cmd.Name(), "--help").stdout, "Examples:\n  facefold ") {
 			t.Errorf("the help of %s has no example", cmd.Name())
 		}

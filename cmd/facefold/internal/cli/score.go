@@ -32,10 +32,10 @@ gave the ratings, and nobody else. Several inputs are several views of the same 
 		Args: needArgs,
 	}
 	var out scoreOutputs
-	tableFlag(cmd, &out.table)
-	outputFlag(cmd, &out.model, "save", "save the model here, for predict", nil)
-	outputFlag(cmd, &out.summary, "summary", "save the method, its parameters and its estimated accuracy as JSON", nil)
-	outputFlag(cmd, &out.report, "report", "write the result as one page that needs no other file", endsIn(".html", ".htm"))
+	tableFlag(cmd, &out.table, facefold.ScoresOutput)
+	outputFlag(cmd, &out.model, "save", facefold.ModelOutput, "save the model here, for predict", nil)
+	outputFlag(cmd, &out.summary, "summary", facefold.SummaryOutput, "save the method, its parameters and its estimated accuracy as JSON", nil)
+	outputFlag(cmd, &out.report, "report", facefold.ReportOutput, "write the result as one page that needs no other file", endsIn(".html", ".htm"))
 	flags := a.addRequestFlags(cmd)
 	cmd.MarkFlagsOneRequired("ratings", "describe")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -44,7 +44,7 @@ gave the ratings, and nobody else. Several inputs are several views of the same 
 			return err
 		}
 		if out.report != "" && web.ReportedColumn(data) < 0 {
-			return usageErrorf("--report shows scores, and %s holds only classes", flags.Ratings)
+			return usageErrorf("--report shows scores, and %s holds only classes", commas(flags.Ratings))
 		}
 		scores, err := data.Score(cmd.Context())
 		if err != nil {
@@ -127,7 +127,7 @@ Photos get the encoder and crop that the model records. Features that do not mat
 	var output string
 	var options facefold.Options
 	a.addInputFlags(cmd, &options)
-	tableFlag(cmd, &output)
+	tableFlag(cmd, &output, facefold.ScoresOutput)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		model, err := facefold.OpenModel(args[0])
 		if err != nil {

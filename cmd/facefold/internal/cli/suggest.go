@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"facefold"
 	"facefold/internal/seq"
 	"facefold/internal/words"
 	"facefold/table"
@@ -19,7 +20,7 @@ func (a *app) suggestCommand() *cobra.Command {
 	}
 	var output string
 	count := cmd.Flags().IntP("count", "n", 20, "how many items to list")
-	tableFlag(cmd, &output)
+	tableFlag(cmd, &output, facefold.SuggestionsOutput)
 	flags := a.addRequestFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *count < 1 {
@@ -33,7 +34,7 @@ func (a *app) suggestCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if flags.Ratings != "" {
+		if flags.Ratings != nil {
 			a.saySummaries(cmd.Context(), data)
 		}
 		if len(rows) < *count {

@@ -28,7 +28,7 @@ type desk struct {
 
 func newDesk(t *testing.T, count, rated int) desk {
 	photos, faces := testkit.Photos(t, count)
-	r := facefold.Request{Inputs: []string{photos}, Ratings: testkit.File(t, "ratings.csv", string(drawn.Ratings(faces[:rated])))}
+	r := facefold.Request{Inputs: []string{photos}, Ratings: []string{testkit.File(t, "ratings.csv", string(drawn.Ratings(faces[:rated])))}}
 	r.Photos.Encoder = encoder.Pixels
 	rating := testkit.Must(session.Open(t.Context(), r, testkit.Must(session.NewScale(1, 5, 0))))
 	return desk{&Server{session: rating, title: "<b>photos</b>", token: "TOKEN", invitation: "ONCE"}, t}

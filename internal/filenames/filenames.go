@@ -1,0 +1,33 @@
+// Package filenames tells what a file's name says about it.
+package filenames
+
+import (
+	"path"
+	"regexp"
+	"strings"
+)
+
+// PhotoExtension returns the extension of a photo's name, in any letter case, or "" for other text.
+func PhotoExtension(name string) string {
+	extension := path.Ext(name)
+	switch strings.ToLower(extension) {
+	case ".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff",
+		".pgm", ".ppm", ".pbm", ".pnm", ".heic", ".heif", ".hif", ".avif":
+		return extension
+	}
+	return ""
+}
+
+// IsRaw tells whether a name is that of a camera's raw file.
+func IsRaw(name string) bool {
+	switch strings.ToLower(path.Ext(name)) {
+	case ".raw", ".dng", ".cr2", ".cr3", ".crw", ".nef", ".nrw", ".arw", ".sr2", ".raf", ".rw2", ".orf", ".pef", ".srw", ".rwl", ".3fr", ".iiq", ".x3f":
+		return true
+	}
+	return false
+}
+
+var faceNumber = regexp.MustCompile(`#\d+$`)
+
+// PhotoOf returns the id of the photo that an item is, or is a numbered face of.
+func PhotoOf(id string) string { return faceNumber.ReplaceAllString(id, "") }

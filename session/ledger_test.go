@@ -1,0 +1,54 @@
+package session
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"facefold"
+	"facefold/internal/testkit"
+	"facefold/table"
+)
+
+func TestRatingsFollowTheirPhotos(t *testing.T) {
+	photos, _ := testkit.Photos(t, 5)
+	ratings, at := filepath.Join(t.TempDir(), "ratings.csv"), func(name string) string { return filepath.Join(photos, name) }
+	s := open(t, photos, ratings, "", "")
+	for i, id := range []string{"face000.jpg", "face001.jpg", "face002.jpg", "face003.jpg"} {
+		testkit.Must(0, s.save(id, []float64{float64(1 + i)}))
+	}
+	before := testkit.Must(os.ReadFile(ratings))
+
+	tagged := testkit.Must(os.ReadFile(at("face000.jpg")))
+	testkit.Must(0, os.WriteFile(at("face000.jpg"), slices.Concat(tagged[:2], []byte("\xff\xfe\x00\x06note"), tagged[2:]), 0o666))
+	testkit.Must(0, os.Mkdir(at("best"), 0o777))
+	for _, move := range [][2]string{{"face001.jpg", "best/ann.jpg"}, {"face002.jpg", "face001.jpg"}, {"face004.jpg", "face003.jpg"}} {
+		testkit.Must(0, os.Rename(at(move[0]), at(move[1])))
+	}
+	s = open(t, photos, ratings, "", "")
+	if want := (map[string][]float64{"face000.jpg": {1}, "best/ann.jpg": {2}, "face001.jpg": {3}}); !reflect.DeepEqual(s.given, want) {
+		t.Errorf("resumed with %v from\n%s", s.given, before)
+	}
+	testkit.Must(0, s.save("face003.jpg", []float64{5}))
+	if after := testkit.Must(os.ReadFile(ratings)); !bytes.HasPrefix(after, before) {
+		t.Errorf("the replaced photo's row did not stay:\n%s", after)
+	}
+	read := testkit.Must(testkit.Must(table.OpenRatings(ratings, table.RatingOptions{})).Read(facefold.Unembedded(s.Files).Matcher()))
+	if len(read.Unmatched) != 1 || !strings.Contains(read.Unmatched[0], "not the photo that was rated") {
+		t.Errorf("reported %q", read.Unmatched)
+	}
+}
+
+func TestNewRowsAreSpelledLikeTheOld(t *testing.T) {
+	photos, _ := testkit.Photos(t, 2)
+	folder := filepath.Base(photos)
+	ratings := testkit.File(t, "ratings.csv", "other/face000.jpg,1\n"+folder+"/face001.jpg,2\n")
+	testkit.Must(0, open(t, photos, ratings, "", "").save("face000.jpg", []float64{3}))
+	if got, want := string(testkit.Must(os.ReadFile(ratings))), "other/face000.jpg,1\n"+folder+"/face001.jpg,2\n"+folder+"/face000.jpg,3\n"; got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}

@@ -1,0 +1,115 @@
+package table
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"facefold/internal/testkit"
+)
+
+func readFor(t testing.TB, ids, name, content string, options RatingOptions) (*Ratings, error) {
+	file, err := OpenRatings(tempFile(t, name, strings.ReplaceAll(content, "|", "\n")), options)
+	if err != nil {
+		return nil, err
+	}
+	return file.Read(NewMatcher(strings.Fields(ids)))
+}
+
+func TestTheItemsDecideTheLayout(t *testing.T) {
+	type options = RatingOptions
+	const abc, numbered = "a.jpg b.jpg c.jpg", "1.jpg 2.jpg 3.jpg 4.jpg 5.jpg"
+	for i, test := range []struct {
+		ids, content string
+		options      options
+		want         string
+	}{
+		{abc, "id,wer,was,wie|1,x,a,3|2,x,B,4", options{}, "a.jpg=3 b.jpg=4"},
+		{abc, "path,file,v|/p/a.jpg,a.jpg,3|/p/b.jpg,b.jpg,4", options{}, "a.jpg=3 b.jpg=4"},
+		{abc, "3.5 a.jpg|4 b.jpg", options{}, "a.jpg=3.5 b.jpg=4"},
+		{abc, "photo,rating|a,3|<p>Press a key</p>,space|,9|z,1|b,-99", options{Missing: []string{"-99.0"}}, "a.jpg=3"},
+		{abc, "changed,reference,mos|a,c,3.2|b,c,4.1", options{}, "a.jpg=3.2 b.jpg=4.1"},
+		{abc, "photo,kind,v|a,x,1|a,y,2|b,X,3", options{Where: []string{"Kind=x"}}, "a.jpg=1 b.jpg=3"},
+		{abc, "photo,kind,v|a,x,1", options{Where: []string{"kind=z"}}, `error: no row has that, only "x"`},
+		{"a_1.png a_2.png", "p,n,v|a,1,3|a,2,4", options{Name: "{p}_{n}.png"}, "a_1.png=3 a_2.png=4"},
+		{abc, `photo,rating|a,"{""Q0"":3}"|b,"{""Q0"":""4""}"`, options{}, "a.jpg=3 b.jpg=4"},
+
+		{numbered, "participant,bild,v|1,4,2|2,4,3|1,5,1", options{}, "4.jpg@1=2 4.jpg@2=3 5.jpg@1=1"},
+		{numbered, "1,3|2,5|3,1", options{}, "1.jpg=3 2.jpg=5 3.jpg=1"},
+		{numbered, "x,y,v|1,2,0.5|2,1,0.7|1,1,0.2", options{}, `error: "x", "y"…RatingOptions.IDColumn`},
+		{numbered, "id,1,2,3|1,1,2,7|2,5,5,0|3,0,0,10|4,2,2,6", options{}, "1.jpg=[1 2 3] [1 2 7] 2.jpg=[1 2 3] [5 5 0] 3.jpg=[1 2 3] [0 0 10] 4.jpg=[1 2 3] [2 2 6]"},
+		{numbered, "subject,1,2,3|1,4,,2|2,3,3,1", options{}, "1.jpg@1=4 3.jpg@1=2 1.jpg@2=3 2.jpg@2=3 3.jpg@2=1"},
+		{"0 1 2", "age,v|1,0.5|2,0.7|1,0.2", options{Columns: []string{"v"}}, "0=0.5 1=0.7 2=0.2"},
+
+		{abc, "a.jpg,b.jpg,c.jpg|1,2,3", options{}, "a.jpg@row 2=1 b.jpg@row 2=2 c.jpg@row 2=3"},
+		{abc, "Time,Nice? [a],Nice? [b],Nice? [c]|today,yes,no,yes|today,no,no,", options{}, "a.jpg@row 2='yes' b.jpg@row 2='no' c.jpg@row 2='yes' a.jpg@row 3='no' b.jpg@row 3='no'"},
+		{abc, "rater,a_x,a_y,b_x,b_y,c_x|r,1,2,3,4,5", options{}, "error: both fit…RatingOptions.Columns"},
+		{abc, "rater,a,b,c|r,1,2,3|s,1,2x,3|t,1,2,3|u,1,1,1", options{}, `error: row 3, "b"`},
+		{abc, "photo,ann,bob|a,1,2|b,,5", options{As: AsRaters}, "a.jpg@ann=1 a.jpg@bob=2 b.jpg@bob=5"},
+		{abc, "photo,bad,good|a,1,2", options{As: AsDistribution}, "a.jpg=[1 2] [1 2]"},
+		{abc, "photo,c-1,c0,c1|a,1,2,3|b,6,0,0|c,2,2,2", options{Columns: []string{"3", "4"}, As: AsDistribution}, "a.jpg=[0 1] [2 3] c.jpg=[0 1] [2 2]"},
+		{abc, "photo,who,v|a,x,1|a,y,2|b,x,3|b,y,3", options{}, `error: differ in "who"`},
+		{abc, "photo,who,v|a,x,1|a,y,2|b,x,3|b,y,3", options{RaterColumn: "who"}, "a.jpg@x=1 a.jpg@y=2 b.jpg@x=3 b.jpg@y=3"},
+
+		{"ann bob cy", "ann,bob|bob,cy|cy,ann", options{}, "ann>bob bob>cy cy>ann"},
+		{abc, "eins,zwei,sieger|a,b,b|a,c,a|c,b,c", options{}, "b.jpg>a.jpg a.jpg>c.jpg c.jpg>b.jpg"},
+		{"x y z", "one,other,answer|x,y,B|x,z,A|y,z,tie", options{}, "y>x x>z"},
+		{abc, "img1,img2,response|a,b,2|a,c,1", options{}, "b.jpg>a.jpg a.jpg>c.jpg"},
+		{abc, "left,right,left_wins|a,b,0|a,c,1", options{}, "b.jpg>a.jpg a.jpg>c.jpg"},
+		{abc, "img1,img2,label|a,b,0|a,c,1|b,c,1", options{}, "error: nothing says which won"},
+		{abc, "x,y,worse|a,b,a|a,c,c", options{}, "b.jpg>a.jpg a.jpg>c.jpg"},
+		{abc, "x,y|a,b|a,c|b,c", options{}, "error: nothing says which won"},
+		{abc, "x,y|a,b|a,c", options{As: AsPairs}, "a.jpg>b.jpg a.jpg>c.jpg"},
+		{abc, "p,q,r,most,least|a,b,c,b,a", options{}, "b.jpg>a.jpg b.jpg>c.jpg c.jpg>a.jpg"},
+		{numbered, "left,right,winner|1,2,2|3,1,3|4,5,left", options{}, "2.jpg>1.jpg 3.jpg>1.jpg 4.jpg>5.jpg"},
+		{abc, "left,right,winner,question|a,b,left,safe|a,c,right,rich", options{}, `error: differ in "question"`},
+	} {
+		t.Run(fmt.Sprint(i), func(t *testing.T) {
+			r, err := readFor(t, test.ids, "r.csv", test.content, test.options)
+			check(t, test.want, r.brief, err)
+		})
+	}
+}
+
+func TestJSONTables(t *testing.T) {
+	for content, want := range map[string]string{
+		`[{"f": "a", "v": 3}, {"v": 4, "f": "b"}]`: "a.jpg=3 b.jpg=4", `{"a.jpg": 3, "b.jpg": 4}`: "a.jpg=3 b.jpg=4", `{"a": {"v": 3}, "b": {"v": 4}}`: "a.jpg=3 b.jpg=4",
+		`{"f": "a", "v": 3}|{"f": "b", "v": 4}`: "a.jpg=3 b.jpg=4", `[1, 2]`: "error: not a table", `[{"f": "a", "v": 3}, {"f"`: "error: not a table",
+	} {
+		r, err := readFor(t, "a.jpg b.jpg", "r.json", content, RatingOptions{})
+		check(t, want, r.brief, err)
+	}
+}
+
+// longRatings has single ratings of 1,000 items, each rater giving one of the traits to 100 of them.
+func longRatings(count, traits int, header string) (ids, text string) {
+	random, truth := testkit.Random(1), testkit.Normal[float64](testkit.Random(2), traits, 1000)
+	rows := []byte(header + "\n")
+	for i := range count {
+		item, trait := random.IntN(1000), i/100%traits
+		rows = fmt.Appendf(rows, "r%d,%d.jpg,t%d,%.0f\n", i/100, item, trait, 50+10*truth.At(trait, item)+10*random.NormFloat64())
+	}
+	return strings.Join(numbers(0, 1000), ".jpg ") + ".jpg", string(rows)
+}
+
+func TestTraitsAreToldFromGroupsOfRaters(t *testing.T) {
+	ids, text := longRatings(30_000, 3, "rater,photo,kind,rating")
+	r, err := readFor(t, ids, "r.csv", text, RatingOptions{})
+	check(t, `error: differ in "kind"`, r.brief, err)
+	ids, text = longRatings(30_000, 1, "rater,photo,lab,rating")
+	lines := strings.Split(text, "\n")
+	for i := 15_001; i < len(lines); i++ {
+		lines[i] = strings.Replace(lines[i], ",t0,", ",t1,", 1)
+	}
+	r, err = readFor(t, ids, "r.csv", strings.Join(lines, "\n"), RatingOptions{})
+	check(t, "30000", func() string { return fmt.Sprint(len(r.Rows)) }, err)
+}
+
+func BenchmarkReadSingleRatings(b *testing.B) {
+	ids, text := longRatings(1_500_000, 30, "rater,photo,trait,rating")
+	path := tempFile(b, "r.csv", text)
+	for b.Loop() {
+		r := testkit.Must(testkit.Must(OpenRatings(path, RatingOptions{TraitColumn: "trait"})).Read(NewMatcher(strings.Fields(ids))))
+		b.Log(r.Summary())
+	}
+}
