@@ -16,6 +16,7 @@ import (
 
 	"facefold/internal/atomicfile"
 	"facefold/internal/seq"
+	"facefold/score"
 	"facefold/table"
 )
 
@@ -53,7 +54,7 @@ var (
 	starts = map[Output]*regexp.Regexp{
 		ModelOutput:   regexp.MustCompile(`^facefold model \d+\n`),
 		SummaryOutput: regexp.MustCompile(`(?s)^\{\s*("name": .*)?"method": .*"parameters": .*"items": .*"rated": `),
-		ReportOutput:  regexp.MustCompile(`(?s)<title>[^<]*facefold[^<]*</title>`),
+		ReportOutput:  regexp.MustCompile(`<title>facefold · `),
 		PlotOutput:    regexp.MustCompile(`Plotinum VG`),
 	}
 )
@@ -80,6 +81,8 @@ func (o Output) CheckReplace(path string, r Request) error {
 		reason = "is not an earlier " + string(o)
 	case (o == ScoresOutput || o == AuditOutput) && holdsOtherRatings(path, r):
 		reason = "holds ratings that may have been typed into it"
+	case o == ScoresOutput && holdsTypedNotes(path):
+		reason = "holds notes that were typed into it"
 	case o == MatchesOutput && holdsTypedNames(path):
 		reason = "holds names that were typed into it"
 	}
@@ -138,6 +141,21 @@ func holdsOtherRatings(path string, r Request) bool {
 		}
 	}
 	return false
+}
+
+// holdsTypedNotes tells whether an item with a score has a note that no fit gives.
+func holdsTypedNotes(path string) bool {
+	names, _ := table.ReadHeader(path) // it has been read before
+	return slices.ContainsFunc(names, func(name string) bool {
+		prefix, isNote := strings.CutSuffix(name, "note")
+		if !isNote || !slices.Contains(names, prefix+"score") {
+			return false
+		}
+		earlier, err := table.ReadRatings(path, table.RatingOptions{IDColumn: "id", Classes: []string{prefix + "score", name}, TraitColumn: table.NoTraits})
+		return err != nil || len(seq.Where(len(earlier.Rows), func(i int) bool {
+			return earlier.Columns[0].Has(i) && !slices.Contains([]string{"", score.NoteUnlike, score.NoteCutOff, score.NoteUncalibrated}, earlier.Columns[1].Classes[i])
+		})) > 0
+	})
 }
 
 // holdsTypedNames tells whether a table of people names anybody but the best match.

@@ -154,6 +154,10 @@ func mergeColumns(all, more []ratedColumn) ([]ratedColumn, error) {
 		if (into.Values == nil) != (c.Values == nil) || (into.Rankings == nil) != (c.Rankings == nil) || !slices.Equal(into.Levels, c.Levels) {
 			return nil, errors.New("they hold different kinds of rating, or distributions over different levels, so they cannot be one set")
 		}
+		if liesOutside(into.Values, c.Values) || liesOutside(c.Values, into.Values) {
+			return nil, fmt.Errorf("their ratings run from %v to %v and from %v to %v, so they cannot be one set: put them on one scale, or give each column its own name for a score from each",
+				slices.Min(into.Values), slices.Max(into.Values), slices.Min(c.Values), slices.Max(c.Values))
+		}
 		if into.Raters != nil || c.Raters != nil {
 			named := func(c ratedColumn) []string { return append(c.Raters, make([]string, len(c.Items)-len(c.Raters))...) }
 			into.Raters = append(named(*into), named(c)...)
@@ -163,4 +167,13 @@ func mergeColumns(all, more []ratedColumn) ([]ratedColumn, error) {
 		into.Counts.Rows, into.Counts.Data = into.Counts.Rows+c.Counts.Rows, append(into.Counts.Data, c.Counts.Data...)
 	}
 	return all, nil
+}
+
+// liesOutside tells whether most values are further from the range of some others than that range is wide.
+func liesOutside(values, others []float64) bool {
+	if len(seq.Distinct(others)) < 4 {
+		return false
+	}
+	low, high := slices.Min(others), slices.Max(others)
+	return 2*len(seq.Filter(values, func(value float64) bool { return value < 2*low-high || value > 2*high-low })) > len(values)
 }

@@ -16,7 +16,9 @@ import (
 var (
 	// wrappedValue is a JSON object with one member, as annotation and survey tools put in a cell.
 	wrappedValue = regexp.MustCompile(`^\[?\{"[^"]*": ?"?([^"{}\[\],]*)"?\}\]?$`)
-	date         = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
+	// anchored is the end of a scale, as survey tools label it: "1 - Not at all".
+	anchored = regexp.MustCompile(`^(-?\d+) ?[-–=(] ?\pL`)
+	date     = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
 )
 
 func isNested(cell string) bool { return strings.HasPrefix(strings.TrimPrefix(cell, "["), `{"`) }
@@ -27,6 +29,8 @@ func (g *grid) readColumn(j int, asClasses bool, missing []string) (Column, erro
 	values, isMissing := make([]float64, len(cells)), g.isAmong(missing)
 	for k, cell := range cells {
 		if parts := wrappedValue.FindStringSubmatch(cell); parts != nil {
+			cell = parts[1]
+		} else if parts := anchored.FindStringSubmatch(cell); parts != nil && !asClasses && g.profiles[j].Numbers > 0 {
 			cell = parts[1]
 		}
 		if missing != nil && isMissing(cell) {
@@ -51,6 +55,16 @@ func (g *grid) readColumn(j int, asClasses bool, missing []string) (Column, erro
 		return Column{Name: g.names[j], Classes: seq.At(categories(cells), places)}, nil
 	}
 	return Column{Name: g.names[j], Values: seq.At(values, places)}, nil
+}
+
+// findCode returns the place of a code for unrated, such as -99, among ratings on a short scale, or -1.
+func findCode(values []float64) int {
+	isCode := func(value float64) bool { return slices.Contains([]float64{99, 999, 9999, 99999}, math.Abs(value)) }
+	if slices.ContainsFunc(values, func(value float64) bool { return math.Abs(value) > 11 && !isCode(value) }) ||
+		len(seq.Distinct(seq.Filter(values, func(value float64) bool { return math.Abs(value) <= 11 }))) < 3 {
+		return -1
+	}
+	return slices.IndexFunc(values, isCode)
 }
 
 // number returns the number in a cell, or NaN for a gap.

@@ -81,9 +81,10 @@ func (r *reading) findJudge(shown, picks []int) (judge, error) {
 		}
 	}
 	if len(picks) > 0 {
-		return r.byPicks(shown, picks), nil
+		return r.byPicks(shown, picks)
 	}
-	if order, ok := r.statedOrder(shown); ok {
+	answered := len(shown) == 2 && r.asked.As != AsRanking && slices.ContainsFunc(others, func(j int) bool { return isAnswer(r.names[j]) || r.plan.values != nil })
+	if order, ok := r.statedOrder(shown); ok && (!answered || hasWord(r.names[shown[order[0]]], winnerRole)) {
 		r.say("rankings, best first, from %s", quoted(r.namesOf(seq.At(shown, order))))
 		return func(_ sheet.Row, names []string) (verdict, error) {
 			return verdict{lists: [][]string{seq.At(names, order)}}, nil
@@ -97,10 +98,10 @@ func (r *reading) findJudge(shown, picks []int) (judge, error) {
 		}, nil
 	}
 	outcomes := seq.Filter(others, func(j int) bool { return r.namesSides(shown, j) })
-	if outcomes = prefer(outcomes, r.is(labelRole)); len(outcomes) > 1 {
+	if outcomes = prefer(outcomes, func(j int) bool { return isAnswer(r.names[j]) }); len(outcomes) > 1 {
 		return nil, fmt.Errorf("the winners could be in %s: choose with RatingOptions.Columns NAME", quoted(r.namesOf(outcomes)))
 	} else if len(outcomes) == 1 {
-		return r.byPicks(shown, outcomes), nil
+		return r.byPicks(shown, outcomes)
 	}
 	return nil, nil
 }
@@ -138,17 +139,22 @@ func (r *reading) sideReader(shown []int, j int) func(cell string) int {
 	hasZero := slices.Contains(values, "0")
 	for k := range shown {
 		sides[string(rune('a'+k))] = k
-		if !hasZero || slices.Contains(values, "2") {
+		if len(shown) > 2 && hasZero && !slices.Contains(values, fmt.Sprint(len(shown))) {
+			sides[fmt.Sprint(k)] = k
+		} else if !hasZero || slices.Contains(values, "2") {
 			sides[fmt.Sprint(k+1)], sides["0"] = k, tie
 		}
 	}
 	if len(shown) == 2 {
 		sides["left"], sides["l"], sides["first"], sides["right"], sides["r"], sides["second"] = 0, 0, 0, 1, 1, 1
+		if _, numbered := sides["2"]; numbered && slices.Contains(wordsOf(r.names[shown[1]]), "left") { // 1 is left, wherever its column stands
+			sides["1"], sides["2"], sides["l"], sides["r"] = 1, 0, 1, 0
+		}
 	}
 	for k, column := range shown {
 		sides[strings.ToLower(r.names[column])] = k
 		for _, word := range ownWords(r.names[column], r.names[shown[(k+1)%len(shown)]]) {
-			if !r.isUnnamed(column) && (word != "1" || !hasZero || sides["0"] == 0 && k == 1) {
+			if !r.isUnnamed(column) && (word != "1" || !hasZero || sides["0"] == 0 && k == 1) && (len(shown) == 2 || !sheet.IsDigits(word) || !hasZero) {
 				sides[word] = k
 			}
 			if len(shown) == 2 && !r.isUnnamed(column) && slices.Contains(wordsOf(r.names[j]), word) && !sheet.IsDigits(word) { // as in "left_wins"
@@ -177,7 +183,12 @@ func (r *reading) namesSides(shown []int, j int) bool {
 }
 
 // byPicks reads rows that give the best of their items, the worst, or both, by name or by side.
-func (r *reading) byPicks(shown, picks []int) judge {
+func (r *reading) byPicks(shown, picks []int) (judge, error) {
+	for _, j := range picks {
+		if !isAnswer(r.names[j]) && !hasWord(r.names[j], loserRole) && !r.isUnnamed(j) && !slices.Contains(r.plan.values, j) {
+			return nil, fmt.Errorf(`%[1]q picks one of the items, and its name does not say which: pass RatingOptions.Columns %[1]q if it is the winner, or call it "winner" or "loser"`, r.names[j])
+		}
+	}
 	r.say("items from %s, and the choice from %s", quoted(r.namesOf(shown)), quoted(r.namesOf(picks)))
 	readers := seq.Map(picks, func(j int) func(string) int { return r.sideReader(shown, j) })
 	return func(row sheet.Row, names []string) (v verdict, err error) {
@@ -210,7 +221,7 @@ func (r *reading) byPicks(shown, picks []int) judge {
 			}
 		}
 		return v, nil
-	}
+	}, nil
 }
 
 func (r *reading) readVerdicts(shown []int, decide judge) error {

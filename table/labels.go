@@ -63,7 +63,8 @@ func (r *reading) readLabels() error {
 	return r.readRecords(names)
 }
 
-// ReadHeader returns the names of a table's columns, or of a file's arrays. It is an error if the first rows have cells beyond them.
+// ReadHeader returns the names of a table's columns, or of a file's arrays. It is an error if the first rows have cells beyond them,
+// or a workbook has other worksheets.
 func ReadHeader(path string) ([]string, error) {
 	if array.IsFile(path) {
 		file, err := array.Open(path)
@@ -78,6 +79,9 @@ func ReadHeader(path string) ([]string, error) {
 		return nil, err
 	}
 	defer file.Close()
+	if file.Worksheets > 1 {
+		return nil, errors.New("it has several worksheets")
+	}
 	for row, err := range file.Rows() {
 		if err != nil || len(row.Cells) > len(file.Header) {
 			return nil, cmp.Or(err, errors.New("it has cells beyond its header"))

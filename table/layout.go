@@ -44,7 +44,7 @@ func (r *reading) bestFits() []fit {
 	}
 	text := func(j int) bool { return free(j) && r.profiles[j].Numbers < r.profiles[j].Filled && !r.isNumbers(j) }
 	whole := func(j int) bool {
-		return free(j) && r.isNumbers(j) && r.profiles[j].Whole == r.profiles[j].Numbers && !slices.Contains(r.plan.values, j) &&
+		return free(j) && r.isNumbers(j) && (r.profiles[j].Whole == r.profiles[j].Numbers || r.roles[j] == photoRole) && !slices.Contains(r.plan.values, j) &&
 			!hasWord(r.names[j], raterRole) && !r.is(remarkRole, classRole, labelRole)(j) && len(r.filled()) > 1
 	}
 	for _, attempt := range []struct {
@@ -132,7 +132,9 @@ func (r *reading) amongNumbers(fits []fit) ([]int, error) {
 	}
 	best, last := fits[0], slices.Max(r.filled())
 	fits = prefer(fits, func(f fit) bool { return f.column != last || f.distinct > 11 || named(f) || r.plan.values != nil }) // a short scale
-	fits = prefer(fits, func(f fit) bool { return !r.is(personRole, rankRole, listRole)(f.column) })
+	fits = prefer(fits, func(f fit) bool {
+		return !r.is(personRole, rankRole, listRole)(f.column) || r.is(personRole)(f.column) && once(f) && !counts(f)
+	})
 	fits = prefer(fits, func(f fit) bool { return hasWord(r.names[f.column], photoRole) && r.namingColumn() == f.column })
 	fits = prefer(fits, func(f fit) bool { return named(f) && !counts(f) })
 	if len(r.filled()) > 2 { // otherwise the second column is the rating

@@ -52,7 +52,21 @@ func TestTheItemsDecideTheLayout(t *testing.T) {
 		{abc, "photo,who,v|a,x,1|a,y,2|b,x,3|b,y,3", options{RaterColumn: "who"}, "a.jpg@x=1 a.jpg@y=2 b.jpg@x=3 b.jpg@y=3"},
 
 		{"ann bob cy", "ann,bob|bob,cy|cy,ann", options{}, "ann>bob bob>cy cy>ann"},
-		{abc, "eins,zwei,sieger|a,b,b|a,c,a|c,b,c", options{}, "b.jpg>a.jpg a.jpg>c.jpg c.jpg>b.jpg"},
+		{abc, "eins,zwei,sieger|a,b,b|a,c,a|c,b,c", options{Columns: []string{"sieger"}}, "b.jpg>a.jpg a.jpg>c.jpg c.jpg>b.jpg"},
+		{abc, "eins,zwei,schlechter|a,b,b|a,c,a|c,b,c", options{}, "error: does not say which"},
+		{abc, "left,right,less_nice|a,b,b|a,c,a", options{}, "a.jpg>b.jpg c.jpg>a.jpg"},
+		{abc, "right,left,choice|a,b,1|a,c,2", options{}, "b.jpg>a.jpg a.jpg>c.jpg"},
+		{abc, "first,second,response|a,b,2|a,c,1", options{}, "b.jpg>a.jpg a.jpg>c.jpg"},
+		{abc, "first,second,response|a,b,f|a,c,j|b,c,j", options{}, "error: nothing says which won"},
+		{abc, "img1,img2,session|a,b,1|a,c,2", options{}, "error: does not say which"},
+		{abc, "item1,item2,item3,best|a,b,c,0|a,b,c,2", options{}, "a.jpg>b.jpg a.jpg>c.jpg c.jpg>a.jpg c.jpg>b.jpg"},
+		{abc, "rater,a,b,c|r,1,2,3|s,2,2,4|N,2,2,2|Mean,1.5,2,3.5", options{}, "a.jpg@r=1 b.jpg@r=2 c.jpg@r=3 a.jpg@s=2 b.jpg@s=2 c.jpg@s=4"},
+		{abc, "rater,trait,a,b,c|r,nice,1,2,3|r,old,2,2,4", options{}, `error: differ in "trait"`},
+		{abc, "photo,rating|a,1 - Not at all|b,4|c,7 (Very)", options{}, "a.jpg=1 b.jpg=4 c.jpg=7"},
+		{abc, "photo,rating|a,1|b,4|c,7|a,-99", options{}, "error: RatingOptions.Missing=-99"},
+		{abc, "photo,answer,trial|a,poor,1|b,good,2|c,poor,1", options{}, "a.jpg='poor' b.jpg='good' c.jpg='poor'"},
+		{abc, "photo,X.1,X0,X1|a,1,2,3", options{As: AsDistribution}, "error: a level twice"},
+		{"1.1.jpg 1.2.jpg 1.10.jpg", "photo,rating|1.10,3|1.1,4|1.2,5", options{}, "1.10.jpg=3 1.1.jpg=4 1.2.jpg=5"},
 		{"x y z", "one,other,answer|x,y,B|x,z,A|y,z,tie", options{}, "y>x x>z"},
 		{abc, "img1,img2,response|a,b,2|a,c,1", options{}, "b.jpg>a.jpg a.jpg>c.jpg"},
 		{abc, "left,right,left_wins|a,b,0|a,c,1", options{}, "b.jpg>a.jpg a.jpg>c.jpg"},
@@ -74,7 +88,8 @@ func TestTheItemsDecideTheLayout(t *testing.T) {
 func TestJSONTables(t *testing.T) {
 	for content, want := range map[string]string{
 		`[{"f": "a", "v": 3}, {"v": 4, "f": "b"}]`: "a.jpg=3 b.jpg=4", `{"a.jpg": 3, "b.jpg": 4}`: "a.jpg=3 b.jpg=4", `{"a": {"v": 3}, "b": {"v": 4}}`: "a.jpg=3 b.jpg=4",
-		`{"f": "a", "v": 3}|{"f": "b", "v": 4}`: "a.jpg=3 b.jpg=4", `[1, 2]`: "error: not a table", `[{"f": "a", "v": 3}, {"f"`: "error: not a table",
+		`{"f": "a", "v": 3}|{"f": "b", "v": 4}`: "a.jpg=3 b.jpg=4", `[1, 2]`: "error: not a table",
+		`{"photo":{"0":"a","1":"b"},"rating":{"0":3,"1":4}}`: "error: orient", `{"version": 1, "ratings": [{"f": "a"}]}`: "error: not a table", `[{"f": "a", "v": 3}, {"f"`: "error: not a table",
 	} {
 		r, err := readFor(t, "a.jpg b.jpg", "r.json", content, RatingOptions{})
 		check(t, want, r.brief, err)

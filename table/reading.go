@@ -197,6 +197,9 @@ func (r *reading) readRecords(names []string) error {
 		if columns[k], err = r.readColumn(j, slices.Contains(r.plan.classes, j), r.asked.Missing); err != nil {
 			return err
 		}
+		if at := findCode(columns[k].Values); at >= 0 && r.asked.Missing == nil && r.plan.levels == nil {
+			return fmt.Errorf(`row %[1]d: %[2]v lies far outside the other ratings' scale: pass RatingOptions.Missing=%[2]v if it means unrated, or RatingOptions.Missing NA if it is a rating`, r.rows[at].Line, columns[k].Values[at])
+		}
 	}
 	r.reportStrays()
 	records := seq.Where(len(r.rows), func(i int) bool { return slices.ContainsFunc(columns, func(c Column) bool { return c.Has(i) }) })
@@ -274,6 +277,9 @@ func (r *reading) takeRaters(raters []Column) (records []int) {
 // takeCounts keeps the rows that count any rating.
 func (r *reading) takeCounts(columns []Column, filled []int) (records []int, err error) {
 	levels := r.plan.levels
+	if len(seq.Distinct(levels)) < len(levels) {
+		return nil, fmt.Errorf("the names %s give a level twice: name each column by its level, as in -1, 0, 1", quoted(r.namesOf(r.plan.values)))
+	}
 	r.Distribution = &Distribution{Levels: levels, Counts: matrix.F64{Cols: len(levels)}}
 	for _, i := range filled {
 		counts := seq.Map(columns, func(c Column) float64 {

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"facefold/internal/filenames"
 	"facefold/internal/seq"
 	"facefold/internal/words"
@@ -68,6 +70,7 @@ func (r *reading) readRowPerRater(header itemHeader) error {
 	}
 	r.plan.values = columns
 	r.dropExtraHeaders(columns)
+	r.dropStatistics(columns)
 	r.findRater(nil)
 	if r.plan.rater < 0 {
 		r.plan.rater = r.first(func(j int) bool { return !r.plan.uses(j) && hasWord(r.names[j], idRole) && firstRepeat(r.cells(j)) < 0 })
@@ -97,6 +100,28 @@ func (r *reading) dropExtraHeaders(columns []int) {
 	}
 }
 
+// dropStatistics removes the last rows if one of them is the mean of all before them.
+func (r *reading) dropStatistics(columns []int) {
+	const most, rounding = 8, 0.051
+	if len(r.rows) > mostSampled {
+		return // among so many raters, they weigh nothing
+	}
+	rows := r.numbersOf(columns)
+	for end := len(rows) - 1; end >= max(len(rows)-most, 2); end-- {
+		given := seq.Tabulate(len(columns), func(k int) []float64 {
+			return seq.Filter(seq.Map(rows[:end], func(row []float64) float64 { return row[k] }), func(value float64) bool { return !math.IsNaN(value) })
+		})
+		if slices.ContainsFunc(rows[end:], func(row []float64) bool {
+			isMean := func(k int) bool { return len(given[k]) == 0 || math.Abs(row[k]-stat.Mean(given[k], nil)) < rounding }
+			return len(seq.Where(len(row), isMean)) == len(row) && slices.ContainsFunc(row, func(value float64) bool { return value > math.Floor(value) })
+		}) {
+			r.leftOut = append(r.leftOut, words.Count(len(rows)-end, "row")+" of statistics at the end")
+			r.grid = r.withRows(r.rows[:end])
+			return
+		}
+	}
+}
+
 // slots pairs each column of items with a column of ratings that has its number, as in image2 and rating2.
 func (r *reading) slots(items []int) (named, values []int) {
 	number := func(j int) string { _, digits := numberedName(r.names[j]); return digits }
@@ -116,10 +141,24 @@ func (r *reading) slots(items []int) (named, values []int) {
 	return named, values
 }
 
+func (r *reading) variesWithinRaters(j int) bool {
+	_, pairs := seq.Index(seq.Map(r.rows, func(row sheet.Row) [2]string { return [2]string{row.Cell(r.plan.rater), row.Cell(j)} }))
+	return len(pairs) > len(seq.Distinct(r.cells(r.plan.rater)))
+}
+
 // readStacked reads the cells of some columns as one. Without a column of raters, each row may be one.
 func (r *reading) readStacked(columns []int, rowIsRater bool, name func(row sheet.Row, k int) string) error {
 	var rows []sheet.Row
 	var origins []int
+	trait, traitName := r.plan.trait, "trait"
+	if trait < 0 { // one that may be, for findTraits to judge
+		trait = r.first(r.is(traitRole), func(j int) bool {
+			return r.plan.rater >= 0 && !r.plan.uses(j) && !slices.Contains(columns, j) && r.profiles[j].IsText() && r.variesWithinRaters(j) && rowIsRater
+		})
+	}
+	if trait >= 0 {
+		traitName = r.names[trait]
+	}
 	for _, row := range r.rows {
 		rater := row.Cell(r.plan.rater)
 		if r.plan.rater < 0 {
@@ -127,12 +166,12 @@ func (r *reading) readStacked(columns []int, rowIsRater bool, name func(row shee
 		}
 		for k, j := range columns {
 			if !sheet.IsGap(row.Cell(j)) {
-				rows, origins = append(rows, sheet.Row{Line: row.Line, Cells: []string{name(row, k), row.Cell(j), rater, row.Cell(r.plan.trait)}}), append(origins, j)
+				rows, origins = append(rows, sheet.Row{Line: row.Line, Cells: []string{name(row, k), row.Cell(j), rater, row.Cell(trait)}}), append(origins, j)
 			}
 		}
 	}
 	file, wide, before := *r.Sheet, r.grid, r.plan
-	file.Header = []string{"id", "rating", "rater", "trait"}
+	file.Header = []string{"id", "rating", "rater", traitName}
 	r.grid = newGrid(&file, rows)
 	r.stacked, r.stackedNames, r.cellColumns = true, wide.names, origins
 	r.plan = plan{id: 0, values: []int{1}, rater: 2, trait: 3, fingerprint: -1}

@@ -63,7 +63,7 @@ func (r *reading) guessValues() error {
 	candidates := r.where(func(j int) bool {
 		isRowNumber := j == 0 && r.Header == nil && p.id > 0 && len(r.filled()) > 2 && r.source.counts(j)
 		return !p.uses(j) && !r.isIndex(j) && !r.isBlank(j) && !isRowNumber && !r.holdsPhotos(j) &&
-			!r.is(photoRole, idRole, remarkRole)(j) && (r.roles[j] != noteRole || r.profiles[j].IsNumeric())
+			!r.is(photoRole, idRole, remarkRole)(j) && (r.roles[j] != noteRole || r.profiles[j].IsNumeric() || 2*r.profiles[j].Numerals > r.profiles[j].Filled)
 	})
 	if len(candidates) == 0 {
 		return fmt.Errorf("%w, only %s: each row needs a name and a rating", errNoRatings, quoted(r.names))
@@ -72,7 +72,7 @@ func (r *reading) guessValues() error {
 		return nil
 	}
 	numeric := seq.Filter(candidates, func(j int) bool { return !r.profiles[j].IsText() })
-	series, named := r.longestSeries(numeric), seq.Filter(candidates, r.is(ratingRole))
+	series, named := r.longestSeries(prefer(numeric, func(j int) bool { return r.asked.As == AsRaters && r.isRatersOwn(j) })), seq.Filter(candidates, r.is(ratingRole))
 	switch {
 	case r.asked.As != "" && series != nil:
 		p.values = series
@@ -86,13 +86,23 @@ func (r *reading) guessValues() error {
 		p.values = named
 	default:
 		p.values = prefer(candidates, func(j int) bool { return r.profiles[j].Filled > 0 })
+		p.values = prefer(p.values, func(j int) bool { return !r.is(listRole)(j) && (len(r.rows) < 3 || !r.counts(j)) })
 		p.values = prefer(p.values, func(j int) bool { return r.roles[j].isTarget() || !r.holdsClasses(j) })
+		if j := p.values[0]; len(p.values) == 1 && !r.roles[j].isTarget() && r.looksRanked(j) {
+			return fmt.Errorf("%[1]q holds each of 1 to %[2]d once: pass RatingOptions.As ranking if 1 is the best, or RatingOptions.Columns %[1]q if these are scores", r.names[j], len(r.rows))
+		}
 	}
 	if len(p.values) > 1 && r.asked.As == "" && p.levels == nil && !p.columnPerRater {
 		return fmt.Errorf("the ratings could be in %s: choose one or several with RatingOptions.Columns NAME[,NAME...], or say what they are together with RatingOptions.As raters or distribution", quoted(r.namesOf(p.values)))
 	}
 	r.Ignored = r.namesOf(seq.Filter(candidates, func(j int) bool { return !p.uses(j) && r.profiles[j].Filled > 0 }))
 	return nil
+}
+
+// looksRanked tells whether a column holds the numbers from 1 up, each once.
+func (g *grid) looksRanked(j int) bool {
+	const fewest = 12
+	return len(g.rows) >= fewest && g.profiles[j].IsWhole() && slices.Equal(seq.Distinct(g.cells(j)), seq.Distinct(numbers(1, len(g.rows)+1)))
 }
 
 // guessForm takes the columns that the user named for several scores, unless they show otherwise.

@@ -81,7 +81,7 @@ func roleOfWord(word string) role {
 		return personRole
 	case "winner", "better", "preferred", "chosen", "best", "most", "choice", "selected":
 		return winnerRole
-	case "loser", "worse", "rejected", "worst", "least":
+	case "loser", "less", "worse", "rejected", "worst", "least":
 		return loserRole
 	case "rank", "ranking", "ranked", "place":
 		return rankRole
@@ -125,6 +125,12 @@ func areSides(a, b string) bool {
 	pair := min(own[0], theirs[0]) + " " + max(own[0], theirs[0])
 	namesItem := hasWord(a, photoRole) || hasWord(a, idRole)
 	return pair == "left right" && (namesItem || len(wordsOf(a)) == 1) || namesItem && len(pair) == 3
+}
+
+// isAnswer recognises a column that says which item won.
+func isAnswer(name string) bool {
+	answers := []string{"answer", "response", "resp", "result", "outcome", "decision", "pick", "picked", "chose", "vote", "preference", "selection", "more", "win", "wins", "won"}
+	return hasWord(name, winnerRole) || hasWord(name, labelRole) || slices.ContainsFunc(wordsOf(name), func(word string) bool { return slices.Contains(answers, word) })
 }
 
 // isTarget tells whether a role is that of something to predict.

@@ -50,6 +50,7 @@ func (s *Sheet) openExcel(file *os.File, options Options) error {
 	}
 	s.closers = append(s.closers, book)
 	tabs := book.GetSheetList()
+	s.Worksheets = len(tabs)
 	if at := slices.IndexFunc(tabs, func(tab string) bool { return strings.EqualFold(tab, options.Tab) }); at >= 0 {
 		tabs = tabs[at : at+1]
 	}

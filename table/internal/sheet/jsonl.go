@@ -9,6 +9,7 @@ import (
 	"io"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -52,6 +53,9 @@ func (s *Sheet) openJSON(file io.Reader) error {
 	if err != nil || start.Kind() != '[' && !byName {
 		return errNotJSONTable
 	}
+	if byColumn.MatchString(whole[:min(len(whole), 1<<12)]) {
+		return errors.New(`this JSON has an object for each column: save it by rows, in pandas with to_json(orient="records")`)
+	}
 	var inner jsontext.Decoder
 	s.next = func() (Row, error) {
 		if kind := outer.PeekKind(); kind == ']' || kind == '}' {
@@ -67,6 +71,9 @@ func (s *Sheet) openJSON(file io.Reader) error {
 			row.set(columns.scalar("id"), name.String())
 			if outer.PeekKind() != '{' {
 				err = readJSONValue(outer, columns, "rating", &row)
+				if err == nil && slices.ContainsFunc(row.Cells, func(cell string) bool { return strings.HasPrefix(cell, "{") }) {
+					err = errNotJSONTable
+				}
 				return row, err
 			}
 		}
@@ -79,6 +86,9 @@ func (s *Sheet) openJSON(file io.Reader) error {
 	}
 	return nil
 }
+
+// byColumn is how pandas writes a table by default.
+var byColumn = regexp.MustCompile(`^\s*\{\s*"[^".\d]*":\s*\{\s*"\d+":[^{}]*"\d+":`)
 
 const maxJSONBytes = 512 << 20
 

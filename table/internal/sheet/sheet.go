@@ -51,6 +51,8 @@ type Sheet struct {
 	Titles []Row
 	// Sample holds the first rows of data.
 	Sample []Row
+	// Worksheets counts those of a workbook.
+	Worksheets int
 
 	next         func() (Row, error) // ends with io.EOF
 	path         string

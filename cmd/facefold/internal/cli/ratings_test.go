@@ -34,6 +34,7 @@ func TestNothingThatAPersonMadeIsReplaced(t *testing.T) {
 	const score = "score photos --ratings ratings.csv "
 	line(t, score+"-o scores.csv --save model").want(t, statusDone)
 	line(t, "suggest photos -o list.csv").want(t, statusDone)
+	write("noted.csv", strings.Replace(content("scores.csv"), ",,", ",,blurred", 1))
 	write("typed.csv", strings.Replace(content("scores.csv"), ",,", ",4,", 1))
 	write("filled.csv", "id\nface000.jpg,3\n")
 	write("photo.png", content("photos/face000.jpg"))
@@ -41,7 +42,7 @@ func TestNothingThatAPersonMadeIsReplaced(t *testing.T) {
 	testkit.Must(0, os.Chmod("locked.csv", 0o444))
 	for _, command := range []string{
 		"suggest photos -o ratings.csv", "predict model photos -o ratings.csv", "embed photos -o ratings.csv", "suggest photos -o filled.csv", "suggest photos -o scores.csv",
-		score + "-o typed.csv", "predict model photos -o typed.csv", score + "--save photo.png", score + "-o locked.csv", score + "--summary model",
+		score + "-o typed.csv", score + "-o noted.csv", "predict model photos -o typed.csv", score + "--save photo.png", score + "-o locked.csv", score + "--summary model",
 		"entropy photos --plot photo.png", "audit photos --ratings ratings.csv --corrected filled.csv",
 	} {
 		words := strings.Fields(command)
