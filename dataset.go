@@ -179,6 +179,17 @@ func (d *Dataset) Fits(ctx context.Context) (_ []*score.Fit, err error) {
 	return d.fits, err
 }
 
+// SuggestPairs returns up to count pairs of rows to compare, the most telling first. It works from no comparisons onward.
+func (d *Dataset) SuggestPairs(ctx context.Context, column, count int) ([][2]int, error) {
+	fits, err := d.Fits(ctx)
+	if errors.Is(err, score.ErrTooFewRatings) {
+		return d.prepared.SuggestPairs(ctx, count)
+	} else if err != nil {
+		return nil, err
+	}
+	return fits[column].SuggestPairs(ctx, count)
+}
+
 // Suggest returns up to count unrated rows of the views, the most worth rating
 // first, and none of those to avoid. It works from no ratings onward.
 func (d *Dataset) Suggest(ctx context.Context, column, count int, avoid ...int) ([]int, error) {

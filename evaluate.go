@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"facefold/evaluate"
 	"facefold/table"
@@ -49,7 +50,7 @@ func Evaluate(ctx context.Context, r Request, p Protocol) (report evaluate.Repor
 	return evaluate.Scoring(ctx, d.Items.Views, d.Ratings(), d.settings, p.Protocol)
 }
 
-// EvaluationTable has a column for each metric's mean, and one for its standard deviation.
+// EvaluationTable has a column for each metric's mean, one for its standard deviation, and two for any interval.
 func EvaluationTable(report evaluate.Report) table.Result {
 	type result = evaluate.Result
 	columns := []table.ResultColumn{
@@ -63,6 +64,14 @@ func EvaluationTable(report evaluate.Report) table.Result {
 		columns = append(columns,
 			table.Numbers(string(metric), report.Results, func(r result) float64 { return r.Of(metric).Mean }),
 			table.Numbers(string(metric)+"_sd", report.Results, func(r result) float64 { return r.Of(metric).SD }))
+	}
+	columns = append(columns, table.Numbers("items", report.Results, func(r result) float64 { return float64(r.Items) }))
+	for _, metric := range report.Measured() {
+		if slices.ContainsFunc(report.Results, func(r result) bool { return r.Of(metric).Low != nil }) {
+			columns = append(columns,
+				table.Numbers(string(metric)+"_low", report.Results, func(r result) float64 { return *cmp.Or(r.Of(metric).Low, new(math.NaN())) }),
+				table.Numbers(string(metric)+"_high", report.Results, func(r result) float64 { return *cmp.Or(r.Of(metric).High, new(math.NaN())) }))
+		}
 	}
 	return table.Result{Columns: columns}
 }

@@ -82,7 +82,7 @@ func (m *Model) PredictItems(ctx context.Context, items *Collection, intervals b
 	if err != nil {
 		return nil, err
 	}
-	scores := &Scores{Items: items}
+	scores := &Scores{Items: items, unrated: true}
 	for c, column := range m.Columns() {
 		scores.Columns = append(scores.Columns, ScoreColumn{Column: column, Estimates: estimates[c]})
 	}

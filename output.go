@@ -44,8 +44,8 @@ var ErrWouldReplace = errors.New("would be replaced")
 // headers matches the columns of each sort of table, joined by commas, and starts the beginning of each other sort.
 var (
 	headers = map[Output]*regexp.Regexp{
-		ScoresOutput:      regexp.MustCompile(`^id(,[^,]*score,[^,]*low,[^,]*high,[^,]*rating,[^,]*note(,[^,]*probability)?(,([^,]*_)?p_[^,]*)*)+(,x,y,width,height)?$`),
-		SuggestionsOutput: regexp.MustCompile(`^id$`),
+		ScoresOutput:      regexp.MustCompile(`^id(,[^,]*score,[^,]*low,[^,]*high,[^,]*rating,[^,]*note(,[^,]*probability)?(,([^,]*_)?p_[^,]*)*(,[^,]*count,[^,]*spread)?)+(,x,y,width,height)?$`),
+		SuggestionsOutput: regexp.MustCompile(`^(id|left,right)$`),
 		AuditOutput:       regexp.MustCompile(`^id,rating,expected,surprise(,row)?(,source)?,similar(,rater)?$`),
 		EvaluationOutput:  regexp.MustCompile(`^(column,method,subgroup,rated,splits(,\w+)*|rule,people,enrolled,unseen,all,strangers_named)$`),
 		MatchesOutput:     regexp.MustCompile(`^id,person,confidence,nearest,best_match,runners_up,note(,x,y,width,height)?$`),

@@ -56,7 +56,7 @@ func (d *Dataset) Join(rater string, files ...*table.Ratings) error {
 	}
 	rows := d.Items.Rows
 	for _, c := range all {
-		if c.Rankings == nil {
+		if !c.OnlyCompares() {
 			if c.Raters != nil && rater != "" {
 				c.Rater = spelledAsIn(c.Raters, rater)
 			}
@@ -151,7 +151,7 @@ func mergeColumns(all, more []ratedColumn) ([]ratedColumn, error) {
 			continue
 		}
 		into := &all[at]
-		if (into.Values == nil) != (c.Values == nil) || (into.Rankings == nil) != (c.Rankings == nil) || !slices.Equal(into.Levels, c.Levels) {
+		if (into.Classes == nil) != (c.Classes == nil) || !slices.Equal(into.Levels, c.Levels) {
 			return nil, errors.New("they hold different kinds of rating, or distributions over different levels, so they cannot be one set")
 		}
 		if liesOutside(into.Values, c.Values) || liesOutside(c.Values, into.Values) {
@@ -163,7 +163,10 @@ func mergeColumns(all, more []ratedColumn) ([]ratedColumn, error) {
 			into.Raters = append(named(*into), named(c)...)
 		}
 		into.Items, into.Values, into.Classes = append(into.Items, c.Items...), append(into.Values, c.Values...), append(into.Classes, c.Classes...)
-		into.Rankings, into.Ties, into.origins = append(into.Rankings, c.Rankings...), append(into.Ties, c.Ties...), append(into.origins, c.origins...)
+		if into.Name = cmp.Or(into.Name, c.Name); c.Rankings != nil {
+			into.Rankings = append(c.Rankings[:0:0], slices.Concat(into.Rankings, c.Rankings)...)
+		}
+		into.Ties, into.origins = append(into.Ties, c.Ties...), append(into.origins, c.origins...)
 		into.Counts.Rows, into.Counts.Data = into.Counts.Rows+c.Counts.Rows, append(into.Counts.Data, c.Counts.Data...)
 	}
 	return all, nil

@@ -17,6 +17,7 @@ import (
 type Scores struct {
 	Items   *Collection
 	Columns []ScoreColumn
+	unrated bool // they are a saved model's
 }
 
 // ScoreColumn is one quantity.
@@ -79,8 +80,14 @@ func (s *Scores) cells(c int) []table.ResultColumn {
 	}
 	scores := numbers("score", func(e score.Estimate) float64 { return e.Score })
 	ratings, labels := slices.Repeat([]float64{math.NaN()}, len(items)), make([]string, len(items))
+	counts, spreads := slices.Clone(ratings), slices.Clone(ratings)
 	for _, truth := range column.Given {
-		ratings[truth.Item], labels[truth.Item] = truth.Value, truth.Class
+		if ratings[truth.Item], labels[truth.Item] = truth.Value, truth.Class; truth.Count > 0 {
+			counts[truth.Item] = float64(truth.Count)
+		}
+		if truth.Count != 1 && column.Classes == nil {
+			spreads[truth.Item] = truth.Spread
+		}
 	}
 	all := []table.ResultColumn{
 		scores, numbers("low", func(e score.Estimate) float64 { return e.Low }), numbers("high", func(e score.Estimate) float64 { return e.High }),
@@ -94,7 +101,10 @@ func (s *Scores) cells(c int) []table.ResultColumn {
 	for at, outcome := range outcomes {
 		all = append(all, numbers("p_"+outcome, func(e score.Estimate) float64 { return e.Probabilities[at] }))
 	}
-	return all
+	if s.unrated {
+		return all
+	}
+	return append(all, table.ResultColumn{Name: "count", Numbers: counts}, table.ResultColumn{Name: "spread", Numbers: spreads})
 }
 
 // byItem turns results for the rows of the views into a value for each item, blank for those that have no row.

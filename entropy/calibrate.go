@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mathext"
 	"gonum.org/v1/gonum/stat"
 
 	"facefold/internal/linalg"
@@ -17,7 +18,8 @@ import (
 //
 // Curvature and uneven density bias the dimension and the entropy in proportion
 // to the squared edge length. Smaller subsets have longer edges, so a straight
-// line through their figures leads to those at length zero.
+// line through their figures leads to those at length zero. Edges and tails
+// bias them in proportion to the length itself.
 type measurement struct {
 	*sample
 	whole      profile
@@ -25,6 +27,8 @@ type measurement struct {
 	replicates *replicates
 	// trust is how far along that line to go, from 0 to 1: few rows cannot show its slope.
 	trust float64
+	// uneven is the variance of the log density beyond chance, and edged how sure it is, from 0 to 1, that there is any.
+	uneven, edged float64
 	// correction is the logarithm of the factor by which that changes the dimension.
 	correction           float64
 	dimension, low, high float64
@@ -59,9 +63,19 @@ func measure(ctx context.Context, x matrix.F32, options Options) (*measurement, 
 	// curved one. They count in full inside the interval, and not at all twice as far off.
 	gap := math.Log(s.dimensionFromAngles()) - centre
 	pull := math.Copysign(min(math.Abs(gap), max(2*margin-math.Abs(gap), 0)), gap)
+	m.findUnevenness(math.Exp(centre))
+	margin += 1.2 * m.edged * math.Abs(m.correction)
 	allowed := func(logDimension float64) float64 { return min(math.Exp(logDimension), s.highest()) }
 	m.dimension, m.low, m.high = allowed(centre+pull), allowed(centre-margin), allowed(centre+margin)
 	return m, nil
+}
+
+// findUnevenness uses that, at an even density, the log volume out to the j-th neighbour has the variance ψ′(j).
+func (m *measurement) findUnevenness(dimension float64) {
+	logVolumes := seq.Map(m.reaches, func(reach float64) float64 { return math.Log(reach) * min(dimension, m.highest()) / m.gamma })
+	chance := 0.25 / math.Sqrt(float64(m.x.Rows))
+	m.uneven = max(stat.Variance(logVolumes, nil)-mathext.Zeta(2, float64(m.depth)), 0)
+	m.edged = m.trust * min(max(m.uneven/chance-1, 0), 1)
 }
 
 // ladder returns the subset sizes through which n rows are calibrated.
@@ -111,7 +125,7 @@ func (m *measurement) entropy(l ladder, p profile, dimension float64) (nats, add
 	for q, size := range l.sizes {
 		// Γ(p)/Γ(p + γ/m) is the exact form, for few rows, of p^(−γ/m).
 		entropies[q] = (math.Log(entropies[q]) - logBeta(dimension, m.k, m.gamma) + logGamma(float64(size)+power) - logGamma(float64(size))) / power
-		squares[q] = math.Pow(squares[q], 2/m.gamma)
+		squares[q] = math.Pow(squares[q], (2-m.edged)/m.gamma)
 	}
 	mean, excess := meanAndExcess(squares, entropies, l)
 	return mean - m.trust*excess, -m.trust * excess
@@ -126,11 +140,13 @@ func (m *measurement) figures(entropyDimension int) Figures {
 	})
 	// The doubts are those of the dimension: a relative bias b there goes with one of m·b/2 here.
 	margin := sampling + math.Abs(added*m.correction)/2 + at/2*usualBias*(1-m.trust)
+	// Edges and tails follow their own law only roughly.
+	margin += m.edged * (math.Abs(added)/4 + min(m.uneven, 2)*at/2/math.Sqrt(float64(m.x.Rows)))
 	return Figures{
 		Dimension: m.dimension, DimensionLow: m.low, DimensionHigh: m.high,
 		EntropyBits: nats / math.Ln2, EntropyLow: (nats - margin) / math.Ln2, EntropyHigh: (nats + margin) / math.Ln2,
 		EntropyDimension: entropyDimension, Alpha: (at - m.gamma) / at,
-		N: m.x.Rows, Duplicates: m.duplicates, NearDuplicates: m.nearDuplicates,
+		N: m.x.Rows, Duplicates: m.duplicates, NearDuplicates: m.nearDuplicates, Outliers: m.outliers,
 		TwoNN: m.likeliest(2), MLE: m.likeliest(min(20, m.depth)),
 	}
 }

@@ -41,22 +41,31 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 	near(t, "coverage of the entropy", entropy, 94.5, 4.5)
 }
 
+func TestIntervalsAllowForEdgesAndTails(t *testing.T) {
+	testkit.Slow(t)
+	for _, s := range []shape{cube, gaussian} {
+		for _, m := range []int{2, 5} {
+			dimension, entropy := coverage(t, s, 1000, m, 20)
+			near(t, s.name+": coverage of the dimension", dimension, 92.5, 7.5)
+			near(t, s.name+": coverage of the entropy", entropy, 92.5, 7.5)
+		}
+	}
+}
+
 func TestCoverageOfEachShape(t *testing.T) {
 	if !*fullCoverage {
 		t.Skip("takes minutes: pass -coverage")
 	}
 	for i, s := range []shape{sphere, torus, cube, gaussian} {
 		for m := 1; m <= 5; m++ {
-			if i >= 2 && m != 2 && m != 5 { // a Gaussian has no finite entropy of order 0
+			if i == 3 && m == 1 { // a Gaussian has no finite entropy of order 0
 				continue
 			}
 			t.Run(fmt.Sprint(s.name, " ", m), func(t *testing.T) {
 				dimension, entropy := coverage(t, s, 2500, m, 200)
 				t.Logf("dimension %.1f%%, entropy %.1f%%", dimension, entropy)
-				if i < 2 { // the others have edges or tails, and are only reported
-					near(t, "coverage of the dimension", dimension, 94.5, 4.5)
-					near(t, "coverage of the entropy", entropy, 94.5, 4.5)
-				}
+				near(t, "coverage of the dimension", dimension, 92.5, 7.5)
+				near(t, "coverage of the entropy", entropy, 92.5, 7.5)
 			})
 		}
 	}

@@ -41,13 +41,16 @@ func (o Options) Check() error {
 }
 
 // Estimate measures the rows of x as they are: it rescales nothing. Of each set
-// of equal or nearly equal rows it keeps the first, and five rows must remain.
+// of equal or nearly equal rows it keeps the first, and it leaves out wild ones. Five rows must remain.
 func Estimate(ctx context.Context, x matrix.F32, options Options) (*Result, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
 	if options.Groups != nil && len(options.Groups) != x.Rows {
 		return nil, fmt.Errorf("there are %d labels for %d rows", len(options.Groups), x.Rows)
+	}
+	if isPairwise(x) {
+		return nil, errDistances
 	}
 	options.Gamma = cmp.Or(options.Gamma, 1)
 	m, err := measure(ctx, x, options)
@@ -83,7 +86,8 @@ func (m *measurement) notes(scales []Scale) (notes []string) {
 			notes = append(notes, fmt.Sprintf(format, args...))
 		}
 	}
-	note(m.duplicates+m.nearDuplicates > 0, "Left out as copies of other items: %d exact and %d near duplicates.", m.duplicates, m.nearDuplicates)
+	note(m.duplicates+m.nearDuplicates > 0, "Left out as copies of other items: %d exact duplicates, and %d near ones or frames of a burst.", m.duplicates, m.nearDuplicates)
+	note(m.outliers > 0, "Left out as outliers, far from all the rest: %d. Is a number such as -99999 standing for unknown?", m.outliers)
 	note(m.constant > 0, "Constant columns, which add nothing: %d of %d.", m.constant, m.x.Cols)
 	note(m.recall < 1, "With this many items the neighbour search is approximate: it found about %.0f%% of the true neighbours.", 100*m.recall)
 	note(m.x.Rows < 100, "With only %d items the figures describe their overall spread more than a manifold.", m.x.Rows)

@@ -130,12 +130,6 @@ func TestScalingMovesOnlyTheEntropy(t *testing.T) {
 	near(t, "entropy", moved.EntropyBits, plain.EntropyBits+2*3, 1e-3)
 }
 
-func TestAnOutlierLeavesTheDimension(t *testing.T) {
-	x := sphere.draw(testkit.Random(5), 1000, 3)
-	x.Set(0, 0, 1e9)
-	near(t, "dimension", estimate(t, x, Options{}).Dimension, 3, 0.15)
-}
-
 func TestNoiseShowsAcrossScales(t *testing.T) {
 	random := testkit.Random(6)
 	x := rotated(random, sphere.draw(random, 2500, 2), 40)

@@ -34,10 +34,11 @@ type Figures struct {
 	EntropyHigh      float64 `json:"entropy_high"`
 	EntropyDimension int     `json:"entropy_dimension"`
 	Alpha            float64 `json:"alpha"`
-	// N counts the rows that were measured: all but the duplicates.
+	// N counts the rows that were measured: all but the duplicates and outliers.
 	N              int `json:"n"`
 	Duplicates     int `json:"duplicates"`
 	NearDuplicates int `json:"near_duplicates"`
+	Outliers       int `json:"outliers"`
 	// TwoNN and MLE are other estimators of the dimension, uncalibrated.
 	// They are 0 where equal distances leave them undefined.
 	TwoNN float64 `json:"twonn,omitempty"`

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"facefold/internal/classify"
 	"facefold/internal/seq"
 	"facefold/score"
 )
@@ -34,17 +35,21 @@ const (
 	BottomMAE Metric = "mae_bottom"
 	// Accuracy is the share of items put in the right class, or of comparisons put in the right order.
 	Accuracy Metric = "accuracy"
+	// BalancedAccuracy is the mean of each class's accuracy, and AUC that of its area under the ROC curve against the rest.
+	BalancedAccuracy Metric = "balanced_accuracy"
+	AUC              Metric = "auc"
 )
 
 // Metrics lists the metrics in the order of a table.
 func Metrics() []Metric {
-	return []Metric{Accuracy, MAE, RMSE, PC, Spearman, EpsilonError, Coverage, Width, Bias, TopMAE, BottomMAE}
+	return []Metric{Accuracy, BalancedAccuracy, AUC, MAE, RMSE, PC, Spearman, EpsilonError, Coverage, Width, Bias, TopMAE, BottomMAE}
 }
 
 // outcome is one test item.
 type outcome struct {
 	truth    score.Truth
 	estimate score.Estimate
+	class    int // the truth's place in the probabilities
 }
 
 func (o outcome) miss() float64 { return o.estimate.Score - o.truth.Value }
@@ -60,12 +65,16 @@ func share[T any](all []T, holds func(T) bool) float64 {
 // measure returns the metrics that suit the ratings. Some may be NaN.
 func measure(outcomes []outcome, ratings score.Ratings) map[Metric]float64 {
 	if ratings.Classes != nil {
-		return map[Metric]float64{Accuracy: share(outcomes, func(o outcome) bool { return o.estimate.Class == o.truth.Class })}
+		classes, probabilities := seq.Map(outcomes, func(o outcome) int { return o.class }), seq.Map(outcomes, func(o outcome) []float64 { return o.estimate.Probabilities })
+		return map[Metric]float64{
+			Accuracy:         share(outcomes, func(o outcome) bool { return o.estimate.Class == o.truth.Class }),
+			BalancedAccuracy: classify.BalancedAccuracy(classes, probabilities), AUC: classify.AUC(classes, probabilities),
+		}
 	}
 	given := seq.Map(outcomes, func(o outcome) float64 { return o.truth.Value })
 	scores := seq.Map(outcomes, func(o outcome) float64 { return o.estimate.Score })
 	m := map[Metric]float64{PC: stat.Correlation(given, scores, nil), Spearman: stat.Correlation(ranks(given), ranks(scores), nil)}
-	if ratings.Rankings != nil {
+	if ratings.OnlyCompares() {
 		m[Accuracy] = pairsRight(outcomes, ratings.Rankings)
 		return m
 	}
@@ -86,11 +95,7 @@ func measure(outcomes []outcome, ratings score.Ratings) map[Metric]float64 {
 // ranks gives tied values their mean rank.
 func ranks(values []float64) []float64 {
 	sorted := slices.Sorted(slices.Values(values))
-	return seq.Map(values, func(value float64) float64 {
-		first, _ := slices.BinarySearch(sorted, value)
-		past, _ := slices.BinarySearch(sorted, math.Nextafter(value, math.Inf(1)))
-		return float64(first+past) / 2
-	})
+	return seq.Map(values, func(value float64) float64 { return seq.MidRank(sorted, value) })
 }
 
 // pairsRight judges the test items that follow each other in a ranking.

@@ -11,8 +11,6 @@ import (
 	"strings"
 	"unicode"
 
-	"gonum.org/v1/gonum/stat"
-
 	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/score"
@@ -45,15 +43,20 @@ type Result struct {
 	// Rated is the mean number of training items.
 	Rated int `json:"rated"`
 	// Subgroup is empty for all the test items.
-	Subgroup string            `json:"subgroup,omitempty"`
-	Splits   int               `json:"splits"`
-	Metrics  map[Metric]Spread `json:"metrics"`
+	Subgroup string `json:"subgroup,omitempty"`
+	Splits   int    `json:"splits"`
+	// Items counts the different test items.
+	Items   int               `json:"items"`
+	Metrics map[Metric]Spread `json:"metrics"`
 }
 
-// Spread is a metric's mean and standard deviation over the splits.
+// Spread is a metric's mean and standard deviation over the splits. For subgroups and tiny splits it
+// is pooled instead: the metric of all their test items at once, its standard error, and a 95% interval.
 type Spread struct {
-	Mean float64 `json:"mean"`
-	SD   float64 `json:"sd"`
+	Mean float64  `json:"mean"`
+	SD   float64  `json:"sd"`
+	Low  *float64 `json:"low,omitempty"`
+	High *float64 `json:"high,omitempty"`
 }
 
 // Report is the outcome of [Scoring].
@@ -86,7 +89,7 @@ func (r Result) Of(metric Metric) Spread {
 	if spread, ok := r.Metrics[metric]; ok {
 		return spread
 	}
-	return Spread{math.NaN(), math.NaN()}
+	return Spread{Mean: math.NaN(), SD: math.NaN()}
 }
 
 type scoring struct {
@@ -94,6 +97,8 @@ type scoring struct {
 	views    []matrix.View
 	columns  []score.Ratings
 	truths   []map[int]score.Truth // for each column, by item
+	classes  [][]string            // for each column, sorted
+	rated    map[int]bool
 	settings score.Settings
 	items    *score.Items
 }
@@ -150,6 +155,7 @@ func (s *scoring) plan(ctx context.Context, report *Report) (series [][]split, e
 		}
 		s.truths = slices.Insert(s.truths, 0, truths)
 	}
+	s.rated, s.classes = seq.Set(slices.Collect(maps.Keys(rated))), seq.Map(s.columns, func(r score.Ratings) []string { return seq.Distinct(r.Classes) })
 	if len(rated) == 0 {
 		return nil, errors.New("no item has a rating")
 	}
@@ -192,7 +198,7 @@ func (s *scoring) plan(ctx context.Context, report *Report) (series [][]split, e
 }
 
 func (s *scoring) run(ctx context.Context, method score.Method, splits []split, advance func()) (results []Result, err error) {
-	type bySubgroup = map[string][]map[Metric]float64 // and then by split
+	type bySubgroup = map[string][][]outcome // and then by split
 	measured := seq.Tabulate(len(s.columns), func(int) bySubgroup { return bySubgroup{} })
 	trained := 0
 	for _, cut := range splits {
@@ -200,9 +206,9 @@ func (s *scoring) run(ctx context.Context, method score.Method, splits []split, 
 		if err != nil {
 			return nil, err
 		}
-		for c, ratings := range s.columns {
+		for c := range s.columns {
 			for subgroup, outcomes := range s.outcomes(c, cut.test, estimates[c]) {
-				measured[c][subgroup] = append(measured[c][subgroup], measure(outcomes, ratings))
+				measured[c][subgroup] = append(measured[c][subgroup], outcomes)
 			}
 		}
 		trained += len(cut.train)
@@ -211,14 +217,21 @@ func (s *scoring) run(ctx context.Context, method score.Method, splits []split, 
 	for c, subgroups := range measured {
 		for _, subgroup := range slices.Sorted(maps.Keys(subgroups)) {
 			runs := subgroups[subgroup]
-			results = append(results, Result{s.columns[c].Name, method, (trained + len(splits)/2) / len(splits), subgroup, len(runs), spreads(runs)})
+			tested := seq.Distinct(seq.Map(slices.Concat(runs...), func(o outcome) int { return o.truth.Item }))
+			result := Result{s.columns[c].Name, method, (trained + len(splits)/2) / len(splits), subgroup, len(runs), len(tested), nil}
+			if s.By != nil || len(runs) > 1 && slices.ContainsFunc(runs, func(run []outcome) bool { return len(run) < fewestPerSplit }) {
+				result.Metrics = pooled(runs, s.columns[c], s.settings.Seed)
+			} else {
+				result.Metrics = overSplits(runs, s.columns[c])
+			}
+			results = append(results, result)
 		}
 	}
 	return results, nil
 }
 
 // estimate returns each column's estimates of the test items.
-func (s *scoring) estimate(ctx context.Context, method score.Method, cut split) ([][]score.Estimate, error) {
+func (s *scoring) estimate(ctx context.Context, method score.Method, cut split) ([]predicted, error) {
 	items, err := s.items, error(nil)
 	if s.Unseen {
 		if items, err = s.prepareOnly(ctx, cut.train); err != nil {
@@ -235,23 +248,28 @@ func (s *scoring) estimate(ctx context.Context, method score.Method, cut split) 
 			if s.Unseen {
 				return place, trains
 			}
-			return item, trains
+			return item, trains || !s.rated[item] // beside ratings, an item may only have been compared
 		}))
 	}
 	fits, err := items.FitTogether(ctx, training...)
 	if err != nil {
 		return nil, err
 	}
+	model, estimates := score.NewModel(fits...), make([][]score.Estimate, len(fits))
 	if s.Unseen {
-		return score.NewModel(fits...).PredictAll(ctx, matrix.GatherViews(s.views, cut.test))
+		estimates, err = model.PredictAll(ctx, matrix.GatherViews(s.views, cut.test))
 	}
-	estimates := make([][]score.Estimate, len(fits))
-	for c, fit := range fits {
-		if estimates[c], err = fit.EstimatesOf(ctx, cut.test); err != nil {
-			return nil, err
-		}
+	for c := 0; c < len(fits) && err == nil && !s.Unseen; c++ {
+		estimates[c], err = fits[c].EstimatesOf(ctx, cut.test)
 	}
-	return estimates, nil
+	columns := model.Columns()
+	return seq.Tabulate(len(fits), func(c int) predicted { return predicted{estimates[c], columns[c].Classes} }), err
+}
+
+// predicted is a column's estimates, and the classes that their probabilities follow.
+type predicted struct {
+	estimates []score.Estimate
+	classes   []string
 }
 
 func (s *scoring) prepareOnly(ctx context.Context, items []int) (*score.Items, error) {
@@ -264,30 +282,24 @@ func (s *scoring) prepareOnly(ctx context.Context, items []int) (*score.Items, e
 }
 
 // outcomes pairs a column's estimates with its ratings, under "" and under each subgroup.
-func (s *scoring) outcomes(column int, test []int, estimates []score.Estimate) map[string][]outcome {
+func (s *scoring) outcomes(column int, test []int, p predicted) map[string][]outcome {
 	outcomes := map[string][]outcome{}
 	for i, item := range test {
 		if truth, rated := s.truths[column][item]; rated {
-			outcomes[""] = append(outcomes[""], outcome{truth, estimates[i]})
+			o := outcome{truth, p.estimates[i], 0}
+			if all := s.classes[column]; len(all) > 0 { // a split may lack some
+				o.class, _ = slices.BinarySearch(all, truth.Class)
+				o.estimate.Probabilities = make([]float64, len(all))
+				for k, class := range p.classes {
+					place, _ := slices.BinarySearch(all, class)
+					o.estimate.Probabilities[place] = p.estimates[i].Probabilities[k]
+				}
+			}
+			outcomes[""] = append(outcomes[""], o)
 			if s.By != nil && s.By[item] != "" {
-				outcomes[s.By[item]] = append(outcomes[s.By[item]], outcome{truth, estimates[i]})
+				outcomes[s.By[item]] = append(outcomes[s.By[item]], o)
 			}
 		}
 	}
 	return outcomes
-}
-
-func spreads(runs []map[Metric]float64) map[Metric]Spread {
-	spreads := map[Metric]Spread{}
-	for _, metric := range Metrics() {
-		measured := seq.Filter(runs, func(run map[Metric]float64) bool { value, has := run[metric]; return has && !math.IsNaN(value) })
-		values := seq.Map(measured, func(run map[Metric]float64) float64 { return run[metric] })
-		if len(values) == 1 {
-			spreads[metric] = Spread{Mean: values[0]}
-		} else if len(values) > 1 {
-			mean, sd := stat.MeanStdDev(values, nil)
-			spreads[metric] = Spread{mean, sd}
-		}
-	}
-	return spreads
 }

@@ -109,7 +109,7 @@ func TestCopiesDoNotPassForAccuracy(t *testing.T) {
 func TestMetricsMatchValuesWorkedByHand(t *testing.T) {
 	var outcomes []outcome
 	for i, estimate := range []float64{2, 2, 5, 3} { // for the ratings 1, 2, 3, 4
-		outcomes = append(outcomes, outcome{score.Truth{Value: float64(1 + i), Spread: 1}, score.Estimate{Score: estimate, Low: estimate - 1, High: estimate + 1}})
+		outcomes = append(outcomes, outcome{truth: score.Truth{Value: float64(1 + i), Spread: 1}, estimate: score.Estimate{Score: estimate, Low: estimate - 1, High: estimate + 1}})
 	}
 	got := measure(outcomes, score.Ratings{})
 	for metric, want := range map[Metric]float64{

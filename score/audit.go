@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"facefold/internal/seq"
 	"facefold/neighbors"
 	"facefold/score/internal/likelihood"
@@ -85,7 +87,7 @@ func (f *Fit) Audit(ctx context.Context) (Audit, error) {
 		similar := seq.Map(nearest, func(other int32) Truth { return f.truths[other] })
 		for _, record := range truth.Records {
 			r := f.fit.Review(i, record)
-			findings[record] = Finding{record, truth.Item, "", r.Rating, r.Expected, r.Class, r.ExpectedClass, r.Surprise, r.Surprise > likelihood.OutlierSurprise, similar}
+			findings[record] = Finding{record, truth.Item, "", r.Rating, r.Expected, r.Class, r.ExpectedClass, r.Surprise, false, similar}
 		}
 	}
 	for record, rater := range f.ratings.Raters {
@@ -93,7 +95,19 @@ func (f *Fit) Audit(ctx context.Context) (Audit, error) {
 	}
 	audit := Audit{findings, f.conflicts(), f.raterAgreements(findings)}
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.Surprise, a.Surprise) })
+	markSuspects(findings)
 	return audit, nil
+}
+
+// markSuspects takes the findings in order of surprise. Among many ratings some are
+// surprising by chance, so it keeps to a false discovery rate (Benjamini and Hochberg 1995).
+func markSuspects(findings []Finding) {
+	const falseRate = 0.05
+	for rank, found := len(findings), false; rank > 0; rank-- {
+		f := &findings[rank-1]
+		found = found || 2*distuv.UnitNormal.Survival(f.Surprise) < falseRate*float64(rank)/float64(len(findings))
+		f.Suspect = (found || f.Class != "") && f.Surprise > likelihood.OutlierSurprise
+	}
 }
 
 // raterAgreements takes the findings in the records' order.

@@ -2,12 +2,12 @@ package score
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"facefold/internal/memory"
 	"facefold/internal/seq"
-	"facefold/matrix"
 	"facefold/score/internal/calibrate"
 	"facefold/score/internal/gp"
 	"facefold/score/internal/likelihood"
@@ -42,17 +42,20 @@ func (it *Items) fitAlone(ctx context.Context, ratings Ratings) (*Fit, error) {
 	// The kind of rating gives the likelihood.
 	kind := ratings.likelihood()
 	truths := kind.Truths()
-	if len(truths) == 0 && len(it.settings.Axes) > 0 {
-		return it.fitDescription(ratings), nil
-	}
 
-	// Copies and groups are held out together.
+	// Copies, groups and lookalikes are held out together.
 	rated := seq.Map(truths, func(t Truth) int { return t.Item })
-	groups, copies, err := it.groupsAmong(ctx, rated)
+	given, copies, err := it.groupsAmong(ctx, rated)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkLearnable(it.settings.Method, kind.Target(), truths, groups); err != nil {
+	if err := checkLearnable(it.settings.Method, kind.Target(), truths, given); errors.Is(err, ErrTooFewRatings) && len(it.settings.Axes) > 0 && len(ratings.Classes) == 0 {
+		return it.fitDescription(ratings, rated), nil
+	} else if err != nil {
+		return nil, err
+	}
+	groups, err := it.joinLookalikes(ctx, rated, given)
+	if err != nil {
 		return nil, err
 	}
 
@@ -60,20 +63,24 @@ func (it *Items) fitAlone(ctx context.Context, ratings Ratings) (*Fit, error) {
 	fit, err := kind.Fit(ctx, likelihood.Problem{
 		Collection: &it.collection, Method: prior.Named(string(it.settings.Method)),
 		Rated: gp.Observations{Items: rated, Groups: groups}, Scale: it.settings.scale(), Extremes: it.settings.Extremes,
-		Warp: it.settings.uses(Transform), Robust: it.settings.uses(Robust), LearnedGraph: it.settings.uses(LearnedGraph),
+		Warp: it.settings.uses(Transform), Robust: it.settings.uses(Robust), LearnedGraph: it.settings.uses(LearnedGraph), Own: it.settings.uses(OwnRating),
 	})
 	if err != nil {
 		return nil, err
 	}
 
 	// That calibration holds only near the rated items.
-	novelty, err := calibrate.NewNoveltyDetector(ctx, it.collection.Inputs, fit.Observations)
+	novelty, err := calibrate.NewNoveltyDetector(ctx, it.collection.Inputs, fit.Seen)
 	if err != nil {
 		return nil, err
 	}
-	predictor := calibrate.Predictor{Regressor: fit.Posterior.Regressor, Correction: fit.Correction, Novelty: novelty, Link: fit.Link}
+	predictor := calibrate.Predictor{Regressor: fit.Posterior.Regressor, Correction: fit.Correction, Novelty: novelty, Own: fit.Own, Link: fit.Link}
 
-	summary, err := it.summarize(ctx, ratings.Name, fit, copies)
+	summary := it.summarize(ratings.Name, fit, copies)
+	summary.Lookalikes = len(seq.Distinct(given)) - len(seq.Distinct(groups))
+	if summary.Accuracy != nil {
+		err = it.judgeSample(ctx, fit, novelty, summary.Accuracy)
+	}
 	return &Fit{items: it, ratings: ratings, truths: truths, copies: copies, fit: fit, predictor: predictor, summary: summary}, err
 }
 
@@ -96,26 +103,10 @@ func checkLearnable(method Method, target prior.Target, truths []Truth, groups [
 	return nil
 }
 
-// fitDescription ranks the items by their mean place along the axes.
-func (it *Items) fitDescription(ratings Ratings) *Fit {
-	blocks := it.collection.Blocks
-	mean := &gp.KernelBasis{Linear: true, Norms: []float64{1}, Rates: make([]float64, len(blocks)), Centers: make([]matrix.F32, len(blocks))}
-	for b, block := range blocks {
-		if block.Kind == preprocess.AxisProjection {
-			mean.Rates[b], mean.Centers[b] = 1/float64(len(it.settings.Axes)), matrix.Column([]float32{1})
-		}
-	}
-	regressor := &gp.Regressor{Basis: mean, Weights: matrix.F64{Rows: 1, Cols: 2, Data: []float64{0, 1}}}
-	return &Fit{
-		items: it, ratings: ratings, predictor: calibrate.Predictor{Regressor: regressor, Link: calibrate.Ranking{}},
-		summary: Summary{Name: ratings.Name, Method: Description, Items: it.Len()},
-	}
-}
-
 // Estimate is what a fit or a model says about one item.
 type Estimate struct {
 	// Score is the expected rating, and [Low, High] holds 90% of the ratings
-	// that such items get. A ranking from a description alone has NaN for both ends.
+	// that such items get; for an item with many raters, it is the interval of their mean. A ranking from a description alone has NaN for both ends.
 	// For classes, Score is the probability of Class, and there is no interval.
 	Score, Low, High float64
 	Class            string

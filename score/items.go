@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"facefold/graph"
 	"facefold/internal/memory"
 	"facefold/internal/seq"
 	"facefold/matrix"
@@ -88,38 +87,4 @@ func (it *Items) Using(method Method, parameters Parameters) (*Items, error) {
 func (f *Fit) Map() matrix.F32 {
 	scores := f.items.collection.PCAScores
 	return matrix.Beside(scores.Columns(0, min(2, scores.Cols)), matrix.New[float32](scores.Rows, 1)).Columns(0, 2)
-}
-
-// Duplicates names each item's set of exact and near copies by its first item.
-func (it *Items) Duplicates(ctx context.Context) ([]int, error) {
-	return it.collection.Duplicates(ctx, it.collection.Items)
-}
-
-// Groups numbers the sets of items that must stay on one side of a split:
-// those that the settings group, joined wherever two hold duplicates.
-func (it *Items) Groups(ctx context.Context) ([]int, error) {
-	groups, _, err := it.groupsAmong(ctx, it.collection.Items)
-	return groups, err
-}
-
-// groupsAmong also names each item's set of copies.
-func (it *Items) groupsAmong(ctx context.Context, items []int) (groups, copies []int, err error) {
-	if copies, err = it.collection.Duplicates(ctx, items); err != nil {
-		return nil, nil, err
-	}
-	names := seq.IfAny(it.settings.Groups, items)
-	_, sets := seq.Group(copies)
-	_, named := seq.Group(names)
-	var edges []graph.Edge
-	for _, set := range append(sets, seq.Filter(named, func(set []int) bool { return names[set[0]] != "" })...) {
-		for _, member := range set[1:] {
-			edges = append(edges, graph.Edge{From: set[0], To: member, Weight: 1})
-		}
-	}
-	joined, err := graph.FromEdges(len(items), edges)
-	if err != nil {
-		return nil, nil, err
-	}
-	groups, _ = seq.Group(joined.Components())
-	return groups, copies, nil
 }

@@ -32,7 +32,7 @@ const (
 	Ridge     Method = "ridge"  // linear ridge regression
 	SVR       Method = "svr"    // Gaussian ε-support vector regression; for scores only
 
-	// Description is not chosen, but reported: there were axes and no ratings.
+	// Description is not chosen, but reported: there were axes, and too few ratings.
 	Description Method = "description"
 )
 

@@ -16,6 +16,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"facefold/internal/seq"
 	"facefold/internal/testkit"
 	"facefold/matrix"
 	"facefold/score"
@@ -101,6 +102,12 @@ func fixtureModels(t *testing.T, x matrix.F32, y []float64) map[string]*score.Mo
 	for _, method := range []score.Method{score.LapRLS, score.FME, score.GraphOnly, score.GFHF} {
 		models[string(method)] = fitFirst(t, x.Slice(0, 30), y[:15], score.Settings{Method: method}).Model()
 	}
+	// A skewed column, ratings that are mostly 0, and a rating of one of the rows that are kept.
+	bent := x.Clone()
+	for i := range 97 {
+		bent.Set(i, 5, float32(math.Exp(2*float64(x.At(i, 5)))))
+	}
+	models["untidy"] = fitFirst(t, bent, seq.Map(y[:98], func(y float64) float64 { return max(y-3.6, 0) }), score.Settings{}).Model()
 	return models
 }
 

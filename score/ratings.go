@@ -16,6 +16,7 @@ import (
 
 // Ratings are what is known about one quantity. They take one of four forms:
 // Items with Values, Items with Classes, Items with Levels and Counts, or Rankings.
+// Rankings may also go with Values, which then give the scale.
 type Ratings struct {
 	Name string
 	// Items gives the row of each record's item. An item may have several records.
@@ -47,11 +48,18 @@ func (r Ratings) likelihood() likelihood.Likelihood {
 		return likelihood.Classes{Items: r.Items, Labels: r.Classes}
 	case r.Levels != nil:
 		return likelihood.Distributions{Items: r.Items, Levels: r.Levels, Counts: r.Counts}
-	case r.Rankings != nil:
+	case r.OnlyCompares():
 		return likelihood.NewComparisons(r.Rankings, r.Ties)
 	}
-	return likelihood.Scores{Items: r.Items, Values: r.Values, Raters: r.Raters}
+	scores := likelihood.Scores{Items: r.Items, Values: r.Values, Raters: r.Raters}
+	if r.Rankings != nil {
+		return likelihood.Mixed{Scores: scores, Comparisons: likelihood.NewComparisons(r.Rankings, r.Ties)}
+	}
+	return scores
 }
+
+// OnlyCompares tells whether there are rankings and no ratings, so that the scores are strengths.
+func (r Ratings) OnlyCompares() bool { return r.Rankings != nil && len(r.Values) == 0 }
 
 // splitByRater returns all the ratings as own unless Rater is set.
 func (r Ratings) splitByRater() (own, others Ratings) {
@@ -79,7 +87,6 @@ func (r Ratings) Renumbered(place func(item int) (number int, keep bool)) Rating
 		r.Rankings = seq.Filter(seq.Map(r.Rankings, renumber), func(ranking []int) bool { return len(ranking) > 1 })
 		ties := seq.Filter(seq.Map(r.Ties, func(tie [2]int) []int { return renumber(tie[:]) }), func(tie []int) bool { return len(tie) == 2 })
 		r.Ties = seq.Map(ties, func(tie []int) [2]int { return [2]int(tie) })
-		return r
 	}
 	kept := r.records(func(record int) bool { _, keep := place(r.Items[record]); return keep })
 	kept.Items = renumber(r.Items)
@@ -98,10 +105,10 @@ func (r Ratings) records(keep func(record int) bool) Ratings {
 // Check reports ratings that are malformed, or outside this many items or the scale, which may be nil.
 func (r Ratings) Check(items int, scale *Range) error {
 	const largest = 1e100 // its square, summed, stays finite
-	forms := stats.Indicator(r.Values != nil) + stats.Indicator(r.Classes != nil) + stats.Indicator(r.Levels != nil) + stats.Indicator(r.Rankings != nil)
+	forms := stats.Indicator(r.Values != nil || r.Rankings != nil) + stats.Indicator(r.Classes != nil) + stats.Indicator(r.Levels != nil)
 	switch records := max(len(r.Values), len(r.Classes), r.Counts.Rows); {
 	case forms > 1:
-		return errors.New("ratings are values, classes, counts or rankings, and only one of those")
+		return errors.New("ratings are values, classes, counts or rankings, and only values and rankings go together")
 	case records != len(r.Items) || r.Raters != nil && len(r.Raters) != len(r.Items) || r.Counts.Cols != len(r.Levels):
 		return fmt.Errorf("the ratings' lists differ in length: there are %d items", len(r.Items))
 	case r.Rater != "" && !slices.Contains(r.Raters, r.Rater):
@@ -129,7 +136,7 @@ func (r Ratings) Check(items int, scale *Range) error {
 }
 
 // Truth is what the records say about one Item. Value is its mean rating, or from
-// rankings a strength on a logit scale; Spread is its ratings' standard deviation;
+// rankings a strength on a logit scale; Count and Spread are its ratings' number and standard deviation;
 // Class is the one given most often; and Records lists their places in the ratings.
 type Truth = likelihood.Truth
 

@@ -63,8 +63,7 @@ func occasions() map[score.Refinement]occasion {
 
 func TestEachRefinementHelpsWhereItShould(t *testing.T) {
 	all := occasions()
-	for _, refinement := range score.Refinements() {
-		o := all[refinement]
+	for refinement, o := range all {
 		missWithout := func(off ...score.Refinement) float64 {
 			items := testkit.Must(score.Prepare(t.Context(), o.views, score.Settings{Without: append(off, o.others...)}))
 			return miss(t, testkit.Must(items.FitTogether(t.Context(), o.columns...))[0], o.truth, 300)

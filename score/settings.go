@@ -23,7 +23,8 @@ type Settings struct {
 	Scale *Range
 	// Groups, unless nil, names each item's group, such as the person shown.
 	// Tuning, accuracy and intervals then never judge an item by its own group's
-	// ratings. An empty name is no group. Duplicates are grouped in any case.
+	// ratings. An empty name is no group. Duplicates are grouped in any case,
+	// and without Groups so are rated items that look unusually alike.
 	Groups []string
 	// Axes are directions along which the score is expected to rise.
 	Axes []Axis
@@ -54,8 +55,8 @@ type Normalization string
 // The normalisations. All but [NormalizeNone] give each view the same total variance.
 const (
 	// NormalizeAuto keeps rows of unit length so, in new items too. Where
-	// the columns' scales differ widely it adds a standardised copy of the
-	// view, and the ratings weigh the two.
+	// the columns' scales differ widely it adds a standardised copy of the view, and
+	// where columns are skewed a copy with their normal scores. The ratings weigh them.
 	NormalizeAuto     Normalization = "auto"
 	NormalizeNone     Normalization = "none"
 	NormalizeUnit     Normalization = "unit"
@@ -78,12 +79,13 @@ const (
 	LearnedGraph Refinement = "learned-graph" // smooth over a graph that the scores shape
 	Transform    Refinement = "transform"     // straighten skewed ratings
 	Robust       Refinement = "robust"        // discount outliers
+	OwnRating    Refinement = "own-rating"    // keep a rated item's score near its rating
 	Sharing      Refinement = "sharing"       // let related columns help each other
 )
 
 // Refinements lists the refinements.
 func Refinements() []Refinement {
-	return []Refinement{ViewWeights, Leading, PlainGraph, LearnedGraph, Transform, Robust, Sharing}
+	return []Refinement{ViewWeights, Leading, PlainGraph, LearnedGraph, Transform, Robust, OwnRating, Sharing}
 }
 
 func (s Settings) uses(refinement Refinement) bool {

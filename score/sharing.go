@@ -1,11 +1,14 @@
 package score
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"facefold/internal/linalg"
 	"facefold/internal/seq"
@@ -16,7 +19,7 @@ import (
 )
 
 // FitTogether learns from several columns of ratings, and returns a fit for
-// each. Under [Auto], each is learned alone and then again with the others'
+// each. Under [Auto], each is learned alone and then again with the most related others'
 // scores as extra features, and keeps whichever predicts better.
 func (it *Items) FitTogether(ctx context.Context, columns ...Ratings) ([]*Fit, error) {
 	if len(columns) == 0 {
@@ -69,6 +72,7 @@ type auxiliaryTask struct {
 	*Fit
 	regressor *gp.Regressor // for new items
 	features  matrix.F32    // of the collection
+	missed    []float64     // see residualsByItem
 }
 
 // newAuxiliaryTask gives the rated items their held-out predictions, or they would look better known than the rest.
@@ -91,10 +95,40 @@ func newAuxiliaryTask(ctx context.Context, f *Fit) (auxiliaryTask, error) {
 	regressor.AddConstants(center)
 	linalg.Scale(scale, regressor.Weights.Data)
 	linalg.Scale(scale, means.Data)
-	return auxiliaryTask{f, regressor, matrix.Convert[float32](means)}, nil
+	regressor.Trend = seq.Map(posterior.Trend, func(slope float64) float64 { return scale * slope })
+	return auxiliaryTask{f, regressor, matrix.Convert[float32](means), f.residualsByItem()}, nil
 }
 
-func fitWithTasks(ctx context.Context, alone *Fit, tasks []auxiliaryTask) (*Fit, error) {
+// residualsByItem returns the held-out residuals over their RMS, and 0 for the unrated. It is nil for classes.
+func (f *Fit) residualsByItem() []float64 {
+	if f.fit.HeldOut == nil {
+		return nil
+	}
+	residuals, byItem := f.residuals(), make([]float64, f.items.Len())
+	rms := stats.RMS(residuals) + math.SmallestNonzeroFloat32
+	for i, item := range f.fit.Observations.Items {
+		byItem[item] = residuals[i] / rms
+	}
+	return byItem
+}
+
+func (f *Fit) residuals() []float64 { return stats.Minus(f.fit.Observations.Y.Col(0), f.fit.HeldOut) }
+
+// mostRelated keeps a few tasks, so that the time grows only in step with the number of columns.
+func mostRelated(tasks []auxiliaryTask, count int, relation func(auxiliaryTask) float64) []auxiliaryTask {
+	relations := seq.Map(tasks, relation)
+	order := seq.Order(len(tasks), func(a, b int) int { return cmp.Compare(relations[b], relations[a]) })
+	return seq.At(tasks, seq.Distinct(order[:min(count, len(order))]))
+}
+
+func fitWithTasks(ctx context.Context, alone *Fit, all []auxiliaryTask) (*Fit, error) {
+	const mostTasks = 3
+	o := alone.fit.Observations
+	targets := o.Y.Clone()
+	linalg.AddToRows(targets, -1, linalg.ColumnMeans(targets))
+	tasks := mostRelated(all, mostTasks, func(task auxiliaryTask) float64 {
+		return floats.Norm(linalg.TMul(targets, matrix.Convert[float64](task.features.Gather(o.Items))).Data, 2)
+	})
 	wider := *alone.items
 	wider.collection.Features = wider.collection.With(preprocess.AuxiliaryTask, seq.Map(tasks, func(task auxiliaryTask) matrix.F32 { return task.features })...)
 	best, err := wider.fitAlone(ctx, alone.ratings)
@@ -106,7 +140,7 @@ func fitWithTasks(ctx context.Context, alone *Fit, tasks []auxiliaryTask) (*Fit,
 		best = alone
 	}
 	if best.fit.HeldOut != nil {
-		best.shift, err = shareResiduals(best, tasks)
+		best.shift, err = shareResiduals(best, all)
 	}
 	return best, err
 }
@@ -122,21 +156,16 @@ func (f *Fit) heldOutError() float64 {
 // shareResiduals regresses this column's held-out residuals on the others', and returns each
 // item's predicted residual. What the features miss about an item, another column's rating of it may show.
 func shareResiduals(f *Fit, tasks []auxiliaryTask) ([]float64, error) {
-	const penalty = 8 // with this many items in common, half of a relation is believed
-	residualsOf := func(f *Fit) []float64 { return stats.Minus(f.fit.Observations.Y.Col(0), f.fit.HeldOut) }
-	others := matrix.New[float64](f.items.Len(), len(tasks))
-	for t, task := range tasks {
-		if task.fit.HeldOut == nil {
-			continue
-		}
-		residuals := residualsOf(task.Fit)
-		rms := stats.RMS(residuals) + math.SmallestNonzeroFloat32
-		for i, item := range task.fit.Observations.Items {
-			others.Set(item, t, residuals[i]/rms)
-		}
+	const penalty, mostTasks = 8, 8 // with this many items in common, half of a relation is believed
+	rated, residuals := f.fit.Observations.Items, f.residuals()
+	tasks = mostRelated(seq.Filter(tasks, func(task auxiliaryTask) bool { return task.missed != nil }), mostTasks, func(task auxiliaryTask) float64 {
+		return math.Abs(linalg.Dot(seq.At(task.missed, rated), residuals))
+	})
+	if len(tasks) == 0 {
+		return nil, nil
 	}
-	rated := f.fit.Observations.Items
-	weights, _, err := stats.Ridge(others.Gather(rated), residualsOf(f), slices.Repeat([]float64{penalty}, len(tasks)))
+	others := matrix.Beside(seq.Map(tasks, func(task auxiliaryTask) matrix.F64 { return matrix.Column(task.missed) })...)
+	weights, _, err := stats.Ridge(others.Gather(rated), residuals, slices.Repeat([]float64{penalty}, len(tasks)))
 	if err != nil {
 		return nil, err
 	}

@@ -2,13 +2,18 @@ package score
 
 import (
 	"context"
+	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"facefold/internal/linalg"
 	"facefold/internal/parallel"
 	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/score/internal/gp"
+	"facefold/score/internal/stats"
 )
 
 // Suggest returns up to count items to rate, best first, while there are no
@@ -20,6 +25,51 @@ func (it *Items) Suggest(ctx context.Context, count int, rated, avoid []int) ([]
 // Suggest returns up to count unrated items to rate next, best first, and none of those to avoid.
 func (f *Fit) Suggest(ctx context.Context, count int, avoid []int) ([]int, error) {
 	return f.items.suggest(ctx, count, f.fit.Observations.Items, avoid, f.predictor.Regressor)
+}
+
+// SuggestPairs returns up to count pairs to compare, while there are too few comparisons to fit.
+func (it *Items) SuggestPairs(ctx context.Context, count int) ([][2]int, error) {
+	return it.suggestPairs(ctx, count, nil, nil)
+}
+
+// SuggestPairs returns up to count pairs to compare next, best first. No item is in two.
+func (f *Fit) SuggestPairs(ctx context.Context, count int) ([][2]int, error) {
+	return f.items.suggestPairs(ctx, count, f.fit.Seen.Items, f)
+}
+
+// suggestPairs takes the items most worth rating, and gives each the rival against which the outcome would teach most:
+// their difference is uncertain, and neither is sure to win.
+func (it *Items) suggestPairs(ctx context.Context, count int, seen []int, f *Fit) (pairs [][2]int, err error) {
+	const rivals = 40
+	var r *gp.Regressor
+	if f != nil {
+		r = f.predictor.Regressor
+	}
+	if it.Len()-len(seen) < 2*count {
+		seen = nil
+	}
+	items, err := it.suggest(ctx, 2*count, seen, nil, r)
+	if err != nil || len(items) < 2 {
+		return nil, err
+	}
+	scores := make([]float64, len(items))
+	if f != nil {
+		estimates, err := f.EstimatesOf(ctx, items)
+		if err != nil {
+			return nil, err
+		}
+		scores = seq.Map(estimates, func(e Estimate) float64 { return e.Score })
+	}
+	x, variance := it.collection.PCAScores, stat.Variance(scores, nil)+math.SmallestNonzeroFloat32
+	for left := seq.UpTo(len(items)); len(left) > 1; {
+		first := left[0]
+		best := 1 + floats.MaxIdx(seq.Map(left[1:min(len(left), 1+rivals)], func(other int) float64 {
+			return math.Log(float64(linalg.SquaredDistance(x.Row(items[first]), x.Row(items[other])))) - stats.Square(scores[first]-scores[other])/variance/2
+		}))
+		pairs = append(pairs, [2]int{items[first], items[left[best]]})
+		left = slices.Delete(left, best, best+1)[1:]
+	}
+	return pairs, nil
 }
 
 // suggest is active learning by variance reduction (Cohn 1996) in a random pool.

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/stat"
-
 	"facefold/internal/seq"
 	"facefold/score/internal/likelihood"
 	"facefold/score/internal/stats"
@@ -33,6 +31,8 @@ type Summary struct {
 	Discounted int `json:"discounted"`
 	// Duplicates counts the rated items that are copies of other rated items.
 	Duplicates int `json:"duplicates"`
+	// Lookalikes counts the rated items that were left out together with an earlier one, for lying unusually close to it.
+	Lookalikes int `json:"lookalikes"`
 	// LearnedGraph is set if unrated items took part through it, and Helped if other columns' scores did.
 	LearnedGraph bool `json:"learned_graph"`
 	Helped       bool `json:"helped"`
@@ -51,6 +51,8 @@ type Accuracy struct {
 	// ExpectedPC is the correlation to expect over all the items. It is below PC
 	// where the rated items are more varied than the rest, as suggested ones are.
 	ExpectedPC float64 `json:"expected_pc"`
+	// Unlike is set if the rated items are no fair sample of the rest. None of these figures then holds for those.
+	Unlike bool `json:"unlike"`
 	// Useful is false if the ratings predict no better than their mean, allowing for chance.
 	Useful bool `json:"useful"`
 }
@@ -63,8 +65,8 @@ type ClassAccuracy = likelihood.ClassAccuracy
 // agreement: Single is ICC(2,1), for one rating, and Mean is ICC(2,k), for an item's mean.
 type Agreement = likelihood.Agreement
 
-func (it *Items) summarize(ctx context.Context, name string, fit likelihood.Fit, copies []int) (s Summary, err error) {
-	s = Summary{
+func (it *Items) summarize(name string, fit likelihood.Fit, copies []int) Summary {
+	s := Summary{
 		Name: name, Method: Method(fit.Prior.Method.Traits().Name), Parameters: Parameters{ViewWeights: fit.Prior.ViewWeights},
 		Items: it.Len(), Rated: len(copies), Duplicates: len(copies) - len(seq.Distinct(copies)),
 		Classes: fit.Classes, Pairs: fit.PairsRight, Agreement: fit.Agreement, Transform: fit.Warp.Name(), Discounted: fit.Outliers(),
@@ -80,9 +82,8 @@ func (it *Items) summarize(ctx context.Context, name string, fit likelihood.Fit,
 	}
 	if fit.Predicted != nil {
 		s.Accuracy = newAccuracy(fit.Given, fit.Predicted, slices.Max(fit.Observations.Groups)+1)
-		s.Accuracy.ExpectedPC, err = it.expectedPC(ctx, fit, s.Accuracy.PC)
 	}
-	return s, err
+	return s
 }
 
 func newAccuracy(given, predicted []float64, groups int) *Accuracy {
@@ -94,28 +95,13 @@ func newAccuracy(given, predicted []float64, groups int) *Accuracy {
 	return a
 }
 
-// expectedPC corrects the correlation for restriction of range (Thorndike's second case):
-// if the rated items were chosen for variety, the scores of the others vary less.
-func (it *Items) expectedPC(ctx context.Context, fit likelihood.Fit, pc float64) (float64, error) {
-	const sampled = 500
-	others := it.collection.SampleExcept(fit.Observations.Items, sampled)
-	if len(others) < fit.Observations.Len()/10+fewestRatings || pc <= 0 {
-		return pc, nil
-	}
-	means, err := fit.Posterior.Means(ctx, it.collection.Features, others)
-	if ratio := stat.StdDev(means.Col(0), nil) / stat.StdDev(fit.Posterior.HeldOut.Col(0), nil); ratio < 1 {
-		pc = pc * ratio / math.Sqrt(1-stats.Square(pc)*(1-stats.Square(ratio)))
-	}
-	return pc, err
-}
-
 // Summary says what was chosen and how well it should do.
 func (f *Fit) Summary() Summary { return f.summary }
 
 // Sentences puts the summary in plain words, the accuracy first.
 func (s Summary) Sentences() []string {
 	if s.Method == Description {
-		return []string{"With no ratings, this is an uncalibrated ranking from the description alone. Rate a few items to calibrate it."}
+		return []string{"This is an uncalibrated ranking from the description alone. To calibrate it, rate at least 3 items, and not all alike."}
 	}
 	var lines []string
 	say := func(when bool, format string, args ...any) {
@@ -128,7 +114,11 @@ func (s Summary) Sentences() []string {
 		say(c.Judged == 0, "With one label a class, accuracy cannot be checked, and the probabilities are not calibrated.")
 		share := float64(c.Right) / float64(max(c.Judged, 1))
 		say(c.Judged > 0, "Leaving each label out in turn, %.0f%% of %d were put in the right class of %d.", 100*share, c.Judged, c.Classes)
-		say(c.Judged > 0 && share <= c.Commonest, "That is no better than always naming the commonest class.")
+		say(c.AUC > 0, "With each class counting the same that is %.0f%%, and the probabilities rank the items with an AUC of %.2f.", 100*c.Balanced, c.AUC)
+		say(c.Judged > 0 && share <= c.Commonest && c.AUC < 0.65, "That is no better than always naming the commonest class.")
+	case a.Unlike:
+		say(true, "The %d rated items are unlike the rest, as when only the better ones are rated, so no accuracy can be promised and the intervals may be too narrow. "+
+			"Rate some of the others; suggest chooses them.", s.Rated)
 	case !a.Useful:
 		say(true, "These %d ratings predict no better than their mean, allowing for chance, so do not rely on the scores. Rate more items, or try other features.", s.Rated)
 	case s.Pairs != nil:
@@ -142,8 +132,9 @@ func (s Summary) Sentences() []string {
 		say(true, "The %d raters agree with an ICC of %.2f for one rating, and %.2f for an item's mean.", a.Raters, a.Single, a.Mean)
 	}
 	say(s.Transform != "", "The ratings are skewed, so their %s was modelled.", s.Transform)
-	say(s.Discounted > 0, "Ratings discounted as likely slips: %d.", s.Discounted)
+	say(s.Discounted > 0, "Ratings so unexpected that they count less for other items: %d.", s.Discounted)
 	say(s.Duplicates > 0, "Rated items that are copies of others, and were left out together with them: %d.", s.Duplicates)
+	say(s.Lookalikes > 0, "Rated items that look much like others, as photos of one person do, and were left out together with them: %d.", s.Lookalikes)
 	say(s.Helped, "Related ratings helped.")
 	say(s.Shortcuts != nil, "For speed at this size, it used %s.", strings.Join(s.Shortcuts, " and "))
 	return lines

@@ -4,6 +4,7 @@ package seq
 import (
 	"cmp"
 	"iter"
+	"math"
 	"slices"
 )
 
@@ -113,4 +114,11 @@ func Once[T any](value T, err error) iter.Seq2[T, error] {
 func Spaced[T any](values []T, count int) []T {
 	count = min(count, len(values))
 	return Tabulate(count, func(i int) T { return values[i*len(values)/count] })
+}
+
+// MidRank returns the share of sorted values below one, with half of those equal to it.
+func MidRank(sorted []float64, value float64) float64 {
+	below, _ := slices.BinarySearch(sorted, value)
+	upTo, _ := slices.BinarySearch(sorted, math.Nextafter(value, math.Inf(1)))
+	return float64(below+upTo) / float64(2*len(sorted))
 }

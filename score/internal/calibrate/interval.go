@@ -16,6 +16,7 @@ type Interval struct {
 	Warp *Warp
 	// ConformalQuantile is the half-width in standard deviations.
 	ConformalQuantile float64
+	Widening          Widening
 	// Noise is a rating's variance, or 0 for an interval of the latent score.
 	Noise float64
 	// Mean and Given describe the ratings, for items of which nothing more is known.
@@ -27,19 +28,24 @@ type Interval struct {
 // stay within. Too few residuals have no such rank, and are taken to be normal.
 // It allows for the hyperparameters having been tuned on these same ratings.
 func ConformalQuantile(z []float64) float64 {
-	const coverage, tuned = 0.9, 2.5
+	const tuned = 2.5
+	return conformalSize(z) * (1 + tuned/float64(len(z)))
+}
+
+func conformalSize(z []float64) float64 {
+	const coverage = 0.9
 	n, sizes := float64(len(z)), slices.Sorted(slices.Values(seq.Map(z, math.Abs)))
 	rank := int(math.Ceil(coverage * (n + 1)))
 	size := sizes[min(rank, len(z))-1]
 	if rank > len(z) {
 		size = max(size, distuv.StudentsT{Sigma: stats.RMS(z), Nu: n - 1}.Quantile((1+coverage)/2))
 	}
-	return size * (1 + tuned/n)
+	return size
 }
 
 // Estimate implements [Link].
 func (l Interval) Estimate(means []float64, variance float64, support Support) Estimate {
-	half, back := l.ConformalQuantile*math.Sqrt(variance+l.Noise), l.Warp.Inverse
+	half, back := l.ConformalQuantile*l.Widening.At(means[0])*math.Sqrt(variance+l.Noise), l.Warp.Inverse
 	score, low, high := back(means[0]), back(means[0]-half), back(means[0]+half)
 	if support == Unreached {
 		score = l.Mean
@@ -51,7 +57,19 @@ func (l Interval) Estimate(means []float64, variance float64, support Support) E
 		low = max(min(low, l.Given.Min, score-span/4), l.Given.Min-2*span)
 		high = min(max(high, l.Given.Max, score+span/4), l.Given.Max+2*span)
 	}
-	return Estimate{Score: l.Scale.Clamp(score), Low: l.Scale.Clamp(low), High: l.Scale.Clamp(high), Support: support}
+	return l.onScale(Estimate{Score: score, Low: low, High: high, Support: support})
+}
+
+func (l Interval) onScale(e Estimate) Estimate {
+	e.Score = l.Scale.Squeeze(e.Score)
+	e.Low, e.High = min(l.Scale.Clamp(e.Low), e.Score), max(l.Scale.Clamp(e.High), e.Score)
+	return e
+}
+
+// withMargin returns an estimate with an interval of another width.
+func (l Interval) withMargin(e Estimate, margin float64) Estimate {
+	e.Low, e.High = l.Scale.Clamp(e.Score-margin), l.Scale.Clamp(e.Score+margin)
+	return e
 }
 
 // HasIntervals implements [Link].

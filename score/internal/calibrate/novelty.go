@@ -2,6 +2,8 @@ package calibrate
 
 import (
 	"context"
+	"math"
+	"slices"
 
 	"facefold/internal/linalg"
 	"facefold/internal/seq"
@@ -14,42 +16,65 @@ import (
 
 // NoveltyDetector finds the items that are far from all the rated ones, where held-out errors say nothing.
 type NoveltyDetector struct {
-	Rated matrix.F32 // their PCA scores
-	Limit float64    // on the squared distance to the nearest
+	Rated     matrix.F32 // their PCA scores
+	Neighbors int
+	Limit     float64 // on the mean squared distance to so many nearest
 }
 
-// NewNoveltyDetector sets the limit from the distances between the rated groups.
+// NewNoveltyDetector sets the limit at the loneliest of the rated items, each without its own group.
 func NewNoveltyDetector(ctx context.Context, in gp.Inputs, o gp.Observations) (*NoveltyDetector, error) {
-	const margin, leastLimit = 2.5, 0.25 // the views have a total variance of 1
+	const nearest, mostOfGroup = 3, 8
+	const leastLimit = 0.1 // the views have a total variance of 1
 	groups := in.ShuffledGroups(o)
-	oneOfEach := in.Gather(seq.Tabulate(min(len(groups), gp.MostLandmarks), func(g int) int { return o.Items[groups[g][0]] }))
-	lists, err := neighbors.All(ctx, oneOfEach.PCAScores, 1, neighbors.Options{Search: neighbors.Exact})
+	rows := slices.Concat(seq.Map(groups, func(members []int) []int { return members[:min(len(members), mostOfGroup)] })...)
+	some := o.Subset(rows[:min(len(rows), gp.MostLandmarks)])
+	f, k, largest := in.Gather(some.Items), min(nearest, len(groups)-1), len(slices.MaxFunc(groups, func(a, b []int) int { return len(a) - len(b) }))
+	lists, err := neighbors.All(ctx, f.PCAScores, min(k+min(largest, mostOfGroup)-1, some.Len()-1), neighbors.Options{Search: neighbors.Exact})
 	if err != nil {
 		return nil, err
 	}
+	outside := neighbors.Lists{K: k}
+	for i, group := range some.Groups {
+		index, distances := lists.Row(i)
+		others := seq.Where(lists.K, func(j int) bool { return some.Groups[index[j]] != group })[:k]
+		outside.Index, outside.SquaredDistance = append(outside.Index, seq.At(index, others)...), append(outside.SquaredDistance, seq.At(distances, others)...)
+	}
+	// The loneliest of a few may be quite ordinary, and one stray must not hide all that are like it.
+	logs := seq.Map(fullDistances(f, outside), func(distance float64) float64 { return math.Log(distance + leastLimit/10) })
+	median := stats.Quantile(0.5, logs)
+	sd := stats.TrimmedSD(seq.Map(logs, func(value float64) float64 { return value - median }))
+	fewness := 1 + 7/float64(len(groups))
+	limit := math.Exp(stats.Clamp(stats.Quantile(0.995, logs), median+2*fewness*sd, median+4.5*fewness*sd))
 	rated := in.PCAScores.Gather(in.Landmarks(o, min(o.Len(), gp.MostExactRatings)))
-	return &NoveltyDetector{rated, max(margin*stats.Quantile(0.95, fullDistances(oneOfEach, lists)), leastLimit)}, nil
+	return &NoveltyDetector{rated, k, max(limit, leastLimit)}, nil
 }
 
-// fullDistances adds each row's PCA reconstruction error to its distance among the components.
+// fullDistances adds each row's PCA reconstruction error to its mean squared distance among the components.
 func fullDistances(f preprocess.Features, nearest neighbors.Lists) []float64 {
 	residual := make([]float64, f.Len())
 	for _, view := range f.Of(preprocess.ScaledView) {
 		linalg.Axpy(1, linalg.SquaredNorms(view), residual)
 	}
 	linalg.Axpy(-1, linalg.SquaredNorms(f.PCAScores), residual)
-	return seq.Tabulate(f.Len(), func(i int) float64 { return float64(nearest.SquaredDistance[i]) + max(residual[i], 0) })
+	return seq.Tabulate(f.Len(), func(i int) float64 {
+		_, distances := nearest.Row(i)
+		total := max(residual[i], 0)
+		for _, distance := range distances {
+			total += float64(distance) / float64(nearest.K)
+		}
+		return total
+	})
 }
 
-// detect marks the novel rows. A nil detector marks none.
-func (d *NoveltyDetector) detect(ctx context.Context, f preprocess.Features) ([]bool, error) {
+// Detect marks the novel rows. A nil detector marks none.
+func (d *NoveltyDetector) Detect(ctx context.Context, f preprocess.Features) ([]bool, error) {
 	if d == nil {
 		return make([]bool, f.Len()), nil
 	}
-	lists, err := neighbors.Query(ctx, d.Rated, f.PCAScores, 1)
+	lists, err := neighbors.Query(ctx, d.Rated, f.PCAScores, min(d.Neighbors, d.Rated.Rows))
 	if err != nil {
 		return nil, err
 	}
 	distances := fullDistances(f, lists)
-	return seq.Tabulate(f.Len(), func(i int) bool { return distances[i] > d.Limit && lists.SquaredDistance[i] > 0 }), nil
+	return seq.Tabulate(f.Len(), func(i int) bool { return distances[i] > d.Limit && lists.SquaredDistance[i*lists.K] > 0 }), nil
 }

@@ -57,6 +57,7 @@ type Predictor struct {
 	Regressor   *gp.Regressor
 	Correction  *Correction      // may be nil
 	Novelty     *NoveltyDetector // may be nil
+	Own         *OwnRatings      // may be nil
 	Link        Link
 }
 
@@ -79,14 +80,22 @@ func (p Predictor) Predict(ctx context.Context, f preprocess.Features, shift []f
 	if err != nil {
 		return nil, err
 	}
-	novel, err := p.Novelty.detect(ctx, f)
+	novel, err := p.Novelty.Detect(ctx, f)
 	if err != nil {
 		return nil, err
 	}
 	p.Correction.apply(f, prediction.Means)
 	return seq.Tabulate(f.Len(), func(i int) Estimate {
 		means, support := prediction.Means.Row(i), Supported
-		if shift != nil {
+		if row, rated := p.Own.find(f, i); rated {
+			e := p.Link.Estimate(p.Own.Means.Row(row), prediction.Variance[i], Supported)
+			if link, ok := p.Link.(interface {
+				withMargin(Estimate, float64) Estimate
+			}); ok && intervals && p.Own.Margins[row] > 0 {
+				e = link.withMargin(e, p.Own.Margins[row])
+			}
+			return e
+		} else if shift != nil {
 			means[0] += shift[f.Items[i]]
 		}
 		if prediction.Unreached != nil && prediction.Unreached[i] {

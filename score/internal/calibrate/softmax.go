@@ -9,6 +9,7 @@ import (
 	"facefold/internal/linalg"
 	"facefold/internal/seq"
 	"facefold/matrix"
+	"facefold/score/internal/gp"
 	"facefold/score/internal/stats"
 )
 
@@ -44,20 +45,27 @@ func (l Softmax) Estimate(means []float64, _ float64, support Support) Estimate 
 // HasIntervals implements [Link].
 func (Softmax) HasIntervals() bool { return false }
 
-// InverseTemperature minimises the held-out log loss (Guo et al. 2017). The
+// Labels returns each observation's class, and the observations that can be judged because another group has their class.
+func Labels(o gp.Observations) (labels, judged []int) {
+	labels = seq.Tabulate(o.Len(), func(i int) int { return floats.MaxIdx(o.Y.Row(i)) })
+	_, byClass := seq.Group(labels)
+	return labels, slices.Concat(seq.Filter(byClass, func(members []int) bool { return len(seq.Distinct(seq.At(o.Groups, members))) > 1 })...)
+}
+
+// InverseTemperature minimises the held-out log loss, and also returns it (Guo et al. 2017). The
 // labels are smoothed by one case, so that a perfect record does not mean certainty.
-func InverseTemperature(heldOut matrix.F64, labels []int) float64 {
+func InverseTemperature(heldOut matrix.F64, labels []int) (inverse, logLoss float64) {
 	const withoutLabels = 4
 	if len(labels) == 0 {
-		return withoutLabels
+		return withoutLabels, 0
 	}
 	smoothing := 1 / float64(len(labels)+1)
-	best, _ := stats.Minimize(func(logarithm float64) (loss float64) {
+	best, least := stats.Minimize(func(logarithm float64) (loss float64) {
 		for i, label := range labels {
 			logits := floats.ScaleTo(make([]float64, heldOut.Cols), math.Exp(logarithm), heldOut.Row(i))
 			loss += floats.LogSumExp(logits) - (1-smoothing)*logits[label] - smoothing*stats.Mean(logits)
 		}
 		return loss
 	}, -2, 8, 10, 4)
-	return math.Exp(best)
+	return math.Exp(best), least
 }

@@ -9,6 +9,7 @@ package gp
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"facefold/internal/seq"
@@ -102,5 +103,10 @@ const (
 // Landmarks returns up to count items: the rated ones, then random others.
 func (in Inputs) Landmarks(o Observations, count int) []int {
 	chosen := seq.At(o.Items, in.Random("landmarks").Perm(o.Len())[:min(count, o.Len())])
-	return slices.Sorted(slices.Values(append(chosen, in.SampleExcept(o.Items, count-len(chosen))...)))
+	chosen = append(chosen, in.SampleExcept(o.Items, count-len(chosen))...)
+	if in.Discrete { // equal rows add nothing
+		_, equal := seq.Group(seq.Map(chosen, func(item int) string { return fmt.Sprint(in.PCAScores.Row(item)) }))
+		chosen = seq.Map(equal, func(members []int) int { return chosen[members[0]] })
+	}
+	return slices.Sorted(slices.Values(chosen))
 }

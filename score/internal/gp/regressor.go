@@ -17,6 +17,7 @@ import (
 type Regressor struct {
 	Basis      Basis
 	Weights    matrix.F64
+	Trend      Trend // is added to the means
 	Base       float64
 	Gain, Loss BlockTriangular
 	Noise      float64 // the variance of a usual rating about its mean
@@ -47,7 +48,7 @@ func (r *Regressor) Predict(ctx context.Context, f preprocess.Features, withVari
 	if err != nil {
 		return Prediction{}, err
 	}
-	p := Prediction{Means: linalg.MulT(b, r.Weights), Unreached: unreached}
+	p := Prediction{Means: r.Trend.addTo(linalg.MulT(b, r.Weights), 1, f), Unreached: unreached}
 	switch {
 	case r.Transductive.Rows > 0 && f.Items != nil:
 		p.Means, p.Variance = r.Transductive.Gather(f.Items), slices.Repeat([]float64{r.TransductiveVariance}, f.Len())
@@ -87,7 +88,8 @@ func (r *Regressor) At(ctx context.Context, in Inputs, items []int) (Marginal, e
 	if err != nil {
 		return Marginal{}, err
 	}
-	m := Marginal{Features: in.Gather(items), Means: linalg.MulT(b, r.Weights).Col(0), gain: r.Gain.Times(b)}
+	m := Marginal{Features: in.Gather(items), gain: r.Gain.Times(b)}
+	m.Means = r.Trend.addTo(linalg.MulT(b, r.Weights), 1, m.Features).Col(0)
 	if r.Loss != nil {
 		m.loss = r.Loss.Times(b)
 	}

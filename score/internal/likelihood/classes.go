@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"facefold/internal/classify"
 	"facefold/internal/linalg"
 	"facefold/internal/seq"
 	"facefold/matrix"
@@ -27,6 +28,9 @@ type ClassAccuracy struct {
 	Judged    int     `json:"judged"`
 	Right     int     `json:"right"`
 	Commonest float64 `json:"commonest"`
+	// Balanced is the mean of the classes' shares put right, and AUC that of their areas under the ROC curve against the rest.
+	Balanced float64 `json:"balanced_accuracy,omitzero"`
+	AUC      float64 `json:"auc,omitzero"`
 }
 
 // Target implements [Likelihood].
@@ -59,17 +63,29 @@ func (c Classes) Fit(ctx context.Context, p Problem) (Fit, error) {
 	if err != nil {
 		return Fit{}, err
 	}
-	heldOut, labels := t.Posterior.HeldOut, seq.Tabulate(o.Len(), func(i int) int { return floats.MaxIdx(o.Y.Row(i)) })
-	// An item can be judged only if another group has its class.
-	_, byClass := seq.Group(labels)
-	judged := slices.Concat(seq.Filter(byClass, func(members []int) bool { return len(seq.Distinct(seq.At(o.Groups, members))) > 1 })...)
+	heldOut := t.Posterior.HeldOut
+	labels, judged := calibrate.Labels(o)
 	right := seq.Filter(judged, func(i int) bool { return floats.MaxIdx(heldOut.Row(i)) == labels[i] })
-	link := calibrate.Softmax{Classes: classes, Shares: linalg.ColumnMeans(o.Y), InverseTemperature: calibrate.InverseTemperature(heldOut.Gather(judged), seq.At(labels, judged))}
+	link := calibrate.Softmax{Classes: classes, Shares: linalg.ColumnMeans(o.Y)}
+	link.InverseTemperature, _ = calibrate.InverseTemperature(heldOut.Gather(judged), seq.At(labels, judged))
+	accuracy := &ClassAccuracy{Classes: len(classes), Judged: len(judged), Right: len(right), Commonest: slices.Max(link.Shares)}
+	if truths := seq.At(labels, judged); len(seq.Distinct(truths)) > 1 {
+		shares := seq.Map(judged, func(i int) []float64 { return link.Estimate(heldOut.Row(i), 0, calibrate.Supported).Probabilities })
+		accuracy.Balanced, accuracy.AUC = classify.BalancedAccuracy(truths, shares), classify.AUC(truths, shares)
+	}
 	// Surprise is the normal deviate that has the same likelihood ratio.
 	review := func(i, record int) Review {
 		expected := link.Estimate(heldOut.Row(i), 0, calibrate.Supported)
 		ratio := expected.Score / max(expected.Probabilities[classOf[record]], 1e-100)
 		return Review{Class: c.Labels[record], ExpectedClass: expected.Class, Surprise: math.Sqrt(2 * math.Log(ratio))}
 	}
-	return Fit{Training: t, Link: link, Review: review, Classes: &ClassAccuracy{len(classes), len(judged), len(right), slices.Max(link.Shares)}}, nil
+	fit := Fit{Training: t, Seen: o, Link: link, Review: review, Classes: accuracy}
+	if p.Own {
+		// However little the features tell, a label is to count as it would with good ones.
+		const sharpness = 4
+		means := ownRows(o.Y, heldOut)
+		linalg.Scale(max((sharpness+math.Log(float64(len(classes))))/link.InverseTemperature, 1), means.Data)
+		fit.Own = calibrate.NewOwnRatings(p.Features, o.Items, means, make([]float64, o.Len()))
+	}
+	return fit, nil
 }

@@ -3,6 +3,7 @@ package likelihood
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -25,7 +26,13 @@ func (Distributions) Target() prior.Target { return prior.AnyTarget }
 
 // Truths implements [Likelihood].
 func (d Distributions) Truths() []Truth {
-	return byItem(d.Items, func(t *Truth) { t.Value, t.Spread = stats.MeanSD(d.Levels, d.tally(*t)) })
+	return byItem(d.Items, func(t *Truth) {
+		tally := d.tally(*t)
+		t.Value, t.Spread = stats.MeanSD(d.Levels, tally)
+		if t.Count = int(min(math.Round(floats.Sum(tally)*float64(t.Count)), math.MaxInt32)); slices.ContainsFunc(d.Counts.Gather(t.Records).Data, func(count float64) bool { return count != math.Round(count) }) {
+			t.Count = 0
+		}
+	})
 }
 
 func (d Distributions) tally(t Truth) []float64 {
@@ -36,17 +43,22 @@ func (d Distributions) tally(t Truth) []float64 {
 func (d Distributions) Fit(ctx context.Context, p Problem) (Fit, error) {
 	n := p.Rated.Len()
 	shares, means, counts, within := matrix.New[float64](n, len(d.Levels)), make([]float64, n), make([]float64, n), 0.0
-	for i, truth := range d.Truths() {
+	truths := d.Truths()
+	for i, truth := range truths {
 		tally := d.tally(truth)
 		linalg.Axpy(1/floats.Sum(tally), tally, shares.Row(i))
-		means[i], counts[i] = truth.Value, max(math.Round(floats.Sum(tally)*float64(len(truth.Records))), 1)
+		means[i], counts[i] = truth.Value, float64(max(truth.Count, 1))
 		within += stats.Square(truth.Spread) / float64(n)
 	}
 	if p.Scale == stats.Unbounded {
 		p.Scale = stats.RangeOf(d.Levels)
 	}
 	_, between := stats.MeanSD(means, nil)
-	fit, err := p.fitGaussian(ctx, Training{Observations: p.observe(matrix.Column(means), noiseOfMeans(stats.Square(between), within, counts)), extra: shares})
+	var repeats sampling
+	if each := stats.Mean(counts); each >= 1.5 {
+		repeats = newSampling(within*each/(each-1), truths, counts)
+	}
+	fit, err := p.fitGaussian(ctx, Training{Observations: p.observe(matrix.Column(means), noiseOfMeans(stats.Square(between), within, counts)), extra: shares}, repeats)
 	if err == nil {
 		fit.Link = calibrate.Distribution{Interval: fit.Link.(calibrate.Interval), Levels: d.Levels}
 	}

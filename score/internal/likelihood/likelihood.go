@@ -34,6 +34,7 @@ type Truth struct {
 	Item    int
 	Value   float64 // the mean rating, or a strength on a logit scale
 	Spread  float64 // the standard deviation of the item's ratings
+	Count   int     // of the item's ratings; 0 where only their shares are known
 	Class   string  // the one given most often
 	Records []int
 }
@@ -43,7 +44,7 @@ func byItem(items []int, complete func(*Truth)) []Truth {
 	_, records := seq.Group(items)
 	truths := make([]Truth, len(records))
 	for i := range truths {
-		truths[i] = Truth{Item: items[records[i][0]], Records: records[i]}
+		truths[i] = Truth{Item: items[records[i][0]], Count: len(records[i]), Records: records[i]}
 		complete(&truths[i])
 	}
 	slices.SortFunc(truths, func(a, b Truth) int { return a.Item - b.Item })
@@ -58,7 +59,7 @@ type Problem struct {
 	Rated gp.Observations
 	Scale stats.Range
 	// The refinements that are switched on.
-	Warp, Robust, LearnedGraph, Extremes bool
+	Warp, Robust, LearnedGraph, Own, Extremes bool
 }
 
 func (p Problem) observe(y matrix.F64, noise []float64) gp.Observations {
@@ -70,6 +71,9 @@ type Fit struct {
 	Training
 	Link       calibrate.Link
 	Correction *calibrate.Correction
+	Own        *calibrate.OwnRatings
+	// Seen has every item that anything was said of, and its group.
+	Seen gp.Observations
 	// HeldOut is each latent score without its group's ratings. Given and Predicted
 	// are the ratings and those scores on the ratings' scale. All are nil for classes.
 	HeldOut, Given, Predicted []float64
@@ -81,6 +85,7 @@ type Fit struct {
 	Classes    *ClassAccuracy
 	PairsRight *float64
 	Warp       *calibrate.Warp
+	sampling   sampling
 }
 
 // Review is a record and what was expected in its place.
@@ -112,7 +117,7 @@ func (t Training) Discounted() gp.Observations {
 
 // train tunes the prior, and conditions it.
 func (p Problem) train(ctx context.Context, t Training) (_ Training, err error) {
-	if t.Prior, err = p.Method.Tune(ctx, p.Collection, t.Discounted()); err != nil {
+	if t.Prior, err = p.Tune(ctx, p.Method, t.Discounted()); err != nil {
 		return t, err
 	}
 	return p.condition(ctx, t)

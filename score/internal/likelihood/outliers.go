@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"facefold/internal/seq"
+	"facefold/score/internal/calibrate"
 	"facefold/score/internal/stats"
 )
 
@@ -24,7 +25,14 @@ func (t Training) surprises(heldOut []float64) []float64 {
 	}
 	meanSD := stats.Mean(seq.Tabulate(len(z), t.predictiveSD))
 	sd := max(stats.TrimmedSD(z), 1.25*step/(OutlierSurprise*meanSD), math.SmallestNonzeroFloat32)
-	return seq.Map(z, func(z float64) float64 { return math.Abs(z) / sd })
+	// Where most ratings are one value, their small errors are no yardstick for the rest.
+	y := t.Observations.Y.Col(0)
+	commonest := stats.Quantile(0.5, y)
+	if rare := seq.Where(len(y), func(i int) bool { return y[i] != commonest }); len(rare) > 2 && 2*len(rare) < len(y) {
+		sd = max(sd, stats.TrimmedSD(seq.At(z, rare)))
+	}
+	widening := calibrate.NewWidening(heldOut, z)
+	return seq.Tabulate(len(z), func(i int) float64 { return math.Abs(z[i]) / (sd * widening.At(heldOut[i])) })
 }
 
 // Outliers counts the discounted observations.

@@ -9,6 +9,7 @@ import (
 	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/score/internal/calibrate"
+	"facefold/score/internal/gp"
 	"facefold/score/internal/prior"
 	"facefold/score/internal/stats"
 )
@@ -31,13 +32,29 @@ func (s Scores) Truths() []Truth {
 // Fit observes each item's mean rating, less its raters' biases.
 func (s Scores) Fit(ctx context.Context, p Problem) (Fit, error) {
 	truths := s.Truths()
-	effects := newRaterEffects(s, truths)
-	counts := seq.Map(truths, func(t Truth) float64 { return float64(len(t.Records)) })
-	noise := noiseOfMeans(effects.variance.item, effects.variance.error, counts)
-	fit, err := p.fitGaussian(ctx, Training{Observations: p.observe(matrix.Column(effects.means), noise)})
+	effects, err := newRaterEffects(ctx, s, truths)
 	if err != nil {
-		return fit, err
+		return Fit{}, err
 	}
+	counts := seq.Map(truths, func(t Truth) float64 { return float64(t.Count) })
+	noise := noiseOfMeans(effects.variance.item, effects.variance.error, counts)
+	var repeats sampling
+	// One person's few repeats say how steady they are, and not that their other ratings may be overruled.
+	if effects.repeated && (len(effects.byRater) > 1 || stats.Mean(counts) >= 1.5) {
+		repeats = newSampling(effects.variance.error, truths, counts)
+	}
+	var fit Fit
+	for round, moved := 0, true; moved; round++ {
+		const rounds = 3
+		fit, err = p.fitGaussian(ctx, Training{Observations: p.observe(matrix.Column(effects.means), noise)}, repeats)
+		if moved = err == nil && round+1 < rounds; moved {
+			moved, err = effects.refine(ctx, fit.Predicted)
+		}
+		if err != nil {
+			return fit, err
+		}
+	}
+	given := stats.RangeOf(s.Values)
 	fit.Agreement, fit.RaterBias = effects.agreement(), map[string]float64{}
 	for rater, records := range effects.byRater {
 		if s.Raters != nil {
@@ -56,7 +73,7 @@ func (s Scores) Fit(ctx context.Context, p Problem) (Fit, error) {
 			review.Expected += variance * precision * (theirs - review.Expected)
 			review.Surprise = math.Abs(review.Rating-bias-review.Expected) / math.Sqrt(variance+within)
 		}
-		review.Expected += bias
+		review.Expected = given.Clamp(review.Expected + bias)
 		return review
 	}
 	return fit, nil
@@ -64,8 +81,8 @@ func (s Scores) Fit(ctx context.Context, p Problem) (Fit, error) {
 
 // fitGaussian learns one number an item: it warps skewed ratings, discounts
 // outliers, corrects the scores, and calibrates their intervals.
-func (p Problem) fitGaussian(ctx context.Context, t Training) (fit Fit, err error) {
-	fit.Given = t.Observations.Y.Col(0)
+func (p Problem) fitGaussian(ctx context.Context, t Training, repeats sampling) (fit Fit, err error) {
+	fit.Given, fit.sampling = t.Observations.Y.Col(0), repeats
 	if t, fit.Warp, err = p.trainWarped(ctx, t); err != nil {
 		return fit, err
 	}
@@ -80,8 +97,11 @@ func (p Problem) fitGaussian(ctx context.Context, t Training) (fit Fit, err erro
 	if err != nil {
 		return fit, err
 	}
-	fit.Training, fit.Predicted = t, seq.Map(fit.HeldOut, fit.Warp.Inverse)
-	fit.Link = p.interval(t, fit.Warp, calibrate.ConformalQuantile(t.standardized(fit.HeldOut)))
+	fit.Training, fit.Seen = t, t.Observations
+	if p.calibrateScores(&fit); p.Own {
+		means, margins := fit.ownScores()
+		fit.Own = calibrate.NewOwnRatings(p.Features, t.Observations.Items, means, margins)
+	}
 	surprises := t.surprises(fit.HeldOut)
 	fit.Review = func(i, _ int) Review {
 		return Review{Rating: fit.Given[i], Expected: p.Scale.Clamp(fit.Predicted[i]), Surprise: surprises[i]}
@@ -89,9 +109,17 @@ func (p Problem) fitGaussian(ctx context.Context, t Training) (fit Fit, err erro
 	return fit, nil
 }
 
+// calibrateScores fits the intervals to the held-out scores.
+func (p Problem) calibrateScores(fit *Fit) {
+	z := fit.standardized(fit.HeldOut)
+	link := p.interval(fit.Training, fit.Warp, calibrate.ConformalQuantile(z))
+	link.Widening = calibrate.NewWidening(fit.HeldOut, z)
+	fit.Link, fit.Predicted = link, seq.Map(fit.HeldOut, fit.Warp.Inverse)
+}
+
 // trainWarped trains on the ratings, or on a warp of them if that predicts better.
 func (p Problem) trainWarped(ctx context.Context, t Training) (_ Training, warp *calibrate.Warp, err error) {
-	if t.Prior, err = p.Method.Tune(ctx, p.Collection, t.Observations); err != nil {
+	if t.Prior, err = p.Tune(ctx, p.Method, t.Observations); err != nil {
 		return t, nil, err
 	}
 	if warp, err = p.chooseWarp(ctx, t); err != nil {
@@ -116,6 +144,9 @@ func (p Problem) chooseWarp(ctx context.Context, t Training) (*calibrate.Warp, e
 	skew := stat.Skew(y, nil)
 	if !p.Warp || len(y) < fewest || len(seq.Distinct(y)) < fewestLevels || !(math.Abs(skew) > leastSkew) {
 		return nil, nil
+	}
+	if trended, ok := t.Prior.Prior.(gp.Trended); ok { // its slope suits one column only
+		t.Prior.Prior = trended.Prior
 	}
 	warps := candidateWarps(stats.RangeOf(t.Observations.Y.Data), math.Copysign(stat.StdDev(y, nil), skew))
 	columns := seq.Map(warps, func(warp *calibrate.Warp) matrix.F64 { return matrix.Column(seq.Map(y, warp.Apply)) })

@@ -23,9 +23,11 @@ type Model[Summary any] struct {
 func Write[Summary any](w io.Writer, m Model[Summary]) error {
 	p := m.Preprocessor
 	return format.Write(w, file[Summary]{m.Source, &space{
-		Views:   seq.Map(p.Views, func(v preprocess.ViewShape) view { return view{v.Columns, v.Unit, span(v.Lengths)} }),
-		Scalers: seq.Map(p.Scalers, func(s preprocess.Scaler) scaler { return scaler(s) }),
-		Axes:    seq.Map(p.Axes, func(a preprocess.Projection) axis { return axis(a) }),
+		Views: seq.Map(p.Views, func(v preprocess.ViewShape) view { return view{v.Columns, v.Unit, span(v.Lengths)} }),
+		Scalers: seq.Map(p.Scalers, func(s preprocess.Scaler) scaler {
+			return scaler{s.View, s.Unit, seq.Map(s.Bends, func(b preprocess.Bend) bend { return bend{b.Column, curve(b.Curve)} }), s.Center, s.Scale}
+		}),
+		Axes: seq.Map(p.Axes, func(a preprocess.Projection) axis { return axis(a) }),
 
 		Directions: p.Components, LeadingScale: p.LeadingScale,
 	}, seq.Map(m.Predictors, storePredictor), m.Summaries})
@@ -45,8 +47,11 @@ func Read[Summary any](r io.Reader) (Model[Summary], error) {
 		Views: seq.Map(s.Views, func(v view) preprocess.ViewShape {
 			return preprocess.ViewShape{Columns: v.Columns, Unit: v.Unit, Lengths: stats.Range(v.Lengths)}
 		}),
-		Scalers: seq.Map(s.Scalers, func(s scaler) preprocess.Scaler { return preprocess.Scaler(s) }),
-		Axes:    seq.Map(s.Axes, func(a axis) preprocess.Projection { return preprocess.Projection(a) }),
+		Scalers: seq.Map(s.Scalers, func(s scaler) preprocess.Scaler {
+			bends := seq.Map(s.Bends, func(b bend) preprocess.Bend { return preprocess.Bend{Column: b.Column, Curve: stats.Curve(b.curve)} })
+			return preprocess.Scaler{View: s.View, Unit: s.Unit, Bends: bends, Center: s.Center, Scale: s.Scale}
+		}),
+		Axes: seq.Map(s.Axes, func(a axis) preprocess.Projection { return preprocess.Projection(a) }),
 
 		Components: s.Directions, LeadingScale: s.LeadingScale,
 	}, seq.Map(f.Outputs, output.load), f.Summaries}, nil
@@ -57,6 +62,9 @@ func storePredictor(p calibrate.Predictor) output {
 	o := output{
 		Helpers: seq.Map(p.Auxiliaries, storeMeans), Regressor: &regressor{storeMeans(r), r.Base, r.Gain, r.Loss, r.Noise},
 		Refinement: (*refinement)(p.Correction), Territory: (*territory)(p.Novelty),
+	}
+	if p.Own != nil && p.Own.Rows != nil {
+		o.Own = &own{p.Own.Means, p.Own.Margins, p.Own.Keys, p.Own.Rows}
 	}
 	switch link := p.Link.(type) {
 	case calibrate.Softmax:
@@ -72,6 +80,7 @@ func storePredictor(p calibrate.Predictor) output {
 
 func (o *output) storeInterval(link calibrate.Interval) {
 	o.Reach, o.Latent, o.Mean, o.Given = link.ConformalQuantile, link.Noise == 0, link.Mean, span(link.Given)
+	o.Widening = curve(link.Widening)
 	if link.Scale != stats.Unbounded {
 		o.Scale = (*span)(&link.Scale)
 	}
@@ -81,7 +90,7 @@ func (o *output) storeInterval(link calibrate.Interval) {
 }
 
 func storeMeans(r *gp.Regressor) helper {
-	h := helper{Weights: r.Weights}
+	h := helper{Weights: r.Weights, Trend: r.Trend}
 	switch b := r.Basis.(type) {
 	case *gp.KernelBasis:
 		h.Basis.Kernel = (*kernel)(b)
@@ -92,7 +101,7 @@ func storeMeans(r *gp.Regressor) helper {
 }
 
 func (h helper) load() *gp.Regressor {
-	r := &gp.Regressor{Basis: gp.LinearBasis{}, Weights: h.Weights}
+	r := &gp.Regressor{Basis: gp.LinearBasis{}, Weights: h.Weights, Trend: h.Trend}
 	if h.Basis.Kernel != nil {
 		r.Basis = (*gp.KernelBasis)(h.Basis.Kernel)
 	} else if n := h.Basis.Nodes; n != nil {
@@ -104,15 +113,23 @@ func (h helper) load() *gp.Regressor {
 func (o output) load() calibrate.Predictor {
 	r := o.Regressor.load()
 	r.Base, r.Gain, r.Loss, r.Noise = o.Regressor.Base, o.Regressor.Gain, o.Regressor.Loss, o.Regressor.Noise
-	return calibrate.Predictor{
+	p := calibrate.Predictor{
 		Auxiliaries: seq.Map(o.Helpers, helper.load), Regressor: r, Link: o.link(),
 		Correction: (*calibrate.Correction)(o.Refinement), Novelty: (*calibrate.NoveltyDetector)(o.Territory),
 	}
+	if p.Novelty != nil {
+		p.Novelty.Neighbors = max(p.Novelty.Neighbors, 1)
+	}
+	if o.Own != nil {
+		p.Own = &calibrate.OwnRatings{Means: o.Own.Means, Margins: o.Own.Margins, Keys: o.Own.Keys, Rows: o.Own.Rows}
+	}
+	return p
 }
 
 func (o output) link() calibrate.Link {
 	interval := calibrate.Interval{
-		ConformalQuantile: o.Reach, Noise: o.Regressor.Noise * stats.Indicator(!o.Latent), Mean: o.Mean, Given: stats.Range(o.Given), Scale: stats.Unbounded,
+		ConformalQuantile: o.Reach, Widening: calibrate.Widening(o.Widening),
+		Noise: o.Regressor.Noise * stats.Indicator(!o.Latent), Mean: o.Mean, Given: stats.Range(o.Given), Scale: stats.Unbounded,
 	}
 	if o.Scale != nil {
 		interval.Scale = stats.Range(*o.Scale)

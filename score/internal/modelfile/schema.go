@@ -1,6 +1,6 @@
 // Package modelfile is the stored form of a model. The keys below are the
 // format, and never change within a version; the types in memory are free to.
-// A new version gets a schema of its own, and a migration from this one.
+// Version 2 only adds keys, which are marked, so one schema reads both.
 package modelfile
 
 import (
@@ -13,7 +13,7 @@ import (
 	"facefold/score/internal/preprocess"
 )
 
-var format = stored.Format{Kind: "model", Version: 1}
+var format = stored.Format{Kind: "model", Version: 2}
 
 type file[Summary any] struct {
 	Source    string    `cbor:"source"`
@@ -44,8 +44,19 @@ type view struct {
 type scaler struct {
 	View   int       `cbor:"view"`
 	Unit   bool      `cbor:"unit"`
+	Bends  []bend    `cbor:"bends,omitempty"` // version 2
 	Center []float64 `cbor:"center"`
 	Scale  []float64 `cbor:"scale"`
+}
+
+type bend struct {
+	Column int `cbor:"column"`
+	curve
+}
+
+type curve struct {
+	X []float64 `cbor:"x"`
+	Y []float64 `cbor:"y"`
 }
 
 type axis struct {
@@ -70,11 +81,21 @@ type output struct {
 	Scale      *span       `cbor:"scale,omitempty"`
 	Levels     []float64   `cbor:"levels,omitempty"`
 	Classifier *classifier `cbor:"classifier,omitempty"`
+	Widening   curve       `cbor:"widening,omitzero"` // version 2
+	Own        *own        `cbor:"own,omitempty"`     // version 2
+}
+
+type own struct {
+	Means   matrix.F64 `cbor:"means"`
+	Margins []float64  `cbor:"margins"`
+	Keys    matrix.F32 `cbor:"keys"`
+	Rows    []int      `cbor:"rows"`
 }
 
 type helper struct {
 	Basis   basis      `cbor:"basis"`
 	Weights matrix.F64 `cbor:"weights"`
+	Trend   []float64  `cbor:"trend,omitempty"` // version 2
 }
 
 type regressor struct {
@@ -115,8 +136,9 @@ type refinement struct {
 }
 
 type territory struct {
-	Rated matrix.F32 `cbor:"rated"`
-	Limit float64    `cbor:"limit"`
+	Rated     matrix.F32 `cbor:"rated"`
+	Neighbors int        `cbor:"neighbors"` // version 2; 1 if absent
+	Limit     float64    `cbor:"limit"`
 }
 
 type transform struct {
@@ -143,7 +165,8 @@ func (s *space) valid() bool {
 		return view >= 0 && view < len(s.Views) && s.Views[view].Columns == columns
 	}
 	for b, one := range s.Scalers {
-		if d := s.Directions[b]; !takes(one.View, d.Cols) || len(one.Scale) != d.Cols || len(one.Center) != d.Cols || d.Rows != components {
+		if d := s.Directions[b]; !takes(one.View, d.Cols) || len(one.Scale) != d.Cols || len(one.Center) != d.Cols || d.Rows != components ||
+			slices.ContainsFunc(one.Bends, func(b bend) bool { return b.Column < 0 || b.Column >= d.Cols || len(b.X) == 0 || len(b.X) != len(b.Y) }) {
 			return false
 		}
 	}
@@ -162,6 +185,11 @@ func (s *space) shape() preprocess.Features {
 }
 
 func (h helper) takes(shape preprocess.Features) bool {
+	for b, slope := range h.Trend {
+		if slope != 0 && (b >= len(shape.Blocks) || shape.Blocks[b].X.Cols != 1) || h.Weights.Rows == 0 {
+			return false
+		}
+	}
 	if k := h.Basis.Kernel; k != nil {
 		if len(k.Rates) != len(k.Centers) || len(k.Rates) > len(shape.Blocks) || len(k.Norms) == 0 {
 			return false
@@ -191,7 +219,13 @@ func (s *space) refuses(o output) bool {
 		slices.ContainsFunc(slices.Concat(r.Gain, r.Loss), func(band matrix.F64) bool { return band.Cols > r.Weights.Cols }) ||
 		o.Levels != nil && len(o.Levels) == 0 ||
 		o.Classifier != nil && len(o.Classifier.Shares) != outputs ||
-		o.Territory != nil && o.Territory.Rated.Cols != shape.PCAScores.Cols ||
+		o.Territory != nil && (o.Territory.Rated.Cols != shape.PCAScores.Cols || o.Territory.Neighbors < 0) ||
+		len(o.Widening.X) != len(o.Widening.Y) || o.Own != nil && !o.Own.fits(outputs, shape) ||
 		c != nil && (len(c.Weights) != calibrate.CorrectionTerms || c.Nodes.Rows != len(c.NodeScores)) ||
 		c != nil && c.Nodes.Rows > 0 && (s.LeadingScale <= 0 || c.Nodes.Cols != preprocess.LeadingColumns)
+}
+
+func (o *own) fits(outputs int, shape preprocess.Features) bool {
+	return o.Means.Cols == outputs && len(o.Margins) == o.Means.Rows && len(o.Rows) == o.Keys.Rows && o.Keys.Cols > 0 && o.Keys.Cols <= shape.PCAScores.Cols &&
+		!slices.ContainsFunc(o.Rows, func(row int) bool { return row < 0 || row >= o.Means.Rows })
 }

@@ -35,6 +35,8 @@ type Features struct {
 	PCAScores matrix.F32
 	// Items gives the rows' places in the collection, and is nil for new items.
 	Items []int
+	// Discrete is set if different items can have equal rows.
+	Discrete bool
 }
 
 // Len returns the number of rows.
@@ -56,7 +58,7 @@ func (f Features) With(kind Kind, blocks ...matrix.F32) Features {
 // Gather returns a copy of the listed rows.
 func (f Features) Gather(at []int) Features {
 	blocks := seq.Map(f.Blocks, func(b Block) Block { return Block{b.Kind, b.View, b.X.Gather(at)} })
-	return Features{blocks, f.PCAScores.Gather(at), seq.IfAny(f.Items, at)}
+	return Features{blocks, f.PCAScores.Gather(at), seq.IfAny(f.Items, at), f.Discrete}
 }
 
 // BatchRows is the size of a batch.

@@ -71,7 +71,7 @@ func Learn(views []matrix.View, options Options, sampler stats.Sampler) (*Prepro
 	scalers, variances := make([][]Scaler, len(views)), make([]float64, len(views))
 	parallel.Range(len(views), 1, func(v, _ int) {
 		p.Views[v] = ViewShape{views[v].X.Cols, hasUnitRows(views[v]), stats.RangeOf(rowLengths(views[v].Gather(sample)))}
-		scalers[v], variances[v] = newScalers(v, views[v], options.Scaling, p.Views[v].Unit)
+		scalers[v], variances[v] = newScalers(v, views[v], options.Scaling, p.Views[v].Unit, sample)
 	})
 	if slices.Max(variances) == 0 {
 		return nil, Features{}, errors.New("all the items have the same features, so nothing tells them apart")
@@ -92,7 +92,7 @@ func Learn(views []matrix.View, options Options, sampler stats.Sampler) (*Prepro
 		}
 		p.Axes = append(p.Axes, projection)
 	}
-	all.Items = seq.UpTo(all.Len())
+	all.Items, all.Discrete = seq.UpTo(all.Len()), isDiscrete(views, sample)
 	return p, p.withAxes(all, views), nil
 }
 

@@ -24,41 +24,66 @@ const (
 	Standard Scaling = "standard"
 )
 
-// Scaler turns one view into one block: (row − Center)·Scale, after scaling the row to length 1 if Unit.
+// Scaler turns one view into one block: (row − Center)·Scale, after scaling the row to length 1 if Unit, and bending it.
 type Scaler struct {
 	View          int
 	Unit          bool
+	Bends         []Bend
 	Center, Scale []float64
 }
 
-// newScalers returns one scaler for the view, or two, each giving a total
+// newScalers returns one scaler for the view, or several, each giving a total
 // variance of 1. It also returns the total variance before that.
-func newScalers(index int, view matrix.View, scaling Scaling, unitRows bool) ([]Scaler, float64) {
+func newScalers(index int, view matrix.View, scaling Scaling, unitRows bool, sample []int) ([]Scaler, float64) {
 	plain := Scaler{View: index, Unit: scaling == Unit || scaling == Auto && unitRows}
-	var deviations []float64
-	plain.Center, deviations = plain.moments(view)
+	center, deviations, extremes := plain.moments(view)
+	if scaling != None {
+		if plain.Bends = plain.fences(view, extremes, sample); plain.Bends != nil {
+			center, deviations, _ = plain.moments(view)
+		}
+	}
+	plain.Center, plain.Scale = center, make([]float64, view.X.Cols)
 	varying := seq.Filter(deviations, func(sd float64) bool { return sd > 0 })
-	standard := plain
-	plain.Scale, standard.Scale = make([]float64, view.X.Cols), make([]float64, view.X.Cols)
 	if len(varying) == 0 {
 		return []Scaler{plain}, 0
 	}
 	total := floats.Norm(varying, 2)
-	for j, sd := range deviations {
-		plain.Scale[j] = 1 / total
-		if sd > 0 {
-			standard.Scale[j] = 1 / (sd * math.Sqrt(float64(len(varying))))
-		}
-	}
-	// Small columns may be other units or mere noise, and only the ratings can tell.
-	const widelyDifferent = 10
+	floats.AddConst(1/total, plain.Scale)
+	scalers := []Scaler{plain}
 	switch {
 	case scaling == Standard:
-		return []Scaler{standard}, total * total
-	case scaling == Auto && slices.Max(varying) > widelyDifferent*stats.Quantile(0.25, varying):
-		return []Scaler{standard, plain}, total * total
+		scalers[0] = plain.standardizing(center, deviations)
+	case scaling == Auto && differWidely(varying):
+		scalers = []Scaler{plain.standardizing(center, deviations), plain}
 	}
-	return []Scaler{plain}, total * total
+	if ranks := plain; scaling == Auto {
+		if ranks.Bends = plain.normalScores(view, sample); ranks.Bends != nil {
+			center, deviations, _ = ranks.moments(view)
+			scalers = append(scalers, ranks.standardizing(center, deviations))
+		}
+	}
+	return scalers, total * total
+}
+
+// differWidely tells whether some columns are small. They may be in other units or mere noise, and only the ratings can tell.
+func differWidely(deviations []float64) bool {
+	smallest, usual := 4*slices.Min(deviations), stats.Quantile(0.5, deviations)
+	if len(deviations) > tableColumns { // pixels fade toward a picture's edge, so there a column must stand alone
+		smallest, usual = 10*slices.Min(deviations), stats.Quantile(0.02, deviations)
+	}
+	return slices.Max(deviations) > 10*stats.Quantile(0.25, deviations) || usual > smallest
+}
+
+// standardizing returns the scaler that gives all varying columns one variance.
+func (s Scaler) standardizing(center, deviations []float64) Scaler {
+	varying := float64(floats.Count(func(sd float64) bool { return sd > 0 }, deviations))
+	s.Center, s.Scale = center, make([]float64, len(center))
+	for j, sd := range deviations {
+		if sd > 0 {
+			s.Scale[j] = 1 / (sd * math.Sqrt(varying))
+		}
+	}
+	return s
 }
 
 func rowLengths(view matrix.View) []float64 {
@@ -87,23 +112,32 @@ func (s Scaler) read(view matrix.View, i int, row []float64) {
 	if s.Unit {
 		linalg.Normalize(row)
 	}
+	for _, bend := range s.Bends {
+		row[bend.Column] = bend.At(row[bend.Column])
+	}
 }
 
 // moments sums offsets from the first row, so that a constant column has no variance at all.
-func (s Scaler) moments(view matrix.View) (means, deviations []float64) {
+func (s Scaler) moments(view matrix.View) (means, deviations []float64, extremes []stats.Range) {
 	n, d := float64(view.X.Rows), view.X.Cols
 	first, row, sums, squares := make([]float64, d), make([]float64, d), make([]float64, d), make([]float64, d)
 	s.read(view, 0, first)
+	extremes = seq.Map(first, func(value float64) stats.Range { return stats.Range{Min: value, Max: value} })
 	for i := range view.X.Rows {
 		s.read(view, i, row)
 		for j, value := range row {
 			offset := value - first[j]
 			sums[j] += offset
 			squares[j] += offset * offset
+			if extreme := &extremes[j]; value < extreme.Min {
+				extreme.Min = value
+			} else if value > extreme.Max {
+				extreme.Max = value
+			}
 		}
 	}
 	means = seq.Tabulate(d, func(j int) float64 { return first[j] + sums[j]/n })
-	return means, seq.Tabulate(d, func(j int) float64 { return math.Sqrt(max(squares[j]/n-stats.Square(sums[j]/n), 0)) })
+	return means, seq.Tabulate(d, func(j int) float64 { return math.Sqrt(max(squares[j]/n-stats.Square(sums[j]/n), 0)) }), extremes
 }
 
 func (s Scaler) apply(view matrix.View) matrix.F32 {

@@ -2,12 +2,15 @@ package prior
 
 import (
 	"context"
+	"fmt"
 	"math"
+	"os"
 
 	"gonum.org/v1/gonum/floats"
 
 	"facefold/graph"
 	"facefold/internal/seq"
+	"facefold/score/internal/calibrate"
 	"facefold/score/internal/gp"
 	"facefold/score/internal/preprocess"
 	"facefold/score/internal/stats"
@@ -35,7 +38,7 @@ func (auto) Tune(ctx context.Context, c *Collection, o gp.Observations) (Tuned, 
 		return kernel, err
 	case c.ByHand[GraphWeight] > 0:
 		return c.lapRLSOn(ctx, kernel, rates, o)
-	case c.ByHand.has(GraphWeight) || c.ByHand.has(Width) || !c.TryGraph:
+	case c.ByHand.has(GraphWeight) || c.ByHand.has(Width) || !c.TryGraph || c.Discrete && c.Graph == nil:
 		return kernel, nil
 	case o.OneHot:
 		return c.bestClassifier(ctx, kernel, o)
@@ -95,28 +98,36 @@ func (c *Collection) intrinsicDimension(ctx context.Context, block preprocess.Bl
 	return graph.Dimension(knn.lists), nil
 }
 
-// bestClassifier counts held-out mistakes, since the evidence of one-hot rows
-// is a poor guide. A tie goes to the graph, as with one label a class.
+// bestClassifier compares held-out log losses, since the evidence of one-hot rows is a poor guide.
+// The items' dimension decides while the labels are too few to.
 func (c *Collection) bestClassifier(ctx context.Context, kernel Tuned, o gp.Observations) (Tuned, error) {
 	if modesPerClass*o.Y.Cols > modeCount(o) {
 		return kernel, nil
+	}
+	dimension, err := c.intrinsicDimension(ctx, preprocess.PCAScores)
+	if err != nil {
+		return kernel, err
 	}
 	onGraph, err := c.tuneGraph(ctx, o, preprocess.PCAScores)
 	if err != nil {
 		return kernel, err
 	}
-	sample, mistakes := c.TuningSets(o)[0], [2]float64{}
-	for at, candidate := range []Tuned{kernel, onGraph} {
+	sample := c.TuningSets(o)[0]
+	labels, judged := calibrate.Labels(sample)
+	candidates, losses := []Tuned{onGraph, kernel}, []float64{decisive * stats.Indicator(dimension > mostGraphDimension), 0}
+	if len(judged) > 0 && dimension > manifoldDimension { // where the items form no manifold, the graph must win by more than chance
+		losses[0] += min(0.5+float64(len(judged))/25, decisive)
+	}
+	for at, candidate := range candidates {
 		posterior, err := c.Condition(ctx, candidate, sample)
 		if err != nil {
 			return kernel, err
 		}
-		for i := range sample.Len() {
-			mistakes[at] += stats.Indicator(floats.MaxIdx(posterior.HeldOut.Row(i)) != floats.MaxIdx(sample.Y.Row(i)))
-		}
+		_, loss := calibrate.InverseTemperature(posterior.HeldOut.Gather(judged), seq.At(labels, judged))
+		losses[at] += loss
 	}
-	if mistakes[0] < mistakes[1] {
-		return kernel, nil
+	if os.Getenv("DBG") != "" {
+		fmt.Printf("%.1f", losses)
 	}
-	return onGraph, nil
+	return candidates[floats.MinIdx(losses)], nil
 }

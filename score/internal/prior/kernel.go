@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"facefold/internal/linalg"
 	"facefold/score/internal/gp"
 	"facefold/score/internal/preprocess"
 	"facefold/score/internal/stats"
@@ -25,36 +26,52 @@ func (kernel) Tune(ctx context.Context, c *Collection, o gp.Observations) (Tuned
 // tuneKernel also returns each block's rate.
 func (c *Collection) tuneKernel(ctx context.Context, o gp.Observations) (Tuned, []float64, error) {
 	objective := c.newObjective(c.hyperpriors(), c.TuningSets(o))
+	if leading := len(c.Of(preprocess.ScaledView)); o.OneHot && len(c.Of(preprocess.LeadingComponents)) > 0 {
+		objective.hyperpriors[2+leading] = hyperprior{} // labels look free of noise, and would narrow it to a spike about each
+	}
 	offsets := objective.optimize(ctx, objective.bestStart(), 60)
-	if objective.dropUnfavoured(offsets, c.Blocks) {
+	if objective.dropUnfavoured(offsets, c.Blocks, c.leadingShare()) {
 		offsets = objective.optimize(ctx, offsets, 30)
 	}
 	logEvidence := objective.logEvidence(offsets, nil)
 	// Many ratings can afford a narrower kernel than a small set shows.
 	const largerSetSize = 1500
-	if sets := c.Subsets(o, 2, largerSetSize); sets[0].Len() > 2*gp.TuningSetSize {
+	if sets := c.Subsets(o, 2, largerSetSize); sets[0].Len() > 2*gp.TuningSetSize && !c.Discrete {
 		offsets = c.newObjective(objective.hyperpriors, sets).optimize(ctx, offsets, 10)
 	}
 	exact := objective.prior(offsets)
-	viewRates := exact.Rates[:len(c.Of(preprocess.ScaledView))]
-	tuned := Tuned{
-		Prior: exact, Method: kernel{}, LogEvidence: logEvidence, ViewWeights: c.viewWeights(viewRates),
-		Hyperparameters: Hyperparameters{Width: c.rate(stats.Mean(viewRates)), Noise: exact.Noise},
-	}
-	if o.Len() <= gp.MostExactRatings && !c.Large {
+	tuned := c.tunedKernel(exact, logEvidence)
+	landmarks := c.Landmarks(o, gp.MostLandmarks)
+	if o.Len() <= gp.MostExactRatings && !c.Large && 4*len(landmarks) > o.Len() {
 		return tuned, exact.Rates, ctx.Err()
 	}
-	landmarks := c.Landmarks(o, gp.MostLandmarks)
 	lowRank, err := gp.Nystrom(c.Gather(landmarks), exact.Rates, false)
 	lowRank.Noise, lowRank.RetuneNoise = exact.Noise, !c.ByHand.has(Noise)
 	tuned.Prior, tuned.Shortcuts = lowRank, []string{fmt.Sprintf("%d landmark columns", len(landmarks))}
 	return tuned, exact.Rates, err
 }
 
+// leadingShare is the leading components' share of the variance.
+func (c *Collection) leadingShare() float64 {
+	scores := c.PCAScores.Gather(c.Sample(preprocess.BatchRows))
+	return stats.Mean(linalg.SquaredNorms(scores.Columns(0, min(scores.Cols, preprocess.LeadingColumns))))
+}
+
 // UntunedKernel is the kernel at the centre of its hyperpriors.
 func (c *Collection) UntunedKernel() gp.Exact {
 	objective := c.newObjective(c.hyperpriors(), nil)
 	return objective.prior(make([]float64, len(objective.hyperpriors)))
+}
+
+// Untuned returns [Collection.UntunedKernel] as a candidate beside a tuned prior.
+func (c *Collection) Untuned() Tuned { return c.tunedKernel(c.UntunedKernel(), 0) }
+
+func (c *Collection) tunedKernel(exact gp.Exact, logEvidence float64) Tuned {
+	viewRates := exact.Rates[:len(c.Of(preprocess.ScaledView))]
+	return Tuned{
+		Prior: exact, Method: kernel{}, LogEvidence: logEvidence, ViewWeights: c.viewWeights(viewRates),
+		Hyperparameters: Hyperparameters{Width: c.rate(stats.Mean(viewRates)), Noise: exact.Noise},
+	}
 }
 
 // hyperpriors are on the overall rate, the noise over that rate, and then each block's weight.

@@ -80,6 +80,9 @@ func unreached(components, rated []int) []bool {
 // Duplicates names the set of exact and near copies of each listed item by its first item.
 // In a large collection, a sample of the others shows how close neighbours usually are.
 func (c *Collection) Duplicates(ctx context.Context, items []int) ([]int, error) {
+	if c.Discrete {
+		return items, nil
+	}
 	var knn *knnGraph
 	var err error
 	if c.Len() <= gp.MostNodes || len(items) == c.Len() {

@@ -29,6 +29,17 @@ func RangeOf(values []float64) Range { return Range{slices.Min(values), slices.M
 // Clamp returns the number in the range that is nearest to value.
 func (r Range) Clamp(value float64) float64 { return Clamp(value, r.Min, r.Max) }
 
+// Squeeze brings values into the range as Clamp does, but keeps their order. Only those within a hundredth of its ends move.
+func (r Range) Squeeze(value float64) float64 {
+	margin := (r.Max - r.Min) / 100
+	if over := value - (r.Max - margin); over > 0 {
+		return r.Max - margin*margin/(margin+over)
+	} else if under := r.Min + margin - value; under > 0 {
+		return r.Min + margin*margin/(margin+under)
+	}
+	return value
+}
+
 // Clamp returns the number from low to high that is nearest to value.
 func Clamp(value, low, high float64) float64 { return min(max(value, low), high) }
 

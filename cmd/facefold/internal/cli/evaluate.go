@@ -121,17 +121,19 @@ func (a *app) showEvaluation(f *evaluateFlags, result table.Result, asJSON any, 
 
 func writeEvaluation(w io.Writer, report evaluate.Report) {
 	metrics := report.Measured()
-	fmt.Fprint(w, "method\trated")
+	fmt.Fprint(w, "method\trated\ttested")
 	for _, metric := range metrics {
 		fmt.Fprint(w, "\t", metric)
 	}
 	for _, r := range report.Results {
-		fmt.Fprintf(w, "\n%s\t%d", report.Series(r), r.Rated)
+		fmt.Fprintf(w, "\n%s\t%d\t%d", report.Series(r), r.Rated, r.Items)
 		for _, metric := range metrics {
 			switch spread, ok := r.Metrics[metric]; {
 			case !ok:
 				fmt.Fprint(w, "\t-")
-			case r.Splits > 1:
+			case spread.Low != nil:
+				fmt.Fprintf(w, "\t%#.3g (%#.2g to %#.2g)", spread.Mean, *spread.Low, *spread.High)
+			case spread.SD > 0:
 				fmt.Fprintf(w, "\t%#.4g ±%.2g", spread.Mean, spread.SD)
 			default:
 				fmt.Fprintf(w, "\t%#.4g", spread.Mean)

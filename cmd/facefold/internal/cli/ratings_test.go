@@ -34,7 +34,7 @@ func TestNothingThatAPersonMadeIsReplaced(t *testing.T) {
 	const score = "score photos --ratings ratings.csv "
 	line(t, score+"-o scores.csv --save model").want(t, statusDone)
 	line(t, "suggest photos -o list.csv").want(t, statusDone)
-	write("noted.csv", strings.Replace(content("scores.csv"), ",,", ",,blurred", 1))
+	write("noted.csv", strings.Replace(content("scores.csv"), ",,,,", ",,blurred,,", 1))
 	write("typed.csv", strings.Replace(content("scores.csv"), ",,", ",4,", 1))
 	write("filled.csv", "id\nface000.jpg,3\n")
 	write("photo.png", content("photos/face000.jpg"))
@@ -121,7 +121,11 @@ func TestSeveralFilesAreOneSet(t *testing.T) {
 		t.Errorf("audit's sources are %v", sources)
 	}
 	write("c.csv", "winner,loser\nface000.jpg,face001.jpg\n")
-	line(t, "score photos --ratings a.csv --ratings c.csv").want(t, statusFailed, "different kinds")
+	line(t, "score photos --ratings c.csv --ratings a.csv").want(t, statusDone, "1 comparison")
+	write("d.csv", "id,class\nface000.jpg,cat\n")
+	line(t, "score photos --ratings a.csv --ratings d.csv").want(t, statusFailed, "different kinds")
+	write("e.csv", "id,rating\nface030.jpg,60\nface031.jpg,80\n")
+	line(t, "score photos --ratings a.csv --ratings e.csv").want(t, statusFailed, "one scale")
 	line(t, "score photos --ratings a.csv --ratings ./a.csv").want(t, statusFailed, "twice")
 }
 

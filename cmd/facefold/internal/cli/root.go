@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"facefold"
 	"facefold/cmd/facefold/internal/bridge"
@@ -135,8 +136,25 @@ Exit status: 0 done, 1 failed, 2 wrong usage.`,
 	root.SetErr(a.stderr)
 	root.SetVersionTemplate("facefold {{.Version}}\n")
 	root.PersistentFlags().Uint64Var(&a.seed, "seed", 0, "seed of every random choice")
+	root.SetFlagErrorFunc(explainNumber)
 	root.AddCommand(commands...)
 	return root
+}
+
+// explainNumber says what a flag takes, in place of the parser's error.
+func explainNumber(_ *cobra.Command, err error) error {
+	invalid, isValue := errors.AsType[*pflag.InvalidValueError](err)
+	number, isNumber := errors.AsType[*strconv.NumError](err)
+	if !isValue || !isNumber || !errors.Is(number.Err, strconv.ErrSyntax) {
+		return err
+	}
+	kind := "whole number"
+	if number.Func == "ParseFloat" {
+		kind = "number"
+	} else if number.Func == "ParseBool" {
+		return err
+	}
+	return fmt.Errorf("--%s takes a %s, not %q", invalid.GetFlag().Name, kind, number.Num)
 }
 
 func init() { cobra.EnableCommandSorting = false }

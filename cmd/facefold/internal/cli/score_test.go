@@ -59,7 +59,7 @@ func TestScoreThenPredictOnPhotos(t *testing.T) {
 	out := mustRun(t, "score", photos, "--encoder", "pixels", "--ratings", ratings, "--scale", "1,5", "--save", model)
 	out.want(t, statusDone, "No features for 1 item", "row 23: absent.jpg")
 	scored := out.columns()
-	if !strings.HasPrefix(out.stdout, "id,score,low,high,rating,note\nbroken.jpg,,,,4,") || len(scored["id"]) != 41 || scored["rating"][21] != "" {
+	if !strings.HasPrefix(out.stdout, "id,score,low,high,rating,note,count,spread\nbroken.jpg,,,,4,") || len(scored["id"]) != 41 || scored["rating"][21] != "" {
 		t.Fatal(out.stdout)
 	}
 	if low, high := numbersIn(scored["low"][1:]), numbersIn(scored["high"][1:]); slices.Min(low) < 1 || slices.Max(high) > 5 {
@@ -105,12 +105,13 @@ func TestScoreTakesEveryKindOfLabel(t *testing.T) {
 		"one rater": {"rater,id,rating", func(i int) string { return fmt.Sprintf("r%d,item%d,%.1f", i%3, i/2, s.truth[i/2]+float64(i%3)) },
 			[]string{"--rater", "r1"}, "id,score,low,high,rating,note"},
 		"two columns": {"id,age,side", func(i int) string { return fmt.Sprintf("item%d,%.1f,%s", i, s.truth[i], side(i)[:len(side(i))*(i%2)]) },
-			[]string{"--column", "age,side"}, "id,age_score,age_low,age_high,age_rating,age_note,side_score,side_low,side_high,side_rating,side_note,side_probability,side_p_high,side_p_low"},
+			[]string{"--column", "age,side"}, "id,age_score,age_low,age_high,age_rating,age_note,age_count,age_spread,side_score,side_low,side_high,side_rating,side_note,side_probability,side_p_high,side_p_low"},
 	} {
 		out := mustRun(t, append([]string{"score", s.features, "--ratings", s.ratings(t, c.header, 100, c.line)}, c.flags...)...)
 		header, _, _ := strings.Cut(out.stdout, "\n")
 		scores, best, worst := out.columns()[strings.Split(header, ",")[1]], slices.Index(s.truth, slices.Max(s.truth)), slices.Index(s.truth, slices.Min(s.truth))
-		if ordered := scores[best] == "high" && scores[worst] == "low" || name != "classes" && numbersIn(scores)[best] > numbersIn(scores)[worst]+1; header != c.want || !ordered {
+		prefix := map[string]string{"two columns": "side_"}[name]
+		if ordered := scores[best] == "high" && scores[worst] == "low" || name != "classes" && numbersIn(scores)[best] > numbersIn(scores)[worst]+1; header != c.want+","+prefix+"count,"+prefix+"spread" || !ordered {
 			t.Errorf("%s: %s, with %s for the best and %s for the worst", name, header, scores[best], scores[worst])
 		}
 	}
@@ -173,4 +174,18 @@ func TestEvaluateReportsEachProtocol(t *testing.T) {
 	if out := mustRun(t, base...).stdout; !strings.Contains(out, "spearman") || !strings.Contains(string(testkit.Must(os.ReadFile(plot))), "<svg") {
 		t.Error(out)
 	}
+}
+
+func TestSuggestedPairsBecomeARatingsFile(t *testing.T) {
+	inProject(t)
+	first := line(t, "suggest photos --pairs -n 15").want(t, statusDone).columns()
+	verdicts := "left,right,winner\n"
+	for i, left := range first["left"] {
+		verdicts += fmt.Sprintf("%s,%s,%s\n", left, first["right"][i], max(left, first["right"][i]))
+	}
+	write("pairs.csv", verdicts)
+	if next := line(t, "suggest photos --ratings pairs.csv -n 3").want(t, statusDone, "15 comparisons").columns(); len(next["left"]) != 3 || len(next["right"]) != 3 {
+		t.Errorf("the next pairs are %v", next)
+	}
+	line(t, "score photos --ratings pairs.csv --scale 1,5").want(t, statusFailed, "--scale does not go with comparisons")
 }

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"facefold"
@@ -13,13 +15,16 @@ func (a *app) suggestCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "suggest INPUT... [--ratings FILE] -n COUNT",
 		Short: "List the items most worth rating next",
-		Long:  `List the unrated items whose ratings would say most about the rest, best first. It works from no ratings onward.`,
+		Long: `List the unrated items whose ratings would say most about the rest, best first. It works from no ratings onward.
+
+If the ratings are comparisons, or with --pairs, it lists pairs to compare. Add a column "winner", and the list is a ratings file.`,
 		Example: `  facefold suggest photos -n 20 -o first.csv
   facefold suggest photos --ratings ratings.csv -n 10`,
 		Args: needArgs,
 	}
 	var output string
 	count := cmd.Flags().IntP("count", "n", 20, "how many items to list")
+	pairs := cmd.Flags().Bool("pairs", false, "list pairs to compare")
 	tableFlag(cmd, &output, facefold.SuggestionsOutput)
 	flags := a.addRequestFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -30,17 +35,29 @@ func (a *app) suggestCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		rows, err := data.Suggest(cmd.Context(), 0, *count)
+		result, err := suggestions(cmd.Context(), data, *count, *pairs || data.Ratings()[0].OnlyCompares())
 		if err != nil {
 			return err
 		}
 		if flags.Ratings != nil {
 			a.saySummaries(cmd.Context(), data)
 		}
-		if len(rows) < *count {
-			a.say("Only %s left to rate.", words.Count(len(rows), "item"))
+		if listed := len(result.Columns[0].Text); listed < *count {
+			a.say("Only %s left to rate.", words.Count(listed, map[int]string{1: "item", 2: "pair"}[len(result.Columns)]))
 		}
-		return a.writeTable(output, table.Result{Columns: []table.ResultColumn{{Name: "id", Text: seq.At(data.Items.RowIDs(), rows)}}})
+		return a.writeTable(output, result)
 	}
 	return cmd
+}
+
+func suggestions(ctx context.Context, data *facefold.Dataset, count int, inPairs bool) (table.Result, error) {
+	ids := data.Items.RowIDs()
+	if !inPairs {
+		rows, err := data.Suggest(ctx, 0, count)
+		return table.Result{Columns: []table.ResultColumn{{Name: "id", Text: seq.At(ids, rows)}}}, err
+	}
+	pairs, err := data.SuggestPairs(ctx, 0, count)
+	return table.Result{Columns: []table.ResultColumn{
+		table.Texts("left", pairs, func(pair [2]int) string { return ids[pair[0]] }), table.Texts("right", pairs, func(pair [2]int) string { return ids[pair[1]] }),
+	}}, err
 }

@@ -1,0 +1,118 @@
+package score
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"facefold/graph"
+	"facefold/internal/seq"
+	"facefold/neighbors"
+)
+
+// Duplicates names each item's set of exact and near copies by its first item.
+func (it *Items) Duplicates(ctx context.Context) ([]int, error) {
+	return it.collection.Duplicates(ctx, it.collection.Items)
+}
+
+// Groups numbers the sets of items that must stay on one side of a split:
+// those that the settings group, joined wherever two hold duplicates.
+func (it *Items) Groups(ctx context.Context) ([]int, error) {
+	groups, _, err := it.groupsAmong(ctx, it.collection.Items)
+	return groups, err
+}
+
+// groupsAmong also names each item's set of copies.
+func (it *Items) groupsAmong(ctx context.Context, items []int) (groups, copies []int, err error) {
+	if copies, err = it.collection.Duplicates(ctx, items); err != nil {
+		return nil, nil, err
+	}
+	names := seq.IfAny(it.settings.Groups, items)
+	_, sets := seq.Group(copies)
+	_, named := seq.Group(names)
+	var edges []graph.Edge
+	for _, set := range append(sets, seq.Filter(named, func(set []int) bool { return names[set[0]] != "" })...) {
+		for _, member := range set[1:] {
+			edges = append(edges, graph.Edge{From: set[0], To: member, Weight: 1})
+		}
+	}
+	joined, err := graph.FromEdges(len(items), edges)
+	if err != nil {
+		return nil, nil, err
+	}
+	groups, _ = seq.Group(joined.Components())
+	return groups, copies, nil
+}
+
+// ratedPair is two places among the rated items.
+type ratedPair struct {
+	a, b     int
+	distance float32
+}
+
+// joinLookalikes joins groups of rated items, until one that is held out lies as far from the others as
+// unrated items do (Milà et al. 2022). It finds repeated people and bursts, and leaves a random sample alone.
+func (it *Items) joinLookalikes(ctx context.Context, rated, groups []int) ([]int, error) {
+	const sampled, fewest, nearest = 1000, 20, 24
+	others, c := it.collection.SampleExcept(rated, sampled), &it.collection
+	if min(len(others), len(rated)) < fewest || c.Discrete || it.settings.Groups != nil {
+		return groups, nil
+	}
+	x := c.PCAScores.Gather(rated)
+	outside, err := neighbors.Query(ctx, x, c.PCAScores.Gather(others), 1)
+	if err != nil {
+		return nil, err
+	}
+	usual := slices.Sorted(slices.Values(outside.SquaredDistance))
+	lists, err := neighbors.All(ctx, x, min(nearest, len(rated)-1), neighbors.Options{Seed: c.Seed})
+	if err != nil {
+		return nil, err
+	}
+	var pairs []ratedPair
+	for at, distance := range lists.SquaredDistance {
+		if a, b := at/lists.K, int(lists.Index[at]); distance < usual[len(usual)/2] && groups[a] != groups[b] {
+			pairs = append(pairs, ratedPair{a, b, distance})
+		}
+	}
+	slices.SortStableFunc(pairs, func(p, q ratedPair) int { return cmp.Compare(p.distance, q.distance) })
+	shareWithin := func(distance float32) float64 {
+		below, _ := slices.BinarySearch(usual, math.Nextafter32(distance, math.MaxFloat32))
+		return float64(below) / float64(len(usual))
+	}
+	if !areCloser(pairs, shareWithin, len(rated), len(usual)) {
+		return groups, nil
+	}
+	groups, members := seq.Group(groups)
+	near := map[int]bool{} // the items with a neighbour this close, outside their group
+	for _, p := range pairs {
+		into, from := groups[p.a], groups[p.b]
+		// Whatever the count, two that are each other's nearest would narrow the kernel to themselves.
+		mutual := int(lists.Index[p.a*lists.K]) == p.b && int(lists.Index[p.b*lists.K]) == p.a
+		switch {
+		case into == from || near[p.a] && near[p.b]:
+		case (mutual || float64(len(near)+1) > shareWithin(p.distance)*float64(len(rated))) && len(members[into])+len(members[from]) <= len(rated)/10:
+			for _, member := range members[from] {
+				groups[member] = into
+			}
+			members[into] = append(members[into], members[from]...)
+		default:
+			near[p.a], near[p.b] = true, true
+		}
+	}
+	groups, _ = seq.Group(groups)
+	return groups, nil
+}
+
+// areCloser tells whether, at some distance, clearly more rated than unrated items have a rated neighbour.
+func areCloser(pairs []ratedPair, shareWithin func(float32) float64, rated, others int) bool {
+	const leastZ, leastExcess = 3.5, 0.1
+	near := map[int]bool{}
+	return slices.ContainsFunc(pairs, func(p ratedPair) bool {
+		near[p.a], near[p.b] = true, true
+		n, share := float64(rated), shareWithin(p.distance)
+		// Close items come in twos, which doubles the variance.
+		sd := math.Sqrt(max(share*(1-share), 2/n) * (2/n + 1/float64(others)))
+		return float64(len(near))/n-share > max(leastZ*sd, leastExcess)
+	})
+}
