@@ -18,7 +18,7 @@ import (
 //
 // Curvature and uneven density bias the dimension and the entropy in proportion
 // to the squared edge length. Smaller subsets have longer edges, so a straight
-// line through their figures leads to those at length zero. Edges and tails
+// line through their figures leads to those at length zero. Edges
 // bias them in proportion to the length itself.
 type measurement struct {
 	*sample
@@ -64,7 +64,7 @@ func measure(ctx context.Context, x matrix.F32, options Options) (*measurement, 
 	gap := math.Log(s.dimensionFromAngles()) - centre
 	pull := math.Copysign(min(math.Abs(gap), max(2*margin-math.Abs(gap), 0)), gap)
 	m.findUnevenness(math.Exp(centre))
-	margin += 1.2 * m.edged * math.Abs(m.correction)
+	margin += 1.2 * m.edged * min(math.Abs(m.correction), 0.1) // the doubt above covers a larger one
 	allowed := func(logDimension float64) float64 { return min(math.Exp(logDimension), s.highest()) }
 	m.dimension, m.low, m.high = allowed(centre+pull), allowed(centre-margin), allowed(centre+margin)
 	return m, nil
@@ -119,13 +119,14 @@ func (m *measurement) logDimension(l ladder, p profile) float64 {
 }
 
 // entropy returns the entropy in nats at the given dimension, and what calibration added to it.
-func (m *measurement) entropy(l ladder, p profile, dimension float64) (nats, added float64) {
+// order is the power of the edge length that the bias is taken to follow.
+func (m *measurement) entropy(l ladder, p profile, dimension, order float64) (nats, added float64) {
 	power, squares := m.gamma/dimension, l.perRow(p.shares)
 	entropies := l.perRow(p.lengths)
 	for q, size := range l.sizes {
 		// Γ(p)/Γ(p + γ/m) is the exact form, for few rows, of p^(−γ/m).
 		entropies[q] = (math.Log(entropies[q]) - logBeta(dimension, m.k, m.gamma) + logGamma(float64(size)+power) - logGamma(float64(size))) / power
-		squares[q] = math.Pow(squares[q], (2-m.edged)/m.gamma)
+		squares[q] = math.Pow(squares[q], order/m.gamma)
 	}
 	mean, excess := meanAndExcess(squares, entropies, l)
 	return mean - m.trust*excess, -m.trust * excess
@@ -133,15 +134,18 @@ func (m *measurement) entropy(l ladder, p profile, dimension float64) (nats, add
 
 func (m *measurement) figures(entropyDimension int) Figures {
 	at := float64(entropyDimension)
-	nats, added := m.entropy(m.steps, m.whole, at)
+	// Edges vary the density a little, and follow the first order. Tails vary it much, and follow neither order well.
+	const tailed = 0.5
+	order := 2 - m.edged/(1+math.Pow(m.uneven/tailed, 6))
+	nats, added := m.entropy(m.steps, m.whole, at, order)
+	atEdges, _ := m.entropy(m.steps, m.whole, at, 2-m.edged)
 	sampling := m.replicates.margin(m.x.Rows, func(l ladder, p profile) float64 {
-		nats, _ := m.entropy(l, p, at)
+		nats, _ := m.entropy(l, p, at, order)
 		return nats
 	})
 	// The doubts are those of the dimension: a relative bias b there goes with one of m·b/2 here.
 	margin := sampling + math.Abs(added*m.correction)/2 + at/2*usualBias*(1-m.trust)
-	// Edges and tails follow their own law only roughly.
-	margin += m.edged * (math.Abs(added)/4 + min(m.uneven, 2)*at/2/math.Sqrt(float64(m.x.Rows)))
+	margin += math.Abs(atEdges-nats) + m.edged*(math.Abs(added)/4+min(m.uneven, 2)*at/2/math.Sqrt(float64(m.x.Rows)))
 	return Figures{
 		Dimension: m.dimension, DimensionLow: m.low, DimensionHigh: m.high,
 		EntropyBits: nats / math.Ln2, EntropyLow: (nats - margin) / math.Ln2, EntropyHigh: (nats + margin) / math.Ln2,

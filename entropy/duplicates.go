@@ -108,7 +108,12 @@ func commonGap(lists neighbors.Lists) float32 {
 	}
 	// The more rows have a sure gap, the likelier the others' are real too.
 	insides := slices.Sorted(slices.Values(insideGaps(lists, sure/rows/4)))
-	return 1.5 * insides[len(insides)*3/4]
+	radius := 1.5 * insides[len(insides)*3/4]
+	// Where many rows without a gap lie as close, the density only varies.
+	if near := seq.Where(int(rows), func(i int) bool { return lists.SquaredDistance[i*lists.K] <= radius }); len(near) > 2*len(insides) {
+		return 0
+	}
+	return radius
 }
 
 // fewestBursts keeps a few clusters from being taken for bursts.

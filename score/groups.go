@@ -8,6 +8,7 @@ import (
 
 	"facefold/graph"
 	"facefold/internal/seq"
+	"facefold/matrix"
 	"facefold/neighbors"
 )
 
@@ -49,6 +50,8 @@ func (it *Items) groupsAmong(ctx context.Context, items []int) (groups, copies [
 type ratedPair struct {
 	a, b     int
 	distance float32
+	// Two that are each other's nearest are joined whatever the count, or tuning would narrow the kernel to them.
+	mutual bool
 }
 
 // joinLookalikes joins groups of rated items, until one that is held out lies as far from the others as
@@ -64,34 +67,32 @@ func (it *Items) joinLookalikes(ctx context.Context, rated, groups []int) ([]int
 	if err != nil {
 		return nil, err
 	}
-	usual := slices.Sorted(slices.Values(outside.SquaredDistance))
-	lists, err := neighbors.All(ctx, x, min(nearest, len(rated)-1), neighbors.Options{Seed: c.Seed})
-	if err != nil {
-		return nil, err
-	}
-	var pairs []ratedPair
-	for at, distance := range lists.SquaredDistance {
-		if a, b := at/lists.K, int(lists.Index[at]); distance < usual[len(usual)/2] && groups[a] != groups[b] {
-			pairs = append(pairs, ratedPair{a, b, distance})
+	usual := slices.Sorted(slices.Values(matrix.Convert[float64](matrix.Column(outside.SquaredDistance)).Data))
+	shareWithin := func(distance float32) float64 { return seq.MidRank(usual, float64(distance)) }
+	closePairs := func(k int) (pairs []ratedPair, err error) {
+		lists, err := neighbors.All(ctx, x, min(k, len(rated)-1), neighbors.Options{Seed: c.Seed})
+		for at, distance := range lists.SquaredDistance {
+			if a, b := at/lists.K, int(lists.Index[at]); shareWithin(distance) < 0.5 && groups[a] != groups[b] {
+				pairs = append(pairs, ratedPair{a, b, distance, at%lists.K == 0 && int(lists.Index[b*lists.K]) == a})
+			}
 		}
+		slices.SortStableFunc(pairs, func(p, q ratedPair) int { return cmp.Compare(p.distance, q.distance) })
+		return pairs, err
 	}
-	slices.SortStableFunc(pairs, func(p, q ratedPair) int { return cmp.Compare(p.distance, q.distance) })
-	shareWithin := func(distance float32) float64 {
-		below, _ := slices.BinarySearch(usual, math.Nextafter32(distance, math.MaxFloat32))
-		return float64(below) / float64(len(usual))
+	pairs, err := closePairs(3)
+	if err != nil || !areCloser(pairs, shareWithin, len(rated), len(usual)) {
+		return groups, err
 	}
-	if !areCloser(pairs, shareWithin, len(rated), len(usual)) {
-		return groups, nil
+	if pairs, err = closePairs(nearest); err != nil {
+		return nil, err
 	}
 	groups, members := seq.Group(groups)
 	near := map[int]bool{} // the items with a neighbour this close, outside their group
 	for _, p := range pairs {
 		into, from := groups[p.a], groups[p.b]
-		// Whatever the count, two that are each other's nearest would narrow the kernel to themselves.
-		mutual := int(lists.Index[p.a*lists.K]) == p.b && int(lists.Index[p.b*lists.K]) == p.a
 		switch {
 		case into == from || near[p.a] && near[p.b]:
-		case (mutual || float64(len(near)+1) > shareWithin(p.distance)*float64(len(rated))) && len(members[into])+len(members[from]) <= len(rated)/10:
+		case (p.mutual || float64(len(near)+1) > shareWithin(p.distance)*float64(len(rated))) && len(members[into])+len(members[from]) <= len(rated)/10:
 			for _, member := range members[from] {
 				groups[member] = into
 			}

@@ -124,7 +124,7 @@ func TestSeveralFilesAreOneSet(t *testing.T) {
 	line(t, "score photos --ratings c.csv --ratings a.csv").want(t, statusDone, "1 comparison")
 	write("d.csv", "id,class\nface000.jpg,cat\n")
 	line(t, "score photos --ratings a.csv --ratings d.csv").want(t, statusFailed, "different kinds")
-	write("e.csv", "id,rating\nface030.jpg,60\nface031.jpg,80\n")
+	write("e.csv", "id,rating\nface020.jpg,60\nface021.jpg,80\n")
 	line(t, "score photos --ratings a.csv --ratings e.csv").want(t, statusFailed, "one scale")
 	line(t, "score photos --ratings a.csv --ratings ./a.csv").want(t, statusFailed, "twice")
 }
