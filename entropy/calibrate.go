@@ -73,7 +73,7 @@ func measure(ctx context.Context, x matrix.F32, options Options) (*measurement, 
 // findUnevenness uses that, at an even density, the log volume out to the j-th neighbour has the variance ψ′(j).
 func (m *measurement) findUnevenness(dimension float64) {
 	logVolumes := seq.Map(m.reaches, func(reach float64) float64 { return math.Log(reach) * min(dimension, m.highest()) / m.gamma })
-	chance := 0.25 / math.Sqrt(float64(m.x.Rows))
+	chance := 0.25 / math.Sqrt(float64(m.x.Rows)) * max(1, dimension*dimension/16) // curvature adds to it
 	m.uneven = max(stat.Variance(logVolumes, nil)-mathext.Zeta(2, float64(m.depth)), 0)
 	m.edged = m.trust * min(max(m.uneven/chance-1, 0), 1)
 }

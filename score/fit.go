@@ -92,7 +92,7 @@ func checkLearnable(method Method, target prior.Target, truths []Truth, groups [
 	differs := func(t Truth) bool { return t.Value != truths[0].Value || t.Class != truths[0].Class }
 	switch distinct := len(seq.Distinct(groups)); {
 	case !method.learns(target):
-		return fmt.Errorf("the method %s cannot learn from this kind of rating: rmgt takes only classes, and svr only plain scores", method)
+		return fmt.Errorf("the method %s cannot learn from this kind of rating: rmgt takes only classes, svr only plain scores, and lgc, gfhf and 1nn do not mix ratings with comparisons", method)
 	case len(truths) < fewest:
 		return fmt.Errorf("%w: %d of the items have a rating, and it takes at least %d (30 or more for useful scores)", ErrTooFewRatings, len(truths), fewest)
 	case !slices.ContainsFunc(truths, differs):

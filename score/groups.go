@@ -90,9 +90,14 @@ func (it *Items) joinLookalikes(ctx context.Context, rated, groups []int) ([]int
 	near := map[int]bool{} // the items with a neighbour this close, outside their group
 	for _, p := range pairs {
 		into, from := groups[p.a], groups[p.b]
+		// Only a pair much closer than any unrated item comes may make a large group.
+		largest := len(rated) / 10
+		if 2*float64(p.distance) < usual[len(usual)/100] {
+			largest = len(rated) / 3
+		}
 		switch {
 		case into == from || near[p.a] && near[p.b]:
-		case (p.mutual || float64(len(near)+1) > shareWithin(p.distance)*float64(len(rated))) && len(members[into])+len(members[from]) <= len(rated)/10:
+		case (p.mutual || float64(len(near)+1) > shareWithin(p.distance)*float64(len(rated))) && len(members[into])+len(members[from]) <= largest:
 			for _, member := range members[from] {
 				groups[member] = into
 			}

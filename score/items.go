@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"facefold/internal/linalg"
 	"facefold/internal/memory"
 	"facefold/internal/seq"
 	"facefold/matrix"
@@ -81,6 +82,12 @@ func (it *Items) Using(method Method, parameters Parameters) (*Items, error) {
 	other.settings = other.settings.withDefaults()
 	other.collection.Options = other.settings.priorOptions(it.preprocessor.Units)
 	return &other, other.settings.Check()
+}
+
+// Distances returns each item's squared distance from one of them, among the principal components.
+func (f *Fit) Distances(item int) []float32 {
+	scores := f.items.collection.PCAScores
+	return seq.Tabulate(scores.Rows, func(other int) float32 { return linalg.SquaredDistance(scores.Row(item), scores.Row(other)) })
 }
 
 // Map returns a place on a plane for each item: its first two principal components.

@@ -53,7 +53,8 @@ func (m Method) traits() prior.Traits {
 func (m Method) Suits(ratings Ratings) bool { return m.learns(ratings.likelihood().Target()) }
 
 func (m Method) learns(target prior.Target) bool {
-	return m.traits().Only == prior.AnyTarget || m.traits().Only == target
+	traits := m.traits()
+	return (traits.Only == prior.AnyTarget || traits.Only == target) && (target != prior.Mixed || !traits.NoCovariance)
 }
 
 // Parameters are a method's numbers. Nil stands for one that is tuned, or that the method lacks.

@@ -25,6 +25,8 @@ type Summary struct {
 	Classes   *ClassAccuracy `json:"classes,omitempty"`
 	Pairs     *float64       `json:"pairs_right,omitempty"`
 	Agreement *Agreement     `json:"agreement,omitempty"`
+	// MixedPairs counts the comparisons that were learned from beside ratings.
+	MixedPairs int `json:"mixed_pairs,omitzero"`
 	// Transform names the one that straightened skewed ratings.
 	Transform string `json:"transform,omitempty"`
 	// Discounted counts the ratings that were taken for outliers.
@@ -69,7 +71,7 @@ func (it *Items) summarize(name string, fit likelihood.Fit, copies []int) Summar
 	s := Summary{
 		Name: name, Method: Method(fit.Prior.Method.Traits().Name), Parameters: Parameters{ViewWeights: fit.Prior.ViewWeights},
 		Items: it.Len(), Rated: len(copies), Duplicates: len(copies) - len(seq.Distinct(copies)),
-		Classes: fit.Classes, Pairs: fit.PairsRight, Agreement: fit.Agreement, Transform: fit.Warp.Name(), Discounted: fit.Outliers(),
+		Classes: fit.Classes, Pairs: fit.PairsRight, MixedPairs: fit.MixedPairs, Agreement: fit.Agreement, Transform: fit.Warp.Name(), Discounted: fit.Outliers(),
 		LearnedGraph: fit.Correction != nil && fit.Correction.Nodes.Rows > 0, Shortcuts: fit.Prior.Shortcuts,
 	}
 	for _, parameter := range s.Parameters.List() {
@@ -117,15 +119,20 @@ func (s Summary) Sentences() []string {
 		say(c.AUC > 0, "With each class counting the same that is %.0f%%, and the probabilities rank the items with an AUC of %.2f.", 100*c.Balanced, c.AUC)
 		say(c.Judged > 0 && share <= c.Commonest && c.AUC < 0.65, "That is no better than always naming the commonest class.")
 	case a.Unlike:
-		say(true, "The %d rated items are unlike the rest, as when only the better ones are rated, so no accuracy can be promised and the intervals may be too narrow. "+
+		say(true, "The %d rated items are unlike the rest, as when only the better ones or a few scenes are rated, so no accuracy can be promised and the intervals may be too narrow. "+
 			"Rate some of the others; suggest chooses them.", s.Rated)
+	case !a.Useful && s.MixedPairs > 0 && *s.Pairs > 0.5+1.2/math.Sqrt(float64(s.MixedPairs)):
+		say(true, "The comparisons order the items, but %d ratings are too few to show how near the scores lie to their scale.", s.Rated)
 	case !a.Useful:
 		say(true, "These %d ratings predict no better than their mean, allowing for chance, so do not rely on the scores. Rate more items, or try other features.", s.Rated)
-	case s.Pairs != nil:
+	case s.Pairs != nil && s.MixedPairs == 0:
 		say(true, "Leaving each item out in turn, %.0f%% of the comparisons come out in the right order.", 100**s.Pairs)
 	default:
 		say(true, "Leaving each of the %d ratings out in turn, the score misses it by %.3g on average, where guessing the mean misses by %.3g. "+
 			"Expect a correlation of about %.2f between scores and ratings.", s.Rated, a.MAE, a.MeanMAE, a.ExpectedPC)
+	}
+	if s.MixedPairs > 0 {
+		say(true, "Leaving each item out in turn, %.0f%% of the %d comparisons come out in the right order.", 100**s.Pairs, s.MixedPairs)
 	}
 	say(true, "Method: %s.", strings.TrimSuffix(fmt.Sprintf("%s, %s", s.Method, s.Parameters), ", "))
 	if a := s.Agreement; a != nil {

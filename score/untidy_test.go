@@ -6,13 +6,17 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"path"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"facefold"
 	"facefold/internal/seq"
 	"facefold/internal/testkit"
 	"facefold/matrix"
@@ -350,4 +354,22 @@ func TestManyComparisonsOfFewItemsOverruleTheirFeatures(t *testing.T) {
 	if _, err := prepare(t, testkit.Normal[float32](random, 40, 3), score.Settings{Scale: &score.Range{Min: 1, Max: 5}}).Fit(t.Context(), ratings); err == nil {
 		t.Error("a scale was taken for strengths")
 	}
+}
+
+func TestToddlersAreUnlikeRatedAdults(t *testing.T) {
+	faces := testkit.Must(facefold.Load(t.Context(), []string{testkit.Shared(t, "data/fgnet-sface.npz")}, facefold.Options{}))
+	ages := seq.Map(faces.IDs, func(id string) float64 {
+		return testkit.Must(strconv.ParseFloat(regexp.MustCompile(`^\d+`).FindString(path.Base(id)), 64))
+	})
+	items := testkit.Must(score.Prepare(t.Context(), faces.Views, score.Settings{}))
+	adults, toddlers := seq.Where(len(ages), func(i int) bool { return ages[i] >= 18 }), seq.Where(len(ages), func(i int) bool { return ages[i] <= 3 })
+	f := overSeeds(t, 8, func(random *rand.Rand, f figures) {
+		order := seq.At(adults, random.Perm(len(adults)))
+		_, estimates := fitAll(t, items, ratingsOf(order[:60], ages))
+		for name, group := range map[string][]int{"toddlers": toddlers, "adults": order[60:]} {
+			f.add(name, share(len(group), func(i int) bool { return estimates[group[i]].Note == score.NoteUnlike }))
+		}
+	})
+	f.want(t, "toddlers", 0.8, 1)
+	f.want(t, "adults", 0, 0.05)
 }

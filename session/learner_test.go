@@ -2,6 +2,8 @@ package session
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -19,7 +21,7 @@ import (
 func open(t *testing.T, photos, ratings, rater, crop string) *Session {
 	r := facefold.Request{Inputs: []string{photos}, Ratings: []string{ratings}, Rater: rater}
 	r.Photos = encoder.Settings{Encoder: encoder.Pixels, Crop: crop}
-	return testkit.Must(Open(t.Context(), r, testkit.Must(NewScale(1, 5, 0))))
+	return testkit.Must(Open(t.Context(), r, onScale))
 }
 
 func embedFirst(t *testing.T, s *Session, count int) *facefold.Collection {
@@ -42,12 +44,12 @@ func TestLearnsFromTheFirstRatingOnWhileEmbedding(t *testing.T) {
 		pool, rated := embedFirst(t, s, 16), map[string]bool{}
 		var ranking *Ranking
 		for turn := range 12 {
-			ranking = testkit.Must(s.fit(t.Context(), pool, rated))
-			if len(ranking.next) != 16-turn || rated[ranking.next[0]] {
+			ranking = testkit.Must(s.fit(t.Context(), s.lesson(pool)))
+			if len(ranking.next) != 16-turn || rated[ranking.next[0][0]] {
 				t.Fatalf("%s: after %d ratings it suggests %q", name, turn, ranking.next)
 			}
-			rated[ranking.next[0]] = true
-			testkit.Must(0, s.save(ranking.next[0], []float64{float64(1 + turn/2%5)}))
+			rated[ranking.next[0][0]] = true
+			testkit.Must(0, s.save(ranking.next[0][0], 1+turn/2%5))
 		}
 		var download bytes.Buffer
 		testkit.Must(0, ranking.Scores.Table().WriteCSV(&download))
@@ -64,13 +66,13 @@ func TestRatersShareAFile(t *testing.T) {
 	pool := embedFirst(t, ann, 16)
 	for turn, face := range faces[:6] {
 		for i, s := range []*Session{ann, bob} {
-			if testkit.Must(s.fit(t.Context(), pool, nil)).Scores == nil {
+			if testkit.Must(s.fit(t.Context(), s.lesson(pool))).Scores == nil {
 				t.Errorf("after %d ratings of their own, the others' gave no scores", turn)
 			}
-			testkit.Must(0, s.save(face.Name, []float64{float64(1 + (turn+i)%5)}))
+			testkit.Must(0, s.save(face.Name, 1+(turn+i)%5))
 		}
 	}
-	if given := open(t, photos, ratings, "ann", "").given; len(given) != 6 || given[faces[2].Name][0] != 3 {
+	if given := open(t, photos, ratings, "ann", "").ledger.own; len(given) != 6 || given[single(faces[2].Name)][0] != "3" {
 		t.Errorf("Ann resumes with %v from\n%s", given, testkit.Must(os.ReadFile(ratings)))
 	}
 }
@@ -80,9 +82,23 @@ func TestTheFacesOfAGroupPhotoAreRatedOneByOne(t *testing.T) {
 	ratings := filepath.Join(t.TempDir(), "ratings.csv")
 	for i, id := range []string{"face001.jpg#2", "face001.jpg#1", "face000.jpg"} {
 		s := open(t, photos, ratings, "", encoder.CropFace)
-		if len(s.given) != i {
-			t.Fatalf("run %d resumes with %v", i, s.given)
+		if len(s.ledger.own) != i {
+			t.Fatalf("run %d resumes with %v", i, s.ledger.own)
 		}
-		testkit.Must(0, s.save(id, []float64{2}))
+		testkit.Must(0, s.save(id, 2))
+	}
+}
+
+func (s *Session) save(id string, value int) error {
+	return s.ledger.apply(change{subject: single(id), to: fmt.Sprint(value)})
+}
+
+func TestASecondRaterSavesBesideFacesThatItHasNotSeen(t *testing.T) {
+	photos, _ := testkit.Photos(t, 2)
+	ratings := filepath.Join(t.TempDir(), "ratings.csv")
+	ann, bob := open(t, photos, ratings, "ann", encoder.CropFace), open(t, photos, ratings, "bob", encoder.CropFace)
+	testkit.Must(0, errors.Join(ann.save("face001.jpg#2", 1), bob.save("face000.jpg#3", 2)))
+	if len(bob.ledger.contents.Answers) != 2 {
+		t.Errorf("the file holds\n%s", testkit.Must(os.ReadFile(ratings)))
 	}
 }

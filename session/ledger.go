@@ -2,8 +2,10 @@ package session
 
 import (
 	"fmt"
+	"io/fs"
+	"os"
 	"slices"
-	"sync/atomic"
+	"strings"
 
 	"facefold"
 	"facefold/encoder"
@@ -14,80 +16,188 @@ import (
 	"facefold/table"
 )
 
-// ledger is the ratings file, by id. The ids of the faces in a group photo are not known at the start, so it takes new ones.
-type ledger struct {
-	request facefold.Request
-	path    string
-	items   *facefold.Collection
-	editor  *table.Editor
-	// hasRatings is set once the file must be readable as ratings. Until then it may be absent, or a bare list of names.
-	hasRatings atomic.Bool
+// subject is the ids that an answer is about: a pair, or one id twice.
+type subject [2]string
+
+func single(id string) subject { return subject{id, id} }
+
+// change is a [table.Change] by id.
+type change struct {
+	subject
+	from, to string
+	first    bool
+	trial    *table.Trial
 }
 
-// openLedger also returns the rater's ratings by id. It refuses one off the scale, or new ratings would be on another.
-func openLedger(r facefold.Request, files []photo.File) (*ledger, map[string][]float64, error) {
-	l := &ledger{request: r, path: r.Ratings[0], items: facefold.Unembedded(files)}
+func (c change) undone() change {
+	c.from, c.to = c.to, c.from
+	return c
+}
+
+// ledger is the ratings file, by id. The file is the truth: what is kept here is only
+// the last look at it, by which the next look tells what an outside save has dropped.
+type ledger struct {
+	path    string
+	request facefold.Request
+	items   *facefold.Collection // grows, since the faces in a group photo are not known at the start
+	places  map[string]int
+	editor  *table.Editor
+
+	seen       fs.FileInfo // nil for a file that is absent
+	generation int         // counts the file's versions
+	trouble    error       // why the last look failed
+	contents   table.Contents
+	own        map[subject][]string // this rater's answers, in the file's order
+	subjects   []subject            // the keys of own, in that order
+	studied    []subject            // what any rater has answered in a study
+	made       map[subject]change   // the last change in this run
+	lost       []change             // what would bring back the answers that have gone
+}
+
+// openLedger refuses a rating off the scale, or new ratings would be on another.
+func openLedger(r facefold.Request, q Question, files []photo.File) (l *ledger, err error) {
+	l = &ledger{request: r, path: r.Ratings[0], items: facefold.Unembedded(files), places: map[string]int{}, made: map[subject]change{}}
+	for place, id := range l.items.IDs {
+		l.places[id] = place
+	}
 	if err := atomicfile.CheckWritable(l.path); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	if r.Photos.Crop == encoder.CropFace {
-		if earlier, err := table.ReadRatings(l.path, r.Reading); err == nil { // the editor reports what is wrong
-			l.addFaces(earlier.Names...)
+	if l.editor, err = table.NewEditor(l.path, r.Reading, q.kind(), r.Rater, l.items.Matcher()); err != nil {
+		return nil, err
+	}
+	if l.look(); l.trouble != nil || q.Scale == nil {
+		return l, l.trouble
+	}
+	for _, s := range l.subjects {
+		for _, value := range numbers(l.own[s]) {
+			if scale := r.Settings.Scale; scale.Clamp(value) != value {
+				return nil, fmt.Errorf("%s: %s is rated %g, outside the scale %g,%g: give the scale with Settings.Scale MIN,MAX", l.path, s[0], value, scale.Min, scale.Max)
+			}
 		}
 	}
-	if err := l.open(); err != nil {
-		return nil, nil, err
-	}
-	ratings, err := l.editor.Ratings()
-	given, scale := map[string][]float64{}, r.Settings.Scale
-	for _, rating := range ratings {
-		id := l.items.IDs[rating.Item]
-		if scale.Clamp(rating.Value) != rating.Value {
-			return nil, nil, fmt.Errorf("%s: %s is rated %g, outside the scale %g,%g: give the scale with Settings.Scale MIN,MAX", l.path, id, rating.Value, scale.Min, scale.Max)
-		}
-		given[id] = append(given[id], rating.Value)
-	}
-	l.hasRatings.Store(len(given) > 0)
-	return l, given, err
+	return l, nil
 }
 
 // addFaces adds the ids that are new, and name a face in one of the photos.
 func (l *ledger) addFaces(ids ...string) {
-	for _, id := range seq.Distinct(ids) {
-		if at := slices.Index(l.items.IDs, filenames.PhotoOf(id)); at >= 0 && !slices.Contains(l.items.IDs, id) {
-			l.items.IDs, l.items.Paths = append(l.items.IDs, id), append(l.items.Paths, l.items.Paths[at])
+	before := len(l.items.IDs)
+	for _, id := range ids {
+		_, known := l.places[id]
+		if at, isFace := l.places[filenames.PhotoOf(id)]; isFace && !known {
+			l.places[id], l.items.IDs, l.items.Paths = len(l.items.IDs), append(l.items.IDs, id), append(l.items.Paths, l.items.Paths[at])
 		}
 	}
+	if len(l.items.IDs) > before {
+		l.editor.Items = l.items.Matcher()
+	}
 }
 
-func (l *ledger) open() (err error) {
-	l.editor, err = table.NewEditor(l.path, l.request.Reading, l.request.Rater, l.items.Matcher())
-	return err
+// refresh looks at the file if it has changed, and tells whether it had.
+func (l *ledger) refresh() bool {
+	now, _ := os.Stat(l.path)
+	same := now == nil && l.seen == nil || now != nil && l.seen != nil && os.SameFile(now, l.seen) && now.ModTime().Equal(l.seen.ModTime()) && now.Size() == l.seen.Size()
+	if same && l.trouble == nil {
+		return false
+	}
+	l.look()
+	return !same || l.trouble == nil
 }
 
-func (l *ledger) save(id string, values []float64) error {
-	if !slices.Contains(l.items.IDs, id) {
-		l.addFaces(id)
-		if err := l.open(); err != nil {
-			return err
+func (l *ledger) look() {
+	l.seen, _ = os.Stat(l.path) // the editor reports what is wrong
+	if l.request.Photos.Crop == encoder.CropFace {
+		l.addFaces(table.NamesIn(l.path)...)
+	}
+	contents, err := l.editor.Read()
+	if l.trouble = err; err != nil {
+		return
+	}
+	before, earlier := l.own, l.subjects
+	l.contents, l.own, l.subjects, l.studied = contents, map[subject][]string{}, nil, nil
+	l.generation++
+	for _, a := range contents.Answers {
+		s := subject{l.items.IDs[a.Item], l.items.IDs[a.Other]}
+		if a.InStudy {
+			l.studied = append(l.studied, s)
+		}
+		if a.Own && l.own[s] == nil {
+			l.subjects = append(l.subjects, s)
+		}
+		if a.Own {
+			l.own[s] = append(l.own[s], a.Value)
 		}
 	}
-	err := l.editor.Set(slices.Index(l.items.IDs, id), values)
-	l.hasRatings.CompareAndSwap(false, err == nil)
-	return err
+	_, l.studied = seq.Index(l.studied)
+	for _, s := range l.subjects { // a spreadsheet may empty a file before it fills it
+		for _, value := range without(l.own[s], before[s]) {
+			if at := slices.IndexFunc(l.lost, func(c change) bool { return c.subject == s && c.to == value }); at >= 0 {
+				l.lost = slices.Delete(l.lost, at, at+1)
+			}
+		}
+	}
+	for _, s := range earlier {
+		l.findLost(s, before[s])
+	}
 }
 
-// read returns the file as it is now, since other raters may add to it, or none while there is nothing to read.
-func (l *ledger) read(items *table.Matcher) ([]*table.Ratings, error) {
-	var ratings *table.Ratings
-	file, err := table.OpenRatings(l.path, l.request.Reading)
-	if err == nil {
-		ratings, err = file.Read(items)
+// findLost takes another value for an edit, which stands, unless it is the one that a correction replaced.
+func (l *ledger) findLost(s subject, before []string) {
+	gone, come, last := without(before, l.own[s]), without(l.own[s], before), l.made[s]
+	if last.from != "" && slices.Contains(gone, last.to) && slices.Contains(come, last.from) {
+		l.lost = append(l.lost, last)
+		gone, come = without(gone, []string{last.to}), without(come, []string{last.from})
 	}
-	if err == nil {
-		return []*table.Ratings{ratings}, nil
-	} else if !l.hasRatings.Load() {
-		err = nil
+	for _, value := range gone[min(len(come), len(gone)):] {
+		l.lost = append(l.lost, change{subject: s, to: value, trial: last.trial})
 	}
-	return nil, err
+}
+
+// without takes each of some values out of a list once.
+func without(list, values []string) []string {
+	list = slices.Clone(list)
+	for _, value := range values {
+		if at := slices.IndexFunc(list, func(other string) bool { return strings.EqualFold(other, value) }); at >= 0 {
+			list = slices.Delete(list, at, at+1)
+		}
+	}
+	return list
+}
+
+// apply returns once the changes are on disk.
+func (l *ledger) apply(changes ...change) error {
+	l.refresh()
+	for _, c := range changes {
+		l.addFaces(c.subject[:]...)
+	}
+	err := l.editor.Apply(seq.Map(changes, func(c change) table.Change {
+		return table.Change{Item: l.places[c.subject[0]], Other: l.places[c.subject[1]], From: c.from, To: c.to, First: c.first, Trial: c.trial}
+	})...)
+	if err != nil {
+		return err
+	}
+	for _, c := range changes { // what the next look is to expect
+		if l.made[c.subject] = c; l.own[c.subject] == nil {
+			l.subjects = append(l.subjects, c.subject)
+		}
+		if l.own[c.subject] = without(l.own[c.subject], []string{c.from}); c.to != "" {
+			l.own[c.subject] = append(l.own[c.subject], c.to)
+		}
+	}
+	l.look()
+	return nil
+}
+
+// restore brings back the answers that were lost, but no correction whose rating has changed again.
+func (l *ledger) restore() error {
+	l.refresh()
+	lost := seq.Filter(l.lost, func(c change) bool { return c.from == "" || slices.Contains(l.own[c.subject], c.from) })
+	if l.lost = nil; len(lost) == 0 {
+		return nil
+	}
+	err := l.apply(lost...)
+	if err != nil {
+		l.lost = lost
+	}
+	return err
 }

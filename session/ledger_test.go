@@ -19,7 +19,7 @@ func TestRatingsFollowTheirPhotos(t *testing.T) {
 	ratings, at := filepath.Join(t.TempDir(), "ratings.csv"), func(name string) string { return filepath.Join(photos, name) }
 	s := open(t, photos, ratings, "", "")
 	for i, id := range []string{"face000.jpg", "face001.jpg", "face002.jpg", "face003.jpg"} {
-		testkit.Must(0, s.save(id, []float64{float64(1 + i)}))
+		testkit.Must(0, s.save(id, 1+i))
 	}
 	before := testkit.Must(os.ReadFile(ratings))
 
@@ -30,10 +30,10 @@ func TestRatingsFollowTheirPhotos(t *testing.T) {
 		testkit.Must(0, os.Rename(at(move[0]), at(move[1])))
 	}
 	s = open(t, photos, ratings, "", "")
-	if want := (map[string][]float64{"face000.jpg": {1}, "best/ann.jpg": {2}, "face001.jpg": {3}}); !reflect.DeepEqual(s.given, want) {
-		t.Errorf("resumed with %v from\n%s", s.given, before)
+	if want := (map[subject][]string{single("face000.jpg"): {"1"}, single("best/ann.jpg"): {"2"}, single("face001.jpg"): {"3"}}); !reflect.DeepEqual(s.ledger.own, want) {
+		t.Errorf("resumed with %v from\n%s", s.ledger.own, before)
 	}
-	testkit.Must(0, s.save("face003.jpg", []float64{5}))
+	testkit.Must(0, s.save("face003.jpg", 5))
 	if after := testkit.Must(os.ReadFile(ratings)); !bytes.HasPrefix(after, before) {
 		t.Errorf("the replaced photo's row did not stay:\n%s", after)
 	}
@@ -47,7 +47,7 @@ func TestNewRowsAreSpelledLikeTheOld(t *testing.T) {
 	photos, _ := testkit.Photos(t, 2)
 	folder := filepath.Base(photos)
 	ratings := testkit.File(t, "ratings.csv", "other/face000.jpg,1\n"+folder+"/face001.jpg,2\n")
-	testkit.Must(0, open(t, photos, ratings, "", "").save("face000.jpg", []float64{3}))
+	testkit.Must(0, open(t, photos, ratings, "", "").save("face000.jpg", 3))
 	if got, want := string(testkit.Must(os.ReadFile(ratings))), "other/face000.jpg,1\n"+folder+"/face001.jpg,2\n"+folder+"/face000.jpg,3\n"; got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}

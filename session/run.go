@@ -3,7 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
-	"errors"
+	"os"
 	"slices"
 	"sync"
 
@@ -11,8 +11,6 @@ import (
 	"facefold/internal/filenames"
 	"facefold/internal/seq"
 	"facefold/photo"
-	"facefold/score"
-	"facefold/table"
 )
 
 // Run embeds the photos and refits after each rating, until ctx ends or the
@@ -51,9 +49,11 @@ func (s *Session) wakeLearner() {
 // embedAll takes the photos that are rated already first, so that a restart has a model soon.
 func (s *Session) embedAll(ctx context.Context) error {
 	rated := map[string]int{}
-	for id := range s.given {
-		rated[filenames.PhotoOf(id)] = 1
+	s.mu.Lock()
+	for _, about := range s.ledger.subjects {
+		rated[filenames.PhotoOf(about[0])], rated[filenames.PhotoOf(about[1])] = 1, 1
 	}
+	s.mu.Unlock()
 	files := slices.Clone(s.Files)
 	slices.SortStableFunc(files, func(a, b photo.File) int { return cmp.Compare(rated[b.ID], rated[a.ID]) })
 	const fewestToLearnFrom = 32
@@ -65,7 +65,10 @@ func (s *Session) embedAll(ctx context.Context) error {
 		s.mu.Lock()
 		for i, id := range batch.IDs {
 			it := s.itemNamed(id, batch.Paths[i], batch.Boxes[i])
-			it.skipped = it.skipped || batch.Rows[i] < 0
+			if batch.Rows[i] < 0 { // a photo whose drive is away may come back
+				_, err := os.Stat(it.Path)
+				it.skipped = it.skipped || err == nil || s.faces
+			}
 			if it.Path != last {
 				last, s.embedded = it.Path, s.embedded+1
 			}
@@ -101,122 +104,41 @@ func (s *Session) grown(pool *facefold.Collection) *facefold.Collection {
 	return facefold.Merge(parts...)
 }
 
-func (s *Session) learn(ctx context.Context, pool *facefold.Collection) {
-	s.mu.Lock()
-	avoid, numbers := map[string]bool{}, make([]int, len(pool.IDs))
-	for i, id := range pool.IDs {
-		numbers[i] = s.byID[id]
-		if it := &s.items[numbers[i]]; it.skipped || len(it.ratings) > 0 {
-			avoid[id] = true
+func (s *Session) lesson(pool *facefold.Collection) lesson {
+	given := lesson{pool: pool, avoid: map[string]bool{}}
+	for i := range s.items {
+		if s.items[i].skipped {
+			given.avoid[s.items[i].ID] = true
 		}
 	}
-	complete := s.finished && len(numbers) == len(s.items)
-	s.mu.Unlock()
+	for _, about := range s.ledger.subjects {
+		given.avoid[about[0]] = true
+	}
+	if contents := s.ledger.contents; len(contents.Answers) > 0 {
+		given.reading = &contents.Options
+	}
+	return given
+}
 
-	ranking, err := s.fit(ctx, pool, avoid)
+func (s *Session) learn(ctx context.Context, pool *facefold.Collection) {
+	s.mu.Lock()
+	given, generation, numbers := s.lesson(pool), s.ledger.generation, seq.Map(pool.IDs, func(id string) int { return s.byID[id] })
+	complete := s.finished && len(numbers) == len(s.items)
+	idle := s.Study > 0 && (!complete || s.trials != nil) // a study needs only its trials
+	s.mu.Unlock()
+	if idle {
+		return
+	}
+
+	ranking, err := s.fit(ctx, given)
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.trouble = err
-	if err == nil {
-		ranking.Version, ranking.Numbers, ranking.Complete = s.ranking.Version+1, numbers, complete
-		s.ranking = ranking
+	if s.trouble, s.fitted = err, generation; err != nil {
+		return
+	} else if s.Study > 0 {
+		s.beginStudy(ranking.next)
 	}
-}
-
-// Ranking is what the model made of the ratings at one moment.
-type Ranking struct {
-	Version int
-	// Scores is nil while there is too little to learn from. The embedded items come first in it.
-	Scores *facefold.Scores
-	Curve  []score.CurvePoint
-	// Numbers gives the session's number of each embedded item.
-	Numbers []int
-	// Complete is set if every photo is embedded.
-	Complete bool
-
-	next []string // the ids to rate, the most useful first
-}
-
-// learner fits the ratings file to the photos that are embedded so far.
-type learner struct {
-	request facefold.Request
-	files   []photo.File
-	ledger  *ledger
-
-	pool     *facefold.Collection
-	data     *facefold.Dataset
-	matcher  *table.Matcher
-	notified bool // of the ratings that match no photo
-}
-
-func (l *learner) fit(ctx context.Context, pool *facefold.Collection, avoid map[string]bool) (*Ranking, error) {
-	const ahead = 16 // suggestions, to outlast a slow fit
-	r := &Ranking{}
-	if len(pool.Usable()) < 2 {
-		return r, nil
-	}
-	if err := l.use(ctx, pool); err != nil {
-		return nil, err
-	}
-	fits, err := l.refit(ctx)
-	if err == nil {
-		if r.Scores, err = l.data.Score(ctx); err == nil {
-			r.Curve, err = fits[0].LearningCurve(ctx)
-		}
-	}
-	if err != nil && !errors.Is(err, score.ErrTooFewRatings) {
-		return nil, err
-	}
-	ids := pool.RowIDs()
-	rows, err := l.data.Suggest(ctx, 0, ahead, seq.Where(len(ids), func(row int) bool { return avoid[ids[row]] })...)
-	r.next = seq.At(ids, rows)
-	return r, err
-}
-
-// use adds the photos that are not embedded yet to a new pool, so that their ratings are not matched to others.
-func (l *learner) use(ctx context.Context, pool *facefold.Collection) error {
-	if pool == l.pool {
-		return nil
-	}
-	embedded, items := seq.Set(pool.Paths), *pool
-	rest := facefold.Unembedded(seq.Filter(l.files, func(file photo.File) bool { return !embedded[file.Path] }))
-	items.IDs, items.Rows, items.Notes = slices.Concat(pool.IDs, rest.IDs), slices.Concat(pool.Rows, rest.Rows), slices.Concat(pool.Notes, rest.Notes)
-	items.Paths, items.Boxes = slices.Concat(pool.Paths, rest.Paths), slices.Concat(pool.Boxes, rest.Boxes)
-	request, complete := l.request, len(items.IDs) == len(pool.IDs)
-	request.Notify = func(notice facefold.Notice) {
-		if complete && !l.notified && l.request.Notify != nil {
-			l.request.Notify(notice)
-		}
-	}
-	data, err := facefold.NewDataset(ctx, &items, request)
-	if err == nil {
-		l.pool, l.data, l.matcher, l.notified = pool, data, items.Matcher(), false
-	}
-	return err
-}
-
-// refit lets all the raters stand in until this one has given enough.
-func (l *learner) refit(ctx context.Context) ([]*score.Fit, error) {
-	files, err := l.ledger.read(l.matcher)
-	if err != nil {
-		return nil, err
-	}
-	rater := l.request.Rater
-	if len(files) == 0 || files[0].Raters == nil {
-		rater = ""
-	}
-	for _, rater := range slices.Compact([]string{rater, ""}) {
-		if err = l.data.Join(rater, files...); err != nil {
-			break
-		}
-		l.notified = true
-		if _, err = l.data.Fits(ctx); !errors.Is(err, score.ErrTooFewRatings) {
-			break
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	return l.data.Fits(ctx)
+	ranking.Version, ranking.Numbers, ranking.Complete = s.ranking.Version+1, numbers, complete
+	s.ranking = ranking
 }

@@ -14,33 +14,41 @@ import (
 	"time"
 
 	"facefold"
+	"facefold/internal/seq"
 	"facefold/internal/testkit"
 	"facefold/photo"
+	"facefold/score"
 )
 
-// desk is a session whose model and ratings file are stand-ins: it suggests the last items first.
+var onScale = Question{Scale: testkit.Must(NewScale(1, 5, 0))}
+
+// desk is a session whose photos and model are stand-ins: it suggests the last items first.
 type desk struct {
 	*Session
 	t       *testing.T
-	saved   map[string][]float64
-	saveErr error
+	count   int           // of its actions
 	fitting chan struct{} // unless nil, a fit waits on it
 }
 
-func newDesk(t *testing.T, count int, given map[string][]float64) *desk {
-	files := make([]photo.File, count)
-	for i := range files {
-		files[i] = photo.File{ID: fmt.Sprintf("p%03d", i), Path: fmt.Sprint(i)}
-	}
-	d := &desk{Session: newSession(testkit.Must(NewScale(1, 5, 0)), files, given, false), t: t, saved: map[string][]float64{}}
+func newDesk(t *testing.T, count int, ratings string) *desk {
+	return deskOn(t, testkit.File(t, "ratings.csv", ratings), count, onScale)
+}
+
+func deskOn(t *testing.T, path string, count int, q Question) *desk {
+	files := seq.Tabulate(count, func(i int) photo.File { return photo.File{ID: fmt.Sprintf("p%03d", i), Path: fmt.Sprint(i)} })
+	r := facefold.Request{Ratings: []string{path}, Settings: score.Settings{Scale: &score.Range{Min: 1, Max: 5}}}
+	d := &desk{Session: testkit.Must(newSession(r, q, files)), t: t}
 	d.embed, d.fit = embedNothing, d.fitNothing
-	d.save = func(id string, values []float64) error {
-		if d.saveErr == nil {
-			d.saved[id] = values
-		}
-		return d.saveErr
-	}
 	return d
+}
+
+func (d *desk) next() Action {
+	d.count++
+	return Action{Number: d.count}
+}
+
+func (d *desk) names(cards []Card) string {
+	return fmt.Sprint(seq.Map(cards, func(c Card) string { return d.items[c.Item].ID }))
 }
 
 func embedNothing(_ context.Context, files []photo.File) iter.Seq2[*facefold.Collection, error] {
@@ -51,14 +59,14 @@ func embedNothing(_ context.Context, files []photo.File) iter.Seq2[*facefold.Col
 	}
 }
 
-func (d *desk) fitNothing(_ context.Context, items *facefold.Collection, avoid map[string]bool) (*Ranking, error) {
+func (d *desk) fitNothing(_ context.Context, given lesson) (*Ranking, error) {
 	if d.fitting != nil {
 		<-d.fitting
 	}
 	ranking := &Ranking{}
-	for _, id := range slices.Backward(items.IDs) {
-		if !avoid[id] {
-			ranking.next = append(ranking.next, id)
+	for _, id := range slices.Backward(given.pool.IDs) {
+		if !given.avoid[id] {
+			ranking.next = append(ranking.next, single(id))
 		}
 	}
 	return ranking, nil
@@ -76,34 +84,41 @@ func (d *desk) deal(tab string, count int) []Card {
 	return cards
 }
 
-func (d *desk) give(c Card, value int) error { return d.Rate(c, new(float64(value))) }
+func (d *desk) give(c Card, value int) error { return d.Answer(d.next(), c, fmt.Sprint(value), 0) }
 
-func TestARatingCountsOnlyOnceItIsSaved(t *testing.T) {
-	d := newDesk(t, 1, nil)
+func TestOnlyAnAnswerOnOfferIsTakenAndOnlyOnce(t *testing.T) {
+	d := newDesk(t, 1, "")
 	first := d.deal("a", 1)[0]
-	d.saveErr = errors.New("the disk is full")
-	if d.give(first, 3) == nil || len(d.deal("a", 1)) != 1 {
-		t.Error("a rating that was not saved was taken")
-	}
-	d.saveErr = nil
-	if d.give(first, 6) == nil || d.give(Card{Item: 1}, 3) == nil {
+	if d.give(first, 6) == nil || d.give(Card{1, 1}, 3) == nil {
 		t.Error("a rating off the scale, or of no photo, was taken")
 	}
-	testkit.Must(0, errors.Join(d.give(first, 3), d.give(first, 3)))
-	if !slices.Equal(d.saved["p000"], []float64{3}) || len(d.deal("a", 1)) != 0 {
-		t.Errorf("saved %v", d.saved)
+	action := d.next()
+	testkit.Must(0, errors.Join(d.Answer(action, first, "3", 0), d.Answer(action, first, "3", 0)))
+	if _, short := d.Deal("a", nil, 1); d.Status("a").Given != 1 || short != Done {
+		t.Errorf("%+v, and then %q", d.Status("a"), short)
 	}
-	testkit.Must(0, d.Rate(first, nil))
-	if len(d.saved["p000"]) != 0 || len(d.deal("a", 1)) != 1 {
-		t.Errorf("after undo, saved %v", d.saved)
+	testkit.Must(0, d.Undo(action))
+	if len(d.deal("a", 1)) != 1 {
+		t.Error("after an undo the photo was not dealt")
+	}
+}
+
+func TestEveryPairIsDealtOnce(t *testing.T) {
+	d, seen := deskOn(t, testkit.File(t, "pairs.csv", ""), 6, Question{Pairs: true}), map[Card]bool{}
+	for cards := d.deal("a", 1); len(cards) > 0; cards = d.deal("a", 1) {
+		seen[Card{min(cards[0].Item, cards[0].Other), max(cards[0].Item, cards[0].Other)}] = true
+		testkit.Must(0, d.Answer(d.next(), cards[0], "tie", 0))
+	}
+	if len(seen) != 15 || d.count != 15 {
+		t.Errorf("%d answers to %d pairs", d.count, len(seen))
 	}
 }
 
 func TestTabsAreDealtDifferentPhotosTheMostUsefulFirst(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		d := newDesk(t, 6, map[string][]float64{"p005": {2}}).start()
-		testkit.Must(0, d.Skip(3))
-		if a, b := d.deal("a", 2), d.deal("b", 8); !slices.Equal(a, []Card{{4, 0}, {2, 0}}) || !slices.Equal(b, []Card{{1, 0}, {0, 0}}) {
+		d := newDesk(t, 6, "id,rating\np005,2\n").start()
+		d.Skip(Card{d.byID["p003"], d.byID["p003"]})
+		if a, b := d.deal("a", 2), d.deal("b", 8); d.names(a)+d.names(b) != "[p004 p002][p001 p000]" {
 			t.Errorf("dealt %v and %v", a, b)
 		}
 		d.Leave("a")
@@ -116,22 +131,22 @@ func TestTabsAreDealtDifferentPhotosTheMostUsefulFirst(t *testing.T) {
 
 func TestRatingNeverWaitsForAFit(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		d := newDesk(t, 5, nil)
+		d := newDesk(t, 5, "")
 		d.fitting = make(chan struct{})
 		defer close(d.fitting)
 		d.start()
 		for range 5 {
 			testkit.Must(0, d.give(d.deal("a", 1)[0], 1))
 		}
-		if len(d.saved) != 5 {
-			t.Errorf("saved %v", d.saved)
+		if status := d.Status("a"); status.Given != 5 || !status.Fitting {
+			t.Errorf("%+v", status)
 		}
 	})
 }
 
 func TestATabKeepsItsRankingUntilItAsksForANewOne(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		d := newDesk(t, 5, nil).start()
+		d := newDesk(t, 5, "").start()
 		first := d.Pinned("a", true)
 		testkit.Must(0, d.give(Card{}, 4))
 		synctest.Wait()
@@ -142,17 +157,20 @@ func TestATabKeepsItsRankingUntilItAsksForANewOne(t *testing.T) {
 }
 
 func TestBlindRepeatsMeasureTheRatersNoise(t *testing.T) {
-	d, random := newDesk(t, 400, nil), testkit.Random(1)
+	d, random := newDesk(t, 400, ""), testkit.Random(1)
 	ratedAt, repeats := map[int]int{}, 0
 	for turn := range 300 {
 		c := d.deal("a", 1)[0]
-		if c.Turn > 0 && turn-ratedAt[c.Item] < repeatGap {
+		earlier := len(testkit.Must(d.Item(c.Item)).Answers)
+		if earlier > 0 && turn-ratedAt[c.Item] < repeatGap {
 			t.Fatalf("item %d came back after %d ratings", c.Item, turn-ratedAt[c.Item])
 		}
-		ratedAt[c.Item], repeats = turn, repeats+c.Turn
+		ratedAt[c.Item], repeats = turn, repeats+earlier
 		testkit.Must(0, d.give(c, 1+3*(c.Item%2)+random.IntN(2))) // a true variance of 2.25, and noise of 0.25
 	}
-	if got := d.Status("a").Consistency; repeats != mostRepeats || got.Repeats != repeats || math.Abs(got.Agreement-0.9) > 0.06 {
+	before := *d.Status("a").Consistency
+	testkit.Must(0, d.Correct(d.next(), d.byID[d.ledger.subjects[0][0]], "3"))
+	if got := d.Status("a").Consistency; *got != before || repeats != mostRepeats || got.Repeats != repeats || math.Abs(got.Agreement-0.9) > 0.06 {
 		t.Errorf("%d repeats gave %+v, want an agreement near 0.9", repeats, got)
 	}
 }
@@ -161,6 +179,7 @@ func TestEachLevelHasAKeyThatCannotMislead(t *testing.T) {
 	for given, want := range map[[3]float64]string{
 		{1, 5}: "1:1 2:2 3:3 4:4 5:5", {8, 10}: "8:8 9:9 10:0", {0, 10, 5}: "0:0 5:5 10:x", {-1, 1}: "-1:q 0:w 1:e",
 		{0, 0.3, 0.1}: "0:q 0.1:w 0.2:e 0.3:r", {0, 100}: "0:q 10:w 20:e 30:r 40:t 50:y 60:u 70:i 80:o 90:p 100:a",
+		{1, 100}: "1:q 10:w 20:e 30:r 40:t 50:y 60:u 70:i 80:o 90:p 100:a", {-50, 35}: "-50:q -40:w -30:e -20:r -10:t 0:y 10:u 20:i 30:o 35:p",
 		{1, 5, 3}: "", {0, 100, 1}: "", {1, 5, -1}: "",
 	} {
 		scale, err := NewScale(given[0], given[1], given[2])

@@ -5,12 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"math"
-	"os"
 	"slices"
+	"strconv"
 	"strings"
-	"sync"
+	"time"
 
 	"facefold/internal/atomicfile"
 	"facefold/internal/seq"
@@ -18,239 +17,202 @@ import (
 	"facefold/table/internal/sheet"
 )
 
-// Editor changes one rater's scores in a ratings file, and leaves its other
-// rows, columns, separator and encoding as they are. Several goroutines, and
-// several processes, may edit one file.
+// Editor changes one rater's answers in a ratings file, and leaves its other rows, columns, separator and
+// encoding as they are. It keeps no copy of the file, so several processes may edit one. It is not for concurrent use.
 type Editor struct {
+	// Items may be replaced by a matcher with more ids after the same ones.
+	Items *Matcher
+
 	path, rater string
+	kind        AnswerKind
 	options     RatingOptions
-	items       *Matcher
-
-	mutex sync.Mutex
-	added map[int]int // the rows that this editor added for each item, which an undo removes again
+	added       map[[2]int]int // the rows that this editor added for each item or pair, which an undo removes again
 }
 
-// Rating is a score given to the item at an index of the ids.
-type Rating struct {
-	Item  int
-	Value float64
+// AnswerKind is what an [Editor] writes.
+type AnswerKind int
+
+// The kinds of answer.
+const (
+	ScoreAnswers AnswerKind = iota
+	ClassAnswers
+	PairAnswers
+)
+
+// The answers to a pair.
+const (
+	LeftWins  = "left"
+	RightWins = "right"
+	Tie       = "tie"
+)
+
+// Answer is one row's score, class or verdict. Item and Other are places among the ids, and equal but for a pair.
+type Answer struct {
+	Item, Other int
+	Value       string // a score is spelled as by [SpellScore]
+	Own         bool   // the editor's rater gave it
+	InStudy     bool
 }
 
-// NewEditor checks that path, which need not exist, can take scores for the
-// items. If they are photos, each row that it writes gets a fingerprint. rater is "" for the rows that name no rater.
-func NewEditor(path string, options RatingOptions, rater string, items *Matcher) (*Editor, error) {
+// SpellScore writes a score without needless digits.
+func SpellScore(value float64) string { return sheet.FormatNumber(value) }
+
+// ReadsAsEmpty tells whether a class of this name, such as NA, would be taken for no answer.
+func ReadsAsEmpty(class string) bool { return sheet.IsGap(class) }
+
+// Change replaces one of the rater's answers. An empty From adds one, and an empty To removes one.
+type Change struct {
+	Item, Other int
+	From, To    string
+	// First picks the earliest of several equal answers, and not the latest.
+	First bool
+	// Trial, unless nil, is recorded beside a new answer.
+	Trial *Trial
+}
+
+// Trial says when an answer of a study was given.
+type Trial struct {
+	Number   int
+	At       time.Time
+	Response time.Duration
+}
+
+// ErrChanged is wrapped by the error for a change whose From is no longer in the file.
+var ErrChanged = errors.New("that answer has been changed in the file, and the file's stands")
+
+// NewEditor checks that path, which need not exist, is of a format that can be edited. If the items are photos,
+// each rating that it writes gets a fingerprint. rater is "" for the rows that name no rater.
+func NewEditor(path string, options RatingOptions, kind AnswerKind, rater string, items *Matcher) (*Editor, error) {
 	if array.IsFile(path) || !sheet.FormatOf(path).CanRewrite() || CheckResultPath(path) != nil {
 		return nil, fmt.Errorf("%s: ratings can be added to .csv, .tsv, .txt, .xlsx and .jsonl files: save it as one of those", path)
+	} else if len(options.Columns) > 1 {
+		return nil, errNotOneScore
 	}
-	e := &Editor{path: path, options: options, rater: strings.TrimSpace(rater), items: items, added: map[int]int{}}
-	_, err := e.Ratings()
-	return e, err
+	return &Editor{Items: items, path: path, options: options, kind: kind, rater: strings.TrimSpace(rater), added: map[[2]int]int{}}, nil
 }
 
-// Ratings returns the rater's scores as the file holds them now, in its order.
-// An item may have several. Names that match no item are left out.
-func (e *Editor) Ratings() (ratings []Rating, err error) {
-	file, err := e.read()
-	if file == nil || err != nil {
-		return nil, inFile(e.path, err)
-	}
-	for i, item := range file.items {
-		if item >= 0 && file.values.Has(i) && file.isBy(i, e.rater) {
-			ratings = append(ratings, Rating{Item: item, Value: file.values.Values[i]})
-		}
-	}
-	return ratings, nil
+// Contents is what a file holds at one moment.
+type Contents struct {
+	// Answers has every rater's, in the file's order. Those that name no item are left out.
+	Answers []Answer
+	// Column names the one that takes the answers, and Options read the file by it.
+	Column  string
+	Options RatingOptions
 }
 
-// Set makes the rater's scores of an item exactly values, a row each, and
-// returns once that is on disk. No values means unrated.
-func (e *Editor) Set(item int, values []float64) error {
-	if item < 0 || item >= len(e.items.ids) || !allFinite(values) {
-		return fmt.Errorf("%s: a rating needs an item and a finite value", e.path)
+// Read returns the file's contents as they are now.
+func (e *Editor) Read() (Contents, error) {
+	file, err := e.open()
+	if err != nil {
+		return Contents{}, inFile(e.path, err)
 	}
-	e.mutex.Lock()
-	defer e.mutex.Unlock()
+	answers := seq.Filter(file.answers, func(a Answer) bool { return a.Value != "" && min(a.Item, a.Other) >= 0 })
+	return Contents{answers, file.header[file.value], file.options}, nil
+}
+
+// Apply makes all of the changes or none, and returns once they are on disk.
+func (e *Editor) Apply(changes ...Change) error {
 	unlock, err := atomicfile.Lock(context.Background(), e.path)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	file, err := e.read()
+	file, err := e.open()
 	if err != nil {
 		return inFile(e.path, err)
 	}
-	if file == nil {
-		return e.create(item, values)
-	}
-	edits, added := e.edits(file, item, values)
-	if err := atomicfile.Write(e.path, func(w io.Writer) error { return file.rewrite(w, edits, file.newColumns) }); err != nil {
-		return err
-	}
-	e.added[item] += added
-	return nil
-}
-
-func (e *Editor) create(item int, values []float64) error {
-	header := []string{"id", "rating"}
-	if e.options.IDColumn != "" {
-		header[0] = e.options.IDColumn
-	}
-	copy(header[1:], e.options.Columns)
-	columns := []ResultColumn{
-		{Name: header[0], Text: slices.Repeat(e.items.ids[item:item+1], len(values))},
-		{Name: header[1], Numbers: append([]float64{}, values...)},
-	}
-	if e.rater != "" {
-		columns = append(columns, ResultColumn{Name: "rater", Text: slices.Repeat([]string{e.rater}, len(values))})
-	}
-	if fingerprint := e.items.disk.fingerprint(item); fingerprint != "" {
-		columns = append(columns, ResultColumn{Name: fingerprintColumn, Text: slices.Repeat([]string{fingerprint}, len(values))})
-	}
-	e.added[item] = len(values)
-	return Result{Columns: columns}.WriteFile(e.path)
-}
-
-// editedFile is a ratings file with the item, score and rater of each row.
-type editedFile struct {
-	*grid
-	id, value, rater, fingerprint int
-	folders                       string // that the file's names have before the ids
-	newColumns                    []string
-	items                         []int
-	values                        Column
-}
-
-func (f *editedFile) isBy(i int, rater string) bool {
-	return strings.EqualFold(strings.TrimSpace(f.rows[i].Cell(f.rater)), rater)
-}
-
-// read returns nil for a file that is absent or empty.
-func (e *Editor) read() (*editedFile, error) {
-	if info, err := os.Stat(e.path); errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
-		return nil, nil
-	}
-	g, err := readGrid(e.path, e.options)
-	if errors.Is(err, ErrEmpty) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	r := &reading{asked: e.options, grid: g, items: e.items, Ratings: &Ratings{Path: e.path}}
-	err = r.read()
-	isList := errors.Is(err, errNoRatings) && r.plan.id >= 0
-	switch {
-	case err != nil && !isList:
-		return nil, err
-	case r.plan.id < 0 || r.stacked || r.Comparisons != nil || len(r.plan.values) > 1 || len(r.plan.classes) > 0:
-		return nil, errNotOneScore
-	}
-	g = r.source
-	file, err := e.layOut(g, r.plan)
-	if err != nil {
-		return nil, err
-	}
-	file.values.Values = seq.Map(g.rows, func(row sheet.Row) float64 {
-		if value, isNumber := g.Number(row.Cell(file.value)); isNumber {
-			return value
+	edits := make([]sheet.Edit, len(changes))
+	for k, change := range changes {
+		if edits[k], err = e.edit(file, change); err != nil {
+			return inFile(e.path, err)
 		}
-		return math.NaN() // in a row of no item, or the reading would have failed
+	}
+	if file.grid == nil {
+		err = newTable(file.header, edits).WriteFile(e.path)
+	} else {
+		err = atomicfile.Write(e.path, func(w io.Writer) error { return file.rewrite(w, edits, file.newColumns()) })
+	}
+	for k := 0; k < len(edits) && err == nil; k++ {
+		if pair := [2]int{changes[k].Item, changes[k].Other}; edits[k].Line == 0 {
+			e.added[pair]++
+		} else if edits[k].Remove {
+			e.added[pair]--
+		}
+	}
+	return err
+}
+
+// edit reuses a row of the item that has no answer, before it adds one.
+func (e *Editor) edit(file *editedFile, c Change) (edit sheet.Edit, err error) {
+	if min(c.Item, c.Other) < 0 || max(c.Item, c.Other) >= len(e.Items.ids) {
+		return edit, errors.New("an answer needs an item")
+	}
+	rows := seq.Where(len(file.answers), func(i int) bool {
+		a := file.answers[i]
+		return a.Item == c.Item && a.Other == c.Other && strings.EqualFold(a.Value, c.From) && (a.Own || c.From == "" && file.rows[i].Cell(file.rater) == "")
 	})
-	return file, e.findItems(file, r.plan)
+	edit.Cells = map[int]any{file.value: nil}
+	if len(rows) == 0 && (c.From != "" || c.To == "") {
+		return edit, ErrChanged
+	} else if len(rows) > 0 {
+		row := rows[len(rows)-1]
+		if c.First || c.From == "" {
+			row = rows[0]
+		}
+		edit.Line, file.answers[row].Value = file.rows[row].Line, c.To
+		if c.To == "" {
+			edit.Remove = e.added[[2]int{c.Item, c.Other}] > 0 && file.holdsOnlyOurs(row)
+			return edit, nil
+		}
+	}
+	if edit.Cells[file.value] = c.To; e.kind == ScoreAnswers {
+		value, err := strconv.ParseFloat(c.To, 64)
+		if edit.Cells[file.value] = value; err != nil || math.IsNaN(value-value) {
+			return edit, errors.New("a score must be a finite number")
+		}
+	}
+	e.describe(file, c, edit)
+	return edit, nil
 }
 
-// layOut finds the columns to write to, and adds those that the file lacks.
-func (e *Editor) layOut(g *grid, p plan) (*editedFile, error) {
-	file := &editedFile{grid: g, id: p.id, rater: p.rater, fingerprint: p.fingerprint}
-	addColumn := func(name string) int {
-		file.newColumns = append(file.newColumns, name)
-		return len(g.names) + len(file.newColumns) - 1
+// describe fills in whose answer it is, and to what.
+func (e *Editor) describe(file *editedFile, c Change, edit sheet.Edit) {
+	fingerprint := ""
+	if file.fingerprint >= 0 {
+		fingerprint = e.Items.disk.fingerprint(c.Item)
 	}
-	switch {
-	case len(p.values) > 0:
-		file.value = p.values[0]
-	case g.Header == nil && len(g.names) == 1: // a bare list of names
-		file.value = 1
-	default:
-		file.value = addColumn("rating")
+	if fingerprint != "" {
+		edit.Cells[file.fingerprint] = fingerprint
 	}
-	if e.rater != "" && file.rater < 0 {
-		file.rater = addColumn("rater")
+	if edit.Line == 0 {
+		edit.Cells[file.id] = sheet.ValidText(file.folders + e.Items.ids[c.Item])
+		if at := slices.IndexFunc(file.answers, func(a Answer) bool { return a.Item == c.Item }); at >= 0 && fingerprint == "" {
+			edit.Cells[file.id] = file.rows[at].Cell(file.id)
+		}
+		if e.kind == PairAnswers {
+			edit.Cells[file.other] = sheet.ValidText(file.folders + e.Items.ids[c.Other])
+		}
 	}
-	if g.Header == nil && file.newColumns != nil {
-		return nil, errors.New(`it needs a column more, and so a header: add one as its first line, such as "id,rating"`)
+	if e.rater != "" && c.From == "" {
+		edit.Cells[file.rater] = e.rater
 	}
-	if g.Header != nil && e.items.disk != nil && file.fingerprint < 0 {
-		file.fingerprint = addColumn(fingerprintColumn)
+	if t := c.Trial; t != nil && c.From == "" {
+		for k, cell := range []any{float64(t.Number), t.At.Format(time.RFC3339), float64(t.Response.Milliseconds())} {
+			edit.Cells[file.column(trialColumns[k])] = cell
+		}
 	}
-	return file, nil
 }
 
-// findItems matches the rows, and sees how a new one must be spelled to be matched in the same way.
-func (e *Editor) findItems(file *editedFile, p plan) error {
-	names := file.cells(file.id)
-	filled := seq.Where(len(names), func(i int) bool { return strings.TrimSpace(names[i]) != "" })
-	found, err := e.items.match(e.path, seq.At(names, filled), seq.IfAny(file.optional(p.fingerprint), filled))
-	if err != nil {
-		return err
-	}
-	file.items = slices.Repeat([]int{-1}, len(names))
-	spelledAlike := found.stem == sameExtension
-	for k, item := range found.items {
-		if file.items[filled[k]] = item; item >= 0 {
-			folders, alike := leading(strings.ReplaceAll(names[filled[k]], `\`, "/"), e.items.ids[item])
-			if spelledAlike = spelledAlike && (alike || !found.anyFolder); alike {
-				file.folders = names[filled[k]][:len(folders)]
-			}
+func newTable(header []string, rows []sheet.Edit) Result {
+	return Result{Columns: seq.Tabulate(len(header), func(j int) ResultColumn {
+		if _, isNumber := rows[0].Cells[j].(float64); isNumber {
+			return Numbers(header[j], rows, func(row sheet.Edit) float64 {
+				if value, filled := row.Cells[j].(float64); filled {
+					return value
+				}
+				return math.NaN()
+			})
 		}
-	}
-	if !spelledAlike && len(filled) > 0 && file.fingerprint < 0 {
-		return fmt.Errorf(`its names are like %q and the items like %q, so new rows would not fit the old: add a header, such as "id,rating"`, names[filled[0]], e.items.ids[0])
-	}
-	return nil
-}
-
-var errNotOneScore = errors.New("scores can be changed only in a table with a column of names and one of scores: choose it with RatingOptions.Columns NAME, or use another file")
-
-// edits reuses the rater's rows for an item, then its unrated ones, and then
-// adds rows. It also returns by how many rows the file grows.
-func (e *Editor) edits(file *editedFile, item int, values []float64) (edits []sheet.Edit, added int) {
-	var own, unrated []int
-	name, fingerprint := sheet.ValidText(file.folders+e.items.ids[item]), e.items.disk.fingerprint(item)
-	for i, row := range file.rows {
-		if file.items[i] != item {
-			continue
-		}
-		if file.fingerprint < 0 || fingerprint == "" {
-			name = row.Cell(file.id)
-		}
-		if file.values.Has(i) && file.isBy(i, e.rater) {
-			own = append(own, i)
-		} else if !file.values.Has(i) && (file.isBy(i, e.rater) || file.isBy(i, "")) {
-			unrated = append(unrated, i)
-		}
-	}
-	rows := append(own, unrated...)
-	for k, value := range values {
-		edit := sheet.Edit{Cells: map[int]any{file.value: value}}
-		if k < len(rows) {
-			edit.Line = file.rows[rows[k]].Line
-		} else {
-			edit.Cells[file.id], added = name, added+1
-		}
-		if file.fingerprint >= 0 && fingerprint != "" {
-			edit.Cells[file.fingerprint] = fingerprint
-		}
-		if e.rater != "" && k >= len(own) {
-			edit.Cells[file.rater] = e.rater
-		}
-		edits = append(edits, edit)
-	}
-	for k := len(own) - 1; k >= len(values); k-- {
-		edit := sheet.Edit{Line: file.rows[own[k]].Line, Cells: map[int]any{file.value: nil}, Remove: e.added[item]+added > 0}
-		edits = append(edits, edit)
-		if edit.Remove {
-			added--
-		}
-	}
-	return edits, added
+		return Texts(header[j], rows, func(row sheet.Edit) string { text, _ := row.Cells[j].(string); return text })
+	})}
 }

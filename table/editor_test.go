@@ -10,10 +10,27 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"facefold/internal/seq"
 	"facefold/internal/testkit"
 )
 
 var threeIDs = []string{"a.jpg", "b.jpg", "=c d.jpg"}
+
+// set makes the rater's scores of an item the given ones.
+func (e *Editor) set(item int, values []float64) error {
+	contents, err := e.Read()
+	old := seq.Filter(contents.Answers, func(a Answer) bool { return a.Own && a.Item == item })
+	return errors.Join(err, e.Apply(seq.Tabulate(max(len(old), len(values)), func(k int) Change {
+		c := Change{Item: item, Other: item}
+		if k < len(old) {
+			c.From = old[k].Value
+		}
+		if k < len(values) {
+			c.To = fmt.Sprint(values[k])
+		}
+		return c
+	})...))
+}
 
 func TestEditorChangesNothingElse(t *testing.T) {
 	type sets = [][]float64 // each an item, then its values
@@ -41,7 +58,7 @@ func TestEditorChangesNothingElse(t *testing.T) {
 		},
 		{"r.csv", "a.jpg,3\n", "ann", nil, "error: a header"},
 		{"r.csv", "winner,loser\na.jpg,b.jpg\n", "", nil, "error: one of scores"},
-		{"r.csv", "photo,kind\na.jpg,cat\n", "", nil, "error: one of scores"},
+		{"r.csv", "photo,age\na.jpg,3\n", "", sets{{0, 4}}, "photo,age,rating\na.jpg,3,4\n"},
 		{"r.csv", "a.png,1\n", "", nil, "error: would not fit"},
 		{"r.csv", "photo,rating\nz.jpg,1\n", "", nil, "error: no name matches"},
 		{"r.parquet", "", "", nil, "error: save it as one of those"},
@@ -49,9 +66,12 @@ func TestEditorChangesNothingElse(t *testing.T) {
 	} {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
 			path := tempFile(t, test.name, test.before)
-			editor, err := NewEditor(path, RatingOptions{}, test.rater, NewMatcher(threeIDs))
+			editor, err := NewEditor(path, RatingOptions{}, ScoreAnswers, test.rater, NewMatcher(threeIDs))
+			if err == nil {
+				_, err = editor.Read()
+			}
 			for _, set := range test.sets {
-				err = errors.Join(err, editor.Set(int(set[0]), set[1:]))
+				err = errors.Join(err, editor.set(int(set[0]), set[1:]))
 			}
 			check(t, test.after, func() string { return contentOf(path) }, err)
 		})
@@ -60,11 +80,9 @@ func TestEditorChangesNothingElse(t *testing.T) {
 
 func TestEditorKeepsAWorkbook(t *testing.T) {
 	path := tempFile(t, "r.xlsx", contentOf("testdata/ratings.xlsx"))
-	editor := testkit.Must(NewEditor(path, RatingOptions{}, "ann", NewMatcher(threeIDs)))
-	err := errors.Join(editor.Set(0, []float64{9}), editor.Set(2, []float64{4}), editor.Set(0, nil), editor.Set(1, []float64{2}))
+	editor := testkit.Must(NewEditor(path, RatingOptions{}, ScoreAnswers, "ann", NewMatcher(threeIDs)))
+	err := errors.Join(editor.set(0, []float64{9}), editor.set(2, []float64{4}), editor.set(0, nil), editor.set(1, []float64{2}))
 	check(t, "a.jpg@=3.5 b.jpg@ann=2 c.jpg@=-1 =c d.jpg@ann=4", testkit.Must(ReadRatings(path, RatingOptions{})).brief, err)
-	own, err := editor.Ratings()
-	check(t, "[{1 2} {2 4}]", func() string { return fmt.Sprint(own) }, err)
 	book := testkit.Must(excelize.OpenFile(path))
 	defer book.Close()
 	comment, err := book.GetCellValue("Data", "D5")
@@ -75,10 +93,10 @@ func TestEditorsShareAFile(t *testing.T) {
 	path, ids := filepath.Join(t.TempDir(), "r.csv"), randomFeatures(10, 1).IDs
 	var raters sync.WaitGroup
 	for _, rater := range []string{"ann", "bob", "cy"} {
-		editor := testkit.Must(NewEditor(path, RatingOptions{}, rater, NewMatcher(ids)))
+		editor := testkit.Must(NewEditor(path, RatingOptions{}, ScoreAnswers, rater, NewMatcher(ids)))
 		raters.Go(func() {
 			for item := range ids {
-				if err := editor.Set(item, []float64{1}); err != nil {
+				if err := editor.set(item, []float64{1}); err != nil {
 					t.Error(err)
 				}
 			}

@@ -38,7 +38,11 @@ func fuzzReaders(f *testing.F, extension string, seeds ...string) {
 		}
 		_, _ = ReadNames(path)
 		_, _, _ = ReadLabels(path, "")
-		_, _ = NewEditor(path, RatingOptions{}, "ann", NewMatcher(threeIDs))
+		for _, kind := range []AnswerKind{ScoreAnswers, ClassAnswers, PairAnswers} {
+			if editor, err := NewEditor(path, RatingOptions{}, kind, "ann", NewMatcher(threeIDs)); err == nil {
+				_, _ = editor.Read()
+			}
+		}
 	})
 }
 

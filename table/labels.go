@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"facefold/internal/filenames"
 	"facefold/internal/seq"
 	"facefold/table/internal/array"
 	"facefold/table/internal/sheet"
@@ -204,4 +205,14 @@ func arrayGrid(ids *array.Array, vectors []*array.Array) (*grid, error) {
 		file.Header = append(file.Header, cmp.Or(a.Name, "rating"))
 	}
 	return newGrid(file, rows), nil
+}
+
+// NamesIn lists the different cells of a table that look like the name of a photo, or of a face in one. A file that cannot be read has none.
+func NamesIn(path string) []string {
+	g, err := readGrid(path, RatingOptions{})
+	if err != nil {
+		return nil
+	}
+	cells := slices.Concat(seq.Map(g.rows, func(row sheet.Row) []string { return row.Cells })...)
+	return seq.Filter(seq.Distinct(cells), func(cell string) bool { return filenames.PhotoExtension(filenames.PhotoOf(cell)) != "" })
 }

@@ -93,7 +93,7 @@ func roleOfWord(word string) role {
 		return fingerprintRole
 	case "note":
 		return noteRole
-	case "comment", "remark", "time", "timestamp", "date", "datetime", "ratedat", "url":
+	case "comment", "remark", "time", "timestamp", "date", "datetime", "ratedat", "url", "responsems", "responsetime":
 		return remarkRole
 	}
 	return unknownRole

@@ -63,8 +63,7 @@ func TestRatingFromTheKeyboard(t *testing.T) {
 	if rows := u.rated(); len(rows) != 2 || rows[1][2] != "4" || b.shown() == first {
 		t.Fatalf("after one key the file holds %q", rows)
 	}
-	b.press("z")
-	b.await(`$("#saved").textContent.includes("removed")`)
+	b.undo()
 	if len(u.rated()) != 1 || b.shown() != first {
 		t.Fatalf("after undo the file holds %q", u.rated())
 	}
@@ -127,7 +126,7 @@ func TestTheGallery(t *testing.T) {
 	b.look("rate")
 
 	b.press("g")
-	b.await(`$("#caption").textContent.startsWith("Each") || $("#refresh").click()`)
+	b.await(`$("#caption").textContent.includes("To correct") || $("#refresh").click()`)
 	b.await(`$("#tiles img")?.naturalWidth`)
 	b.look("gallery")
 	if count := value[int](b, `$$("#tiles .tile").length`); count >= 150 {

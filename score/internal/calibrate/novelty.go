@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"facefold/internal/linalg"
 	"facefold/internal/seq"
 	"facefold/matrix"
@@ -19,6 +21,8 @@ type NoveltyDetector struct {
 	Rated     matrix.F32 // their PCA scores
 	Neighbors int
 	Limit     float64 // on the mean squared distance to so many nearest
+	// Low and High bound the first components. Among many features, a group that differs along one hardly shows in the distances.
+	Low, High []float64
 }
 
 // NewNoveltyDetector sets the limit at the loneliest of the rated items, each without its own group.
@@ -46,7 +50,14 @@ func NewNoveltyDetector(ctx context.Context, in gp.Inputs, o gp.Observations) (*
 	fewness := 1 + 7/float64(len(groups))
 	limit := math.Exp(stats.Clamp(stats.Quantile(0.995, logs), median+2*fewness*sd, median+4.5*fewness*sd))
 	rated := in.PCAScores.Gather(in.Landmarks(o, min(o.Len(), gp.MostExactRatings)))
-	return &NoveltyDetector{rated, k, max(limit, leastLimit)}, nil
+	d := &NoveltyDetector{Rated: rated, Neighbors: k, Limit: max(limit, leastLimit)}
+	for j := range min(rated.Cols, preprocess.LeadingColumns) {
+		places := seq.Map(o.Items, func(item int) float64 { return float64(in.PCAScores.At(item, j)) })
+		mean, sd := stat.MeanStdDev(places, nil)
+		reach := (3 + float64(j)/4) * (1 + 4/float64(len(groups))) * max(sd, leastLimit/2)
+		d.Low, d.High = append(d.Low, min(mean-reach, stats.Quantile(0.002, places))), append(d.High, max(mean+reach, stats.Quantile(0.998, places)))
+	}
+	return d, nil
 }
 
 // fullDistances adds each row's PCA reconstruction error to its mean squared distance among the components.
@@ -76,5 +87,11 @@ func (d *NoveltyDetector) Detect(ctx context.Context, f preprocess.Features) ([]
 		return nil, err
 	}
 	distances := fullDistances(f, lists)
-	return seq.Tabulate(f.Len(), func(i int) bool { return distances[i] > d.Limit && lists.SquaredDistance[i*lists.K] > 0 }), nil
+	return seq.Tabulate(f.Len(), func(i int) bool {
+		far := distances[i] > d.Limit
+		for j, place := range f.PCAScores.Row(i)[:len(d.Low)] {
+			far = far || float64(place) < d.Low[j] || float64(place) > d.High[j]
+		}
+		return far && lists.SquaredDistance[i*lists.K] > 0
+	}), nil
 }

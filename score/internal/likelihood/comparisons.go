@@ -117,11 +117,8 @@ func (c Comparisons) Fit(ctx context.Context, p Problem) (Fit, error) {
 		return Fit{}, err
 	}
 	// Only these are free of the item's own results, so they give the accuracy.
-	heldOut, right, total := t.Posterior.HeldOut.Col(0), 0.0, 0.0
-	for _, pair := range seq.Filter(c.pairs, func(p pair) bool { return !p.tied }) {
-		right, total = right+pair.weight*stats.Indicator(heldOut[pair.winner] > heldOut[pair.loser]), total+pair.weight
-	}
-	fit := Fit{Training: t, Seen: t.Observations, HeldOut: heldOut, Given: t.Observations.Y.Data, Predicted: heldOut, PairsRight: new(right / cmp.Or(total, 1))}
+	heldOut := t.Posterior.HeldOut.Col(0)
+	fit := Fit{Training: t, Seen: t.Observations, HeldOut: heldOut, Given: t.Observations.Y.Data, Predicted: heldOut, PairsRight: c.shareRight(heldOut)}
 	l, e, err := c.tuneScale(ctx, p, t.Prior)
 	if l.Moments == nil {
 		fit.Link = p.interval(t, nil, normal90*stats.RMS(t.standardized(heldOut)))
@@ -152,6 +149,15 @@ func (c Comparisons) Fit(ctx context.Context, p Problem) (Fit, error) {
 		fit.Own = calibrate.NewOwnRatings(p.Features, c.items, matrix.Column(strengths), margins)
 	}
 	return fit, nil
+}
+
+// shareRight is the share of the comparisons that some scores of the items put in order.
+func (c Comparisons) shareRight(scores []float64) *float64 {
+	right, total := 0.0, 0.0
+	for _, pair := range seq.Filter(c.pairs, func(p pair) bool { return !p.tied }) {
+		right, total = right+pair.weight*stats.Indicator(scores[pair.winner] > scores[pair.loser]), total+pair.weight
+	}
+	return new(right / cmp.Or(total, 1))
 }
 
 // tuneScale sets the prior's variance. The result has no Moments if the prior has none.

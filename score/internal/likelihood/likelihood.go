@@ -84,6 +84,7 @@ type Fit struct {
 	Agreement  *Agreement
 	Classes    *ClassAccuracy
 	PairsRight *float64
+	MixedPairs int
 	Warp       *calibrate.Warp
 	sampling   sampling
 }

@@ -22,7 +22,7 @@ type Mixed struct {
 }
 
 // Target implements [Likelihood].
-func (Mixed) Target() prior.Target { return prior.AnyTarget }
+func (Mixed) Target() prior.Target { return prior.Mixed }
 
 // Fit tunes on the scores, and then conditions on both kinds.
 func (m Mixed) Fit(ctx context.Context, p Problem) (Fit, error) {
@@ -37,7 +37,7 @@ func (m Mixed) Fit(ctx context.Context, p Problem) (Fit, error) {
 	if err != nil {
 		return fit, err
 	} else if moments == nil {
-		return fit, errors.New("this method cannot learn from ratings and comparisons together: use auto or kernel")
+		return fit, errors.New("with these parameters the method cannot learn from ratings and comparisons together: use auto")
 	}
 	// Half of what the features miss is taken for the item's own, which its comparisons show too.
 	noise := fit.Posterior.Noise
@@ -59,6 +59,7 @@ func (m Mixed) Fit(ctx context.Context, p Problem) (Fit, error) {
 	}
 	fit.Seen, fit.Posterior = joint.Observations, gp.Posterior{Regressor: joint.Posterior.Regressor, HeldOut: joint.Posterior.HeldOut.Slice(0, n), Variance: joint.Posterior.Variance[:n]}
 	fit.HeldOut = fit.Posterior.HeldOut.Col(0)
+	fit.PairsRight, fit.MixedPairs = m.Comparisons.shareRight(seq.At(joint.Posterior.HeldOut.Col(0), places[n:])), len(m.Comparisons.pairs)
 	p.calibrateScores(&fit)
 	if p.Own {
 		means, own := fit.ownScores()

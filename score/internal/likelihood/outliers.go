@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"facefold/internal/seq"
 	"facefold/score/internal/calibrate"
@@ -33,6 +35,23 @@ func (t Training) surprises(heldOut []float64) []float64 {
 	}
 	widening := calibrate.NewWidening(heldOut, z)
 	return seq.Tabulate(len(z), func(i int) float64 { return math.Abs(z[i]) / (sd * widening.At(heldOut[i])) })
+}
+
+// rankSurprises are those of the normal scores. In a long tail, a large miss is only a small step in rank.
+// They are infinite for ratings without such a tail.
+func rankSurprises(given, predicted []float64) []float64 {
+	const leastSkew = 1
+	sorted, trim := slices.Sorted(slices.Values(given)), (len(given)+19)/20
+	if len(given) < 20 || !(math.Abs(stat.Skew(sorted[trim:len(sorted)-trim], nil)) > leastSkew) {
+		return slices.Repeat([]float64{math.Inf(1)}, len(given))
+	}
+	normal := func(values []float64) []float64 {
+		sorted := slices.Sorted(slices.Values(values))
+		return seq.Map(values, func(value float64) float64 { return distuv.UnitNormal.Quantile(seq.MidRank(sorted, value)) })
+	}
+	misses := stats.Minus(normal(given), normal(predicted))
+	sd := max(stats.RMS(misses), 0.3)
+	return seq.Map(misses, func(miss float64) float64 { return math.Abs(miss) / sd })
 }
 
 // Outliers counts the discounted observations.

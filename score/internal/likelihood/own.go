@@ -39,7 +39,8 @@ func (fit Fit) ownScores() (means matrix.F64, margins []float64) {
 	means, margins = matrix.New[float64](len(residuals), 1), make([]float64, len(residuals))
 	sd, unexplained := stats.TrimmedSD(residuals)+math.SmallestNonzeroFloat32, stats.Square(stats.RMS(residuals))+math.SmallestNonzeroFloat32
 	if fit.sampling.variances != nil {
-		unexplained = max(unexplained-stats.Mean(fit.sampling.variances), unexplained/10)
+		// Shared raters make the means' errors alike, so only half of them is taken out.
+		unexplained = max(unexplained-stats.Mean(fit.sampling.variances)/2, unexplained/10)
 	}
 	for i, residual := range residuals {
 		// Deviations have long tails, so a large one is believed the more.

@@ -120,7 +120,7 @@ func (e *raterEffects) fitBiases(ctx context.Context, expected []float64, trust 
 
 // refine also compares raters through what the features predict for their items. It tells whether that moved the means much.
 func (e *raterEffects) refine(ctx context.Context, predicted []float64) (moved bool, err error) {
-	if len(e.byRater) < 2 || len(e.ratings) == len(e.byRater) {
+	if len(e.byRater) < 2 || len(e.ratings) < 4*len(e.byRater) { // with fewer, a bias would only absorb its own ratings' errors
 		return false, nil
 	}
 	before, residuals := *e, stats.Minus(e.means, predicted)

@@ -102,9 +102,9 @@ func (p Problem) fitGaussian(ctx context.Context, t Training, repeats sampling) 
 		means, margins := fit.ownScores()
 		fit.Own = calibrate.NewOwnRatings(p.Features, t.Observations.Items, means, margins)
 	}
-	surprises := t.surprises(fit.HeldOut)
+	surprises, inRank := t.surprises(fit.HeldOut), rankSurprises(fit.Given, fit.Predicted)
 	fit.Review = func(i, _ int) Review {
-		return Review{Rating: fit.Given[i], Expected: p.Scale.Clamp(fit.Predicted[i]), Surprise: surprises[i]}
+		return Review{Rating: fit.Given[i], Expected: p.Scale.Clamp(fit.Predicted[i]), Surprise: min(surprises[i], inRank[i])}
 	}
 	return fit, nil
 }

@@ -139,6 +139,8 @@ type territory struct {
 	Rated     matrix.F32 `cbor:"rated"`
 	Neighbors int        `cbor:"neighbors"` // version 2; 1 if absent
 	Limit     float64    `cbor:"limit"`
+	Low       []float64  `cbor:"low"`  // version 2
+	High      []float64  `cbor:"high"` // version 2
 }
 
 type transform struct {
@@ -219,7 +221,8 @@ func (s *space) refuses(o output) bool {
 		slices.ContainsFunc(slices.Concat(r.Gain, r.Loss), func(band matrix.F64) bool { return band.Cols > r.Weights.Cols }) ||
 		o.Levels != nil && len(o.Levels) == 0 ||
 		o.Classifier != nil && len(o.Classifier.Shares) != outputs ||
-		o.Territory != nil && (o.Territory.Rated.Cols != shape.PCAScores.Cols || o.Territory.Neighbors < 0) ||
+		o.Territory != nil && (o.Territory.Rated.Cols != shape.PCAScores.Cols || o.Territory.Neighbors < 0 ||
+			len(o.Territory.Low) != len(o.Territory.High) || len(o.Territory.Low) > shape.PCAScores.Cols) ||
 		len(o.Widening.X) != len(o.Widening.Y) || o.Own != nil && !o.Own.fits(outputs, shape) ||
 		c != nil && (len(c.Weights) != calibrate.CorrectionTerms || c.Nodes.Rows != len(c.NodeScores)) ||
 		c != nil && c.Nodes.Rows > 0 && (s.LeadingScale <= 0 || c.Nodes.Cols != preprocess.LeadingColumns)

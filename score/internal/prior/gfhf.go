@@ -16,7 +16,7 @@ import (
 // keep their rating, and f_u = −C_uu⁻¹·C_ul·y for C = D − S.
 type gfhf struct{}
 
-func (gfhf) Traits() Traits { return Traits{Name: "gfhf"} }
+func (gfhf) Traits() Traits { return Traits{Name: "gfhf", NoCovariance: true} }
 
 func (m gfhf) Tune(ctx context.Context, c *Collection, _ gp.Observations) (Tuned, error) {
 	return c.harmonic(ctx, m, false)

@@ -14,7 +14,9 @@ import (
 // of the symmetrised random walk, and the unrated start at the mean; for classes they start at zero.
 type lgc struct{}
 
-func (lgc) Traits() Traits { return Traits{Name: "lgc", Hyperparameters: []string{Mu}} }
+func (lgc) Traits() Traits {
+	return Traits{Name: "lgc", NoCovariance: true, Hyperparameters: []string{Mu}}
+}
 
 func (m lgc) Tune(ctx context.Context, c *Collection, o gp.Observations) (Tuned, error) {
 	knn, g, err := c.gaussianGraph(ctx, c.Len())

@@ -35,6 +35,7 @@ type Traits struct {
 	Name            string
 	Hyperparameters []string // those that can be set by hand
 	Only            Target   // what it can learn
+	NoCovariance    bool     // so it cannot learn Mixed
 }
 
 // Target is what observations stand for.
@@ -45,6 +46,7 @@ const (
 	AnyTarget Target = iota
 	PlainScores
 	Classes
+	Mixed // scores and comparisons
 )
 
 // The hyperparameters' names. score.Parameters says what each means.

@@ -10,7 +10,7 @@ import (
 // nearest gives each item the rating of the nearest rated one.
 type nearest struct{}
 
-func (nearest) Traits() Traits { return Traits{Name: "1nn"} }
+func (nearest) Traits() Traits { return Traits{Name: "1nn", NoCovariance: true} }
 
 func (m nearest) Tune(context.Context, *Collection, gp.Observations) (Tuned, error) {
 	return Tuned{Prior: m, Method: m}, nil

@@ -118,14 +118,16 @@ func (s *Sheet) rewriteExcel(w io.Writer, file *os.File, edits []Edit, lastLine 
 		return err
 	}
 	defer book.Close()
-	var removed []int
 	for _, edit := range edits {
 		if edit.Line == 0 {
 			lastLine++
 			edit.Line = lastLine
 		}
-		if edit.Remove {
-			removed = append(removed, edit.Line)
+		if edit.Remove { // taking the row out would shrink the formulas' ranges
+			edit.Cells = map[int]any{}
+			for j := range max(len(s.Header), s.Width(s.Sample)) {
+				edit.Cells[j] = nil
+			}
 		}
 		for j, value := range edit.Cells {
 			cell, err := excelize.CoordinatesToCellName(j+1, edit.Line)
@@ -134,11 +136,9 @@ func (s *Sheet) rewriteExcel(w io.Writer, file *os.File, edits []Edit, lastLine 
 			}
 		}
 	}
-	slices.Sort(removed)
-	for _, line := range slices.Backward(removed) {
-		if err := book.RemoveRow(s.tab, line); err != nil {
-			return err
-		}
+	// The formulas' stored results are now out of date, and LibreOffice recalculates only those that are absent.
+	if err := book.UpdateLinkedValue(); err != nil {
+		return err
 	}
 	return book.Write(w)
 }

@@ -3,13 +3,16 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
 	"facefold/cmd/facefold/internal/web"
+	"facefold/internal/seq"
 	"facefold/internal/words"
 	"facefold/score"
 	"facefold/session"
@@ -17,6 +20,8 @@ import (
 
 type rateFlags struct {
 	requestFlags
+	session.Question
+	ends   []string
 	step   float64
 	port   int
 	noOpen bool
@@ -31,11 +36,14 @@ func (a *app) rateCommand() *cobra.Command {
 Each rating goes into the ratings file at once. The file need not exist, and
 its other columns are kept. Ctrl-C stops; the same command resumes.`,
 		Example: `  facefold rate photos --ratings ratings.csv
-  facefold rate photos --ratings ratings.csv --scale 1,7 --rater ann`,
+  facefold rate photos --ratings ratings.csv --scale 1,7 --rater ann
+  facefold rate photos --ratings pairs.csv --pairs --question "Which is sharper?"
+  facefold rate photos --ratings keepers.csv --choices keep,reject
+  facefold rate photos --ratings panel.csv --study 40 --rater ann --ends "not at all,very"`,
 		Args: needArgs,
 	}
 	f := &rateFlags{requestFlags: requestFlags{seed: &a.seed}}
-	a.addPhotoFlags(cmd, &f.Options)
+	a.addPhotoFlags(cmd, &f.Request.Options)
 	cmd.Flags().StringArrayVar(&f.Ratings, "ratings", nil, "the `FILE` that takes the ratings: .csv, .tsv, .txt, .xlsx or .jsonl")
 	_ = cmd.MarkFlagRequired("ratings") // the flag exists
 	cmd.Flags().StringSliceVar(&f.Reading.Columns, "column", nil, "the `NAME` of the ratings' column")
@@ -44,21 +52,43 @@ its other columns are kept. Ctrl-C stops; the same command resumes.`,
 	cmd.Flags().StringVar(&f.Rater, "rater", "", "rate under this `NAME`, in a file that others rate into too")
 	describeFlag(cmd, &f.describe)
 	cmd.Flags().Var(scaleValue{&f.Settings.Scale}, "scale", "the lowest and the highest rating (default 1,5)")
-	cmd.Flags().Float64Var(&f.step, "step", 0, "the gap between ratings (default 1, or a tenth of a wide scale)")
+	cmd.Flags().Float64Var(&f.step, "step", 0, "the gap between ratings (default 1, or a round step on a wide scale)")
+	cmd.Flags().StringSliceVar(&f.ends, "ends", nil, "words for the ends of the scale: `LOW,HIGH`")
+	cmd.Flags().BoolVar(&f.Pairs, "pairs", false, "ask which of two photos is ahead")
+	cmd.Flags().StringSliceVar(&f.Choices, "choices", nil, "ask for one of these classes: `A,B,...`")
+	cmd.Flags().StringVar(&f.Text, "question", "", "the `TEXT` to show above each photo")
+	cmd.Flags().IntVar(&f.Study, "study", 0, "give every --rater the same `N` photos or pairs, and show no scores")
+	for _, scaled := range []string{"scale", "step", "ends"} {
+		cmd.MarkFlagsMutuallyExclusive("pairs", "choices", scaled)
+	}
 	cmd.Flags().IntVar(&f.port, "port", 0, "the port of the page (default any free one)")
 	cmd.Flags().BoolVar(&f.noOpen, "no-open", false, "only print the page's address")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.rate(cmd.Context(), args[0], f) }
 	return cmd
 }
 
+func (f *rateFlags) completeQuestion() (err error) {
+	if f.ends != nil && len(f.ends) != 2 {
+		return errors.New(`--ends takes two words or phrases, as in "not at all,very"`)
+	} else if f.Study > 0 && f.Rater == "" {
+		return errors.New("--study needs --rater NAME")
+	}
+	copy(f.Ends[:], seq.Map(f.ends, strings.TrimSpace))
+	if f.Choices != nil {
+		f.Choices = seq.Map(f.Choices, strings.TrimSpace)
+	} else if !f.Pairs {
+		ends := cmp.Or(f.Settings.Scale, &score.Range{Min: 1, Max: 5})
+		f.Scale, err = session.NewScale(ends.Min, ends.Max, f.step)
+	}
+	return cmp.Or(err, f.Question.Check())
+}
+
 func (a *app) rate(ctx context.Context, folder string, f *rateFlags) error {
 	request, err := f.request([]string{folder})
-	ends := cmp.Or(f.Settings.Scale, &score.Range{Min: 1, Max: 5})
-	scale, scaleErr := session.NewScale(ends.Min, ends.Max, f.step)
-	if err := cmp.Or(err, asUsage(scaleErr)); err != nil {
+	if err := cmp.Or(err, asUsage(f.completeQuestion())); err != nil {
 		return err
 	}
-	rating, err := session.Open(ctx, request, scale)
+	rating, err := session.Open(ctx, request, f.Question)
 	if err != nil {
 		return err
 	}
@@ -67,7 +97,7 @@ func (a *app) rate(ctx context.Context, folder string, f *rateFlags) error {
 		return fmt.Errorf("%w: choose another --port", err)
 	}
 	defer server.Close()
-	a.say("Rate %s at %s\nEach rating is saved in %s. Press Ctrl-C to stop.", words.Count(len(rating.Files), "photo"), server.URL(), f.Ratings[0])
+	a.say("Rate %s at %s\nEach answer is saved in the column %q of %s. Press Ctrl-C to stop.", words.Count(len(rating.Files), "photo"), server.URL(), rating.Column, f.Ratings[0])
 	if !f.noOpen && isTerminal(a.stderr) {
 		browser.Stdout, browser.Stderr = io.Discard, io.Discard
 		go func() { _ = browser.OpenURL(server.Invitation()) }() // the address is printed anyway

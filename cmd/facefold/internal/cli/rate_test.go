@@ -16,4 +16,8 @@ func TestRateRefusesWhatWouldSpoilTheRatings(t *testing.T) {
 	run(t, "rate", photos, "--ratings", filepath.Join(photos, "absent", "r.csv")).want(t, statusFailed, "does not exist")
 	run(t, "rate", testkit.File(t, "x.csv", "a\n1\n"), "--ratings", "r.csv").want(t, statusFailed, "photos are needed")
 	run(t, "rate", photos, "--ratings", "r.csv", "--step", "3").want(t, statusUsage, "equal parts")
+	run(t, "rate", photos, "--ratings", "r.csv", "--study", "3").want(t, statusUsage, "--rater")
+	run(t, "rate", photos, "--ratings", "r.csv", "--choices", "cat,NA").want(t, statusUsage, "empty cell")
+	run(t, "rate", photos, "--ratings", "r.csv", "--pairs", "--scale", "1,7").want(t, statusUsage, "pairs")
+	run(t, "rate", photos, "--ratings", testkit.File(t, "r.csv", "id,rating\nface000.jpg,2\n"), "--pairs").want(t, statusFailed, "left, right and winner")
 }

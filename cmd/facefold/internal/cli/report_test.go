@@ -34,5 +34,8 @@ func TestTheReportOfAFeatureFileNamesASlip(t *testing.T) {
 	if strings.Contains(page, filepath.Dir(input)) || strings.Contains(page, "NaN") {
 		t.Error("the report shows the input's folder, or NaN")
 	}
-	run(t, "score", input, "--ratings", testkit.File(t, "classes.csv", classes), "--report", report).want(t, statusUsage, "only classes")
+	mustRun(t, "score", input, "--ratings", testkit.File(t, "classes.csv", classes), "--report", report)
+	if page = string(testkit.Must(os.ReadFile(report))); !strings.Contains(page, "<h2>right</h2>") || !strings.Contains(page, "Rated left") || strings.Contains(page, "NaN") || strings.Contains(page, "ZgotmplZ") {
+		t.Error("the report of classes lacks a class, or has NaN")
+	}
 }

@@ -43,9 +43,6 @@ gave the ratings, and nobody else. Several inputs are several views of the same 
 		if err != nil {
 			return err
 		}
-		if out.report != "" && web.ReportedColumn(data) < 0 {
-			return usageErrorf("--report shows scores, and %s holds only classes", commas(flags.Ratings))
-		}
 		scores, err := data.Score(cmd.Context())
 		if err != nil {
 			return err

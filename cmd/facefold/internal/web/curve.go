@@ -35,7 +35,7 @@ func curveChart(width, height vg.Length, curve []score.CurvePoint) template.HTML
 
 // curveAdvice says what the last third or more of the ratings added.
 func curveAdvice(curve []score.CurvePoint) string {
-	const fewestToJudge, worthwhile = 40, 0.01
+	const fewestToJudge, fewestToStop, worthwhile = 40, 300, 0.01
 	if len(curve) < 2 {
 		return ""
 	}
@@ -52,6 +52,8 @@ func curveAdvice(curve []score.CurvePoint) string {
 		return "So far the curve is no higher than chance."
 	case gain >= worthwhile:
 		return fmt.Sprintf("More ratings still help: the last %d added %.2f.", last.Ratings-half.Ratings, gain)
+	case last.Ratings < fewestToStop: // a curve from so few is often flat by chance, and then climbs on
+		return fmt.Sprintf("The last %d ratings added little, but it takes a few hundred to tell whether more would.", last.Ratings-half.Ratings)
 	default:
 		return fmt.Sprintf("The curve has levelled off: the last %d ratings added less than %.2f.", last.Ratings-half.Ratings, worthwhile)
 	}

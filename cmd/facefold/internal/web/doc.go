@@ -3,6 +3,7 @@
 package web
 
 import (
+	"cmp"
 	"embed"
 	"html/template"
 	"strings"
@@ -17,7 +18,10 @@ var assets embed.FS
 // templates are parsed at first use, so that other commands do not pay for them.
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"upper": strings.ToUpper,
+		"join": strings.Join,
+		"keycap": func(key string) string {
+			return cmp.Or(map[string]string{"arrowleft": "←", "arrowdown": "↓", "arrowright": "→"}[key], strings.ToUpper(key))
+		},
 		"count": func(n int) string { return humanize.Comma(int64(n)) },
 	}).ParseFS(assets, "templates/*"))
 })

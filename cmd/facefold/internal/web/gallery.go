@@ -3,110 +3,99 @@ package web
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 
-	"facefold"
 	"facefold/internal/seq"
 	"facefold/score"
 	"facefold/session"
 )
 
-// orders holds the sort key of each of the gallery's orders.
-var orders = map[string]func(score.Estimate) float64{
-	"highest":   func(e score.Estimate) float64 { return e.Score },
-	"lowest":    func(e score.Estimate) float64 { return -e.Score },
-	"uncertain": func(e score.Estimate) float64 { return e.High - e.Low },
+// selection is which tiles a gallery shows, and in what order.
+type selection struct {
+	ranking       *session.Ranking
+	order, filter string
+	like          int // the item whose nearest come first, or -1
 }
 
-// sorted returns the first count items in an order, those without a key last.
-func sorted(scores *facefold.Scores, column, count int, order string) []int {
-	keys, items := seq.Tabulate(count, func(item int) float64 { return orders[order](scores.Of(column, item)) }), seq.UpTo(count)
-	slices.SortFunc(items, func(a, b int) int { return cmp.Or(cmp.Compare(keys[b], keys[a]), a-b) })
-	return items
-}
-
-// tile is one item as the gallery and the report show it.
-type tile struct {
-	Item   int    `json:"item"`
-	ID     string `json:"id"`
-	Score  string `json:"score"`
-	Range  string `json:"range"`
-	Rating string `json:"rating"`
-	Note   string `json:"note"`
-}
-
-func newTile(number int, id string, estimate score.Estimate, rating float64, format func(float64) string) tile {
-	t := tile{Item: number, ID: id, Score: "No score", Rating: formatRating(rating), Note: estimate.Note}
-	if !math.IsNaN(estimate.Score) {
-		t.Score = format(estimate.Score)
-	}
-	if !math.IsNaN(estimate.Low) {
-		t.Range = format(estimate.Low) + " to " + format(estimate.High)
-	}
-	return t
-}
-
-// formatRating writes NaN as nothing.
-func formatRating(value float64) string {
-	if math.IsNaN(value) {
-		return ""
-	}
-	return session.Level{Value: value}.Label()
-}
-
-// scoreFormat returns a function that writes scores to about a hundredth of their range.
-func scoreFormat(span float64) func(float64) string {
-	decimals := 2
-	if span > 0 {
-		decimals = max(0, 2-int(math.Floor(math.Log10(span))))
-	}
-	return func(value float64) string { return strconv.FormatFloat(value, 'f', decimals, 64) }
-}
-
-// listing is a ranking in one order. The server keeps the last, for the next page.
+// listing is a selection's places in the ranking. The server keeps the last, for the next page.
 type listing struct {
-	ranking *session.Ranking
-	order   string
-	items   []int
+	selection
+	places []int
+	ranks  map[int]int // of each place, for scores that are only a ranking
+	format func(float64) string
 }
 
-func (s *Server) gallery(asked request) (any, error) {
-	const pageSize = 60
-	if orders[asked.Order] == nil {
-		return nil, fmt.Errorf("there is no order %q", asked.Order)
+func (s *Server) list(chosen selection) (*listing, error) {
+	orders, r := ordersFor(s.session.Choices), chosen.ranking
+	at, l := slices.IndexFunc(orders, func(o order) bool { return o.Name == chosen.order }), &listing{selection: chosen}
+	if at < 0 {
+		return nil, fmt.Errorf("there is no order %q", chosen.order)
+	} else if r.Scores == nil {
+		return l, nil
 	}
+	items, column := r.Scores.Items, r.Scores.Columns[0]
+	l.places, l.format = orders[at].sort(r.Scores, 0, len(r.Numbers)), scoreFormat(column)
+	if column.Summary.Method == score.Description {
+		l.ranks = map[int]int{}
+		for rank, place := range orders[0].sort(r.Scores, 0, len(r.Numbers)) {
+			l.ranks[place] = rank + 1
+		}
+	}
+	if like := slices.Index(r.Numbers, chosen.like); like >= 0 && items.Rows[like] >= 0 {
+		distances := r.Fit.Distances(items.Rows[like])
+		l.places = seq.Where(len(r.Numbers), func(place int) bool { return items.Rows[place] >= 0 })
+		slices.SortStableFunc(l.places, func(a, b int) int { return cmp.Compare(distances[items.Rows[a]], distances[items.Rows[b]]) })
+	}
+	wanted := strings.ToLower(strings.ReplaceAll(strings.TrimSpace(chosen.filter), `\`, "/"))
+	l.places = seq.Filter(l.places, func(place int) bool { return strings.Contains(strings.ToLower(items.IDs[place]), wanted) })
+	return l, nil
+}
+
+func (s *Server) gallery(asked request) (_ any, err error) {
+	const pageSize = 60
 	r, l := s.session.Pinned(asked.Tab, asked.From == 0), s.listed.Load()
-	if l == nil || l.ranking != r || l.order != asked.Order {
-		l = &listing{ranking: r, order: asked.Order}
-		if r.Scores != nil {
-			l.items = sorted(r.Scores, 0, len(r.Numbers), asked.Order)
+	if chosen := (selection{r, asked.Order, asked.Filter, *cmp.Or(asked.Like, new(-1))}); l == nil || l.selection != chosen {
+		if l, err = s.list(chosen); err != nil {
+			return nil, err
 		}
 		s.listed.Store(l)
 	}
-	from, scale := min(max(asked.From, 0), len(l.items)), s.session.Scale
-	entries := seq.Map(l.items[from:min(from+pageSize, len(l.items))], func(i int) tile {
-		it, _ := s.session.Item(r.Numbers[i]) // the session gave the number
-		return newTile(r.Numbers[i], it.ID, r.Scores.Of(0, i), it.Rating(), scoreFormat(scale[len(scale)-1].Value-scale[0].Value))
+	from := min(max(asked.From, 0), len(l.places))
+	entries := seq.Map(l.places[from:min(from+pageSize, len(l.places))], func(place int) tile {
+		it, _ := s.session.Item(r.Numbers[place]) // the session gave the number
+		t := newTile(r.Numbers[place], it.ID, r.Scores.Of(0, place), ratingOf(it), l.format)
+		if t.Note == score.NoteUncalibrated { // such a score is not on the page's scale
+			t.Score, t.Note = fmt.Sprint("No. ", l.ranks[place]), ""
+		}
+		return t
 	})
-	return map[string]any{"entries": entries, "total": len(l.items), "version": r.Version, "caption": caption(r)}, nil
+	return map[string]any{"entries": entries, "total": len(l.places), "scored": r.Scores != nil, "version": r.Version, "caption": s.caption(l)}, nil
 }
 
-func caption(r *session.Ranking) string {
-	caption := accuracy(r)
-	if r.Scores == nil {
+func ratingOf(it session.Item) string { return strings.Join(it.Answers, ", ") }
+
+func (s *Server) rating(asked request) (any, error) {
+	it, err := s.session.Item(asked.Item)
+	return map[string]any{"rating": ratingOf(it)}, err
+}
+
+// caption leads with the accuracy, since that may be a warning.
+func (s *Server) caption(l *listing) string {
+	r := l.ranking
+	switch caption := accuracy(r); {
+	case r.Scores == nil:
 		return caption
+	case len(l.places) == 0:
+		return "No photo fits."
+	case !r.Complete:
+		return fmt.Sprintf("The first %d to be embedded. %s", len(r.Numbers), caption)
+	case s.session.Pairs:
+		return caption + " A difference of 1 in score means odds of 2.7 to 1."
+	default:
+		return caption + " To correct a photo, open it, or move to it with the arrows and press an answer."
 	}
-	if r.Scores.Columns[0].Summary.Accuracy != nil {
-		caption = "Each photo has its score and a 90% interval. Open one, or move to it with the arrows and press a rating, to correct it."
-	}
-	if !r.Complete {
-		caption = fmt.Sprintf("The first %d to be embedded. %s", len(r.Numbers), caption)
-	}
-	return caption
 }
 
 func accuracy(r *session.Ranking) string {
@@ -116,9 +105,14 @@ func accuracy(r *session.Ranking) string {
 	return r.Scores.Columns[0].Summary.Sentences()[0]
 }
 
-func (s *Server) serveTable(w http.ResponseWriter, _ *http.Request) {
-	r, name := s.session.Status("").Ranking, "scores.csv"
-	if r.Scores == nil {
+// serveTable waits for the fit of the file as it is now.
+func (s *Server) serveTable(w http.ResponseWriter, asked *http.Request) {
+	r, err := s.session.Fresh(asked.Context())
+	name := "scores.csv"
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusConflict)
+		return
+	} else if r.Scores == nil {
 		http.Error(w, accuracy(r), http.StatusNotFound)
 		return
 	} else if !r.Complete {
@@ -127,18 +121,4 @@ func (s *Server) serveTable(w http.ResponseWriter, _ *http.Request) {
 	w.Header().Set("Content-Type", "text/csv; charset=utf-8")
 	w.Header().Set("Content-Disposition", "attachment; filename="+name)
 	_ = r.Scores.Table().WriteCSV(w) // fails only if the download is cancelled
-}
-
-// status feeds the side panel.
-func (s *Server) status(asked request) (any, error) {
-	status, trouble := s.session.Status(asked.Tab), ""
-	if status.Trouble != nil {
-		trouble = "Ratings are still saved, but the model could not be updated: " + status.Trouble.Error()
-	}
-	var panel strings.Builder
-	err := templates().ExecuteTemplate(&panel, "panel.html", map[string]any{
-		"Given": status.Given, "Photos": len(s.session.Files), "Embedded": status.Embedded, "Consistency": status.Consistency,
-		"Curve": curveChart(286, 170, status.Ranking.Curve), "Advice": curveAdvice(status.Ranking.Curve), "Accuracy": accuracy(status.Ranking),
-	})
-	return map[string]any{"panel": panel.String(), "version": status.Ranking.Version, "trouble": trouble}, err
 }

@@ -21,6 +21,7 @@ import (
 	"facefold/cmd/facefold/internal/chart"
 	"facefold/internal/parallel"
 	"facefold/internal/seq"
+	"facefold/internal/words"
 	"facefold/score"
 )
 
@@ -29,13 +30,14 @@ type report struct {
 	*facefold.Scores
 	column  int
 	fit     *score.Fit
-	usable  []int     // the item of each row
-	ratings []float64 // of each item, or NaN
+	usable  []int    // the item of each row
+	ratings []string // of each item
 	format  func(float64) string
 }
 
 const (
 	tilesOnShelf = 12
+	mostShelves  = 24   // of classes
 	mostDots     = 4000 // in a chart; more would only make the page slow
 )
 
@@ -45,9 +47,15 @@ type shelf struct {
 	Tiles                []tile
 }
 
-// ReportedColumn returns the first column of ratings that holds scores, or -1.
-func ReportedColumn(data *facefold.Dataset) int {
-	return slices.IndexFunc(data.Ratings(), func(r score.Ratings) bool { return r.Classes == nil })
+var shelfWords = map[string]shelf{
+	"highest":   {Title: "Highest scores", Caption: "Beside a score stands its 90% interval, if it has one."},
+	"lowest":    {Title: "Lowest scores", Caption: "From the very lowest."},
+	"uncertain": {Title: "Least certain", Caption: "The ratings say least about these."},
+}
+
+// reportedColumn returns the first column of ratings that holds scores, or else the first.
+func reportedColumn(data *facefold.Dataset) int {
+	return max(slices.IndexFunc(data.Ratings(), func(r score.Ratings) bool { return r.Classes == nil }), 0)
 }
 
 // title names the inputs without their folders, since a page may be passed on.
@@ -64,17 +72,17 @@ func WriteReport(ctx context.Context, w io.Writer, inputs []string, data *facefo
 	if err != nil {
 		return err
 	}
-	column, name, count := ReportedColumn(data), title(inputs...), len(scores.Items.IDs)
-	r := report{Scores: scores, column: column, fit: fits[column], usable: scores.Items.Usable(), ratings: slices.Repeat([]float64{math.NaN()}, count)}
+	column, name, count := reportedColumn(data), title(inputs...), len(scores.Items.IDs)
+	r := report{Scores: scores, column: column, fit: fits[column], usable: scores.Items.Usable(), ratings: make([]string, count)}
 	if len(fits) > 1 {
 		name += ": " + r.fit.Summary().Name
 	}
 	for _, truth := range scores.Columns[column].Given {
-		r.ratings[truth.Item] = truth.Value
+		r.ratings[truth.Item] = cmp.Or(truth.Class, formatRating(truth.Value))
 	}
-	values := seq.Map(scores.Columns[column].Estimates, orders["highest"])
-	lowest, highest := slices.Min(values), slices.Max(values)
-	r.format = scoreFormat(highest - lowest)
+	values, ends := scores.Columns[column].Estimates, scoreRange(scores.Columns[column])
+	lowest, highest, classes := ends.Min, ends.Max, scores.Columns[column].Classes
+	r.format = scoreFormat(scores.Columns[column])
 	shelves, err := r.shelves(ctx)
 	pictures, picturesErr := r.pictures(ctx, shelves)
 	curve, curveErr := r.fit.LearningCurve(ctx)
@@ -87,23 +95,25 @@ func WriteReport(ctx context.Context, w io.Writer, inputs []string, data *facefo
 		"Scored": len(values), "Unscored": count - len(values), "Rated": max(r.fit.Summary().Rated, len(scores.Columns[column].Given)),
 		"Scatter": r.scatter(), "Curve": curveChart(480, 320, curve), "Advice": curveAdvice(curve), "Shelves": shelves, "Pictures": pictures,
 		"Map": r.mapChart(lowest, highest), "MostDots": mostDots, "Lowest": r.format(lowest), "Highest": r.format(highest),
-		"Legend": seq.Tabulate(24, func(i int) string { return scoreColour(float64(i) / 23) }),
+		"Classes": seq.Map(classes[:min(len(classes), mostShelves)], func(class string) [2]string { return [2]string{class, r.classColour(class)} }),
+		"Legend":  seq.Tabulate(24, func(i int) string { return scoreColour(float64(i) / 23) }),
 	})
 }
 
 func (r report) shelves(ctx context.Context) ([]shelf, error) {
-	shelves := []shelf{
-		{Name: "highest", Title: "Highest scores", Caption: "Beside a score stands its 90% interval, if it has one."},
-		{Name: "lowest", Title: "Lowest scores", Caption: "From the very lowest."},
-		{Name: "uncertain", Title: "Least certain", Caption: "These have the widest intervals: few of the rated items resemble them."},
-	}
-	for s, shelf := range shelves {
-		for _, i := range sorted(r.Scores, r.column, len(r.ratings), shelf.Name)[:min(tilesOnShelf, len(r.ratings))] {
-			if estimate := r.Of(r.column, i); !math.IsNaN(orders[shelf.Name](estimate)) {
-				shelves[s].Tiles = append(shelves[s].Tiles, newTile(i, r.Items.IDs[i], estimate, r.ratings[i], r.format))
+	classes := r.Columns[r.column].Classes
+	shelves := seq.Map(ordersFor(classes[:min(len(classes), mostShelves)]), func(o order) shelf {
+		s, items := shelfWords[o.Name], o.sort(r.Scores, r.column, len(r.ratings))
+		if s.Name = o.Name; o.class != "" {
+			s.Title, s.Caption = o.class, fmt.Sprintf("%s, the surest first, each with its probability.", words.Count(len(items), "item"))
+		}
+		for _, i := range items[:min(tilesOnShelf, len(items))] {
+			if estimate := r.Of(r.column, i); !math.IsNaN(o.key(estimate)) {
+				s.Tiles = append(s.Tiles, newTile(i, r.Items.IDs[i], estimate, r.ratings[i], r.format))
 			}
 		}
-	}
+		return s
+	})
 	shelves = slices.DeleteFunc(shelves, func(s shelf) bool { return s.Tiles == nil })
 	audit, err := r.fit.Audit(ctx)
 	if errors.Is(err, score.ErrNoAudit) {
@@ -113,7 +123,9 @@ func (r report) shelves(ctx context.Context) ([]shelf, error) {
 	for _, f := range audit.Findings[:min(tilesOnShelf, len(audit.Findings))] {
 		if item := r.usable[f.Item]; f.Suspect {
 			suspects.Caption = "These are far from what the other ratings predict, and deserve a second look. facefold audit lists them all."
-			suspects.Tiles = append(suspects.Tiles, tile{Item: item, ID: r.Items.IDs[item], Score: "Expected " + r.format(f.Expected), Rating: formatRating(f.Rating)})
+			suspects.Tiles = append(suspects.Tiles, tile{
+				Item: item, ID: r.Items.IDs[item], Score: "Expected " + cmp.Or(f.ExpectedClass, r.format(f.Expected)), Rating: cmp.Or(f.Class, formatRating(f.Rating)),
+			})
 		}
 	}
 	return append(shelves, suspects), err
@@ -149,7 +161,7 @@ func (r report) scatter() template.HTML {
 	dots := seq.Map(seq.Spaced(r.fit.HeldOut(), mostDots), func(p score.Prediction) chart.Dot {
 		return chart.Dot{X: p.Value, Y: p.Score, Label: fmt.Sprintf("%s: given %s, predicted %s", r.Items.IDs[r.usable[p.Item]], formatRating(p.Value), r.format(p.Score))}
 	})
-	if len(dots) == 0 {
+	if len(dots) == 0 || r.Columns[r.column].Given == nil { // comparisons give no value to predict
 		return ""
 	}
 	given, p := seq.Map(dots, func(d chart.Dot) float64 { return d.X }), chart.New("", "given", "predicted")
@@ -161,11 +173,20 @@ func (r report) mapChart(lowest, highest float64) template.HTML {
 	places, p := r.fit.Map(), plot.New()
 	p.HideAxes()
 	dots := seq.Map(seq.Spaced(r.usable, mostDots), func(item int) chart.Dot {
-		at, score := places.Row(r.Items.Rows[item]), r.Of(r.column, item).Score
-		colour := scoreColour((score - lowest) / max(highest-lowest, math.SmallestNonzeroFloat64))
-		return chart.Dot{X: float64(at[0]), Y: float64(at[1]), Label: r.Items.IDs[item] + ": " + r.format(score), Colour: colour}
+		at, e := places.Row(r.Items.Rows[item]), r.Of(r.column, item)
+		colour := scoreColour((e.Score - lowest) / max(highest-lowest, math.SmallestNonzeroFloat64))
+		if e.Class != "" {
+			colour = r.classColour(e.Class)
+		}
+		return chart.Dot{X: float64(at[0]), Y: float64(at[1]), Label: r.Items.IDs[item] + ": " + cmp.Or(e.Class, r.format(e.Score)), Colour: colour}
 	})
 	return chart.Inline(p, 960, 520, min(8, math.Round(1+120/math.Sqrt(float64(len(dots))))), dots)
+}
+
+func (r report) classColour(class string) string {
+	classes := r.Columns[r.column].Classes
+	place, _ := slices.BinarySearch(classes, class)
+	return scoreColour(float64(place) / float64(len(classes)-1))
 }
 
 // scoreColour runs from violet at 0 through teal to yellow at 1. It gets

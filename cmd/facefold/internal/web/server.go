@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"crypto/subtle"
 	"encoding/json"
+	"errors"
 	"image"
 	"image/jpeg"
 	"net"
@@ -17,6 +18,7 @@ import (
 
 	"facefold/photo"
 	"facefold/session"
+	"facefold/table"
 )
 
 // Server shows a session to the browsers of this machine that know its address.
@@ -92,28 +94,46 @@ func (s *Server) routes() http.Handler {
 	mux.HandleFunc("GET /{$}", s.servePage)
 	mux.Handle("GET /static/", http.FileServerFS(assets))
 	mux.HandleFunc("GET /photo/{item}/{size}", s.servePhoto)
-	mux.HandleFunc("GET /scores.csv", s.serveTable)
-	mux.Handle("POST /api/next", api(func(r request) (any, error) {
-		cards, coming := s.session.Deal(r.Tab, r.Holding, r.Count)
-		return map[string]any{"cards": cards, "waiting": coming}, nil
-	}))
-	mux.Handle("POST /api/rate", api(func(r request) (any, error) { return struct{}{}, s.session.Rate(r.Card, r.Value) }))
-	mux.Handle("POST /api/skip", api(func(r request) (any, error) { return struct{}{}, s.session.Skip(r.Item) }))
-	mux.Handle("POST /api/leave", api(func(r request) (any, error) { s.session.Leave(r.Tab); return struct{}{}, nil }))
 	mux.Handle("POST /api/status", api(s.status))
-	mux.Handle("POST /api/gallery", api(s.gallery))
+	mux.Handle("POST /api/next", api(func(r request) (any, error) {
+		cards, shortage := s.session.Deal(r.Tab, r.Holding, r.Count)
+		return map[string]any{"cards": cards, "shortage": shortage}, nil
+	}))
+	for name, do := range map[string]func(r request) error{
+		"answer": func(r request) error {
+			return s.session.Answer(r.Action, r.Card, r.Value, time.Duration(r.Milliseconds)*time.Millisecond)
+		},
+		"correct":  func(r request) error { return s.session.Correct(r.Action, r.Item, r.Value) },
+		"undo":     func(r request) error { return s.session.Undo(r.Action) },
+		"settle":   func(r request) error { return s.session.Settle(r.Restore) },
+		"skip":     func(r request) error { s.session.Skip(r.Card); return nil },
+		"postpone": func(r request) error { s.session.Postpone(r.Item); return nil },
+		"leave":    func(r request) error { s.session.Leave(r.Tab); return nil },
+	} {
+		mux.Handle("POST /api/"+name, api(func(r request) (any, error) { return struct{}{}, do(r) }))
+	}
+	if s.session.Study == 0 {
+		mux.HandleFunc("GET /scores.csv", s.serveTable)
+		mux.Handle("POST /api/gallery", api(s.gallery))
+		mux.Handle("POST /api/rating", api(s.rating))
+	}
 	return mux
 }
 
 // request is the body of every call from the page; each uses a few of its fields.
 type request struct {
-	Tab string
+	session.Action
 	session.Card
-	Value   *float64 // nil removes the rating
-	Holding []int    // the items that the tab has been dealt and not yet rated
+	Value        string
+	Milliseconds int
+	Restore      bool
+
+	Holding []session.Card // those that the tab has been dealt and not yet answered
 	Count   int
-	Order   string
-	From    int
+
+	Order, Filter string
+	Like          *int
+	From          int
 }
 
 func api(answer func(request) (any, error)) http.Handler {
@@ -125,7 +145,10 @@ func api(answer func(request) (any, error)) http.Handler {
 			return
 		}
 		result, err := answer(asked)
-		if err != nil {
+		if errors.Is(err, table.ErrChanged) {
+			http.Error(w, err.Error(), http.StatusConflict)
+			return
+		} else if err != nil {
 			http.Error(w, err.Error(), http.StatusUnprocessableEntity)
 			return
 		}
@@ -135,7 +158,11 @@ func api(answer func(request) (any, error)) http.Handler {
 }
 
 func (s *Server) servePage(w http.ResponseWriter, _ *http.Request) {
-	_ = templates().ExecuteTemplate(w, "page.html", map[string]any{"Title": s.title, "Scale": s.session.Scale}) // fails only if the tab has gone
+	_ = templates().ExecuteTemplate(w, "page.html", struct {
+		session.Question
+		Title  string
+		Orders []order
+	}{s.session.Question, s.title, ordersFor(s.session.Choices)}) // fails only if the tab has gone
 }
 
 // sides gives the longest side of each size of picture, in pixels.

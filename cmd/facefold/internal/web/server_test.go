@@ -3,6 +3,7 @@ package web
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"image"
 	"image/jpeg"
 	"io"
@@ -17,6 +18,7 @@ import (
 	"facefold/encoder"
 	"facefold/internal/drawn"
 	"facefold/internal/testkit"
+	"facefold/score"
 	"facefold/session"
 )
 
@@ -30,7 +32,7 @@ func newDesk(t *testing.T, count, rated int) desk {
 	photos, faces := testkit.Photos(t, count)
 	r := facefold.Request{Inputs: []string{photos}, Ratings: []string{testkit.File(t, "ratings.csv", string(drawn.Ratings(faces[:rated])))}}
 	r.Photos.Encoder = encoder.Pixels
-	rating := testkit.Must(session.Open(t.Context(), r, testkit.Must(session.NewScale(1, 5, 0))))
+	rating := testkit.Must(session.Open(t.Context(), r, session.Question{Scale: testkit.Must(session.NewScale(1, 5, 0))}))
 	return desk{&Server{session: rating, title: "<b>photos</b>", token: "TOKEN", invitation: "ONCE"}, t}
 }
 
@@ -71,7 +73,7 @@ func TestTheGalleryKeepsItsOrderWhileItScrolls(t *testing.T) {
 		for _, entry := range entries {
 			ids = append(ids, entry.ID)
 		}
-		d.call("rate", map[string]any{"item": entries[0].Item, "value": 5})
+		d.call("correct", map[string]any{"number": len(ids), "item": entries[0].Item, "value": "5"})
 	}
 	if slices.Sort(ids); len(slices.Compact(ids)) != 150 {
 		t.Errorf("listed %v", ids)
@@ -81,7 +83,7 @@ func TestTheGalleryKeepsItsOrderWhileItScrolls(t *testing.T) {
 func TestThePanelTellsOfTheRatersConsistency(t *testing.T) {
 	d := newDesk(t, 8, 0)
 	for turn := range 16 {
-		d.call("rate", map[string]any{"item": turn % 8, "turn": turn / 8, "value": 1 + turn%4})
+		d.call("answer", map[string]any{"number": turn, "item": turn % 8, "other": turn % 8, "value": fmt.Sprint(1 + turn%4)})
 	}
 	if panel := d.call("status", nil).Panel; !strings.Contains(panel, "over 8 blind repeats") {
 		t.Errorf("the panel says %s", panel)
@@ -144,5 +146,13 @@ func TestListensOnLoopback(t *testing.T) {
 	page := string(testkit.Must(io.ReadAll(response.Body)))
 	if response.Request.URL.String() != server.URL() || !strings.HasPrefix(server.URL(), "http://127.0.0.1:") || !strings.Contains(page, "Undo") {
 		t.Errorf("%s gave %s", response.Request.URL, page)
+	}
+}
+
+func TestAFlatCurveFromFewRatingsIsNotCalledLevel(t *testing.T) {
+	for ratings, want := range map[int]bool{90: false, 600: true} {
+		if advice := curveAdvice([]score.CurvePoint{{Ratings: ratings / 2, PC: 0.57}, {Ratings: ratings, PC: 0.57}}); strings.Contains(advice, "levelled off") != want {
+			t.Errorf("at %d ratings: %s", ratings, advice)
+		}
 	}
 }

@@ -1,22 +1,28 @@
 // The gallery: all photos by score, a page at a time, where ratings can be corrected.
 import { forget } from "./rate.js";
-import { $, call, save, showTrouble } from "./server.js";
+import { $, call, save, showTrouble, undo } from "./server.js";
 
 const tiles = $("#tiles");
 const closeup = $("#closeup");
+const options = [...closeup.querySelectorAll(".levels button")]; // none for pairs
 const entries = new WeakMap(); // of each tile
+const corrections = [];
 let listing = null; // the ranking being scrolled through
 let opened = null; // the tile in the close-up
+let like = null; // the entry that the tiles are sorted by their likeness to
 
 export function restart() {
   listing = { version: null, total: Infinity, loading: false };
   tiles.replaceChildren();
   $("#refresh").hidden = true;
+  $("#unlike").hidden = !like;
+  $("#unlike span").textContent = like?.id;
   loadMore();
 }
 
-// noteVersion offers the newer scores. The tiles never move by themselves.
-export function noteVersion(version) {
+// note offers the newer scores, or says that they are on their way. The tiles never move by themselves.
+export function note({ version, fitting }) {
+  $("#fitting").hidden = !fitting;
   if (!listing || listing.loading || version === listing.version) return;
   if (tiles.childElementCount === 0) restart();
   else $("#refresh").hidden = false;
@@ -27,11 +33,11 @@ async function loadMore() {
   if (!mine || mine.loading || tiles.childElementCount >= mine.total) return;
   mine.loading = true;
   try {
-    const page = await call("gallery", { order: $("#order").value, from: tiles.childElementCount });
+    const page = await call("gallery", { order: $("#order").value, filter: $("#filter").value, like: like?.item, from: tiles.childElementCount });
     if (mine !== listing) return;
     Object.assign(mine, { version: page.version, total: page.total });
     $("#caption").textContent = page.caption;
-    $("#download").hidden = page.total === 0;
+    $("#download").hidden = !page.scored;
     tiles.append(...page.entries.map(newTile));
     showTrouble("gallery", "");
     nearEnd.disconnect(); // observing anew asks whether the end is still in sight
@@ -48,55 +54,91 @@ const nearEnd = new IntersectionObserver(([end]) => end.isIntersecting && loadMo
 function newTile(entry) {
   const tile = $("#tile").content.firstElementChild.cloneNode(true);
   $("img", tile).src = `photo/${entry.item}/small`;
-  $(".score", tile).textContent = entry.score;
-  $(".range", tile).textContent = entry.range;
   $(".name", tile).textContent = entry.id;
-  tile.title = [entry.id, entry.note].filter(Boolean).join("\n");
   tile.onclick = () => open(tile);
   entries.set(tile, entry);
+  showEstimate(tile, entry);
   showRating(tile);
   return tile;
+}
+
+function showEstimate(within, entry) {
+  for (const part of ["score", "range", "note"]) $(`.${part}`, within).textContent = entry[part];
 }
 
 function showRating(tile) {
   const { rating } = entries.get(tile);
   $(".given", tile).textContent = rating && `Rated ${rating}`;
   if (tile !== opened) return;
-  for (const button of $(".levels", closeup).children) button.ariaPressed = button.value === rating;
+  for (const button of options) button.ariaPressed = button.value === rating;
   $("#clear").disabled = !rating;
 }
 
 function open(tile) {
-  const { item, id } = entries.get(tile);
+  const entry = entries.get(tile);
   opened = tile;
-  $("h2", closeup).textContent = id;
-  $(".stage", closeup).replaceChildren(Object.assign(new Image(), { src: `photo/${item}/large`, alt: id }));
+  $("h2", closeup).textContent = entry.id;
+  $(".stage", closeup).replaceChildren(Object.assign(new Image(), { src: `photo/${entry.item}/large`, alt: entry.id }));
+  showEstimate(closeup, entry);
   showRating(tile);
   closeup.showModal();
 }
 
-async function correct(tile, rating) {
-  const entry = entries.get(tile);
-  closeup.close();
-  if (!(await save({ item: entry.item, turn: 0 }, rating ? Number(rating) : null))) return;
-  entry.rating = rating;
-  showRating(tile);
-  forget(entry.item);
+// reread shows what the file now has for an item.
+async function reread(item) {
+  const { rating } = await call("rating", { item });
+  for (const tile of [...tiles.children].filter((tile) => entries.get(tile).item === item)) {
+    entries.get(tile).rating = rating;
+    showRating(tile);
+  }
+  $("#gallery-undo").disabled = corrections.length === 0;
 }
 
-for (const button of $(".levels", closeup).children) button.onclick = () => correct(opened, button.value);
+async function correct(tile, value) {
+  const { item } = entries.get(tile);
+  closeup.close();
+  const { number, failure } = save("correct", { item, value });
+  $("#fitting").hidden = false;
+  if (await failure) return;
+  corrections.push({ number, item });
+  forget(item);
+  reread(item);
+}
+
+$("#gallery-undo").onclick = async () => {
+  const last = corrections.pop();
+  if (!last) return;
+  if ((await undo(last.number)).retry) corrections.push(last);
+  reread(last.item).catch(() => {}); // the undo has shown the trouble
+};
+
+function sortLike(entry) {
+  like = entry;
+  closeup.close();
+  restart();
+  scrollTo(0, 0);
+}
+
+for (const button of options) button.onclick = () => correct(opened, button.value);
 $("#clear").onclick = () => correct(opened, "");
 $("#close").onclick = () => closeup.close();
-$("#order").onchange = $("#refresh").onclick = restart;
+closeup.onclick = (event) => event.target === closeup && closeup.close(); // on the backdrop
+$("#like").onclick = () => sortLike(entries.get(opened));
+$("#unlike").onclick = () => sortLike(null);
+$("#refresh").onclick = $("#filter").oninput = restart;
+$("#order").onchange = () => {
+  $("#order").blur(); // or it would take the arrow keys
+  sortLike(null);
+};
 
 // onKey moves among the tiles with the arrows, and rates the one in focus. It tells whether it used the key.
 export function onKey(key) {
   const at = [...tiles.children].indexOf(document.activeElement);
   const columns = getComputedStyle(tiles).gridTemplateColumns.split(" ").length;
   const step = { arrowleft: -1, arrowright: 1, arrowup: -columns, arrowdown: columns }[key];
-  const level = [...$(".levels", closeup).children].find((button) => button.dataset.keys === key);
+  const option = options.find((button) => button.dataset.keys === key);
   if (step) tiles.children[at < 0 ? 0 : at + step]?.focus();
-  else if (level && at >= 0) correct(tiles.children[at], level.value);
+  else if (option && at >= 0) correct(tiles.children[at], option.value);
   else return false;
   return true;
 }

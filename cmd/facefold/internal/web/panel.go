@@ -1,0 +1,26 @@
+package web
+
+import (
+	"strings"
+
+	"facefold/internal/words"
+)
+
+// status feeds the side panel and the alerts.
+func (s *Server) status(asked request) (any, error) {
+	status, trouble, lost := s.session.Status(asked.Tab), "", ""
+	if status.FileTrouble != nil {
+		trouble = "The ratings file cannot be read, so nothing can be saved: " + status.FileTrouble.Error()
+	} else if status.FitTrouble != nil {
+		trouble = "Ratings are still saved, but the model could not be updated: " + status.FitTrouble.Error()
+	}
+	if status.Lost > 0 {
+		lost = "The file was saved from elsewhere without " + words.Count(status.Lost, "answer") + " of yours. A spreadsheet does that if it was open while you rated."
+	}
+	var panel strings.Builder
+	err := templates().ExecuteTemplate(&panel, "panel.html", map[string]any{
+		"Status": status, "Question": s.session.Question, "Photos": len(s.session.Files),
+		"Curve": curveChart(286, 170, status.Ranking.Curve), "Advice": curveAdvice(status.Ranking.Curve), "Accuracy": accuracy(status.Ranking),
+	})
+	return map[string]any{"panel": panel.String(), "version": status.Ranking.Version, "fitting": status.Fitting, "trouble": trouble, "lost": lost}, err
+}

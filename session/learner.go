@@ -1,0 +1,137 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"facefold"
+	"facefold/internal/seq"
+	"facefold/photo"
+	"facefold/score"
+	"facefold/table"
+)
+
+// Ranking is what the model made of the ratings at one moment.
+type Ranking struct {
+	Version int
+	// Scores and Fit are nil while there is too little to learn from. The embedded items come first in Scores.
+	Scores *facefold.Scores
+	Fit    *score.Fit
+	Curve  []score.CurvePoint
+	// Numbers gives the session's number of each embedded item.
+	Numbers []int
+	// Complete is set if every photo is embedded.
+	Complete bool
+
+	next []subject // what to ask, the most useful first
+}
+
+// lesson is what one fit learns from.
+type lesson struct {
+	pool    *facefold.Collection
+	reading *table.RatingOptions // nil while the file has no answers
+	avoid   map[string]bool
+}
+
+// learner fits the ratings file to the photos that are embedded so far.
+type learner struct {
+	request  facefold.Request
+	question Question
+	files    []photo.File
+
+	pool     *facefold.Collection
+	data     *facefold.Dataset
+	matcher  *table.Matcher
+	notified bool // of the ratings that match no photo
+}
+
+func (l *learner) fit(ctx context.Context, given lesson) (r *Ranking, err error) {
+	const ahead = 16 // suggestions, to outlast a slow fit
+	if r = new(Ranking); len(given.pool.Usable()) < 2 {
+		r.next = seq.Map(given.pool.RowIDs(), single)
+		return r, nil
+	} else if l.question.Study > 0 {
+		r.next, err = l.planStudy(ctx, given.pool)
+		return r, err
+	}
+	if err := l.use(ctx, given.pool); err != nil {
+		return nil, err
+	}
+	fits, err := l.refit(ctx, given.reading)
+	if err == nil {
+		r.Fit = fits[0]
+		if r.Scores, err = l.data.Score(ctx); err == nil {
+			r.Curve, err = r.Fit.LearningCurve(ctx)
+		}
+	}
+	if err != nil && !errors.Is(err, score.ErrTooFewRatings) {
+		return nil, err
+	}
+	r.next, err = l.suggest(ctx, l.data, ahead, given.avoid)
+	return r, err
+}
+
+func (l *learner) suggest(ctx context.Context, data *facefold.Dataset, count int, avoid map[string]bool) ([]subject, error) {
+	ids := data.Items.RowIDs()
+	if l.question.Pairs {
+		pairs, err := data.SuggestPairs(ctx, 0, count)
+		return seq.Map(pairs, func(pair [2]int) subject { return subject{ids[pair[0]], ids[pair[1]]} }), err
+	}
+	rows, err := data.Suggest(ctx, 0, count, seq.Where(len(ids), func(row int) bool { return avoid[ids[row]] })...)
+	return seq.Map(seq.At(ids, rows), single), err
+}
+
+// use adds the photos that are not embedded yet to a new pool, so that their ratings are not matched to others.
+func (l *learner) use(ctx context.Context, pool *facefold.Collection) error {
+	if pool == l.pool {
+		return nil
+	}
+	embedded, items := seq.Set(pool.Paths), *pool
+	rest := facefold.Unembedded(seq.Filter(l.files, func(file photo.File) bool { return !embedded[file.Path] }))
+	items.IDs, items.Rows, items.Notes = slices.Concat(pool.IDs, rest.IDs), slices.Concat(pool.Rows, rest.Rows), slices.Concat(pool.Notes, rest.Notes)
+	items.Paths, items.Boxes = slices.Concat(pool.Paths, rest.Paths), slices.Concat(pool.Boxes, rest.Boxes)
+	request, complete := l.request, len(items.IDs) == len(pool.IDs)
+	request.Notify = func(notice facefold.Notice) {
+		if complete && !l.notified && l.request.Notify != nil {
+			l.request.Notify(notice)
+		}
+	}
+	data, err := facefold.NewDataset(ctx, &items, request)
+	if err == nil {
+		l.pool, l.data, l.matcher, l.notified = pool, data, items.Matcher(), false
+	}
+	return err
+}
+
+// refit reads the file anew. It lets all the raters stand in until this one has given enough.
+func (l *learner) refit(ctx context.Context, reading *table.RatingOptions) (_ []*score.Fit, err error) {
+	var files []*table.Ratings
+	rater := ""
+	if reading != nil {
+		file, err := table.OpenRatings(l.request.Ratings[0], *reading)
+		if err != nil {
+			return nil, err
+		}
+		ratings, err := file.Read(l.matcher)
+		if err != nil {
+			return nil, err
+		}
+		if files = append(files, ratings); ratings.Raters != nil && !l.question.Pairs {
+			rater = l.request.Rater
+		}
+	}
+	for _, rater := range slices.Compact([]string{rater, ""}) {
+		if err = l.data.Join(rater, files...); err != nil {
+			break
+		}
+		l.notified = true
+		if _, err = l.data.Fits(ctx); !errors.Is(err, score.ErrTooFewRatings) {
+			break
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return l.data.Fits(ctx)
+}

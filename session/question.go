@@ -1,0 +1,86 @@
+package session
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"facefold/internal/seq"
+	"facefold/table"
+)
+
+// Question is what a session asks. It has a Scale, Choices or Pairs.
+type Question struct {
+	// Text, unless empty, stands above the photo, and Ends beside the lowest and the highest rating.
+	Text string
+	Ends [2]string
+
+	Scale   Scale
+	Choices []string
+	Pairs   bool
+
+	// Study, unless 0, gives every rater the same so many photos or pairs, and shows them no scores.
+	Study int
+}
+
+// Option is one answer, and the keys that give it. The first key is the one to show.
+type Option struct {
+	Value, Label string
+	Keys         []string
+}
+
+const choiceKeys = "1234567890" + letters
+
+// Check reports a question that cannot be asked.
+func (q Question) Check() error {
+	const mostInStudy = 5000
+	forms := len(seq.Filter([]bool{q.Scale != nil, q.Choices != nil, q.Pairs}, func(set bool) bool { return set }))
+	switch blank := slices.IndexFunc(q.Choices, table.ReadsAsEmpty); {
+	case forms != 1:
+		return errors.New("ask for a scale, choices or pairs, and only one of those")
+	case q.Choices != nil && (len(q.Choices) < 2 || len(q.Choices) > len(choiceKeys) || len(seq.Distinct(seq.Map(q.Choices, strings.ToLower))) < len(q.Choices)):
+		return fmt.Errorf("give from 2 to %d choices, all different", len(choiceKeys))
+	case blank >= 0:
+		return fmt.Errorf("the choice %q would read as an empty cell: use another word", q.Choices[blank])
+	case q.Ends != [2]string{} && q.Scale == nil:
+		return errors.New("words for the ends go with a scale")
+	case q.Study < 0 || q.Study > mostInStudy:
+		return fmt.Errorf("a study has from 1 to %d trials", mostInStudy)
+	}
+	return nil
+}
+
+// Options lists the answers.
+func (q Question) Options() []Option {
+	if q.Pairs {
+		return []Option{{table.LeftWins, "Left", []string{"arrowleft", "1"}}, {table.Tie, "Equal", []string{"arrowdown", "0"}}, {table.RightWins, "Right", []string{"arrowright", "2"}}}
+	}
+	options := seq.Map(q.Scale, func(level Level) Option { return Option{level.Label(), level.Label(), []string{level.Key}} })
+	for i, choice := range q.Choices {
+		options = append(options, Option{choice, choice, []string{choiceKeys[i : i+1]}})
+	}
+	return options
+}
+
+func (q Question) checkAnswer(value string) error {
+	if !slices.ContainsFunc(q.Options(), func(o Option) bool { return o.Value == value }) {
+		return fmt.Errorf("%q is not one of the answers", value)
+	}
+	return nil
+}
+
+func (q Question) kind() table.AnswerKind {
+	if q.Pairs {
+		return table.PairAnswers
+	} else if q.Choices != nil {
+		return table.ClassAnswers
+	}
+	return table.ScoreAnswers
+}
+
+// numbers turns ratings into their values. The editor has spelled them.
+func numbers(ratings []string) []float64 {
+	return seq.Map(ratings, func(rating string) float64 { value, _ := strconv.ParseFloat(rating, 64); return value })
+}

@@ -1,0 +1,38 @@
+package session
+
+import (
+	"context"
+	"crypto/sha256"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"facefold"
+	"facefold/internal/seq"
+)
+
+// planStudy chooses the trials from the whole collection, without regard to any rating, so that every rater gets the same.
+func (l *learner) planStudy(ctx context.Context, pool *facefold.Collection) ([]subject, error) {
+	data, err := facefold.NewDataset(ctx, pool, l.request)
+	if err == nil {
+		err = data.Join("")
+	}
+	if err != nil {
+		return nil, err
+	}
+	return l.suggest(ctx, data, l.question.Study, nil)
+}
+
+// beginStudy keeps the trials that others have had, in case photos have come or gone since, and shuffles them for this rater.
+func (s *Session) beginStudy(planned []subject) {
+	_, trials := seq.Index(slices.Concat(s.ledger.studied, planned))
+	trials = seq.Filter(trials, func(about subject) bool { _, known := s.cardOf(about); return known })
+	trials = trials[:min(len(trials), s.Study)]
+	slices.SortFunc(trials, func(a, b subject) int { return slices.Compare(a[:], b[:]) })
+	random := rand.New(rand.NewChaCha8(sha256.Sum256([]byte(strings.ToLower(s.ledger.request.Rater)))))
+	s.trials = seq.At(trials, random.Perm(len(trials)))
+}
+
+func (s *Session) trialsDone() int {
+	return len(seq.Filter(s.trials, func(about subject) bool { return len(s.ledger.own[about]) > 0 }))
+}
