@@ -48,9 +48,13 @@ func (it *Items) judgeSample(ctx context.Context, fit likelihood.Fit, novelty *c
 	return nil
 }
 
-// differInScore is Kuiper's test, which sees a hollow middle as well as a shift.
+// differInScore tests for a shift of the mean, and by Kuiper's test for a hollow middle.
 func differInScore(a, b []float64, size float64) bool {
 	const leastGap, critical = 0.3, 2.3
+	const leastShift, criticalZ = 0.35, 3.5
+	if math.Abs(stats.Mean(a)-stats.Mean(b)) > max(leastShift, criticalZ/math.Sqrt(size))*max(stat.StdDev(a, nil), stat.StdDev(b, nil)) {
+		return true
+	}
 	a, b = slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b))
 	gaps := seq.Map(slices.Concat(a, b), func(score float64) float64 { return seq.MidRank(a, score) - seq.MidRank(b, score) })
 	return slices.Max(gaps)-slices.Min(gaps) > max(leastGap, critical/math.Sqrt(size))

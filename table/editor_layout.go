@@ -114,7 +114,7 @@ func (e *Editor) findColumns(f *editedFile, g *grid) error {
 		return nil
 	}
 	plan := r.plan
-	isSurvey := r.itemsInHeader().fitting > 0
+	isSurvey := r.first(r.is(ratingRole, classRole, fingerprintRole)) < 0 && r.itemsInHeader().fitting > 0
 	r.plan = plan
 	columns, err := r.itemColumns()
 	if len(columns) == 1 {

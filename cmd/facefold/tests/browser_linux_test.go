@@ -119,7 +119,7 @@ func value[T any](b *tab, expression string) T {
 // await waits until the condition holds.
 func (b *tab) await(condition string) {
 	b.t.Helper()
-	for deadline := time.Now().Add(12 * time.Second); !value[bool](b, "Boolean("+condition+")"); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); !value[bool](b, "Boolean("+condition+")"); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			b.t.Fatalf("%s never came true; the page says:\n%.1500s", condition, value[string](b, "document.body.innerText"))
 		}

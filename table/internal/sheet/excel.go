@@ -14,6 +14,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"facefold/internal/memory"
+	"facefold/internal/must"
 	"facefold/internal/seq"
 )
 
@@ -137,10 +138,27 @@ func (s *Sheet) rewriteExcel(w io.Writer, file *os.File, edits []Edit, lastLine 
 		}
 	}
 	// The formulas' stored results are now out of date, and LibreOffice recalculates only those that are absent.
-	if err := book.UpdateLinkedValue(); err != nil {
+	if err = book.SetCalcProps(&excelize.CalcPropsOptions{FullCalcOnLoad: new(true)}); err == nil && s.canCalculate(book, lastLine) {
+		err = book.UpdateLinkedValue()
+	}
+	if err != nil {
 		return err
 	}
 	return book.Write(w)
+}
+
+// canCalculate tells whether the table could still be read without its formulas' stored results.
+func (s *Sheet) canCalculate(book *excelize.File, lastLine int) bool {
+	width := max(len(s.Header), s.Width(s.Sample))
+	for at := range lastLine * width {
+		cell := must.Get(excelize.CoordinatesToCellName(1+at%width, min(1+at/width, excelize.TotalRows)))
+		if formula, _ := book.GetCellFormula(s.tab, cell); formula != "" { // an error means that there is none
+			if _, err := book.CalcCellValue(s.tab, cell); err != nil {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // excelWriter streams a workbook of one worksheet.
