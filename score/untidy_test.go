@@ -146,10 +146,10 @@ func TestRepeatedPeopleAndBurstsAreFoundWithoutGroups(t *testing.T) {
 			x, y, names := people(random, 70, each, 500)
 			n := 70 * each
 			fit, estimates := fitAll(t, prepare(t, x, score.Settings{}), first(y[:n]))
-			real := correlationAfter(t, fit, y, n)
-			f.add("stated less real", fit.Summary().Accuracy.PC-real)
+			actual := correlationAfter(t, fit, y, n)
+			f.add("stated less real", fit.Summary().Accuracy.PC-actual)
 			f.add("coverage", covered(estimates[n:], y[n:]))
-			f.add("cost", correlationAfter(t, fitFirst(t, x, y[:n], score.Settings{Groups: names}), y, n)-real)
+			f.add("cost", correlationAfter(t, fitFirst(t, x, y[:n], score.Settings{Groups: names}), y, n)-actual)
 			f.add("joined", float64(fit.Summary().Lookalikes)/70)
 		})
 		f.want(t, "stated less real", -0.08, 0.08)
@@ -236,8 +236,8 @@ func TestEqualRowsOfFewCategoriesAreNoCopies(t *testing.T) {
 	x := matrix.F32{Rows: 5000, Cols: 3, Data: seq.Tabulate(15000, func(int) float32 { return float32(random.IntN(2)) })}
 	y := seq.Tabulate(x.Rows, func(i int) float64 { return float64(x.At(i, 0)*x.At(i, 1)+0.4*x.At(i, 2)) + random.NormFloat64() })
 	fit := fitFirst(t, x, y[:1000], score.Settings{})
-	if a, real := fit.Summary().Accuracy, correlationAfter(t, fit, y, 1000); !a.Useful || real < 0.4 || math.Abs(a.ExpectedPC-real) > 0.06 {
-		t.Errorf("the summary has %+v, and the real correlation is %.2f", a, real)
+	if a, actual := fit.Summary().Accuracy, correlationAfter(t, fit, y, 1000); !a.Useful || actual < 0.4 || math.Abs(a.ExpectedPC-actual) > 0.06 {
+		t.Errorf("the summary has %+v, and the real correlation is %.2f", a, actual)
 	}
 }
 

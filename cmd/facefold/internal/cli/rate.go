@@ -20,11 +20,11 @@ import (
 
 type rateFlags struct {
 	requestFlags
-	session.Question
-	ends   []string
-	step   float64
-	port   int
-	noOpen bool
+	question session.Question
+	ends     []string
+	step     float64
+	port     int
+	noOpen   bool
 }
 
 func (a *app) rateCommand() *cobra.Command {
@@ -43,7 +43,7 @@ its other columns are kept. Ctrl-C stops; the same command resumes.`,
 		Args: needArgs,
 	}
 	f := &rateFlags{requestFlags: requestFlags{seed: &a.seed}}
-	a.addPhotoFlags(cmd, &f.Request.Options)
+	a.addPhotoFlags(cmd, &f.Options)
 	cmd.Flags().StringArrayVar(&f.Ratings, "ratings", nil, "the `FILE` that takes the ratings: .csv, .tsv, .txt, .xlsx or .jsonl")
 	_ = cmd.MarkFlagRequired("ratings") // the flag exists
 	cmd.Flags().StringSliceVar(&f.Reading.Columns, "column", nil, "the `NAME` of the ratings' column")
@@ -54,10 +54,10 @@ its other columns are kept. Ctrl-C stops; the same command resumes.`,
 	cmd.Flags().Var(scaleValue{&f.Settings.Scale}, "scale", "the lowest and the highest rating (default 1,5)")
 	cmd.Flags().Float64Var(&f.step, "step", 0, "the gap between ratings (default 1, or a round step on a wide scale)")
 	cmd.Flags().StringSliceVar(&f.ends, "ends", nil, "words for the ends of the scale: `LOW,HIGH`")
-	cmd.Flags().BoolVar(&f.Pairs, "pairs", false, "ask which of two photos is ahead")
-	cmd.Flags().StringSliceVar(&f.Choices, "choices", nil, "ask for one of these classes: `A,B,...`")
-	cmd.Flags().StringVar(&f.Text, "question", "", "the `TEXT` to show above each photo")
-	cmd.Flags().IntVar(&f.Study, "study", 0, "give every --rater the same `N` photos or pairs, and show no scores")
+	cmd.Flags().BoolVar(&f.question.Pairs, "pairs", false, "ask which of two photos is ahead")
+	cmd.Flags().StringSliceVar(&f.question.Choices, "choices", nil, "ask for one of these classes: `A,B,...`")
+	cmd.Flags().StringVar(&f.question.Text, "question", "", "the `TEXT` to show above each photo")
+	cmd.Flags().IntVar(&f.question.Study, "study", 0, "give every --rater the same `N` photos or pairs, and show no scores")
 	for _, scaled := range []string{"scale", "step", "ends"} {
 		cmd.MarkFlagsMutuallyExclusive("pairs", "choices", scaled)
 	}
@@ -70,17 +70,17 @@ its other columns are kept. Ctrl-C stops; the same command resumes.`,
 func (f *rateFlags) completeQuestion() (err error) {
 	if f.ends != nil && len(f.ends) != 2 {
 		return errors.New(`--ends takes two words or phrases, as in "not at all,very"`)
-	} else if f.Study > 0 && f.Rater == "" {
+	} else if f.question.Study > 0 && f.Rater == "" {
 		return errors.New("--study needs --rater NAME")
 	}
-	copy(f.Ends[:], seq.Map(f.ends, strings.TrimSpace))
-	if f.Choices != nil {
-		f.Choices = seq.Map(f.Choices, strings.TrimSpace)
-	} else if !f.Pairs {
+	copy(f.question.Ends[:], seq.Map(f.ends, strings.TrimSpace))
+	if f.question.Choices != nil {
+		f.question.Choices = seq.Map(f.question.Choices, strings.TrimSpace)
+	} else if !f.question.Pairs {
 		ends := cmp.Or(f.Settings.Scale, &score.Range{Min: 1, Max: 5})
-		f.Scale, err = session.NewScale(ends.Min, ends.Max, f.step)
+		f.question.Scale, err = session.NewScale(ends.Min, ends.Max, f.step)
 	}
-	return cmp.Or(err, f.Question.Check())
+	return cmp.Or(err, f.question.Check())
 }
 
 func (a *app) rate(ctx context.Context, folder string, f *rateFlags) error {
@@ -88,7 +88,7 @@ func (a *app) rate(ctx context.Context, folder string, f *rateFlags) error {
 	if err := cmp.Or(err, asUsage(f.completeQuestion())); err != nil {
 		return err
 	}
-	rating, err := session.Open(ctx, request, f.Question)
+	rating, err := session.Open(ctx, request, f.question)
 	if err != nil {
 		return err
 	}

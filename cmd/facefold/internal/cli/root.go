@@ -145,14 +145,12 @@ Exit status: 0 done, 1 failed, 2 wrong usage.`,
 func explainNumber(_ *cobra.Command, err error) error {
 	invalid, isValue := errors.AsType[*pflag.InvalidValueError](err)
 	number, isNumber := errors.AsType[*strconv.NumError](err)
-	if !isValue || !isNumber || !errors.Is(number.Err, strconv.ErrSyntax) {
+	if !isValue || !isNumber || !errors.Is(number.Err, strconv.ErrSyntax) || number.Func == "ParseBool" {
 		return err
 	}
 	kind := "whole number"
 	if number.Func == "ParseFloat" {
 		kind = "number"
-	} else if number.Func == "ParseBool" {
-		return err
 	}
 	return fmt.Errorf("--%s takes a %s, not %q", invalid.GetFlag().Name, kind, number.Num)
 }
