@@ -49,7 +49,7 @@ type learner struct {
 func (l *learner) fit(ctx context.Context, given lesson) (r *Ranking, err error) {
 	const ahead = 16 // suggestions, to outlast a slow fit
 	if r = new(Ranking); len(given.pool.Usable()) < 2 {
-		r.next = seq.Map(given.pool.RowIDs(), single)
+		r.next = seq.Filter(seq.Map(given.pool.RowIDs(), single), func(subject) bool { return !l.question.Pairs })
 		return r, nil
 	} else if l.question.Study > 0 {
 		r.next, err = l.planStudy(ctx, given.pool)

@@ -14,6 +14,7 @@ import (
 	"facefold"
 	"facefold/encoder"
 	"facefold/internal/drawn"
+	"facefold/internal/seq"
 	"facefold/internal/testkit"
 	"facefold/photo"
 )
@@ -100,5 +101,16 @@ func TestASecondRaterSavesBesideFacesThatItHasNotSeen(t *testing.T) {
 	testkit.Must(0, errors.Join(ann.save("face001.jpg#2", 1), bob.save("face000.jpg#3", 2)))
 	if len(bob.ledger.contents.Answers) != 2 {
 		t.Errorf("the file holds\n%s", testkit.Must(os.ReadFile(ratings)))
+	}
+}
+
+func TestAStudyHasMorePairsThanPhotos(t *testing.T) {
+	photos, _ := testkit.Photos(t, 6)
+	s := open(t, photos, filepath.Join(t.TempDir(), "ratings.csv"), "ann", "")
+	for asked, want := range map[int]int{2: 2, 10: 10, 99: 15} {
+		l := learner{question: Question{Pairs: true, Study: asked}}
+		if trials := testkit.Must(l.planStudy(t.Context(), embedFirst(t, s, 6))); len(seq.Set(trials)) != want {
+			t.Errorf("%d trials were asked for: %v", asked, trials)
+		}
 	}
 }

@@ -77,6 +77,8 @@ func Open(ctx context.Context, r facefold.Request, q Question) (*Session, error)
 	files, err := r.FindPhotos(ctx, r.Inputs[0])
 	if err != nil {
 		return nil, err
+	} else if q.Pairs && len(files) < 2 && r.Photos.Crop != encoder.CropFace {
+		return nil, errors.New("pairs need at least two photos")
 	}
 	return newSession(r, q, files)
 }

@@ -20,7 +20,15 @@ func (l *learner) planStudy(ctx context.Context, pool *facefold.Collection) ([]s
 	if err != nil {
 		return nil, err
 	}
-	return l.suggest(ctx, data, l.question.Study, nil)
+	trials, err := l.suggest(ctx, data, l.question.Study, nil)
+	// Suggested pairs use each photo once. More take the photos round a ring, each with the next, then the one after.
+	ids, taken := pool.RowIDs(), seq.Set(trials)
+	for at := len(ids); l.question.Pairs && len(trials) < l.question.Study && at < len(ids)*len(ids); at++ {
+		if a, b := ids[at%len(ids)], ids[(at+at/len(ids))%len(ids)]; !taken[subject{a, b}] && !taken[subject{b, a}] {
+			trials, taken[subject{a, b}] = append(trials, subject{a, b}), true
+		}
+	}
+	return trials, err
 }
 
 // beginStudy keeps the trials that others have had, in case photos have come or gone since, and shuffles them for this rater.

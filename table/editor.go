@@ -87,6 +87,8 @@ func NewEditor(path string, options RatingOptions, kind AnswerKind, rater string
 		return nil, fmt.Errorf("%s: ratings can be added to .csv, .tsv, .txt, .xlsx and .jsonl files: save it as one of those", path)
 	} else if len(options.Columns) > 1 {
 		return nil, errNotOneScore
+	} else if rater != "" && ReadsAsEmpty(rater) {
+		return nil, fmt.Errorf("the rater's name %q would read as an empty cell: use another", rater)
 	}
 	return &Editor{Items: items, path: path, options: options, kind: kind, rater: strings.TrimSpace(rater), added: map[[2]int]int{}}, nil
 }
@@ -149,7 +151,7 @@ func (e *Editor) edit(file *editedFile, c Change) (edit sheet.Edit, err error) {
 	}
 	rows := seq.Where(len(file.answers), func(i int) bool {
 		a := file.answers[i]
-		return a.Item == c.Item && a.Other == c.Other && strings.EqualFold(a.Value, c.From) && (a.Own || c.From == "" && file.rows[i].Cell(file.rater) == "")
+		return a.Item == c.Item && a.Other == c.Other && strings.EqualFold(a.Value, c.From) && e.mayUse(file, i, c)
 	})
 	edit.Cells = map[int]any{file.value: nil}
 	if len(rows) == 0 && (c.From != "" || c.To == "") {
@@ -173,6 +175,16 @@ func (e *Editor) edit(file *editedFile, c Change) (edit sheet.Edit, err error) {
 	}
 	e.describe(file, c, edit)
 	return edit, nil
+}
+
+// mayUse tells whether a change can go into a row. One that also writes a name or a time must not pin them on the row's other cells.
+func (e *Editor) mayUse(file *editedFile, row int, c Change) bool {
+	if own := file.answers[row].Own; c.From != "" || own && c.Trial == nil {
+		return own
+	} else if !own && file.rows[row].Cell(file.rater) != "" {
+		return false
+	}
+	return file.holdsOnlyOurs(row) && !slices.ContainsFunc(trialColumns, func(name string) bool { return file.rows[row].Cell(indexOfName(file.names, name)) != "" })
 }
 
 // describe fills in whose answer it is, and to what.

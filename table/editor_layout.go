@@ -134,6 +134,7 @@ func (e *Editor) findColumns(f *editedFile, g *grid) error {
 	case e.options.Columns != nil:
 	case r.Header == nil && len(r.names) == 1: // a bare list of names
 		f.value, f.header = 1, append(f.header, "column 2")
+	case r.Header == nil && e.kind == ClassAnswers && r.profiles[len(r.names)-1].Numbers > 0: // those are scores
 	case r.Header == nil:
 		f.value = len(r.names) - 1
 		if f.value == f.id {
@@ -174,7 +175,7 @@ func (e *Editor) findAnswers(f *editedFile) error {
 	if !spelledAlike && len(filled) > 0 && f.fingerprint < 0 {
 		return fmt.Errorf(`its names are like %q and the items like %q, so new rows would not fit the old: add a header, such as "id,rating"`, names[filled[0]], e.Items.ids[0])
 	}
-	trial := indexOfName(f.names, trialColumns[0])
+	trial := indexOfName(f.names, trialColumns[2])
 	f.answers = make([]Answer, len(f.rows))
 	for i, row := range f.rows {
 		a := Answer{items[i], items[len(items)-len(f.rows)+i], "", strings.EqualFold(strings.TrimSpace(row.Cell(f.rater)), e.rater), row.Cell(trial) != ""}

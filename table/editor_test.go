@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/xuri/excelize/v2"
 
@@ -56,6 +57,8 @@ func TestEditorChangesNothingElse(t *testing.T) {
 			"r.jsonl", `{"n":[1.0], "id":"a.jpg"}` + "\n" + `{"id":"b.jpg","rating":1}`, "", sets{{0, 3}, {2, 5}},
 			`{"n": [1.0], "id": "a.jpg", "rating": 3}` + "\n" + `{"id":"b.jpg","rating":1}` + "\n" + `{"id": "=c d.jpg", "rating": 5}` + "\n",
 		},
+		{"r.csv", "photo,beauty,rating\na.jpg,3,\nb.jpg,,\n", "ann", sets{{0, 4}, {1, 2}}, "photo,beauty,rating,rater\na.jpg,3,,\nb.jpg,,2,ann\na.jpg,,4,ann\n"},
+		{"r.csv", "", "NA", nil, "error: an empty cell"},
 		{"r.csv", "a.jpg,3\n", "ann", nil, "error: a header"},
 		{"r.csv", "winner,loser\na.jpg,b.jpg\n", "", nil, "error: one of scores"},
 		{"r.csv", "photo,age\na.jpg,3\n", "", sets{{0, 4}}, "photo,age,rating\na.jpg,3,4\n"},
@@ -122,4 +125,11 @@ func TestCorrectedCopy(t *testing.T) {
 		err := r.WriteCorrected(path, []Correction{{Record: 0, Value: math.NaN()}, {Record: 1, Value: 2.5}})
 		check(t, test.want, func() string { return contentOf(path) }, err)
 	}
+}
+
+func TestATrialNeverOverwritesATime(t *testing.T) {
+	path := tempFile(t, "r.csv", "photo,rating,time\na.jpg,,10:20\n")
+	editor := testkit.Must(NewEditor(path, RatingOptions{}, ScoreAnswers, "ann", NewMatcher(threeIDs)))
+	err := editor.Apply(Change{To: "3", Trial: &Trial{Number: 1, At: time.Unix(0, 0).UTC(), Response: time.Second}})
+	check(t, "photo,rating,time,rater,trial,response_ms\na.jpg,,10:20,,,\na.jpg,3,1970-01-01T00:00:00Z,ann,1,1000\n", func() string { return contentOf(path) }, err)
 }

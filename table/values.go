@@ -49,7 +49,7 @@ func (r *reading) findValues() (err error) {
 func (r *reading) holdsClasses(j int) bool {
 	p := r.profiles[j]
 	if r.roles[j] == classRole {
-		return p.Whole == p.Numbers && (p.Numbers == p.Filled || p.IsText())
+		return p.Whole == p.Numbers
 	} else if !p.IsText() {
 		return false
 	}
@@ -95,7 +95,7 @@ func (r *reading) guessValues() error {
 	if len(p.values) > 1 && r.asked.As == "" && p.levels == nil && !p.columnPerRater {
 		return fmt.Errorf("the ratings could be in %s: choose one or several with RatingOptions.Columns NAME[,NAME...], or say what they are together with RatingOptions.As raters or distribution", quoted(r.namesOf(p.values)))
 	}
-	r.Ignored = r.namesOf(seq.Filter(candidates, func(j int) bool { return !p.uses(j) && r.profiles[j].Filled > 0 }))
+	r.Ignored = r.namesOf(seq.Filter(candidates, func(j int) bool { return !p.uses(j) && r.profiles[j].Filled > 0 && !r.is(listRole)(j) }))
 	return nil
 }
 

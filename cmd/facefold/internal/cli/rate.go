@@ -109,6 +109,6 @@ func (a *app) rate(ctx context.Context, folder string, f *rateFlags) error {
 	if err := rating.Run(serving); ctx.Err() == nil {
 		return err
 	}
-	a.say("The ratings are in %s. The same command resumes, and facefold score writes the scores.", f.Ratings[0])
+	a.say("The ratings are in %s. The same command resumes, and facefold score with --column %q writes the scores.", f.Ratings[0], rating.Column)
 	return nil
 }
