@@ -85,7 +85,7 @@ func TestEditorKeepsAWorkbook(t *testing.T) {
 	path := tempFile(t, "r.xlsx", contentOf("testdata/ratings.xlsx"))
 	editor := testkit.Must(NewEditor(path, RatingOptions{}, ScoreAnswers, "ann", NewMatcher(threeIDs)))
 	err := errors.Join(editor.set(0, []float64{9}), editor.set(2, []float64{4}), editor.set(0, nil), editor.set(1, []float64{2}))
-	check(t, "a.jpg@=3.5 b.jpg@ann=2 c.jpg@=-1 =c d.jpg@ann=4", testkit.Must(ReadRatings(path, RatingOptions{})).brief, err)
+	check(t, "a.jpg@=3.5 c.jpg@=-1 =c d.jpg@ann=4 b.jpg@ann=2", testkit.Must(ReadRatings(path, RatingOptions{})).brief, err)
 	book := testkit.Must(excelize.OpenFile(path))
 	defer book.Close()
 	comment, err := book.GetCellValue("Data", "D5")

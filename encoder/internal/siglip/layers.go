@@ -2,6 +2,7 @@ package siglip
 
 import (
 	"fmt"
+	"reflect"
 	"sync"
 
 	"github.com/gomlx/compute"
@@ -84,7 +85,12 @@ func (p *pass) attend(dst, queries, tokens matrix.F32) {
 
 // Each call stays on one core: whole photos side by side are faster than
 // shared layers, and sums keep their order. The probe would take half a gigabyte.
-var backend = sync.OnceValue(func() compute.Backend { return must.Get(gobackend.New("no_probe,intra_call_parallelism=1")) })
+var backend = sync.OnceValue(func() compute.Backend {
+	b := must.Get(gobackend.New("no_probe,intra_call_parallelism=1"))
+	// GoMLX's worker pool would let the photos run only one at a time. The option that turns it off prints to standard output.
+	reflect.ValueOf(b).Elem().FieldByName("Scheduler").Interface().(interface{ SetMaxParallelism(int) }).SetMaxParallelism(0)
+	return b
+})
 
 // window is some of the columns of a matrix.
 type window struct {
