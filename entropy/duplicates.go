@@ -124,6 +124,14 @@ func insideGaps(lists neighbors.Lists, chance float64) (insides []float32) {
 	const leastJump = 1.5 * 1.5
 	rows := len(lists.Index) / lists.K
 	dimension, _ := roughShape(lists)
+	// A coiled curve looks wider from afar, and its gaps would then seem unlikely. A burst spoils only one of these two.
+	nearby := func(j int) float64 {
+		ratio := median(seq.Tabulate(rows, func(i int) float64 {
+			return float64(lists.SquaredDistance[i*lists.K+j] / max(lists.SquaredDistance[i*lists.K+j-1], math.SmallestNonzeroFloat32))
+		}))
+		return 2 * math.Ln2 / float64(j) / math.Log(ratio)
+	}
+	dimension = min(dimension, max(nearby(1), nearby(2)))
 	for i := range rows {
 		_, squared := lists.Row(i)
 		inside, widest := float32(0), float32(leastJump)

@@ -61,3 +61,17 @@ func TestADistanceMatrixIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestACoiledCurveHasNoBursts(t *testing.T) {
+	random := testkit.Random(10)
+	for _, turns := range []float64{8, 30, 100} {
+		r := estimate(t, filled(2500, 3, func(row []float32) {
+			along := 2 * math.Pi * random.Float64()
+			radius := 2 + math.Cos(turns*along)
+			copy(row, []float32{float32(radius * math.Cos(along)), float32(radius * math.Sin(along)), float32(math.Sin(turns * along))})
+		}), Options{})
+		if r.N < 2350 {
+			t.Errorf("%v turns: %d rows are left, of dimension %.2f", turns, r.N, r.Dimension)
+		}
+	}
+}
