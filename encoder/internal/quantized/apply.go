@@ -29,7 +29,7 @@ type kernels struct {
 	finish func(dst []float32, stride int, sums [][Panel]float32, bias *[Panel]float32, how Finish)
 }
 
-// rowGroup is the most rows that a kernel takes at once.
+// rowGroup is the fewest rows that every kernel can take at once.
 const rowGroup = 4
 
 var (
@@ -94,12 +94,12 @@ func choose(all []kernels) kernels {
 
 // sample applies a small fixed layer to its own weights.
 func (k kernels) sample() []float32 {
-	x, y := matrix.New[float32](Panel, 2*Chunk), matrix.New[float32](Panel, Panel)
+	x, y := matrix.New[float32](Panel+rowGroup, 2*Chunk), matrix.New[float32](Panel+rowGroup, Panel)
 	for i := range x.Data {
 		x.Data[i] = float32(math.Sin(float64(i * i)))
 	}
-	layer := In(make([]byte, Size(x.Rows, x.Cols)), x.Rows, x.Cols)
-	layer.Set(x, x.Data[:Panel])
+	layer := In(make([]byte, Size(Panel, x.Cols)), Panel, x.Cols)
+	layer.Set(x.Slice(0, Panel), x.Data[:Panel])
 	layer.apply(k, y, x, Store, 1)
 	return y.Data
 }

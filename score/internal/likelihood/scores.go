@@ -114,7 +114,7 @@ func (p Problem) calibrateScores(fit *Fit) {
 	z := fit.standardized(fit.HeldOut)
 	link := p.interval(fit.Training, fit.Warp, calibrate.ConformalQuantile(z))
 	// The residuals of one group are alike, so they show less of what a new group will do.
-	link.ConformalQuantile *= 1 + 4*(1/float64(len(seq.Distinct(fit.Observations.Groups)))-1/float64(len(z)))
+	link.ConformalQuantile *= 1 + 7*(1/float64(len(seq.Distinct(fit.Observations.Groups)))-1/float64(len(z)))
 	link.Widening = calibrate.NewWidening(fit.HeldOut, z)
 	fit.Link, fit.Predicted = link, seq.Map(fit.HeldOut, fit.Warp.Inverse)
 }
