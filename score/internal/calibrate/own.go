@@ -45,11 +45,9 @@ func (o *OwnRatings) find(f preprocess.Features, i int) (row int, found bool) {
 			return row, true
 		}
 	}
-	// The margin is for rounding. With few columns, other items would fall within a wider one.
-	key, margin := f.PCAScores.Row(i)[:o.Keys.Cols], float32(1e-7)
-	if len(key) == preprocess.LeadingColumns {
-		margin = 1e-4
-	}
+	// The margin is for rounding, which differs with the batch. With few columns, other items would fall within a wide one.
+	key := f.PCAScores.Row(i)[:o.Keys.Cols]
+	margin := []float32{1e-7, 1e-5, 1e-5, 1e-4}[min(len(key), 4)-1]
 	at := sort.Search(o.Keys.Rows, func(at int) bool { return o.Keys.At(at, 0) >= key[0]-margin })
 	for ; at < o.Keys.Rows && o.Keys.At(at, 0) <= key[0]+margin; at++ {
 		if math.Sqrt(float64(linalg.SquaredDistance(key, o.Keys.Row(at)))) <= float64(margin) {
