@@ -45,6 +45,9 @@ func (o *OwnRatings) find(f preprocess.Features, i int) (row int, found bool) {
 			return row, true
 		}
 	}
+	if o.Keys.Rows == 0 {
+		return 0, false
+	}
 	// The margin is for rounding, which differs with the batch. With few columns, other items would fall within a wide one.
 	key := f.PCAScores.Row(i)[:o.Keys.Cols]
 	margin := []float32{1e-7, 1e-5, 1e-5, 1e-4}[min(len(key), 4)-1]
