@@ -2,9 +2,7 @@ package prior
 
 import (
 	"context"
-	"fmt"
 	"math"
-	"os"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -125,9 +123,6 @@ func (c *Collection) bestClassifier(ctx context.Context, kernel Tuned, o gp.Obse
 		}
 		_, loss := calibrate.InverseTemperature(posterior.HeldOut.Gather(judged), seq.At(labels, judged))
 		losses[at] += loss
-	}
-	if os.Getenv("DBG") != "" {
-		fmt.Printf("%.1f", losses)
 	}
 	return candidates[floats.MinIdx(losses)], nil
 }
