@@ -101,13 +101,13 @@ func (s *sample) burstRadius(ctx context.Context, lists neighbors.Lists, seed ui
 // commonGap looks for a gap too slight to tell copies by in one row, but which many rows have. It returns the squared distance inside it.
 func commonGap(lists neighbors.Lists) float32 {
 	const rare, leastShare = 1e-3, 0.05
-	rows := float64(len(lists.Index) / lists.K)
-	sure := float64(len(insideGaps(lists, rare)))
+	rows, dimension := float64(len(lists.Index)/lists.K), gapDimension(lists)
+	sure := float64(len(insideGaps(lists, dimension, rare)))
 	if sure < max(leastShare*rows, fewestBursts) {
 		return 0
 	}
 	// The more rows have a sure gap, the likelier the others' are real too.
-	insides := slices.Sorted(slices.Values(insideGaps(lists, sure/rows/4)))
+	insides := slices.Sorted(slices.Values(insideGaps(lists, dimension, sure/rows/4)))
 	radius := 1.5 * insides[len(insides)*3/4]
 	// Where many rows without a gap lie as close, the density only varies.
 	if near := seq.Where(int(rows), func(i int) bool { return lists.SquaredDistance[i*lists.K] <= radius }); len(near) > 2*len(insides) {
@@ -119,9 +119,8 @@ func commonGap(lists neighbors.Lists) float32 {
 // fewestBursts keeps a few clusters from being taken for bursts.
 const fewestBursts = 25
 
-// insideGaps lists the squared distance inside each row's widest gap, among those that are less likely than chance.
-func insideGaps(lists neighbors.Lists, chance float64) (insides []float32) {
-	const leastJump = 1.5 * 1.5
+// gapDimension is the one by which a gap's chance is judged.
+func gapDimension(lists neighbors.Lists) float64 {
 	rows := len(lists.Index) / lists.K
 	dimension, _ := roughShape(lists)
 	// A coiled curve looks wider from afar, and its gaps would then seem unlikely. A burst spoils only one of these two.
@@ -131,7 +130,13 @@ func insideGaps(lists neighbors.Lists, chance float64) (insides []float32) {
 		}))
 		return 2 * math.Ln2 / float64(j) / math.Log(ratio)
 	}
-	dimension = min(dimension, max(nearby(1), nearby(2)))
+	return min(dimension, max(nearby(1), nearby(2)))
+}
+
+// insideGaps lists the squared distance inside each row's widest gap, among those that are less likely than chance.
+func insideGaps(lists neighbors.Lists, dimension, chance float64) (insides []float32) {
+	const leastJump = 1.5 * 1.5
+	rows := len(lists.Index) / lists.K
 	for i := range rows {
 		_, squared := lists.Row(i)
 		inside, widest := float32(0), float32(leastJump)

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 	"time"
@@ -95,8 +94,12 @@ func (s *Session) exists(c Card) bool {
 func (s *Session) Skip(c Card) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.exists(c) && s.Study == 0 {
-		s.passed[s.subjectOf(c)], s.items[c.Item].skipped = true, s.items[c.Item].skipped || !s.Pairs
+	switch {
+	case !s.exists(c) || s.Study > 0:
+	case s.Pairs:
+		s.passed[s.subjectOf(c)] = true
+	default:
+		s.items[c.Item].skipped = true
 	}
 }
 
@@ -116,54 +119,72 @@ func (s *Session) choose(asking *tab) (Card, Shortage) {
 		short = Embedding
 	}
 	held := s.held()
-	for c := range s.wanted(held) {
+	for about, answers := range s.wanted(held) {
+		c, known := s.cardOf(about)
+		if !known || max(len(s.ledger.own[about]), len(s.ledger.own[subject{about[1], about[0]}])) != answers {
+			continue
+		}
 		a, b := s.items[c.Item], s.items[c.Other]
 		switch {
-		case a.skipped || b.skipped || s.passed[s.subjectOf(c)] || slices.Contains(asking.holding, c):
+		case a.skipped || b.skipped || s.passed[about] || slices.Contains(asking.holding, c):
 		case time.Since(a.awayAt) < awayFor || time.Since(b.awayAt) < awayFor:
 			short = Away
-		case slices.Contains(held, c) || slices.Contains(held, Card{c.Other, c.Item}):
-			short = cmp.Or(map[Shortage]Shortage{Done: Elsewhere}[short], short)
-		default:
+		case !slices.Contains(held, c) && !slices.Contains(held, Card{c.Other, c.Item}):
 			return c, ""
+		case short == Done:
+			short = Elsewhere
 		}
 	}
 	return Card{}, short
 }
 
-// wanted lists a blind repeat if one is due, then the most useful cards, and then random ones.
-func (s *Session) wanted(held []Card) iter.Seq[Card] {
-	return func(yield func(Card) bool) {
-		offer := func(about subject, answers int) bool {
-			c, known := s.cardOf(about)
-			given := max(len(s.ledger.own[about]), len(s.ledger.own[subject{about[1], about[0]}]))
-			return known && given == answers && !yield(c)
-		}
-		isNew := func(about subject) bool { return offer(about, 0) }
-		isRepeat := func(about subject) bool {
-			return (s.answeredAt[about] == 0 || len(s.actions)-s.answeredAt[about] >= repeatGap) && offer(about, 1)
-		}
-		if s.Study > 0 {
-			_ = slices.ContainsFunc(s.trials, isNew)
-			return
-		} else if s.repeatIsDue(held) && slices.ContainsFunc(s.ledger.subjects, isRepeat) || slices.ContainsFunc(s.ranking.next, isNew) {
-			return
-		} else if !s.Pairs {
-			_ = slices.ContainsFunc(s.items, func(it Item) bool { return isNew(single(it.ID)) })
-			return
-		}
-		// Each round pairs every item once, with another rival than the round before.
-		for gap := 1; gap < len(s.items); gap++ {
-			for _, turn := range []int{0, 1} {
-				for i := 0; i+gap < len(s.items); i++ {
-					if i/gap%2 == turn && isNew(subject{s.items[i].ID, s.items[i+gap].ID}) {
-						return
-					}
+// wanted lists a blind repeat if one is due, then the most useful subjects, and then random ones.
+// Each comes with the number of answers that it must have so far.
+func (s *Session) wanted(held []Card) iter.Seq2[subject, int] {
+	lists := []iter.Seq[subject]{slices.Values(s.ranking.next), s.singles}
+	if s.Study > 0 {
+		lists = []iter.Seq[subject]{slices.Values(s.trials)}
+	} else if s.Pairs {
+		lists[1] = s.pairs
+	}
+	return func(yield func(subject, int) bool) {
+		if s.repeatIsDue(held) {
+			for _, about := range s.ledger.subjects {
+				if at := s.answeredAt[about]; (at == 0 || len(s.actions)-at >= repeatGap) && !yield(about, 1) {
+					return
 				}
 			}
-			if gap*len(s.items) > len(s.ledger.subjects)+len(s.passed)+1000 { // the rest are away too
-				return
+		}
+		for _, list := range lists {
+			for about := range list {
+				if !yield(about, 0) {
+					return
+				}
 			}
+		}
+	}
+}
+
+func (s *Session) singles(yield func(subject) bool) {
+	for i := range s.items {
+		if !yield(single(s.items[i].ID)) {
+			return
+		}
+	}
+}
+
+// pairs goes in rounds. Each pairs every item with another rival than the round before.
+func (s *Session) pairs(yield func(subject) bool) {
+	for gap := 1; gap < len(s.items); gap++ {
+		for turn := range 2 {
+			for i := range len(s.items) - gap {
+				if i/gap%2 == turn && !yield(subject{s.items[i].ID, s.items[i+gap].ID}) {
+					return
+				}
+			}
+		}
+		if gap*len(s.items) > len(s.ledger.subjects)+len(s.passed)+1000 { // the rest are away too
+			return
 		}
 	}
 }
@@ -176,7 +197,10 @@ func (s *Session) held() (cards []Card) {
 }
 
 func (s *Session) repeatIsDue(held []Card) bool {
+	if s.Scale == nil || s.Study > 0 || len(s.actions) == 0 {
+		return false
+	}
 	all, repeats := s.tally()
 	isRepeat := func(c Card) bool { return len(s.ledger.own[s.subjectOf(c)]) > 0 }
-	return s.Scale != nil && len(repeats) < min(mostRepeats, (len(all)-repeatGap)/repeatEvery) && len(s.actions) > 0 && !slices.ContainsFunc(held, isRepeat)
+	return len(repeats) < min(mostRepeats, (len(all)-repeatGap)/repeatEvery) && !slices.ContainsFunc(held, isRepeat)
 }

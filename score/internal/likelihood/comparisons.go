@@ -126,7 +126,7 @@ func (c Comparisons) Fit(ctx context.Context, p Problem) (Fit, error) {
 	}
 	// A few results are so noisy that tuning on them does harm, unless the comparisons themselves bear it out.
 	const few, clearly = 1000, 4
-	if _, described := t.Prior.Prior.(gp.Trended); p.Method == prior.Methods[0] && !described && len(c.pairs) <= few {
+	if _, described := t.Prior.Prior.(gp.Trended); p.Method == prior.Named("auto") && !described && len(c.pairs) <= few {
 		untuned := p.Untuned()
 		plain, theirs, err := c.tuneScale(ctx, p, untuned)
 		if err != nil {

@@ -43,16 +43,9 @@ func (s Scores) Fit(ctx context.Context, p Problem) (Fit, error) {
 	if effects.repeated && (len(effects.byRater) > 1 || stats.Mean(counts) >= 1.5) {
 		repeats = newSampling(effects.variance.error, truths, counts)
 	}
-	var fit Fit
-	for round, moved := 0, true; moved; round++ {
-		const rounds = 3
-		fit, err = p.fitGaussian(ctx, Training{Observations: p.observe(matrix.Column(effects.means), noise)}, repeats)
-		if moved = err == nil && round+1 < rounds; moved {
-			moved, err = effects.refine(ctx, fit.Predicted)
-		}
-		if err != nil {
-			return fit, err
-		}
+	fit, err := p.fitUnbiased(ctx, effects, noise, repeats)
+	if err != nil {
+		return fit, err
 	}
 	given := stats.RangeOf(s.Values)
 	fit.Agreement, fit.RaterBias = effects.agreement(), map[string]float64{}
@@ -77,6 +70,20 @@ func (s Scores) Fit(ctx context.Context, p Problem) (Fit, error) {
 		return review
 	}
 	return fit, nil
+}
+
+// fitUnbiased fits the items' means, and again while its predictions move the raters' biases.
+func (p Problem) fitUnbiased(ctx context.Context, effects *raterEffects, noise []float64, repeats sampling) (Fit, error) {
+	const rounds = 3
+	for round := 1; ; round++ {
+		fit, err := p.fitGaussian(ctx, Training{Observations: p.observe(matrix.Column(effects.means), noise)}, repeats)
+		if err != nil || round == rounds {
+			return fit, err
+		}
+		if moved, err := effects.refine(ctx, fit.Predicted); err != nil || !moved {
+			return fit, err
+		}
+	}
 }
 
 // fitGaussian learns one number an item: it warps skewed ratings, discounts
