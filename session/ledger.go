@@ -56,7 +56,7 @@ type ledger struct {
 
 // openLedger refuses a rating off the scale, or new ratings would be on another.
 func openLedger(r facefold.Request, q Question, files []photo.File) (l *ledger, err error) {
-	l = &ledger{request: r, path: r.Ratings[0], items: facefold.Unembedded(files), places: map[string]int{}, made: map[subject]change{}}
+	l = &ledger{request: r, path: r.Ratings[0], items: facefold.Unembedded(files), places: map[string]int{}, own: map[subject][]string{}, made: map[subject]change{}}
 	for place, id := range l.items.IDs {
 		l.places[id] = place
 	}
@@ -129,16 +129,27 @@ func (l *ledger) look() {
 		}
 	}
 	_, l.studied = seq.Index(l.studied)
-	for _, s := range l.subjects { // a spreadsheet may empty a file before it fills it
-		for _, value := range without(l.own[s], before[s]) {
-			if at := slices.IndexFunc(l.lost, func(c change) bool { return c.subject == s && c.to == value }); at >= 0 {
-				l.lost = slices.Delete(l.lost, at, at+1)
-			}
+	for _, s := range l.subjects {
+		if len(without(l.own[s], before[s])) > 0 {
+			before[s], earlier = l.reopen(s, before[s]), append(earlier, s)
 		}
 	}
+	_, earlier = seq.Index(earlier)
 	for _, s := range earlier {
 		l.findLost(s, before[s])
 	}
+}
+
+// reopen returns the answers about s as they were before any was lost, for findLost
+// to judge anew: a spreadsheet empties a file before it fills it, and a look may come between.
+func (l *ledger) reopen(s subject, before []string) []string {
+	l.lost = slices.DeleteFunc(l.lost, func(c change) bool {
+		if c.subject == s {
+			before = append(without(before, []string{c.from}), c.to)
+		}
+		return c.subject == s
+	})
+	return before
 }
 
 // findLost takes another value for an edit, which stands, unless it is the one that a correction replaced.

@@ -52,3 +52,24 @@ func TestNewRowsAreSpelledLikeTheOld(t *testing.T) {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }
+
+func TestALookInTheMiddleOfASaveChangesNothing(t *testing.T) {
+	photos, _ := testkit.Photos(t, 4)
+	for cut := range 4 {
+		ratings := filepath.Join(t.TempDir(), "ratings.csv")
+		s := open(t, photos, ratings, "", "")
+		testkit.Must(0, s.save("face000.jpg", 1))
+		testkit.Must(0, s.save("face001.jpg", 2))
+		edited := strings.Replace(string(testkit.Must(os.ReadFile(ratings))), ",1,", ",5,", 1)
+		testkit.Must(0, s.ledger.apply(change{subject: single("face001.jpg"), from: "2", to: "4"}, change{subject: single("face002.jpg"), to: "3"}))
+		for _, content := range []string{strings.Join(strings.SplitAfter(edited, "\n")[:cut], ""), edited} {
+			testkit.Must(0, os.WriteFile(ratings, []byte(content), 0o666))
+			s.ledger.look()
+		}
+		lost := s.ledger.lost
+		slices.SortFunc(lost, func(a, b change) int { return strings.Compare(a.subject[0], b.subject[0]) })
+		if want := []change{{subject: single("face001.jpg"), from: "2", to: "4"}, {subject: single("face002.jpg"), to: "3"}}; !reflect.DeepEqual(lost, want) {
+			t.Errorf("after a look at %d lines, %v is lost", cut, lost)
+		}
+	}
+}
