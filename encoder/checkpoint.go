@@ -84,7 +84,9 @@ func (c checkpoint) model(precision string, options Options) model {
 			}
 			vision := newVision(weights.Bytes)
 			runtime.AddCleanup(vision, cache.Mapped.Close, weights)
-			return oneByOne(func(img *image.RGBA) (matrix.F32, error) { return vision.Views(img, precision == Fast), nil }), nil
+			return oneByOne(func(img *image.RGBA) (matrix.F32, error) {
+				return vision.Views(img, siglip.Shortcuts{QuickAttention: true, Merging: precision == Fast}), nil
+			}), nil
 		},
 	}
 }

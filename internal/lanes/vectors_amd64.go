@@ -7,6 +7,8 @@ import "simd/archsimd"
 type (
 	// F32 is a vector of float32.
 	F32 = archsimd.Float32x8
+	// U32 is a vector of uint32.
+	U32 = archsimd.Uint32x8
 	// F64 is a vector of float64.
 	F64 = archsimd.Float64x4
 )
@@ -42,3 +44,20 @@ func SumF64(v F64) float64 {
 	h := v.GetLo().Add(v.GetHi())
 	return h.ConcatAddPairs(h).GetElem(0)
 }
+
+// HighestF32 puts the largest lane in every lane.
+func HighestF32(v F32) F32 {
+	v = v.Max(v.ConcatPermute128Scalars(1, 0, v))
+	v = v.Max(v.ToBits().PermuteScalarsGrouped(2, 3, 0, 1).BitsToFloat32())
+	return v.Max(v.ToBits().PermuteScalarsGrouped(1, 0, 3, 2).BitsToFloat32())
+}
+
+// TotalF32 puts the sum of the lanes in every lane.
+func TotalF32(v F32) F32 {
+	v = v.ConcatAddPairsGrouped(v)
+	v = v.Add(v.ConcatPermute128Scalars(1, 0, v))
+	return v.ConcatAddPairsGrouped(v)
+}
+
+// AllU32 puts x in every lane.
+func AllU32(x uint32) U32 { return archsimd.BroadcastUint32x8(x) }

@@ -7,6 +7,8 @@ import "simd/archsimd"
 type (
 	// F32 is a vector of float32.
 	F32 = archsimd.Float32x4
+	// U32 is a vector of uint32.
+	U32 = archsimd.Uint32x4
 	// F64 is a vector of float64.
 	F64 = archsimd.Float64x2
 )
@@ -37,3 +39,15 @@ func SumF32(v F32) float32 {
 
 // SumF64 adds up the lanes.
 func SumF64(v F64) float64 { return v.ConcatAddPairs(v).GetElem(0) }
+
+// HighestF32 puts the largest lane in every lane.
+func HighestF32(v F32) F32 { return AllF32(v.ReduceMax()) }
+
+// TotalF32 puts the sum of the lanes in every lane.
+func TotalF32(v F32) F32 {
+	v = v.ConcatAddPairs(v)
+	return v.ConcatAddPairs(v)
+}
+
+// AllU32 puts x in every lane.
+func AllU32(x uint32) U32 { return archsimd.BroadcastUint32x4(x) }

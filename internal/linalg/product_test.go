@@ -55,11 +55,11 @@ func TestEmptyProducts(t *testing.T) {
 	}
 }
 
-func TestPlainTilesAndBackendMatchGonum(t *testing.T) {
+func TestNarrowTilesAndBackendMatchGonum(t *testing.T) {
 	random := testkit.Random(5)
 	for _, s := range [][3]int{{37, 131, 69}, {2100, 20, 30}, {30, 20, 2100}, {20, 2100, 30}} {
 		a, b := testkit.Normal[float64](random, s[0], s[1]), testkit.Normal[float64](random, s[1], s[2])
-		for _, add := range []func(c block[float64], alpha float64, a, b block[float64]){plainTiler[float64]().addProduct, addProductOnBackend[float64]} {
+		for _, add := range []func(c block[float64], alpha float64, a, b block[float64]){plainTiler[float64]().addProduct, vectorTiler[float64]().addProduct, addProductOnBackend[float64]} {
 			c := matrix.New[float64](a.Rows, b.Cols)
 			add(whole(c), 3, whole(a.Transpose()).t(), whole(b))
 			add(whole(c), -2, whole(a), whole(b.Transpose()).t())

@@ -11,47 +11,80 @@ import (
 
 // GoMLX copies its operands and cannot add to a result in place, which makes it
 // several times slower than it could be until every side is some hundreds long.
-// Such products, and so most of a factorisation, are done here in tiles of four
-// rows by two vectors.
+// Such products, and so most of a factorisation, are done here in tiles of a
+// few rows by two vectors.
 const (
-	tileRows   = 4
+	tileRows   = 4   // but on AVX-512
 	tileDepth  = 128 // inner terms at a time: a band stays in the L1 cache
 	tilePanels = 32  // panels at a time: they stay in the L2 cache
 )
 
 // A tiler is the kernels for one precision and vector width.
 type tiler[T matrix.Float] struct {
-	width int
-	// spread fills every fourth vector of dst with one element of x, going by step.
-	spread func(dst, x []T, step int)
-	// addTile adds alpha times a product to the tile at the start of c. For each of an
-	// even number of inner terms, band holds four vectors and panel two.
-	addTile func(c []T, stride int, alpha T, band, panel []T)
+	rows, width int
+	// band lays out the left operand's share of a tile, which may have too few rows.
+	band func(memory []T, a block[T]) block[T]
+	// addTile adds alpha times a product to the tile at the start of c.
+	// The panel holds two vectors for each of an even number of inner terms.
+	addTile func(c []T, stride int, alpha *T, band *block[T], panel []T)
 }
 
-func plainTiler[T matrix.Float]() *tiler[T] {
-	return &tiler[T]{
-		width: 1,
-		spread: func(dst, x []T, step int) {
-			for i := 0; i < len(dst); i += tileRows {
-				dst[i] = x[i/tileRows*step]
-			}
-		},
-		addTile: func(c []T, stride int, alpha T, band, panel []T) {
+// either returns the tiler of T's precision.
+func either[T matrix.Float](single *tiler[float32], double *tiler[float64]) *tiler[T] {
+	if t, ok := any(single).(*tiler[T]); ok {
+		return t
+	}
+	return any(double).(*tiler[T])
+}
+
+// bestTiler returns the kernels that suit this CPU.
+func bestTiler[T matrix.Float]() *tiler[T] {
+	if wide := wideTiler[T](); wide != nil {
+		return wide
+	}
+	return vectorTiler[T]()
+}
+
+// narrowTiler's band holds four vectors for each inner term, each filled with one element.
+// spread fills every fourth vector of dst from x, going by step.
+func narrowTiler[T matrix.Float](width int, spread func(dst, x []T, step int), addTile func(c []T, stride int, alpha T, band, panel []T)) tiler[T] {
+	return tiler[T]{
+		rows: tileRows, width: width,
+		band: func(memory []T, a block[T]) block[T] {
+			rows, inner := a.shape()
+			down, across := a.steps()
 			for r := range tileRows {
-				var left, right T
-				for k := range len(panel) / 2 {
-					left, right = left+band[k*tileRows+r]*panel[2*k], right+band[k*tileRows+r]*panel[2*k+1]
-				}
-				c[r*stride] += alpha * left
-				c[r*stride+1] += alpha * right
+				spread(memory[r*width:inner*tileRows*width], a.data[min(r, rows-1)*down:], across)
 			}
+			clear(memory[inner*tileRows*width : (inner+1)&^1*tileRows*width])
+			return block[T]{data: memory}
+		},
+		addTile: func(c []T, stride int, alpha *T, band *block[T], panel []T) {
+			addTile(c, stride, *alpha, band.data, panel)
 		},
 	}
 }
 
-// workspace holds a band, an edge tile and the panels, for vectors of up to 32 bytes.
-type workspace [4 * (tileRows*tileDepth + 2*tileRows + 2*tilePanels*tileDepth)]float64
+func plainTiler[T matrix.Float]() *tiler[T] {
+	spread := func(dst, x []T, step int) {
+		for i := 0; i < len(dst); i += tileRows {
+			dst[i] = x[i/tileRows*step]
+		}
+	}
+	return new(narrowTiler(1, spread, func(c []T, stride int, alpha T, band, panel []T) {
+		for r := range tileRows {
+			var left, right T
+			for k := range len(panel) / 2 {
+				left, right = left+band[k*tileRows+r]*panel[2*k], right+band[k*tileRows+r]*panel[2*k+1]
+			}
+			c[r*stride] += alpha * left
+			c[r*stride+1] += alpha * right
+		}
+	}))
+}
+
+// workspace holds the panels, a band and an edge tile, for vectors of up to 64 bytes.
+type workspace [8 * (2*tilePanels*tileDepth + tileRows*tileDepth + 4*tileRows)]float64
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
@@ -65,7 +98,7 @@ func (t *tiler[T]) addProduct(c block[T], alpha T, a, b block[T]) {
 	width := 2 * t.width * tilePanels
 	across := (c.cols + width - 1) / width
 	down := max(c.rows/512, (2*runtime.GOMAXPROCS(0)+across-1)/across)
-	height := max((c.rows/down+tileRows)&^(tileRows-1), 8*tileRows)
+	height := max((c.rows/down+t.rows)&^(t.rows-1), 8*t.rows)
 	parallel.Range(across*((c.rows+height-1)/height), 1, func(task, _ int) {
 		top, left := task/across*height, task%across*width
 		bottom, right := min(top+height, c.rows), min(left+width, c.cols)
@@ -91,8 +124,8 @@ func (t *tiler[T]) addInTurn(c block[T], alpha T, a, b block[T]) {
 func (t *tiler[T]) addSlab(c block[T], alpha T, a, b block[T], memory []T) {
 	_, inner := a.shape()
 	depth, cols := (inner+1)&^1, 2*t.width
-	band, memory := memory[:depth*tileRows*t.width], memory[depth*tileRows*t.width:]
-	edge, panels := block[T]{rows: tileRows, cols: cols, stride: cols, data: memory[:tileRows*cols]}, memory[tileRows*cols:]
+	panels, memory := memory[:tilePanels*tileDepth*cols], memory[tilePanels*tileDepth*cols:]
+	edge, memory := block[T]{rows: t.rows, cols: cols, stride: cols, data: memory[:t.rows*cols]}, memory[t.rows*cols:]
 	for left := 0; left < c.cols; left += cols {
 		panel := block[T]{rows: inner, cols: min(cols, c.cols-left), stride: cols, data: panels[left*depth:][:cols*depth]}
 		if panel.cols < cols || inner < depth {
@@ -100,23 +133,20 @@ func (t *tiler[T]) addSlab(c block[T], alpha T, a, b block[T], memory []T) {
 		}
 		b.part(0, inner, left, left+panel.cols).copyTo(panel)
 	}
-	clear(band[inner*tileRows*t.width:])
-	down, across := a.steps()
-	for top := 0; top < c.rows; top += tileRows {
-		rows := min(tileRows, c.rows-top)
-		for r := range tileRows {
-			t.spread(band[r*t.width:inner*tileRows*t.width], a.data[(top+min(r, rows-1))*down:], across)
-		}
+	var band block[T]
+	for top := 0; top < c.rows; top += t.rows {
+		rows := min(t.rows, c.rows-top)
+		band = t.band(memory, a.part(top, top+rows, 0, inner))
 		for left := 0; left < c.cols; left += cols {
 			panel := panels[left*depth:][:cols*depth]
-			if rows == tileRows && left+cols <= c.cols {
-				t.addTile(c.data[top*c.stride+left:], c.stride, alpha, band, panel)
+			if rows == t.rows && left+cols <= c.cols {
+				t.addTile(c.data[top*c.stride+left:], c.stride, &alpha, &band, panel)
 				continue
 			}
 			out := c.part(top, top+rows, left, min(left+cols, c.cols))
 			clear(edge.data)
 			out.copyTo(edge)
-			t.addTile(edge.data, cols, alpha, band, panel)
+			t.addTile(edge.data, cols, &alpha, &band, panel)
 			edge.part(0, rows, 0, out.cols).copyTo(out)
 		}
 	}

@@ -9,21 +9,15 @@ import (
 	"facefold/matrix"
 )
 
-// vectorTiler returns the kernels that suit this CPU.
+// vectorTiler returns the kernels for AVX2 or NEON.
 func vectorTiler[T matrix.Float]() *tiler[T] {
 	if !lanes.Available {
 		return plainTiler[T]()
 	}
-	if t, ok := any(&tiler32).(*tiler[T]); ok {
-		return t
-	}
-	return any(&tiler64).(*tiler[T])
+	return either[T](&tiler32, &tiler64)
 }
 
-var (
-	tiler32 = tiler[float32]{lanes.Width32, spread32, addTile32}
-	tiler64 = tiler[float64]{lanes.Width64, spread64, addTile64}
-)
+var tiler32, tiler64 = narrowTiler(lanes.Width32, spread32, addTile32), narrowTiler(lanes.Width64, spread64, addTile64)
 
 func spread32(dst, x []float32, step int) {
 	out := lanes.F32s(dst)

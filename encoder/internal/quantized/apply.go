@@ -27,6 +27,8 @@ type kernels struct {
 	multiply func(sums [][Panel]float32, x []inputChunk, t *tile)
 	// finish moves sums plus bias to the start of the rows of dst, which are stride apart.
 	finish func(dst []float32, stride int, sums [][Panel]float32, bias *[Panel]float32, how Finish)
+	// softmax is [Softmax].
+	softmax func(rows matrix.F32)
 }
 
 // rowGroup is the fewest rows that every kernel can take at once.
@@ -66,6 +68,10 @@ func (d Dense) apply(k kernels, dst, x matrix.F32, how Finish, parts int) {
 	})
 }
 
+// Softmax replaces each row by its exponentials, scaled to sum to 1, to about four digits.
+// The rows' length is a multiple of [Panel].
+func Softmax(rows matrix.F32) { best().softmax(rows) }
+
 // borrow takes a slice of n values, whatever they are, from a pool.
 func borrow[T any](pool *sync.Pool, n int) *[]T {
 	held := pool.Get().(*[]T)
@@ -78,28 +84,33 @@ func Accelerated() bool { return len(vectorKernels()) > 0 }
 
 var best = sync.OnceValue(func() kernels { return choose(vectorKernels()) })
 
-// choose returns the last kernels that give the same bits as the first. Few
-// machines can test the wider ones, and a fault there must not spoil features.
+// choose returns the last kernels that agree with the portable ones. Few machines
+// can test all of them, and a fault must not spoil features.
 func choose(all []kernels) kernels {
-	if len(all) == 0 {
-		return portable
-	}
-	for _, k := range slices.Backward(all[1:]) {
-		if slices.Equal(k.sample(), all[0].sample()) {
+	for _, k := range slices.Backward(all) {
+		// The same rounded input, since a value halfway between two integers may go either way.
+		reference := kernels{k.quantize, multiplyPortable, finishPortable, softmaxPortable}
+		if near(k.sample(), reference.sample(), 1e-3) && near(k.sample(), portable.sample(), 0.1) {
 			return k
 		}
 	}
-	return all[0]
+	return portable
+}
+
+func near(a, b []float32, tolerance float32) bool {
+	return slices.EqualFunc(a, b, func(a, b float32) bool { return max(a-b, b-a) <= tolerance*(1+max(b, -b)) })
 }
 
 // sample applies a small fixed layer to its own weights.
 func (k kernels) sample() []float32 {
 	x, y := matrix.New[float32](Panel+rowGroup, 2*Chunk), matrix.New[float32](Panel+rowGroup, Panel)
 	for i := range x.Data {
-		x.Data[i] = float32(math.Sin(float64(i * i)))
+		x.Data[i] = float32(math.Sin(float64(i*i))) / 4
 	}
 	layer := In(make([]byte, Size(Panel, x.Cols)), Panel, x.Cols)
 	layer.Set(x.Slice(0, Panel), x.Data[:Panel])
-	layer.apply(k, y, x, Store, 1)
+	layer.apply(k, y, x, GELU, 1)
+	layer.apply(k, y, x, Add, 1)
+	k.softmax(y.Slice(0, rowGroup))
 	return y.Data
 }

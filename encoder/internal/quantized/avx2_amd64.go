@@ -3,55 +3,9 @@
 package quantized
 
 import (
-	"math"
 	"simd/archsimd"
 	"unsafe"
 )
-
-// These kernels hold no scalar arithmetic on floats, and must keep no 128-bit
-// value on the stack: Go compiles both to SSE instructions, which some CPUs
-// run a hundred times more slowly while 256-bit registers are in use.
-
-type floats = archsimd.Float32x8
-
-// all broadcasts a constant by way of an integer register, to keep clear of SSE.
-func all(x float32) floats { return archsimd.BroadcastUint32x8(math.Float32bits(x)).BitsToFloat32() }
-
-// rounder, added to a small number, leaves its nearest integer in the low bits.
-const rounder = 3 << 22
-
-func quantizeAVX2(dst []inputChunk, stride int, row []float32) {
-	perLength, perValue, floor := all(1./(maxLength*maxLength)), all(1./(maxValue*maxValue)), all(minSquaredScale)
-	one, offset := all(1), all(rounder+128)
-	// What the high bits of four rounded values leave in their packed sum.
-	excess := archsimd.BroadcastUint32x8(math.Float32bits(rounder) * (1 + 1<<8))
-	for c := range len(row) / Chunk {
-		quarters, out := (*[4][steps / 8][8]float32)(unsafe.Pointer(&row[c*Chunk])), &dst[c*stride]
-		var first, second, peak floats
-		for i := range steps / 8 {
-			a, b := archsimd.LoadFloat32x8Array(&quarters[0][i]), archsimd.LoadFloat32x8Array(&quarters[1][i])
-			c, d := archsimd.LoadFloat32x8Array(&quarters[2][i]), archsimd.LoadFloat32x8Array(&quarters[3][i])
-			a, b, c, d = a.Mul(a), b.Mul(b), c.Mul(c), d.Mul(d)
-			first, second, peak = first.Add(a.Add(b)), second.Add(c.Add(d)), peak.Max(a.Max(b).Max(c.Max(d)))
-		}
-		halves := first.ConcatAddPairsGrouped(second)
-		halves = halves.Add(halves.ConcatPermute128Scalars(1, 0, halves))
-		squared := halves.ConcatAddPairsGrouped(halves).Mul(perLength).Max(peak.Mul(perValue).Max(floor))
-		squared = squared.Max(squared.ConcatPermute128Scalars(1, 0, squared))
-		squared = squared.Max(squared.ToBits().PermuteScalarsGrouped(2, 3, 0, 1).BitsToFloat32())
-		scale := squared.Max(squared.ToBits().PermuteScalarsGrouped(1, 0, 3, 2).BitsToFloat32()).Sqrt()
-		scale.StoreArray(&out.scale)
-		inverse := one.Div(scale)
-		for i := range steps / 8 {
-			a := archsimd.LoadFloat32x8Array(&quarters[0][i]).MulAdd(inverse, offset).ToBits()
-			b := archsimd.LoadFloat32x8Array(&quarters[1][i]).MulAdd(inverse, offset).ToBits().ShiftAllLeft(8)
-			c := archsimd.LoadFloat32x8Array(&quarters[2][i]).MulAdd(inverse, offset).ToBits().ShiftAllLeft(16)
-			d := archsimd.LoadFloat32x8Array(&quarters[3][i]).MulAdd(inverse, offset).ToBits().ShiftAllLeft(24)
-			a.Add(b).Add(c.Add(d)).Sub(excess).StoreArray((*[8]uint32)(unsafe.Pointer(&out.values[8*i])))
-		}
-	}
-	archsimd.ClearAVXUpperBits()
-}
 
 // The inner loops walk pointers, since indexes cost them an instruction for each load.
 const (
@@ -100,30 +54,6 @@ func multiplyAVX2(sums [][Panel]float32, x []inputChunk, t *tile) {
 
 var sixteenBitOnes = [32]int16{1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1}
 
-func addScaled(sums *[8]float32, products archsimd.Int32x8, weightScale *[8]float32, inputScale floats) {
+func addScaled(sums *[8]float32, products archsimd.Int32x8, weightScale *[8]float32, inputScale archsimd.Float32x8) {
 	products.ConvertToFloat32().Mul(archsimd.LoadFloat32x8Array(weightScale)).MulAdd(inputScale, archsimd.LoadFloat32x8Array(sums)).StoreArray(sums)
-}
-
-func finishAVX2(dst []float32, stride int, sums [][Panel]float32, bias *[Panel]float32, how Finish) {
-	linear, cubic, limit, least := all(-geluLinear*math.Log2E), all(-geluCubic*math.Log2E), all(60), all(-60)
-	one, round := all(1), all(rounder)
-	c1, c2, c3 := all(0.693283), all(0.242211), all(0.055009) // 2ʳ to 1e-4 for |r| ≤ ½
-	for row := range sums {
-		in, out := &sums[row], (*[Panel]float32)(dst[row*stride:])
-		for i := 0; i <= Panel-8; i += 8 {
-			x := archsimd.LoadFloat32x8(in[i : i+8]).Add(archsimd.LoadFloat32x8(bias[i : i+8]))
-			switch how {
-			case Add:
-				x = x.Add(archsimd.LoadFloat32x8(out[i : i+8]))
-			case GELU:
-				exponent := x.Mul(x).MulAdd(cubic, linear).Mul(x).Min(limit).Max(least)
-				whole := exponent.Add(round)
-				r := exponent.Sub(whole.Sub(round))
-				power := whole.ToBits().ShiftAllLeft(23).Add(one.ToBits()).BitsToFloat32()
-				x = x.Div(r.MulAdd(c3, c2).MulAdd(r, c1).MulAdd(r, one).MulAdd(power, one))
-			}
-			x.Store(out[i : i+8])
-		}
-	}
-	archsimd.ClearAVXUpperBits()
 }

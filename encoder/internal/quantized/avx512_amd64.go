@@ -3,6 +3,7 @@
 package quantized
 
 import (
+	"math"
 	"simd/archsimd"
 	"unsafe"
 )
@@ -48,4 +49,34 @@ func spread512(at unsafe.Pointer) archsimd.Uint8x64 {
 
 func addScaled512(sums *[16]float32, products archsimd.Int32x16, weightScale *[16]float32, inputScale archsimd.Float32x16) {
 	products.ConvertToFloat32().Mul(archsimd.LoadFloat32x16Array(weightScale)).MulAdd(inputScale, archsimd.LoadFloat32x16Array(sums)).StoreArray(sums)
+}
+
+func wide(multiply func([][Panel]float32, []inputChunk, *tile)) kernels {
+	return kernels{quantizeVectors, multiply, finishAVX512, softmaxVectors}
+}
+
+// finishAVX512 gives the same bits as [finishVectors].
+func finishAVX512(dst []float32, stride int, sums [][Panel]float32, bias *[Panel]float32, how Finish) {
+	if how != GELU { // the others wait on memory
+		finishVectors(dst, stride, sums, bias, how)
+		return
+	}
+	all := func(x float32) archsimd.Float32x16 {
+		return archsimd.BroadcastUint32x16(math.Float32bits(x)).BitsToFloat32()
+	}
+	linear, cubic, limit, least := all(-geluLinear*math.Log2E), all(-geluCubic*math.Log2E), all(maxExponent), all(-maxExponent)
+	one, round, c1, c2, c3 := all(1), all(rounder), all(power1), all(power2), all(power3)
+	offsets := (*[2]archsimd.Float32x16)(unsafe.Pointer(bias))
+	for row := range sums {
+		in, out := (*[2]archsimd.Float32x16)(unsafe.Pointer(&sums[row])), (*[2]archsimd.Float32x16)(unsafe.Pointer((*[Panel]float32)(dst[row*stride:])))
+		for i := range in {
+			x := in[i].Add(offsets[i])
+			exponent := x.Mul(x).MulAdd(cubic, linear).Mul(x).Min(limit).Max(least)
+			whole := exponent.Add(round)
+			r := exponent.Sub(whole.Sub(round))
+			power := whole.ToBits().ShiftAllLeft(23).Add(one.ToBits()).BitsToFloat32()
+			out[i] = x.Div(r.MulAdd(c3, c2).MulAdd(r, c1).MulAdd(r, one).MulAdd(power, one))
+		}
+	}
+	archsimd.ClearAVXUpperBits()
 }

@@ -9,12 +9,15 @@ func vectorKernels() []kernels {
 	if !archsimd.X86.AVX2() || !archsimd.X86.FMA() {
 		return nil
 	}
-	all := []kernels{{quantizeAVX2, multiplyAVX2, finishAVX2}}
+	all := []kernels{narrow(multiplyAVX2)}
+	if archsimd.X86.AVXVNNI() {
+		all = append(all, narrow(multiplyNarrowVNNI))
+	}
 	if archsimd.X86.AVX512() {
-		all = append(all, kernels{quantizeAVX2, multiplyAVX512, finishAVX2})
+		all = append(all, wide(multiplyAVX512))
 	}
 	if archsimd.X86.AVX512() && archsimd.X86.AVX512VNNI() {
-		all = append(all, kernels{quantizeAVX2, multiplyVNNI, finishAVX2})
+		all = append(all, wide(multiplyVNNI))
 	}
 	return all
 }
@@ -23,3 +26,8 @@ func vectorKernels() []kernels {
 //
 //go:noescape
 func multiplyVNNI(sums [][Panel]float32, x []inputChunk, t *tile)
+
+// multiplyNarrowVNNI is [multiplyVNNI] on the 256 bits of AVX-VNNI.
+//
+//go:noescape
+func multiplyNarrowVNNI(sums [][Panel]float32, x []inputChunk, t *tile)

@@ -34,7 +34,7 @@ type tile struct {
 // inputChunk holds one chunk of one row of the input.
 type inputChunk struct {
 	values [steps][4]uint8
-	scale  [8]float32 // all equal: a vector ready to load
+	scale  [8]float32 // a vector ready to load: its lanes are equal
 }
 
 // Dense computes x·Wᵀ + b.

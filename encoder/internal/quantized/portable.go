@@ -1,9 +1,14 @@
 package quantized
 
-import "math"
+import (
+	"math"
+	"slices"
+
+	"facefold/matrix"
+)
 
 // portable is the reference for the vector kernels. It is far slower than float32 on GoMLX.
-var portable = kernels{quantizePortable, multiplyPortable, finishPortable}
+var portable = kernels{quantizePortable, multiplyPortable, finishPortable, softmaxPortable}
 
 func quantizePortable(dst []inputChunk, stride int, row []float32) {
 	for c := range len(row) / Chunk {
@@ -51,6 +56,19 @@ func finishPortable(dst []float32, stride int, sums [][Panel]float32, bias *[Pan
 			case GELU:
 				out[column] = x / float32(1+math.Exp(float64(-x*(geluLinear+geluCubic*x*x))))
 			}
+		}
+	}
+}
+
+func softmaxPortable(rows matrix.F32) {
+	for i := range rows.Rows {
+		row, highest, total := rows.Row(i), slices.Max(rows.Row(i)), float32(0)
+		for j, x := range row {
+			row[j] = float32(math.Exp(float64(x - highest)))
+			total += row[j]
+		}
+		for j := range row {
+			row[j] /= total
 		}
 	}
 }

@@ -4,9 +4,13 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
+	"facefold/internal/seq"
 	"facefold/internal/testkit"
 	"facefold/matrix"
 )
@@ -84,7 +88,7 @@ func TestVectorKernelsMatchThePortableOnesAndNeverOverflow(t *testing.T) {
 				got, want := matrix.New[float32](Panel, Panel), matrix.New[float32](Panel, Panel)
 				layer.apply(k, got, rows, how, 1)
 				// The same rounded input, since a value halfway between two integers may go either way.
-				layer.apply(kernels{k.quantize, portable.multiply, portable.finish}, want, rows, how, 1)
+				layer.apply(kernels{k.quantize, portable.multiply, portable.finish, nil}, want, rows, how, 1)
 				for i := range got.Data {
 					size := math.Sqrt(exact.At(i/Panel, i/Panel) * exact.At(i%Panel, i%Panel))
 					if !(math.Abs(float64(got.Data[i]-want.Data[i])) <= 1e-4*size) {
@@ -139,7 +143,23 @@ func TestKernelsThatDisagreeAreNotChosen(t *testing.T) {
 	}
 	for i, k := range vectorKernels() {
 		if !slices.Equal(k.sample(), vectorKernels()[0].sample()) {
+			t.Errorf("this CPU's kernels %d give other bits", i)
+		}
+		if reflect.ValueOf(choose([]kernels{k}).multiply).Pointer() != reflect.ValueOf(k.multiply).Pointer() {
 			t.Errorf("this CPU's kernels %d would be passed over", i)
+		}
+	}
+}
+
+func TestSoftmax(t *testing.T) {
+	x := testkit.Normal[float32](testkit.Random(4), 5, 2*Panel)
+	x.Data[3], x.Data[70], x.Data[200] = -1e30, 300, -300
+	for _, k := range append(vectorKernels(), portable) {
+		got := x.Clone()
+		k.softmax(got)
+		for i := range x.Rows {
+			row := matrix.Convert[float64](x).Row(i)
+			testkit.Close(t, "softmax", matrix.Convert[float64](got).Row(i), seq.Map(row, func(v float64) float64 { return math.Exp(v - floats.LogSumExp(row)) }), 2e-4)
 		}
 	}
 }

@@ -17,9 +17,18 @@ type Config struct {
 	ViewBlocks []int
 }
 
+// Shortcuts trade accuracy for time. The zero value takes none.
+type Shortcuts struct {
+	// QuickAttention keeps to about four digits.
+	QuickAttention bool
+	// Merging drops a fixed number of tokens in each block, which saves a third of the time.
+	Merging bool
+}
+
 // pass holds the memory of one run through a tower.
 type pass struct {
 	Config
+	Shortcuts
 	parts                             int // the cores that it may use
 	tokens, scratch, projected, inner []float32
 	sizes                             []float32 // how many patches each token stands for
@@ -28,9 +37,9 @@ type pass struct {
 
 var passes = sync.Pool{New: func() any { return new(pass) }}
 
-func (s Config) startPass(parts int) *pass {
+func (s Config) startPass(parts int, shortcuts Shortcuts) *pass {
 	p := passes.Get().(*pass)
-	p.Config, p.parts, p.logSizes = s, parts, p.logSizes[:0]
+	p.Config, p.Shortcuts, p.parts, p.logSizes = s, shortcuts, parts, p.logSizes[:0]
 	return p
 }
 

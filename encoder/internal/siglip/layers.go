@@ -13,7 +13,6 @@ import (
 	"facefold/encoder/internal/quantized"
 	"facefold/internal/linalg"
 	"facefold/internal/must"
-	"facefold/internal/parallel"
 	_ "facefold/internal/sme" // before GoMLX picks its kernels
 	"facefold/matrix"
 )
@@ -41,7 +40,7 @@ func (d *floatDense) Apply(dst, x matrix.F32, how quantized.Finish, _ int) {
 			return must.Get(f.FusedDense(in[0], must.Get(f.Constant(weights.Data, weights.Rows, weights.Cols)), must.Get(f.Constant(bias, len(bias))), config))
 		}
 	})
-	d.program.run(whole(dst), how, whole(x))
+	d.program.run(linalg.Whole(dst), how, linalg.Whole(x))
 }
 
 // layerNorm gives each row mean 0 and variance 1, then a learned scale and shift.
@@ -55,32 +54,8 @@ func newLayerNorm(from source, prefix string, width int) layerNorm {
 	}}}
 }
 
-func (n layerNorm) apply(dst, x matrix.F32) { n.run(whole(dst), quantized.Store, whole(x)) }
-
-const headWidth = 64
-
-var attentionHead = program{build: func(f compute.Function, in []compute.Value) compute.Value {
-	var config compute.ScaledDotProductAttentionConfig
-	if len(in) > 3 {
-		config.Bias = in[3]
-	}
-	output, _, err := f.FusedScaledDotProductAttention(in[0], in[1], in[2], compute.AttentionAxesLayoutBSHD, &config)
-	return must.Get(output, err)
-}}
-
-// attend stores softmax(Q·Kᵀ/8)·V of each head in dst [queries, width]. The rows
-// of queries and tokens hold a query, a key and a value, each of that width.
-func (p *pass) attend(dst, queries, tokens matrix.F32) {
-	width, heads := dst.Cols, dst.Cols/headWidth
-	parallel.Range(heads, (heads+p.parts-1)/p.parts, func(from, to int) {
-		for first := from * headWidth; first < to*headWidth; first += headWidth {
-			inputs := []window{{queries, first, headWidth}, {tokens, width + first, headWidth}, {tokens, 2*width + first, headWidth}}
-			if len(p.logSizes) > 0 { // a merged token counts as often as the patches that it stands for
-				inputs = append(inputs, whole(matrix.F32{Rows: 1, Cols: tokens.Rows, Data: p.logSizes}))
-			}
-			attentionHead.run(window{dst, first, headWidth}, quantized.Store, inputs...)
-		}
-	})
+func (n layerNorm) apply(dst, x matrix.F32) {
+	n.run(linalg.Whole(dst), quantized.Store, linalg.Whole(x))
 }
 
 // Each call stays on one core: whole photos side by side are faster than
@@ -91,16 +66,6 @@ var backend = sync.OnceValue(func() compute.Backend {
 	reflect.ValueOf(b).Elem().FieldByName("Scheduler").Interface().(interface{ SetMaxParallelism(int) }).SetMaxParallelism(0)
 	return b
 })
-
-// window is some of the columns of a matrix.
-type window struct {
-	matrix.F32
-	first, width int
-}
-
-func whole(m matrix.F32) window { return window{m, 0, m.Cols} }
-
-func (w window) row(i int) []float32 { return w.Row(i)[w.first:][:w.width] }
 
 // program is one operation on GoMLX, compiled once for each size of its inputs.
 type program struct {
@@ -114,24 +79,24 @@ type program struct {
 type inputSizes [4][2]int
 
 // run stores the result in dst or, if how is [quantized.Add], adds it.
-func (p *program) run(dst window, how quantized.Finish, inputs ...window) {
+func (p *program) run(dst linalg.Window, how quantized.Finish, inputs ...linalg.Window) {
 	buffers := make([]compute.Buffer, len(inputs))
 	var sizes inputSizes
 	for i, input := range inputs {
-		buffer, flat, err := backend().NewSharedBuffer(0, shapes.Make(dtypes.Float32, 1, input.Rows, 1, input.width))
+		buffer, flat, err := backend().NewSharedBuffer(0, shapes.Make(dtypes.Float32, 1, input.Rows, 1, input.Width))
 		must.Succeed(err)
 		for row := range input.Rows {
-			copy(flat.([]float32)[row*input.width:], input.row(row))
+			copy(flat.([]float32)[row*input.Width:], input.Row(row))
 		}
-		buffers[i], sizes[i] = buffer, [2]int{input.Rows, input.width}
+		buffers[i], sizes[i] = buffer, [2]int{input.Rows, input.Width}
 	}
 	output := must.Get(p.executable(sizes, buffers).Execute(buffers, nil, 0))[0]
-	result := matrix.F32{Rows: dst.Rows, Cols: dst.width, Data: must.Get(output.Data()).([]float32)}
+	result := matrix.F32{Rows: dst.Rows, Cols: dst.Width, Data: must.Get(output.Data()).([]float32)}
 	for row := range dst.Rows {
 		if how == quantized.Add {
-			linalg.Axpy(1, result.Row(row), dst.row(row))
+			linalg.Axpy(1, result.Row(row), dst.Row(row))
 		} else {
-			copy(dst.row(row), result.Row(row))
+			copy(dst.Row(row), result.Row(row))
 		}
 	}
 	for _, buffer := range append(buffers, output) {

@@ -32,8 +32,8 @@ func TestVisionMatchesTheReference(t *testing.T) {
 	data, network := randomWeights(small.readVision)
 	img := noise(small.Side)
 	want := network.views(img)
-	closeViews(t, "float32", small.readVision(cut(data, small.readVision)).Views(img, false), want, 1e-4)
-	closeViews(t, "8 bits", small.readVision(&packed{memory: small.Quantize(data)}).Views(img, false), want, 0.05)
+	closeViews(t, "float32", small.readVision(cut(data, small.readVision)).Views(img, Shortcuts{}), want, 1e-4)
+	closeViews(t, "8 bits", small.readVision(&packed{memory: small.Quantize(data)}).Views(img, Shortcuts{}), want, 0.05)
 }
 
 func TestTextMatchesTheReference(t *testing.T) {
@@ -51,7 +51,7 @@ func TestMergingEqualTokensChangesNothing(t *testing.T) {
 	data, network := randomWeights(small.readVision)
 	clear(network["embeddings.position_embedding.weight"])
 	img := noise(3 * patchSide) // nine kinds of patch, in unequal numbers
-	closeViews(t, "merged", small.readVision(cut(data, small.readVision)).Views(img, true), network.views(img), 1e-4)
+	closeViews(t, "merged", small.readVision(cut(data, small.readVision)).Views(img, Shortcuts{Merging: true}), network.views(img), 1e-4)
 }
 
 func TestViewsDependOnNeitherThreadsNorOtherPhotos(t *testing.T) {
@@ -61,12 +61,12 @@ func TestViewsDependOnNeitherThreadsNorOtherPhotos(t *testing.T) {
 	for _, from := range []source{cut(data, small.readVision), &packed{memory: small.Quantize(data)}} {
 		vision := small.readVision(from)
 		runtime.GOMAXPROCS(1)
-		want := map[bool]matrix.F32{false: vision.Views(img, false), true: vision.Views(img, true)}
+		want := map[bool]matrix.F32{false: vision.Views(img, Shortcuts{}), true: vision.Views(img, Shortcuts{Merging: true})}
 		runtime.GOMAXPROCS(7)
 		var passes sync.WaitGroup
 		for _, merging := range []bool{true, false, true} {
 			passes.Go(func() {
-				if !slices.Equal(vision.Views(img, merging).Data, want[merging].Data) {
+				if !slices.Equal(vision.Views(img, Shortcuts{Merging: merging}).Data, want[merging].Data) {
 					t.Errorf("%T, merging %t: the views differ", from, merging)
 				}
 			})

@@ -31,7 +31,7 @@ func (s Config) readText(from source) *Text {
 // Embed returns a text's place in the space of the pooled view. Each row of
 // tokens [TextLength, Width] is a token's embedding plus its position's.
 func (t *Text) Embed(tokens matrix.F32) []float32 {
-	p := t.startPass(1)
+	p := t.startPass(1, Shortcuts{})
 	defer p.end()
 	x := tokens.Clone()
 	for _, block := range t.blocks {

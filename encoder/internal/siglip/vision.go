@@ -74,12 +74,11 @@ func (s Config) readPatchLayer(from source) dense {
 }
 
 // Views returns the pooled output and the mean tokens of the last blocks, one
-// a row, for an image of Side by Side pixels. Merging alike tokens
-// saves a third of the time, and costs some accuracy.
-func (v *Vision) Views(img *image.RGBA, merging bool) matrix.F32 {
+// a row, for an image of Side by Side pixels.
+func (v *Vision) Views(img *image.RGBA, shortcuts Shortcuts) matrix.F32 {
 	v.running.Add(1)
 	defer v.running.Add(-1)
-	p := v.startPass(v.coresEach())
+	p := v.startPass(v.coresEach(), shortcuts)
 	defer p.end()
 
 	views := matrix.New[float32](1+len(v.ViewBlocks), v.Width)
@@ -87,7 +86,7 @@ func (v *Vision) Views(img *image.RGBA, merging bool) matrix.F32 {
 	for i, block := range v.blocks {
 		p.parts = v.coresEach()
 		block.addAttention(p, x)
-		if merging {
+		if p.Merging {
 			x = p.merge(x)
 		}
 		block.mlp.add(p, x)

@@ -1,0 +1,7 @@
+//go:build !amd64 || !goexperiment.simd
+
+package linalg
+
+import "facefold/matrix"
+
+func wideTiler[T matrix.Float]() *tiler[T] { return nil }
