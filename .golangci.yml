@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [nodynamic]
+  build-tags: [nodynamic, cuda]
 linters:
   default: standard
   enable: [bodyclose, errorlint, nilerr, revive, unconvert, unparam]

@@ -3,13 +3,15 @@ export GOTOOLCHAIN := go1.27.3
 export GOEXPERIMENT := simd
 export CGO_ENABLED := 0
 # nodynamic keeps the HEIC and AVIF decoders from loading system libraries.
-export GOFLAGS += -tags=nodynamic
+# CUDA=1 adds --device cuda, which links the program to libc.
+comma := ,
+export GOFLAGS += -tags=nodynamic$(if $(filter 1,$(CUDA)),$(comma)cuda)
 # The property tests draw the same cases each time; another seed tries others.
 export RAPID_SEED ?= 1
 
 LINTER := .tools/golangci-lint
 NUMERICAL ?= ./internal/linalg ./encoder/internal/quantized ./neighbors
-PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+PLATFORMS ?= linux/amd64 linux/arm64 windows/amd64 $(if $(filter 1,$(CUDA)),,darwin/amd64 darwin/arm64 windows/arm64)
 # -trimpath keeps the builder's folders out of a release, at the price of compiling everything again.
 DIST_FLAGS ?= -trimpath
 ORL ?= ../shared/data/orl
@@ -48,7 +50,7 @@ lint: $(LINTER)
 	$(LINTER) run
 
 dist:
-	DIST_FLAGS='$(DIST_FLAGS)' scripts/dist $(PLATFORMS)
+	DIST_FLAGS='$(DIST_FLAGS)' DIST_SUFFIX=$(if $(filter 1,$(CUDA)),-cuda) scripts/dist $(PLATFORMS)
 
 $(LINTER):
 	GOBIN=$(CURDIR)/.tools go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0

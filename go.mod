@@ -16,6 +16,7 @@ require (
 	github.com/gen2brain/heic v0.4.5
 	github.com/gofrs/flock v0.13.2
 	github.com/gomlx/compute v0.1.47
+	github.com/gomlx/compute-cuda v0.1.10
 	github.com/gomlx/compute-onnx v0.1.46
 	github.com/gomlx/gomlx v0.28.52
 	github.com/gomlx/onnx-gomlx v0.5.37

@@ -50,6 +50,7 @@ func openEmbedder(ctx context.Context, options Options) (*encoder.Embedder, erro
 	settings.Encoder = cmp.Or(given.Encoder, settings.Encoder)
 	settings.Crop = cmp.Or(given.Crop, settings.Crop)
 	settings.Precision = cmp.Or(given.Precision, settings.Precision)
+	settings.Revision, settings.Device = cmp.Or(settings.Revision, encoder.FirstRevision), given.Device
 	if !settings.IsONNX() {
 		settings.ONNX = given.ONNX
 	} else {

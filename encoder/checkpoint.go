@@ -19,6 +19,7 @@ import (
 type checkpoint struct {
 	name, repository, revision string
 	siglip.Config
+	batch                              int // on a GPU, where larger ones are several times slower
 	vision, text, positions, tokenizer stretch
 	// The table of tokens is half of the file, and a description needs a few
 	// of them, so it is pinned in pages. The first starts at vocabularyOffset.
@@ -37,6 +38,7 @@ var checkpoints = map[string]checkpoint{
 	SigLIP2: {
 		name: SigLIP2, repository: "google/siglip2-base-patch16-224", revision: "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
 		Config:           siglip.Config{Side: 224, Width: 768, Hidden: 3072, Blocks: 12, ViewBlocks: []int{10, 11, 12}},
+		batch:            32,
 		vision:           stretch{1_129_264_008, 371_536_896, "18961e504f32bb65c0c1bb0ae3d0b23b7b2d587c733644d3df1be655b4a52fb5"},
 		text:             stretch{786_677_640, 342_586_368, "c28783ad42ad27cc54dfc4f69b9ee3effdf05ca4fef02238f51bf1d0c19b3102"},
 		positions:        stretch{49_032, 196_608, "204dad64fb7d897411020b9f2c6cc6944e23736e2374459b7af41e1c252c7d23"},
@@ -68,14 +70,15 @@ func (o Options) get(ctx context.Context, part hub.Part) (cache.Mapped, error) {
 	return part.Get(ctx, hub.Options{Progress: func(done, total int64) { o.Download(part.Name, done, total) }, Warn: o.Warn})
 }
 
-func (c checkpoint) model(precision string, options Options) model {
-	inIntegers := precision != Exact && quantized.Accelerated()
+func (c checkpoint) model(s Settings, options Options) model {
+	inIntegers := s.Precision != Exact && quantized.Accelerated() && (s.Revision > FirstRevision || runtime.GOARCH == "amd64")
+	shortcuts := siglip.Shortcuts{QuickAttention: inIntegers && s.Revision > FirstRevision, Merging: s.Precision == Fast}
 	getWeights, newVision := c.floatWeights, c.NewVision
 	if inIntegers {
 		getWeights, newVision = c.quantizedWeights, c.NewQuantizedVision
 	}
 	return model{
-		recipe:    fmt.Sprintf("%s 2, integers %t, merging %t", c.name, inIntegers, precision == Fast),
+		recipe:    fmt.Sprintf("%s 2, integers %t, merging %t", c.name, inIntegers, shortcuts.Merging),
 		viewNames: c.ViewNames(), width: c.Side, height: c.Side, framing: photo.Head, batch: 1,
 		load: func(ctx context.Context) (network, error) {
 			weights, err := getWeights(ctx, options)
@@ -85,7 +88,7 @@ func (c checkpoint) model(precision string, options Options) model {
 			vision := newVision(weights.Bytes)
 			runtime.AddCleanup(vision, cache.Mapped.Close, weights)
 			return oneByOne(func(img *image.RGBA) (matrix.F32, error) {
-				return vision.Views(img, siglip.Shortcuts{QuickAttention: true, Merging: precision == Fast}), nil
+				return vision.Views(img, shortcuts), nil
 			}), nil
 		},
 	}

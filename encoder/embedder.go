@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"facefold/internal/memory"
 	"facefold/internal/seq"
 	"facefold/photo"
 )
@@ -38,8 +39,8 @@ type Embedder struct {
 	decoding chan struct{} // a place for each photo that is in memory at its full size
 }
 
-// maxDecoding bounds the memory that huge photos take on a machine with many cores.
-const maxDecoding = 8
+// These bound the memory that huge photos take on a machine with many cores.
+const minDecoding, bytesPerDecoding = 8, 2 << 30
 
 // Open checks the settings. It loads no weights.
 func Open(_ context.Context, settings Settings, options Options) (*Embedder, error) {
@@ -52,19 +53,20 @@ func Open(_ context.Context, settings Settings, options Options) (*Embedder, err
 	if err != nil {
 		return nil, err
 	}
+	settings.Device = ""
 	return &Embedder{
 		settings: settings,
 		options:  options,
 		model:    model,
 		// The number must change whenever decoding, cropping or the layout of a result does.
-		recipe:   fmt.Sprintf("%s, crop %s, decoding 3", model.recipe, settings.Crop),
+		recipe:   fmt.Sprintf("%s, crop %s, decoding 3, revision %d", model.recipe, settings.Crop, settings.Revision),
 		network:  lazily(model.load),
 		detector: lazily(options.loadDetector),
-		decoding: make(chan struct{}, maxDecoding),
+		decoding: make(chan struct{}, max(minDecoding, memory.Available()/bytesPerDecoding)),
 	}, nil
 }
 
-// Settings returns the settings in use, with their defaults filled in.
+// Settings returns the settings to record, with their defaults filled in.
 func (e *Embedder) Settings() Settings { return e.settings }
 
 // ViewNames names the views of each item.

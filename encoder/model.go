@@ -48,8 +48,10 @@ func openModel(settings *Settings, options Options) (model, error) {
 		return model{}, errors.New("the ONNX options need Settings.Encoder FILE.onnx")
 	case settings.Encoder == Pixels:
 		return pixelsModel, nil
+	case settings.Device == CUDA:
+		return checkpoints[settings.Encoder].onDevice(*settings, options), nil
 	}
-	return checkpoints[settings.Encoder].model(settings.Precision, options), nil
+	return checkpoints[settings.Encoder].model(*settings, options), nil
 }
 
 // lazily returns a function that calls load until it has succeeded once, so

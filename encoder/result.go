@@ -163,11 +163,18 @@ func (e *Embedder) crops(ctx context.Context, data []byte) ([]crop, error) {
 	if e.settings.Crop == CropFace {
 		return e.faces(ctx, data)
 	}
-	img, err := photo.Decode(data, max(e.model.width, e.model.height))
+	img, err := e.decode(data, max(e.model.width, e.model.height))
 	if err != nil {
 		return nil, unreadable(err)
 	}
 	return []crop{{image: photo.Resize(img, e.model.width, e.model.height)}}, nil
+}
+
+func (e *Embedder) decode(data []byte, minSide int) (*image.RGBA, error) {
+	if e.settings.Revision == FirstRevision {
+		return photo.Decode(data, minSide)
+	}
+	return photo.Skim(data, minSide)
 }
 
 // faces returns the aligned faces, largest first.
@@ -176,7 +183,7 @@ func (e *Embedder) faces(ctx context.Context, data []byte) ([]crop, error) {
 	if err != nil {
 		return nil, err
 	}
-	img, err := photo.Decode(data, photo.FaceSide)
+	img, err := e.decode(data, photo.FaceSide)
 	if err != nil {
 		return nil, unreadable(err)
 	}

@@ -2,6 +2,7 @@ package encoder
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,6 +20,17 @@ const (
 	Auto  = "auto"  // the fastest arithmetic on this CPU that keeps the accuracy, the default
 	Exact = "exact" // float32
 	Fast  = "fast"  // as Auto, on fewer tokens
+
+	CPU  = "cpu"  // the default device
+	CUDA = "cuda" // an NVIDIA GPU, in a build with the tag cuda
+)
+
+// The values of [Settings.Revision]. Features change a little from one to the next.
+const (
+	// FirstRevision is meant by a record that names none.
+	FirstRevision = 1
+	// LatestRevision adds HEIC thumbnails, turned faces, integers on Arm and a quicker attention.
+	LatestRevision = 2
 )
 
 // Settings says how photos become features. Models and galleries record it.
@@ -28,6 +40,10 @@ type Settings struct {
 	Crop      string `json:"crop"`
 	Precision string `json:"precision"`
 	ONNX      ONNX   `json:"onnx,omitzero"`
+	// Revision lets a model go on getting the features that it was made with. The default is the latest.
+	Revision int `json:"revision,omitempty"`
+	// Device is not recorded: it changes the features by no more than rounding.
+	Device string `json:"-"`
 }
 
 // IsONNX tells whether the encoder is a file of the user's.
@@ -44,13 +60,20 @@ func (s Settings) String() string {
 // Complete returns s with its defaults filled in, or says which value is wrong.
 func (s Settings) Complete() (Settings, error) {
 	s.Encoder, s.Crop, s.Precision = cmp.Or(s.Encoder, SigLIP2), cmp.Or(s.Crop, CropNone), cmp.Or(s.Precision, Auto)
+	s.Revision, s.Device = cmp.Or(s.Revision, LatestRevision), cmp.Or(s.Device, CPU)
 	switch {
+	case s.Revision < FirstRevision || s.Revision > LatestRevision:
+		return s, fmt.Errorf("the features are of revision %d, and this facefold makes up to %d: install a newer facefold", s.Revision, LatestRevision)
 	case checkpoints[s.Encoder].name == "" && s.Encoder != Pixels && !s.IsONNX():
 		return s, fmt.Errorf("unknown encoder %q: choose siglip2, pixels or a file that ends in .onnx", s.Encoder)
 	case !slices.Contains([]string{CropNone, CropFace}, s.Crop):
 		return s, fmt.Errorf("unknown crop %q: choose none or face", s.Crop)
 	case !slices.Contains([]string{Auto, Exact, Fast}, s.Precision):
 		return s, fmt.Errorf("unknown precision %q: choose auto, exact or fast", s.Precision)
+	case s.Device != CPU && s.Device != CUDA:
+		return s, fmt.Errorf("unknown device %q: choose cpu or cuda", s.Device)
+	case s.Device == CUDA && (checkpoints[s.Encoder].name == "" || s.Precision == Fast):
+		return s, errors.New("only SigLIP 2 runs on a GPU, and not with Settings.Precision fast: use Settings.Device cpu")
 	}
 	return s, nil
 }

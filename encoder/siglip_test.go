@@ -55,14 +55,19 @@ func TestViewsMatchTheReferenceImplementation(t *testing.T) {
 	withRealWeights(t)
 	files, _ := portraits(t)
 	for precision, least := range map[string]float64{Exact: 0.9999, Auto: 0.997, Fast: 0.9} {
-		e := testkit.Must(Open(t.Context(), Settings{Precision: precision}, Options{}))
-		items := itemsOf(t, e, files[:8])
-		for v, name := range e.ViewNames()[:4] {
-			want := referenceView(t, name)
-			for i, item := range items {
-				if got := cosine(item.Views[v], want.Row(i)); !(got >= least) {
-					t.Errorf("%s, %s of %s: cosine %.5f", precision, name, item.ID, got)
-				}
+		for revision := FirstRevision; revision <= LatestRevision; revision++ {
+			matchReference(t, testkit.Must(Open(t.Context(), Settings{Precision: precision, Revision: revision}, Options{})), files[:5], least)
+		}
+	}
+}
+
+func matchReference(t *testing.T, e *Embedder, files []photo.File, least float64) {
+	items := itemsOf(t, e, files)
+	for v, name := range e.ViewNames()[:4] {
+		want := referenceView(t, name)
+		for i, item := range items {
+			if got := cosine(item.Views[v], want.Row(i)); !(got >= least) {
+				t.Errorf("%s, %s of %s: cosine %.5f", e.recipe, name, item.ID, got)
 			}
 		}
 	}

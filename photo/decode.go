@@ -14,13 +14,13 @@ import (
 	"image/png"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/bep/imagemeta"
 	"github.com/hhrutter/tiff"
 	"golang.org/x/image/bmp"
 
 	"facefold/internal/memory"
+	"facefold/internal/must"
 	"facefold/photo/internal/scaledjpeg"
 )
 
@@ -36,10 +36,20 @@ const (
 //
 // A large photo may come back smaller, but with no side below minSide. A
 // minSide of 0 asks for the full size.
-func Decode(data []byte, minSide int) (*image.RGBA, error) {
+func Decode(data []byte, minSide int) (*image.RGBA, error) { return decode(data, minSide, false) }
+
+// Skim is [Decode] by the quickest way: it takes a HEIC file's thumbnail if that
+// is large enough, and else decodes its tiles side by side.
+func Skim(data []byte, minSide int) (*image.RGBA, error) { return decode(data, minSide, true) }
+
+func decode(data []byte, minSide int, skimming bool) (*image.RGBA, error) {
 	f, size, err := readHeader(data)
 	if err != nil {
 		return nil, err
+	}
+	if skimming && f.name == "HEIC" {
+		f = new(*f)
+		f.decode = func(data []byte) (image.Image, error) { return skimHEIC(data, minSide) }
 	}
 	decoded, err := f.decodeWithin(data, size, minSide)
 	if err != nil {
@@ -76,13 +86,11 @@ func (f *format) decodeWithin(data []byte, size image.Point, minSide int) (img i
 		return nil, err
 	}
 	defer func() {
-		if cause := recover(); cause != nil { // one odd file among thousands must not end the run
-			err = fmt.Errorf("%v", cause)
-		}
 		if err != nil {
 			err = f.unreadable(err)
 		}
 	}()
+	defer must.Recover(&err) // one odd file among thousands must not end the run
 	return f.decode(data)
 }
 
@@ -101,7 +109,7 @@ func Preview(data []byte, maxSide int) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	img, err := Decode(data, max(maxSide*min(size.X, size.Y)/max(size.X, size.Y), 1))
+	img, err := Skim(data, max(maxSide*min(size.X, size.Y)/max(size.X, size.Y), 1))
 	if err != nil {
 		return nil, err
 	}
@@ -138,8 +146,7 @@ func (f *format) unreadable(cause error) error {
 	if errors.Is(cause, io.ErrUnexpectedEOF) || errors.Is(cause, io.EOF) || errors.Is(cause, jpeg.FormatError("short Huffman data")) {
 		return fmt.Errorf("the %s file is cut short: copy it again", f.name)
 	}
-	detail, _, _ := strings.Cut(cause.Error(), "\n")
-	return fmt.Errorf("the %s file is damaged or of an unusual kind (%s): copy it again, or save it as an ordinary JPEG", f.name, detail)
+	return fmt.Errorf("the %s file is damaged or of an unusual kind (%w): copy it again, or save it as an ordinary JPEG", f.name, cause)
 }
 
 // A format is one kind of photo file.

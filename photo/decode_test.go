@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 
@@ -209,4 +210,39 @@ func FuzzHeaders(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestSkimmingShowsThePicture(t *testing.T) {
+	for _, name := range slices.Concat(fixtures(t, "large/*.heic"), fixtures(t, "same/*.heic"), fixtures(t, "grey/*.heic")) {
+		whole := testkit.Must(Decode(read(name), 0))
+		for minSide, width := range map[int]int{0: 164, 20: 48, 50: 96, 70: 164} {
+			if !strings.Contains(name, "thumbnails") {
+				width = whole.Rect.Dx()
+			}
+			got := testkit.Must(Skim(read(name), minSide))
+			if mean, _ := difference(got, Resize(whole, width, got.Rect.Dy())); mean > 1+300/float64(width) { // half a pixel of the gradient
+				t.Errorf("%s at %d: size %v, off by %.1f levels", name, minSide, got.Rect.Size(), mean)
+			}
+		}
+	}
+}
+
+func TestAThumbnailThatAnEditLeftBehindIsPassedOver(t *testing.T) {
+	data := read("testdata/large/turned-thumbnails.heic")
+	file := openHEIF(data)
+	main := file.image(file.primary)
+	turned, cropped := main, main
+	turned.orientation, cropped.visible.Max.X = orientation{mirrorX: true}, main.visible.Max.X-30
+	for i, h := range []heifImage{main, turned, cropped} {
+		if _, found := file.thumbnail(h, 20); found != (i == 0) {
+			t.Errorf("case %d: found is %t", i, found)
+		}
+	}
+}
+
+func TestGridsAreTakenApart(t *testing.T) {
+	file := openHEIF(read("testdata/large/tiles.heic"))
+	if tiles := file.tiles(file.image(file.primary)); len(tiles) != 3*2 {
+		t.Errorf("%d tiles", len(tiles))
+	}
 }

@@ -71,30 +71,11 @@ func decodedPixels(data []byte, enough int) (pixels []byte) {
 
 // codedHEIF joins the items that are coded pictures, in the order of their ids.
 func codedHEIF(data []byte, enough int) (coded []byte) {
-	meta := fields{inside(data, "meta")}
-	meta.versionAndFlags()
-	entries, isPicture := fields{inside(meta.rest, "iinf")}, map[int]bool{}
-	countBytes, _ := entries.versionAndFlags()
-	entries.number(countBytes)
-	for _, entry := range boxes(entries.rest) {
-		body := fields{entry.body}
-		idBytes := 2 * max(body.number(4)>>24-1, 1)
-		id := body.number(idBytes)
-		isPicture[id] = hasAt(body.rest, 2, "hvc1") || hasAt(body.rest, 2, "av01")
-	}
-	places := fields{inside(meta.rest, "iloc")}
-	version, sizes := places.number(4)>>24, places.number(2)
-	idBytes := 2 + version/2*2
-	for items := places.number(idBytes); items > 0 && len(places.rest) > 0 && len(coded) < enough; items-- {
-		id := places.number(idBytes)
-		places.number(2*min(version, 1) + 2) // how and where it is stored
-		base := places.number(sizes >> 4 & 15)
-		for extents := places.number(2); extents > 0 && len(places.rest) > 0; extents-- {
-			places.number(sizes & 15 * min(version, 1))
-			start, length := base+places.number(sizes>>12), places.number(sizes>>8&15)
-			if isPicture[id] && start >= 0 && length >= 0 && start < len(data) && len(coded) < enough {
-				coded = append(coded, data[start:][:min(length, len(data)-start, enough)]...)
-			}
+	file := openHEIF(data)
+	kinds := file.kinds()
+	for item, extent := range file.eachExtent {
+		if (kinds[item] == "hvc1" || kinds[item] == "av01") && len(coded) < enough {
+			coded = append(coded, extent[:min(len(extent), enough)]...)
 		}
 	}
 	return coded

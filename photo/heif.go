@@ -25,8 +25,9 @@ func hasBrand(brands ...string) func(head []byte) bool {
 	}
 }
 
-// heifImage is what the container says of its main image.
+// heifImage is what the container says of one of its images.
 type heifImage struct {
+	id          int
 	coded       image.Point
 	visible     image.Rectangle // codecs pad their pictures
 	orientation orientation     // Exif data only repeats this
@@ -36,9 +37,15 @@ type heifImage struct {
 	boxedColors bool // the container states the colours, and outranks the stream
 }
 
-func readHEIF(data []byte) (h heifImage) {
-	h.colors = jpegColors
-	for _, property := range primaryProperties(data) {
+// readHEIF returns the main image.
+func readHEIF(data []byte) heifImage {
+	file := openHEIF(data)
+	return file.image(file.primary)
+}
+
+func (f heifFile) image(id int) heifImage {
+	h := heifImage{id: id, colors: jpegColors}
+	for _, property := range f.properties(id) {
 		body := fields{property.body}
 		switch property.kind {
 		case "ispe":
@@ -111,86 +118,4 @@ func (h heifImage) crop(img image.Image) (image.Image, error) {
 	return img.(interface {
 		SubImage(image.Rectangle) image.Image
 	}).SubImage(h.visible), nil
-}
-
-// A box is the unit of a HEIF file. Its slices share the file's memory.
-type box struct {
-	kind        string
-	whole, body []byte
-	cutShort    bool
-}
-
-// boxes splits data into the boxes that follow each other in it.
-func boxes(data []byte) (all []box) {
-	const mostBoxes = 1 << 15 // as many as an image can refer to
-	for len(data) >= 8 && len(all) < mostBoxes {
-		header := fields{data}
-		length := header.number(4)
-		header.number(4) // the kind
-		switch length {
-		case 0:
-			length = len(data)
-		case 1:
-			length = header.number(8)
-		}
-		start, kind := len(data)-len(header.rest), string(data[4:8])
-		if length < start || length > len(data) {
-			return append(all, box{kind: kind, cutShort: true})
-		}
-		all = append(all, box{kind: kind, whole: data[:length], body: data[start:length]})
-		data = data[length:]
-	}
-	return all
-}
-
-// inside returns the body of the first box of a kind, or nothing.
-func inside(data []byte, kind string) []byte {
-	for _, b := range boxes(data) {
-		if b.kind == kind {
-			return b.body
-		}
-	}
-	return nil
-}
-
-// primaryProperties returns the properties of a file's main image, in the order in which they apply.
-func primaryProperties(data []byte) (properties []box) {
-	meta := fields{inside(data, "meta")}
-	meta.versionAndFlags()
-	primary := fields{inside(meta.rest, "pitm")}
-	idBytes, _ := primary.versionAndFlags()
-	primaryID := primary.number(idBytes)
-
-	store := inside(meta.rest, "iprp")
-	all, links := boxes(inside(store, "ipco")), fields{inside(store, "ipma")}
-	idBytes, flags := links.versionAndFlags()
-	indexBytes := 1 + flags&1
-	for items := links.number(4); items > 0 && len(links.rest) > 0 && properties == nil; items-- {
-		id := links.number(idBytes)
-		for range links.number(1) {
-			index := links.number(indexBytes) & (1<<(8*indexBytes-1) - 1) // the top bit marks it as essential
-			if id == primaryID && 1 <= index && index <= len(all) && len(all[index-1].body) > 0 {
-				properties = append(properties, all[index-1])
-			}
-		}
-	}
-	return properties
-}
-
-// fields reads big-endian numbers, and zeros past the end.
-type fields struct{ rest []byte }
-
-func (f *fields) number(bytes int) (value int) {
-	for range bytes {
-		value <<= 8
-		if len(f.rest) > 0 {
-			value, f.rest = value|int(f.rest[0]), f.rest[1:]
-		}
-	}
-	return value
-}
-
-// versionAndFlags reads the start of a box. The version sets the width of item ids.
-func (f *fields) versionAndFlags() (idBytes, flags int) {
-	return 2 + 2*min(f.number(1), 1), f.number(3)
 }

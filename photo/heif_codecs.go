@@ -79,10 +79,15 @@ func (m instance) close() { must.Succeed(m.Close(context.Background())) }
 var heicCodec = newCodec(&libheif)
 
 func decodeHEIC(data []byte) (image.Image, error) {
-	const rgb, grey = 1, 2 // libheif's colour spaces, beside YCbCr
-	h, m := readHEIF(data), heicCodec()
+	m := heicCodec()
 	defer m.close()
-	in, info := m.store(untransformed(data)), m.store(make([]byte, 20))
+	return m.decodeHEIC(untransformed(data), readHEIF(data))
+}
+
+// decodeHEIC decodes the main image of a file, which h describes.
+func (m instance) decodeHEIC(data []byte, h heifImage) (image.Image, error) {
+	const rgb, grey = 1, 2 // libheif's colour spaces, beside YCbCr
+	in, info := m.store(data), m.store(make([]byte, 20))
 	decode := func(headerOnly, out uint64) {
 		m.call("decode", in, uint64(len(data)), headerOnly, info, info+4, info+8, info+12, info+16, out)
 	}
@@ -131,7 +136,8 @@ func (h heifImage) grey(pix []byte, size image.Point) *image.Gray {
 func untransformed(data []byte) []byte {
 	data = bytes.Clone(data)
 	copy(data[min(8, len(data)):], "heic")
-	for _, property := range primaryProperties(data) {
+	file := openHEIF(data)
+	for _, property := range file.properties(file.primary) {
 		if slices.Contains([]string{"clap", "irot", "imir"}, property.kind) {
 			copy(property.whole[4:], "irot\x00")
 		}

@@ -23,7 +23,8 @@ class BuildProgram(BuildHookInterface[Any]):
             "GOEXPERIMENT": "simd",
             "CGO_ENABLED": "0",
         }
-        flags = ["-tags=nodynamic", "-ldflags=-s -w", "-o", "python/facefold/bin/"]
+        tags = "nodynamic,cuda" if os.environ.get("FACEFOLD_CUDA") == "1" else "nodynamic"
+        flags = [f"-tags={tags}", "-ldflags=-s -w", "-o", "python/facefold/bin/"]
         subprocess.run(
             [go, "build", *flags, "./cmd/facefold"],
             cwd=self.root,

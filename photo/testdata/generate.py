@@ -75,6 +75,10 @@ def main() -> None:
     save(large, "large/plain.heic", quality=70)
     save(large, "large/tiles.heic", quality=70, tile_size=64)
     save(large, "large/video-tiles.heic", quality=70, tile_size=64, **VIDEO)
+    save(large, "large/thumbnails.heic", quality=70, tile_size=64, thumbnails=[48, 96])
+    turned = Image.Exif()
+    turned[0x0112] = 6
+    save(large.transpose(STORED[6]), "large/turned-thumbnails.heic", quality=70, thumbnails=[48, 96], exif=turned.tobytes())
     save(picture, "same/rgb.heic", quality=90, chroma=444, matrix_coefficients=0)
     deep = pillow_heif.from_bytes("RGB;16", picture.size, (np.array(picture, "<u2") * 257).tobytes())
     deep.save(HERE / "same/deep.heic", quality=90)

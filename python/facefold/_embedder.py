@@ -23,6 +23,7 @@ class PhotoEmbedder(TransformerMixin, BaseEstimator):
     encoder : "siglip2", "pixels" or the path of an ONNX file
     crop : "none" or "face"
     precision : "auto", "exact" or "fast"
+    device : "cpu" or "cuda"
     onnx : dict, optional
         An ONNX encoder's ``size``, ``channels``, ``mean`` and ``std``.
     folder : path, optional
@@ -40,6 +41,7 @@ class PhotoEmbedder(TransformerMixin, BaseEstimator):
         *,
         crop: Literal["none", "face"] = "none",
         precision: Literal["auto", "exact", "fast"] = "auto",
+        device: Literal["cpu", "cuda"] = "cpu",
         onnx: Mapping[str, Any] | None = None,
         folder: StrPath | None = None,
         on_error: Literal["raise", "nan"] = "raise",
@@ -48,6 +50,7 @@ class PhotoEmbedder(TransformerMixin, BaseEstimator):
         self.encoder = encoder
         self.crop = crop
         self.precision = precision
+        self.device = device
         self.onnx = onnx
         self.folder = folder
         self.on_error = on_error
@@ -94,6 +97,7 @@ class PhotoEmbedder(TransformerMixin, BaseEstimator):
             "encoder": encoder,
             "crop": self.crop,
             "precision": self.precision,
+            "device": self.device,
             "onnx": dict(self.onnx or {}),
         }
         folder = os.path.abspath(self.folder or ".")

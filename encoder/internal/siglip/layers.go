@@ -44,12 +44,17 @@ func (d *floatDense) Apply(dst, x matrix.F32, how quantized.Finish, _ int) {
 }
 
 // layerNorm gives each row mean 0 and variance 1, then a learned scale and shift.
-type layerNorm struct{ *program }
+type layerNorm struct {
+	scale, shift []float32
+	*program
+}
+
+const normEpsilon = 1e-6
 
 func newLayerNorm(from source, prefix string, width int) layerNorm {
 	scale, shift := from.vector(prefix+"weight", width), from.vector(prefix+"bias", width)
-	return layerNorm{&program{build: func(f compute.Function, in []compute.Value) compute.Value {
-		config := compute.FusedLayerNormConfig{Axes: []int{3}, Epsilon: 1e-6}
+	return layerNorm{scale, shift, &program{build: func(f compute.Function, in []compute.Value) compute.Value {
+		config := compute.FusedLayerNormConfig{Axes: []int{3}, Epsilon: normEpsilon}
 		return must.Get(f.FusedLayerNorm(in[0], must.Get(f.Constant(scale, width)), must.Get(f.Constant(shift, width)), config))
 	}}}
 }

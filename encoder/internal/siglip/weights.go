@@ -31,14 +31,14 @@ func (l lengths) dense(outputs, inputs int, prefixes ...string) dense {
 	return nil
 }
 
-// tensors is the float32 source.
-type tensors map[string][]float32
+// published is the float32 source.
+type published map[string][]float32
 
 // cut finds the tensors that read asks for in a stretch of the published file,
 // where they lie end to end in the order of their names. The stretch is pinned
 // by its hash, so the file's index is not needed.
-func cut[Tower any](data []byte, read func(source) Tower) tensors {
-	wanted, found, values := lengths{}, tensors{}, cache.Floats(data)
+func cut[Tower any](data []byte, read func(source) Tower) published {
+	wanted, found, values := lengths{}, published{}, cache.Floats(data)
 	read(wanted)
 	for _, name := range slices.Sorted(maps.Keys(wanted)) {
 		found[name], values = values[:wanted[name]], values[wanted[name]:]
@@ -46,13 +46,13 @@ func cut[Tower any](data []byte, read func(source) Tower) tensors {
 	return found
 }
 
-func (t tensors) vector(name string, _ int) []float32 { return t[name] }
+func (t published) vector(name string, _ int) []float32 { return t[name] }
 
-func (t tensors) dense(outputs, inputs int, prefixes ...string) dense {
+func (t published) dense(outputs, inputs int, prefixes ...string) dense {
 	return &floatDense{load: func() (matrix.F32, []float32) { return t.stack(outputs, inputs, prefixes) }}
 }
 
-func (t tensors) stack(outputs, inputs int, prefixes []string) (matrix.F32, []float32) {
+func (t published) stack(outputs, inputs int, prefixes []string) (matrix.F32, []float32) {
 	weights, bias := slices.Clip(t[prefixes[0]+"weight"]), slices.Clip(t[prefixes[0]+"bias"])
 	for _, prefix := range prefixes[1:] {
 		weights, bias = append(weights, t[prefix+"weight"]...), append(bias, t[prefix+"bias"]...)
@@ -66,7 +66,7 @@ func (t tensors) stack(outputs, inputs int, prefixes []string) (matrix.F32, []fl
 type packed struct {
 	memory []byte
 	used   int
-	fill   tensors // if set, each weight is written as it is handed out
+	fill   published // if set, each weight is written as it is handed out
 }
 
 func (p *packed) take(size int) []byte {

@@ -24,8 +24,15 @@ func findPhotos(ctx context.Context, request *message) (*message, error) {
 	return result(nil, textArray("ids", seq.Map(files, func(file photo.File) string { return file.ID })))
 }
 
+type embedRequest struct {
+	encoder.Settings
+	Device string // which a record of the settings leaves out
+}
+
 // embed returns the features of the listed photos or, given an output, writes them there.
-func (s *server) embed(ctx context.Context, settings encoder.Settings, request *message) (*message, error) {
+func (s *server) embed(ctx context.Context, body embedRequest, request *message) (*message, error) {
+	settings := body.Settings
+	settings.Device = body.Device
 	ids, paths := request.array("ids").texts(), request.array("paths").texts()
 	if len(ids) == 0 || len(ids) != len(paths) {
 		return nil, errors.New("there are no photos to embed")

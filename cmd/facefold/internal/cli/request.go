@@ -92,6 +92,7 @@ func (a *app) addPhotoFlags(cmd *cobra.Command, options *facefold.Options) {
 	flags.StringVar(&photos.Encoder, "encoder", "", "the `ENCODER` that turns photos into features: siglip2 (the default), pixels or FILE.onnx")
 	choiceFlag(cmd, &photos.Crop, "crop", "use the whole photo, or each face in it (default none)", encoder.CropNone, encoder.CropFace)
 	choiceFlag(cmd, &photos.Precision, "precision", "the encoder's arithmetic: exact is float32, fast gives up a little accuracy (default auto)", encoder.Auto, encoder.Exact, encoder.Fast)
+	choiceFlag(cmd, &photos.Device, "device", "where the encoder runs; cuda is an NVIDIA GPU (default cpu)", encoder.CPU, encoder.CUDA)
 	flags.IntVar(&photos.ONNX.Size, "onnx-size", 0, "the side of an ONNX encoder's input in `PIXELS`, if its file leaves it open")
 	choiceFlag(cmd, &photos.ONNX.Channels, "onnx-channels", "an ONNX encoder's channel order (default rgb)", encoder.RGB, encoder.BGR)
 	flags.Var((*perChannel)(&photos.ONNX.Mean), "onnx-mean", "subtracted from an ONNX encoder's pixels of 0 to 255 (default 127.5, or 0 if the model does that itself)")
@@ -119,6 +120,6 @@ var asFlags = strings.NewReplacer(
 	"RatingOptions.Columns", "--column", "RatingOptions.Classes", "--classes", "Request.Rater", "--rater", "Request.Describe", "--describe",
 	"RatingOptions.IDColumn", "--id-column", "RatingOptions.Name", "--name", "RatingOptions.RaterColumn", "--rater-column", "RatingOptions.TraitColumn", "--trait-column",
 	"RatingOptions.As", "--as", "RatingOptions.Where", "--where", "RatingOptions.Missing", "--missing",
-	"Settings.Scale", "--scale", "Settings.Encoder", "--encoder", "Settings.Crop", "--crop", "Settings.Precision", "--precision", "KnownPeople.By", "--by",
+	"Settings.Scale", "--scale", "Settings.Encoder", "--encoder", "Settings.Crop", "--crop", "Settings.Precision", "--precision", "Settings.Device", "--device", "KnownPeople.By", "--by",
 	"ONNX.Size", "--onnx-size", "ONNX.Channels", "--onnx-channels", "ONNX.Mean", "--onnx-mean", "ONNX.Std", "--onnx-std",
 ).Replace

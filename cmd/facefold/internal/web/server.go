@@ -205,7 +205,7 @@ func preview(path string, box image.Rectangle, side int) ([]byte, error) {
 	if box.Empty() {
 		return photo.Preview(data, side)
 	}
-	img, err := photo.Decode(data, 0)
+	img, err := photo.Skim(data, 0)
 	if err != nil {
 		return nil, err
 	}

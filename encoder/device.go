@@ -1,0 +1,87 @@
+package encoder
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"runtime"
+	"sync"
+
+	"github.com/gomlx/compute"
+	"github.com/gomlx/compute/dtypes"
+
+	"facefold/encoder/internal/cache"
+	"facefold/encoder/internal/siglip"
+	"facefold/internal/linalg"
+	"facefold/internal/must"
+	"facefold/matrix"
+	"facefold/photo"
+)
+
+// openCUDA is set in a build with the tag cuda.
+var openCUDA func() (compute.Backend, error)
+
+// onDevice is the checkpoint's model on a GPU, in float16 unless the precision is exact.
+func (c checkpoint) onDevice(s Settings, options Options) model {
+	products := dtypes.Float16
+	if s.Precision == Exact {
+		products = dtypes.Float32
+	}
+	return model{
+		recipe:    fmt.Sprintf("%s on %s in %v", c.name, s.Device, products),
+		viewNames: c.ViewNames(), width: c.Side, height: c.Side, framing: photo.Head, batch: c.batch,
+		load: func(ctx context.Context) (network, error) {
+			if openCUDA == nil {
+				return nil, errors.New("this build cannot use a GPU: take the archive with cuda in its name, or run make build CUDA=1")
+			}
+			backend, err := openCUDA()
+			if err != nil {
+				return nil, deviceError(err)
+			}
+			weights, err := c.floatWeights(ctx, options)
+			if err != nil {
+				return nil, err
+			}
+			vision := c.NewVision(weights.Bytes)
+			runtime.AddCleanup(vision, cache.Mapped.Close, weights)
+			batched, err := vision.Batched(backend, products, c.batch)
+			if err != nil {
+				return nil, deviceError(err)
+			}
+			return &checkedNetwork{run: batched.Views, reference: func(img *image.RGBA) matrix.F32 { return vision.Views(img, siglip.Shortcuts{}) }}, nil
+		},
+	}
+}
+
+func deviceError(cause error) error {
+	return fmt.Errorf("the GPU cannot be used (%w): install NVIDIA's driver and cuBLAS, or use Settings.Device cpu", must.FirstLine(cause))
+}
+
+// checkedNetwork gives no features before those of its first photo have agreed with the CPU's.
+type checkedNetwork struct {
+	run       func([]*image.RGBA) ([]matrix.F32, error)
+	reference func(*image.RGBA) matrix.F32
+	once      sync.Once
+	verdict   error
+}
+
+func (n *checkedNetwork) embed(ctx context.Context, images []*image.RGBA) ([]matrix.F32, error) {
+	views, err := n.run(images)
+	if err != nil {
+		return nil, deviceError(err)
+	}
+	n.once.Do(func() {
+		const tolerance = 0.03 // of a view's length; float16 is off by a tenth of that
+		want := n.reference(images[0])
+		for v := range want.Rows {
+			if !(linalg.SquaredDistance(views[0].Row(v), want.Row(v)) <= tolerance*tolerance*linalg.Dot(want.Row(v), want.Row(v))) {
+				n.verdict = errors.New("the GPU's features of the first photo differ from the CPU's, so none are used: try Settings.Precision exact, or Settings.Device cpu")
+			}
+		}
+	})
+	if n.verdict != nil {
+		return nil, n.verdict
+	}
+	return views, ctx.Err()
+}

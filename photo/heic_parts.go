@@ -1,0 +1,123 @@
+package photo
+
+import (
+	"context"
+	"encoding/binary"
+	"image"
+	"image/draw"
+	"math"
+	"runtime"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"facefold/internal/must"
+	"facefold/internal/parallel"
+)
+
+// skimHEIC decodes the smallest thumbnail that serves, or else a grid's tiles side by side.
+func skimHEIC(data []byte, minSide int) (image.Image, error) {
+	file := openHEIF(data)
+	main := file.image(file.primary)
+	if thumbnail, ok := file.thumbnail(main, minSide); ok {
+		if img, err := decodeHEICItems(file, []heifImage{thumbnail}); err == nil {
+			return img[0], nil
+		}
+	}
+	tiles := file.tiles(main)
+	if tiles == nil {
+		return decodeHEIC(data)
+	}
+	pictures, err := decodeHEICItems(file, tiles)
+	if err != nil {
+		return nil, err
+	}
+	size, columns := tiles[0].coded, divideUp(main.coded.X, tiles[0].coded.X)
+	grid := image.NewRGBA(image.Rectangle{Max: main.visible.Size()})
+	for i, picture := range pictures {
+		corner := image.Pt(i%columns*size.X, i/columns*size.Y).Sub(main.visible.Min)
+		draw.Draw(grid, picture.Rect.Add(corner), picture, image.Point{}, draw.Src)
+	}
+	return grid, nil
+}
+
+// thumbnail passes over one that is framed or turned otherwise than its picture, as after an edit.
+func (f heifFile) thumbnail(main heifImage, minSide int) (best heifImage, found bool) {
+	want := main.visible.Size()
+	for _, link := range f.references("thmb") {
+		if !slices.Contains(link.to, main.id) {
+			continue
+		}
+		h := f.image(link.from)
+		size := h.visible.Size()
+		sameShape := math.Abs(float64(size.X*want.Y-size.Y*want.X)) <= 2*float64(max(want.X, want.Y))
+		uncropped := main.coded.X-want.X < 64 && main.coded.Y-want.Y < 64 // but for a codec's padding
+		serves := h.whole && sameShape && uncropped && h.orientation == main.orientation && min(size.X, size.Y) >= minSide
+		if serves && minSide > 0 && area(h.visible) < area(main.visible) && (!found || area(h.visible) < area(best.visible)) {
+			best, found = h, true
+		}
+	}
+	return best, found
+}
+
+// tiles lists those of a grid, row by row, or nothing unless they just cover it.
+func (f heifFile) tiles(grid heifImage) (tiles []heifImage) {
+	for _, link := range f.references("dimg") {
+		if link.from != grid.id || f.kinds()[grid.id] != "grid" {
+			continue
+		}
+		for _, id := range link.to {
+			tile := f.image(id)
+			if !tile.whole || tile.visible.Empty() || tile.visible.Size() != tile.coded || tile.orientation != (orientation{}) || tiles != nil && tile.coded != tiles[0].coded {
+				return nil
+			}
+			if grid.boxedColors && !tile.boxedColors {
+				tile.colors = grid.colors
+			}
+			tiles = append(tiles, tile)
+		}
+	}
+	if tiles == nil || len(tiles) != divideUp(grid.coded.X, tiles[0].coded.X)*divideUp(grid.coded.Y, tiles[0].coded.Y) {
+		return nil
+	}
+	return tiles
+}
+
+// decodeHEICItems hands the decoder each item as a file of its own.
+func decodeHEICItems(file heifFile, items []heifImage) (pictures []*image.RGBA, err error) {
+	pictures, extents := make([]*image.RGBA, len(items)), file.extents()
+	var next atomic.Int64
+	return pictures, parallel.Try(context.Background(), min(len(items), runtime.GOMAXPROCS(0)), 1, func(_, _ int) (err error) {
+		defer must.Recover(&err)
+		m := heicCodec()
+		defer m.close()
+		for i := int(next.Add(1)) - 1; i < len(items); i = int(next.Add(1)) - 1 {
+			pictures[i] = flatten(must.Get(m.decodeHEIC(loneHEIC(file.properties(items[i].id), slices.Concat(extents[items[i].id]...)), items[i])))
+		}
+		return nil
+	})
+}
+
+// loneHEIC returns the smallest file that holds a coded picture.
+func loneHEIC(properties []box, picture []byte) []byte {
+	number := func(n int) string { return string(binary.BigEndian.AppendUint32(nil, uint32(n))) }
+	boxed := func(kind string, parts ...string) string {
+		body := strings.Join(parts, "")
+		return number(8+len(body)) + kind + body
+	}
+	const zero, id, one = "\x00\x00\x00\x00", "\x00\x01", "\x00\x01"
+	var store, links string
+	for _, property := range properties {
+		if slices.Contains([]string{"hvcC", "ispe", "colr", "pixi"}, property.kind) && len(links) < 127 {
+			store, links = store+string(property.whole), links+string([]byte{byte(len(links) + 1)})
+		}
+	}
+	head := boxed("ftyp", "heic", zero, "mif1heic")
+	return []byte(head + boxed("mdat", string(picture)) + boxed("meta", zero,
+		boxed("hdlr", zero, zero, "pict", zero, zero, zero, "\x00"),
+		boxed("pitm", zero, id),
+		boxed("iloc", zero, "\x44\x00", one, id, "\x00\x00", one, number(len(head)+8), number(len(picture))),
+		boxed("iinf", zero, one, boxed("infe", "\x02\x00\x00\x00", id, "\x00\x00hvc1\x00")),
+		boxed("iprp", boxed("ipco", store), boxed("ipma", zero, number(1), id, string([]byte{byte(len(links))}), links)),
+	))
+}
