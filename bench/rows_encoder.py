@@ -6,13 +6,21 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import pillow_heif
 from PIL import Image
 
 from harness import TOOLS, Run, facefold, peer, row, shared
 
 VIEWS = ["pooled", "block10", "block11", "block12"]
-COUNT = 48
+COUNT = 192
 CACHE = {"FACEFOLD_CACHE": str(TOOLS / "bench-cache")}  # so that the user's own is never cleared
+ENGINES = {
+    "OpenVINO": "openvino-float32",
+    "transformers bfloat16": "torch-bfloat16",
+    "transformers": "torch-float32",
+    "ONNX Runtime float32": "onnx-float32",
+    "ONNX Runtime int8": "onnx-int8",
+}
 OFFLINE = {"HF_HUB_OFFLINE": "1"}
 
 
@@ -50,16 +58,14 @@ def onnx_files() -> Path:
 
 
 def theirs(photos: Path, engine: str) -> Run:
-    exported = onnx_files() / f"{engine}.onnx"
     output = photos.with_name("peer.npy")
-    run = peer("encoder.py", "embed", engine if engine == "torch" else exported, photos, output, torch=True, env=OFFLINE)
+    run = peer("encoder.py", "embed", engine, onnx_files(), photos, output, torch=True, env=OFFLINE)
     run.values["views"] = np.load(output)
     return run
 
 
 def peers(photos: Path) -> dict[str, Run]:
-    engines = {"transformers": "torch", "ONNX Runtime float32": "float32", "ONNX Runtime int8": "int8"}
-    return {name: theirs(photos, engine) for name, engine in engines.items()}
+    return {name: theirs(photos, engine) for name, engine in ENGINES.items()}
 
 
 @functools.cache
@@ -75,6 +81,12 @@ def with_cosines(sides: dict[str, Run], reference: np.ndarray) -> dict[str, Run]
         cosines = (got * want).sum(1) / np.linalg.norm(got, axis=1) / np.linalg.norm(want, axis=1)
         run.accuracy = f"{len(got) / run.seconds:.1f} photos/s, pooled cosine {cosines.mean():.4f}"
     return sides
+
+
+def with_grain(path: Path, size: tuple[int, int]) -> Image.Image:
+    """Enlarge a photo, with the noise that makes a camera's files large."""
+    grain = Image.fromarray(np.random.default_rng(0).integers(0, 256, size[::-1], np.uint8)).convert("RGB")
+    return Image.blend(Image.open(path).resize(size), grain, 0.06)
 
 
 def mean_pc(views: np.ndarray, ratings: np.ndarray) -> float:
@@ -103,14 +115,30 @@ def embed_fast(folder: Path) -> dict[str, Run]:
     return with_cosines({"facefold": ours(portraits.photos, "fast")} | peers_on_portraits(), portraits.views)
 
 
-@row("embed-large", "24 JPEGs of 24 megapixels to features")
+@row("embed-large", "48 JPEGs of 24 megapixels to features")
 def embed_large(folder: Path) -> dict[str, Run]:
-    photos, random = Portraits(folder, 24).photos, np.random.default_rng(0)
-    grain = Image.fromarray(random.integers(0, 256, (4000, 6000), np.uint8)).convert("RGB")  # as large as a camera's files
+    photos = Portraits(folder, 48).photos
     for path in photos.iterdir():
-        Image.blend(Image.open(path).resize(grain.size), grain, 0.06).save(path, quality=92)
+        with_grain(path, (6000, 4000)).save(path, quality=92)
     sides = {"facefold": ours(photos)} | peers(photos)
     return with_cosines(sides, sides["transformers"].values["views"])
+
+
+@row("embed-heic", "48 HEIC files of 12 megapixels, in tiles and with a thumbnail, to features")
+def embed_heic(folder: Path) -> dict[str, Run]:
+    photos, made = folder / "heic", TOOLS / "bench-heic"
+    if not made.exists():  # encoding takes minutes
+        pillow_heif.register_heif_opener()
+        photos.mkdir()
+        for path in Portraits(folder, 6).photos.iterdir():
+            large = with_grain(path, (4032, 3024))
+            large.save(photos / f"{path.stem}.heic", quality=50, tile_size=512, thumbnails=[416], enc_params={"preset": "ultrafast"})
+        shutil.move(photos, made)
+    photos.mkdir()
+    for i, path in enumerate(sorted(made.iterdir()) * 8):  # a trailing box keeps the copies apart in the cache
+        (photos / f"{i:04}.heic").write_bytes(path.read_bytes() + b"\0\0\0\x09free" + bytes([i]))
+    sides = {"facefold": ours(photos), "libheif and OpenVINO": theirs(photos, ENGINES["OpenVINO"])}
+    return with_cosines(sides, sides["libheif and OpenVINO"].values["views"])
 
 
 @row("embed-accuracy", "1,000 portraits to features", long=True)
@@ -119,7 +147,7 @@ def embed_accuracy(folder: Path) -> dict[str, Run]:
     sides = {
         "facefold": ours(portraits.photos),
         "facefold fast": ours(portraits.photos, "fast"),
-        "ONNX Runtime int8": theirs(portraits.photos, "int8"),
+        "ONNX Runtime int8": theirs(portraits.photos, "onnx-int8"),
     }
     exact = mean_pc(portraits.views, portraits.ratings)
     for run in sides.values():

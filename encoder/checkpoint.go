@@ -72,7 +72,7 @@ func (o Options) get(ctx context.Context, part hub.Part) (cache.Mapped, error) {
 
 func (c checkpoint) model(s Settings, options Options) model {
 	inIntegers := s.Precision != Exact && quantized.Accelerated() && (s.Revision > FirstRevision || runtime.GOARCH == "amd64")
-	shortcuts := siglip.Shortcuts{QuickAttention: inIntegers && s.Revision > FirstRevision, Merging: s.Precision == Fast}
+	shortcuts := siglip.Shortcuts{Fused: inIntegers && s.Revision > FirstRevision, Merging: s.Precision == Fast}
 	getWeights, newVision := c.floatWeights, c.NewVision
 	if inIntegers {
 		getWeights, newVision = c.quantizedWeights, c.NewQuantizedVision

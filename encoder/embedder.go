@@ -59,7 +59,7 @@ func Open(_ context.Context, settings Settings, options Options) (*Embedder, err
 		options:  options,
 		model:    model,
 		// The number must change whenever decoding, cropping or the layout of a result does.
-		recipe:   fmt.Sprintf("%s, crop %s, decoding 3, revision %d", model.recipe, settings.Crop, settings.Revision),
+		recipe:   fmt.Sprintf("%s, crop %s, %s, decoding 3, revision %d", model.recipe, settings.Crop, settings.Precision, settings.Revision),
 		network:  lazily(model.load),
 		detector: lazily(options.loadDetector),
 		decoding: make(chan struct{}, max(minDecoding, memory.Available()/bytesPerDecoding)),

@@ -171,7 +171,7 @@ func (e *Embedder) crops(ctx context.Context, data []byte) ([]crop, error) {
 }
 
 func (e *Embedder) decode(data []byte, minSide int) (*image.RGBA, error) {
-	if e.settings.Revision == FirstRevision {
+	if e.settings.Revision == FirstRevision || e.settings.Precision == Exact {
 		return photo.Decode(data, minSide)
 	}
 	return photo.Skim(data, minSide)

@@ -246,3 +246,18 @@ func TestGridsAreTakenApart(t *testing.T) {
 		t.Errorf("%d tiles", len(tiles))
 	}
 }
+
+func TestChromaFollowsTheEdgesOfLuma(t *testing.T) {
+	img := image.NewYCbCr(image.Rect(0, 0, 15, 5), image.YCbCrSubsampleRatio420)
+	for y := range 5 {
+		for x := range 15 {
+			img.Y[img.YOffset(x, y)], img.Cb[img.COffset(x, y)] = uint8(50+x/8*100), uint8(100+x/8*60)
+		}
+	}
+	sharp := guideChroma(img)
+	for x := range 15 {
+		if got, want := int(sharp.YCbCrAt(x, 4).Cb), 100+x/8*60; max(got-want, want-got) > 1 {
+			t.Errorf("column %d has %d, want %d", x, got, want)
+		}
+	}
+}

@@ -49,6 +49,7 @@ func (f heifFile) thumbnail(main heifImage, minSide int) (best heifImage, found 
 			continue
 		}
 		h := f.image(link.from)
+		h.thumbnail = true
 		size := h.visible.Size()
 		sameShape := math.Abs(float64(size.X*want.Y-size.Y*want.X)) <= 2*float64(max(want.X, want.Y))
 		uncropped := main.coded.X-want.X < 64 && main.coded.Y-want.Y < 64 // but for a codec's padding

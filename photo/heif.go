@@ -34,6 +34,7 @@ type heifImage struct {
 	colors      colorMatrix
 	whole       bool // one HEVC picture, not a grid of them
 	depth       int  // its bits a sample
+	thumbnail   bool
 	boxedColors bool // the container states the colours, and outranks the stream
 }
 

@@ -114,6 +114,9 @@ func (m instance) decodeHEIC(data []byte, h heifImage) (image.Image, error) {
 	if !h.whole {
 		h.colors = jpegColors // libheif has converted the tiles to join them
 	}
+	if h.thumbnail {
+		img = guideChroma(img)
+	}
 	return h.crop(h.colors.toRGBA(img))
 }
 

@@ -1,12 +1,13 @@
-"""SigLIP 2's four views of a folder of photos, with transformers or ONNX Runtime.
+"""SigLIP 2's four views of a folder of photos, with transformers, ONNX Runtime or OpenVINO.
 
 encoder.py export FOLDER                    writes float32.onnx and int8.onnx there
-encoder.py embed ENGINE PHOTOS OUT.npy      ENGINE is torch or an .onnx file; loading is not timed
+encoder.py embed ENGINE FOLDER PHOTOS OUT.npy    with the files of export; loading is not timed
 encoder.py predict PHOTO WEIGHTS.npy        one score from a linear model; the whole process is timed
 """
 
 import json
 import os
+import queue
 import sys
 import time
 from collections.abc import Callable
@@ -25,6 +26,10 @@ Engine = Callable[[np.ndarray], np.ndarray]
 
 
 def pixels(path: Path) -> np.ndarray:
+    if path.suffix == ".heic":
+        import pillow_heif
+
+        pillow_heif.register_heif_opener(thumbnails=False)
     with Image.open(path) as photo:
         photo.draft("RGB", (SIDE, SIDE))
         small = photo.convert("RGB").resize((SIDE, SIDE), Image.Resampling.BILINEAR)
@@ -44,15 +49,33 @@ def tower() -> Any:
             output = self.vision(pixel_values=batch, output_hidden_states=True)
             return torch.cat([output.pooler_output, *(tokens.mean(1) for tokens in output.hidden_states[-3:])], 1)
 
-    torch.set_grad_enabled(False)
-    return Views().eval()
+    return Views().eval().requires_grad_(False)
 
 
-def torch_engine() -> Engine:
+def torch_engine(dtype: str = "float32") -> Engine:
     import torch
 
-    model = tower()
-    return lambda batch: model(torch.from_numpy(batch)).numpy()
+    model = tower().to(getattr(torch, dtype))
+    return lambda batch: model(torch.from_numpy(batch).to(getattr(torch, dtype))).float().numpy()
+
+
+def openvino_engine(path: str) -> Engine:
+    """OpenVINO takes bfloat16 where the CPU has it. Each thread has a request of its own."""
+    import openvino
+
+    settings = {"PERFORMANCE_HINT": "THROUGHPUT", "NUM_STREAMS": THREADS, "INFERENCE_NUM_THREADS": THREADS}
+    model = openvino.Core().compile_model(path, "CPU", settings)
+    requests: queue.Queue[Any] = queue.Queue()
+    for _ in range(THREADS):
+        requests.put(model.create_infer_request())
+
+    def engine(batch: np.ndarray) -> np.ndarray:
+        request = requests.get()
+        views = request.infer(batch)[0]
+        requests.put(request)
+        return views
+
+    return engine
 
 
 def onnx_engine(path: str) -> Engine:
@@ -74,14 +97,17 @@ def export(folder: str) -> None:
     quantize_dynamic(plain, f"{folder}/int8.onnx", ["MatMul"], per_channel=True, reduce_range=True)
 
 
-def embed(name: str, folder: str, output: str) -> None:
-    engine = torch_engine() if name == "torch" else onnx_engine(name)
-    engine(np.zeros((BATCH, 3, SIDE, SIDE), np.float32))
-    start = time.perf_counter()
-    paths = sorted(Path(folder).iterdir())
-    with ThreadPoolExecutor(THREADS) as pool:
-        decoded = pool.map(pixels, paths)
-        views = [engine(np.stack(batch)) for batch in zip(*[decoded] * BATCH, strict=True)]
+def embed(name: str, exported: str, folder: str, output: str) -> None:
+    library, precision = name.split("-")
+    if library == "torch":
+        engine = torch_engine(precision)
+    else:
+        engine = {"onnx": onnx_engine, "openvino": openvino_engine}[library](f"{exported}/{precision}.onnx")
+    with ThreadPoolExecutor(THREADS) as pool, ThreadPoolExecutor(THREADS if library == "openvino" else 1) as callers:
+        list(callers.map(engine, np.zeros((2, BATCH, 3, SIDE, SIDE), np.float32)))
+        start = time.perf_counter()
+        decoded = pool.map(pixels, sorted(Path(folder).iterdir()))
+        views = list(callers.map(engine, map(np.stack, zip(*[decoded] * BATCH, strict=True))))
     np.save(output, np.vstack(views))
     print(json.dumps({"seconds": time.perf_counter() - start}))
 

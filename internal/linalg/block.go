@@ -75,13 +75,18 @@ func (b block[T]) copyTo(dst block[T]) {
 		return
 	}
 	const band = 8 // stored rows read together, so that writes fill cache lines
-	for top := 0; top < b.rows; top += band {
-		for j := range b.cols {
-			from := top*b.stride + j
-			out := dst.row(j)[top:min(top+band, b.rows)]
-			for i := range out {
-				out[i] = b.data[from+i*b.stride]
-			}
+	top := 0
+	for ; top+band <= b.rows; top += band {
+		r0, r1, r2, r3 := b.row(top), b.row(top+1), b.row(top+2), b.row(top+3)
+		r4, r5, r6, r7 := b.row(top+4), b.row(top+5), b.row(top+6), b.row(top+7)
+		for j := range r0 {
+			out := (*[band]T)(dst.data[j*dst.stride+top:])
+			out[0], out[1], out[2], out[3], out[4], out[5], out[6], out[7] = r0[j], r1[j], r2[j], r3[j], r4[j], r5[j], r6[j], r7[j]
+		}
+	}
+	for ; top < b.rows; top++ {
+		for j, value := range b.row(top) {
+			dst.data[j*dst.stride+top] = value
 		}
 	}
 }

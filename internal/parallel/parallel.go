@@ -36,6 +36,15 @@ func Range(n, size int, work func(from, to int)) {
 	_ = Blocks(context.Background(), n, size, work) // fails only when the context ends
 }
 
+// Parts is [Range] on at most so many cores.
+func Parts(n, parts int, work func(from, to int)) {
+	if parts == 1 {
+		work(0, n)
+		return
+	}
+	Range(n, (n+parts-1)/parts, work)
+}
+
 // Try is [Blocks] for work that can fail. It returns the first failure.
 func Try(ctx context.Context, n, size int, work func(from, to int) error) error {
 	ctx, stop := context.WithCancelCause(ctx)

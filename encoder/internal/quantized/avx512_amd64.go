@@ -52,7 +52,7 @@ func addScaled512(sums *[16]float32, products archsimd.Int32x16, weightScale *[1
 }
 
 func wide(multiply func([][Panel]float32, []inputChunk, *tile)) kernels {
-	return kernels{quantizeVectors, multiply, finishAVX512, softmaxVectors}
+	return kernels{quantizeVectors, multiply, finishAVX512, softmaxVectors, normaliseVectors}
 }
 
 // finishAVX512 gives the same bits as [finishVectors].
@@ -71,6 +71,7 @@ func finishAVX512(dst []float32, stride int, sums [][Panel]float32, bias *[Panel
 		in, out := (*[2]archsimd.Float32x16)(unsafe.Pointer(&sums[row])), (*[2]archsimd.Float32x16)(unsafe.Pointer((*[Panel]float32)(dst[row*stride:])))
 		for i := range in {
 			x := in[i].Add(offsets[i])
+			in[i] = archsimd.Float32x16{}
 			exponent := x.Mul(x).MulAdd(cubic, linear).Mul(x).Min(limit).Max(least)
 			whole := exponent.Add(round)
 			r := exponent.Sub(whole.Sub(round))

@@ -8,7 +8,7 @@ import (
 )
 
 // portable is the reference for the vector kernels. It is far slower than float32 on GoMLX.
-var portable = kernels{quantizePortable, multiplyPortable, finishPortable, softmaxPortable}
+var portable = kernels{quantizePortable, multiplyPortable, finishPortable, softmaxPortable, normalisePortable}
 
 func quantizePortable(dst []inputChunk, stride int, row []float32) {
 	for c := range len(row) / Chunk {
@@ -57,6 +57,7 @@ func finishPortable(dst []float32, stride int, sums [][Panel]float32, bias *[Pan
 				out[column] = x / float32(1+math.Exp(float64(-x*(geluLinear+geluCubic*x*x))))
 			}
 		}
+		sums[row] = [Panel]float32{}
 	}
 }
 
@@ -70,5 +71,18 @@ func softmaxPortable(rows matrix.F32) {
 		for j := range row {
 			row[j] /= total
 		}
+	}
+}
+
+func normalisePortable(dst, x, scale, shift []float32, epsilon float32) {
+	var mean, variance float32
+	for _, value := range x {
+		mean += value / float32(len(x))
+	}
+	for _, value := range x {
+		variance += (value - mean) * (value - mean) / float32(len(x))
+	}
+	for i, value := range x {
+		dst[i] = (value-mean)/float32(math.Sqrt(float64(variance+epsilon)))*scale[i] + shift[i]
 	}
 }

@@ -88,7 +88,7 @@ func TestVectorKernelsMatchThePortableOnesAndNeverOverflow(t *testing.T) {
 				got, want := matrix.New[float32](Panel, Panel), matrix.New[float32](Panel, Panel)
 				layer.apply(k, got, rows, how, 1)
 				// The same rounded input, since a value halfway between two integers may go either way.
-				layer.apply(kernels{k.quantize, portable.multiply, portable.finish, nil}, want, rows, how, 1)
+				layer.apply(kernels{quantize: k.quantize, multiply: portable.multiply, finish: portable.finish}, want, rows, how, 1)
 				for i := range got.Data {
 					size := math.Sqrt(exact.At(i/Panel, i/Panel) * exact.At(i%Panel, i%Panel))
 					if !(math.Abs(float64(got.Data[i]-want.Data[i])) <= 1e-4*size) {

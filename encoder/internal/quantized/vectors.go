@@ -16,7 +16,7 @@ import (
 
 // narrow completes a product with the kernels that AVX2 and NEON share.
 func narrow(multiply func([][Panel]float32, []inputChunk, *tile)) kernels {
-	return kernels{quantizeVectors, multiply, finishVectors, softmaxVectors}
+	return kernels{quantizeVectors, multiply, finishVectors, softmaxVectors, normaliseVectors}
 }
 
 // all broadcasts a constant by way of an integer register, to keep clear of SSE.
@@ -78,7 +78,7 @@ func finishVectors(dst []float32, stride int, sums [][Panel]float32, bias *[Pane
 				power := whole.ToBits().ShiftAllLeft(23).Add(one.ToBits()).BitsToFloat32()
 				x = x.Div(r.MulAdd(c3, c2).MulAdd(r, c1).MulAdd(r, one).MulAdd(power, one))
 			}
-			out[i] = x
+			out[i], in[i] = x, lanes.F32{}
 		}
 	}
 	lanes.Leave()
@@ -106,6 +106,28 @@ func softmaxVectors(rows matrix.F32) {
 		for j, x := range row {
 			row[j] = x.Mul(share)
 		}
+	}
+	lanes.Leave()
+}
+
+func normaliseVectors(dst, x, scale, shift []float32, epsilon float32) {
+	perValue, floor := math.Float32bits(1/float32(len(x))), math.Float32bits(epsilon)
+	in := lanes.F32s(x)
+	out, gain, offset := lanes.F32s(dst)[:len(in)], lanes.F32s(scale)[:len(in)], lanes.F32s(shift)[:len(in)]
+	share := lanes.AllU32(perValue).BitsToFloat32()
+	var a, b, c, d lanes.F32
+	for i := 0; i < len(in)-3; i += 4 {
+		a, b, c, d = a.Add(in[i]), b.Add(in[i+1]), c.Add(in[i+2]), d.Add(in[i+3])
+	}
+	mean := lanes.TotalF32(a.Add(b).Add(c.Add(d))).Mul(share)
+	a, b, c, d = lanes.F32{}, lanes.F32{}, lanes.F32{}, lanes.F32{}
+	for i := 0; i < len(in)-3; i += 4 {
+		e, f, g, h := in[i].Sub(mean), in[i+1].Sub(mean), in[i+2].Sub(mean), in[i+3].Sub(mean)
+		a, b, c, d = e.MulAdd(e, a), f.MulAdd(f, b), g.MulAdd(g, c), h.MulAdd(h, d)
+	}
+	inverse := all(1).Div(lanes.TotalF32(a.Add(b).Add(c.Add(d))).MulAdd(share, lanes.AllU32(floor).BitsToFloat32()).Sqrt())
+	for i, value := range in {
+		out[i] = value.Sub(mean).Mul(inverse).MulAdd(gain[i], offset[i])
 	}
 	lanes.Leave()
 }

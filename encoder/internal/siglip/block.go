@@ -19,8 +19,8 @@ type Config struct {
 
 // Shortcuts trade accuracy for time. The zero value takes none.
 type Shortcuts struct {
-	// QuickAttention keeps to about four digits.
-	QuickAttention bool
+	// Fused, for the 8-bit tower, keeps each block's work in the CPU's cache. Its softmax has about four digits.
+	Fused bool
 	// Merging drops a fixed number of tokens in each block, which saves a third of the time.
 	Merging bool
 }

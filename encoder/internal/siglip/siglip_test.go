@@ -34,6 +34,7 @@ func TestVisionMatchesTheReference(t *testing.T) {
 	want := network.views(img)
 	closeViews(t, "float32", small.readVision(cut(data, small.readVision)).Views(img, Shortcuts{}), want, 1e-4)
 	closeViews(t, "8 bits", small.readVision(&packed{memory: small.Quantize(data)}).Views(img, Shortcuts{}), want, 0.05)
+	closeViews(t, "fused", small.readVision(&packed{memory: small.Quantize(data)}).Views(img, Shortcuts{Fused: true}), want, 0.05)
 }
 
 func TestTextMatchesTheReference(t *testing.T) {
@@ -52,6 +53,7 @@ func TestMergingEqualTokensChangesNothing(t *testing.T) {
 	clear(network["embeddings.position_embedding.weight"])
 	img := noise(3 * patchSide) // nine kinds of patch, in unequal numbers
 	closeViews(t, "merged", small.readVision(cut(data, small.readVision)).Views(img, Shortcuts{Merging: true}), network.views(img), 1e-4)
+	closeViews(t, "fused", small.readVision(&packed{memory: small.Quantize(data)}).Views(img, Shortcuts{Fused: true, Merging: true}), network.views(img), 0.05)
 }
 
 func TestViewsDependOnNeitherThreadsNorOtherPhotos(t *testing.T) {
@@ -60,13 +62,14 @@ func TestViewsDependOnNeitherThreadsNorOtherPhotos(t *testing.T) {
 	img := noise(small.Side)
 	for _, from := range []source{cut(data, small.readVision), &packed{memory: small.Quantize(data)}} {
 		vision := small.readVision(from)
+		_, fused := from.(*packed)
 		runtime.GOMAXPROCS(1)
-		want := map[bool]matrix.F32{false: vision.Views(img, Shortcuts{}), true: vision.Views(img, Shortcuts{Merging: true})}
+		want := map[bool]matrix.F32{false: vision.Views(img, Shortcuts{Fused: fused}), true: vision.Views(img, Shortcuts{Fused: fused, Merging: true})}
 		runtime.GOMAXPROCS(7)
 		var passes sync.WaitGroup
 		for _, merging := range []bool{true, false, true} {
 			passes.Go(func() {
-				if !slices.Equal(vision.Views(img, Shortcuts{Merging: merging}).Data, want[merging].Data) {
+				if !slices.Equal(vision.Views(img, Shortcuts{Fused: fused, Merging: merging}).Data, want[merging].Data) {
 					t.Errorf("%T, merging %t: the views differ", from, merging)
 				}
 			})

@@ -83,13 +83,17 @@ func (v *Vision) Views(img *image.RGBA, shortcuts Shortcuts) matrix.F32 {
 
 	views := matrix.New[float32](1+len(v.ViewBlocks), v.Width)
 	x := v.embedPatches(p, img)
+	addAttention, addMLP := block.addAttention, mlp.add
+	if p.Fused {
+		addAttention, addMLP = block.addAttentionFused, mlp.addFused
+	}
 	for i, block := range v.blocks {
 		p.parts = v.coresEach()
-		block.addAttention(p, x)
+		addAttention(block, p, x)
 		if p.Merging {
 			x = p.merge(x)
 		}
-		block.mlp.add(p, x)
+		addMLP(block.mlp, p, x)
 		if view := 1 + slices.Index(v.ViewBlocks, i+1); view > 0 {
 			for token := range x.Rows {
 				linalg.Axpy(p.sizes[token]/float32(v.patchCount()), x.Row(token), views.Row(view))
