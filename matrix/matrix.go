@@ -102,18 +102,27 @@ func (m Dense[T]) Clone() Dense[T] {
 	return m
 }
 
-// Transpose returns a transposed copy.
-func (m Dense[T]) Transpose() Dense[T] {
-	const tile = 16 // rows read together, so that writes fill whole cache lines
-	out := New[T](m.Cols, m.Rows)
-	for top := 0; top < m.Rows; top += tile {
-		for j := range m.Cols {
-			for i := top; i < min(top+tile, m.Rows); i++ {
-				out.Data[j*m.Rows+i] = m.Data[i*m.Cols+j]
+// GatherColumns returns a copy of the listed columns, each as a row.
+func (m Dense[T]) GatherColumns(columns []int) Dense[T] {
+	const band = 16 // rows read together, so that writes fill cache lines
+	out := New[T](len(columns), m.Rows)
+	for top := 0; top < m.Rows; top += band {
+		for j, column := range columns {
+			for i := top; i < min(top+band, m.Rows); i++ {
+				out.Data[j*m.Rows+i] = m.Data[i*m.Cols+column]
 			}
 		}
 	}
 	return out
+}
+
+// Transpose returns a transposed copy.
+func (m Dense[T]) Transpose() Dense[T] {
+	all := make([]int, m.Cols)
+	for j := range all {
+		all[j] = j
+	}
+	return m.GatherColumns(all)
 }
 
 // Convert returns a copy of m with another element type.

@@ -122,7 +122,7 @@ func (it *Items) poolCovariance(ctx context.Context, pool, rated []int, r *gp.Re
 		n := min(len(rated), gp.MostLandmarks)
 		if n < 2 {
 			features := in.Gather(pool)
-			return gp.NewKernelBasis(features, kernel.Rates).Matrix(features), kernel.Noise, nil
+			return gp.NewKernelBasis(features, kernel.Rates).Gram(features), kernel.Noise, nil
 		}
 		posterior, err := kernel.Solve(ctx, in, gp.Observations{Items: rated[:n], Y: matrix.New[float64](n, 1), Noise: linalg.Ones(n).Data, Groups: seq.UpTo(n)})
 		if err != nil {

@@ -66,6 +66,12 @@ func (b block[T]) quarters(at int) (b11, b12, b21, b22 block[T]) {
 	return b11, b12, b21, b22
 }
 
+func (b block[T]) clear() {
+	for i := range b.rows {
+		clear(b.row(i))
+	}
+}
+
 // copyTo writes b, as read, to dst, which must not be transposed.
 func (b block[T]) copyTo(dst block[T]) {
 	if !b.transposed {

@@ -21,12 +21,14 @@ type Cholesky struct {
 const leaf = 16
 
 // NewCholesky factorises the symmetric matrix a.
-func NewCholesky(a matrix.F64) (*Cholesky, error) {
-	upper := a.Clone()
-	if !factorise(whole(upper)) {
+func NewCholesky(a matrix.F64) (*Cholesky, error) { return CholeskyInPlace(a.Clone()) }
+
+// CholeskyInPlace is [NewCholesky] in the memory of a, which it takes over. It reads only the upper triangle.
+func CholeskyInPlace(a matrix.F64) (*Cholesky, error) {
+	if !factorise(whole(a)) {
 		return nil, ErrNotPositiveDefinite
 	}
-	return &Cholesky{upper}, nil
+	return &Cholesky{a}, nil
 }
 
 // factorise replaces the upper triangle of a by Lᵀ. It works on that side
@@ -107,27 +109,35 @@ func (c *Cholesky) SolveFactor(b matrix.F64) matrix.F64 {
 
 // InverseFactor returns L⁻¹, which is lower triangular.
 func (c *Cholesky) InverseFactor() matrix.F64 {
-	inverse := matrix.New[float64](c.upper.Rows, c.upper.Rows)
-	invertLower(whole(c.upper).t(), whole(inverse))
-	return inverse
+	return (&Cholesky{c.upper.Clone()}).IntoInverseFactor()
 }
 
-// invertLower writes l⁻¹ over the zeros of x.
-func invertLower(l, x block[float64]) {
-	if l.rows <= leaf {
+// IntoInverseFactor is [Cholesky.InverseFactor] in the memory of c, which is of no use afterwards.
+func (c *Cholesky) IntoInverseFactor() matrix.F64 {
+	invertFactor(whole(c.upper))
+	return c.upper
+}
+
+// invertFactor replaces Lᵀ, in the upper triangle of x, by L⁻¹.
+func invertFactor(x block[float64]) {
+	if x.rows <= leaf {
+		var memory [leaf * leaf]float64
+		upper := block[float64]{rows: x.rows, cols: x.cols, stride: leaf, data: memory[:]}
+		x.copyTo(upper)
+		x.clear()
 		for i := range x.rows {
 			x.row(i)[i] = 1
 		}
-		solveLeaf(l, x)
+		solveLeaf(upper.t(), x)
 		return
 	}
-	at := half(l.rows)
-	l11, _, l21, l22 := l.quarters(at)
-	x11, _, x21, x22 := x.quarters(at)
-	invertLower(l11, x11)
-	invertLower(l22, x22)
-	addTimesLower(x21, -1, l21, x11)
-	solveTriangle(l22, x21)
+	x11, x12, x21, x22 := x.quarters(half(x.rows))
+	invertFactor(x11)
+	x21.clear()
+	addTimesLower(x21, -1, x12.t(), x11)
+	solveTriangle(x22.t(), x21)
+	x12.clear()
+	invertFactor(x22)
 }
 
 // addTimesLower adds alpha·a·l to c, passing over most of the zeros of the lower triangular l.
@@ -148,11 +158,13 @@ func addTimesLower(c block[float64], alpha float64, a, l block[float64]) {
 // Inverse returns a⁻¹ = L⁻ᵀ·L⁻¹.
 func (c *Cholesky) Inverse() matrix.F64 {
 	inverse := c.InverseFactor()
-	scatterLower(whole(inverse))
+	ScatterLower(inverse)
 	return inverse
 }
 
-// scatterLower replaces the lower triangular x by xᵀ·x.
+// ScatterLower replaces the lower triangular x by xᵀ·x.
+func ScatterLower(x matrix.F64) { scatterLower(whole(x)) }
+
 func scatterLower(x block[float64]) {
 	if x.rows <= 32 {
 		whole(gram(x.t())).copyTo(x)

@@ -15,6 +15,14 @@ func MulT[T matrix.Float](a, b matrix.Dense[T]) matrix.Dense[T] {
 	return product(whole(a), whole(b).t())
 }
 
+// AddMulT adds alpha·a·bᵀ to c. It ignores the columns of a that b lacks.
+func AddMulT[T matrix.Float](c matrix.Dense[T], alpha T, a, b matrix.Dense[T]) {
+	addProduct(whole(c), alpha, whole(a).part(0, a.Rows, 0, b.Cols), whole(b).t())
+}
+
+// Mirror copies the upper triangle of a square matrix over the lower one.
+func Mirror[T matrix.Float](m matrix.Dense[T]) { mirror(whole(m)) }
+
 // TMul returns aᵀ·b.
 func TMul[T matrix.Float](a, b matrix.Dense[T]) matrix.Dense[T] {
 	return product(whole(a).t(), whole(b))

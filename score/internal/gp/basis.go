@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"facefold/internal/linalg"
+	"facefold/internal/parallel"
 	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/neighbors"
@@ -74,53 +75,84 @@ func (k *KernelBasis) norms(f preprocess.Features) []float64 {
 	return norms
 }
 
-// InnerProducts returns a·bᵀ. With few columns it works in float64: that costs
-// little, and smooth functions of few features need the digits.
-func InnerProducts(a, b matrix.F32) matrix.F64 {
-	const fewColumns = 32
-	switch {
-	case a.Cols <= fewColumns:
-		return linalg.MulT(matrix.Convert[float64](a), matrix.Convert[float64](b))
-	case &a.Data[0] == &b.Data[0] && a.Rows == b.Rows:
-		return matrix.Convert[float64](linalg.Gram(a))
+// With so few columns, inner products are taken in float64: that costs little, and smooth functions of few features need the digits.
+const fewColumns = 32
+
+// InnerProducts returns a·aᵀ.
+func InnerProducts(a matrix.F32) matrix.F64 {
+	if a.Cols <= fewColumns {
+		return linalg.Gram(matrix.Convert[float64](a))
 	}
-	return matrix.Convert[float64](linalg.MulT(a, b))
+	return matrix.Convert[float64](linalg.Gram(a))
 }
 
 // Expand implements [Basis].
 func (k *KernelBasis) Expand(_ context.Context, f preprocess.Features) (matrix.F64, []bool, error) {
-	return k.values(f), nil, nil
+	values := matrix.New[float64](f.Len(), 1+len(k.Norms))
+	for i := range values.Rows {
+		values.Set(i, 0, 1)
+	}
+	k.fill(values, f, false)
+	return values, nil, nil
 }
 
 // Matrix returns the kernel between the items and the centres.
 func (k *KernelBasis) Matrix(f preprocess.Features) matrix.F64 {
-	return k.values(f).Columns(1, 1+len(k.Norms))
+	values := matrix.New[float64](f.Len(), len(k.Norms))
+	k.fill(values, f, false)
+	return values
 }
 
-func (k *KernelBasis) values(f preprocess.Features) matrix.F64 {
-	values := matrix.New[float64](f.Len(), 1+len(k.Norms))
-	for b, rate := range k.Rates {
-		if rate == 0 {
-			continue
-		}
-		dots := InnerProducts(f.Blocks[b].X, k.Centers[b])
-		if !k.Linear {
-			rate *= 2
-		}
-		for i := range values.Rows {
-			linalg.Axpy(rate, dots.Row(i), values.Row(i)[1:])
-		}
-	}
-	for i, norm := range k.norms(f) {
-		values.Set(i, 0, 1)
-		if similarities := values.Row(i)[1:]; !k.Linear {
-			for j, center := range k.Norms {
-				similarities[j] -= norm + center
-			}
-			linalg.Exp(similarities)
-		}
-	}
+// Gram is [KernelBasis.Matrix] of the centres themselves, for half the work.
+func (k *KernelBasis) Gram(centers preprocess.Features) matrix.F64 {
+	values := matrix.New[float64](len(k.Norms), len(k.Norms))
+	k.fill(values, centers, true)
+	linalg.Mirror(values)
 	return values
+}
+
+// fill writes the kernel to the last columns of values, in squares that stay in the CPU's cache.
+func (k *KernelBasis) fill(values matrix.F64, f preprocess.Features, upperOnly bool) {
+	const side = 512
+	norms, across := k.norms(f), (len(k.Norms)+side-1)/side
+	parallel.Range((values.Rows+side-1)/side*across, 1, func(square, _ int) {
+		top, left := square/across*side, square%across*side
+		if upperOnly && left < top {
+			return
+		}
+		bottom, right := min(top+side, values.Rows), min(left+side, len(k.Norms))
+		rough, fine := matrix.New[float32](bottom-top, right-left), matrix.F64{}
+		for b, rate := range k.Rates {
+			if rate == 0 {
+				continue
+			} else if !k.Linear {
+				rate *= 2
+			}
+			x, centers := f.Blocks[b].X.Slice(top, bottom), k.Centers[b].Slice(left, right)
+			if x.Cols > fewColumns {
+				linalg.AddMulT(rough, float32(rate), x, centers)
+				continue
+			} else if fine.Rows == 0 {
+				fine = matrix.New[float64](rough.Rows, rough.Cols)
+			}
+			linalg.AddMulT(fine, rate, matrix.Convert[float64](x), matrix.Convert[float64](centers))
+		}
+		for i := range rough.Rows {
+			row := values.Row(top + i)[values.Cols-len(k.Norms):][left:right]
+			for j, dot := range rough.Row(i) {
+				row[j] = float64(dot)
+			}
+			if fine.Rows > 0 {
+				linalg.Axpy(1, fine.Row(i), row)
+			}
+			if !k.Linear {
+				for j, center := range k.Norms[left:right] {
+					row[j] -= norms[top+i] + center
+				}
+				linalg.Exp(row)
+			}
+		}
+	})
 }
 
 // NodeBasis holds its values at the nodes of a graph, and interpolates them at

@@ -22,14 +22,13 @@ type Exact struct {
 
 // Solve implements [Prior].
 func (p Exact) Solve(ctx context.Context, in Inputs, o Observations) (Posterior, error) {
-	const copies = 6
+	const copies = 2
 	if err := memory.Check(fmt.Sprintf("a kernel on %d ratings", o.Len()), copies*8*float64(o.Len())*float64(o.Len())); err != nil {
 		return Posterior{}, err
 	}
 	centers := in.Gather(o.Items)
 	kernel := NewKernelBasis(centers, p.Rates)
-	covariance := kernel.Matrix(centers)
-	return withJitter(p.Noise, func(noise float64) (Posterior, error) { return solveExact(ctx, kernel, covariance, noise, o) })
+	return withJitter(p.Noise, func(noise float64) (Posterior, error) { return solveExact(ctx, kernel, kernel.Gram(centers), noise, o) })
 }
 
 // withJitter raises the noise until rounding no longer makes the system indefinite.
@@ -49,7 +48,7 @@ func solveExact(ctx context.Context, kernel *KernelBasis, covariance matrix.F64,
 	if err = errors.Join(err, ctx.Err()); err != nil {
 		return Posterior{}, err
 	}
-	root := system.factor.InverseFactor()
+	root := system.factor.IntoInverseFactor()
 	alpha, beta := linalg.TMul(root, system.residuals), linalg.TMul(root, matrix.Column(system.one))
 	constantSD := 1 / math.Sqrt(system.precision())
 	linalg.Scale(constantSD, beta.Data)
@@ -59,12 +58,11 @@ func solveExact(ctx context.Context, kernel *KernelBasis, covariance matrix.F64,
 		Weights: matrix.Beside(matrix.Column(system.constant), alpha.Transpose()),
 		Base:    1,
 		Gain:    BlockTriangular{{Rows: 1, Cols: len(constantRow), Data: constantRow}},
-		Loss:    NewBlockTriangular(matrix.Beside(matrix.New[float64](root.Rows, 1), root)),
+		Loss:    bandsOf(root, 1),
 		Noise:   noise,
 	}
-	columns := root.Transpose()
 	return LeaveGroupsOut(ctx, regressor, o, Precision{
-		Rows: func(at []int) (matrix.F64, matrix.F64, error) { return columns.Gather(at), alpha.Gather(at), nil },
+		Rows: func(at []int) (matrix.F64, matrix.F64, error) { return root.GatherColumns(at), alpha.Gather(at), nil },
 		Block: func(at []int, rows matrix.F64) matrix.F64 {
 			block := linalg.Gram(rows)
 			linalg.Axpy(-1, linalg.Gram(beta.Gather(at)).Data, block.Data)
@@ -81,11 +79,10 @@ type System struct {
 	constant  []float64
 }
 
-// Factorize returns the system of A = covariance + noise·diag(o.Noise). It leaves covariance as it was.
+// Factorize returns the system of A = covariance + noise·diag(o.Noise). It takes over the memory of covariance.
 func Factorize(covariance matrix.F64, noise float64, o Observations) (System, error) {
-	a := covariance.Clone()
-	linalg.AddToDiagonal(a, func(i int) float64 { return noise * o.Noise[i] })
-	factor, err := linalg.NewCholesky(a)
+	linalg.AddToDiagonal(covariance, func(i int) float64 { return noise * o.Noise[i] })
+	factor, err := linalg.CholeskyInPlace(covariance)
 	if err != nil {
 		return System{}, err
 	}
@@ -113,21 +110,23 @@ func (s System) LogEvidence() float64 {
 	return -0.5 * float64(s.residuals.Cols) * (freedom*math.Log(s.signalVariance()) + s.factor.LogDet() + math.Log(s.precision()))
 }
 
-// Gradient returns W such that a change dA changes the log evidence by ½·Σ Wᵢⱼ·dAᵢⱼ.
+// Gradient returns W such that a change dA changes the log evidence by ½·Σ Wᵢⱼ·dAᵢⱼ. It uses up the system.
 func (s System) Gradient() matrix.F64 {
-	root, outputs := s.factor.InverseFactor(), float64(s.residuals.Cols)
+	root, outputs := s.factor.IntoInverseFactor(), float64(s.residuals.Cols)
 	alpha, beta := linalg.TMul(root, s.residuals), linalg.TMul(root, matrix.Column(s.one))
 	linalg.Scale(1/math.Sqrt(s.signalVariance()), alpha.Data)
 	linalg.Scale(math.Sqrt(outputs/s.precision()), beta.Data)
-	w := linalg.Gram(matrix.Beside(alpha, beta))
-	linalg.Axpy(-outputs, linalg.Scatter(root).Data, w.Data)
+	w, both := root, matrix.Beside(alpha, beta)
+	linalg.ScatterLower(w)
+	linalg.Scale(-outputs, w.Data)
+	linalg.AddMulT(w, 1, both, both)
 	return w
 }
 
 // LogEvidence sums over the sets, given the prior's covariance on each. It is −∞ if one cannot be factorised.
 func LogEvidence(sets []Observations, covariances []matrix.F64, noise float64) (total float64) {
 	for s, set := range sets {
-		system, err := Factorize(covariances[s], noise, set)
+		system, err := Factorize(covariances[s].Clone(), noise, set)
 		if err != nil {
 			return math.Inf(-1)
 		}

@@ -41,7 +41,7 @@ func WithConstant(m matrix.F64) matrix.F64 {
 func Nystrom(landmarks preprocess.Features, rates []float64, linear bool) (LowRankPrior, error) {
 	kernel := NewKernelBasis(landmarks, rates)
 	kernel.Linear = linear
-	covariance := kernel.Matrix(landmarks)
+	covariance := kernel.Gram(landmarks)
 	for jitter := 1e-7; ; jitter *= 10 {
 		linalg.AddToDiagonal(covariance, func(int) float64 { return jitter })
 		factor, err := linalg.NewCholesky(covariance)

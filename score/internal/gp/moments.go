@@ -39,7 +39,7 @@ func (in Inputs) Moments(ctx context.Context, prior Prior, items []int) (*Moment
 			return nil, err
 		}
 		centers := in.Gather(items)
-		covariance := NewKernelBasis(centers, p.Rates).Matrix(centers)
+		covariance := NewKernelBasis(centers, p.Rates).Gram(centers)
 		m.Times = func(x matrix.F64) matrix.F64 { return timesColumn(covariance, x) }
 		m.Among = func(at []int) matrix.F64 { return covariance.Gather(at).Transpose().Gather(at) }
 		m.WithNoise = func(noise float64) Prior { return Exact{p.Rates, noise} }

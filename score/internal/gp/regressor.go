@@ -111,7 +111,10 @@ func (r *Regressor) Covariance(a, b Marginal) matrix.F64 {
 type BlockTriangular []matrix.F64
 
 // NewBlockTriangular returns a copy of m in bands.
-func NewBlockTriangular(m matrix.F64) (bands BlockTriangular) {
+func NewBlockTriangular(m matrix.F64) BlockTriangular { return bandsOf(m, 0) }
+
+// bandsOf puts some columns of zeros before those of m.
+func bandsOf(m matrix.F64, zeros int) (bands BlockTriangular) {
 	height := max(128, m.Rows/12)
 	for top := 0; top < m.Rows; top += height {
 		band, width := m.Slice(top, min(top+height, m.Rows)), 1
@@ -122,7 +125,10 @@ func NewBlockTriangular(m matrix.F64) (bands BlockTriangular) {
 				}
 			}
 		}
-		bands = append(bands, band.Columns(0, width))
+		bands = append(bands, matrix.New[float64](band.Rows, zeros+width))
+		for i := range band.Rows {
+			copy(bands[len(bands)-1].Row(i)[zeros:], band.Row(i))
+		}
 	}
 	return bands
 }
@@ -133,10 +139,9 @@ func (m BlockTriangular) Times(b matrix.F64) matrix.F64 {
 }
 
 func timesBand(b, band matrix.F64) matrix.F64 {
-	if band.Cols < b.Cols {
-		b = b.Columns(0, band.Cols)
-	}
-	return linalg.MulT(b, band)
+	product := matrix.New[float64](b.Rows, band.Rows)
+	linalg.AddMulT(product, 1, b, band)
+	return product
 }
 
 // addSquares adds sign·‖M·bᵢ‖² to each total.

@@ -42,7 +42,7 @@ func (c *Collection) newObjective(hyperpriors []hyperprior, sets []gp.Observatio
 }
 
 func squaredDistances(block preprocess.Block) matrix.F64 {
-	dots := gp.InnerProducts(block.X, block.X)
+	dots := gp.InnerProducts(block.X)
 	norms := seq.Tabulate(dots.Rows, func(i int) float64 { return dots.At(i, i) })
 	for i, norm := range norms {
 		for j, dot := range dots.Row(i) {
@@ -71,11 +71,13 @@ func (o *objective) logEvidence(offsets, gradient []float64) float64 {
 	parallel.Range(len(o.sets), 1, func(s, _ int) {
 		set, result := o.sets[s], results.Row(s)
 		covariance := matrix.New[float64](set.Len(), set.Len())
-		for b, rate := range prior.Rates {
-			linalg.Axpy(-rate, o.distances[s][b].Data, covariance.Data)
+		for i := range set.Len() { // the upper triangle is enough
+			for b, rate := range prior.Rates {
+				linalg.Axpy(-rate, o.distances[s][b].Row(i)[i:], covariance.Row(i)[i:])
+			}
+			linalg.Exp(covariance.Row(i)[i:])
 		}
-		linalg.Exp(covariance.Data)
-		system, err := gp.Factorize(covariance, prior.Noise, set)
+		system, err := gp.Factorize(covariance.Clone(), prior.Noise, set)
 		if err != nil {
 			result[0] = -1e30
 			return
@@ -90,9 +92,11 @@ func (o *objective) logEvidence(offsets, gradient []float64) float64 {
 				partial[1] += w.At(i, i) * share * (prior.Noise - leastNoise) / 2
 			}
 		}
-		floats.Mul(w.Data, covariance.Data)
-		for b, rate := range prior.Rates {
-			partial[2+b] = -rate * linalg.Dot(w.Data, o.distances[s][b].Data) / 2
+		for i := range set.Len() {
+			floats.Mul(w.Row(i)[i:], covariance.Row(i)[i:])
+			for b, rate := range prior.Rates {
+				partial[2+b] -= rate * linalg.Dot(w.Row(i)[i:], o.distances[s][b].Row(i)[i:])
+			}
 		}
 		partial[0] = floats.Sum(partial[1:])
 	})

@@ -46,7 +46,7 @@ func (m svr) Solve(ctx context.Context, in gp.Inputs, o gp.Observations) (gp.Pos
 	centers := in.Gather(o.Items)
 	kernel := gp.NewKernelBasis(centers, m.rates)
 	costs := seq.Map(o.Noise, func(noise float64) float64 { return m.cost / noise })
-	weights, err := solveDual(ctx, kernel.Matrix(centers), o.Y.Data, costs, m.epsilon)
+	weights, err := solveDual(ctx, kernel.Gram(centers), o.Y.Data, costs, m.epsilon)
 	return gp.Posterior{Regressor: &gp.Regressor{Basis: kernel, Weights: matrix.Column(weights).Transpose(), Noise: 1}}, err
 }
 
