@@ -10,9 +10,16 @@ import (
 	"facefold/internal/lanes"
 )
 
+var hasVNNI = archsimd.X86.AVX512() && archsimd.X86.AVX512VNNI()
+
+// filterVNNI is in assembly, since Go has no intrinsic for its product.
+//
+//go:noescape
+func filterVNNI(b *band, panels []panel) (at int, hits uint32)
+
 // prepare readies a band whose codes have been set.
 func (b *band) prepare() {
-	if !lanes.Available {
+	if !lanes.Available || hasVNNI {
 		return
 	}
 	spread := slices.Grow(b.spread[:0], len(b.codes[0]))[:len(b.codes[0])]
@@ -31,7 +38,9 @@ func (b *band) prepare() {
 // filter is [plainFilter] on AVX2. It names archsimd's operations directly,
 // since each inlined wrapper would leave a no-op in the loop.
 func filter(b *band, panels []panel) (at int, hits uint32) {
-	if !lanes.Available {
+	if hasVNNI {
+		return filterVNNI(b, panels)
+	} else if !lanes.Available {
 		return plainFilter(b, panels)
 	}
 	for ; at < len(panels); at++ {

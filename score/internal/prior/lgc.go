@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"facefold/graph"
 	"facefold/internal/linalg"
 	"facefold/matrix"
 	"facefold/score/internal/gp"
@@ -26,6 +27,8 @@ func (m lgc) Tune(ctx context.Context, c *Collection, o gp.Observations) (Tuned,
 	grid := []float64{0.01}
 	if !o.OneHot {
 		g, grid = g.Walk(), []float64{0.1, 1, 10}
+	} else if c.Graph == nil && o.Len() >= 10*o.Y.Cols && graph.Dimension(knn.lists) > mostGraphDimension {
+		grid = []float64{0.1} // off a manifold a long walk forgets where it started, and enough labels need none
 	}
 	laplacian, components := g.NormalizedLaplacian(), g.Components()
 	build := func(mu float64) gp.Prior {
