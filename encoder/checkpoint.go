@@ -52,12 +52,6 @@ var checkpoints = map[string]checkpoint{
 //go:embed vocabulary.sha256
 var baseVocabulary string
 
-var detectorWeights = hub.Part{
-	Repository: "opencv/face_detection_yunet", Revision: "3cc26e7f1014a5ee5d74a42acee58bafc9d0a310",
-	File: "face_detection_yunet_2023mar.onnx", Name: "face_detection_yunet_2023mar.onnx",
-	Size: 232589, SHA256: "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4",
-}
-
 const weightsFile = "model.safetensors"
 
 // part names a stretch of a file, and what the cache calls it.

@@ -48,6 +48,8 @@ func openModel(settings *Settings, options Options) (model, error) {
 		return model{}, errors.New("the ONNX options need Settings.Encoder FILE.onnx")
 	case settings.Encoder == Pixels:
 		return pixelsModel, nil
+	case settings.Encoder == SFace:
+		return sfaceModel(options), nil
 	case settings.Device == CUDA:
 		return checkpoints[settings.Encoder].onDevice(*settings, options), nil
 	}

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"facefold/internal/onnxnet"
 	"facefold/matrix"
@@ -34,19 +35,19 @@ type ONNX struct {
 	// model that starts by subtracting a mean itself, as SFace does, 0 to 255.
 	Mean [3]float64 `json:"mean"`
 	Std  [3]float64 `json:"std"`
+	// Output names the value that is the features: an output or any other result. The default is the first output.
+	Output string `json:"output,omitempty"`
 	// SHA256 identifies the file, wherever it lies.
 	SHA256 string `json:"sha256"`
 }
 
 const maxONNXSize = 4096
 
-// onnxEncoder is a user's model, whose first output is the features.
+// onnxEncoder is a model in an ONNX file.
 type onnxEncoder struct {
 	ONNX
-	file          *onnxnet.Model
-	width, height int
-	planes        int // 3, or 1 for grey
-	channelsLast  bool
+	onnxnet.Layout
+	file *onnxnet.Model
 }
 
 // onnxModel opens the file that settings names, and records in settings all that it found.
@@ -60,15 +61,18 @@ func onnxModel(settings *Settings, options Options) (model, error) {
 		return model{}, fmt.Errorf("%s: %w", settings.Encoder, err)
 	}
 	if settings.ONNX.Std == [3]float64{} {
-		options.Warn(fmt.Sprintf("%s gets %d×%d pixels with %s; change these if its makers say otherwise.", filepath.Base(settings.Encoder), e.width, e.height, e.ONNX))
+		options.Warn(fmt.Sprintf("%s gets %d×%d pixels with %s; change these if its makers say otherwise.", filepath.Base(settings.Encoder), e.Width, e.Height, e.ONNX))
 	}
-	settings.ONNX = e.ONNX
+	if others := e.file.Outputs[1:]; settings.ONNX.Output == "" && len(others) > 0 {
+		options.Warn(fmt.Sprintf("The features are its first output, %s; ONNX.Output chooses another of %s.", e.file.Outputs[0], strings.Join(others, ", ")))
+	}
+	settings.ONNX, e.file.Unchecked = e.ONNX, settings.Revision == FirstRevision
 	if settings.Encoder, err = filepath.Abs(settings.Encoder); err != nil {
 		return model{}, err
 	}
 	return model{
 		recipe:    fmt.Sprintf("onnx 1 %s %d %s", e.SHA256, e.Size, e.ONNX),
-		viewNames: []string{"onnx"}, width: e.width, height: e.height, batch: 1, load: e.load,
+		viewNames: []string{"onnx"}, width: e.Width, height: e.Height, batch: 1, load: e.load,
 		framing: photo.Tight, // what networks that recognise faces are trained on
 	}, nil
 }
@@ -76,13 +80,14 @@ func onnxModel(settings *Settings, options Options) (model, error) {
 // Or fills in what o leaves open from recorded.
 func (o ONNX) Or(recorded ONNX) ONNX {
 	o.Size, o.Channels, o.SHA256 = cmp.Or(o.Size, recorded.Size), cmp.Or(o.Channels, recorded.Channels), cmp.Or(o.SHA256, recorded.SHA256)
+	o.Output = cmp.Or(o.Output, recorded.Output)
 	if o.Std == [3]float64{} {
 		o.Mean, o.Std = recorded.Mean, recorded.Std
 	}
 	return o
 }
 
-// String gives the channel order and the scaling.
+// String gives the channel order, the scaling and any output.
 func (o ONNX) String() string {
 	list := func(v [3]float64) string {
 		if v == thrice(v[0]) {
@@ -90,7 +95,11 @@ func (o ONNX) String() string {
 		}
 		return fmt.Sprintf("%v,%v,%v", v[0], v[1], v[2])
 	}
-	return fmt.Sprintf("ONNX.Channels %s ONNX.Mean %s ONNX.Std %s", o.Channels, list(o.Mean), list(o.Std))
+	scaling := fmt.Sprintf("ONNX.Channels %s ONNX.Mean %s ONNX.Std %s", o.Channels, list(o.Mean), list(o.Std))
+	if o.Output != "" {
+		return scaling + " ONNX.Output " + o.Output
+	}
+	return scaling
 }
 
 func thrice(value float64) [3]float64 { return [3]float64{value, value, value} }
@@ -105,6 +114,9 @@ func newONNXEncoder(data []byte, stated ONNX) (*onnxEncoder, error) {
 	if e.file, err = onnxnet.Parse(data); err != nil {
 		return nil, err
 	}
+	if e.Output != "" && !e.file.Has(e.Output) {
+		return nil, fmt.Errorf("it has no output %q: give ONNX.Output one of %s", e.Output, strings.Join(e.file.Outputs, ", "))
+	}
 	if err := e.completeShape(); err != nil {
 		return nil, err
 	}
@@ -114,22 +126,22 @@ func newONNXEncoder(data []byte, stated ONNX) (*onnxEncoder, error) {
 func (e *onnxEncoder) completeShape() error {
 	dims := e.file.Input
 	isChannels := func(n int) bool { return n == 1 || n == 3 }
-	e.planes, e.height, e.width = cmp.Or(dims[1], 3), dims[2], dims[3]
-	if e.channelsLast = isChannels(dims[3]) && !isChannels(dims[1]); e.channelsLast {
-		e.height, e.width, e.planes = dims[1], dims[2], dims[3]
+	e.Planes, e.Height, e.Width = cmp.Or(dims[1], 3), dims[2], dims[3]
+	if e.ChannelsLast = isChannels(dims[3]) && !isChannels(dims[1]); e.ChannelsLast {
+		e.Height, e.Width, e.Planes = dims[1], dims[2], dims[3]
 	}
-	e.width, e.height = cmp.Or(e.width, e.Size), cmp.Or(e.height, e.Size)
+	e.Width, e.Height = cmp.Or(e.Width, e.Size), cmp.Or(e.Height, e.Size)
 	switch {
-	case dims[0] > 1 || !isChannels(e.planes):
+	case dims[0] > 1 || !isChannels(e.Planes):
 		return fmt.Errorf("the model's input has the shape %v: export it for one grey or colour image", dims)
-	case e.width == 0 || e.height == 0:
+	case e.Width == 0 || e.Height == 0:
 		return errors.New("the model leaves its input size open: state it with ONNX.Size")
-	case min(e.width, e.height) < 0 || max(e.width, e.height) > maxONNXSize:
+	case min(e.Width, e.Height) < 0 || max(e.Width, e.Height) > maxONNXSize:
 		return fmt.Errorf("the input size must be between 1 and %d pixels", maxONNXSize)
-	case e.Size != 0 && e.Size != e.width:
-		return fmt.Errorf("the model takes %d×%d pixels, not %d: leave out ONNX.Size", e.width, e.height, e.Size)
+	case e.Size != 0 && e.Size != e.Width:
+		return fmt.Errorf("the model takes %d×%d pixels, not %d: leave out ONNX.Size", e.Width, e.Height, e.Size)
 	}
-	e.Size = e.width
+	e.Size = e.Width
 	return nil
 }
 
@@ -154,16 +166,12 @@ func (e *onnxEncoder) completeScaling() error {
 func isFinite(value float32) bool { return math.Abs(float64(value)) <= math.MaxFloat32 }
 
 func (e *onnxEncoder) load(context.Context) (network, error) {
-	loaded, err := e.file.Load(e.file.Outputs[0])
+	run, err := e.file.Load(e.Layout, cmp.Or(e.Output, e.file.Outputs[0]))
 	if err != nil {
 		return nil, err
 	}
-	shape := [4]int{1, e.planes, e.height, e.width}
-	if e.channelsLast {
-		shape = [4]int{1, e.height, e.width, e.planes}
-	}
 	return oneByOne(func(img *image.RGBA) (matrix.F32, error) {
-		outputs, err := loaded.Run(e.input(img), shape)
+		outputs, err := run(e.input(img), e.Width)
 		if err != nil {
 			return matrix.F32{}, err
 		}
@@ -171,23 +179,18 @@ func (e *onnxEncoder) load(context.Context) (network, error) {
 	}), nil
 }
 
-func (e *onnxEncoder) input(img *image.RGBA) []float32 {
-	pixels := e.width * e.height
-	pixelStep, planeStep := 1, pixels
-	if e.channelsLast {
-		pixelStep, planeStep = e.planes, 1
-	}
-	input := make([]float32, e.planes*pixels)
-	for i := range pixels {
-		pixel := img.RGBAAt(i%e.width, i/e.width)
+func (e *onnxEncoder) input(img *image.RGBA) matrix.F32 {
+	input := matrix.New[float32](e.Width*e.Height, e.Planes)
+	for i := range input.Rows {
+		pixel := img.RGBAAt(i%e.Width, i/e.Width)
 		values := [3]float64{float64(pixel.R), float64(pixel.G), float64(pixel.B)}
-		if e.planes == 1 {
+		if e.Planes == 1 {
 			values[0] = 255 * float64(luma(pixel))
 		} else if e.Channels == BGR {
 			slices.Reverse(values[:])
 		}
-		for c := range e.planes {
-			input[i*pixelStep+c*planeStep] = float32((values[c] - e.Mean[c]) / e.Std[c])
+		for c := range e.Planes {
+			input.Set(i, c, float32((values[c]-e.Mean[c])/e.Std[c]))
 		}
 	}
 	return input

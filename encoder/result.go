@@ -176,38 +176,3 @@ func (e *Embedder) decode(data []byte, minSide int) (*image.RGBA, error) {
 	}
 	return photo.Skim(data, minSide)
 }
-
-// faces returns the aligned faces, largest first.
-func (e *Embedder) faces(ctx context.Context, data []byte) ([]crop, error) {
-	detector, err := e.detector(ctx)
-	if err != nil {
-		return nil, err
-	}
-	img, err := e.decode(data, photo.FaceSide)
-	if err != nil {
-		return nil, unreadable(err)
-	}
-	fullSize, err := photo.Size(data)
-	if err != nil {
-		return nil, unreadable(err)
-	}
-	faces, err := detector.Faces(img)
-	if err != nil {
-		return nil, err
-	}
-	crops := make([]crop, len(faces))
-	for i, face := range faces {
-		aligned := photo.Align(img, face, max(e.model.width, e.model.height), e.model.framing)
-		crops[i] = crop{photo.Resize(aligned, e.model.width, e.model.height), face.Scaled(img.Rect.Size(), fullSize).Box}
-	}
-	return crops, nil
-}
-
-func (o Options) loadDetector(ctx context.Context) (*photo.Detector, error) {
-	weights, err := o.get(ctx, detectorWeights)
-	if err != nil {
-		return nil, fmt.Errorf("Settings.Crop face needs the face detector, and Settings.Crop none does without: %w", err)
-	}
-	defer weights.Close()
-	return photo.NewDetector(slices.Clone(weights.Bytes))
-}

@@ -12,9 +12,10 @@ import (
 // The values of the fields of [Settings].
 const (
 	SigLIP2 = "siglip2" // the default encoder
+	SFace   = "sface"   // a face recogniser
 	Pixels  = "pixels"  // 64×64 grey values in [0, 1]
 
-	CropNone = "none" // the whole photo, the default
+	CropNone = "none" // the whole photo, the default but for SFace
 	CropFace = "face" // each face, aligned
 
 	Auto  = "auto"  // the fastest arithmetic on this CPU that keeps the accuracy, the default
@@ -36,7 +37,7 @@ const (
 // Settings says how photos become features. Models and galleries record it.
 // An empty field stands for its default.
 type Settings struct {
-	Encoder   string `json:"encoder"` // SigLIP2, Pixels, or the path of an ONNX file
+	Encoder   string `json:"encoder"` // one of the names above, or the path of an ONNX file
 	Crop      string `json:"crop"`
 	Precision string `json:"precision"`
 	ONNX      ONNX   `json:"onnx,omitzero"`
@@ -59,13 +60,16 @@ func (s Settings) String() string {
 
 // Complete returns s with its defaults filled in, or says which value is wrong.
 func (s Settings) Complete() (Settings, error) {
+	if s.Encoder == SFace {
+		s.Crop = cmp.Or(s.Crop, CropFace)
+	}
 	s.Encoder, s.Crop, s.Precision = cmp.Or(s.Encoder, SigLIP2), cmp.Or(s.Crop, CropNone), cmp.Or(s.Precision, Auto)
 	s.Revision, s.Device = cmp.Or(s.Revision, LatestRevision), cmp.Or(s.Device, CPU)
 	switch {
 	case s.Revision < FirstRevision || s.Revision > LatestRevision:
 		return s, fmt.Errorf("the features are of revision %d, and this facefold makes up to %d: install a newer facefold", s.Revision, LatestRevision)
-	case checkpoints[s.Encoder].name == "" && s.Encoder != Pixels && !s.IsONNX():
-		return s, fmt.Errorf("unknown encoder %q: choose siglip2, pixels or a file that ends in .onnx", s.Encoder)
+	case checkpoints[s.Encoder].name == "" && s.Encoder != Pixels && s.Encoder != SFace && !s.IsONNX():
+		return s, fmt.Errorf("unknown encoder %q: choose siglip2, sface, pixels or a file that ends in .onnx", s.Encoder)
 	case !slices.Contains([]string{CropNone, CropFace}, s.Crop):
 		return s, fmt.Errorf("unknown crop %q: choose none or face", s.Crop)
 	case !slices.Contains([]string{Auto, Exact, Fast}, s.Precision):

@@ -7,12 +7,14 @@ import (
 	"math"
 	"math/cmplx"
 	"path/filepath"
+	"slices"
 	"sync/atomic"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"facefold/internal/parallel"
+	"facefold/internal/seq"
 	"facefold/internal/testkit"
 	"facefold/table"
 )
@@ -38,7 +40,7 @@ func TestYuNetAgreesWithOpenCV(t *testing.T) {
 		{"orl/s1/1.pgm", 256, []float64{10.22, 13.09, 69.52, 97.07, 27.30, 53.19, 60.49, 52.77, 44.62, 71.94, 31.37, 85.81, 59.49, 85.14}, 0.9244},
 		{"mebeauty/photos/001.jpg", 640, []float64{114.95, 69.61, 212.77, 261.58, 157.85, 179.12, 246.99, 167.16, 200.46, 224.76, 181.11, 270.76, 249.82, 260.35}, 0.9362},
 	} {
-		faces := distinct(testkit.Must(d.candidates(shared(t, c.name), image.Rect(0, 0, c.window, c.window))))
+		faces := distinct(testkit.Must(d.candidates(shared(t, c.name), image.Rect(0, 0, c.window, c.window), minScore)))
 		box := image.Rect(round(c.row[0]), round(c.row[1]), round(c.row[0]+c.row[2]), round(c.row[1]+c.row[3]))
 		if len(faces) != 1 || faces[0].Box != box || math.Abs(faces[0].Score-c.score) > 1e-3 {
 			t.Fatalf("%s: %v, want the box %v", c.name, faces, box)
@@ -154,4 +156,35 @@ func TestAlignPutsLandmarksInTheirPlaces(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestTurnedFacesAreCroppedUpright(t *testing.T) {
+	d := detector(t)
+	var wrong, tried atomic.Int64
+	for _, folder := range []string{"orl", "scut-fbp5500", "mebeauty"} {
+		files := seq.Spaced(testkit.Must(Find(t.Context(), testkit.Shared(t, filepath.Join("data", folder)))), 30)
+		parallel.Range(len(files), 1, func(i, _ int) {
+			img := testkit.Must(Decode(read(files[i].Path), 0))
+			if i%3 == 0 { // a small face in a scene
+				scene := Resize(load("testdata/picture.png"), 1200, 900)
+				draw.Draw(scene, image.Rect(700, 200, 1200, 900), scale(img, 260/float64(img.Rect.Dy())), image.Point{}, draw.Src)
+				img = scene
+			}
+			want := testkit.Must(d.UprightFaces(img))[0]
+			for _, turn := range append([]orientation{{}}, turns...) {
+				faces := testkit.Must(d.Faces(turn.apply(img)))
+				misplaced := func(got Face) bool {
+					got = got.moved(func(p Point) Point { return turn.source(p, img.Rect.Size()) })
+					return !slices.EqualFunc(got.Landmarks[:], want.Landmarks[:], func(a, b Point) bool { return math.Hypot(a.X-b.X, a.Y-b.Y) < float64(want.Box.Dx())/6 })
+				}
+				if tried.Add(1); len(faces) == 0 || misplaced(faces[0]) {
+					wrong.Add(1)
+					t.Logf("%s turned by %v: %d faces", files[i].ID, turn, len(faces))
+				}
+			}
+		})
+	}
+	if wrong.Load() > tried.Load()/100 {
+		t.Errorf("%d of %d are wrong", wrong.Load(), tried.Load())
+	}
 }

@@ -34,6 +34,20 @@ func (o orientation) size(stored image.Point) image.Point {
 	return stored
 }
 
+// source returns where a point of the result lies in the stored image.
+func (o orientation) source(p Point, stored image.Point) Point {
+	if o.swap {
+		p = Point{p.Y, p.X}
+	}
+	if o.mirrorX {
+		p.X = float64(stored.X) - p.X
+	}
+	if o.mirrorY {
+		p.Y = float64(stored.Y) - p.Y
+	}
+	return p
+}
+
 func (o orientation) apply(src *image.RGBA) *image.RGBA {
 	if o == (orientation{}) {
 		return src

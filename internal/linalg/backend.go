@@ -1,6 +1,7 @@
 package linalg
 
 import (
+	"reflect"
 	"sync"
 
 	"github.com/gomlx/compute"
@@ -15,6 +16,15 @@ import (
 
 // Without no_probe, GoMLX may allocate half a gigabyte to measure the memory's speed.
 var backend = sync.OnceValue(func() compute.Backend { return must.Get(gobackend.New("no_probe")) })
+
+// SerialBackend is GoMLX with each call on one core: whole photos side by side
+// are faster than shared layers, and sums keep their order.
+var SerialBackend = sync.OnceValue(func() compute.Backend {
+	b := must.Get(gobackend.New("no_probe,intra_call_parallelism=1"))
+	// GoMLX's worker pool would let the calls run only one at a time. The option that turns it off prints to standard output.
+	reflect.ValueOf(b).Elem().FieldByName("Scheduler").Interface().(interface{ SetMaxParallelism(int) }).SetMaxParallelism(0)
+	return b
+})
 
 // addProductOnBackend is [addProduct] on GoMLX. Compiling one product takes
 // microseconds, so nothing is kept from call to call.

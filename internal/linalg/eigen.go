@@ -32,7 +32,7 @@ func EigenSym(a matrix.F64) (values []float64, vectors matrix.F64, err error) {
 		for j := from; j < to; j++ {
 			units.Set(j-from, j, 1)
 		}
-		reflect(reflectors, units.Slice(0, to-from))
+		applyReflector(reflectors, units.Slice(0, to-from))
 		strip := units.Transpose()
 		for _, s := range sweeps {
 			rotateStrip(strip.Data[s.top*stripWidth:], s.turns)
@@ -168,8 +168,8 @@ func makeReflector(x []float64) float64 {
 	return -norm * largest
 }
 
-// reflect multiplies each row of vectors by Qᵀ.
-func reflect(reflectors, vectors matrix.F64) {
+// applyReflector multiplies each row of vectors by Qᵀ.
+func applyReflector(reflectors, vectors matrix.F64) {
 	for i := reflectors.Rows - 1; i > 0; i-- {
 		u := reflectors.Row(i)[:i]
 		for r := range vectors.Rows {

@@ -118,27 +118,3 @@ func addThinProduct[T matrix.Float](c block[T], alpha T, a, b block[T]) {
 		}
 	})
 }
-
-// Window is some of the columns of a matrix.
-type Window struct {
-	matrix.F32
-	First, Width int
-}
-
-// Whole is the window on all of m.
-func Whole(m matrix.F32) Window { return Window{m, 0, m.Cols} }
-
-// Row returns the part of row i that shows.
-func (w Window) Row(i int) []float32 { return w.F32.Row(i)[w.First:][:w.Width] }
-
-func (w Window) block() block[float32] { return whole(w.F32).part(0, w.Rows, w.First, w.First+w.Width) }
-
-// AddMul adds alpha·a·b to w, on the caller's core alone.
-func (w Window) AddMul(alpha float32, a, b Window) {
-	bestTiler[float32]().addInTurn(w.block(), alpha, a.block(), b.block())
-}
-
-// AddMulT adds alpha·a·bᵀ to w, on the caller's core alone.
-func (w Window) AddMulT(alpha float32, a, b Window) {
-	bestTiler[float32]().addInTurn(w.block(), alpha, a.block(), b.block().t())
-}

@@ -107,32 +107,48 @@ func (t *tiler[T]) addProduct(c block[T], alpha T, a, b block[T]) {
 }
 
 func (t *tiler[T]) addInTurn(c block[T], alpha T, a, b block[T]) {
-	space := workspaces.Get().(*workspace)
-	defer workspaces.Put(space)
-	memory := unsafe.Slice((*T)(unsafe.Pointer(space)), unsafe.Sizeof(*space)/unsafe.Sizeof(alpha))
-	_, inner := a.shape()
-	for left := 0; left < c.cols; left += 2 * t.width * tilePanels {
-		right := min(left+2*t.width*tilePanels, c.cols)
+	t.addSlabs(c, alpha, a, func(panels []T, from, to, left, right int) []T { return t.pack(panels, b.part(from, to, left, right)) })
+}
+
+// eachSlab cuts a right operand into parts whose panels fit the workspace.
+func (t *tiler[T]) eachSlab(inner, cols int, visit func(from, to, left, right int)) {
+	for left := 0; left < cols; left += 2 * t.width * tilePanels {
 		for from := 0; from < inner; from += tileDepth {
-			to := min(from+tileDepth, inner)
-			t.addSlab(c.part(0, c.rows, left, right), alpha, a.part(0, c.rows, from, to), b.part(from, to, left, right), memory)
+			visit(from, min(from+tileDepth, inner), left, min(left+2*t.width*tilePanels, cols))
 		}
 	}
 }
 
-// addSlab adds a product whose right operand fits the workspace.
-func (t *tiler[T]) addSlab(c block[T], alpha T, a, b block[T], memory []T) {
+// addSlabs asks for the panels of each slab in turn, and offers room for them.
+func (t *tiler[T]) addSlabs(c block[T], alpha T, a block[T], panelsOf func(room []T, from, to, left, right int) []T) {
+	space := workspaces.Get().(*workspace)
+	defer workspaces.Put(space)
+	memory := unsafe.Slice((*T)(unsafe.Pointer(space)), unsafe.Sizeof(*space)/unsafe.Sizeof(alpha))
+	room := 2 * t.width * tilePanels * tileDepth
 	_, inner := a.shape()
+	t.eachSlab(inner, c.cols, func(from, to, left, right int) {
+		t.addSlab(c.part(0, c.rows, left, right), alpha, a.part(0, c.rows, from, to), panelsOf(memory[:room], from, to, left, right), memory[room:])
+	})
+}
+
+// pack lays out a slab as panels, and returns the memory that they fill.
+func (t *tiler[T]) pack(panels []T, b block[T]) []T {
+	inner, width := b.shape()
 	depth, cols := (inner+1)&^1, 2*t.width
-	panels, memory := memory[:tilePanels*tileDepth*cols], memory[tilePanels*tileDepth*cols:]
-	edge, memory := block[T]{rows: t.rows, cols: cols, stride: cols, data: memory[:t.rows*cols]}, memory[t.rows*cols:]
-	for left := 0; left < c.cols; left += cols {
-		panel := block[T]{rows: inner, cols: min(cols, c.cols-left), stride: cols, data: panels[left*depth:][:cols*depth]}
+	for left := 0; left < width; left += cols {
+		panel := block[T]{rows: inner, cols: min(cols, width-left), stride: cols, data: panels[left*depth:][:cols*depth]}
 		if panel.cols < cols || inner < depth {
 			clear(panel.data)
 		}
 		b.part(0, inner, left, left+panel.cols).copyTo(panel)
 	}
+	return panels[:(width+cols-1)/cols*cols*depth]
+}
+
+func (t *tiler[T]) addSlab(c block[T], alpha T, a block[T], panels, memory []T) {
+	_, inner := a.shape()
+	depth, cols := (inner+1)&^1, 2*t.width
+	edge, memory := block[T]{rows: t.rows, cols: cols, stride: cols, data: memory[:t.rows*cols]}, memory[t.rows*cols:]
 	var band block[T]
 	for top := 0; top < c.rows; top += t.rows {
 		rows := min(t.rows, c.rows-top)

@@ -25,7 +25,7 @@ class PhotoEmbedder(TransformerMixin, BaseEstimator):
     precision : "auto", "exact" or "fast"
     device : "cpu" or "cuda"
     onnx : dict, optional
-        An ONNX encoder's ``size``, ``channels``, ``mean`` and ``std``.
+        An ONNX encoder's ``size``, ``channels``, ``mean``, ``std`` and ``output``.
     folder : path, optional
         What the paths are relative to. The default is the working folder.
     on_error : "raise" or "nan"

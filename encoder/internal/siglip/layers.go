@@ -2,18 +2,15 @@ package siglip
 
 import (
 	"fmt"
-	"reflect"
 	"sync"
 
 	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/dtypes"
-	"github.com/gomlx/compute/gobackend"
 	"github.com/gomlx/compute/shapes"
 
 	"facefold/encoder/internal/quantized"
 	"facefold/internal/linalg"
 	"facefold/internal/must"
-	_ "facefold/internal/sme" // before GoMLX picks its kernels
 	"facefold/matrix"
 )
 
@@ -63,14 +60,7 @@ func (n layerNorm) apply(dst, x matrix.F32) {
 	n.run(linalg.Whole(dst), quantized.Store, linalg.Whole(x))
 }
 
-// Each call stays on one core: whole photos side by side are faster than
-// shared layers, and sums keep their order. The probe would take half a gigabyte.
-var backend = sync.OnceValue(func() compute.Backend {
-	b := must.Get(gobackend.New("no_probe,intra_call_parallelism=1"))
-	// GoMLX's worker pool would let the photos run only one at a time. The option that turns it off prints to standard output.
-	reflect.ValueOf(b).Elem().FieldByName("Scheduler").Interface().(interface{ SetMaxParallelism(int) }).SetMaxParallelism(0)
-	return b
-})
+var backend = linalg.SerialBackend
 
 // program is one operation on GoMLX, compiled once for each size of its inputs.
 type program struct {

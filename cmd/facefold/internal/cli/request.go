@@ -89,7 +89,7 @@ func (a *app) addInputFlags(cmd *cobra.Command, options *facefold.Options) {
 // not given stays empty, so that a model's or a gallery's record can fill it.
 func (a *app) addPhotoFlags(cmd *cobra.Command, options *facefold.Options) {
 	photos, flags := &options.Photos, cmd.Flags()
-	flags.StringVar(&photos.Encoder, "encoder", "", "the `ENCODER` that turns photos into features: siglip2 (the default), pixels or FILE.onnx")
+	flags.StringVar(&photos.Encoder, "encoder", "", "the `ENCODER` that turns photos into features: siglip2 (the default), sface, pixels or FILE.onnx")
 	choiceFlag(cmd, &photos.Crop, "crop", "use the whole photo, or each face in it (default none)", encoder.CropNone, encoder.CropFace)
 	choiceFlag(cmd, &photos.Precision, "precision", "the encoder's arithmetic: exact is float32, fast gives up a little accuracy (default auto)", encoder.Auto, encoder.Exact, encoder.Fast)
 	choiceFlag(cmd, &photos.Device, "device", "where the encoder runs; cuda is an NVIDIA GPU (default cpu)", encoder.CPU, encoder.CUDA)
@@ -97,6 +97,7 @@ func (a *app) addPhotoFlags(cmd *cobra.Command, options *facefold.Options) {
 	choiceFlag(cmd, &photos.ONNX.Channels, "onnx-channels", "an ONNX encoder's channel order (default rgb)", encoder.RGB, encoder.BGR)
 	flags.Var((*perChannel)(&photos.ONNX.Mean), "onnx-mean", "subtracted from an ONNX encoder's pixels of 0 to 255 (default 127.5, or 0 if the model does that itself)")
 	flags.Var((*perChannel)(&photos.ONNX.Std), "onnx-std", "what they are then divided by (default 127.5, or 1)")
+	flags.StringVar(&photos.ONNX.Output, "onnx-output", "", "the `NAME` of the ONNX encoder's result to take as features (default its first output)")
 	cmd.MarkFlagsRequiredTogether("onnx-mean", "onnx-std")
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		_, err := photos.Complete()
@@ -121,5 +122,5 @@ var asFlags = strings.NewReplacer(
 	"RatingOptions.IDColumn", "--id-column", "RatingOptions.Name", "--name", "RatingOptions.RaterColumn", "--rater-column", "RatingOptions.TraitColumn", "--trait-column",
 	"RatingOptions.As", "--as", "RatingOptions.Where", "--where", "RatingOptions.Missing", "--missing",
 	"Settings.Scale", "--scale", "Settings.Encoder", "--encoder", "Settings.Crop", "--crop", "Settings.Precision", "--precision", "Settings.Device", "--device", "KnownPeople.By", "--by",
-	"ONNX.Size", "--onnx-size", "ONNX.Channels", "--onnx-channels", "ONNX.Mean", "--onnx-mean", "ONNX.Std", "--onnx-std",
+	"ONNX.Output", "--onnx-output", "ONNX.Size", "--onnx-size", "ONNX.Channels", "--onnx-channels", "ONNX.Mean", "--onnx-mean", "ONNX.Std", "--onnx-std",
 ).Replace

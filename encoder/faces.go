@@ -1,0 +1,88 @@
+package encoder
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"facefold/encoder/internal/hub"
+	"facefold/photo"
+)
+
+var (
+	detectorWeights = hub.Part{
+		Repository: "opencv/face_detection_yunet", Revision: "3cc26e7f1014a5ee5d74a42acee58bafc9d0a310",
+		File: "face_detection_yunet_2023mar.onnx", Name: "face_detection_yunet_2023mar.onnx",
+		Size: 232589, SHA256: "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4",
+	}
+	recogniserWeights = hub.Part{
+		Repository: "opencv/face_recognition_sface", Revision: "3d7082438a6e4551e840c9b2bb60b71e8da4b524",
+		File: "face_recognition_sface_2021dec_int8bq.onnx", Name: "face_recognition_sface_2021dec_int8bq.onnx",
+		Size: 10667852, SHA256: "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
+	}
+)
+
+// sfaceModel is SFace (Zhong et al. 2021), which takes RGB from 0 to 255 on ArcFace's crop.
+func sfaceModel(options Options) model {
+	const side = 112
+	return model{
+		recipe: "sface 1", viewNames: []string{SFace}, width: side, height: side, framing: photo.Tight, batch: 1,
+		load: func(ctx context.Context) (network, error) {
+			weights, err := options.get(ctx, recogniserWeights)
+			if err != nil {
+				return nil, fmt.Errorf("Settings.Encoder sface needs the face recogniser: %w", err)
+			}
+			defer weights.Close()
+			e, err := newONNXEncoder(weights.Bytes, ONNX{Std: thrice(1)})
+			if err != nil {
+				return nil, err
+			}
+			return e.load(ctx)
+		},
+	}
+}
+
+func (o Options) loadDetector(ctx context.Context) (*photo.Detector, error) {
+	weights, err := o.get(ctx, detectorWeights)
+	if err != nil {
+		return nil, fmt.Errorf("Settings.Crop face needs the face detector, and Settings.Crop none does without: %w", err)
+	}
+	defer weights.Close()
+	return photo.NewDetector(slices.Clone(weights.Bytes))
+}
+
+// faces returns the aligned faces, largest first.
+func (e *Embedder) faces(ctx context.Context, data []byte) ([]crop, error) {
+	detector, err := e.detector(ctx)
+	if err != nil {
+		return nil, err
+	}
+	find, minSide := detector.Faces, photo.FaceSide
+	if e.settings.Revision == FirstRevision {
+		find, minSide = detector.UprightFaces, photo.UprightFaceSide
+	}
+	img, err := e.decode(data, minSide)
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	fullSize, err := photo.Size(data)
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	faces, err := find(img)
+	if err != nil {
+		return nil, err
+	}
+	side, searched := max(e.model.width, e.model.height), img.Rect.Size()
+	if e.settings.Revision > FirstRevision && searched != fullSize && len(faces) > 0 && faces[len(faces)-1].Box.Dy() < side {
+		if img, err = e.decode(data, 2*min(searched.X, searched.Y)); err != nil { // a small face needs the pixels
+			return nil, unreadable(err)
+		}
+	}
+	crops := make([]crop, len(faces))
+	for i, face := range faces {
+		aligned := photo.Align(img, face.Scaled(searched, img.Rect.Size()), side, e.model.framing)
+		crops[i] = crop{photo.Resize(aligned, e.model.width, e.model.height), face.Scaled(searched, fullSize).Box}
+	}
+	return crops, nil
+}

@@ -1,0 +1,239 @@
+// Package convnet has the layers of plain convolutional networks, for one image on one core.
+//
+// GoMLX runs them too, but its quick convolution leaves stray pointers that crash the
+// garbage collector, and its other one is several times slower than these.
+package convnet
+
+import (
+	"math"
+	"slices"
+
+	"facefold/internal/linalg"
+	"facefold/internal/seq"
+	"facefold/matrix"
+)
+
+// Image has a row for each pixel, and a column for each channel.
+type Image struct {
+	Height, Width int
+	matrix.F32
+}
+
+func (m Image) line(y int) []float32 { return m.Data[y*m.Width*m.Cols:][:m.Width*m.Cols] }
+
+// Memory hands out images, and takes back those that are no longer needed.
+type Memory struct{ free [][]float32 }
+
+// New returns an image with any values in it.
+func (m *Memory) New(height, width, channels int) Image {
+	size, best := height*width*channels, -1
+	for i, free := range m.free {
+		if cap(free) >= size && (best < 0 || cap(free) < cap(m.free[best])) {
+			best = i
+		}
+	}
+	img := Image{height, width, matrix.F32{Rows: height * width, Cols: channels}}
+	if best < 0 {
+		img.Data = make([]float32, size)
+	} else {
+		img.Data, m.free = m.free[best][:size], slices.Delete(m.free, best, best+1)
+	}
+	return img
+}
+
+// Free takes back an image.
+func (m *Memory) Free(img Image) { m.free = append(m.free, img.Data) }
+
+// Channelwise maps each value to y = Scale·x + Shift, multiplies a negative y by Slope, and keeps it below Top.
+// That is a bias, a batch norm and a ReLU of any kind.
+type Channelwise struct {
+	Scale, Shift, Slope []float32
+	Top                 float32
+}
+
+// Unchanged returns the map that does nothing.
+func Unchanged(channels int) *Channelwise {
+	ones := func() []float32 { return slices.Repeat([]float32{1}, channels) }
+	return &Channelwise{ones(), make([]float32, channels), ones(), math.MaxFloat32}
+}
+
+// Apply returns the mapped image.
+func (c *Channelwise) Apply(m *Memory, x Image) Image {
+	out := m.New(x.Height, x.Width, x.Cols)
+	copy(out.Data, x.Data)
+	c.inPlace(out.Data)
+	return out
+}
+
+// Window is how a kernel slides over an image: down, and then across.
+type Window struct {
+	Size, Stride [2]int
+	Pads         [4]int // before, and then after
+}
+
+func (w Window) result(m *Memory, x Image, channels int) Image {
+	steps := func(axis, length int) int {
+		return (length+w.Pads[axis]+w.Pads[2+axis]-w.Size[axis])/w.Stride[axis] + 1
+	}
+	return m.New(steps(0, x.Height), steps(1, x.Width), channels)
+}
+
+// corner returns where the window of a pixel of the result starts.
+func (w Window) corner(y, x int) (top, left int) {
+	return y*w.Stride[0] - w.Pads[0], x*w.Stride[1] - w.Pads[1]
+}
+
+// MaxPool returns each window's largest values.
+func (w Window) MaxPool(m *Memory, x Image) Image {
+	out := w.result(m, x, x.Cols)
+	highest := m.New(1, x.Width, x.Cols)
+	defer m.Free(highest)
+	for y := range out.Height {
+		top, _ := w.corner(y, 0)
+		copy(highest.Data, x.line(max(top, 0)))
+		for line := max(top, 0) + 1; line < min(top+w.Size[0], x.Height); line++ {
+			raise(highest.Data, x.line(line))
+		}
+		for at := range out.Width {
+			_, left := w.corner(y, at)
+			pixel := out.Row(y*out.Width + at)
+			copy(pixel, highest.Row(max(left, 0)))
+			for column := max(left, 0) + 1; column < min(left+w.Size[1], x.Width); column++ {
+				raise(pixel, highest.Row(column))
+			}
+		}
+	}
+	return out
+}
+
+// Conv is a convolution of all channels, as a product with the patches under its windows.
+type Conv struct {
+	Window
+	*Channelwise
+	single linalg.Packed
+	paired *linalg.Packed // for two pixels side by side, if one's outputs fill only half a tile
+}
+
+// NewConv takes weights by output, input, row and column.
+func NewConv(window Window, outputs int, weights []float32) *Conv {
+	taps, patch := window.Size[0]*window.Size[1], len(weights)/outputs
+	byTap := matrix.New[float32](outputs, patch)
+	for o := range outputs {
+		copy(byTap.Row(o), matrix.F32{Rows: patch / taps, Cols: taps, Data: weights[o*patch:][:patch]}.Transpose().Data)
+	}
+	c := &Conv{Window: window, Channelwise: Unchanged(outputs), single: linalg.PackT(byTap)}
+	if 2*outputs == linalg.TileWidth() {
+		twice := matrix.New[float32](2*outputs, 2*patch)
+		for o := range twice.Rows {
+			copy(twice.Row(o)[o/outputs*patch:], byTap.Row(o%outputs))
+		}
+		c.paired = new(linalg.PackT(twice))
+	}
+	return c
+}
+
+// Apply returns the result.
+func (c *Conv) Apply(m *Memory, x Image) Image {
+	const band = 256 // pixels at a time, which stay in the cache
+	out, pointwise := c.result(m, x, c.single.Cols), c.Window == Window{Size: [2]int{1, 1}, Stride: [2]int{1, 1}}
+	patches := m.New(1, band, c.Size[0]*c.Size[1]*x.Cols)
+	defer m.Free(patches)
+	for from := 0; from < out.Rows; from += band {
+		to := min(from+band, out.Rows)
+		in, sums := patches.Slice(0, to-from), out.Slice(from, to)
+		if pointwise {
+			in = x.Slice(from, to)
+		}
+		for pixel := from; pixel < to && !pointwise; pixel++ {
+			c.cutPatch(in.Row(pixel-from), x, pixel/out.Width, pixel%out.Width)
+		}
+		clear(sums.Data)
+		if inPairs := func(m matrix.F32) matrix.F32 {
+			return matrix.F32{Rows: m.Rows / 2, Cols: 2 * m.Cols, Data: m.Data}
+		}; c.paired != nil && in.Rows%2 == 0 {
+			c.paired.AddMul(inPairs(sums), inPairs(in))
+		} else {
+			c.single.AddMul(sums, in)
+		}
+		c.inPlace(sums.Data)
+	}
+	return out
+}
+
+func (c *Conv) cutPatch(patch []float32, x Image, row, column int) {
+	top, left := c.corner(row, column)
+	first, end := max(left, 0), min(left+c.Size[1], x.Width)
+	if top < 0 || top+c.Size[0] > x.Height || end-first < c.Size[1] {
+		clear(patch)
+	}
+	for y := max(top, 0); y < min(top+c.Size[0], x.Height) && first < end; y++ {
+		copy(patch[((y-top)*c.Size[1]+first-left)*x.Cols:], x.Data[(y*x.Width+first)*x.Cols:(y*x.Width+end)*x.Cols])
+	}
+}
+
+// Depthwise is a 3×3 convolution of each channel by itself, padded by one pixel.
+type Depthwise struct {
+	Window
+	*Channelwise
+	weights []float32 // by tap, then by channel
+}
+
+// NewDepthwise takes weights by channel, row and column.
+func NewDepthwise(window Window, weights []float32) *Depthwise {
+	byChannel := matrix.F32{Rows: len(weights) / 9, Cols: 9, Data: weights}
+	return &Depthwise{window, Unchanged(byChannel.Rows), byChannel.Transpose().Data}
+}
+
+// Apply returns the result.
+func (d *Depthwise) Apply(m *Memory, x Image) Image {
+	out, padded := d.result(m, x, x.Cols), m.New(3, x.Width+2, x.Cols) // line y is at (y+1) % 3
+	defer m.Free(padded)
+	clear(padded.Data)
+	next := 0
+	for y := range out.Height {
+		top, _ := d.corner(y, 0)
+		for ; next <= top+2; next++ {
+			if line := padded.line((next + 1) % 3); next < x.Height {
+				copy(line[x.Cols:], x.line(next))
+			} else {
+				clear(line)
+			}
+		}
+		filter(out.line(y), [3][]float32{padded.line((top + 1) % 3), padded.line((top + 2) % 3), padded.line((top + 3) % 3)}, d.weights, d.Stride[1])
+		d.inPlace(out.line(y))
+	}
+	return out
+}
+
+// Dense multiplies a lone pixel by weights that have a row for each output.
+type Dense struct {
+	Weights matrix.F32
+	*Channelwise
+}
+
+// Apply returns the result.
+func (d *Dense) Apply(m *Memory, x Image) Image {
+	out := m.New(1, 1, d.Weights.Rows)
+	copy(out.Data, seq.Tabulate(out.Cols, func(o int) float32 { return linalg.Dot(x.Data, d.Weights.Row(o)) }))
+	d.inPlace(out.Data)
+	return out
+}
+
+// Doubled repeats each pixel, down and across.
+func Doubled(m *Memory, x Image) Image {
+	out := m.New(2*x.Height, 2*x.Width, x.Cols)
+	for pixel := range out.Rows {
+		copy(out.Row(pixel), x.Row(pixel/out.Width/2*x.Width+pixel%out.Width/2))
+	}
+	return out
+}
+
+// Mean returns the mean pixel.
+func Mean(m *Memory, x Image) Image {
+	out := m.New(1, 1, x.Cols)
+	clear(out.Data)
+	for pixel := range x.Rows {
+		linalg.Axpy(1/float32(x.Rows), x.Row(pixel), out.Data)
+	}
+	return out
+}
