@@ -107,7 +107,7 @@ func (k KnownPeople) load(ctx context.Context) (photos identify.Photos, _ Source
 	if err != nil {
 		return photos, Source{}, err
 	}
-	items, err := Load(ctx, k.Inputs, k.Options)
+	items, err := Load(ctx, k.Inputs, k.forFaces())
 	if err != nil {
 		return photos, Source{}, err
 	}
@@ -117,8 +117,12 @@ func (k KnownPeople) load(ctx context.Context) (photos identify.Photos, _ Source
 	} else if people, err = labels.of(items, k.Options); err != nil {
 		return photos, Source{}, err
 	}
-	rows := seq.Where(len(people), func(row int) bool { return people[row] != "" })
-	if len(rows) == 0 {
+	rows := seq.Where(len(people), func(row int) bool { return people[row] != "" && !isPersonLabel(people[row]) })
+	unnamed := seq.Distinct(seq.Filter(people, isPersonLabel))
+	k.notify(unnamed, "Left out, for having no name yet, %s:", words.Count(len(unnamed), "group"))
+	if len(rows) == 0 && len(unnamed) > 0 {
+		return photos, Source{}, fmt.Errorf("no group in %s has a name: replace labels such as %s with names", k.By.From, unnamed[0])
+	} else if len(rows) == 0 {
 		return photos, Source{}, fmt.Errorf("nothing in %s shows one known person: keep a folder for each person, or list them with KnownPeople.By FILE", k.Inputs[0])
 	}
 	folder, err := filepath.Abs(k.Inputs[0])
@@ -195,7 +199,7 @@ func (m Matches) Table() table.Result {
 	return table.Result{Columns: append([]table.ResultColumn{
 		{Name: "id", Text: m.Items.IDs},
 		text("person", func(m identify.Match) string { return m.Person }),
-		{Name: "confidence", Numbers: byItem(m.Items, m.Rows, math.NaN(), func(m identify.Match) float64 { return math.Round(m.Candidates[0].Confidence*1e4) / 1e4 })},
+		{Name: "confidence", Numbers: byItem(m.Items, m.Rows, math.NaN(), func(m identify.Match) float64 { return roundChance(m.Candidates[0].Confidence) })},
 		text("nearest", func(m identify.Match) string { return m.Candidates[0].Nearest }),
 		text("best_match", func(m identify.Match) string { return m.Candidates[0].Person }),
 		text("runners_up", func(m identify.Match) string {

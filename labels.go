@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"slices"
 
+	"facefold/internal/filenames"
 	"facefold/internal/seq"
 	"facefold/internal/words"
 	"facefold/table"
@@ -61,9 +63,13 @@ func (l *labelList) of(items *Collection, options Options) ([]string, error) {
 		}
 		return seq.Map(ids, path.Dir), nil
 	}
-	labelOf, matcher := map[string]string{}, items.Matcher()
+	labelOf := map[string]string{}
 	for _, file := range l.files {
-		read, err := file.Labels(matcher)
+		named := items
+		if !items.areFaces() {
+			named = items.WithFaces(table.NamesIn(file.Path)...)
+		}
+		read, err := file.Labels(named.Matcher())
 		if err != nil {
 			return nil, err
 		}
@@ -74,6 +80,11 @@ func (l *labelList) of(items *Collection, options Options) ([]string, error) {
 				return nil, fmt.Errorf("%s labels %s both %q and %q: keep one", file.Path, id, labelOf[id], label)
 			}
 			labelOf[id] = label
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(labelOf)) { // a whole photo goes with its largest face that has a label
+		if photo := filenames.PhotoOf(id); !items.areFaces() && labelOf[photo] == "" {
+			labelOf[photo] = labelOf[id]
 		}
 	}
 	labels := seq.Map(ids, func(id string) string { return labelOf[id] })

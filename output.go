@@ -31,6 +31,7 @@ const (
 	CorrectedOutput   Output = "corrected copy"
 	EvaluationOutput  Output = "evaluation"
 	MatchesOutput     Output = "table of people"
+	PeopleOutput      Output = "table of grouped faces"
 	FeaturesOutput    Output = "file of features"
 	ModelOutput       Output = "model"
 	SummaryOutput     Output = "summary"
@@ -49,6 +50,7 @@ var (
 		AuditOutput:       regexp.MustCompile(`^id,rating,expected,surprise(,row)?(,source)?,similar(,rater)?$`),
 		EvaluationOutput:  regexp.MustCompile(`^(column,method,subgroup,rated,splits(,\w+)*|rule,people,enrolled,unseen,all,strangers_named)$`),
 		MatchesOutput:     regexp.MustCompile(`^id,person,confidence,nearest,best_match,runners_up,note(,x,y,width,height)?$`),
+		PeopleOutput:      regexp.MustCompile(`^id,person,confidence,note(,x,y,width,height)?$`),
 		FeaturesOutput:    regexp.MustCompile(`^ids?,(.*,)?notes?,encoder(,[^,]*\])*$`),
 	}
 	starts = map[Output]*regexp.Regexp{
@@ -83,7 +85,7 @@ func (o Output) CheckReplace(path string, r Request) error {
 		reason = "holds ratings that may have been typed into it"
 	case o == ScoresOutput && holdsTypedNotes(path):
 		reason = "holds notes that were typed into it"
-	case o == MatchesOutput && holdsTypedNames(path):
+	case o == MatchesOutput && holdsTypedNames(path), o == PeopleOutput && holdsRenamed(path):
 		reason = "holds names that were typed into it"
 	}
 	if reason != "" {
@@ -164,4 +166,10 @@ func holdsTypedNames(path string) bool {
 	return err != nil || len(seq.Where(len(earlier.Rows), func(i int) bool {
 		return earlier.Columns[0].Has(i) && earlier.Columns[0].Classes[i] != earlier.Columns[1].Classes[i]
 	})) > 0
+}
+
+// holdsRenamed tells whether a table of grouped faces has a label that is not a numbered one.
+func holdsRenamed(path string) bool {
+	earlier, err := table.ReadRatings(path, table.RatingOptions{IDColumn: "id", Classes: []string{"person", "confidence"}})
+	return err != nil || len(earlier.Rows) > 0 && slices.ContainsFunc(earlier.Columns[0].Classes, func(label string) bool { return label != "" && !isPersonLabel(label) })
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"facefold/encoder"
+	"facefold/internal/filenames"
 	"facefold/internal/memory"
 	"facefold/internal/seq"
 	"facefold/matrix"
@@ -31,6 +32,21 @@ func Unembedded(files []photo.File) *Collection {
 		IDs: seq.Map(files, func(file photo.File) string { return file.ID }), Paths: seq.Map(files, func(file photo.File) string { return file.Path }),
 		Rows: slices.Repeat([]int{-1}, len(files)), Notes: slices.Repeat([]string{"not embedded yet"}, len(files)), Boxes: make([]image.Rectangle, len(files)),
 	}
+}
+
+// WithFaces adds, after the items, those of the ids that name a face in one of their photos. The result has only IDs and Paths.
+func (c *Collection) WithFaces(ids ...string) *Collection {
+	more, places := &Collection{IDs: slices.Clip(c.IDs), Paths: slices.Clip(c.Paths)}, map[string]int{}
+	for place, id := range c.IDs {
+		places[id] = place
+	}
+	for _, id := range ids {
+		_, known := places[id]
+		if at, isFace := places[filenames.PhotoOf(id)]; isFace && !known {
+			places[id], more.IDs, more.Paths = len(more.IDs), append(more.IDs, id), append(more.Paths, seq.IfAny(c.Paths, []int{at})...)
+		}
+	}
+	return more
 }
 
 // LoadPhotos is [Load] for one or more listed photos.

@@ -12,6 +12,7 @@ import (
 	"facefold/encoder"
 	"facefold/evaluate"
 	"facefold/identify"
+	"facefold/internal/seq"
 	"facefold/internal/testkit"
 	"facefold/matrix"
 )
@@ -104,5 +105,21 @@ func wantNoFavour(t *testing.T, views []matrix.View, people []string, rule ident
 	}
 	for h, nearest := range right[identify.Nearest] {
 		wantShare(t, fmt.Sprintf("%s from %d photos (1-NN %.2f%%)", rule, 2+4*h, 100*nearest), right[rule][h], nearest-margin, math.Inf(1))
+	}
+}
+
+func TestTheRecogniserOnORLAndAcrossALifetime(t *testing.T) {
+	features := testkit.Must(facefold.Load(t.Context(), []string{testkit.Shared(t, "data/fgnet-sface.npz")}, facefold.Options{}))
+	lifetime := measureNaming(t, features.Views, seq.Map(features.IDs, path.Dir), identify.Auto, 20, 3)[0]
+	wantShare(t, "FG-NET, named rightly", lifetime.Unseen, 0.70, 1)
+	wantShare(t, "FG-NET, strangers named", *lifetime.StrangersNamed, 0, 0.015)
+
+	testkit.Slow(t)
+	t.Setenv("FACEFOLD_MODELS", testkit.Shared(t, "models"))
+	views, people := loadORL(t, encoder.SFace)
+	for _, strangers := range []int{20, 35} {
+		open := measureNaming(t, views, people, identify.Auto, strangers, 1)[0]
+		wantShare(t, "ORL from one photo, named rightly", open.Unseen, 0.99, 1)
+		wantShare(t, "ORL, strangers named", *open.StrangersNamed, 0, 0.01)
 	}
 }

@@ -26,11 +26,15 @@ type calibration struct {
 	Intercept float64
 	// Alike holds two people who were taken for each other as surely as most are recognised, if any.
 	Alike []int
+	// Gallery counts the people, if the rule is a recogniser's. Mean and Spread are then those of a [strangerLaw], and there is no line.
+	Gallery int
 }
 
 func calibrate(ctx context.Context, rule Rule, s sample) (c calibration, err error) {
 	strangers, growth, err := strangerTrials(ctx, rule, s)
-	if err != nil || len(strangers) < 2 {
+	if err == nil && rule == Auto && s.Recogniser {
+		return calibrateRecogniser(len(s.members), strangers), nil
+	} else if err != nil || len(strangers) < 2 {
 		return c, err
 	}
 	members, err := memberTrials(ctx, rule, s)
@@ -75,7 +79,11 @@ func (c *calibration) steady(typical float64) {
 // Student's t then widens it for having been fitted to few people. Where more
 // trials than that did score so well, as among relatives, their share counts.
 func (c calibration) falseAccepts(score float64) float64 {
-	if len(c.Strangers) == 0 {
+	below, _ := slices.BinarySearch(c.Strangers, score)
+	counted := float64(len(c.Strangers)-below) / float64(max(len(c.Strangers), 1))
+	if c.Gallery > 0 {
+		return max(newStrangerLaw(c.Mean, c.Spread).bestExceeds(score, c.Gallery), counted)
+	} else if len(c.Strangers) == 0 {
 		return 1
 	}
 	const eulerGamma = 0.5772156649
@@ -83,9 +91,6 @@ func (c calibration) falseAccepts(score float64) float64 {
 	gumbel := min(max(-math.Expm1(-math.Exp(-reduced)), 1e-300), 1-1e-12)
 	deviations := -distuv.UnitNormal.Quantile(gumbel) / math.Sqrt(1+1/(c.Freedom+1))
 	fitted := distuv.StudentsT{Sigma: 1, Nu: c.Freedom}.Survival(deviations)
-
-	below, _ := slices.BinarySearch(c.Strangers, score)
-	counted := 1 - float64(below)/float64(len(c.Strangers))
 	return min(max(fitted, counted)*c.Growth, 1)
 }
 
@@ -145,7 +150,9 @@ func (c calibration) confidences(candidates []candidate) []float64 {
 	logOdds := make([]float64, len(candidates)+1) // the last is someone else
 	for i, one := range candidates {
 		logOdds[i] = math.NaN()
-		if len(c.Strangers) > 0 {
+		if c.Gallery > 0 {
+			logOdds[i] = newStrangerLaw(c.Mean, c.Spread).logOdds(one.score, c.Gallery)
+		} else if len(c.Strangers) > 0 {
 			logOdds[i] = c.Slope*c.standardised(one.score) + c.Intercept
 		}
 	}

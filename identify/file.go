@@ -9,14 +9,15 @@ import (
 	"facefold/matrix"
 )
 
-var format = stored.Format{Kind: "gallery", Version: 1}
+var format = stored.Format{Kind: "gallery", Version: 2}
 
-// galleryV1 is the file. Its keys are permanent, whatever the types in memory are called.
-type galleryV1 struct {
+// galleryFile has permanent keys, whatever the types in memory are called. Version 2 adds those that may be left out.
+type galleryFile struct {
 	Source []byte `cbor:"source"`
 	Layout struct {
-		Widths []int     `cbor:"widths"`
-		Origin []float64 `cbor:"origin"`
+		Widths     []int     `cbor:"widths"`
+		Origin     []float64 `cbor:"origin"`
+		Recogniser bool      `cbor:"recogniser,omitempty"`
 	} `cbor:"layout"`
 	Photos   [][3]string `cbor:"photos"` // person, id and key
 	Features matrix.F32  `cbor:"features"`
@@ -26,6 +27,7 @@ type galleryV1 struct {
 			Scale []float32  `cbor:"scale"`
 			Axes  matrix.F32 `cbor:"axes"`
 			Lift  float32    `cbor:"lift"`
+			Unit  bool       `cbor:"unit,omitempty"`
 		} `cbor:"metric"`
 		Rows    matrix.F32 `cbor:"rows"`
 		Centres matrix.F32 `cbor:"centres"`
@@ -40,13 +42,14 @@ type galleryV1 struct {
 		Slope     float64   `cbor:"slope"`
 		Intercept float64   `cbor:"intercept"`
 		Alike     []int     `cbor:"alike"`
+		Gallery   int       `cbor:"gallery,omitempty"`
 	} `cbor:"calibration"`
 }
 
 // Write saves the gallery.
 func (g *Gallery) Write(w io.Writer) error {
 	c := g.content
-	file := galleryV1{Source: g.Source, Features: c.X, Photos: seq.Map(c.Photos, func(p enrolled) [3]string { return [3]string{p.Person, p.ID, p.Key} })}
+	file := galleryFile{Source: g.Source, Features: c.X, Photos: seq.Map(c.Photos, func(p enrolled) [3]string { return [3]string{p.Person, p.ID, p.Key} })}
 	*(*layout)(&file.Layout), *(*calibration)(&file.Calibration) = c.Layout, c.Calibration
 	*(*metric)(&file.Rule.Metric), file.Rule.Rows, file.Rule.Centres = c.Rule.Metric, c.Rule.Rows, c.Rule.Centres
 	return format.Write(w, file)
@@ -54,7 +57,7 @@ func (g *Gallery) Write(w io.Writer) error {
 
 // ReadGallery reads what [Gallery.Write] wrote, in this release or an earlier one.
 func ReadGallery(r io.Reader) (*Gallery, error) {
-	var file galleryV1
+	var file galleryFile
 	if err := format.Read(r, &file); err != nil {
 		return nil, err
 	}
@@ -85,6 +88,6 @@ func (c *content) fitsTogether() bool {
 	alike := c.Calibration.Alike
 	return equal(columns, c.X.Cols, len(c.Layout.Origin), len(m.Mean), len(m.Scale), m.Axes.Cols, c.Rule.Rows.Cols-1, c.Rule.Centres.Cols-1) &&
 		equal(len(c.Photos), c.X.Rows, c.Rule.Rows.Rows) && c.Rule.Centres.Rows == people && m.Axes.Rows > 0 &&
-		(len(c.Calibration.Strangers) == 0 || c.Calibration.Spread > 0 && c.Calibration.Freedom >= 1) &&
+		(len(c.Calibration.Strangers)+c.Calibration.Gallery == 0 || c.Calibration.Spread > 0 && (c.Calibration.Freedom >= 1 || c.Calibration.Gallery == people)) &&
 		(alike == nil || len(alike) == 2 && slices.Min(alike) >= 0 && slices.Max(alike) < people)
 }

@@ -156,7 +156,7 @@ func (g *Gallery) rebuild(ctx context.Context, l layout, photos []enrolled, x ma
 }
 
 func (c *content) sample() (sample, []string) {
-	return newSample(c.X, c.Layout.Widths, seq.Map(c.Photos, func(p enrolled) string { return p.Person }))
+	return newSample(c.X, c.Layout, seq.Map(c.Photos, func(p enrolled) string { return p.Person }))
 }
 
 // People returns the names in order, and how many photos each person has.
@@ -173,3 +173,6 @@ func (g *Gallery) Alike() []string {
 	}
 	return nil
 }
+
+// KnowsStrangers tells whether the features are SFace's, for which it is known how strangers score. Otherwise the gallery must show it.
+func (g *Gallery) KnowsStrangers() bool { return g.content.Layout.Recogniser }

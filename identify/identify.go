@@ -50,7 +50,7 @@ type Candidate struct {
 	// Nearest is the id of this person's most similar photo.
 	Nearest string
 	// Confidence is the chance that this is the person, if half of all photos show
-	// strangers. It is NaN for a gallery of one person, which has nobody to compare with.
+	// strangers. It is NaN if the gallery has one person, and does not [Gallery.KnowsStrangers].
 	Confidence float64
 }
 
@@ -121,7 +121,7 @@ func BestMatches(ctx context.Context, rule Rule, enrolled []matrix.View, people 
 	} else if x.Rows != len(people) || x.Rows == 0 {
 		return nil, fmt.Errorf("there are %d rows of features and %d names of people", x.Rows, len(people))
 	}
-	s, names := newSample(x, l.Widths, people)
+	s, names := newSample(x, l, people)
 	m, err := rule.fit(s)
 	if err != nil {
 		return nil, err

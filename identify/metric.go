@@ -23,6 +23,7 @@ type metric struct {
 	// Lift is an extra, constant coordinate. With few columns a direction says
 	// too little, and it makes the cosine follow the distance; with many it is negligible.
 	Lift float32
+	Unit bool // rows are first scaled to unit length
 }
 
 const (
@@ -31,9 +32,12 @@ const (
 )
 
 func learnMetric(s sample) (metric, error) {
+	if s.Recogniser {
+		return learnRecogniserMetric(s)
+	}
 	s = s.thinned(rowsToLearnFrom(s.x.Cols))
 	m := metric{Mean: columnMeans(s.x)}
-	m.Scale = columnScales(centred(s.x, m.Mean), s.widths)
+	m.Scale = columnScales(centred(s.x, m.Mean), s.Widths)
 	z := m.standardise(s.x)
 
 	means := personMeans(z, s.members)
@@ -46,18 +50,23 @@ func learnMetric(s sample) (metric, error) {
 		scaleToTrace(within, trustIn(within, freedom)*float64(z.Cols))
 		means.Rows, means.Data = means.Rows+within.Rows, append(means.Data, within.Data...)
 	}
-	variances, axes, err := principalAxes(means)
-	if err != nil {
+	var err error
+	if m.Axes, err = dampingAxes(means); err != nil {
 		return m, err
 	}
-	for i, variance := range variances {
-		linalg.Scale(float32(math.Sqrt(1-1/math.Sqrt(1+variance))), axes.Row(i))
-	}
-	m.Axes = axes
 	if m.Lift = float32(math.Sqrt(liftColumns * sumOfSquares(m.whiten(z).Data) / float64(len(z.Data)))); m.Lift == 0 {
 		m.Lift = 1 // all photos are the same
 	}
 	return m, nil
+}
+
+// dampingAxes returns the axes that whiten by I + xᵀx.
+func dampingAxes(x matrix.F32) (matrix.F32, error) {
+	variances, axes, err := principalAxes(x)
+	for i, variance := range variances {
+		linalg.Scale(float32(math.Sqrt(1-1/math.Sqrt(1+variance))), axes.Row(i))
+	}
+	return axes, err
 }
 
 // columnScales evens out the columns and the views. The floor keeps a nearly
@@ -98,6 +107,9 @@ func scaleToTrace(x matrix.F32, trace float64) {
 }
 
 func (m metric) standardise(x matrix.F32) matrix.F32 {
+	if m.Unit {
+		x = unitRows(x)
+	}
 	z := centred(x, m.Mean)
 	for i := range z.Rows {
 		row := z.Row(i)
@@ -153,10 +165,16 @@ func (l learned) matcher(s sample) *matcher {
 	m.score = func(person int, query []float32, distances []float64) float64 {
 		nearest := slices.Min(distances)
 		cosine := 1 - (nearest*nearest+float64(linalg.SquaredDistance(query, l.Centres.Row(person))))/4
-		return math.Atanh(min(max(cosine, -1+1e-9), 1-1e-9)) // Fisher's transform, which gives the scores open ends
+		if s.Recogniser {
+			return fisher(cosine) - luckOf(len(distances))
+		}
+		return fisher(cosine)
 	}
 	return m
 }
+
+// fisher is the transform that gives a cosine open ends.
+func fisher(cosine float64) float64 { return math.Atanh(min(max(cosine, -1+1e-9), 1-1e-9)) }
 
 func sumOfSquares(values []float32) (sum float64) {
 	for _, value := range values {

@@ -83,8 +83,8 @@ func fitPCA(s sample) (*matcher, error) {
 func fitTwoDPCA(s sample) (*matcher, error) {
 	const components = 5
 	side := int(math.Sqrt(float64(s.x.Cols)))
-	if len(s.widths) > 1 || side*side != s.x.Cols {
-		return nil, fmt.Errorf("2dpca needs square images, and the features have %v columns: use Settings.Encoder pixels", s.widths)
+	if len(s.Widths) > 1 || side*side != s.x.Cols {
+		return nil, fmt.Errorf("2dpca needs square images, and the features have %v columns: use Settings.Encoder pixels", s.Widths)
 	}
 	imageRows := func(x matrix.F32) matrix.F32 { return matrix.F32{Rows: x.Rows * side, Cols: side, Data: x.Data} }
 	_, axes, err := principalAxes(imageRows(centred(s.x, columnMeans(s.x))))

@@ -15,6 +15,8 @@ import (
 type layout struct {
 	Widths []int
 	Origin []float64 // subtracted from every row; see [matrix.View]
+	// Recogniser is set for the features of SFace, whose cosines are known.
+	Recogniser bool
 }
 
 func layoutOf(views []matrix.View) (l layout) {
@@ -23,6 +25,7 @@ func layoutOf(views []matrix.View) (l layout) {
 		copy(origin, view.Origin)
 		l.Widths, l.Origin = append(l.Widths, view.X.Cols), append(l.Origin, origin...)
 	}
+	l.Recogniser = isRecogniser(views)
 	return l
 }
 
@@ -63,21 +66,21 @@ func (l layout) join(views []matrix.View) (matrix.F32, error) {
 
 // A sample is the features of some people's photos. People are numbered from 0.
 type sample struct {
-	x       matrix.F32
-	widths  []int
+	x matrix.F32
+	layout
 	owner   []int   // of each row
 	members [][]int // the rows of each person, never none
 }
 
 // newSample numbers the people in the order in which they first appear, and lists them.
-func newSample[Name comparable](x matrix.F32, widths []int, people []Name) (s sample, names []Name) {
+func newSample[Name comparable](x matrix.F32, l layout, people []Name) (s sample, names []Name) {
 	owner, members := seq.Group(people)
-	return sample{x, widths, owner, members}, seq.Map(members, func(rows []int) Name { return people[rows[0]] })
+	return sample{x, l, owner, members}, seq.Map(members, func(rows []int) Name { return people[rows[0]] })
 }
 
 // subset returns a sample of the listed rows, and the number in s of each of its people.
 func (s sample) subset(rows []int) (sample, []int) {
-	return newSample(s.x.Gather(rows), s.widths, seq.At(s.owner, rows))
+	return newSample(s.x.Gather(rows), s.layout, seq.At(s.owner, rows))
 }
 
 // thinned returns at most limit rows, from as many people as can keep a few each.

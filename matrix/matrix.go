@@ -7,6 +7,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"unsafe"
 
 	"facefold/internal/seq"
 )
@@ -156,8 +157,8 @@ func (m *Dense[T]) UnmarshalBinary(data []byte) error {
 		return errors.New("a matrix does not have the size that it states")
 	}
 	*m = New[T](int(rows), int(cols))
-	_, err := binary.Decode(body, binary.LittleEndian, m.Data)
-	return err
+	copy(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(m.Data))), len(body)), body) // every supported CPU is little-endian
+	return nil
 }
 
 // View is one named set of features, a row for each item. Several views of

@@ -35,7 +35,8 @@ const minScore = 0.82
 const (
 	overviewWindow = 256
 	overviewSide   = 192
-	tileWindow     = 640
+	tileWindow     = 1088
+	paddedWindow   = 640
 	tileOverlap    = 128       // a face up to this size is whole in some tile
 	cutMargin      = 8         // a box this near a window's edge may be part of a larger one
 	zoomStep       = 4         // so a face too large for a tile has 32 pixels in the copy before
@@ -66,7 +67,9 @@ func (d *Detector) pyramid(img *image.RGBA, p pyramid) ([]Face, error) {
 	zoom := float64(overviewSide) / float64(max(size.X, size.Y))
 	found, err := d.search(img, zoom, p.least, overview)
 	limit := min(1, math.Sqrt(p.area/float64(size.X*size.Y)))
-	for err == nil && zoom < finestZoom*limit {
+	// A small photo is cheap to search in full, if no face has shown clearly.
+	cheap, isSure := !p.padded && area(img.Rect) <= turnedArea, func(f Face) bool { return f.Score >= turnedScore }
+	for err == nil && (zoom < finestZoom*limit || cheap && zoom < limit && !slices.ContainsFunc(found, isSure)) {
 		zoom = min(zoom*zoomStep, limit)
 		var more []Face
 		more, err = d.search(img, zoom, p.least, p.tiles)
@@ -104,16 +107,14 @@ func centred(side int) func(size image.Point) []image.Rectangle {
 }
 
 func (p pyramid) tiles(size image.Point) []image.Rectangle {
-	const step = tileWindow - tileOverlap - 2*cutMargin
-	side := func(left int) int {
-		if p.padded {
-			return tileWindow
-		}
-		return min(divideUp(left, 32)*32, tileWindow)
+	window, side := tileWindow, func(left int) int { return min(divideUp(left, 32)*32, tileWindow) }
+	if p.padded {
+		window, side = paddedWindow, func(int) int { return paddedWindow }
 	}
+	step := window - tileOverlap - 2*cutMargin
 	var windows []image.Rectangle
-	for y := 0; y == 0 || y-step+tileWindow < size.Y; y += step {
-		for x := 0; x == 0 || x-step+tileWindow < size.X; x += step {
+	for y := 0; y == 0 || y-step+window < size.Y; y += step {
+		for x := 0; x == 0 || x-step+window < size.X; x += step {
 			windows = append(windows, image.Rect(x, y, x+side(size.X-x), y+side(size.Y-y)))
 		}
 	}

@@ -3,8 +3,7 @@ package photo
 import (
 	"image"
 	"math"
-
-	"facefold/internal/seq"
+	"slices"
 )
 
 // YuNet knows only upright faces. It gives one that is upside down a lower score and wrong landmarks,
@@ -21,84 +20,89 @@ var turns = []orientation{exifOrientations[6], exifOrientations[8], exifOrientat
 
 // Faces returns the faces in img, largest first, whichever way they are turned.
 func (d *Detector) Faces(img *image.RGBA) ([]Face, error) {
-	found, err := d.pyramid(img, pyramid{least: hintScore, area: finestArea})
-	if err != nil {
-		return nil, err
+	faces, err := d.facesAt(img, orientation{}, finestArea)
+	if err != nil || slices.ContainsFunc(faces, Face.isUpright) {
+		return largestFirst(faces), err
 	}
-	var faces []Face
-	upright, hints := false, 0
-	for _, face := range distinct(found) {
-		if face.Score < minScore {
-			if hints++; hints > mostHints {
-				break
-			}
-		}
-		turned, err := d.secondLook(img, face)
-		switch {
-		case err != nil:
-			return nil, err
-		case turned.Score >= turnedScore || min(turned.Score, face.Score) >= minScore:
-			faces = append(faces, turned)
-		case face.Score >= minScore:
-			faces, upright = append(faces, face), true
-		}
-	}
-	if !upright {
-		found, err = d.inTurnedPhoto(img)
-		faces = append(faces, found...)
-	}
-	return largestFirst(distinct(faces)), err
-}
-
-// secondLook returns the face as seen turned, if it is then clearer, and else the zero Face.
-func (d *Detector) secondLook(img *image.RGBA, face Face) (best Face, err error) {
-	const window, faceSide = 128, 64
-	if face.Score >= sureScore {
-		return best, nil
-	}
-	side := max(face.Box.Dx(), face.Box.Dy())
-	centre := face.Box.Min.Add(face.Box.Max).Div(2)
-	region := image.Rectangle{centre, centre}.Inset(-side * window / faceSide / 2).Intersect(img.Rect)
-	zoom := min(faceSide/float64(side), window/float64(max(region.Dx(), region.Dy())))
-	patch := Resize(img.SubImage(region).(*image.RGBA), max(int(zoom*float64(region.Dx())), 1), max(int(zoom*float64(region.Dy())), 1))
-	bar := 0.0
-	for _, turn := range append([]orientation{{}}, turns...) {
-		seen, err := d.search(turn.apply(patch), 1, hintScore, centred(window))
-		if err != nil {
-			return best, err
-		}
-		for _, other := range seen {
-			other = other.turnedBack(turn, patch).Scaled(patch.Rect.Size(), region.Size())
-			other = other.moved(func(p Point) Point { return Point{p.X + float64(region.Min.X), p.Y + float64(region.Min.Y)} })
-			if other.Score > bar && other.covers(face) {
-				if bar = other.Score; turn != (orientation{}) {
-					best = other
-				}
-			}
-		}
-	}
-	return best, nil
-}
-
-// inTurnedPhoto finds the turn that shows the clearest face in coarse copies, and returns all the faces at that turn.
-func (d *Detector) inTurnedPhoto(img *image.RGBA) ([]Face, error) {
+	// The whole photo may be turned. The turn that shows the clearest face in coarse copies gets a full search.
 	small := scale(img, min(1, math.Sqrt(turnedArea/float64(area(img.Rect)))))
 	var best orientation
 	var found []Face
 	for _, turn := range turns {
-		seen, err := d.pyramid(turn.apply(small), pyramid{least: minScore, area: turnedArea})
+		seen, err := d.facesAt(small, turn, turnedArea)
 		if err != nil {
 			return nil, err
 		}
-		if seen = distinct(seen); len(seen) > 0 && seen[0].Score >= turnedScore && (found == nil || seen[0].Score > found[0].Score) {
+		if len(seen) > 0 && seen[0].Score >= turnedScore && (found == nil || seen[0].Score > found[0].Score) {
 			best, found = turn, seen
 		}
 	}
-	var err error
 	if found != nil && small != img {
-		found, err = d.pyramid(best.apply(img), pyramid{least: minScore, area: finestArea})
+		found, err = d.facesAt(img, best, finestArea)
 	}
-	return seq.Map(found, func(face Face) Face { return face.turnedBack(best, img) }), err
+	return largestFirst(distinct(append(faces, found...))), err
+}
+
+func (f Face) isUpright() bool {
+	left, right := f.Landmarks[0], f.Landmarks[1]
+	return right.X-left.X > math.Abs(right.Y-left.Y)
+}
+
+// facesAt searches the turned image, and returns the faces in their places in img, the surest first.
+func (d *Detector) facesAt(img *image.RGBA, turn orientation, finest float64) (faces []Face, err error) {
+	found, err := d.pyramid(turn.apply(img), pyramid{least: hintScore, area: finest})
+	if err != nil {
+		return nil, err
+	}
+	hints := 0
+	for _, face := range distinct(found) {
+		needed := minScore
+		if face = face.turnedBack(turn, img); face.Score < minScore {
+			if needed, hints = turnedScore, hints+1; hints > mostHints {
+				break
+			}
+		}
+		if face.Score < sureScore {
+			if face, err = d.secondLook(img, face, turn); err != nil {
+				return nil, err
+			}
+		}
+		if face.Score >= needed {
+			faces = append(faces, face)
+		}
+	}
+	return distinct(faces), nil
+}
+
+// secondLook returns the clearest sight of a face that was seen at one turn: close up, at any turn, or as it was.
+func (d *Detector) secondLook(img *image.RGBA, face Face, seenAt orientation) (Face, error) {
+	const window, faceSide = 128, 72
+	side := max(face.Box.Dx(), face.Box.Dy())
+	centre := face.Box.Min.Add(face.Box.Max).Div(2)
+	region := image.Rectangle{centre, centre}.Inset(-side*window/faceSide/2 - 1).Intersect(img.Rect)
+	zoom := min(faceSide/float64(side), window/float64(max(region.Dx(), region.Dy())))
+	patch := Resize(img.SubImage(region).(*image.RGBA), max(int(zoom*float64(region.Dx())), 1), max(int(zoom*float64(region.Dy())), 1))
+	best, bestTurn := Face{}, seenAt
+	for _, turn := range append([]orientation{{}}, turns...) {
+		seen, err := d.search(turn.apply(patch), 1, hintScore, centred(window))
+		if err != nil {
+			return face, err
+		}
+		for _, other := range seen {
+			other = other.turnedBack(turn, patch).Scaled(patch.Rect.Size(), region.Size())
+			other = other.moved(func(p Point) Point { return Point{p.X + float64(region.Min.X), p.Y + float64(region.Min.Y)} })
+			if other.Score > best.Score && other.covers(face) {
+				best, bestTurn = other, turn
+			}
+		}
+		if best.Score >= sureScore {
+			break
+		}
+	}
+	if best.Score > face.Score || bestTurn != seenAt && best.Score >= minScore {
+		return best, nil
+	}
+	return face, nil
 }
 
 // turnedBack takes a face of the turned image to its place in img.

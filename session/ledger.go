@@ -81,15 +81,14 @@ func openLedger(r facefold.Request, q Question, files []photo.File) (l *ledger, 
 
 // addFaces adds the ids that are new, and name a face in one of the photos.
 func (l *ledger) addFaces(ids ...string) {
-	before := len(l.items.IDs)
-	for _, id := range ids {
-		_, known := l.places[id]
-		if at, isFace := l.places[filenames.PhotoOf(id)]; isFace && !known {
-			l.places[id], l.items.IDs, l.items.Paths = len(l.items.IDs), append(l.items.IDs, id), append(l.items.Paths, l.items.Paths[at])
-		}
+	if !slices.ContainsFunc(ids, func(id string) bool { return filenames.PhotoOf(id) != id }) {
+		return
 	}
-	if len(l.items.IDs) > before {
-		l.editor.Items = l.items.Matcher()
+	if more := l.items.WithFaces(ids...); len(more.IDs) > len(l.items.IDs) {
+		for place := len(l.items.IDs); place < len(more.IDs); place++ {
+			l.places[more.IDs[place]] = place
+		}
+		l.items, l.editor.Items = more, more.Matcher()
 	}
 }
 

@@ -53,6 +53,9 @@ func (r *reading) readLabels() error {
 	if err != nil {
 		return err
 	}
+	if person := indexOfName(r.names, "person"); r.plan.values == nil && person >= 0 && indexOfName(r.names, "confidence") >= 0 {
+		r.plan.values = []int{person} // a table from people or identify
+	}
 	if r.plan.values == nil {
 		r.plan.values = r.where(func(j int) bool { return !r.plan.uses(j) && !r.isIndex(j) && r.profiles[j].Filled > 0 })
 		r.plan.values = prefer(r.plan.values, func(j int) bool { return !r.is(ratingRole, noteRole, remarkRole)(j) })

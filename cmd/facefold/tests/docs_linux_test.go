@@ -17,6 +17,7 @@ import (
 var (
 	shellBlock = regexp.MustCompile("(?ms)^(<!-- not run[^\n]*\n+)?```sh\n(.*?)^```")
 	ourCommand = regexp.MustCompile(`(?m)^\s*((?:\w+=\S+ +)*)(?:bin/)?(facefold .*)$`)
+	needsFaces = regexp.MustCompile(`facefold (enroll|identify|people)|--identify`)
 	flagName   = regexp.MustCompile(` (--?[a-z][a-z-]*)`)
 )
 
@@ -106,6 +107,9 @@ func TestTheCommandsInTheDocsRun(t *testing.T) {
 			u := &user{t, t.TempDir(), data.env}
 			check(os.CopyFS(u.folder, os.DirFS(data.folder)))
 			for _, e := range examples {
+				if e.run && needsFaces.MatchString(e.line) { // those models come with the reference data
+					e.line = fmt.Sprintf("FACEFOLD_MODELS=%s %s", testkit.Shared(t, "models"), e.line)
+				}
 				switch {
 				case !e.run:
 				case strings.Contains(e.line, "facefold cache"): // it may clear the cache, so it gets its own

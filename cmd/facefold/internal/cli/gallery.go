@@ -21,9 +21,9 @@ func (a *app) enrollCommand() *cobra.Command {
 		Short: "Put people in a gallery, list them or remove them",
 		Long: `Put people in a gallery, which is one file, or update it.
 
-PHOTOS has a folder for each person, or is a feature file. Unless the photos are
-close portraits, give --crop face. The gallery remembers its encoder and crop.`,
-		Example: `  facefold enroll people.gallery people --crop face
+PHOTOS has a folder for each person, or is a feature file. A new gallery from photos
+uses --encoder sface on each face. The gallery remembers its encoder and crop.`,
+		Example: `  facefold enroll people.gallery people
   facefold enroll people.gallery features.npz --by groups.csv
   facefold enroll people.gallery --list
   facefold enroll people.gallery --remove ada`,
@@ -101,7 +101,7 @@ func (a *app) describeGallery(path string, g *facefold.Gallery) {
 		photos += count
 	}
 	a.say("%s holds %s of %s.", path, words.Count(photos, "photo"), english.Plural(len(names), "person", "people"))
-	if 0 < len(names) && (len(names) < 3 || photos < 12) {
+	if 0 < len(names) && !g.KnowsStrangers() && (len(names) < 3 || photos < 12) {
 		a.say("That is little to learn from what a stranger looks like, so few photos will be named, or none: enrol more people, or more photos.")
 	}
 	if alike := g.Alike(); alike != nil {

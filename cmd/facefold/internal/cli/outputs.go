@@ -63,6 +63,10 @@ func tableFlag(cmd *cobra.Command, path *string, sort facefold.Output) {
 	outputFlag(cmd, path, "output", sort, "write the table here, in the format of its extension, not to standard output", table.CheckResultPath)
 }
 
+func reportFlag(cmd *cobra.Command, path *string) {
+	outputFlag(cmd, path, "report", facefold.ReportOutput, "write the result as one page that needs no other file", endsIn(".html", ".htm"))
+}
+
 // writeTable writes to the file at path, or to standard output if path is empty.
 func (a *app) writeTable(path string, result table.Result) error {
 	return a.writeParts(path, seq.Once(result, nil))

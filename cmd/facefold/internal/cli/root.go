@@ -31,6 +31,7 @@ func (a *app) commands() []*cobra.Command {
 		a.suggestCommand(),
 		a.auditCommand(),
 		a.entropyCommand(),
+		a.peopleCommand(),
 		a.enrollCommand(),
 		a.identifyCommand(),
 		a.cacheCommand(),

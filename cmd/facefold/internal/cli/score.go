@@ -35,7 +35,7 @@ gave the ratings, and nobody else. Several inputs are several views of the same 
 	tableFlag(cmd, &out.table, facefold.ScoresOutput)
 	outputFlag(cmd, &out.model, "save", facefold.ModelOutput, "save the model here, for predict", nil)
 	outputFlag(cmd, &out.summary, "summary", facefold.SummaryOutput, "save the method, its parameters and its estimated accuracy as JSON", nil)
-	outputFlag(cmd, &out.report, "report", facefold.ReportOutput, "write the result as one page that needs no other file", endsIn(".html", ".htm"))
+	reportFlag(cmd, &out.report)
 	flags := a.addRequestFlags(cmd)
 	cmd.MarkFlagsOneRequired("ratings", "describe")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

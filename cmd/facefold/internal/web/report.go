@@ -3,23 +3,18 @@ package web
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"html/template"
 	"io"
-	"maps"
 	"math"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 
 	"facefold"
 	"facefold/cmd/facefold/internal/chart"
-	"facefold/internal/parallel"
 	"facefold/internal/seq"
 	"facefold/internal/words"
 	"facefold/score"
@@ -41,12 +36,6 @@ const (
 	mostDots     = 4000 // in a chart; more would only make the page slow
 )
 
-// shelf is a titled row of tiles.
-type shelf struct {
-	Name, Title, Caption string
-	Tiles                []tile
-}
-
 var shelfWords = map[string]shelf{
 	"highest":   {Title: "Highest scores", Caption: "Beside a score stands its 90% interval, if it has one."},
 	"lowest":    {Title: "Lowest scores", Caption: "From the very lowest."},
@@ -56,14 +45,6 @@ var shelfWords = map[string]shelf{
 // reportedColumn returns the first column of ratings that holds scores, or else the first.
 func reportedColumn(data *facefold.Dataset) int {
 	return max(slices.IndexFunc(data.Ratings(), func(r score.Ratings) bool { return r.Classes == nil }), 0)
-}
-
-// title names the inputs without their folders, since a page may be passed on.
-func title(inputs ...string) string {
-	return strings.Join(seq.Map(inputs, func(input string) string {
-		whole, _ := filepath.Abs(input) // else the name as it is given
-		return filepath.Base(cmp.Or(whole, input))
-	}), ", ")
 }
 
 // WriteReport writes one HTML page that needs no other file, and runs no script.
@@ -84,16 +65,14 @@ func WriteReport(ctx context.Context, w io.Writer, inputs []string, data *facefo
 	lowest, highest, classes := ends.Min, ends.Max, scores.Columns[column].Classes
 	r.format = scoreFormat(scores.Columns[column])
 	shelves, err := r.shelves(ctx)
-	pictures, picturesErr := r.pictures(ctx, shelves)
 	curve, curveErr := r.fit.LearningCurve(ctx)
-	theme, themeErr := assets.ReadFile("static/theme.css")
-	if err := cmp.Or(err, picturesErr, curveErr, themeErr); err != nil {
+	if err := cmp.Or(err, curveErr); err != nil {
 		return err
 	}
-	return templates().ExecuteTemplate(w, "report.html", map[string]any{
-		"Title": name, "Summary": r.fit.Summary().Sentences(), "Theme": template.CSS(theme),
+	return writePage(ctx, w, "report.html", scores.Items, shelves, map[string]any{
+		"Title": name, "Summary": r.fit.Summary().Sentences(),
 		"Scored": len(values), "Unscored": count - len(values), "Rated": max(r.fit.Summary().Rated, len(scores.Columns[column].Given)),
-		"Scatter": r.scatter(), "Curve": curveChart(480, 320, curve), "Advice": curveAdvice(curve), "Shelves": shelves, "Pictures": pictures,
+		"Scatter": r.scatter(), "Curve": curveChart(480, 320, curve), "Advice": curveAdvice(curve),
 		"Map": r.mapChart(lowest, highest), "MostDots": mostDots, "Lowest": r.format(lowest), "Highest": r.format(highest),
 		"Classes": seq.Map(classes[:min(len(classes), mostShelves)], func(class string) [2]string { return [2]string{class, r.classColour(class)} }),
 		"Legend":  seq.Tabulate(24, func(i int) string { return scoreColour(float64(i) / 23) }),
@@ -129,32 +108,6 @@ func (r report) shelves(ctx context.Context) ([]shelf, error) {
 		}
 	}
 	return append(shelves, suspects), err
-}
-
-// pictures returns a small copy of each photo on the shelves, by item.
-func (r report) pictures(ctx context.Context, shelves []shelf) (map[int]template.URL, error) {
-	pictures := map[int]template.URL{}
-	if r.Items.Paths == nil {
-		return pictures, nil
-	}
-	for _, shelf := range shelves {
-		for _, tile := range shelf.Tiles {
-			pictures[tile.Item] = ""
-		}
-	}
-	items := slices.Collect(maps.Keys(pictures))
-	data := make([][]byte, len(items))
-	err := parallel.Blocks(ctx, len(items), (len(items)+photosAtOnce-1)/photosAtOnce, func(from, to int) {
-		for i := from; i < to; i++ {
-			data[i], _ = preview(r.Items.Paths[items[i]], r.Items.Boxes[items[i]], sides["small"]) // a photo that has gone keeps its tile
-		}
-	})
-	for i, item := range items {
-		if data[i] != nil {
-			pictures[item] = template.URL("data:image/jpeg;base64," + base64.StdEncoding.EncodeToString(data[i]))
-		}
-	}
-	return pictures, err
 }
 
 func (r report) scatter() template.HTML {

@@ -205,10 +205,15 @@ func preview(path string, box image.Rectangle, side int) ([]byte, error) {
 	if box.Empty() {
 		return photo.Preview(data, side)
 	}
-	img, err := photo.Skim(data, 0)
+	whole, err := photo.Size(data)
 	if err != nil {
 		return nil, err
 	}
+	img, err := photo.Skim(data, min(whole.X, whole.Y)*side/(2*max(box.Dx(), box.Dy()))+1)
+	if err != nil {
+		return nil, err
+	}
+	box = photo.Face{Box: box}.Scaled(whole, img.Rect.Size()).Box
 	if around := box.Inset(-max(box.Dx(), box.Dy()) / 3); around.Overlaps(img.Rect) {
 		img = img.SubImage(around).(*image.RGBA)
 	}

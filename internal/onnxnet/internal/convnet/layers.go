@@ -144,13 +144,14 @@ func (c *Conv) Apply(m *Memory, x Image) Image {
 		if pointwise {
 			in = x.Slice(from, to)
 		}
-		for pixel := from; pixel < to && !pointwise; pixel++ {
-			c.cutPatch(in.Row(pixel-from), x, pixel/out.Width, pixel%out.Width)
+		for i, row, column := 0, from/out.Width, from%out.Width; i < in.Rows && !pointwise; i++ {
+			c.cutPatch(in.Row(i), &x, row, column)
+			if column++; column == out.Width {
+				row, column = row+1, 0
+			}
 		}
 		clear(sums.Data)
-		if inPairs := func(m matrix.F32) matrix.F32 {
-			return matrix.F32{Rows: m.Rows / 2, Cols: 2 * m.Cols, Data: m.Data}
-		}; c.paired != nil && in.Rows%2 == 0 {
+		if c.paired != nil && in.Rows%2 == 0 {
 			c.paired.AddMul(inPairs(sums), inPairs(in))
 		} else {
 			c.single.AddMul(sums, in)
@@ -160,11 +161,21 @@ func (c *Conv) Apply(m *Memory, x Image) Image {
 	return out
 }
 
-func (c *Conv) cutPatch(patch []float32, x Image, row, column int) {
+func inPairs(m matrix.F32) matrix.F32 {
+	return matrix.F32{Rows: m.Rows / 2, Cols: 2 * m.Cols, Data: m.Data}
+}
+
+func (c *Conv) cutPatch(patch []float32, x *Image, row, column int) {
 	top, left := c.corner(row, column)
 	first, end := max(left, 0), min(left+c.Size[1], x.Width)
 	if top < 0 || top+c.Size[0] > x.Height || end-first < c.Size[1] {
 		clear(patch)
+	} else if c.Size[1]*x.Cols == 9 { // the first layer, where a call to copy costs more than the copying
+		for y := range c.Size[0] {
+			line := [9]float32(x.Data[((top+y)*x.Width+left)*x.Cols:])
+			*(*[9]float32)(patch[9*y:]) = line
+		}
+		return
 	}
 	for y := max(top, 0); y < min(top+c.Size[0], x.Height) && first < end; y++ {
 		copy(patch[((y-top)*c.Size[1]+first-left)*x.Cols:], x.Data[(y*x.Width+first)*x.Cols:(y*x.Width+end)*x.Cols])

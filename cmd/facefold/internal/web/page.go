@@ -1,0 +1,68 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"html/template"
+	"io"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"facefold"
+	"facefold/internal/parallel"
+	"facefold/internal/seq"
+)
+
+// shelf is a titled row of tiles.
+type shelf struct {
+	Name, Title, Caption string
+	Tiles                []tile
+}
+
+// title names the inputs without their folders, since a page may be passed on.
+func title(inputs ...string) string {
+	return strings.Join(seq.Map(inputs, func(input string) string {
+		whole, _ := filepath.Abs(input) // else the name as it is given
+		return filepath.Base(cmp.Or(whole, input))
+	}), ", ")
+}
+
+// writePage fills a template that needs no other file: it gets the theme, the shelves and their pictures.
+func writePage(ctx context.Context, w io.Writer, name string, items *facefold.Collection, shelves []shelf, values map[string]any) error {
+	shown, err := pictures(ctx, items, shelves)
+	theme, themeErr := assets.ReadFile("static/theme.css")
+	if err := cmp.Or(err, themeErr); err != nil {
+		return err
+	}
+	values["Theme"], values["Shelves"], values["Pictures"] = template.CSS(theme), shelves, shown
+	return templates().ExecuteTemplate(w, name, values)
+}
+
+// pictures returns a small copy of each photo on the shelves, by item.
+func pictures(ctx context.Context, all *facefold.Collection, shelves []shelf) (map[int]template.URL, error) {
+	pictures := map[int]template.URL{}
+	if all.Paths == nil {
+		return pictures, nil
+	}
+	for _, shelf := range shelves {
+		for _, tile := range shelf.Tiles {
+			pictures[tile.Item] = ""
+		}
+	}
+	items := slices.Collect(maps.Keys(pictures))
+	data := make([][]byte, len(items))
+	err := parallel.Blocks(ctx, len(items), (len(items)+photosAtOnce-1)/photosAtOnce, func(from, to int) {
+		for i := from; i < to; i++ {
+			data[i], _ = preview(all.Paths[items[i]], all.Boxes[items[i]], sides["small"]) // a photo that has gone keeps its tile
+		}
+	})
+	for i, item := range items {
+		if data[i] != nil {
+			pictures[item] = template.URL("data:image/jpeg;base64," + base64.StdEncoding.EncodeToString(data[i]))
+		}
+	}
+	return pictures, err
+}

@@ -1,0 +1,35 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"facefold"
+	"facefold/internal/seq"
+	"facefold/internal/words"
+)
+
+// WritePeopleReport writes one HTML page with some faces of each person, from the surest to the least sure.
+func WritePeopleReport(ctx context.Context, w io.Writer, inputs []string, people *facefold.People) error {
+	const mostTiles, fewestOnShelf = 2400, 3
+	items, groups := people.Items, people.Groups()
+	each := min(max(mostTiles/(len(groups)+1), fewestOnShelf), 2*tilesOnShelf)
+	confidence := func(item int) float64 { return people.Rows[items.Rows[item]].Confidence }
+	shelves := seq.Tabulate(len(groups), func(person int) shelf {
+		faces, label := groups[person], facefold.PersonLabel(person)
+		slices.SortStableFunc(faces, func(a, b int) int { return cmp.Compare(confidence(b), confidence(a)) })
+		shown := seq.Spaced(faces, each)
+		shown[len(shown)-1] = faces[len(faces)-1]
+		return shelf{Name: label, Title: label, Caption: words.Count(len(faces), "face"), Tiles: seq.Map(shown, func(item int) tile {
+			return tile{Item: item, ID: items.IDs[item], Score: fmt.Sprintf("%.0f%%", 100*confidence(item))}
+		})}
+	})
+	if alone := seq.Filter(items.Usable(), func(item int) bool { return people.Rows[items.Rows[item]].Person < 0 }); len(alone) > 0 {
+		tiles := seq.Map(seq.Spaced(alone, 2*tilesOnShelf), func(item int) tile { return tile{Item: item, ID: items.IDs[item]} })
+		shelves = append(shelves, shelf{Name: "alone", Title: "Joined nobody", Caption: words.Count(len(alone), "face"), Tiles: tiles})
+	}
+	return writePage(ctx, w, "people.html", items, shelves, map[string]any{"Title": title(inputs...)})
+}

@@ -1,0 +1,126 @@
+package identify
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"math"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"testing"
+
+	"facefold/internal/linalg"
+	"facefold/internal/seq"
+	"facefold/internal/testkit"
+	"facefold/matrix"
+	"facefold/table"
+)
+
+// faces imitates SFace: one person's photos have the given cosine.
+func faces(people []int, cosine float64, seed uint64) []matrix.View {
+	x := testkit.Normal[float32](testkit.Random(seed), len(people), 128)
+	for row, person := range people {
+		linalg.Axpy(float32(math.Sqrt(cosine/(1-cosine))), testkit.Normal[float32](testkit.Random(uint64(1e6+person)), 1, 128).Data, x.Row(row))
+	}
+	return []matrix.View{{Name: "sface", X: x}}
+}
+
+func enrolledFaces(t *testing.T, people []int, views []matrix.View) *Gallery {
+	g, names := &Gallery{}, seq.Map(people, func(person int) string { return fmt.Sprint(person) })
+	testkit.Must(g.Add(t.Context(), Photos{People: names, IDs: seq.Tabulate(len(people), strconv.Itoa), Views: views}))
+	return g
+}
+
+func wantNamed(t *testing.T, g *Gallery, members int) {
+	t.Helper()
+	id, strangers := testkit.Must(g.Identifier(t.Context(), Settings{})), 0
+	for person, m := range testkit.Must(id.Identify(t.Context(), faces(seq.UpTo(500), 0.7, 9))) {
+		if person < members && (m.Person != fmt.Sprint(person) || !(m.Candidates[0].Confidence > 0.95)) {
+			t.Errorf("%d of %d people: %+v", person, members, m)
+		} else if person >= members && m.Person != "" {
+			strangers++
+		}
+	}
+	if strangers > 10 {
+		t.Errorf("%d people: %d strangers are named", members, strangers)
+	}
+}
+
+func TestSmallGalleriesAndBurstsNamePeople(t *testing.T) {
+	for _, count := range []int{1, 2, 30} {
+		people := seq.UpTo(count)
+		wantNamed(t, enrolledFaces(t, people, faces(people, 0.7, 1)), count)
+		burst := faces(people, 0.7, 1)[0].Gather(slices.Repeat(people, 6))
+		linalg.Axpy(0.1, testkit.Normal[float32](testkit.Random(2), burst.X.Rows, 128).Data, burst.X.Data)
+		wantNamed(t, enrolledFaces(t, slices.Repeat(people, 6), []matrix.View{burst}), count)
+	}
+}
+
+func TestAPhotoInTheWrongFolderIsReportedAndSpoilsNoOtherName(t *testing.T) {
+	people := slices.Repeat(seq.UpTo(4), 3)
+	g := enrolledFaces(t, append(people, 4, 4), faces(append(people, 4, 5), 0.75, 1))
+	wantNamed(t, g, 4)
+	if g = enrolledFaces(t, append(people, 9), faces(append(people, 3), 0.75, 1)); !slices.Equal(slices.Sorted(slices.Values(g.Alike())), []string{"3", "9"}) {
+		t.Errorf("alike: %v", g.Alike())
+	}
+}
+
+var addFixture = flag.Bool("add-fixture", false, "write the fixture of the newest format, if there is none")
+
+// The fixture is never made again.
+func TestVersion2GalleryOpens(t *testing.T) {
+	const fixture = "testdata/v2-recogniser.gallery"
+	if _, err := os.Stat(fixture); err != nil && *addFixture {
+		var file bytes.Buffer
+		testkit.Must(0, enrolledFaces(t, []int{0, 1, 1}, faces([]int{0, 1, 1}, 0.7, 1)).Write(&file))
+		testkit.Must(0, os.WriteFile(fixture, file.Bytes(), 0o666))
+	}
+	wantNamed(t, testkit.Must(ReadGallery(bytes.NewReader(testkit.Must(os.ReadFile(fixture))))), 2)
+}
+
+// randIndex is the adjusted Rand index, by counting pairs. A lone face is a group of its own.
+func randIndex[T comparable](truth []T, found []Member) float64 {
+	var both, inTruth, inFound, all float64
+	for i := range truth {
+		for j := range i {
+			same, joined := truth[i] == truth[j], found[i].Person >= 0 && found[i].Person == found[j].Person
+			count := map[bool]float64{true: 1}
+			both, inTruth, inFound, all = both+count[same && joined], inTruth+count[same], inFound+count[joined], all+1
+		}
+	}
+	return (both - inTruth*inFound/all) / ((inTruth+inFound)/2 - inTruth*inFound/all)
+}
+
+func TestGroupsArePeopleAndStrangersStayAlone(t *testing.T) {
+	people := slices.Concat(slices.Repeat([]int{0}, 700), slices.Repeat(seq.UpTo(40), 5), seq.UpTo(400)[40:])
+	found := testkit.Must(Group(t.Context(), faces(people, 0.65, 1), seq.UpTo(len(people)), 0))
+	joined := seq.Filter(found[900:], func(m Member) bool { return m.Person >= 0 })
+	if index := randIndex(people[650:], found[650:]); index < 0.97 || found[0].Person != 0 || len(joined) > 20 {
+		t.Errorf("index %.3f; %d strangers joined a group", index, len(joined))
+	}
+}
+
+func TestTwoFacesOfOnePhotoAreTwoPeople(t *testing.T) {
+	photos := []int{0, 0, 1, 1, 2, 3, 4, 4, 4}
+	found := testkit.Must(Group(t.Context(), faces(make([]int, len(photos)), 0.9, 1), photos, 0))
+	for i := range photos {
+		for j := range i {
+			if photos[i] == photos[j] && found[i].Person >= 0 && found[i].Person == found[j].Person {
+				t.Errorf("faces %d and %d: %v", j, i, found)
+			}
+		}
+	}
+	if found[4].Person < 0 {
+		t.Errorf("nothing was joined: %v", found)
+	}
+}
+
+func TestGroupingAcrossALifetime(t *testing.T) {
+	features := testkit.Must(table.ReadFeatures(t.Context(), testkit.Shared(t, "data/fgnet-sface.npz"), table.FeatureOptions{}))
+	index := randIndex(seq.Map(features.IDs, path.Dir), testkit.Must(Group(t.Context(), features.Views, seq.UpTo(len(features.IDs)), 0)))
+	if t.Logf("adjusted Rand index %.3f", index); index < 0.75 {
+		t.Fail()
+	}
+}
