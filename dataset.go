@@ -39,8 +39,8 @@ func (r Request) Check() error {
 		return err
 	case r.Describe != nil && method != "" && method != score.Auto && method != score.Kernel:
 		return errors.New("Request.Describe works with the methods auto and kernel")
-	case r.Describe != nil && photos.Encoder != encoder.SigLIP2:
-		return fmt.Errorf("Request.Describe needs Settings.Encoder %s", encoder.SigLIP2)
+	case r.Describe != nil && !photos.CanDescribe():
+		return fmt.Errorf("Request.Describe needs Settings.Encoder %s or %s", encoder.SigLIP2, encoder.SigLIP2Large)
 	}
 	return cmp.Or(r.Reading.Check(), r.Settings.Check())
 }
@@ -141,12 +141,12 @@ func NewDataset(ctx context.Context, items *Collection, r Request, ratings ...sc
 	for _, column := range ratings {
 		d.columns = append(d.columns, ratedColumn{Ratings: column})
 	}
-	view := slices.IndexFunc(items.Source.Views, func(v ViewSource) bool { return encoder.CanDescribe(v.Name, v.Columns, v.Encoder) })
+	view, describer := items.Source.describer()
 	if view < 0 && r.Describe != nil {
 		return nil, fmt.Errorf("Request.Describe needs SigLIP 2's pooled view, from photos, from embed, or as an array or file named pooled; the input has %s", items.Source)
 	}
 	for _, ends := range r.Describe {
-		direction, err := encoder.DescribeAxis(ctx, ends[0], ends[1], r.Report)
+		direction, err := encoder.DescribeAxis(ctx, describer, ends[0], ends[1], r.Report)
 		if err != nil {
 			return nil, err
 		}

@@ -45,6 +45,16 @@ func (s Source) Encoder() *encoder.Settings {
 	return nil
 }
 
+// describer returns the first view in which words are directions, or -1, and its encoder.
+func (s Source) describer() (view int, name string) {
+	for view, v := range s.Views {
+		if name := encoder.Describer(v.Name, v.Columns, v.Encoder); name != "" {
+			return view, name
+		}
+	}
+	return -1, ""
+}
+
 // String lists the views and their widths.
 func (s Source) String() string {
 	return strings.Join(seq.Map(s.Views, func(v ViewSource) string { return fmt.Sprintf("%s (%d columns)", v.Name, v.Columns) }), ", ")

@@ -42,15 +42,31 @@ var checkpoints = map[string]checkpoint{
 		vision:           stretch{1_129_264_008, 371_536_896, "18961e504f32bb65c0c1bb0ae3d0b23b7b2d587c733644d3df1be655b4a52fb5"},
 		text:             stretch{786_677_640, 342_586_368, "c28783ad42ad27cc54dfc4f69b9ee3effdf05ca4fef02238f51bf1d0c19b3102"},
 		positions:        stretch{49_032, 196_608, "204dad64fb7d897411020b9f2c6cc6944e23736e2374459b7af41e1c252c7d23"},
-		tokenizer:        stretch{0, 4_241_003, "61a7b147390c64585d6c3543dd6fc636906c9af3865a5548f27f31aee1d4c8e2"},
+		tokenizer:        tokenizerFile,
 		vocabularyOffset: 245_640, vocabularyPins: baseVocabulary,
+	},
+	// The whole file has the SHA-256 fa34f822f016dbb167d8d0e3a8af99b5e199aa28573360d4295252b9ec418e2a.
+	SigLIP2Large: {
+		name: SigLIP2Large, repository: "google/siglip2-large-patch16-256", revision: "787800c8990e6f058423089178e718139608408c",
+		Config:           siglip.Config{Side: 256, Width: 1024, Hidden: 4096, Blocks: 24, ViewBlocks: []int{16, 18, 20, 22, 24}},
+		batch:            16,
+		vision:           stretch{2_262_379_464, 1_263_824_896, "cc5864747010ad88a793d3228d9ac093ca163f77e7ad66b5c94830bfe15a63da"},
+		text:             stretch{1_048_935_368, 1_213_444_096, "358ae6824a6659c8b955a730cef4f57898d3bf5d4d782101be6b11896959856e"},
+		positions:        stretch{97_224, 262_144, "c9d14962b8b4034972b7c4462b968020c3bcb163b977a54f38cf498c76357f74"},
+		tokenizer:        tokenizerFile,
+		vocabularyOffset: 359_368, vocabularyPins: largeVocabulary,
 	},
 }
 
-// From: tail -c +245641 model.safetensors | head -c 786432000 | split -b 6144000 --filter='sha256sum | cut -c1-64'
-//
-//go:embed vocabulary.sha256
-var baseVocabulary string
+var tokenizerFile = stretch{0, 4_241_003, "61a7b147390c64585d6c3543dd6fc636906c9af3865a5548f27f31aee1d4c8e2"}
+
+// These list the SHA-256 of each page of 2,000 tokens.
+var (
+	//go:embed vocabulary-base.sha256
+	baseVocabulary string
+	//go:embed vocabulary-large.sha256
+	largeVocabulary string
+)
 
 const weightsFile = "model.safetensors"
 

@@ -26,17 +26,29 @@ var templates = [...]string{
 	"a photo of a %s face.", "a very %s face.", "a %s person.", "%s people",
 }
 
-var describer = checkpoints[SigLIP2]
-
-// CanDescribe tells whether [DescribeAxis] gives directions in a view. made is nil for features made elsewhere.
-func CanDescribe(view string, columns int, made *Settings) bool {
-	return view == "pooled" && columns == describer.Width && (made == nil || made.Encoder == describer.name)
+// Describer returns the encoder whose words are directions in a view, or "". made is nil for features made elsewhere.
+func Describer(view string, columns int, made *Settings) string {
+	for name, c := range checkpoints {
+		if (view == "pooled" || view == name+"_pooled") && columns == c.Width && (made == nil || slices.Contains(made.encoders(), name)) {
+			return name
+		}
+	}
+	return ""
 }
 
-// DescribeAxis returns the direction in SigLIP 2's pooled view, of unit length,
+// CanDescribe tells whether one of the encoders knows words.
+func (s Settings) CanDescribe() bool {
+	return slices.ContainsFunc(s.encoders(), func(name string) bool { return checkpoints[name].name != "" })
+}
+
+// DescribeAxis returns the direction in a [Describer]'s pooled view, of unit length,
 // that leads from photos which the words low describe to those which high does.
 // The text tower is downloaded and run only for a pair that is not in the cache.
-func DescribeAxis(ctx context.Context, high, low string, options Options) ([]float32, error) {
+func DescribeAxis(ctx context.Context, encoder, high, low string, options Options) ([]float32, error) {
+	describer, known := checkpoints[encoder]
+	if !known {
+		return nil, fmt.Errorf("the encoder %q knows no words", encoder)
+	}
 	options = options.orSilent()
 	high, low = plainWords(high), plainWords(low)
 	if high == "" || low == "" || high == low {
@@ -46,7 +58,7 @@ func DescribeAxis(ctx context.Context, high, low string, options Options) ([]flo
 	for _, template := range templates {
 		texts = append(texts, fmt.Sprintf(template, high), fmt.Sprintf(template, low))
 	}
-	entry := cache.Axes.Entry("siglip2 axis 2", []byte(strings.Join(texts, "\n")))
+	entry := cache.Axes.Entry(encoder+" axis 2", []byte(strings.Join(texts, "\n")))
 	if axis := entry.Read(); axis != nil {
 		return axis, nil
 	}

@@ -7,8 +7,6 @@ import (
 	"iter"
 	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"facefold/internal/memory"
 	"facefold/internal/seq"
@@ -32,6 +30,13 @@ type Item struct {
 type Embedder struct {
 	settings Settings
 	options  Options
+	parts    []*part
+}
+
+// part is one of an Embedder's encoders. Each has its own entries in the cache.
+type part struct {
+	settings Settings
+	options  Options
 	model    model
 	recipe   string
 	network  func(context.Context) (network, error)
@@ -48,104 +53,83 @@ func Open(_ context.Context, settings Settings, options Options) (*Embedder, err
 	if err != nil {
 		return nil, err
 	}
-	options = options.orSilent()
-	model, err := openModel(&settings, options)
-	if err != nil {
-		return nil, err
-	}
-	settings.Device = ""
-	return &Embedder{
-		settings: settings,
-		options:  options,
-		model:    model,
+	e := &Embedder{settings: settings, options: options.orSilent()}
+	detector, decoding := lazily(e.options.loadDetector), make(chan struct{}, max(minDecoding, memory.Available()/bytesPerDecoding))
+	for _, name := range settings.encoders() {
+		p := &part{settings: settings, options: e.options, detector: detector, decoding: decoding}
+		p.settings.Encoder = name
+		if p.model, err = openModel(&p.settings, e.options); err != nil {
+			return nil, err
+		}
 		// The number must change whenever decoding, cropping or the layout of a result does.
-		recipe:   fmt.Sprintf("%s, crop %s, %s, decoding 3, revision %d", model.recipe, settings.Crop, settings.Precision, settings.Revision),
-		network:  lazily(model.load),
-		detector: lazily(options.loadDetector),
-		decoding: make(chan struct{}, max(minDecoding, memory.Available()/bytesPerDecoding)),
-	}, nil
+		p.recipe = fmt.Sprintf("%s, crop %s, %s, decoding 3, revision %d", p.model.recipe, settings.Crop, settings.Precision, settings.Revision)
+		p.network, e.parts = lazily(p.model.load), append(e.parts, p)
+	}
+	if settings.IsONNX() {
+		e.settings = e.parts[0].settings
+	}
+	e.settings.Device = ""
+	return e, nil
 }
 
 // Settings returns the settings to record, with their defaults filled in.
 func (e *Embedder) Settings() Settings { return e.settings }
 
-// ViewNames names the views of each item.
-func (e *Embedder) ViewNames() []string { return slices.Clone(e.model.viewNames) }
+// ViewNames names the views of each item. With several encoders, each starts with its encoder's name.
+func (e *Embedder) ViewNames() (names []string) {
+	for _, p := range e.parts {
+		for _, name := range p.model.viewNames {
+			if len(e.parts) > 1 && name != p.settings.Encoder {
+				name = p.settings.Encoder + "_" + name
+			}
+			names = append(names, name)
+		}
+	}
+	return names
+}
 
 // Embed yields the items of the files in order, at least one for each. A photo
 // that cannot be used gives an item with a note; an error ends the sequence.
 func (e *Embedder) Embed(ctx context.Context, files []photo.File) iter.Seq2[Item, error] {
 	return func(yield func(Item, error) bool) {
-		batches := slices.Collect(slices.Chunk(files, e.model.batch))
-		done := 0
-		for results, err := range inOrder(ctx, len(batches), runtime.GOMAXPROCS(0), func(ctx context.Context, i int) ([]result, error) {
-			return e.resultsOf(ctx, batches[i])
+		size := slices.Max(seq.Map(e.parts, func(p *part) int { return p.model.batch }))
+		for items, err := range inOrder(ctx, (len(files)+size-1)/size, runtime.GOMAXPROCS(0), func(ctx context.Context, i int) ([]Item, error) {
+			return e.itemsOf(ctx, files[i*size:min((i+1)*size, len(files))], i*size)
 		}) {
 			if err != nil {
 				yield(Item{}, err)
 				return
 			}
-			for _, result := range results {
-				e.options.Progress(int64(done+1), int64(len(files)))
-				for _, item := range result.items(files[done].ID, done, len(e.model.viewNames)) {
-					if !yield(item, nil) {
-						return
-					}
+			e.options.Progress(int64(items[len(items)-1].File+1), int64(len(files)))
+			for _, item := range items {
+				if !yield(item, nil) {
+					return
 				}
-				done++
 			}
 		}
 	}
 }
 
-// leadPerWorker is how far work may run ahead of its reader: enough that one
-// slow photo leaves no core idle, and little enough to bound the memory.
-const leadPerWorker = 32
-
-// inOrder yields work(0) to work(n-1), which run side by side. The first error
-// ends the sequence, and no work outlives it.
-func inOrder[T any](ctx context.Context, n, workers int, work func(context.Context, int) (T, error)) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
-		var running sync.WaitGroup
-		defer running.Wait()
-		ctx, stop := context.WithCancelCause(ctx)
-		defer stop(nil)
-
-		slots := seq.Tabulate(min(n, workers*leadPerWorker), func(int) chan T { return make(chan T, 1) })
-		taken := make(chan struct{}, len(slots))
-		var next atomic.Int64
-		for range min(n, workers) {
-			running.Go(func() {
-				for ctx.Err() == nil {
-					select {
-					case taken <- struct{}{}:
-					case <-ctx.Done():
-						return
-					}
-					i := int(next.Add(1)) - 1
-					if i >= n {
-						return
-					}
-					value, err := work(ctx, i)
-					if err != nil {
-						stop(err)
-						return
-					}
-					slots[i%len(slots)] <- value
-				}
-			})
+// itemsOf joins the encoders' views. A photo that fails in one has none.
+func (e *Embedder) itemsOf(ctx context.Context, files []photo.File, first int) ([]Item, error) {
+	joined := make([][]Item, len(files))
+	for _, p := range e.parts {
+		results, err := p.resultsOf(ctx, files)
+		if err != nil {
+			return nil, err
 		}
-		for i := range n {
-			select {
-			case value := <-slots[i%len(slots)]:
-				<-taken
-				if !yield(value, nil) {
-					return
+		for i, result := range results {
+			switch items := result.items(files[i].ID, first+i, len(p.model.viewNames)); {
+			case joined[i] == nil || items[0].Views == nil:
+				joined[i] = items
+			case len(items) != len(joined[i]):
+				joined[i] = []Item{{ID: files[i].ID, File: first + i, Note: "it changed while it was read"}}
+			case joined[i][0].Views != nil:
+				for crop, item := range items {
+					joined[i][crop].Views = append(joined[i][crop].Views, item.Views...)
 				}
-			case <-ctx.Done():
-				yield(*new(T), context.Cause(ctx))
-				return
 			}
 		}
 	}
+	return slices.Concat(joined...), nil
 }

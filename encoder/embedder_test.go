@@ -53,7 +53,7 @@ func itemsOf(t *testing.T, e *Embedder, files []photo.File) (items []Item) {
 func embedPixels(t *testing.T, folder string, options Options) ([]Item, int) {
 	var passes atomic.Int32
 	e := testkit.Must(Open(t.Context(), Settings{Encoder: Pixels}, options))
-	e.network = func(context.Context) (network, error) {
+	e.parts[0].network = func(context.Context) (network, error) {
 		return oneByOne(func(img *image.RGBA) (matrix.F32, error) { passes.Add(1); return greyValues(img) }), nil
 	}
 	items := itemsOf(t, e, testkit.Must(photo.Find(t.Context(), folder)))
@@ -97,7 +97,7 @@ func TestBatchesGiveTheSameItems(t *testing.T) {
 	want, _ := embedPixels(t, folder, Options{})
 	t.Setenv("FACEFOLD_CACHE", t.TempDir())
 	e, files, batches := testkit.Must(Open(t.Context(), Settings{Encoder: Pixels}, Options{})), testkit.Must(photo.Find(t.Context(), folder)), inBatches{new(atomic.Int32)}
-	e.model.batch, e.network = 5, func(context.Context) (network, error) { return batches, nil }
+	e.parts[0].model.batch, e.parts[0].network = 5, func(context.Context) (network, error) { return batches, nil }
 	itemsOf(t, e, files[2:4]) // so that one batch is partly cached
 	if got := itemsOf(t, e, files); !reflect.DeepEqual(got, want) || batches.largest.Load() != 5 {
 		t.Errorf("the items differ, or the largest batch was %d", batches.largest.Load())

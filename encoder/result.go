@@ -61,7 +61,7 @@ func unreadable(cause error) error {
 }
 
 // resultsOf runs the network once, on the crops of all the photos that the cache lacks.
-func (e *Embedder) resultsOf(ctx context.Context, files []photo.File) ([]result, error) {
+func (e *part) resultsOf(ctx context.Context, files []photo.File) ([]result, error) {
 	results := make([]result, len(files))
 	var images []*image.RGBA
 	for i, file := range files {
@@ -93,7 +93,7 @@ func (e *Embedder) resultsOf(ctx context.Context, files []photo.File) ([]result,
 
 // begin looks in the cache under the file's stamp, which spares reading the
 // file, and then under its content. Failing that, it cuts out the crops.
-func (e *Embedder) begin(ctx context.Context, path string, r *result) error {
+func (e *part) begin(ctx context.Context, path string, r *result) error {
 	stamp := cache.Stamp(path)
 	alias := cache.Aliases.Entry(e.recipe, stamp) // never made for a nil stamp
 	if r.values = alias.Read(); r.values != nil {
@@ -116,7 +116,7 @@ func (e *Embedder) begin(ctx context.Context, path string, r *result) error {
 }
 
 // finish takes the first of the views for the crops, and caches them.
-func (e *Embedder) finish(r result, views []matrix.F32) result {
+func (e *part) finish(r result, views []matrix.F32) result {
 	values := []float32{float32(len(r.crops))}
 	for c, crop := range r.crops {
 		box := crop.box
@@ -157,7 +157,7 @@ type crop struct {
 }
 
 // crops decodes a photo and cuts out what the settings ask for.
-func (e *Embedder) crops(ctx context.Context, data []byte) ([]crop, error) {
+func (e *part) crops(ctx context.Context, data []byte) ([]crop, error) {
 	e.decoding <- struct{}{}
 	defer func() { <-e.decoding }()
 	if e.settings.Crop == CropFace {
@@ -170,7 +170,7 @@ func (e *Embedder) crops(ctx context.Context, data []byte) ([]crop, error) {
 	return []crop{{image: photo.Resize(img, e.model.width, e.model.height)}}, nil
 }
 
-func (e *Embedder) decode(data []byte, minSide int) (*image.RGBA, error) {
+func (e *part) decode(data []byte, minSide int) (*image.RGBA, error) {
 	if e.settings.Revision == FirstRevision || e.settings.Precision == Exact {
 		return photo.Decode(data, minSide)
 	}

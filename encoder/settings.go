@@ -7,13 +7,16 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"facefold/internal/seq"
 )
 
 // The values of the fields of [Settings].
 const (
-	SigLIP2 = "siglip2" // the default encoder
-	SFace   = "sface"   // a face recogniser
-	Pixels  = "pixels"  // 64×64 grey values in [0, 1]
+	SigLIP2      = "siglip2"       // the default encoder
+	SigLIP2Large = "siglip2-large" // more accurate, and five times as slow
+	SFace        = "sface"         // a face recogniser
+	Pixels       = "pixels"        // 64×64 grey values in [0, 1]
 
 	CropNone = "none" // the whole photo, the default but for SFace
 	CropFace = "face" // each face, aligned
@@ -37,7 +40,7 @@ const (
 // Settings says how photos become features. Models and galleries record it.
 // An empty field stands for its default.
 type Settings struct {
-	Encoder   string `json:"encoder"` // one of the names above, or the path of an ONNX file
+	Encoder   string `json:"encoder"` // a name above, several with commas between them, or the path of an ONNX file
 	Crop      string `json:"crop"`
 	Precision string `json:"precision"`
 	ONNX      ONNX   `json:"onnx,omitzero"`
@@ -50,6 +53,13 @@ type Settings struct {
 // IsONNX tells whether the encoder is a file of the user's.
 func (s Settings) IsONNX() bool { return strings.HasSuffix(strings.ToLower(s.Encoder), ".onnx") }
 
+func (s Settings) encoders() []string {
+	if s.IsONNX() {
+		return []string{s.Encoder}
+	}
+	return strings.Split(cmp.Or(s.Encoder, SigLIP2), ",")
+}
+
 // String names the settings that decide the features.
 func (s Settings) String() string {
 	if s.IsONNX() {
@@ -60,7 +70,12 @@ func (s Settings) String() string {
 
 // Complete returns s with its defaults filled in, or says which value is wrong.
 func (s Settings) Complete() (Settings, error) {
-	if s.Encoder == SFace {
+	if !s.IsONNX() {
+		s.Encoder = strings.Join(strings.FieldsFunc(strings.ToLower(s.Encoder), func(r rune) bool { return r == ',' || r == ' ' }), ",")
+	}
+	isSigLIP := func(name string) bool { return checkpoints[name].name != "" }
+	others := slices.DeleteFunc(s.encoders(), isSigLIP)
+	if slices.Contains(others, SFace) {
 		s.Crop = cmp.Or(s.Crop, CropFace)
 	}
 	s.Encoder, s.Crop, s.Precision = cmp.Or(s.Encoder, SigLIP2), cmp.Or(s.Crop, CropNone), cmp.Or(s.Precision, Auto)
@@ -68,15 +83,17 @@ func (s Settings) Complete() (Settings, error) {
 	switch {
 	case s.Revision < FirstRevision || s.Revision > LatestRevision:
 		return s, fmt.Errorf("the features are of revision %d, and this facefold makes up to %d: install a newer facefold", s.Revision, LatestRevision)
-	case checkpoints[s.Encoder].name == "" && s.Encoder != Pixels && s.Encoder != SFace && !s.IsONNX():
-		return s, fmt.Errorf("unknown encoder %q: choose siglip2, sface, pixels or a file that ends in .onnx", s.Encoder)
+	case !s.IsONNX() && slices.ContainsFunc(others, func(name string) bool { return name != Pixels && name != SFace }):
+		return s, fmt.Errorf("unknown encoder %q: choose among siglip2, siglip2-large, sface and pixels, or one file that ends in .onnx", s.Encoder)
+	case len(seq.Distinct(s.encoders())) < len(s.encoders()):
+		return s, fmt.Errorf("Settings.Encoder %s names one twice", s.Encoder)
 	case !slices.Contains([]string{CropNone, CropFace}, s.Crop):
 		return s, fmt.Errorf("unknown crop %q: choose none or face", s.Crop)
 	case !slices.Contains([]string{Auto, Exact, Fast}, s.Precision):
 		return s, fmt.Errorf("unknown precision %q: choose auto, exact or fast", s.Precision)
 	case s.Device != CPU && s.Device != CUDA:
 		return s, fmt.Errorf("unknown device %q: choose cpu or cuda", s.Device)
-	case s.Device == CUDA && (checkpoints[s.Encoder].name == "" || s.Precision == Fast):
+	case s.Device == CUDA && (len(others) > 0 || s.Precision == Fast):
 		return s, errors.New("only SigLIP 2 runs on a GPU, and not with Settings.Precision fast: use Settings.Device cpu")
 	}
 	return s, nil

@@ -67,7 +67,7 @@ func matchReference(t *testing.T, e *Embedder, files []photo.File, least float64
 		want := referenceView(t, name)
 		for i, item := range items {
 			if got := cosine(item.Views[v], want.Row(i)); !(got >= least) {
-				t.Errorf("%s, %s of %s: cosine %.5f", e.recipe, name, item.ID, got)
+				t.Errorf("%s, %s of %s: cosine %.5f", e.parts[0].recipe, name, item.ID, got)
 			}
 		}
 	}
@@ -80,10 +80,10 @@ func TestTextsMatchTheReferenceImplementation(t *testing.T) {
 		Embedding []float32 `json:"unit_embedding"`
 	}
 	testkit.Golden(t, "siglip2_text.json", &golden)
-	for i, got := range testkit.Must(describer.embedTexts(t.Context(), []string{golden[0].Text, golden[1].Text}, Options{}.orSilent())) {
+	for i, got := range testkit.Must(checkpoints[SigLIP2].embedTexts(t.Context(), []string{golden[0].Text, golden[1].Text}, Options{}.orSilent())) {
 		testkit.Close(t, golden[i].Text, got, golden[i].Embedding, 1e-4)
 	}
-	if _, err := DescribeAxis(t.Context(), strings.Repeat("very ", 70), "not", Options{}); err == nil || !strings.Contains(err.Error(), "too long") {
+	if _, err := DescribeAxis(t.Context(), SigLIP2, strings.Repeat("very ", 70), "not", Options{}); err == nil || !strings.Contains(err.Error(), "too long") {
 		t.Errorf("70 words gave %v", err)
 	}
 }
@@ -91,7 +91,7 @@ func TestTextsMatchTheReferenceImplementation(t *testing.T) {
 func TestDescriptionAloneRanksPortraits(t *testing.T) {
 	withRealWeights(t)
 	_, ratings := portraits(t)
-	axis, pooled := testkit.Must(DescribeAxis(t.Context(), "attractive", "unattractive", Options{})), referenceView(t, "pooled")
+	axis, pooled := testkit.Must(DescribeAxis(t.Context(), SigLIP2, "attractive", "unattractive", Options{})), referenceView(t, "pooled")
 	scores := make([]float64, pooled.Rows)
 	for i := range scores {
 		scores[i] = cosine(pooled.Row(i), axis)
@@ -104,12 +104,12 @@ func TestDescriptionAloneRanksPortraits(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Setenv("HF_HUB_OFFLINE", "1")
-	testkit.Close(t, "cached axis", testkit.Must(DescribeAxis(t.Context(), " Attractive", "UNATTRACTIVE", Options{})), axis, 0)
+	testkit.Close(t, "cached axis", testkit.Must(DescribeAxis(t.Context(), SigLIP2, " Attractive", "UNATTRACTIVE", Options{})), axis, 0)
 }
 
 func TestDescriptionNeedsTwoEnds(t *testing.T) {
 	for _, ends := range [][2]string{{"old", " Old "}, {"", "old"}, {"a b", "a▁b"}} {
-		if _, err := DescribeAxis(t.Context(), ends[0], ends[1], Options{}); err == nil {
+		if _, err := DescribeAxis(t.Context(), SigLIP2, ends[0], ends[1], Options{}); err == nil {
 			t.Errorf("%q was accepted", ends)
 		}
 	}

@@ -17,7 +17,7 @@ func BenchmarkTower(b *testing.B) {
 	for _, precision := range []string{Auto, Fast} {
 		b.Run(precision, func(b *testing.B) {
 			e := testkit.Must(Open(b.Context(), Settings{Precision: precision}, Options{}))
-			network, input := testkit.Must(e.network(b.Context())), []*image.RGBA{photo.Resize(img, e.model.width, e.model.height)}
+			network, input := testkit.Must(e.parts[0].network(b.Context())), []*image.RGBA{photo.Resize(img, e.parts[0].model.width, e.parts[0].model.height)}
 			for b.Loop() {
 				testkit.Must(network.embed(b.Context(), input))
 			}

@@ -143,7 +143,7 @@ func follow(pool, outside *dataSet, settings score.Settings) (judged [][3]float6
 
 func suggestTable(d *dataSet) string {
 	ctx, random := context.Background(), rand.New(rand.NewPCG(0, 0))
-	described := score.Settings{Axes: []score.Axis{{Direction: must.Get(encoder.DescribeAxis(ctx, "attractive", "unattractive", encoder.Options{}))}}}
+	described := score.Settings{Axes: []score.Axis{{Direction: must.Get(encoder.DescribeAxis(ctx, encoder.SigLIP2, "attractive", "unattractive", encoder.Options{}))}}}
 	names := []string{"PC, random photos", "PC, suggested photos", "PC that the summary expected", "interval coverage", "PC, suggested, with `--describe`"}
 	means := matrix.New[float64](len(names), len(budgets))
 	for range pools {

@@ -89,7 +89,7 @@ func (a *app) addInputFlags(cmd *cobra.Command, options *facefold.Options) {
 // not given stays empty, so that a model's or a gallery's record can fill it.
 func (a *app) addPhotoFlags(cmd *cobra.Command, options *facefold.Options) {
 	photos, flags := &options.Photos, cmd.Flags()
-	flags.StringVar(&photos.Encoder, "encoder", "", "the `ENCODER` that turns photos into features: siglip2 (the default for scores), sface (for people), pixels or FILE.onnx")
+	flags.StringVar(&photos.Encoder, "encoder", "", "the `ENCODER` that turns photos into features: siglip2 (the default for scores), siglip2-large, sface (for people), pixels, several of these with commas, or FILE.onnx")
 	choiceFlag(cmd, &photos.Crop, "crop", "use the whole photo, or each face in it (default none, and face for sface)", encoder.CropNone, encoder.CropFace)
 	choiceFlag(cmd, &photos.Precision, "precision", "the encoder's arithmetic: exact is float32, fast gives up a little accuracy (default auto)", encoder.Auto, encoder.Exact, encoder.Fast)
 	choiceFlag(cmd, &photos.Device, "device", "where the encoder runs; cuda is an NVIDIA GPU (default cpu)", encoder.CPU, encoder.CUDA)
