@@ -18,7 +18,7 @@ ORL ?= ../shared/data/orl
 SCUT ?= ../shared/data/scut-fbp5500
 TABLES ?= methods distributions curve refinements suggest
 
-.PHONY: build demo paper paper-orl test test-race test-arm64 lint dist
+.PHONY: build demo paper paper-orl words test test-race test-arm64 lint dist
 
 build:
 	go build -o bin/ ./cmd/facefold
@@ -32,6 +32,10 @@ paper: paper-orl
 
 paper-orl: build
 	python3 bench/paper_orl.py $(ORL)
+
+# Computes the embeddings of the built-in words, with both text towers.
+words:
+	go run ./encoder/internal/makewords
 
 test:
 	go test ./...

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"facefold/encoder"
@@ -19,7 +20,7 @@ type Request struct {
 	// Inputs are read as by [Load].
 	Inputs []string
 	Options
-	// Ratings are the ratings files, if there are any. Several are one set.
+	// Ratings are the ratings files, if there are any. Several are one set. A folder stands for the stars of its photos.
 	Ratings []string
 	Reading table.RatingOptions
 	// Rater, unless empty, asks for that rater's taste.
@@ -52,19 +53,26 @@ type ratingFiles struct {
 	read   []*table.Ratings
 }
 
-func (r Request) openRatings() (files ratingFiles, err error) {
+func (r Request) openRatings(ctx context.Context) (files ratingFiles, err error) {
 	r.Reading.Var = r.Features.Var
 	for i, path := range r.Ratings {
 		if slices.ContainsFunc(r.Ratings[:i], func(other string) bool { return atomicfile.SameFile(path, other) }) {
 			return files, fmt.Errorf("%s is given twice, and its ratings would count double", path)
 		}
-		file, err := table.OpenRatings(path, r.Reading)
+		file, err := r.openRatingsFile(ctx, path)
 		if err != nil {
 			return files, err
 		}
 		files.tables = append(files.tables, file)
 	}
 	return files, nil
+}
+
+func (r Request) openRatingsFile(ctx context.Context, path string) (*table.RatingsFile, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return r.openStars(ctx, path)
+	}
+	return table.OpenRatings(path, r.Reading)
 }
 
 // readFor settles the tables' meaning, unless it is settled for the same items already.
@@ -101,7 +109,7 @@ func Open(ctx context.Context, r Request) (*Dataset, error) {
 	if err := r.Check(); err != nil {
 		return nil, err
 	}
-	files, err := r.openRatings()
+	files, err := r.openRatings(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -17,6 +17,8 @@ type Protocol struct {
 	TestLists []string
 	// Subgroups fills By.
 	Subgroups Labels
+	// Model, unless nil, is measured on all the ratings, in place of any splits.
+	Model *Model
 }
 
 // Evaluate measures methods on ratings that they have not seen.
@@ -30,6 +32,9 @@ func Evaluate(ctx context.Context, r Request, p Protocol) (report evaluate.Repor
 	subgroups, err := p.Subgroups.open(r)
 	if err != nil {
 		return report, err
+	}
+	if p.Model != nil {
+		r.Like = p.Model.MadeFrom
 	}
 	d, err := Open(ctx, r)
 	if err != nil {
@@ -46,6 +51,9 @@ func Evaluate(ctx context.Context, r Request, p Protocol) (report evaluate.Repor
 		if p.By, err = subgroups.of(d.Items, r.Options); err != nil {
 			return report, err
 		}
+	}
+	if p.Model != nil {
+		return evaluate.Model(ctx, p.Model.Model, d.Items.Views, d.Ratings(), p.By, r.Settings.Seed)
 	}
 	return evaluate.Scoring(ctx, d.Items.Views, d.Ratings(), d.settings, p.Protocol)
 }

@@ -5,11 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"iter"
 	"os"
 
 	"facefold/internal/atomicfile"
-	"facefold/internal/seq"
 	"facefold/score"
 )
 
@@ -58,12 +56,6 @@ func readFile[T any](path string, read func(io.Reader) (*T, error)) (*T, error) 
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return content, nil
-}
-
-// Predict scores the items of the inputs, a batch at a time. Photos get the model's encoder and crop.
-func (m *Model) Predict(ctx context.Context, inputs []string, options Options) iter.Seq2[*Scores, error] {
-	options.Like = m.MadeFrom
-	return seq.Convert(Stream(ctx, inputs, options), func(items *Collection) (*Scores, error) { return m.PredictItems(ctx, items, true) })
 }
 
 // PredictItems scores loaded items, and refuses those whose Source, if they have one, is unlike the model's.

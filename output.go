@@ -2,6 +2,7 @@ package facefold
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"image/png"
@@ -32,6 +33,11 @@ const (
 	EvaluationOutput  Output = "evaluation"
 	MatchesOutput     Output = "table of people"
 	PeopleOutput      Output = "table of grouped faces"
+	SelectionOutput   Output = "selection"
+	BalanceOutput     Output = "balance table"
+	DuplicatesOutput  Output = "table of duplicates"
+	StarsOutput       Output = "table of stars"
+	ExplanationOutput Output = "explanation"
 	FeaturesOutput    Output = "file of features"
 	ModelOutput       Output = "model"
 	SummaryOutput     Output = "summary"
@@ -51,6 +57,11 @@ var (
 		EvaluationOutput:  regexp.MustCompile(`^(column,method,subgroup,rated,splits(,\w+)*|rule,people,enrolled,unseen,all,strangers_named)$`),
 		MatchesOutput:     regexp.MustCompile(`^id,person,confidence,nearest,best_match,runners_up,note(,x,y,width,height)?$`),
 		PeopleOutput:      regexp.MustCompile(`^id,person,confidence,note(,x,y,width,height)?$`),
+		SelectionOutput:   regexp.MustCompile(`^id,score,set$`),
+		BalanceOutput:     regexp.MustCompile(`^column,top,top_sd,bottom,bottom_sd,smd$`),
+		DuplicatesOutput:  regexp.MustCompile(`^id,set,keep$`),
+		StarsOutput:       regexp.MustCompile(`^id,score,stars$`),
+		ExplanationOutput: regexp.MustCompile(`^(factor,correlation,low,high|id,rating,effect)(,of)?$`),
 		FeaturesOutput:    regexp.MustCompile(`^ids?,(.*,)?notes?,encoder(,[^,]*\])*$`),
 	}
 	starts = map[Output]*regexp.Regexp{
@@ -122,7 +133,7 @@ func holdsOtherRatings(path string, r Request) bool {
 	items := &Collection{IDs: seq.Distinct(earlier.Names)}
 	items.Rows = seq.UpTo(len(items.IDs))
 	d := &Dataset{Items: items}
-	files, err := r.openRatings()
+	files, err := r.openRatings(context.Background())
 	if err != nil || files.readFor(items) != nil || d.Join(r.Rater, files.read...) != nil {
 		return true
 	}

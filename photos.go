@@ -36,10 +36,7 @@ func Unembedded(files []photo.File) *Collection {
 
 // WithFaces adds, after the items, those of the ids that name a face in one of their photos. The result has only IDs and Paths.
 func (c *Collection) WithFaces(ids ...string) *Collection {
-	more, places := &Collection{IDs: slices.Clip(c.IDs), Paths: slices.Clip(c.Paths)}, map[string]int{}
-	for place, id := range c.IDs {
-		places[id] = place
-	}
+	more, places := &Collection{IDs: slices.Clip(c.IDs), Paths: slices.Clip(c.Paths)}, seq.Places(c.IDs)
 	for _, id := range ids {
 		_, known := places[id]
 		if at, isFace := places[filenames.PhotoOf(id)]; isFace && !known {

@@ -27,6 +27,7 @@ type ScoreColumn struct {
 	Estimates []score.Estimate
 	// Given sums up a file's ratings, by place in the collection.
 	Given []score.Truth
+	fit   *score.Fit // nil for a saved model
 }
 
 // Score estimates every item.
@@ -41,7 +42,7 @@ func (d *Dataset) Score(ctx context.Context) (*Scores, error) {
 		if err != nil {
 			return nil, err
 		}
-		scores.Columns = append(scores.Columns, ScoreColumn{column, estimates, d.columns[c].given})
+		scores.Columns = append(scores.Columns, ScoreColumn{column, estimates, d.columns[c].given, fits[c]})
 	}
 	return scores, nil
 }

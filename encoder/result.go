@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"image"
 	"io/fs"
-	"os"
 	"slices"
 
 	"facefold/encoder/internal/cache"
-	"facefold/internal/memory"
 	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/photo"
@@ -99,7 +97,7 @@ func (e *part) begin(ctx context.Context, path string, r *result) error {
 	if r.values = alias.Read(); r.values != nil {
 		return nil
 	}
-	data, err := readPhoto(path)
+	data, err := photo.Read(path)
 	if err != nil {
 		return unreadable(err)
 	}
@@ -131,23 +129,6 @@ func (e *part) finish(r result, views []matrix.F32) result {
 		r.alias.Link(r.entry)
 	}
 	return result{values: values}
-}
-
-// maxFileSize is more than a photo of [photo.MaxPixels] takes uncompressed.
-const maxFileSize = 2 << 30
-
-func readPhoto(path string) ([]byte, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	if info.Size() > maxFileSize {
-		return nil, errors.New("the file is larger than 2 GiB")
-	}
-	if err := memory.Check("reading the file", float64(info.Size())); err != nil {
-		return nil, err
-	}
-	return os.ReadFile(path)
 }
 
 // crop is one input of the network, and the face that it shows, if any.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -66,6 +67,20 @@ func (s Settings) String() string {
 		return fmt.Sprintf("Settings.Encoder %s (SHA-256 %.8s) Settings.Crop %s ONNX.Size %d %v", s.Encoder, s.ONNX.SHA256, s.Crop, s.ONNX.Size, s.ONNX)
 	}
 	return fmt.Sprintf("Settings.Encoder %s Settings.Crop %s Settings.Precision %s", s.Encoder, s.Crop, s.Precision)
+}
+
+// Citation names the models and the crop, as a paper would.
+func (s Settings) Citation() string {
+	if s.IsONNX() {
+		return fmt.Sprintf("the ONNX model %s (SHA-256 %.8s)", filepath.Base(s.Encoder), s.ONNX.SHA256)
+	}
+	names := seq.Map(s.encoders(), func(name string) string {
+		if c, known := checkpoints[name]; known {
+			return fmt.Sprintf("SigLIP 2 (%s, revision %.8s, precision %s)", c.repository, c.revision, s.Precision)
+		}
+		return map[string]string{SFace: "SFace", Pixels: "64×64 grey pixels"}[name]
+	})
+	return strings.Join(names, " and ") + map[string]string{CropFace: ", on aligned faces", CropNone: ", on whole photos"}[s.Crop]
 }
 
 // Complete returns s with its defaults filled in, or says which value is wrong.

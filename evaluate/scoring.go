@@ -66,6 +66,8 @@ type Report struct {
 	Duplicates int `json:"duplicates"`
 	// Withheld counts, over all the test lists, the ratings kept from training for sharing a group with a test item.
 	Withheld int `json:"withheld"`
+	// Learned counts the rated items that a saved model learned from, and which therefore did not test it.
+	Learned int `json:"learned,omitzero"`
 }
 
 // Measured lists the metrics that any of the results has.
@@ -142,11 +144,11 @@ func Scoring(ctx context.Context, views []matrix.View, columns []score.Ratings, 
 	return report, nil
 }
 
-// plan returns the splits of each size.
-func (s *scoring) plan(ctx context.Context, report *Report) (series [][]split, err error) {
-	rated := map[int]score.Truth{} // by the first column that has the item
+// readTruths returns each rated item's truth in the first column that has one.
+func (s *scoring) readTruths(items int) (map[int]score.Truth, error) {
+	rated := map[int]score.Truth{}
 	for _, ratings := range slices.Backward(s.columns) {
-		if err := ratings.Check(s.items.Len(), s.settings.Scale); err != nil {
+		if err := ratings.Check(items, s.settings.Scale); err != nil {
 			return nil, err
 		}
 		truths := map[int]score.Truth{}
@@ -158,6 +160,15 @@ func (s *scoring) plan(ctx context.Context, report *Report) (series [][]split, e
 	s.rated, s.classes = seq.Set(slices.Collect(maps.Keys(rated))), seq.Map(s.columns, func(r score.Ratings) []string { return seq.Distinct(r.Classes) })
 	if len(rated) == 0 {
 		return nil, errors.New("no item has a rating")
+	}
+	return rated, nil
+}
+
+// plan returns the splits of each size.
+func (s *scoring) plan(ctx context.Context, report *Report) (series [][]split, err error) {
+	rated, err := s.readTruths(s.items.Len())
+	if err != nil {
+		return nil, err
 	}
 	copies, err := s.items.Duplicates(ctx)
 	if err != nil {

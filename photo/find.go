@@ -31,7 +31,8 @@ type File struct {
 // the one photo, and its name is its ID.
 //
 // A file counts if its extension or its first bytes are a photo's, so a broken
-// photo is listed and fails in [Decode]. Hidden files and folders, and those
+// photo is listed and fails in [Decode]. A raw file counts unless another photo has its name.
+// Hidden files and folders, and those
 // where systems and photo managers keep thumbnails and deleted files, are left out. Symbolic links
 // are followed, but not to above root, and each folder is searched once.
 func Find(ctx context.Context, root string) ([]File, error) {
@@ -39,7 +40,7 @@ func Find(ctx context.Context, root string) ([]File, error) {
 	return files, err
 }
 
-// Skipped counts files by their kind, such as "raw" or ".mp4".
+// Skipped counts files by their kind, such as "hidden" or ".mp4".
 type Skipped map[string]int
 
 // String lists the commonest kinds first.
@@ -91,7 +92,7 @@ func Search(ctx context.Context, root string) ([]File, Skipped, error) {
 		s.count(folder.Path, "preview")
 	}
 	slices.SortFunc(s.found, func(a, b File) int { return strings.Compare(a.ID, b.ID) })
-	return s.found, s.skipped, nil
+	return withoutTwins(s.found), s.skipped, nil
 }
 
 type search struct {
@@ -180,8 +181,6 @@ func (s *search) add(file File) {
 		}
 	case info.IsDir():
 		s.linked = append(s.linked, file)
-	case filenames.IsRaw(file.ID): // many start as a TIFF does
-		s.skipped["raw"]++
 	case info.Mode().IsRegular() && (HasPhotoExtension(file.ID) || startsLikePhoto(file.Path)):
 		file.Size, file.ModTime = info.Size(), info.ModTime()
 		s.found = append(s.found, file)
@@ -201,13 +200,12 @@ func isClutter(name string) bool {
 
 // HasPhotoExtension tells whether a file name ends like a photo's, in any letter case.
 func HasPhotoExtension(name string) bool {
-	return filenames.PhotoExtension(name) != ""
+	return filenames.PhotoExtension(name) != "" || filenames.IsRaw(name)
 }
 
 func startsLikePhoto(name string) bool {
-	switch strings.ToLower(filepath.Ext(name)) {
-	case ".dng", ".nef", ".nrw", ".cr2", ".arw", ".sr2", ".pef", ".srw", ".3fr", ".iiq", ".erf", ".thm":
-		return false // raw files pass for TIFF, but what would be read of them is a thumbnail, as .thm is
+	if strings.EqualFold(filepath.Ext(name), ".thm") { // a video's thumbnail
+		return false
 	}
 	file, err := os.Open(name)
 	if err != nil {

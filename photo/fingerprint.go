@@ -4,10 +4,9 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
-	"os"
 	"slices"
 
-	"github.com/edsrzf/mmap-go"
+	"facefold/internal/filenames"
 )
 
 // Fingerprint identifies the picture in a file, whatever its name and metadata.
@@ -15,16 +14,16 @@ import (
 // it is the start of the SHA-256 of the first 64 KiB of the coded picture.
 func Fingerprint(path string) string {
 	const enough = 1 << 16
-	file, err := os.Open(path)
-	if err != nil {
+	data, release, err := mapFile(path)
+	if err != nil || data == nil {
 		return ""
 	}
-	defer file.Close()
-	data, err := mmap.Map(file, mmap.RDONLY, 0)
-	if err != nil {
-		return ""
+	defer release()
+	if filenames.IsRaw(path) {
+		if preview := largestJPEG(data); preview != nil {
+			data = preview
+		}
 	}
-	defer func() { _ = data.Unmap() }() // fails only for memory that is not mapped
 	coded := decodedPixels
 	if f := formatOf(data); f != nil && f.coded != nil {
 		coded = f.coded

@@ -76,7 +76,7 @@ func (it *Items) fitAlone(ctx context.Context, ratings Ratings) (*Fit, error) {
 	}
 	predictor := calibrate.Predictor{Regressor: fit.Posterior.Regressor, Correction: fit.Correction, Novelty: novelty, Own: fit.Own, Link: fit.Link}
 
-	summary := it.summarize(ratings.Name, fit, copies)
+	summary := it.summarize(ratings, fit, copies)
 	summary.Lookalikes = len(seq.Distinct(given)) - len(seq.Distinct(groups))
 	if summary.Accuracy != nil {
 		err = it.judgeSample(ctx, fit, novelty, summary.Accuracy)

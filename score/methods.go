@@ -41,6 +41,16 @@ func Methods() []Method {
 	return seq.Map(prior.Methods, func(m prior.Method) Method { return Method(m.Traits().Name) })
 }
 
+// Meaning names the method in the field's words.
+func (m Method) Meaning() string {
+	return cmp.Or(map[Method]string{
+		Kernel: "Gaussian process regression with a Gaussian kernel", GraphOnly: "Gaussian process regression with a prior from the neighbour graph",
+		NFME: "nonlinear flexible manifold embedding", FME: "flexible manifold embedding", LapRLS: "Laplacian-regularised least squares",
+		LGC: "local and global consistency", GFHF: "Gaussian fields and harmonic functions", RMGT: "robust multi-class graph transduction",
+		Nearest: "the nearest rated item", Ridge: "ridge regression", SVR: "support vector regression",
+	}[m], string(m))
+}
+
 // traits are those of the default for "", and empty for an unknown method.
 func (m Method) traits() prior.Traits {
 	if method := prior.Named(string(cmp.Or(m, Auto))); method != nil {

@@ -81,6 +81,16 @@ func (m *Model) predict(ctx context.Context, views []matrix.View, predictors []c
 	return estimates, err
 }
 
+// Knows tells, for each item, whether the model learned from it or from a copy.
+func (m *Model) Knows(ctx context.Context, views []matrix.View) ([]bool, error) {
+	features, err := m.preprocessor.Apply(views)
+	known := make([]bool, features.Len())
+	for c := 0; c < len(m.predictors) && err == nil; c++ {
+		err = m.predictors[c].Novelty.MarkRated(ctx, features, known)
+	}
+	return known, err
+}
+
 // Write saves the model in a versioned format that every later release opens.
 func (m *Model) Write(w io.Writer) error {
 	return modelfile.Write(w, modelfile.Model[Summary]{Source: m.Source, Preprocessor: m.preprocessor, Predictors: m.predictors, Summaries: m.summaries})

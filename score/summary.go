@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
+	"facefold/internal/fisher"
 	"facefold/internal/seq"
 	"facefold/score/internal/likelihood"
 	"facefold/score/internal/stats"
@@ -19,6 +22,10 @@ type Summary struct {
 	Parameters Parameters `json:"parameters"`
 	Items      int        `json:"items"`
 	Rated      int        `json:"rated"`
+	// Ratings, Comparisons and Raters count what was learned from. Raters is 0 if they have no names.
+	Ratings     int `json:"ratings"`
+	Comparisons int `json:"comparisons,omitzero"`
+	Raters      int `json:"raters"`
 	// Accuracy is for scores and Classes for classes. Pairs is the share of
 	// comparisons ordered rightly. All come from held-out predictions.
 	Accuracy  *Accuracy      `json:"accuracy,omitempty"`
@@ -44,9 +51,12 @@ type Summary struct {
 
 // Accuracy compares each rating with the score that the other ratings give its item.
 type Accuracy struct {
-	PC   float64 `json:"pc"`
-	MAE  float64 `json:"mae"`
-	RMSE float64 `json:"rmse"`
+	PC float64 `json:"pc"`
+	// PCLow and PCHigh are the ends of its 95% interval.
+	PCLow  float64 `json:"pc_low"`
+	PCHigh float64 `json:"pc_high"`
+	MAE    float64 `json:"mae"`
+	RMSE   float64 `json:"rmse"`
 	// MeanMAE and MeanRMSE are those of always guessing the mean of the other ratings.
 	MeanMAE  float64 `json:"mean_mae"`
 	MeanRMSE float64 `json:"mean_rmse"`
@@ -64,15 +74,19 @@ type Accuracy struct {
 type ClassAccuracy = likelihood.ClassAccuracy
 
 // Agreement gives the number of Raters, and their intraclass correlations of absolute
-// agreement: Single is ICC(2,1), for one rating, and Mean is ICC(2,k), for an item's mean.
+// agreement: Single is ICC(2,1), for one rating, and Mean is ICC(2,k), for an item's mean. Each has a 95% interval.
 type Agreement = likelihood.Agreement
 
-func (it *Items) summarize(name string, fit likelihood.Fit, copies []int) Summary {
+func (it *Items) summarize(ratings Ratings, fit likelihood.Fit, copies []int) Summary {
 	s := Summary{
-		Name: name, Method: Method(fit.Prior.Method.Traits().Name), Parameters: Parameters{ViewWeights: fit.Prior.ViewWeights},
+		Name: ratings.Name, Method: Method(fit.Prior.Method.Traits().Name), Parameters: Parameters{ViewWeights: fit.Prior.ViewWeights},
 		Items: it.Len(), Rated: len(copies), Duplicates: len(copies) - len(seq.Distinct(copies)),
 		Classes: fit.Classes, Pairs: fit.PairsRight, MixedPairs: fit.MixedPairs, Agreement: fit.Agreement, Transform: fit.Warp.Name(), Discounted: fit.Outliers(),
 		LearnedGraph: fit.Correction != nil && fit.Correction.Nodes.Rows > 0, Shortcuts: fit.Prior.Shortcuts,
+	}
+	s.Ratings, s.Comparisons, s.Raters = len(ratings.Items), len(ratings.Rankings)+len(ratings.Ties), len(seq.Distinct(ratings.Raters))
+	if total := floats.Sum(ratings.Counts.Data); total >= 2*float64(s.Ratings) { // counts, and not shares
+		s.Ratings = int(math.Round(total))
 	}
 	for _, parameter := range s.Parameters.List() {
 		if value, has := fit.Prior.Hyperparameters[parameter.Name]; has {
@@ -92,6 +106,7 @@ func newAccuracy(given, predicted []float64, groups int) *Accuracy {
 	n, errs, center := float64(len(given)), stats.Minus(given, predicted), stats.Mean(given)
 	guessed := seq.Map(given, func(rating float64) float64 { return (rating - center) * n / (n - 1) })
 	a := &Accuracy{PC: stats.Correlation(given, predicted), MAE: stats.MeanAbs(errs), RMSE: stats.RMS(errs), MeanMAE: stats.MeanAbs(guessed), MeanRMSE: stats.RMS(guessed)}
+	a.PCLow, a.PCHigh = fisher.Interval(a.PC, groups, 0)
 	// Tuned on pure noise, about one fit in 50 reaches this correlation.
 	a.Useful = a.RMSE < 0.99*a.MeanRMSE && a.PC > min(2.8/math.Sqrt(float64(groups)), 0.9)
 	return a

@@ -34,31 +34,19 @@ func OpenLabels(path, column string, o RatingOptions) (*RatingsFile, error) {
 
 // Labels returns one column of classes, whatever they look like. items may be nil.
 func (f *RatingsFile) Labels(items *Matcher) (*Ratings, error) {
-	r := &reading{asked: f.options, grid: f.grid, items: items, Ratings: &Ratings{Path: f.Path, source: f.grid}}
-	return r.Ratings, inFile(f.Path, r.readLabels())
+	r, names, err := f.rowsOfItems(items)
+	if err == nil {
+		err = r.readLabels(names)
+	}
+	return r.Ratings, inFile(f.Path, err)
 }
 
-func (r *reading) readLabels() error {
-	r.findLateHeader()
-	if err := r.start(); err != nil {
-		return err
-	}
-	columns, err := r.itemColumns()
-	if err != nil {
-		return err
-	} else if len(columns) > 0 {
-		r.plan.id = columns[0]
-	}
-	names, err := r.keepRowsOfItems()
-	if err != nil {
-		return err
-	}
+func (r *reading) readLabels(names []string) error {
 	if person := indexOfName(r.names, "person"); r.plan.values == nil && person >= 0 && indexOfName(r.names, "confidence") >= 0 {
 		r.plan.values = []int{person} // a table from people or identify
 	}
 	if r.plan.values == nil {
-		r.plan.values = r.where(func(j int) bool { return !r.plan.uses(j) && !r.isIndex(j) && r.profiles[j].Filled > 0 })
-		r.plan.values = prefer(r.plan.values, func(j int) bool { return !r.is(ratingRole, noteRole, remarkRole)(j) })
+		r.plan.values = prefer(r.others(), func(j int) bool { return !r.is(ratingRole, noteRole, remarkRole)(j) })
 	}
 	if len(r.plan.values) != 1 {
 		return fmt.Errorf("it needs one column of labels beside the names, and has %s: name the column, or remove the others", quoted(r.names))

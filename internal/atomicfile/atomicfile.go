@@ -66,14 +66,18 @@ func replace(path string, fill func(io.Writer) error) error {
 	if statErr == nil && !old.Mode().IsRegular() {
 		return writeInPlace(path, fill) // a device or a pipe, which a rename would destroy
 	}
-	path = followLink(path)
+	return viaDraft(followLink(path), old, fill, rename)
+}
+
+// viaDraft fills a draft with the permissions of old, which may be nil, and has publish give it its name.
+func viaDraft(path string, old fs.FileInfo, fill func(io.Writer) error, publish func(draft, path string) error) error {
 	folder := filepath.Dir(path)
 	draft, release, err := newDraft(folder)
 	if err != nil {
 		return err
 	}
 	defer release()
-	if statErr == nil {
+	if old != nil {
 		_ = draft.Chmod(old.Mode().Perm()) // some file systems have no permissions
 	}
 	if err = buffered(draft, fill); err == nil {
@@ -83,7 +87,7 @@ func replace(path string, fill func(io.Writer) error) error {
 		err = closeErr
 	}
 	if err == nil {
-		err = os.Rename(draft.Name(), path)
+		err = publish(draft.Name(), path)
 	}
 	if err != nil {
 		_ = os.Remove(draft.Name())
@@ -180,3 +184,5 @@ func SameFile(a, b string) bool {
 	}
 	return filepath.Base(a) == filepath.Base(b) && filepath.Dir(a) != a && SameFile(filepath.Dir(a), filepath.Dir(b))
 }
+
+func rename(from, to string) error { return os.Rename(from, to) }

@@ -3,6 +3,7 @@ package filenames
 
 import (
 	"path"
+	"path/filepath"
 	"regexp"
 	"strings"
 )
@@ -21,7 +22,7 @@ func PhotoExtension(name string) string {
 // IsRaw tells whether a name is that of a camera's raw file.
 func IsRaw(name string) bool {
 	switch strings.ToLower(path.Ext(name)) {
-	case ".raw", ".dng", ".cr2", ".cr3", ".crw", ".nef", ".nrw", ".arw", ".sr2", ".raf", ".rw2", ".orf", ".pef", ".srw", ".rwl", ".3fr", ".iiq", ".x3f":
+	case ".raw", ".dng", ".cr2", ".cr3", ".crw", ".nef", ".nrw", ".arw", ".sr2", ".raf", ".rw2", ".orf", ".pef", ".srw", ".rwl", ".3fr", ".iiq", ".x3f", ".erf":
 		return true
 	}
 	return false
@@ -31,3 +32,6 @@ var faceNumber = regexp.MustCompile(`#\d+$`)
 
 // PhotoOf returns the id of the photo that an item is, or is a numbered face of.
 func PhotoOf(id string) string { return faceNumber.ReplaceAllString(id, "") }
+
+// Stem returns a name or path without its extension.
+func Stem(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }

@@ -122,3 +122,12 @@ func MidRank(sorted []float64, value float64) float64 {
 	upTo, _ := slices.BinarySearch(sorted, math.Nextafter(value, math.Inf(1)))
 	return float64(below+upTo) / float64(2*len(sorted))
 }
+
+// Places gives the place of each of some different values.
+func Places[T comparable](values []T) map[T]int {
+	places := make(map[T]int, len(values))
+	for place, value := range values {
+		places[value] = place
+	}
+	return places
+}

@@ -95,3 +95,20 @@ func (d *NoveltyDetector) Detect(ctx context.Context, f preprocess.Features) ([]
 		return far && lists.SquaredDistance[i*lists.K] > 0
 	}), nil
 }
+
+// MarkRated marks the rows that are rated items, up to rounding. A nil detector marks none.
+func (d *NoveltyDetector) MarkRated(ctx context.Context, f preprocess.Features, marks []bool) error {
+	if d == nil {
+		return nil
+	}
+	// Among many components the margin also covers another CPU or precision. Among few, it would take in other items.
+	margin := float32(1e-12)
+	if d.Rated.Cols == preprocess.PCAColumns {
+		margin = float32(d.Limit / 200)
+	}
+	lists, err := neighbors.Query(ctx, d.Rated, f.PCAScores, 1)
+	for i, distance := range lists.SquaredDistance {
+		marks[i] = marks[i] || distance <= margin
+	}
+	return err
+}

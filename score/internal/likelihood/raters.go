@@ -27,13 +27,6 @@ type raterEffects struct {
 	repeated bool // enough items have several ratings to measure the error
 }
 
-// Agreement says how far raters agree, as intraclass correlations of absolute agreement.
-type Agreement struct {
-	Raters int     `json:"raters"`
-	Single float64 `json:"icc_single"`
-	Mean   float64 `json:"icc_mean"`
-}
-
 // newRaterEffects compares raters only where they rated the same items. Elsewhere, one may have seen better ones.
 func newRaterEffects(ctx context.Context, s Scores, truths []Truth) (*raterEffects, error) {
 	const fewestRepeats = 5
@@ -176,12 +169,4 @@ func noiseOfMeans(between, within float64, counts []float64) []float64 {
 	}
 	linalg.Scale(1/stats.Mean(noise), noise)
 	return noise
-}
-
-func (e *raterEffects) agreement() *Agreement {
-	if !e.repeated || len(e.byRater) < 2 {
-		return nil
-	}
-	v, each := e.variance, float64(len(e.raters))/float64(len(e.means))
-	return &Agreement{len(e.byRater), v.item / (v.item + v.rater + v.error), v.item / (v.item + (v.rater+v.error)/each)}
 }

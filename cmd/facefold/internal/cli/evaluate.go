@@ -21,10 +21,10 @@ const allMethods score.Method = "all"
 
 type evaluateFlags struct {
 	*requestFlags
-	protocol       facefold.Protocol
-	json           bool
-	output, plot   string
-	identification *identificationFlags
+	protocol            facefold.Protocol
+	json                bool
+	output, plot, model string
+	identification      *identificationFlags
 }
 
 func (a *app) evaluateCommand() *cobra.Command {
@@ -33,7 +33,9 @@ func (a *app) evaluateCommand() *cobra.Command {
 		Short: "Measure methods on ratings that they have not seen",
 		Long: `Measure methods on ratings that they have not seen: in folds (five by default), on
 given test lists, or along a learning curve. Each figure comes with its standard
-deviation over the splits. Duplicates and groups never straddle a split.`,
+deviation over the splits. Duplicates and groups never straddle a split.
+
+With --model, measure a saved model on new ratings.`,
 		Example: `  facefold evaluate photos --ratings ratings.csv --method all
   facefold evaluate photos --ratings ratings.csv --rated 10,20 --repeats 5 --plot curve.svg
   facefold evaluate photos --ratings ratings.csv --test test.txt --by groups.csv --json
@@ -48,12 +50,16 @@ deviation over the splits. Duplicates and groups never straddle a split.`,
 	wordsFlag(cmd, &f.protocol.TestLists, "test", "test on the items that each `FILE...` lists, and train on the rest", anyNumber)
 	flags.BoolVar(&f.protocol.Unseen, "unseen", false, "hide the test items until the model is made; otherwise they are present, unrated")
 	labelsFlag(cmd, &f.protocol.Subgroups, "by", "also give the results of each subgroup")
+	flags.StringVar(&f.model, "model", "", "measure the saved model in this `FILE` on all the ratings")
 	flags.BoolVar(&f.json, "json", false, "print JSON")
 	tableFlag(cmd, &f.output, facefold.EvaluationOutput)
 	outputFlag(cmd, &f.plot, "plot", facefold.PlotOutput, "draw the results, as .svg or .png", chart.CheckPath)
 	f.requestFlags = a.addRequestFlags(cmd, allMethods)
 	f.identification = addIdentificationFlags(cmd)
-	cmd.MarkFlagsMutuallyExclusive("folds", "rated", "test")
+	cmd.MarkFlagsMutuallyExclusive("folds", "rated", "test", "model")
+	for _, name := range []string{"method", "unseen", "describe"} {
+		cmd.MarkFlagsMutuallyExclusive("model", name)
+	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := f.identification.check(cmd); err != nil {
 			return err
@@ -84,6 +90,11 @@ func (a *app) evaluate(ctx context.Context, inputs []string, f *evaluateFlags) e
 	if err != nil {
 		return err
 	}
+	if f.model != "" {
+		if f.protocol.Model, err = facefold.OpenModel(f.model); err != nil {
+			return err
+		}
+	}
 	f.protocol.Progress = a.progress("Evaluating")
 	report, err := facefold.Evaluate(ctx, request, f.protocol)
 	if err != nil {
@@ -94,6 +105,9 @@ func (a *app) evaluate(ctx context.Context, inputs []string, f *evaluateFlags) e
 	}
 	if report.Withheld > 0 {
 		a.say("Ratings kept from training, over all lists, for being copies or of a test item's group: %d.", report.Withheld)
+	}
+	if report.Learned > 0 {
+		a.say("Rated items that the model learned from, and which were left out: %d.", report.Learned)
 	}
 	if f.plot != "" {
 		if err := chart.SaveEvaluation(f.plot, report); err != nil {
@@ -164,7 +178,7 @@ func addIdentificationFlags(cmd *cobra.Command) *identificationFlags {
 func (f *identificationFlags) check(cmd *cobra.Command) error {
 	idle, remedy := []string{"rule", "enrolled", "strangers", "false-accept"}, "goes with --identify"
 	if f.wanted {
-		idle, remedy = []string{"ratings", "method", "folds", "rated", "test", "group", "normalize", "plot"}, "does not go with --identify"
+		idle, remedy = []string{"ratings", "method", "folds", "rated", "test", "group", "normalize", "plot", "model"}, "does not go with --identify"
 	}
 	if at := slices.IndexFunc(idle, cmd.Flags().Changed); at >= 0 {
 		return usageErrorf("--%s %s", idle[at], remedy)

@@ -109,7 +109,7 @@ func (a *app) checkOutputs(cmd *cobra.Command, args []string) error {
 			if atomicfile.SameFile(path, input) {
 				return usageErrorf("--%s %s is also an input, and would be lost: choose another name", output.Name, path)
 			}
-			if liesIn(path, input) && facefold.WouldRead(cmd.Context(), input, path) {
+			if atomicfile.LiesIn(path, input) && facefold.WouldRead(cmd.Context(), input, path) {
 				return usageErrorf("--%s %s would be part of the input %s: write it outside that folder", output.Name, path, input)
 			}
 		}
@@ -137,14 +137,4 @@ func markOutputs(cmd *cobra.Command, _ []string) {
 			output.sort.Written(*output.path)
 		}
 	})
-}
-
-func liesIn(path, folder string) bool {
-	path, err := filepath.Abs(path)
-	for err == nil && path != filepath.Dir(path) {
-		if path = filepath.Dir(path); atomicfile.SameFile(path, folder) {
-			return true
-		}
-	}
-	return false
 }

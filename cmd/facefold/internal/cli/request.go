@@ -29,7 +29,7 @@ func (a *app) addRequestFlags(cmd *cobra.Command, moreMethods ...score.Method) *
 	settings := &f.Settings
 	a.requests[cmd] = &f.Request
 	flags.SortFlags, settings.Method, settings.Normalize = false, score.Auto, score.NormalizeAuto
-	flags.StringArrayVar(&f.Ratings, "ratings", nil, "the `FILE` of ratings, classes, distributions or comparisons; repeat it for several files as one set")
+	flags.StringArrayVar(&f.Ratings, "ratings", nil, "the `FILE` of ratings, classes, distributions or comparisons, or a folder of photos with stars; repeat it for several files as one set")
 	flags.StringSliceVar(&f.Reading.Columns, "column", nil, "the ratings' column, or several: `NAME,...`")
 	flags.StringSliceVar(&f.Reading.Classes, "classes", nil, "columns to take as classes even if they are numbers: `NAME,...`")
 	flags.StringVar(&f.Reading.IDColumn, "id-column", "", "the `NAME` of the ratings' column that names the items")
@@ -122,5 +122,7 @@ var asFlags = strings.NewReplacer(
 	"RatingOptions.IDColumn", "--id-column", "RatingOptions.Name", "--name", "RatingOptions.RaterColumn", "--rater-column", "RatingOptions.TraitColumn", "--trait-column",
 	"RatingOptions.As", "--as", "RatingOptions.Where", "--where", "RatingOptions.Missing", "--missing",
 	"Settings.Scale", "--scale", "Settings.Encoder", "--encoder", "Settings.Crop", "--crop", "Settings.Precision", "--precision", "Settings.Device", "--device", "KnownPeople.By", "--by",
+	"Scored.Scores", "--scores", "Attributes.File", "--by", "SelectRequest.Top", "--top", "SelectRequest.Bottom", "--bottom",
+	"SelectRequest.Balance", "--balance", "SelectRequest.Match", "--match", "SelectRequest.KeepDuplicates", "--keep-duplicates",
 	"ONNX.Output", "--onnx-output", "ONNX.Size", "--onnx-size", "ONNX.Channels", "--onnx-channels", "ONNX.Mean", "--onnx-mean", "ONNX.Std", "--onnx-std",
 ).Replace

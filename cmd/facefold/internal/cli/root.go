@@ -26,6 +26,10 @@ func (a *app) commands() []*cobra.Command {
 		a.rateCommand(),
 		a.scoreCommand(),
 		a.predictCommand(),
+		a.selectCommand(),
+		a.duplicatesCommand(),
+		a.starsCommand(),
+		a.explainCommand(),
 		a.embedCommand(),
 		a.evaluateCommand(),
 		a.suggestCommand(),
@@ -158,9 +162,6 @@ func explainNumber(_ *cobra.Command, err error) error {
 
 func init() { cobra.EnableCommandSorting = false }
 
-// version is the release. The newest heading of CHANGELOG.md has the same number.
-const version = "0.2.0"
-
 func versionLine() string {
 	revision := ""
 	if info, ok := debug.ReadBuildInfo(); ok {
@@ -170,7 +171,7 @@ func versionLine() string {
 			}
 		}
 	}
-	return fmt.Sprintf("%s (%s%s/%s)", version, revision, runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("%s (%s%s/%s)", facefold.Version, revision, runtime.GOOS, runtime.GOARCH)
 }
 
 func (a *app) bridgeCommand() *cobra.Command {

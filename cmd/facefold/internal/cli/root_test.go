@@ -135,7 +135,7 @@ func TestAnInterruptionSaysSo(t *testing.T) {
 }
 
 func TestVersionAndHelp(t *testing.T) {
-	if got := mustRun(t, "--version").stdout; !strings.HasPrefix(got, "facefold "+version+" (") {
+	if got := mustRun(t, "--version").stdout; !strings.HasPrefix(got, "facefold "+facefold.Version+" (") {
 		t.Errorf("--version gave %q", got)
 	}
 	for _, cmd := range (&app{requests: map[*cobra.Command]*facefold.Request{}}).commands() {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"strings"
@@ -34,7 +35,7 @@ gave the ratings, and nobody else. Several inputs are several views of the same 
 	var out scoreOutputs
 	tableFlag(cmd, &out.table, facefold.ScoresOutput)
 	outputFlag(cmd, &out.model, "save", facefold.ModelOutput, "save the model here, for predict", nil)
-	outputFlag(cmd, &out.summary, "summary", facefold.SummaryOutput, "save the method, its parameters and its estimated accuracy as JSON", nil)
+	outputFlag(cmd, &out.summary, "summary", facefold.SummaryOutput, "save the version, encoder, method, counts and estimated accuracy as JSON", nil)
 	reportFlag(cmd, &out.report)
 	flags := a.addRequestFlags(cmd)
 	cmd.MarkFlagsOneRequired("ratings", "describe")
@@ -58,7 +59,10 @@ func (a *app) writeScores(ctx context.Context, inputs []string, data *facefold.D
 		err = model.Save(out.model)
 	}
 	if err == nil && out.summary != "" {
-		err = atomicfile.Write(out.summary, func(w io.Writer) error { return writeSummaries(w, model.Columns()) })
+		err = atomicfile.Write(out.summary, func(w io.Writer) error {
+			summary, err := data.Summary(ctx)
+			return cmp.Or(err, writeJSON(w, summary))
+		})
 	}
 	if err == nil {
 		err = a.writeTable(out.table, scores.Table())
@@ -72,18 +76,6 @@ func (a *app) writeScores(ctx context.Context, inputs []string, data *facefold.D
 		return nil
 	}
 	return atomicfile.Write(out.report, func(w io.Writer) error { return web.WriteReport(ctx, w, inputs, data, scores) })
-}
-
-// writeSummaries writes the first column's summary, with all of them under "columns" if there are several.
-func writeSummaries(w io.Writer, columns []score.Column) error {
-	all := struct {
-		score.Summary
-		Columns []score.Summary `json:"columns,omitempty"`
-	}{Summary: columns[0].Summary}
-	if len(columns) > 1 {
-		all.Columns = seq.Map(columns, func(c score.Column) score.Summary { return c.Summary })
-	}
-	return writeJSON(w, all)
 }
 
 // saySummaries says nothing if the ratings were too few to fit.
@@ -117,21 +109,32 @@ func (a *app) predictCommand() *cobra.Command {
 		Short: "Score new items with a saved model",
 		Long: `Score new items with a model that score --save wrote.
 
-Photos get the encoder and crop that the model records. Features that do not match it are refused.`,
+Photos get the encoder and crop that the model records. Features that do not match it are refused.
+Several folders or photos are scored as one table.`,
 		Example: `  facefold predict taste.facefold new-photos -o scores.csv`,
 		Args:    needArgs,
 	}
-	var output string
+	var output, report string
 	var options facefold.Options
 	a.addInputFlags(cmd, &options)
+	reportFlag(cmd, &report)
 	tableFlag(cmd, &output, facefold.ScoresOutput)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		model, err := facefold.OpenModel(args[0])
 		if err != nil {
 			return err
 		}
-		batches := model.Predict(cmd.Context(), args[1:], options)
-		return a.writeParts(output, seq.Convert(batches, func(scores *facefold.Scores) (table.Result, error) { return scores.Table(), nil }))
+		var all facefold.Scores
+		err = a.writeParts(output, seq.Convert(model.Predict(cmd.Context(), args[1:], options), func(scores *facefold.Scores) (table.Result, error) {
+			if report != "" {
+				all.Append(scores)
+			}
+			return scores.Table(), nil
+		}))
+		if err != nil || report == "" {
+			return err
+		}
+		return atomicfile.Write(report, func(w io.Writer) error { return web.WritePredictionReport(cmd.Context(), w, args[1:], &all) })
 	}
 	return cmd
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	"fmt"
 	"html/template"
 	"io"
 	"maps"
@@ -24,6 +25,10 @@ type shelf struct {
 
 // title names the inputs without their folders, since a page may be passed on.
 func title(inputs ...string) string {
+	const most = 4
+	if len(inputs) > most {
+		return fmt.Sprintf("%s and %d more", title(inputs[:most-1]...), len(inputs)-most+1)
+	}
 	return strings.Join(seq.Map(inputs, func(input string) string {
 		whole, _ := filepath.Abs(input) // else the name as it is given
 		return filepath.Base(cmp.Or(whole, input))

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"maps"
 	"math"
 	"slices"
 
@@ -42,9 +43,29 @@ var shelfWords = map[string]shelf{
 	"uncertain": {Title: "Least certain", Caption: "The ratings say least about these."},
 }
 
-// reportedColumn returns the first column of ratings that holds scores, or else the first.
-func reportedColumn(data *facefold.Dataset) int {
-	return max(slices.IndexFunc(data.Ratings(), func(r score.Ratings) bool { return r.Classes == nil }), 0)
+// newReport takes the first column that holds scores, or else the first. It also returns the values that every report shows.
+func newReport(inputs []string, scores *facefold.Scores) (report, map[string]any) {
+	r := report{Scores: scores, usable: scores.Items.Usable(), ratings: make([]string, len(scores.Items.IDs))}
+	r.column = max(slices.IndexFunc(scores.Columns, func(c facefold.ScoreColumn) bool { return c.Classes == nil }), 0)
+	column, name := scores.Columns[r.column], title(inputs...)
+	if len(scores.Columns) > 1 {
+		name += ": " + column.Summary.Name
+	}
+	for _, truth := range column.Given {
+		r.ratings[truth.Item] = cmp.Or(truth.Class, formatRating(truth.Value))
+	}
+	r.format = scoreFormat(column)
+	return r, map[string]any{
+		"Title": name, "Summary": column.Summary.Sentences(),
+		"Scored": len(r.usable), "Unscored": len(r.ratings) - len(r.usable), "Rated": max(column.Summary.Rated, len(column.Given)),
+	}
+}
+
+// WritePredictionReport is [WriteReport] for a saved model's scores.
+func WritePredictionReport(ctx context.Context, w io.Writer, inputs []string, scores *facefold.Scores) error {
+	r, values := newReport(inputs, scores)
+	values["Saved"] = true
+	return writePage(ctx, w, "report.html", scores.Items, r.shelves(), values)
 }
 
 // WriteReport writes one HTML page that needs no other file, and runs no script.
@@ -53,33 +74,28 @@ func WriteReport(ctx context.Context, w io.Writer, inputs []string, data *facefo
 	if err != nil {
 		return err
 	}
-	column, name, count := reportedColumn(data), title(inputs...), len(scores.Items.IDs)
-	r := report{Scores: scores, column: column, fit: fits[column], usable: scores.Items.Usable(), ratings: make([]string, count)}
-	if len(fits) > 1 {
-		name += ": " + r.fit.Summary().Name
-	}
-	for _, truth := range scores.Columns[column].Given {
-		r.ratings[truth.Item] = cmp.Or(truth.Class, formatRating(truth.Value))
-	}
-	values, ends := scores.Columns[column].Estimates, scoreRange(scores.Columns[column])
-	lowest, highest, classes := ends.Min, ends.Max, scores.Columns[column].Classes
-	r.format = scoreFormat(scores.Columns[column])
-	shelves, err := r.shelves(ctx)
+	r, values := newReport(inputs, scores)
+	r.fit = fits[r.column]
+	ends, classes := scoreRange(scores.Columns[r.column]), scores.Columns[r.column].Classes
+	suspects, err := r.suspects(ctx)
 	curve, curveErr := r.fit.LearningCurve(ctx)
-	if err := cmp.Or(err, curveErr); err != nil {
+	factors, factorsErr := builtInFactors(ctx, scores)
+	summary, summaryErr := data.Summary(ctx)
+	if err := cmp.Or(err, curveErr, factorsErr, summaryErr); err != nil {
 		return err
+	} else if factors != nil && classes == nil {
+		values["Factors"] = strongest(factors, r.fit.Summary().Name)
 	}
-	return writePage(ctx, w, "report.html", scores.Items, shelves, map[string]any{
-		"Title": name, "Summary": r.fit.Summary().Sentences(),
-		"Scored": len(values), "Unscored": count - len(values), "Rated": max(r.fit.Summary().Rated, len(scores.Columns[column].Given)),
-		"Scatter": r.scatter(), "Curve": curveChart(480, 320, curve), "Advice": curveAdvice(curve),
-		"Map": r.mapChart(lowest, highest), "MostDots": mostDots, "Lowest": r.format(lowest), "Highest": r.format(highest),
+	maps.Copy(values, map[string]any{
+		"Scatter": r.scatter(), "Curve": curveChart(480, 320, curve), "Advice": curveAdvice(curve), "Methods": summary.Methods(r.column),
+		"Map": r.mapChart(ends.Min, ends.Max), "MostDots": mostDots, "Lowest": r.format(ends.Min), "Highest": r.format(ends.Max),
 		"Classes": seq.Map(classes[:min(len(classes), mostShelves)], func(class string) [2]string { return [2]string{class, r.classColour(class)} }),
 		"Legend":  seq.Tabulate(24, func(i int) string { return scoreColour(float64(i) / 23) }),
 	})
+	return writePage(ctx, w, "report.html", scores.Items, append(r.shelves(), suspects...), values)
 }
 
-func (r report) shelves(ctx context.Context) ([]shelf, error) {
+func (r report) shelves() []shelf {
 	classes := r.Columns[r.column].Classes
 	shelves := seq.Map(ordersFor(classes[:min(len(classes), mostShelves)]), func(o order) shelf {
 		s, items := shelfWords[o.Name], o.sort(r.Scores, r.column, len(r.ratings))
@@ -93,10 +109,14 @@ func (r report) shelves(ctx context.Context) ([]shelf, error) {
 		}
 		return s
 	})
-	shelves = slices.DeleteFunc(shelves, func(s shelf) bool { return s.Tiles == nil })
+	return slices.DeleteFunc(shelves, func(s shelf) bool { return s.Tiles == nil })
+}
+
+// suspects is one shelf, or none for ratings that cannot be audited.
+func (r report) suspects(ctx context.Context) ([]shelf, error) {
 	audit, err := r.fit.Audit(ctx)
 	if errors.Is(err, score.ErrNoAudit) {
-		return shelves, nil
+		return nil, nil
 	}
 	suspects := shelf{Name: "suspects", Title: "Suspect ratings", Caption: "No rating is further from what the others predict than chance explains."}
 	for _, f := range audit.Findings[:min(tilesOnShelf, len(audit.Findings))] {
@@ -107,7 +127,7 @@ func (r report) shelves(ctx context.Context) ([]shelf, error) {
 			})
 		}
 	}
-	return append(shelves, suspects), err
+	return []shelf{suspects}, err
 }
 
 func (r report) scatter() template.HTML {

@@ -2,6 +2,7 @@ package web
 
 import (
 	"bytes"
+	"context"
 	"crypto/rand"
 	"crypto/subtle"
 	"encoding/json"
@@ -10,7 +11,6 @@ import (
 	"image/jpeg"
 	"net"
 	"net/http"
-	"os"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -23,10 +23,11 @@ import (
 
 // Server shows a session to the browsers of this machine that know its address.
 type Server struct {
-	session  *session.Session
-	title    string
-	decoding chan struct{} // a place for each photo being decoded
-	listed   atomic.Pointer[listing]
+	session   *session.Session
+	title     string
+	decoding  chan struct{} // a place for each photo being decoded
+	listed    atomic.Pointer[listing]
+	explainer explainer
 
 	listener net.Listener
 	http     http.Server
@@ -115,6 +116,7 @@ func (s *Server) routes() http.Handler {
 	if s.session.Study == 0 {
 		mux.HandleFunc("GET /scores.csv", s.serveTable)
 		mux.Handle("POST /api/gallery", api(s.gallery))
+		mux.Handle("POST /api/why", api(s.why))
 		mux.Handle("POST /api/rating", api(s.rating))
 	}
 	return mux
@@ -134,12 +136,14 @@ type request struct {
 	Order, Filter string
 	Like          *int
 	From          int
+
+	ctx context.Context
 }
 
 func api(answer func(request) (any, error)) http.Handler {
 	const largestBody = 1 << 16
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var asked request
+		asked := request{ctx: r.Context()}
 		if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, largestBody)).Decode(&asked); err != nil {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
@@ -198,7 +202,7 @@ func (s *Server) servePhoto(w http.ResponseWriter, r *http.Request) {
 // preview returns a JPEG of the photo, or of the face in box if that is not
 // empty. It is encoded anew, so it holds none of the photo's metadata.
 func preview(path string, box image.Rectangle, side int) ([]byte, error) {
-	data, err := os.ReadFile(path)
+	data, err := photo.Read(path)
 	if err != nil {
 		return nil, err
 	}

@@ -83,5 +83,8 @@ func scoreFormat(column facefold.ScoreColumn) func(float64) string {
 
 func scoreRange(column facefold.ScoreColumn) score.Range {
 	values := seq.Map(column.Estimates, func(e score.Estimate) float64 { return e.Score })
+	if len(values) == 0 {
+		return score.Range{}
+	}
 	return score.Range{Min: slices.Min(values), Max: slices.Max(values)}
 }

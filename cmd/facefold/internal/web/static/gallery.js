@@ -82,6 +82,26 @@ function open(tile) {
   showEstimate(closeup, entry);
   showRating(tile);
   closeup.showModal();
+  showWhy(tile).catch(() => {}); // the close-up serves without it
+}
+
+// showWhy adds the words that go with the score, and the rated photos that moved it most.
+async function showWhy(tile) {
+  const [words, strip] = $("#why").children;
+  words.textContent = "";
+  strip.replaceChildren();
+  const { raising, lowering, influences } = await call("why", { item: entries.get(tile).item });
+  if (tile !== opened) return;
+  words.textContent = [
+    raising?.length && `Like the higher ones it looks ${raising.join(", ")}.`,
+    lowering?.length && `Like the lower ones it looks ${lowering.join(", ")}.`,
+    influences?.length && "These moved its score most:",
+  ].filter(Boolean).join(" ");
+  strip.replaceChildren(...(influences ?? []).map(({ item, id, score, rating }) => {
+    const figure = Object.assign(document.createElement("figure"), { title: id });
+    figure.append(Object.assign(new Image(), { src: `photo/${item}/small`, alt: id }), rating ? `${score} · rated ${rating}` : score);
+    return figure;
+  }));
 }
 
 // reread shows what the file now has for an item.

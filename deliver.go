@@ -1,0 +1,177 @@
+package facefold
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"facefold/internal/atomicfile"
+	"facefold/internal/filenames"
+	"facefold/internal/seq"
+	"facefold/photo"
+)
+
+// Delivered counts the files that were put in a folder, and those that were there already.
+type Delivered struct{ New, Present int }
+
+// CopyTo copies the picks' photos into a folder, with their raw twins and sidecars. Several sets get a subfolder each.
+// It replaces nothing: a photo whose name is taken gets a number, and one that is there already is left as it is.
+func (s *Selection) CopyTo(ctx context.Context, folder string) (Delivered, error) {
+	return s.deliver(ctx, folder, atomicfile.Copy)
+}
+
+// LinkTo is [Selection.CopyTo] with symbolic links, or hard links where the system allows only those.
+func (s *Selection) LinkTo(ctx context.Context, folder string) (Delivered, error) {
+	return s.deliver(ctx, folder, func(from, to string) error {
+		from, err := filepath.Abs(from)
+		if err == nil {
+			if err = os.Symlink(from, to); err != nil && os.Link(from, to) == nil {
+				return nil
+			}
+		}
+		return err
+	})
+}
+
+// CheckDestination refuses a folder in which a selection would count as more photos of the input.
+func CheckDestination(input, folder string) error {
+	if info, err := os.Stat(folder); err == nil && !info.IsDir() {
+		return fmt.Errorf("%s is a file: name a folder", folder)
+	} else if atomicfile.LiesIn(filepath.Join(folder, "photo"), input) {
+		return fmt.Errorf("%s lies in %s, so its photos would count twice from then on: choose a folder outside it", folder, input)
+	}
+	return nil
+}
+
+func (s *Selection) deliver(ctx context.Context, root string, put func(from, to string) error) (count Delivered, err error) {
+	if s.Items.Paths == nil {
+		return count, fmt.Errorf("%s holds features: give the folder of photos to copy or link them", s.input)
+	} else if err := CheckDestination(s.input, root); err != nil {
+		return count, err
+	}
+	_, picks := seq.Index(seq.Map(s.Picks, func(p Pick) Pick { return Pick{Item: p.Item, Set: p.Set} })) // two faces may share a photo
+	paths := seq.Map(picks, func(p Pick) string { return s.Items.Paths[p.Item] })
+	companions, err := photo.FindCompanions(paths)
+	if err != nil {
+		return count, err
+	}
+	folders, taken := map[string]*destination{}, map[string]bool{}
+	for i, pick := range picks {
+		if folders[pick.Set] == nil {
+			folder := root
+			if s.folders {
+				folder = filepath.Join(root, folderName(pick.Set, taken))
+			}
+			if folders[pick.Set], err = openDestination(folder); err != nil {
+				return count, err
+			}
+		}
+		files := slices.Concat(paths[i:i+1], companions[i].Twins, companions[i].Sidecars)
+		for k, to := range folders[pick.Set].place(files) {
+			if _, err := os.Lstat(to); err == nil {
+				count.Present++
+			} else if err := errors.Join(ctx.Err(), put(files[k], to)); err != nil {
+				return count, err
+			} else {
+				count.New++
+			}
+		}
+	}
+	return count, nil
+}
+
+var (
+	forbiddenInName = regexp.MustCompile(`[\x00-\x1f/\\:*?"<>|]|^[. ]|[. ]$`)
+	deviceName      = regexp.MustCompile(`(?i)^(con|prn|aux|nul|com\d|lpt\d)(\.|$)`)
+)
+
+// folderName makes a class's name safe on any system, and unlike those that are taken.
+func folderName(class string, taken map[string]bool) string {
+	safe := deviceName.ReplaceAllString(forbiddenInName.ReplaceAllString(fmt.Sprintf("%.60s", class), "_"), "${1}_$2")
+	for n := 1; ; n++ {
+		if name := numbered(safe, n); !taken[nameKey(name)] {
+			taken[nameKey(name)] = true
+			return name
+		}
+	}
+}
+
+func numbered(name string, n int) string {
+	if n == 1 {
+		return name
+	}
+	return fmt.Sprintf("%s-%d", name, n)
+}
+
+// nameKey is equal for names that some file system takes for one.
+func nameKey(name string) string { return strings.ToLower(norm.NFC.String(name)) }
+
+// destination hands out names by stem, since files that share one are taken for one photo.
+type destination struct {
+	folder  string
+	present map[string][]string // the names that were there, under their stem and their stem's stem
+	claimed map[string]bool
+}
+
+func openDestination(folder string) (*destination, error) {
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return nil, err
+	}
+	entries, err := os.ReadDir(folder)
+	d := &destination{folder, map[string][]string{}, map[string]bool{}}
+	for _, name := range seq.Map(entries, fs.DirEntry.Name) {
+		stem := filenames.Stem(name)
+		if filenames.PhotoExtension(stem) != "" || filenames.IsRaw(stem) {
+			d.present[nameKey(filenames.Stem(stem))] = append(d.present[nameKey(filenames.Stem(stem))], name)
+		}
+		d.present[nameKey(stem)] = append(d.present[nameKey(stem)], name)
+	}
+	return d, err
+}
+
+// place returns the paths for a photo and its companions: under the first stem that is free, or that holds this photo already.
+func (d *destination) place(files []string) []string {
+	own := filenames.Stem(filepath.Base(files[0]))
+	for n := 1; ; n++ {
+		stem := numbered(own, n)
+		paths := seq.Map(files, func(file string) string {
+			return filepath.Join(d.folder, stem+string([]rune(filepath.Base(file))[len([]rune(own)):]))
+		})
+		if key := nameKey(stem); !d.claimed[key] && (d.present[key] == nil || sameContent(files[0], paths[0])) {
+			d.claimed[key] = true
+			return paths
+		}
+	}
+}
+
+func sameContent(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	if firstErr != nil || secondErr != nil || first.Size() != second.Size() || !second.Mode().IsRegular() {
+		return false
+	}
+	digest := func(path string) []byte {
+		sum := sha256.New()
+		file, err := os.Open(path)
+		if err == nil {
+			_, err = io.Copy(sum, file)
+			_ = file.Close()
+		}
+		if err != nil {
+			return []byte(path)
+		}
+		return sum.Sum(nil)
+	}
+	return os.SameFile(first, second) || bytes.Equal(digest(a), digest(b))
+}

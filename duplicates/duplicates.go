@@ -1,0 +1,158 @@
+// Package duplicates finds the items that show one picture: copies, resized and
+// recompressed versions, small crops, and the frames of a burst.
+//
+// A neighbour search proposes pairs. Features alone cannot tell a small crop
+// from another person in the same studio, so where there are photos each pair
+// is aligned and compared, and without them only the clear pairs count.
+package duplicates
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math"
+	"slices"
+
+	"facefold/graph"
+	"facefold/internal/parallel"
+	"facefold/internal/seq"
+	"facefold/matrix"
+	"facefold/neighbors"
+)
+
+// Thumbnails returns a square of grey values, [Side] wide, for each of the listed rows, or nil where there is none.
+type Thumbnails func(ctx context.Context, rows []int) ([][]float32, error)
+
+// Finder judges pairs only as they are asked for, and remembers. It is not for concurrent use.
+type Finder struct {
+	pairs      []pair
+	touching   map[int][]int // the pairs of each row
+	thumbnails Thumbnails
+	setOf      map[int][]int
+}
+
+// pair is two rows, and their distance over the usual one around them.
+type pair struct {
+	a, b  int
+	ratio float64
+	clear bool // by the features alone
+}
+
+// NewFinder searches the rows of the views. thumbnails may be nil.
+func NewFinder(ctx context.Context, views []matrix.View, thumbnails Thumbnails, seed uint64) (*Finder, error) {
+	f := &Finder{touching: map[int][]int{}, thumbnails: thumbnails, setOf: map[int][]int{}}
+	if views[0].X.Rows < 2 {
+		return f, nil
+	}
+	pairs, err := nearPairs(ctx, views, seed)
+	// Small crops and bursts lie among the nearest of the unclear pairs. The rest would only cost time.
+	const likelyRatio, mostUnlikely = 0.6, 4000
+	for i, p := range pairs {
+		if p.clear || thumbnails != nil && (p.ratio < likelyRatio || i < mostUnlikely) {
+			f.touching[p.a], f.touching[p.b] = append(f.touching[p.a], len(f.pairs)), append(f.touching[p.b], len(f.pairs))
+			f.pairs = append(f.pairs, p)
+		}
+	}
+	return f, err
+}
+
+// nearPairs pairs each row with its few nearest, the closest pairs first.
+func nearPairs(ctx context.Context, views []matrix.View, seed uint64) ([]pair, error) {
+	const surroundings, nearest = 24, 4
+	s, err := newSpace(views, seed)
+	if err != nil {
+		return nil, err
+	}
+	n := s.scores.Rows
+	lists, err := neighbors.All(ctx, s.scores, min(surroundings, n-1), neighbors.Options{Seed: seed})
+	if err != nil {
+		return nil, err
+	}
+	each := min(nearest, lists.K)
+	pairs, scales := make([]pair, n*each), make([]float64, n)
+	parallel.Range(n, 256, func(from, to int) {
+		for a := from; a < to; a++ {
+			others, _ := lists.Row(a)
+			scales[a] = s.distance(a, int(others[lists.K-1]))
+			for k, b := range others[:each] {
+				pairs[a*each+k] = pair{a: min(a, int(b)), b: max(a, int(b)), ratio: s.distance(a, int(b))}
+			}
+		}
+	})
+	// A long burst is its own surroundings. In few dimensions, rows lie close by chance far more often.
+	least := slices.Sorted(slices.Values(scales))[n/2]/2 + math.SmallestNonzeroFloat32
+	clearRatio := min(0.6, math.Pow(2e-4, 1/max(min(graph.Dimension(lists), float64(lists.K), float64(s.scores.Cols)), 1)))
+	if math.IsNaN(clearRatio) {
+		clearRatio = 0
+	}
+	for i, p := range pairs {
+		pairs[i].ratio /= max((scales[p.a]+scales[p.b])/2, least)
+		pairs[i].clear = pairs[i].ratio <= clearRatio
+	}
+	slices.SortFunc(pairs, func(p, q pair) int { return cmp.Or(cmp.Compare(p.ratio, q.ratio), p.a-q.a, p.b-q.b) })
+	return slices.Compact(pairs), ctx.Err()
+}
+
+// Sets returns, for each of the listed rows, all the rows that show its picture, ascending.
+func (f *Finder) Sets(ctx context.Context, rows []int) ([][]int, error) {
+	reached, judged := map[int]bool{}, map[int]bool{}
+	var edges []graph.Edge
+	for frontier := rows; len(frontier) > 0; {
+		var open []int
+		for _, row := range frontier {
+			if f.setOf[row] == nil && !reached[row] {
+				reached[row], open = true, append(open, seq.Filter(f.touching[row], func(p int) bool { return !judged[p] })...)
+				maps.Copy(judged, seq.Set(f.touching[row]))
+			}
+		}
+		same, err := f.confirm(ctx, seq.At(f.pairs, open))
+		if err != nil {
+			return nil, err
+		}
+		frontier = nil
+		for _, p := range same {
+			frontier, edges = append(frontier, p.a, p.b), append(edges, graph.Edge{From: p.a, To: p.b, Weight: 1})
+		}
+	}
+	if all := slices.Sorted(maps.Keys(reached)); all != nil {
+		g, err := graph.FromEdges(all[len(all)-1]+1, edges)
+		if err != nil {
+			return nil, err
+		}
+		_, sets := seq.Group(seq.At(g.Components(), all))
+		for _, places := range sets {
+			set := seq.At(all, places)
+			for _, row := range set {
+				f.setOf[row] = set
+			}
+		}
+	}
+	return seq.Map(rows, func(row int) []int { return f.setOf[row] }), nil
+}
+
+// confirm returns the pairs that show one picture.
+func (f *Finder) confirm(ctx context.Context, pairs []pair) (same []pair, err error) {
+	// Copies differ by under 0.1, and different portraits by over 0.45. Between lie the frames of a burst, which the features must back.
+	const mostMismatch, mostIfClear, pairsAtOnce = 0.2, 0.4, 4096
+	if f.thumbnails == nil {
+		return pairs, nil
+	}
+	for pairs := range slices.Chunk(pairs, pairsAtOnce) {
+		places, rows := seq.Index(slices.Concat(seq.Map(pairs, func(p pair) []int { return []int{p.a, p.b} })...))
+		pictures, err := f.thumbnails(ctx, rows)
+		if err != nil {
+			return nil, err
+		}
+		alike := make([]bool, len(pairs))
+		if err = parallel.Blocks(ctx, len(pairs), 1, func(i, _ int) {
+			if a, b := pictures[places[2*i]], pictures[places[2*i+1]]; a != nil && b != nil {
+				differs := mismatch(a, b)
+				alike[i] = differs <= mostMismatch || pairs[i].clear && differs <= mostIfClear
+			}
+		}); err != nil {
+			return nil, err
+		}
+		same = append(same, seq.At(pairs, seq.Where(len(pairs), func(i int) bool { return alike[i] }))...)
+	}
+	return same, nil
+}

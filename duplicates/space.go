@@ -1,0 +1,91 @@
+package duplicates
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"facefold/internal/linalg"
+	"facefold/internal/parallel"
+	"facefold/internal/seq"
+	"facefold/matrix"
+)
+
+// space measures distances with the main directions flattened. Those are shared
+// by whole kinds of photo, and the minor ones tell one picture from another.
+type space struct {
+	views   []matrix.View
+	scales  [][]float32 // standardise each view's columns
+	scores  matrix.F32  // principal components, each times its damping
+	damping []float32
+}
+
+func newSpace(views []matrix.View, seed uint64) (*space, error) {
+	const sampled, components = 4000, 192
+	s, n := &space{views: views}, views[0].X.Rows
+	rows := seq.Spaced(seq.UpTo(n), sampled)
+	var centers [][]float32
+	for _, view := range views {
+		columns, center, scale := matrix.Convert[float64](view.X.Gather(rows).Transpose()), make([]float32, view.X.Cols), make([]float32, view.X.Cols)
+		for j := range scale {
+			mean, sd := stat.PopMeanStdDev(columns.Row(j), nil)
+			if center[j], scale[j] = float32(mean), 1; sd > 1e-6*math.Abs(mean) {
+				scale[j] = float32(1 / sd / math.Sqrt(float64(len(scale))))
+			}
+		}
+		centers, s.scales = append(centers, center), append(s.scales, scale)
+	}
+	center, scale := slices.Concat(centers...), slices.Concat(s.scales...)
+	standardized := func(rows []int) matrix.F32 {
+		x := matrix.Beside(seq.Map(views, func(v matrix.View) matrix.F32 { return v.X.Gather(rows) })...)
+		for i := range x.Rows {
+			for j, value := range x.Row(i) {
+				x.Data[i*x.Cols+j] = (value - center[j]) * scale[j]
+			}
+		}
+		return x
+	}
+	sample := standardized(rows)
+	if slices.Max(linalg.SquaredNorms(sample)) == 0 {
+		s.scores, s.damping = matrix.New[float32](n, 1), []float32{1}
+		return s, nil
+	}
+	basis, err := linalg.PrincipalComponents(sample, components, rand.New(rand.NewPCG(seed, 0)))
+	if err != nil {
+		return nil, err
+	}
+	variances := linalg.SquaredNorms(linalg.MulT(basis, sample))
+	floor := variances[min(len(variances)/2, n/10)]
+	for j, variance := range variances {
+		s.damping = append(s.damping, float32(math.Sqrt(max(min(floor/variance, 1), 1e-4))))
+		linalg.Scale(s.damping[j], basis.Row(j))
+	}
+	s.scores = matrix.New[float32](n, basis.Rows)
+	all := seq.UpTo(n)
+	parallel.Range(n, 512, func(from, to int) {
+		copy(s.scores.Slice(from, to).Data, linalg.MulT(standardized(all[from:to]), basis).Data)
+	})
+	return s, nil
+}
+
+// distance also counts what the components leave out.
+func (s *space) distance(a, b int) float64 {
+	var whole, inComponents, damped float32
+	for v, view := range s.views {
+		other, scale := view.X.Row(b), s.scales[v]
+		for j, value := range view.X.Row(a) {
+			step := (value - other[j]) * scale[j]
+			whole += step * step
+		}
+	}
+	if whole == 0 {
+		return 0
+	}
+	for j, damping := range s.damping {
+		step := s.scores.At(a, j) - s.scores.At(b, j)
+		damped, inComponents = damped+step*step, inComponents+step*step/(damping*damping)
+	}
+	return math.Sqrt(float64(damped + max(whole-inComponents, 0)))
+}
