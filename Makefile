@@ -10,15 +10,16 @@ export GOFLAGS += -tags=nodynamic$(if $(filter 1,$(CUDA)),$(comma)cuda)
 export RAPID_SEED ?= 1
 
 LINTER := .tools/golangci-lint
-NUMERICAL ?= ./internal/linalg ./encoder/internal/quantized ./neighbors
+NUMERICAL ?= ./internal/linalg ./encoder/internal/quantized ./neighbors ./internal/onnxnet
+WINDOWS ?= ./internal/atomicfile ./session ./table ./photo ./cmd/facefold/internal/cli ./cmd/facefold/internal/web
 PLATFORMS ?= linux/amd64 linux/arm64 windows/amd64 $(if $(filter 1,$(CUDA)),,darwin/amd64 darwin/arm64 windows/arm64)
 # -trimpath keeps the builder's folders out of a release, at the price of compiling everything again.
 DIST_FLAGS ?= -trimpath
 ORL ?= ../shared/data/orl
 SCUT ?= ../shared/data/scut-fbp5500
-TABLES ?= methods distributions curve refinements suggest
+TABLES ?= methods distributions curve refinements suggest encoders taste
 
-.PHONY: build demo paper paper-orl words test test-race test-arm64 lint dist
+.PHONY: build demo paper paper-orl words test test-race test-arm64 test-windows lint dist
 
 build:
 	go build -o bin/ ./cmd/facefold
@@ -26,7 +27,7 @@ build:
 demo: build
 	go run ./examples/demo
 
-# Rewrites the tables of docs/results.md. SCUT's folder holds Images/, folds/ and distribution.csv.
+# Rewrites the tables of docs/results.md. SCUT's folder holds Images/, folds/, distribution.csv and CM_Ratings.xlsx.
 paper: paper-orl
 	go run ./bench/paper $(SCUT) $(TABLES)
 
@@ -49,6 +50,17 @@ test-race:
 # Whole neighbour searches take minutes there; their kernel is still compared with its reference.
 test-arm64:
 	GOARCH=arm64 FACEFOLD_TEST_SLOW= go test -skip 'TestApproximate|TestShortLists|TestExactSearches' -exec qemu-aarch64 $(NUMERICAL)
+
+# The commands, the rating loop and the files, under Wine.
+test-windows: .tools/wine/ready
+	GOOS=windows FACEFOLD_TEST_SLOW= go test -tags=nodynamic,wine -ldflags=-checklinkname=0 -exec $(CURDIR)/scripts/wine $(WINDOWS)
+
+# Go needs ProcessPrng, which Wine 8 lacks. A library that only forwards it takes MinGW's linker.
+.tools/wine/ready:
+	mkdir -p $(@D) && scripts/wine wineboot --init
+	printf 'EXPORTS\nProcessPrng = advapi32.SystemFunction036\n' >$(@D)/random.def
+	dll=$(@D)/drive_c/windows/system32/bcryptprimitives.dll; test -e $$dll || x86_64-w64-mingw32-ld --shared -e 0 -o $$dll $(@D)/random.def
+	touch $@
 
 lint: $(LINTER)
 	$(LINTER) run

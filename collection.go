@@ -25,9 +25,9 @@ type Collection struct {
 	Rows []int
 	// Notes says what is wrong with each item, or holds "".
 	Notes []string
-	// Paths gives each item's photo on disk. It is nil if no input was photos.
+	// Paths gives each item's photo on disk. It is nil if no input was photos on disk.
 	Paths []string
-	// Boxes gives each item's face in its upright photo, or is empty for a whole photo. It is nil when Paths is.
+	// Boxes gives each item's face in its upright photo, or is empty for a whole photo. It is nil if no input was photos.
 	Boxes []image.Rectangle
 	// Views has a row for each item that has features. If none has, there may be no views.
 	Views  []matrix.View
@@ -58,11 +58,17 @@ func (c *Collection) areFaces() bool {
 
 // Merge returns the items of batches from one source as one collection, sorted by id.
 func Merge(batches ...*Collection) *Collection {
-	var items, usable []place
+	var items []place
 	for _, batch := range batches {
 		items = append(items, batch.places()...)
 	}
 	slices.SortFunc(items, func(a, b place) int { return strings.Compare(a.id(), b.id()) })
+	return collect(items)
+}
+
+// collect returns items from one source as one collection, in their order.
+func collect(items []place) *Collection {
+	var usable []place
 	merged := &Collection{}
 	for _, at := range items {
 		row := -1
@@ -72,6 +78,9 @@ func Merge(batches ...*Collection) *Collection {
 		merged.IDs, merged.Rows, merged.Notes = append(merged.IDs, at.id()), append(merged.Rows, row), append(merged.Notes, at.in.Notes[at.item])
 		merged.addPhotoOf(at)
 	}
+	if len(merged.Paths) < len(items) {
+		merged.Paths = nil
+	}
 	if len(usable) > 0 {
 		merged.Views, merged.Source = gatherViews(usable), usable[0].in.Source
 	}
@@ -80,7 +89,10 @@ func Merge(batches ...*Collection) *Collection {
 
 func (c *Collection) addPhotoOf(at place) {
 	if at.in.Paths != nil {
-		c.Paths, c.Boxes = append(c.Paths, at.in.Paths[at.item]), append(c.Boxes, at.in.Boxes[at.item])
+		c.Paths = append(c.Paths, at.in.Paths[at.item])
+	}
+	if at.in.Boxes != nil {
+		c.Boxes = append(c.Boxes, at.in.Boxes[at.item])
 	}
 }
 

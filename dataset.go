@@ -153,6 +153,12 @@ func NewDataset(ctx context.Context, items *Collection, r Request, ratings ...sc
 	if view < 0 && r.Describe != nil {
 		return nil, fmt.Errorf("Request.Describe needs SigLIP 2's pooled view, from photos, from embed, or as an array or file named pooled; the input has %s", items.Source)
 	}
+	if d.settings.Words == nil {
+		var err error
+		if d.settings.Words, err = items.Source.Words(); err != nil {
+			return nil, err
+		}
+	}
 	for _, ends := range r.Describe {
 		direction, err := encoder.DescribeAxis(ctx, describer, ends[0], ends[1], r.Report)
 		if err != nil {
@@ -185,28 +191,4 @@ func (d *Dataset) Fits(ctx context.Context) (_ []*score.Fit, err error) {
 		err = fmt.Errorf("%s: %w", d.files[0].Path, err)
 	}
 	return d.fits, err
-}
-
-// SuggestPairs returns up to count pairs of rows to compare, the most telling first. It works from no comparisons onward.
-func (d *Dataset) SuggestPairs(ctx context.Context, column, count int) ([][2]int, error) {
-	fits, err := d.Fits(ctx)
-	if errors.Is(err, score.ErrTooFewRatings) {
-		return d.prepared.SuggestPairs(ctx, count)
-	} else if err != nil {
-		return nil, err
-	}
-	return fits[column].SuggestPairs(ctx, count)
-}
-
-// Suggest returns up to count unrated rows of the views, the most worth rating
-// first, and none of those to avoid. It works from no ratings onward.
-func (d *Dataset) Suggest(ctx context.Context, column, count int, avoid ...int) ([]int, error) {
-	fits, err := d.Fits(ctx)
-	if errors.Is(err, score.ErrTooFewRatings) {
-		rated := seq.Map(d.columns[column].Truths(), func(t score.Truth) int { return t.Item })
-		return d.prepared.Suggest(ctx, count, rated, avoid)
-	} else if err != nil {
-		return nil, err
-	}
-	return fits[column].Suggest(ctx, count, avoid)
 }

@@ -158,7 +158,7 @@ func (d *destination) place(files []string) []string {
 func sameContent(a, b string) bool {
 	first, firstErr := os.Stat(a)
 	second, secondErr := os.Stat(b)
-	if firstErr != nil || secondErr != nil || first.Size() != second.Size() || !second.Mode().IsRegular() {
+	if firstErr != nil || secondErr != nil || first.Size() != second.Size() || !atomicfile.IsFile(second) {
 		return false
 	}
 	digest := func(path string) []byte {

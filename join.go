@@ -131,7 +131,7 @@ func sideBySide(inputs [][]place) *Collection {
 		for _, places := range inputs {
 			at := places[item]
 			joined.Notes[item] = cmp.Or(joined.Notes[item], at.in.Notes[at.item])
-			if len(joined.Paths) == item {
+			if len(joined.Boxes) == item {
 				joined.addPhotoOf(at)
 			}
 			if at.row() < 0 {

@@ -38,7 +38,7 @@ type Options struct {
 
 // Load reads the items of the inputs, in the order of the first.
 //
-// An input is a folder of photos, one photo, a feature file, or a folder of
+// An input is a folder of photos, one photo, a feature file, a Parquet table of photos, or a folder of
 // Parquet files that are parts of one. Several inputs are several views of the
 // same items, joined by id; an item that one of them lacks is an error.
 func Load(ctx context.Context, inputs []string, options Options) (*Collection, error) {
@@ -104,7 +104,7 @@ func read(ctx context.Context, paths []string, options Options, size int) batche
 func open(ctx context.Context, path string, options Options, size int) (batches, error) {
 	files, err := options.FindPhotos(ctx, path)
 	if errors.Is(err, errFeatures) {
-		return featureBatches(ctx, path, options, size), nil
+		return tableBatches(ctx, path, options, size)
 	} else if err == nil && options.found != nil {
 		err = options.found(Unembedded(files))
 	}
@@ -165,6 +165,8 @@ func WouldRead(ctx context.Context, folder, name string) bool {
 type Notice struct {
 	Text    string
 	Details []string
+	// Intended is set if the list is what the job is for, and no sign of trouble.
+	Intended bool
 }
 
 func (o Options) say(format string, args ...any) {
@@ -176,7 +178,7 @@ func (o Options) say(format string, args ...any) {
 // notify says nothing if there are no details.
 func (o Options) notify(details []string, format string, args ...any) {
 	if o.Notify != nil && len(details) > 0 {
-		o.Notify(Notice{fmt.Sprintf(format, args...), details})
+		o.Notify(Notice{Text: fmt.Sprintf(format, args...), Details: details})
 	}
 }
 

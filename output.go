@@ -80,7 +80,7 @@ func (o Output) Written(path string) { atomicfile.Seal(path, string(o)) }
 // Ratings in an earlier result are not lost if the request's files have them too.
 func (o Output) CheckReplace(path string, r Request) error {
 	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
+	if errors.Is(err, fs.ErrNotExist) || err == nil && !atomicfile.IsFile(info) {
 		return nil
 	}
 	reason := ""

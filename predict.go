@@ -85,7 +85,11 @@ func openInTurn(ctx context.Context, inputs []string, options Options) (parts []
 			parts, waiting = append(parts, input{name, embedded(ctx, embedder, waiting, photosInBatch)}), nil
 		}
 		if isFeatures {
-			parts = append(parts, input{name, featureBatches(ctx, name, options, photosInBatch)})
+			found, err := tableBatches(ctx, name, options, photosInBatch)
+			if err != nil {
+				return nil, err
+			}
+			parts = append(parts, input{name, found})
 		}
 	}
 	return parts, nil

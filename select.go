@@ -97,7 +97,9 @@ func Select(ctx context.Context, r SelectRequest) (*Selection, error) {
 		return nil, err
 	}
 	skipped := seq.Map(seq.Filter(picks, func(p Pick) bool { return s.skipped[p.ID] }), func(p Pick) string { return p.ID })
-	r.notify(skipped, "Passed over %s (SelectRequest.KeepDuplicates takes them too):", words.Count(len(skipped), "duplicate"))
+	if len(skipped) > 0 && r.Notify != nil {
+		r.Notify(Notice{fmt.Sprintf("Passed over %s (SelectRequest.KeepDuplicates takes them too):", words.Count(len(skipped), "duplicate")), skipped, true})
+	}
 	return selection, nil
 }
 

@@ -1,6 +1,7 @@
 package facefold
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"facefold/encoder"
 	"facefold/internal/seq"
 	"facefold/matrix"
+	"facefold/score"
 )
 
 // Source says how a collection's features were made. Models and galleries
@@ -53,6 +55,16 @@ func (s Source) describer() (view int, name string) {
 		}
 	}
 	return -1, ""
+}
+
+// Words returns what Settings.Words takes: the built-in words as directions in these features, or nil if those know none.
+func (s Source) Words() ([]score.Axis, error) {
+	view, describer := s.describer()
+	if view < 0 {
+		return nil, nil
+	}
+	words, err := encoder.WordDirections(context.Background(), describer, encoder.BuiltInWords(), encoder.Options{}) // they need no tower
+	return seq.Tabulate(words.Rows, func(w int) score.Axis { return score.Axis{View: view, Direction: words.Row(w)} }), err
 }
 
 // String lists the views and their widths.

@@ -19,7 +19,7 @@ def planted(folder: Path) -> dict[str, Run]:
     sets = pd.read_csv(output)
     ours.accuracy = f"{judge(photos, sets)}, {sets[sets.keep].id.str.contains('~blurred').sum()} blurred copies kept"
     sides = {"facefold": ours}
-    for bits in (8, 12, 14):
+    for bits in (2, 4, 8):
         sides[f"imagehash pHash, {bits} bits"] = theirs = peer("phash.py", photos, bits, output)
         theirs.accuracy = judge(photos, pd.read_csv(output))
     return sides

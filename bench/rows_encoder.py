@@ -9,7 +9,7 @@ import numpy as np
 import pillow_heif
 from PIL import Image
 
-from harness import TOOLS, Run, facefold, peer, row, shared
+from harness import ROOT, TOOLS, Run, facefold, peer, row, shared
 
 VIEWS = ["pooled", "block10", "block11", "block12"]
 COUNT = 192
@@ -113,6 +113,30 @@ def embed(folder: Path) -> dict[str, Run]:
 def embed_fast(folder: Path) -> dict[str, Run]:
     portraits = Portraits(folder, COUNT)
     return with_cosines({"facefold": ours(portraits.photos, "fast")} | peers_on_portraits(), portraits.views)
+
+
+@row("siglip2-large", "48 portraits to features with `--encoder siglip2-large`", long=True)
+def larger_encoder(folder: Path) -> dict[str, Run]:
+    """Also checks each view, and the first of the built-in words, against transformers in float32."""
+    photos, sides = Portraits(folder, 48).photos, {}
+    theirs = peer("large.py", photos, folder / "peer.npz", "smiling", torch=True)
+    reference = np.load(folder / "peer.npz")
+
+    def judged(run: Run, views: np.ndarray) -> Run:
+        got, want = views[:8], reference["exact"]
+        cosines = (got * want).sum(2) / np.linalg.norm(got, axis=2) / np.linalg.norm(want, axis=2)
+        run.accuracy = f"{len(views) / run.seconds:.1f} photos/s, the worst view's cosine {cosines.mean(0).min():.4f}"
+        return run
+
+    for precision in ("auto", "exact"):
+        flags = ["--encoder", "siglip2-large", "--precision", precision, "-o", folder / "ours.npz"]
+        facefold("embed", min(photos.iterdir()), *flags, env=CACHE)
+        facefold("cache", "clear", env=CACHE)
+        run, saved = facefold("embed", photos, *flags, env=CACHE), np.load(folder / "ours.npz")
+        sides[f"facefold {precision}"] = judged(run, np.stack([saved[k] for k in saved if saved[k].ndim == 2], 1))
+    word = np.fromfile(ROOT / "encoder" / "words-siglip2-large.f16", "<f2", 1024)
+    sides["facefold exact"].accuracy += f"; a word differs by {abs(word - reference['word']).max():.0e}"
+    return sides | {"transformers bfloat16": judged(theirs, reference["rounded"])}
 
 
 @row("embed-large", "48 JPEGs of 24 megapixels to features")

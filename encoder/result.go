@@ -63,7 +63,7 @@ func (e *part) resultsOf(ctx context.Context, files []photo.File) ([]result, err
 	results := make([]result, len(files))
 	var images []*image.RGBA
 	for i, file := range files {
-		err := e.begin(ctx, file.Path, &results[i])
+		err := e.begin(ctx, file, &results[i])
 		if fault, ok := errors.AsType[unusable](err); ok {
 			results[i].fault = fault
 		} else if err != nil {
@@ -91,13 +91,16 @@ func (e *part) resultsOf(ctx context.Context, files []photo.File) ([]result, err
 
 // begin looks in the cache under the file's stamp, which spares reading the
 // file, and then under its content. Failing that, it cuts out the crops.
-func (e *part) begin(ctx context.Context, path string, r *result) error {
-	stamp := cache.Stamp(path)
+func (e *part) begin(ctx context.Context, file photo.File, r *result) error {
+	stamp := cache.Stamp(file.Path)
 	alias := cache.Aliases.Entry(e.recipe, stamp) // never made for a nil stamp
 	if r.values = alias.Read(); r.values != nil {
 		return nil
 	}
-	data, err := photo.Read(path)
+	data, err := file.Data, error(nil)
+	if file.Path != "" {
+		data, err = photo.Read(file.Path)
+	}
 	if err != nil {
 		return unreadable(err)
 	}

@@ -17,7 +17,9 @@ type Companions struct {
 	Sidecars []string
 }
 
-var sidecarExtensions = []string{".xmp", ".pp3", ".dop", ".aae", ".on1", ".acr"}
+func isSidecar(name string) bool {
+	return slices.Contains([]string{".xmp", ".pp3", ".dop", ".aae", ".on1", ".acr"}, strings.ToLower(filepath.Ext(name)))
+}
 
 // FindCompanions returns those of each photo, in any letter case. It lists each folder once.
 func FindCompanions(paths []string) ([]Companions, error) {
@@ -45,7 +47,7 @@ func FindCompanions(paths []string) ([]Companions, error) {
 		}
 		for _, owner := range slices.Compact(owners) {
 			for _, other := range byStem[owner] {
-				if slices.Contains(sidecarExtensions, strings.ToLower(filepath.Ext(other))) {
+				if isSidecar(other) {
 					all[i].Sidecars = append(all[i].Sidecars, other)
 				}
 			}

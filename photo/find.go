@@ -15,16 +15,19 @@ import (
 	"strings"
 	"time"
 
+	"facefold/internal/atomicfile"
 	"facefold/internal/filenames"
 	"facefold/internal/words"
 )
 
-// File is a photo on disk.
+// File is a photo, usually on disk.
 type File struct {
 	ID      string // the path under the searched folder, with forward slashes
 	Path    string
 	Size    int64
 	ModTime time.Time
+	// Data is the content of a photo that has no Path.
+	Data []byte
 }
 
 // Find lists the photos under root, sorted by ID. If root is a file, that is
@@ -68,7 +71,7 @@ func Search(ctx context.Context, root string) ([]File, Skipped, error) {
 		return nil, nil, err
 	}
 	if !info.IsDir() {
-		return []File{{filepath.Base(root), root, info.Size(), info.ModTime()}}, nil, nil
+		return []File{{ID: filepath.Base(root), Path: root, Size: info.Size(), ModTime: info.ModTime()}}, nil, nil
 	}
 	s := search{seen: map[string]bool{}, skipped: Skipped{}}
 	top, err := resolve(root)
@@ -109,7 +112,7 @@ func resolve(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return filepath.EvalSymlinks(name)
+	return followLinks(name)
 }
 
 // contains tells whether inner is the folder outer, or lies in it.
@@ -181,10 +184,10 @@ func (s *search) add(file File) {
 		}
 	case info.IsDir():
 		s.linked = append(s.linked, file)
-	case info.Mode().IsRegular() && (HasPhotoExtension(file.ID) || startsLikePhoto(file.Path)):
+	case atomicfile.IsFile(info) && (HasPhotoExtension(file.ID) || info.Mode().IsRegular() && startsLikePhoto(file.Path)): // a look into a placeholder would download it
 		file.Size, file.ModTime = info.Size(), info.ModTime()
 		s.found = append(s.found, file)
-	default:
+	case !isSidecar(file.ID):
 		s.skipped[cmp.Or(strings.ToLower(path.Ext(file.ID)), "unknown")]++
 	}
 }

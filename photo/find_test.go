@@ -41,7 +41,7 @@ func TestFindTellsPhotosFromClutter(t *testing.T) {
 		"._A.JPG": jpg, ".thumbnails/a.png": jpg, "@eaDir/A.JPG/SYNOPHOTO_THUMB_M.jpg": jpg, "__MACOSX/a.jpg": jpg,
 		"raw.NEF": read("testdata/same/lzw.tiff"), "README": []byte("P5 is the fifth person"), "bmi.csv": []byte("BMI,name\n22.5,Ann Example\n"),
 	})
-	wantIDs(t, root, "A.JPG", "José.jpg", "José/김 민수.jpeg", "bare", "download.php", "empty.png", "folder.jpg/in.png")
+	wantIDs(t, root, "A.JPG", "José.jpg", "José/김 민수.jpeg", "bare", "download.php", "empty.png", "folder.jpg/in.png", "raw.NEF")
 	wantIDs(t, filepath.Join(root, "folder.jpg", "in.png"), "in.png")
 }
 

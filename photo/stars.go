@@ -88,7 +88,7 @@ func readSidecar(path string) (*xmp.Packet, error) {
 	const largest = 64 << 20
 	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
 		return xmp.Parse([]byte(xmp.Empty))
-	} else if err == nil && (info.Size() > largest || !info.Mode().IsRegular()) {
+	} else if err == nil && (info.Size() > largest || !atomicfile.IsFile(info)) {
 		return nil, fmt.Errorf("%s is no file of at most 64 MiB", path)
 	}
 	data, err := os.ReadFile(path)

@@ -1,8 +1,10 @@
 """The build hook that compiles the Go program into the wheel."""
 
 import os
+import platform
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -32,4 +34,12 @@ class BuildProgram(BuildHookInterface[Any]):
             check=True,
         )
         build_data["pure_python"] = False
-        build_data["tag"] = f"py3-none-{next(iter(platform_tags()))}"
+        build_data["tag"] = f"py3-none-{platform_tag(static='cuda' not in tags)}"
+
+
+def platform_tag(static: bool) -> str:
+    """Indexes refuse the tag linux_*. A static program runs on any Linux, and one for CUDA needs glibc."""
+    if sys.platform != "linux":
+        return next(iter(platform_tags()))
+    machine = platform.machine()
+    return f"manylinux_2_17_{machine}" + (f".musllinux_1_1_{machine}" if static else "")

@@ -18,7 +18,7 @@ test-python: wheel
 
 lint-python: $(PYTHON_READY)
 	$(PYTHON_TOOLS)/bin/ruff check
-	$(PYTHON_TOOLS)/bin/mypy python examples bench/*.py
+	$(PYTHON_TOOLS)/bin/mypy python/facefold python/*.py examples bench/*.py
 	$(PYTHON_TOOLS)/bin/mypy bench/peers
 	for script in $(FIXTURE_SCRIPTS); do $(PYTHON_TOOLS)/bin/mypy "$$script" || exit; done
 

@@ -1,6 +1,7 @@
 package score
 
 import (
+	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/score/internal/calibrate"
 	"facefold/score/internal/gp"
@@ -23,4 +24,14 @@ func (it *Items) fitDescription(ratings Ratings, rated []int) *Fit {
 	}
 	f.fit.Seen.Items = rated
 	return f
+}
+
+// withoutAxes returns the same items with no description.
+func (it *Items) withoutAxes() *Items {
+	other := *it
+	other.settings.Axes = nil
+	other.collection.Blocks = seq.Filter(it.collection.Blocks, func(b preprocess.Block) bool {
+		return b.Kind != preprocess.AxisProjection && b.Kind != preprocess.AuxiliaryTask
+	})
+	return &other
 }

@@ -62,8 +62,8 @@ func (it *Items) fitAlone(ctx context.Context, ratings Ratings) (*Fit, error) {
 	// The likelihood tunes the method's prior, conditions it, and calibrates the result.
 	fit, err := kind.Fit(ctx, likelihood.Problem{
 		Collection: &it.collection, Method: prior.Named(string(it.settings.Method)),
-		Rated: gp.Observations{Items: rated, Groups: groups}, Scale: it.settings.scale(), Extremes: it.settings.Extremes,
-		Warp: it.settings.uses(Transform), Robust: it.settings.uses(Robust), LearnedGraph: it.settings.uses(LearnedGraph), Own: it.settings.uses(OwnRating),
+		Rated: gp.Observations{Items: rated, Groups: groups, Noise: ratings.noiseShares(truths)}, Scale: it.settings.scale(), Extremes: it.settings.Extremes,
+		Warp: it.settings.uses(Transform), Robust: it.settings.uses(Robust) && ratings.Weights == nil, LearnedGraph: it.settings.uses(LearnedGraph), Own: it.settings.uses(OwnRating),
 	})
 	if err != nil {
 		return nil, err

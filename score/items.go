@@ -40,10 +40,14 @@ func Prepare(ctx context.Context, views []matrix.View, settings Settings) (*Item
 		return nil, err
 	}
 	sampler := stats.NewSampler(views[0].X.Rows, settings.Seed)
-	preprocessor, features, err := preprocess.Learn(views, preprocess.Options{
+	options := preprocess.Options{
 		Scaling: preprocess.Scaling(settings.Normalize), ViewWeights: settings.Parameters.ViewWeights,
-		Axes: seq.Map(settings.Axes, func(axis Axis) preprocess.Axis { return preprocess.Axis(axis) }),
-	}, sampler)
+		Axes: seq.Map(settings.Axes, Axis.inner),
+	}
+	if settings.uses(WordPrior) {
+		options.Words = seq.Map(settings.Words, Axis.inner)
+	}
+	preprocessor, features, err := preprocess.Learn(views, options, sampler)
 	if err != nil {
 		return nil, err
 	}

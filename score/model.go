@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/score/internal/calibrate"
@@ -79,6 +81,14 @@ func (m *Model) predict(ctx context.Context, views []matrix.View, predictors []c
 		}
 	}
 	return estimates, err
+}
+
+// AtLevel returns the model with intervals for this share of the ratings, between 0 and 1.
+// Only those for 90% are calibrated; others are scaled from them as for a normal distribution.
+func (m *Model) AtLevel(level float64) *Model {
+	other, factor := *m, distuv.UnitNormal.Quantile((1+level)/2)/distuv.UnitNormal.Quantile(0.95)
+	other.predictors = seq.Map(m.predictors, func(p calibrate.Predictor) calibrate.Predictor { return p.Widened(factor) })
+	return &other
 }
 
 // Knows tells, for each item, whether the model learned from it or from a copy.

@@ -22,6 +22,9 @@ type Ratings struct {
 	// Items gives the row of each record's item. An item may have several records.
 	Items  []int
 	Values []float64
+	// Weights, unless nil, says how much each record counts beside the others. An item gets the mean of its records',
+	// and no outlier is then discounted.
+	Weights []float64
 	// Raters, unless nil, names who gave each record. Their biases in Values are then allowed for.
 	Raters []string
 	// Rater, unless empty, asks for that one rater's taste, with the others' ratings as help.
@@ -96,7 +99,7 @@ func (r Ratings) Renumbered(place func(item int) (number int, keep bool)) Rating
 func (r Ratings) records(keep func(record int) bool) Ratings {
 	at := seq.Where(len(r.Items), keep)
 	r.Items, r.Values, r.Raters, r.Classes = seq.At(r.Items, at), seq.IfAny(r.Values, at), seq.IfAny(r.Raters, at), seq.IfAny(r.Classes, at)
-	if r.Levels != nil {
+	if r.Weights = seq.IfAny(r.Weights, at); r.Levels != nil {
 		r.Counts = r.Counts.Gather(at)
 	}
 	return r
@@ -111,6 +114,8 @@ func (r Ratings) Check(items int, scale *Range) error {
 		return errors.New("ratings are values, classes, counts or rankings, and only values and rankings go together")
 	case records != len(r.Items) || r.Raters != nil && len(r.Raters) != len(r.Items) || r.Counts.Cols != len(r.Levels):
 		return fmt.Errorf("the ratings' lists differ in length: there are %d items", len(r.Items))
+	case r.Weights != nil && (r.Rankings != nil || len(r.Weights) != len(r.Items) || slices.ContainsFunc(r.Weights, func(w float64) bool { return !(w > 0 && w < largest) })):
+		return errors.New("weights go with ratings or classes, a positive one for each")
 	case r.Rater != "" && !slices.Contains(r.Raters, r.Rater):
 		names := seq.Distinct(r.Raters)
 		return fmt.Errorf("%w: there are no ratings by %q; the raters are %q", ErrTooFewRatings, r.Rater, names[:min(len(names), 10)])
@@ -133,6 +138,16 @@ func (r Ratings) Check(items int, scale *Range) error {
 		}
 	}
 	return nil
+}
+
+// noiseShares returns each truth's variance for its weight, relative to that of a usual one, or nil without weights.
+func (r Ratings) noiseShares(truths []Truth) []float64 {
+	if r.Weights == nil {
+		return nil
+	}
+	weights := seq.Map(truths, func(t Truth) float64 { return stats.Mean(seq.At(r.Weights, t.Records)) })
+	usual := stats.Mean(weights)
+	return seq.Map(weights, func(weight float64) float64 { return min(usual/weight, 1e12) })
 }
 
 // Truth is what the records say about one Item. Value is its mean rating, or from

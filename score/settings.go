@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"facefold/graph"
+	"facefold/score/internal/preprocess"
 	"facefold/score/internal/prior"
 	"facefold/score/internal/stats"
 )
@@ -28,6 +29,8 @@ type Settings struct {
 	Groups []string
 	// Axes are directions along which the score is expected to rise.
 	Axes []Axis
+	// Words are the directions of many everyday attributes in one view. Scores are expected to follow some of them.
+	Words []Axis
 	// Graph, unless nil, replaces the neighbour graph. It has a node for each item.
 	Graph *graph.Graph
 	// Extremes weighs the highest and lowest scores more, at some cost to the others.
@@ -48,6 +51,8 @@ type Axis struct {
 	View      int
 	Direction []float32
 }
+
+func (a Axis) inner() preprocess.Axis { return preprocess.Axis(a) }
 
 // Normalization says how each view is rescaled. The model records the outcome.
 type Normalization string
@@ -75,6 +80,7 @@ type Refinement string
 const (
 	ViewWeights  Refinement = "view-weights"  // learn how much each view counts
 	Leading      Refinement = "leading"       // stress the collection's main directions
+	WordPrior    Refinement = "words"         // stress the directions that everyday words name
 	PlainGraph   Refinement = "graph"         // try the priors built on the neighbour graph
 	LearnedGraph Refinement = "learned-graph" // smooth over a graph that the scores shape
 	Transform    Refinement = "transform"     // straighten skewed ratings
@@ -85,7 +91,7 @@ const (
 
 // Refinements lists the refinements.
 func Refinements() []Refinement {
-	return []Refinement{ViewWeights, Leading, PlainGraph, LearnedGraph, Transform, Robust, OwnRating, Sharing}
+	return []Refinement{ViewWeights, Leading, WordPrior, PlainGraph, LearnedGraph, Transform, Robust, OwnRating, Sharing}
 }
 
 func (s Settings) uses(refinement Refinement) bool {
@@ -108,7 +114,7 @@ func (s Settings) priorOptions(units float64) prior.Options {
 	}
 	return prior.Options{
 		ByHand: byHand, ViewWeights: s.Parameters.ViewWeights, Units: units, Neighbors: s.Neighbors, Graph: s.Graph, Large: s.Large,
-		LearnViewWeights: !slices.Contains(s.Without, ViewWeights), UseLeading: s.uses(Leading), TryGraph: s.uses(PlainGraph),
+		LearnViewWeights: !slices.Contains(s.Without, ViewWeights), UseLeading: s.uses(Leading), UseWords: s.uses(WordPrior), TryGraph: s.uses(PlainGraph),
 	}
 }
 

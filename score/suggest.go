@@ -1,7 +1,9 @@
 package score
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -12,6 +14,7 @@ import (
 	"facefold/internal/parallel"
 	"facefold/internal/seq"
 	"facefold/matrix"
+	"facefold/score/internal/calibrate"
 	"facefold/score/internal/gp"
 	"facefold/score/internal/stats"
 )
@@ -23,8 +26,34 @@ func (it *Items) Suggest(ctx context.Context, count int, rated, avoid []int) ([]
 }
 
 // Suggest returns up to count unrated items to rate next, best first, and none of those to avoid.
-func (f *Fit) Suggest(ctx context.Context, count int, avoid []int) ([]int, error) {
+func (f *Fit) Suggest(ctx context.Context, count int, avoid []int) (_ []int, err error) {
+	if f.predictor.Regressor.Trend != nil { // the ratings will outlast a description, so it must not steer them
+		if f, err = f.items.withoutAxes().Fit(ctx, f.ratings); err != nil {
+			return nil, err
+		}
+	}
 	return f.items.suggest(ctx, count, f.fit.Observations.Items, avoid, f.predictor.Regressor)
+}
+
+// SuggestTop is [Fit.Suggest] for finding the best few. It chooses among the tenth of the items with the highest upper bounds.
+func (f *Fit) SuggestTop(ctx context.Context, count int, avoid []int) ([]int, error) {
+	if _, areClasses := f.predictor.Link.(calibrate.Softmax); areClasses {
+		return nil, errors.New("classes have no top: leave that out")
+	}
+	const optimism = 0.3 // of an interval's width: one standard deviation
+	estimates, err := f.Estimates(ctx)
+	if err != nil {
+		return nil, err
+	}
+	bounds := seq.Map(estimates, func(e Estimate) float64 {
+		if math.IsNaN(e.High) { // a description alone
+			return e.Score
+		}
+		return e.Score + optimism*(e.High-e.Low)
+	})
+	open := f.items.collection.SampleExcept(slices.Concat(avoid, f.fit.Observations.Items), len(bounds))
+	slices.SortStableFunc(open, func(a, b int) int { return cmp.Compare(bounds[b], bounds[a]) })
+	return f.items.suggest(ctx, count, f.fit.Observations.Items, slices.Concat(avoid, open[min(max(2*count, len(open)/10), len(open)):]), f.predictor.Regressor)
 }
 
 // SuggestPairs returns up to count pairs to compare, while there are too few comparisons to fit.

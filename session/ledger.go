@@ -51,15 +51,14 @@ type ledger struct {
 	subjects   []subject            // the keys of own, in that order
 	studied    []subject            // what any rater has answered in a study
 	made       map[subject]change   // the last change in this run
+	waiting    []change             // what is yet to be written
 	lost       []change             // what would bring back the answers that have gone
 }
 
 // openLedger refuses a rating off the scale, or new ratings would be on another.
 func openLedger(r facefold.Request, q Question, files []photo.File) (l *ledger, err error) {
-	l = &ledger{request: r, path: r.Ratings[0], items: facefold.Unembedded(files), places: map[string]int{}, own: map[subject][]string{}, made: map[subject]change{}}
-	for place, id := range l.items.IDs {
-		l.places[id] = place
-	}
+	l = &ledger{request: r, path: r.Ratings[0], items: facefold.Unembedded(files), own: map[subject][]string{}, made: map[subject]change{}}
+	l.places = seq.Places(l.items.IDs)
 	if err := atomicfile.CheckWritable(l.path); err != nil {
 		return nil, err
 	}
@@ -94,6 +93,7 @@ func (l *ledger) addFaces(ids ...string) {
 
 // refresh looks at the file if it has changed, and tells whether it had.
 func (l *ledger) refresh() bool {
+	l.flush()
 	now, _ := os.Stat(l.path)
 	same := now == nil && l.seen == nil || now != nil && l.seen != nil && os.SameFile(now, l.seen) && now.ModTime().Equal(l.seen.ModTime()) && now.Size() == l.seen.Size()
 	if same && l.trouble == nil {
@@ -128,6 +128,7 @@ func (l *ledger) look() {
 		}
 	}
 	_, l.studied = seq.Index(l.studied)
+	l.expect(l.waiting)
 	for _, s := range l.subjects {
 		if len(without(l.own[s], before[s])) > 0 {
 			before[s], earlier = l.reopen(s, before[s]), append(earlier, s)
@@ -174,19 +175,23 @@ func without(list, values []string) []string {
 	return list
 }
 
-// apply returns once the changes are on disk.
+// apply returns once the changes are on disk, or wait for the file to be closed.
 func (l *ledger) apply(changes ...change) error {
 	l.refresh()
 	for _, c := range changes {
 		l.addFaces(c.subject[:]...)
 	}
-	err := l.editor.Apply(seq.Map(changes, func(c change) table.Change {
-		return table.Change{Item: l.places[c.subject[0]], Other: l.places[c.subject[1]], From: c.from, To: c.to, First: c.first, Trial: c.trial}
-	})...)
-	if err != nil {
+	if err := l.write(changes); err != nil {
 		return err
 	}
-	for _, c := range changes { // what the next look is to expect
+	l.expect(changes)
+	l.look()
+	return nil
+}
+
+// expect counts changes as made.
+func (l *ledger) expect(changes []change) {
+	for _, c := range changes {
 		if l.made[c.subject] = c; l.own[c.subject] == nil {
 			l.subjects = append(l.subjects, c.subject)
 		}
@@ -194,8 +199,6 @@ func (l *ledger) apply(changes ...change) error {
 			l.own[c.subject] = append(l.own[c.subject], c.to)
 		}
 	}
-	l.look()
-	return nil
 }
 
 // restore brings back the answers that were lost, but no correction whose rating has changed again.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"time"
 
 	"facefold"
 	"facefold/internal/filenames"
@@ -26,10 +27,15 @@ func (s *Session) Run(ctx context.Context) error {
 		}
 	})
 	var pool *facefold.Collection
-	for {
+	for retries := time.Tick(time.Second); ; {
 		select {
 		case <-ctx.Done():
-			return context.Cause(ctx)
+			return cmp.Or(s.rescue(), context.Cause(ctx))
+		case <-retries: // with no tab open, nothing else would look
+			s.mu.Lock()
+			s.ledger.flush()
+			s.mu.Unlock()
+			continue
 		case <-s.changed:
 		}
 		pool = s.grown(pool)

@@ -5,6 +5,7 @@ package session
 import (
 	"context"
 	"errors"
+	"fmt"
 	"image"
 	"iter"
 	"math/rand/v2"
@@ -14,6 +15,7 @@ import (
 
 	"facefold"
 	"facefold/encoder"
+	"facefold/internal/atomicfile"
 	"facefold/photo"
 	"facefold/score"
 )
@@ -139,7 +141,9 @@ type Status struct {
 	// Trials counts those of a study, once they are chosen. Given then counts those that are done.
 	Trials int
 	// Lost counts the answers that an outside save has dropped. See [Session.Settle].
-	Lost        int
+	Lost int
+	// Waiting counts the changes that wait for another program to close the file.
+	Waiting     int
 	Consistency *Consistency // nil until there are enough repeats
 	Ranking     *Ranking
 	// Fitting is set while the ranking is behind the file.
@@ -156,7 +160,7 @@ func (s *Session) Status(name string) Status {
 	s.refresh()
 	all, repeats := s.tally()
 	status := Status{
-		Given: len(all), Embedded: s.embedded, Trials: len(s.trials), Lost: len(s.ledger.lost), Ranking: s.ranking,
+		Given: len(all), Embedded: s.embedded, Trials: len(s.trials), Lost: len(s.ledger.lost), Waiting: len(s.ledger.waiting), Ranking: s.ranking,
 		Fitting: s.fitted != s.ledger.generation, FileTrouble: s.ledger.trouble, FitTrouble: s.trouble,
 	}
 	if s.Study > 0 {
@@ -171,6 +175,9 @@ func (s *Session) Status(name string) Status {
 func (s *Session) Fresh(ctx context.Context) (*Ranking, error) {
 	for {
 		status := s.Status("")
+		if status.Waiting > 0 {
+			return nil, fmt.Errorf("%s lacks the last answers: %w", s.ledger.path, atomicfile.ErrInUse)
+		}
 		if !status.Fitting || status.FileTrouble != nil || status.Ranking.Version == 0 && status.FitTrouble == nil {
 			return status.Ranking, errors.Join(status.FileTrouble, status.FitTrouble)
 		}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"facefold/internal/atomicfile"
 	"facefold/internal/filenames"
 	"facefold/internal/parallel"
 	"facefold/internal/seq"
@@ -75,7 +76,7 @@ func (d *disk) dropOtherPhotos(file string, ids, names []string, found *matching
 		}
 		for _, folder := range folders {
 			other := filepath.Join(folder, name)
-			if info, err := os.Stat(other); err == nil && info.Mode().IsRegular() && filenames.PhotoExtension(other) != "" && d.identify(other) != d.fingerprint(item) {
+			if info, err := os.Stat(other); err == nil && atomicfile.IsFile(info) && filenames.PhotoExtension(other) != "" && d.identify(other) != d.fingerprint(item) {
 				found.items[i], found.remarks[i] = -1, fmt.Sprintf("is another photo, %s: give its folder, or take the folders out of the names", other)
 			}
 		}

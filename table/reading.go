@@ -110,7 +110,7 @@ func (r *reading) rowNames() ([]string, error) {
 		return r.cells(r.plan.id), nil
 	}
 	if rows := r.source.rows; len(rows) > 0 {
-		r.Positions = r.position(rows[len(rows)-1]) + 1
+		r.Positions = max(r.position(rows[len(rows)-1])+1, r.ExactRows)
 	}
 	r.say("a row for each item, in their order")
 	ids := numbers(0, r.Positions)

@@ -5,9 +5,11 @@ import (
 	"io"
 	"iter"
 	"path/filepath"
+	"slices"
 
 	"facefold/internal/atomicfile"
 	"facefold/internal/seq"
+	"facefold/matrix"
 	"facefold/table/internal/sheet"
 )
 
@@ -16,11 +18,12 @@ type Result struct {
 	Columns []ResultColumn
 }
 
-// ResultColumn holds Numbers, where NaN is an empty cell, or else Text.
+// ResultColumn holds Lists, a row for each cell, or Numbers, where NaN is an empty cell, or else Text.
 type ResultColumn struct {
 	Name    string
 	Text    []string
 	Numbers []float64
+	Lists   matrix.F32
 }
 
 // Texts returns the column that holds some text of each row.
@@ -42,15 +45,38 @@ func (r Result) WriteCSV(w io.Writer) error { return WriteResultCSV(w, seq.Once(
 
 // WriteResultFile is [Result.WriteFile] for a table that arrives in parts with the same columns.
 func WriteResultFile(path string, parts iter.Seq2[Result, error]) error {
-	if err := CheckResultPath(path); err != nil {
-		return err
-	}
-	return atomicfile.Write(path, func(w io.Writer) error { return sheet.Write(w, sheet.FormatOf(path), sheetBatches(parts)) })
+	return Writer{}.File(path, parts)
 }
 
 // WriteResultCSV is [Result.WriteCSV] for a table that arrives in parts with the same columns.
-func WriteResultCSV(w io.Writer, parts iter.Seq2[Result, error]) error {
-	return sheet.Write(w, sheet.CSV, sheetBatches(parts))
+func WriteResultCSV(w io.Writer, parts iter.Seq2[Result, error]) error { return Writer{}.CSV(w, parts) }
+
+// Writer is [WriteResultFile] and [WriteResultCSV] with options.
+type Writer struct {
+	// BOM starts delimited text with a byte-order mark, without which Excel garbles accents. Most scripts trip over one.
+	BOM bool
+}
+
+// File is [WriteResultFile].
+func (o Writer) File(path string, parts iter.Seq2[Result, error]) error {
+	if err := CheckResultPath(path); err != nil {
+		return err
+	}
+	return atomicfile.Write(path, func(w io.Writer) error { return o.write(w, sheet.FormatOf(path), parts) })
+}
+
+// CSV is [WriteResultCSV].
+func (o Writer) CSV(w io.Writer, parts iter.Seq2[Result, error]) error {
+	return o.write(w, sheet.CSV, parts)
+}
+
+func (o Writer) write(w io.Writer, format sheet.Format, parts iter.Seq2[Result, error]) error {
+	if o.BOM && slices.Contains([]sheet.Format{sheet.CSV, sheet.TSV, sheet.Text}, format) {
+		if _, err := io.WriteString(w, "\ufeff"); err != nil {
+			return err
+		}
+	}
+	return sheet.Write(w, format, sheetBatches(parts))
 }
 
 // CheckResultPath tells, before any long work, whether the extension names a table format.
@@ -63,6 +89,6 @@ func CheckResultPath(path string) error {
 
 func sheetBatches(parts iter.Seq2[Result, error]) sheet.Batches {
 	return seq.Convert(parts, func(part Result) ([]sheet.Column, error) {
-		return seq.Map(part.Columns, func(c ResultColumn) sheet.Column { return sheet.Column{Name: c.Name, Text: c.Text, Numbers: c.Numbers} }), nil
+		return seq.Map(part.Columns, func(c ResultColumn) sheet.Column { return sheet.Column(c) }), nil
 	})
 }

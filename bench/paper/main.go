@@ -32,6 +32,8 @@ var tables = map[string]func(*dataSet) string{
 	"curve":         curveTable,
 	"refinements":   refinementsTable,
 	"suggest":       suggestTable,
+	"encoders":      encodersTable,
+	"taste":         tasteTable,
 }
 
 func main() {
@@ -74,6 +76,10 @@ func figure(value float64, digits int) string {
 	return strings.Replace(fmt.Sprintf("%.*f", digits, value), "0.", ".", 1)
 }
 
+func figures(values []float64) []string {
+	return seq.Map(values, func(value float64) string { return figure(value, 3) })
+}
+
 // dataSet is some of the photos, with all that is known of them.
 type dataSet struct {
 	folder string
@@ -81,6 +87,7 @@ type dataSet struct {
 	views  []matrix.View
 	counts matrix.F64 // of the ratings 1 to 5
 	means  []float64
+	words  []score.Axis
 }
 
 var levels = []float64{1, 2, 3, 4, 5}
@@ -102,7 +109,7 @@ func embed(folder, name string) *facefold.Collection {
 func loadDataSet(folder string) *dataSet {
 	file := must.Get(table.ReadRatings(filepath.Join(folder, "distribution.csv"), table.RatingOptions{}))
 	items := embed(folder, encoder.SigLIP2)
-	d := &dataSet{folder: folder, ids: items.IDs, views: items.Views, counts: matrix.New[float64](len(items.IDs), len(levels))}
+	d := &dataSet{folder: folder, ids: items.IDs, views: items.Views, words: must.Get(items.Source.Words()), counts: matrix.New[float64](len(items.IDs), len(levels))}
 	for record, item := range must.Get(file.Items(d.ids)) {
 		copy(d.counts.Row(item), file.Distribution.Counts.Row(record))
 	}
@@ -111,7 +118,19 @@ func loadDataSet(folder string) *dataSet {
 }
 
 func (d *dataSet) only(items []int) *dataSet {
-	return &dataSet{d.folder, seq.At(d.ids, items), matrix.GatherViews(d.views, items), d.counts.Gather(items), seq.At(d.means, items)}
+	return &dataSet{d.folder, seq.At(d.ids, items), matrix.GatherViews(d.views, items), d.counts.Gather(items), seq.At(d.means, items), d.words}
+}
+
+// with returns all the photos through another encoder.
+func (d *dataSet) with(name string) *dataSet {
+	other, items := *d, embed(d.folder, name)
+	other.views, other.words = items.Views, must.Get(items.Source.Words())
+	return &other
+}
+
+func (d *dataSet) prepare(settings score.Settings) *score.Items {
+	settings.Words = d.words
+	return must.Get(score.Prepare(context.Background(), d.views, settings))
 }
 
 // subset is "all", or the letters that its photos' names start with.
@@ -145,6 +164,7 @@ func (d *dataSet) officialFolds() (protocol evaluate.Protocol) {
 }
 
 func (d *dataSet) evaluate(ratings score.Ratings, settings score.Settings, protocol evaluate.Protocol) []evaluate.Result {
+	settings.Words = d.words
 	return must.Get(evaluate.Scoring(context.Background(), d.views, []score.Ratings{ratings}, settings, protocol)).Results
 }
 

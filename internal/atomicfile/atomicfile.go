@@ -29,8 +29,11 @@ func Write(path string, fill func(io.Writer) error) error {
 func CheckWritable(path string) error {
 	if old, err := os.Stat(path); err == nil && old.IsDir() {
 		return explain(path, errors.New("it is a folder"))
-	} else if err == nil && !old.Mode().IsRegular() {
+	} else if err == nil && !IsFile(old) {
 		return nil
+	}
+	if err := patiently(path, func() error { return probe(path) }); err != nil {
+		return explain(path, err)
 	}
 	folder := filepath.Dir(followLink(path))
 	draft, release, err := newDraft(folder)
@@ -63,7 +66,7 @@ func followLink(path string) string {
 
 func replace(path string, fill func(io.Writer) error) error {
 	old, statErr := os.Stat(path)
-	if statErr == nil && !old.Mode().IsRegular() {
+	if statErr == nil && !IsFile(old) {
 		return writeInPlace(path, fill) // a device or a pipe, which a rename would destroy
 	}
 	return viaDraft(followLink(path), old, fill, rename)
@@ -180,9 +183,7 @@ func SameFile(a, b string) bool {
 	first, firstErr := os.Stat(a)
 	second, secondErr := os.Stat(b)
 	if firstErr == nil && secondErr == nil {
-		return os.SameFile(first, second) && (first.Mode().IsRegular() || first.IsDir())
+		return os.SameFile(first, second) && (IsFile(first) || first.IsDir())
 	}
 	return filepath.Base(a) == filepath.Base(b) && filepath.Dir(a) != a && SameFile(filepath.Dir(a), filepath.Dir(b))
 }
-
-func rename(from, to string) error { return os.Rename(from, to) }

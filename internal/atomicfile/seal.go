@@ -12,7 +12,7 @@ import (
 
 // Seal marks a file as being of some sort, and unchanged. A file system with coarse times goes without.
 func Seal(path, sort string) {
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+	if info, err := os.Stat(path); err == nil && IsFile(info) {
 		_ = os.Chtimes(path, time.Time{}, sealed(info, sort))
 	}
 }

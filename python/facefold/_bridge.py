@@ -10,7 +10,7 @@ import subprocess
 import sys
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, cast
 
 import numpy as np
@@ -42,6 +42,13 @@ def path_array(path: StrPath) -> Array:
 class Reply:
     body: Any
     arrays: dict[str, Array]
+    aliases: Mapping[str, str] = field(default_factory=dict)
+
+    def unaliased(self, text: str) -> str:
+        """Call each temporary file by the argument that it stands for."""
+        for path, name in self.aliases.items():
+            text = text.replace(path, name)
+        return text
 
     def texts(self, name: str) -> list[str]:
         return os.fsdecode(self.arrays[name].tobytes()).split("\0")[:-1]
@@ -165,6 +172,7 @@ def call(
     *,
     task: str,
     progress: bool | None,
+    aliases: Mapping[str, str] | None = None,
 ) -> Reply:
     """Have the program carry out one request, and raise its error as an exception."""
     server, bar, notes = _take_server(), Progress(task, progress), []
@@ -187,8 +195,9 @@ def call(
     finally:
         bar.close()
     _idle.append(server)
+    reply.aliases = aliases or {}
     for note in notes:
-        warnings.warn(note, stacklevel=3)
+        warnings.warn(reply.unaliased(note), stacklevel=3)
     if kind == "error":
-        raise getattr(builtins, reply.body["class"])(reply.body["text"])
+        raise getattr(builtins, reply.body["class"])(reply.unaliased(reply.body["text"]))
     return reply

@@ -11,8 +11,8 @@ from sklearn.utils import column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
 from ._bridge import Array
+from ._cells import is_missing, label_text
 from ._estimator import GraphEstimator, Normalization
-from ._inputs import is_missing, label_text
 
 
 class GraphClassifier(ClassifierMixin, GraphEstimator):
@@ -67,10 +67,9 @@ random_state, progress
         self.random_state = random_state
         self.progress = progress
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
         """Learn from the labelled rows, and from where the unlabelled ones lie."""
-        reply = self._fit(X, y, groups)
-        self.label_distributions_ = self._probabilities(reply.arrays["estimates0"])
+        self.label_distributions_ = self._probabilities(self._fit(X, y, groups, sample_weight)[0])
         self.transduction_ = self.classes_[self.label_distributions_.argmax(axis=1)]
         return self
 
@@ -83,6 +82,13 @@ random_state, progress
         best = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[best])
 
+    def audit(self) -> NDArray[np.void]:
+        """Return the labels, the most surprising first, with the fields index, rating, expected and surprise."""
+        findings, label = self._findings(0), {label_text(label): label for label in self.classes_}
+        kind = self.classes_.dtype
+        fields = [("index", np.intp), ("rating", kind), ("expected", kind), ("surprise", float)]
+        return np.array([(row[0], label[row[4]], label[row[5]], row[3]) for row in findings], dtype=fields)
+
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the accuracy over the labelled rows."""
         known, labels = self._labels(y)
@@ -90,9 +96,10 @@ random_state, progress
         return float(accuracy_score(labels, self.predict(X)[known], sample_weight=weights))
 
     def _probabilities(self, estimates: Array) -> NDArray[np.float64]:
-        """The model orders its classes as text."""
+        """The model orders its classes as text, and lacks any whose rows all had the weight 0."""
         column = {name: 3 + k for k, name in enumerate(self._classes)}
-        return estimates[:, [column[label_text(label)] for label in self.classes_]]
+        padded = np.column_stack([estimates, np.zeros(len(estimates))])
+        return padded[:, [column.get(label_text(label), -1) for label in self.classes_]]
 
     def _labels(self, y: Any) -> tuple[NDArray[np.bool_], Array]:
         """Return which rows are labelled, and their labels."""

@@ -1,26 +1,28 @@
 """Photos to features."""
 
 import os
+import tempfile
 import warnings
 from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any, Literal, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, TransformerMixin, clone
 
 from ._bridge import Array, Reply, StrPath, call, path_array, texts_array
+from ._cells import is_image, photo_paths
 from ._features import Features, features_of
 
 
 class PhotoEmbedder(TransformerMixin, BaseEstimator):
-    """Turns the paths of photos into features, through the program's cache.
+    """Turns photos (paths, Pillow images or the bytes of files) into features, through the program's cache.
 
     It learns nothing, so it needs no ``fit``.
 
     Parameters
     ----------
-    encoder : "siglip2", "pixels" or the path of an ONNX file
+    encoder : "siglip2", "siglip2-large", "sface", "pixels", several with commas, or the path of an ONNX file
     crop : "none" or "face"
     precision : "auto", "exact" or "fast"
     device : "cpu" or "cuda"
@@ -61,11 +63,11 @@ class PhotoEmbedder(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> Features:
-        """Return a row for each path in X: a sequence, or a table of one column."""
+        """Return a row for each photo in X: a sequence, or a table of one column."""
         if self.on_error not in ("raise", "nan"):
             raise ValueError(f'on_error is "raise" or "nan", not {self.on_error!r}')
-        names = _names(X)
-        reply = self._embed(names, {})
+        photos = _photos(X)
+        names, reply = _names(photos), self._embed(photos, {})
         ids, features = reply.texts("ids"), features_of(reply)
         if len(ids) != len(names):
             name = next(a for a, b in zip(names, ids, strict=False) if a != b)
@@ -80,16 +82,22 @@ class PhotoEmbedder(TransformerMixin, BaseEstimator):
             warnings.warn(problem, stacklevel=2)
         return features
 
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """Return "VIEW[N]" for each column. The estimators know the views by these names."""
+        blank = b"P5 1 1 255\n\0"
+        views = clone(self).set_params(crop="none")._embed([blank], {}).body["views"]
+        return np.array([f"{view['name']}[{k}]" for view in views for k in range(view["columns"])], dtype=object)
+
     def write(self, X: Any, path: StrPath) -> dict[str, str]:
         """Write the features of the paths in X to a file, as ``facefold embed`` does.
 
         Returns the note of each item that has one, such as an unreadable photo.
         """
-        reply = self._embed(_names(X), {"output": path_array(path)})
+        reply = self._embed(_photos(X), {"output": path_array(path)})
         notes = zip(reply.texts("ids"), reply.texts("notes"), strict=True)
         return {item: note for item, note in notes if note}
 
-    def _embed(self, names: list[str], arrays: dict[str, Array]) -> Reply:
+    def _embed(self, photos: list[Any], arrays: dict[str, Array]) -> Reply:
         encoder = os.fspath(self.encoder)
         if encoder.lower().endswith(".onnx"):
             encoder = os.path.abspath(encoder)
@@ -100,10 +108,10 @@ class PhotoEmbedder(TransformerMixin, BaseEstimator):
             "device": self.device,
             "onnx": dict(self.onnx or {}),
         }
-        folder = os.path.abspath(self.folder or ".")
-        arrays["ids"] = texts_array(names)
-        arrays["paths"] = texts_array(os.path.join(folder, name) for name in names)
-        return call("embed", settings, arrays, task="Embedding photos", progress=self.progress)
+        with tempfile.TemporaryDirectory(prefix="facefold-") as spare:
+            arrays["ids"] = texts_array(_names(photos))
+            arrays["paths"] = texts_array(photo_paths(photos, spare, self.folder or "."))
+            return call("embed", settings, arrays, task="Embedding photos", progress=self.progress)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -114,10 +122,16 @@ class PhotoEmbedder(TransformerMixin, BaseEstimator):
         return tags
 
 
-def _names(X: Any) -> list[str]:
-    paths = np.asarray(X, dtype=object)
-    if paths.ndim == 2 and paths.shape[1] == 1:
-        paths = paths[:, 0]
-    if paths.ndim != 1 or not all(isinstance(p, str | os.PathLike) for p in paths):
-        raise ValueError("X must list the paths of photos; find_photos lists those in a folder")
-    return [PurePath(path).as_posix() for path in paths]
+def _photos(X: Any) -> list[Any]:
+    columns = list(getattr(X, "shape", ()))[1:]
+    if columns == [1]:
+        X = np.asarray(X, dtype=object)[:, 0]
+    photos = [] if isinstance(X, str | bytes) or columns not in ([], [1]) or not np.iterable(X) else list(X)
+    photos = [photo[0] if isinstance(photo, list | tuple) and len(photo) == 1 else photo for photo in photos]
+    if not photos or not all(isinstance(photo, str | os.PathLike) or is_image(photo) for photo in photos):
+        raise ValueError("X must list photos, as paths, Pillow images or bytes; find_photos lists those in a folder")
+    return photos
+
+
+def _names(photos: list[Any]) -> list[str]:
+    return [str(row) if is_image(photo) else PurePath(photo).as_posix() for row, photo in enumerate(photos)]

@@ -22,6 +22,7 @@ from ._inputs import (
     source_arrays,
     view_arrays,
 )
+from ._weights import distinct_rows
 
 Normalization = Literal["auto", "none", "unit", "standard"]
 
@@ -33,6 +34,12 @@ class Request:
     body: dict[str, Any]
     arrays: dict[str, Array]
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
+    # The caller's row for each that was sent, unless those are the same.
+    rows: Array | None = None
+
+    def original(self, rows: Any) -> NDArray[np.intp]:
+        places = np.array(rows, dtype=np.intp)
+        return places if self.rows is None else self.rows[places]
 
 
 class GraphEstimator(BaseEstimator):
@@ -63,21 +70,28 @@ class GraphEstimator(BaseEstimator):
             "Seed": seed_of(self.random_state),
         }
 
-    def _request(self, X: Any, y: Any, groups: Any) -> Request:
+    def _request(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Request:
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         rows = checked(self, X, ensure_min_samples=2)
         targets, body = self._targets(y)
         check_consistent_length(rows, targets)
         body["Source"] = fit_source(self, X, self.views)
-        body["Settings"] = self._settings() | {"Groups": group_names(groups, len(rows))}
-        return Request(body, source_arrays(rows, body["Source"]) | {"y": targets})
+        names, arrays, kept = group_names(groups, len(rows)), {}, None
+        if weighted := distinct_rows(rows, targets, names, sample_weight):
+            kept, arrays["weights"] = weighted[0], weighted[1][np.newaxis]
+            rows, targets, names = rows[kept], targets[kept], names and [names[row] for row in kept]
+        body["Settings"] = self._settings() | {"Groups": names}
+        return Request(body, source_arrays(rows, body["Source"]) | arrays | {"y": targets}, rows=kept)
 
-    def _fit(self, X: Any, y: Any, groups: Any) -> Reply:
+    def _fit(self, X: Any, y: Any, groups: Any, sample_weight: Any) -> list[Array]:
+        """Return each column's estimates for the rows of X."""
         self.__dict__.pop("_model", None)  # a failed fit leaves no older model behind
-        training = self._request(X, y, groups)
-        if self._HAS_CLASSES and len(found := training.body["Classes"]) < 2:
-            raise ValueError(f"y must label at least 2 classes, and has {found}")
+        training = self._request(X, y, groups, sample_weight)
+        if self._HAS_CLASSES:
+            codes = training.arrays["y"]
+            if len(found := [training.body["Classes"][int(k)] for k in np.unique(codes[~np.isnan(codes)])]) < 2:
+                raise ValueError(f"y must label at least 2 classes, and has {found}")
         body = training.body | {"Key": training.key}
         reply = call("fit", body, training.arrays, task="Fitting", progress=self.progress)
         self._training: Request | None = training
@@ -86,8 +100,15 @@ class GraphEstimator(BaseEstimator):
             reply.body,
             range(len(reply.body["columns"])),
         )
+        estimates = [reply.arrays[f"estimates{c}"] for c in self._columns]
         self.notes_ = np.array(reply.texts("notes0"), dtype=object)
-        return reply
+        if training.rows is not None:  # the model speaks for the rows that were not sent
+            reply = self._predict(X, 0.9)
+            sent, estimates = estimates, [reply.arrays[f"estimates{c}"] for c in self._columns]
+            for every, some in zip(estimates, sent, strict=True):
+                every[training.rows] = some
+            self.notes_ = np.array(reply.texts("notes0"), dtype=object)
+        return estimates
 
     def _adopt(self, model: Request, about: Any, columns: Sequence[int]) -> None:
         self._model, self._widths, self._columns = model, about["widths"], list(columns)
@@ -110,20 +131,28 @@ class GraphEstimator(BaseEstimator):
             body, arrays = kept.body | body, kept.arrays | arrays
         return call(kind, body, arrays, task=task, progress=self.progress)
 
-    def _estimates(self, X: Any, intervals: bool = False) -> list[Array]:
+    def _estimates(self, X: Any, level: float = 0) -> list[Array]:
         """Return each column's matrix of score, low, high and probabilities."""
+        reply = self._predict(X, level)
+        return [reply.arrays[f"estimates{c}"] for c in self._columns]
+
+    def _predict(self, X: Any, level: float) -> Reply:
         check_is_fitted(self)
         rows, source = checked(self, X, reset=False), source_of(X) if self._knows_source else None
         views = source_arrays(rows, source) if source else view_arrays(rows, self._widths)
-        reply = self._ask("predict", self._model, {"Source": source, "Intervals": intervals}, views)
-        return [reply.arrays[f"estimates{c}"] for c in self._columns]
+        return self._ask("predict", self._model, {"Source": source, "Level": level}, views)
 
-    def _ask_fit(self, kind: str, column: int, count: int = 0) -> Reply:
+    def _fitted_request(self, job: str) -> Request:
         check_is_fitted(self)
         if self._training is None:
-            raise ValueError(f"a saved model holds no ratings: {kind} needs a fit")
-        body = {"Column": self._columns[column], "Count": count}
-        return self._ask(kind, self._training, body, {})
+            raise ValueError(f"a saved model holds no ratings: {job} needs a fit")
+        return self._training
+
+    def _findings(self, column: int) -> list[list[Any]]:
+        """Return each rating's row, value, expected value, surprise, class and expected class."""
+        request = self._fitted_request("audit")
+        findings = self._ask("audit", request, {"Column": self._columns[column]}, {}).body
+        return [[request.original(row), *rest] for row, *rest in findings]
 
     def suggest(self, n: int = 10, X: Any = None, y: Any = None, *, column: int = 0) -> NDArray[np.intp]:
         """Return up to n unrated rows to rate next, best first.
@@ -134,13 +163,12 @@ class GraphEstimator(BaseEstimator):
         if n < 1:
             raise ValueError(f"n must be at least 1, not {n}")
         if X is None:
-            reply = self._ask_fit("suggest", column, n)
+            request, column = self._fitted_request("suggest"), self._columns[column]
         else:
             y = np.full(np.shape(X)[0], np.nan) if y is None else y
-            request = clone(self)._request(X, y, None)
+            request = clone(self)._request(X, y)
             column = range(request.arrays["y"].shape[1])[column]
-            reply = self._ask("suggest", request, {"Column": column, "Count": n}, {})
-        return np.array(reply.body, dtype=np.intp)
+        return request.original(self._ask("suggest", request, {"Column": column, "Count": n}, {}).body)
 
     def save(self, path: StrPath) -> None:
         """Write the model in the file format of ``facefold score --save``."""

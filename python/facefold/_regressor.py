@@ -14,6 +14,7 @@ from ._estimator import GraphEstimator, Normalization
 
 Floats = NDArray[np.float64]
 
+_ONE_SD = 0.6827  # the share of a normal distribution within it
 _FINDING = np.dtype([("index", np.intp), ("rating", float), ("expected", float), ("surprise", float)])
 
 
@@ -85,33 +86,37 @@ class GraphRegressor(RegressorMixin, GraphEstimator):
         self.random_state = random_state
         self.progress = progress
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
         """Learn from the rated rows, and from where the unrated ones lie.
 
         y may have several columns, which help each other where they are related.
         groups, such as the person shown, keeps a row from being judged by its own group.
+        A row with twice the sample_weight counts as one given twice: its rating is taken to be less noisy.
         """
-        reply = self._fit(X, y, groups)
-        estimates = self._shaped([reply.arrays[f"estimates{c}"] for c in self._columns])
+        estimates = self._shaped(self._fit(X, y, groups, sample_weight))
         self.transduction_ = estimates[..., 0]
         self.transduction_interval_ = estimates[..., 1:]
         return self
 
-    def predict(self, X: Any) -> Floats:
-        """Return the scores of new rows."""
-        return self._shaped(self._estimates(X))[..., 0]
+    def predict(self, X: Any, return_std: bool = False) -> Any:
+        """Return the scores of new rows and, if asked, the standard deviation of a rating about each."""
+        if not return_std:
+            return self._shaped(self._estimates(X))[..., 0]
+        estimates = self._shaped(self._estimates(X, _ONE_SD))
+        return estimates[..., 0], (estimates[..., 2] - estimates[..., 1]) / 2
 
-    def predict_interval(self, X: Any) -> Floats:
-        """Return 90% intervals for the ratings of new rows: the last axis is low, high."""
-        return self._shaped(self._estimates(X, intervals=True))[..., 1:]
+    def predict_interval(self, X: Any, level: float = 0.9) -> Floats:
+        """Return intervals that hold this share of the ratings of new rows: the last axis is low, high."""
+        if not 0 < level < 1:
+            raise ValueError(f"level is a share between 0 and 1, such as 0.95, not {level}")
+        return self._shaped(self._estimates(X, level))[..., 1:]
 
     def audit(self, column: int = 0) -> NDArray[np.void]:
         """Return the ratings, the most surprising first.
 
         The fields are index, rating, expected and surprise; a data frame takes them as columns.
         """
-        rows = self._ask_fit("audit", column).body
-        return np.array([tuple(row) for row in rows], dtype=_FINDING)
+        return np.array([tuple(row[:4]) for row in self._findings(column)], dtype=_FINDING)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return R² over the rated rows, averaged over the columns of y."""

@@ -36,11 +36,11 @@ func conformalSize(z []float64) float64 {
 	const coverage = 0.9
 	n, sizes := float64(len(z)), slices.Sorted(slices.Values(seq.Map(z, math.Abs)))
 	rank := int(math.Ceil(coverage * (n + 1)))
-	size := sizes[min(rank, len(z))-1]
 	if rank > len(z) {
-		size = max(size, distuv.StudentsT{Sigma: stats.RMS(z), Nu: n - 1}.Quantile((1+coverage)/2))
+		return max(sizes[len(z)-1], distuv.StudentsT{Sigma: stats.RMS(z), Nu: n - 1}.Quantile((1+coverage)/2))
 	}
-	return size
+	// A whole rank would cover up to 1/n too many.
+	return sizes[rank-1] - (float64(rank)-coverage*(n+1))*(sizes[rank-1]-sizes[rank-2])
 }
 
 // Estimate implements [Link].

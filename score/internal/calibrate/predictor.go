@@ -61,6 +61,23 @@ type Predictor struct {
 	Link        Link
 }
 
+// Widened returns the predictor with its intervals so many times as wide.
+func (p Predictor) Widened(factor float64) Predictor {
+	switch link := p.Link.(type) {
+	case Interval:
+		link.ConformalQuantile *= factor
+		p.Link = link
+	case Distribution:
+		link.ConformalQuantile *= factor
+		p.Link = link
+	}
+	if p.Own != nil {
+		p.Own = new(*p.Own)
+		p.Own.Margins = seq.Map(p.Own.Margins, func(margin float64) float64 { return factor * margin })
+	}
+	return p
+}
+
 // WithAuxiliaries returns the features of new items as the regressor takes them.
 func (p Predictor) WithAuxiliaries(ctx context.Context, f preprocess.Features) (preprocess.Features, error) {
 	wider := f

@@ -55,7 +55,7 @@ func byItem(items []int, complete func(*Truth)) []Truth {
 type Problem struct {
 	*prior.Collection
 	Method prior.Method
-	// Rated has the truths' items and their groups. The likelihood supplies the rest.
+	// Rated has the truths' items, their groups, and any factors of their noise. The likelihood supplies the rest.
 	Rated gp.Observations
 	Scale stats.Range
 	// The refinements that are switched on.
@@ -63,6 +63,9 @@ type Problem struct {
 }
 
 func (p Problem) observe(y matrix.F64, noise []float64) gp.Observations {
+	if p.Rated.Noise != nil {
+		noise = floats.MulTo(make([]float64, len(noise)), noise, p.Rated.Noise)
+	}
 	return gp.Observations{Items: p.Rated.Items, Groups: p.Rated.Groups, Y: y, Noise: noise}
 }
 

@@ -69,7 +69,7 @@ func (p Problem) discountOutliers(ctx context.Context, t Training) (Training, er
 		next, outlierSquares := t, 0.0
 		next.OutlierVariance = make([]float64, len(surprises))
 		for i, surprise := range surprises {
-			if surprise > OutlierSurprise {
+			if surprise > OutlierSurprise*(1+8/float64(len(surprises))) { // the spread of a few is itself uncertain
 				next.OutlierVariance[i] = 4 * (stats.Square(surprise) - stats.Square(OutlierSurprise) + 1) * stats.Square(t.predictiveSD(i)) / t.Posterior.Noise
 				outlierSquares += stats.Square(surprise)
 			}

@@ -99,7 +99,12 @@ func (p Problem) fitGaussian(ctx context.Context, t Training, repeats sampling) 
 	discounted := t.Discounted()
 	fit.Correction, fit.HeldOut, err = calibrate.NewCorrection(ctx, p.Inputs, discounted, t.Posterior, calibrate.CorrectionOptions{
 		LearnedGraph: p.LearnedGraph && t.Prior.Method == prior.Named("kernel"), Extremes: p.Extremes,
-		Weights: seq.Tabulate(discounted.Len(), func(i int) float64 { return t.Observations.Noise[i] / discounted.Noise[i] }),
+		Weights: seq.Tabulate(discounted.Len(), func(i int) float64 {
+			if p.Rated.Noise != nil {
+				return 1 / p.Rated.Noise[i]
+			}
+			return t.Observations.Noise[i] / discounted.Noise[i]
+		}),
 	})
 	if err != nil {
 		return fit, err

@@ -27,7 +27,7 @@ func Write[Summary any](w io.Writer, m Model[Summary]) error {
 		Scalers: seq.Map(p.Scalers, func(s preprocess.Scaler) scaler {
 			return scaler{s.View, s.Unit, seq.Map(s.Bends, func(b preprocess.Bend) bend { return bend{b.Column, curve(b.Curve)} }), s.Center, s.Scale}
 		}),
-		Axes: seq.Map(p.Axes, func(a preprocess.Projection) axis { return axis(a) }),
+		Words: seq.Map(p.Words, storeAxis), Axes: seq.Map(p.Axes, storeAxis),
 
 		Directions: p.Components, LeadingScale: p.LeadingScale,
 	}, seq.Map(m.Predictors, storePredictor), m.Summaries})
@@ -51,11 +51,15 @@ func Read[Summary any](r io.Reader) (Model[Summary], error) {
 			bends := seq.Map(s.Bends, func(b bend) preprocess.Bend { return preprocess.Bend{Column: b.Column, Curve: stats.Curve(b.curve)} })
 			return preprocess.Scaler{View: s.View, Unit: s.Unit, Bends: bends, Center: s.Center, Scale: s.Scale}
 		}),
-		Axes: seq.Map(s.Axes, func(a axis) preprocess.Projection { return preprocess.Projection(a) }),
+		Words: seq.Map(s.Words, axis.load), Axes: seq.Map(s.Axes, axis.load),
 
 		Components: s.Directions, LeadingScale: s.LeadingScale,
 	}, seq.Map(f.Outputs, output.load), f.Summaries}, nil
 }
+
+func storeAxis(p preprocess.Projection) axis { return axis(p) }
+
+func (a axis) load() preprocess.Projection { return preprocess.Projection(a) }
 
 func storePredictor(p calibrate.Predictor) output {
 	r := p.Regressor

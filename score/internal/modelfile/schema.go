@@ -33,6 +33,7 @@ type space struct {
 	Directions   []matrix.F32 `cbor:"directions"`
 	LeadingScale float32      `cbor:"leading_scale"`
 	Axes         []axis       `cbor:"axes"`
+	Words        []axis       `cbor:"words,omitempty"` // version 2
 }
 
 type view struct {
@@ -173,7 +174,8 @@ func (s *space) valid() bool {
 		}
 	}
 	return components > 0 && (s.LeadingScale <= 0 || components >= preprocess.LeadingColumns) &&
-		!slices.ContainsFunc(s.Axes, func(a axis) bool { return !takes(a.View, len(a.Direction)) || len(a.Smooth) != components })
+		!slices.ContainsFunc(s.Words, func(a axis) bool { return a.View != s.Words[0].View }) &&
+		!slices.ContainsFunc(slices.Concat(s.Words, s.Axes), func(a axis) bool { return !takes(a.View, len(a.Direction)) || len(a.Smooth) != components })
 }
 
 // shape returns features of no items, which have the widths of any that s makes.
@@ -182,6 +184,9 @@ func (s *space) shape() preprocess.Features {
 	shape = shape.With(preprocess.ScaledView, seq.Map(s.Scalers, func(one scaler) matrix.F32 { return matrix.F32{Cols: len(one.Scale)} })...)
 	if s.LeadingScale > 0 {
 		shape = shape.With(preprocess.LeadingComponents, matrix.F32{Cols: preprocess.LeadingColumns})
+	}
+	if len(s.Words) > 0 {
+		shape = shape.With(preprocess.WordProjections, matrix.F32{Cols: len(s.Words)})
 	}
 	return shape.With(preprocess.AxisProjection, slices.Repeat([]matrix.F32{{Cols: 1}}, len(s.Axes))...)
 }

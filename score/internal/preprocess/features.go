@@ -17,6 +17,7 @@ type Kind int
 const (
 	ScaledView        Kind = iota // one of the caller's views
 	LeadingComponents             // the first few principal components
+	WordProjections               // the main directions among everyday words
 	AxisProjection                // the place along an [Axis]
 	AuxiliaryTask                 // what another column's ratings predict
 )

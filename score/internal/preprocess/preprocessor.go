@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"facefold/internal/linalg"
 	"facefold/internal/parallel"
@@ -16,7 +15,7 @@ import (
 	"facefold/score/internal/stats"
 )
 
-// Preprocessor scales the views, and adds principal components and axes to them.
+// Preprocessor scales the views, and adds principal components and projections to them.
 type Preprocessor struct {
 	Views   []ViewShape
 	Scalers []Scaler
@@ -24,7 +23,8 @@ type Preprocessor struct {
 	Components []matrix.F32
 	// LeadingScale gives the leading components a total variance of 1; it is 0 if they are no block.
 	LeadingScale float32
-	Axes         []Projection
+	// Words together are one block, and each of the Axes is another.
+	Words, Axes []Projection
 	// Units is the length, in the caller's units, of 1 in the scaled views. Only fitting needs it.
 	Units float64
 }
@@ -40,7 +40,7 @@ type ViewShape struct {
 type Options struct {
 	Scaling     Scaling
 	ViewWeights []float64 // unless nil, each view's share of the variance
-	Axes        []Axis
+	Words, Axes []Axis
 }
 
 // CheckViews refuses views that differ in their rows, or that are not all finite.
@@ -85,15 +85,11 @@ func Learn(views []matrix.View, options Options, sampler stats.Sampler) (*Prepro
 		return nil, Features{}, err
 	}
 	all = p.withComponents(all)
-	for _, axis := range options.Axes {
-		projection, err := newProjection(axis, views, all.PCAScores)
-		if err != nil {
-			return nil, Features{}, err
-		}
-		p.Axes = append(p.Axes, projection)
+	if err := p.learnProjections(options, views, all.PCAScores, sample, sampler.Random("words")); err != nil {
+		return nil, Features{}, err
 	}
 	all.Items, all.Discrete = seq.UpTo(all.Len()), isDiscrete(views, sample)
-	return p, p.withAxes(all, views), nil
+	return p, p.withProjections(all, views), nil
 }
 
 // weighViews gives the scaled views their shares of a total variance of 1.
@@ -135,63 +131,9 @@ func (p *Preprocessor) Apply(views []matrix.View) (Features, error) {
 				"give it unnormalised features, or make the model with the normalisation \"unit\"", view.Name, shape.Lengths.Min, shape.Lengths.Max)
 		}
 	}
-	return p.withAxes(p.withComponents(p.scale(views)), views), nil
+	return p.withProjections(p.withComponents(p.scale(views)), views), nil
 }
 
 func (p *Preprocessor) scale(views []matrix.View) Features {
 	return Features{Blocks: seq.Map(p.Scalers, func(s Scaler) Block { return Block{ScaledView, s.View, s.apply(views[s.View])} })}
-}
-
-// Axis is a direction in one view. Items are projected on it at unit length.
-type Axis struct {
-	View      int
-	Direction []float32
-}
-
-// Projection gives an item's place along an axis, standardised over the
-// collection: Own times its projection, plus Smooth·(its PCA scores), less Mean.
-type Projection struct {
-	View              int
-	Direction, Smooth []float32
-	Own, Mean         float64
-}
-
-// newProjection mixes the projection with its ridge regression on the PCA scores.
-// A direction from words is noisy, and its part along the collection's main directions is the more reliable.
-func newProjection(axis Axis, views []matrix.View, pcaScores matrix.F32) (Projection, error) {
-	const penalty, ownShare = 0.005, 0.2
-	if axis.View < 0 || axis.View >= len(views) || len(axis.Direction) != views[axis.View].X.Cols {
-		return Projection{}, fmt.Errorf("an axis of %d numbers does not fit view %d", len(axis.Direction), axis.View)
-	}
-	p := Projection{View: axis.View, Direction: axis.Direction, Own: 1, Smooth: make([]float32, pcaScores.Cols)}
-	places := p.apply(views, pcaScores)
-	mean, sd := stat.PopMeanStdDev(places, nil)
-	if !(sd > 0) {
-		return p, errors.New("the items do not differ along an axis: are its two descriptions the same?")
-	}
-	standard := seq.Map(places, func(place float64) float64 { return (place - mean) / sd })
-	weights, _, err := stats.Ridge(matrix.Convert[float64](pcaScores), standard, slices.Repeat([]float64{penalty * float64(pcaScores.Rows)}, pcaScores.Cols))
-	if err != nil {
-		return p, err
-	}
-	p.Own, p.Smooth = ownShare/sd, matrix.Convert[float32](matrix.Column(weights)).Data
-	mean, sd = stat.PopMeanStdDev(p.apply(views, pcaScores), nil)
-	p.Own, p.Mean = p.Own/sd, mean/sd
-	linalg.Scale(float32(1/sd), p.Smooth)
-	return p, nil
-}
-
-func (p Projection) apply(views []matrix.View, pcaScores matrix.F32) []float64 {
-	direction, row := matrix.Convert[float64](matrix.Column(p.Direction)).Data, make([]float64, len(p.Direction))
-	return seq.Tabulate(pcaScores.Rows, func(i int) float64 {
-		views[p.View].ReadRow(i, row)
-		return p.Own*linalg.Dot(linalg.Normalize(row), direction) + float64(linalg.Dot(pcaScores.Row(i), p.Smooth)) - p.Mean
-	})
-}
-
-func (p *Preprocessor) withAxes(f Features, views []matrix.View) Features {
-	for _, axis := range p.Axes {
-		f = f.With(AxisProjection, matrix.Convert[float32](matrix.Column(axis.apply(views, f.PCAScores))))
-	}
-	return f
 }

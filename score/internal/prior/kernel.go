@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"facefold/internal/linalg"
+	"facefold/internal/seq"
 	"facefold/score/internal/gp"
 	"facefold/score/internal/preprocess"
 	"facefold/score/internal/stats"
@@ -30,7 +31,7 @@ func (c *Collection) tuneKernel(ctx context.Context, o gp.Observations) (Tuned, 
 		objective.hyperpriors[2+leading] = hyperprior{} // labels look free of noise, and would narrow it to a spike about each
 	}
 	offsets := objective.optimize(ctx, objective.bestStart(), 60)
-	if objective.dropUnfavoured(offsets, c.Blocks, c.leadingShare()) {
+	if objective.dropUnfavoured(offsets, c.Blocks, c.leadingShare(), c.knowsWords()) {
 		offsets = objective.optimize(ctx, offsets, 30)
 	}
 	logEvidence := objective.logEvidence(offsets, nil)
@@ -60,6 +61,11 @@ func (c *Collection) leadingShare() float64 {
 // UntunedKernel is the kernel at the centre of its hyperpriors.
 func (c *Collection) UntunedKernel() gp.Exact {
 	objective := c.newObjective(c.hyperpriors(), nil)
+	for b, block := range c.Blocks {
+		if block.Kind == preprocess.AxisProjection { // or it would crowd the suggestions along itself
+			objective.hyperpriors[2+b] = hyperprior{}
+		}
+	}
 	return objective.prior(make([]float64, len(objective.hyperpriors)))
 }
 
@@ -76,23 +82,29 @@ func (c *Collection) tunedKernel(exact gp.Exact, logEvidence float64) Tuned {
 
 // hyperpriors are on the overall rate, the noise over that rate, and then each block's weight.
 func (c *Collection) hyperpriors() []hyperprior {
-	all := []hyperprior{{1.0 / 32, 1.5}, {0.5, 2}}
-	if c.ByHand.has(Width) {
-		all[0] = hyperprior{location: c.rate(c.ByHand[Width])}
-	}
+	rate, noise, spread := hyperprior{1.0 / 32, 1.5}, hyperprior{0.5, 2}, 0.7
 	byKind := map[preprocess.Kind]hyperprior{
-		preprocess.ScaledView: {1, 0}, preprocess.AxisProjection: {1, 1.5}, preprocess.AuxiliaryTask: {1, 1.5},
+		preprocess.ScaledView: {1, 0}, preprocess.LeadingComponents: {1, spread}, preprocess.AxisProjection: {1, 1.5}, preprocess.AuxiliaryTask: {1, 1.5},
+	}
+	if c.knowsWords() { // the features are then of a known kind, and a few ratings should not move far from what suits it
+		rate.scale, noise, spread = 0.7, hyperprior{0.8, 1}, 0.35
+		byKind[preprocess.WordProjections], byKind[preprocess.LeadingComponents] = hyperprior{0.5, spread}, hyperprior{0.45, spread}
+		byKind[preprocess.AxisProjection] = hyperprior{0.1, 1} // the words hold most of what it says
 	}
 	if len(c.Of(preprocess.ScaledView)) > 1 && c.ViewWeights == nil && c.LearnViewWeights {
-		byKind[preprocess.ScaledView] = hyperprior{1, 0.7}
+		byKind[preprocess.ScaledView] = hyperprior{1, spread}
 	}
-	if c.UseLeading {
-		byKind[preprocess.LeadingComponents] = hyperprior{1, 0.7}
+	if !c.UseLeading {
+		delete(byKind, preprocess.LeadingComponents)
 	}
-	for _, block := range c.Blocks {
-		all = append(all, byKind[block.Kind])
+	if c.ByHand.has(Width) {
+		rate = hyperprior{location: c.rate(c.ByHand[Width])}
 	}
-	return all
+	return append([]hyperprior{rate, noise}, seq.Map(c.Blocks, func(b preprocess.Block) hyperprior { return byKind[b.Kind] })...)
+}
+
+func (c *Collection) knowsWords() bool {
+	return c.UseWords && len(c.Of(preprocess.WordProjections)) > 0
 }
 
 // rate turns a width t₀ into 1/(2·t₀·t), and back. The views have a total variance of 1.

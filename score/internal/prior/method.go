@@ -107,7 +107,7 @@ type Options struct {
 	Graph       *graph.Graph // unless nil, replaces the neighbour graph
 	Large       bool
 	// The parts of auto that are switched on.
-	LearnViewWeights, UseLeading, TryGraph bool
+	LearnViewWeights, UseLeading, UseWords, TryGraph bool
 }
 
 // Collection is the items, and the graphs built on them so far. Its copies share those.

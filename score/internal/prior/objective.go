@@ -163,12 +163,14 @@ func (o *objective) optimize(ctx context.Context, best []float64, evaluations in
 
 // dropUnfavoured fixes at 0 each block beside the views that does not clearly raise the evidence, so that
 // a poor description, an unrelated column, or main directions that are only the lighting do no harm.
-func (o *objective) dropUnfavoured(offsets []float64, blocks []preprocess.Block, leadingShare float64) (dropped bool) {
+func (o *objective) dropUnfavoured(offsets []float64, blocks []preprocess.Block, leadingShare float64, knowsWords bool) (dropped bool) {
 	for b, block := range blocks {
 		// The bar is lower for a handful of ratings, which need the help most.
 		clearly := stats.Clamp(float64(o.sets[0].Len()-12)/10, -1, 1.5)
 		if block.Kind == preprocess.ScaledView || o.hyperpriors[2+b].location == 0 {
 			continue
+		} else if knowsWords && (block.Kind == preprocess.LeadingComponents || block.Kind == preprocess.WordProjections) {
+			clearly = -3 // on such features they nearly always help
 		} else if block.Kind == preprocess.LeadingComponents {
 			// They usually help, unless they hold most of the variance already.
 			clearly = stats.Clamp(min(20*(leadingShare-0.6), float64(o.sets[0].Len()-40)/20), -1, 0.5)

@@ -1,12 +1,15 @@
 package sheet
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"os"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
@@ -185,6 +188,40 @@ func (c *ParquetColumn) Texts(rows int) (texts []string, err error) {
 	return texts, err
 }
 
+// Column returns the one of that name, or nil.
+func (p *ParquetFile) Column(name string) *ParquetColumn {
+	if at := slices.IndexFunc(p.Columns, func(c *ParquetColumn) bool { return c.Name == name }); at >= 0 {
+		return p.Columns[at]
+	}
+	return nil
+}
+
+var imageName = regexp.MustCompile(`(?i)^(bytes|jpe?g|png|webp|img|photo|picture|image)(_?bytes|_?data)?$`)
+
+// IsImage tells whether the column holds whole files: bytes under a name such as "image", or those of Hugging Face's pair of bytes and path.
+func (c *ParquetColumn) IsImage() bool {
+	return !c.IsList && (strings.HasSuffix(c.Name, ".bytes") || c.IsBinary() && imageName.MatchString(c.Name))
+}
+
+// IsBinary tells whether the column holds bytes that are not text.
+func (c *ParquetColumn) IsBinary() bool {
+	return c.leaf.Type().Kind() == parquet.ByteArray && c.leaf.Type().LogicalType() == nil
+}
+
+// Bytes returns the next rows of a column of bytes.
+func (c *ParquetColumn) Bytes(rows int) (all [][]byte, err error) {
+	defer guard(&err)
+	all = make([][]byte, rows)
+	for i := 0; i < rows && err == nil; i++ {
+		_, err = c.next(func(_ int, run []parquet.Value) {
+			if run[0].Kind() == parquet.ByteArray {
+				all[i] = bytes.Clone(run[0].ByteArray())
+			}
+		})
+	}
+	return all, err
+}
+
 // ReadNumbers fills the columns [left, left+width) of x from the next rows. A null is NaN.
 func ReadNumbers[T matrix.Float](c *ParquetColumn, x matrix.Dense[T], left, width int) (err error) {
 	defer guard(&err)
@@ -255,7 +292,8 @@ func (s *Sheet) openParquet(file *os.File) error {
 		return err
 	}
 	columns, line := s.newFields(), 0
-	s.statedRows = p.Rows
+	s.ExactRows = p.Rows
+	p.Columns = slices.DeleteFunc(p.Columns, func(c *ParquetColumn) bool { return c.IsImage() })
 	for _, c := range p.Columns {
 		if !c.IsList {
 			columns.scalar(c.Name)

@@ -42,6 +42,8 @@ func (r Row) Cell(column int) string {
 
 // Sheet is an open table.
 type Sheet struct {
+	// ExactRows counts the rows, empty ones too, in a format that states it.
+	ExactRows int
 	// Header is nil if the columns have no names. A list is spread over the
 	// columns name[0], name[1]..., and in JSON Lines any row may add columns.
 	Header []string
@@ -59,7 +61,6 @@ type Sheet struct {
 	closers      []io.Closer
 	named        bool // the format itself names the columns
 	separator    byte
-	statedRows   int    // by a Parquet file
 	tab          string // the worksheet in use
 	decimalComma bool
 }
@@ -188,7 +189,7 @@ func (s *Sheet) Size() (rows, size int) {
 	format := FormatOf(s.path)
 	info, err := os.Stat(s.path)
 	if err != nil || info.Size() < large || format == Excel || format == Parquet {
-		return s.statedRows, 0
+		return s.ExactRows, 0
 	}
 	file, err := os.Open(s.path)
 	if err != nil {

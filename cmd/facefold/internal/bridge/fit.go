@@ -17,7 +17,7 @@ import (
 )
 
 // fitRequest comes with the views and "y", which has a column for each of
-// Names and NaN where an item is unrated. A request for a fit that the server
+// Names and NaN where an item is unrated, and perhaps "weights". A request for a fit that the server
 // should still have comes with only its key.
 type fitRequest struct {
 	Key      string
@@ -30,7 +30,7 @@ type fitRequest struct {
 }
 
 func (r fitRequest) ratings(request *message) []score.Ratings {
-	y := request.array("y").wide()
+	y, weights := request.array("y").wide(), request.array("weights").wide().Data
 	columns := make([]score.Ratings, y.Cols)
 	for j := range columns {
 		column := &columns[j]
@@ -40,7 +40,9 @@ func (r fitRequest) ratings(request *message) []score.Ratings {
 			if math.IsNaN(value) {
 				continue
 			}
-			column.Items = append(column.Items, item)
+			if column.Items = append(column.Items, item); len(weights) > 0 {
+				column.Weights = append(column.Weights, weights[item])
+			}
 			if r.Classes != nil {
 				column.Classes = append(column.Classes, r.Classes[int(value)])
 			} else {
@@ -112,14 +114,16 @@ func audit(ctx context.Context, data *facefold.Dataset, body fitRequest) (*messa
 	if err != nil {
 		return nil, err
 	}
-	return result(seq.Map(audit.Findings, func(f score.Finding) [4]float64 { return [4]float64{float64(f.Item), f.Rating, f.Expected, f.Surprise} }))
+	return result(seq.Map(audit.Findings, func(f score.Finding) []any {
+		return []any{f.Item, f.Rating, f.Expected, f.Surprise, f.Class, f.ExpectedClass}
+	}))
 }
 
 // modelRequest comes with the bytes of the "model", unless the server should still have it.
 type modelRequest struct {
-	Key       string
-	Source    facefold.Source // of the features to predict, if it is known
-	Intervals bool            // they take most of the time
+	Key    string
+	Source facefold.Source // of the features to predict, if it is known
+	Level  float64         // of the intervals, which take most of the time, or 0 for none
 }
 
 func (s *server) model(key string, request *message) (*facefold.Model, error) {
@@ -175,7 +179,10 @@ func (s *server) predict(ctx context.Context, body modelRequest, request *messag
 	if err != nil {
 		return nil, err
 	}
-	scores, err := model.PredictItems(ctx, facefold.NewCollection(request.views(), body.Source), body.Intervals)
+	if body.Level > 0 {
+		model = &facefold.Model{Model: model.AtLevel(body.Level), MadeFrom: model.MadeFrom}
+	}
+	scores, err := model.PredictItems(ctx, facefold.NewCollection(request.views(), body.Source), body.Level > 0)
 	if err != nil {
 		return nil, err
 	}

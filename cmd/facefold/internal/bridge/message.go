@@ -62,6 +62,10 @@ func (a array) wide() matrix.F64 {
 	return matrix.F64{Rows: a.Shape[0], Cols: a.Shape[1], Data: reinterpret[float64](a.data)}
 }
 
+func (a array) narrow() matrix.F32 {
+	return matrix.F32{Rows: a.Shape[0], Cols: a.Shape[1], Data: reinterpret[float32](a.data)}
+}
+
 // views returns the arrays whose names start with "view ", in order.
 func (m *message) views() (views []matrix.View) {
 	for _, a := range m.Arrays {
@@ -69,7 +73,7 @@ func (m *message) views() (views []matrix.View) {
 		case isView && a.Type == "f8":
 			views = append(views, matrix.NewView(name, a.wide()))
 		case isView:
-			views = append(views, matrix.View{Name: name, X: matrix.F32{Rows: a.Shape[0], Cols: a.Shape[1], Data: reinterpret[float32](a.data)}})
+			views = append(views, matrix.View{Name: name, X: a.narrow()})
 		}
 	}
 	return views

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"regexp"
 	"runtime"
 	"strings"
 	"sync"
@@ -17,6 +18,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"facefold"
+	"facefold/internal/atomicfile"
 	"facefold/internal/memory"
 	"facefold/internal/must"
 )
@@ -25,6 +27,7 @@ import (
 const heartbeat = 200 * time.Millisecond
 
 type server struct {
+	run      Runner
 	datasets *lru.Cache[string, *facefold.Dataset]
 	models   *lru.Cache[string, *facefold.Model]
 
@@ -43,10 +46,10 @@ type progress struct {
 
 // Serve answers requests until in ends, which also interrupts the one at hand.
 // shared is nil, or from [MapShared].
-func Serve(ctx context.Context, in io.Reader, out io.Writer, shared []byte) error {
+func Serve(ctx context.Context, in io.Reader, out io.Writer, shared []byte, run Runner) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	s := &server{datasets: must.Get(lru.New[string, *facefold.Dataset](1)), models: must.Get(lru.New[string, *facefold.Model](8)), out: bufio.NewWriterSize(out, 1<<16)}
+	s := &server{run: run, datasets: must.Get(lru.New[string, *facefold.Dataset](1)), models: must.Get(lru.New[string, *facefold.Model](8)), out: bufio.NewWriterSize(out, 1<<16)}
 	// Never touched, so it takes no memory. Without it the collector runs all the time on a heap this small.
 	ballast := make([]byte, 16<<20)
 	defer runtime.KeepAlive(ballast)
@@ -86,6 +89,7 @@ func (s *server) answer(ctx context.Context, request *message) (*message, error)
 	answer, known := map[string]operation{
 		"find_photos": findPhotos, "embed": withBody(s.embed), "read_features": withBody(s.readFeatures),
 		"fit": s.onDataset(s.fit), "suggest": s.onDataset(suggest), "audit": s.onDataset(audit),
+		"command": withBody(s.command), "write_table": withBody(writeTable),
 		"open": withBody(s.open), "save": saveModel, "predict": withBody(s.predict), "entropy": withBody(estimateEntropy),
 	}[request.Kind]
 	if !known {
@@ -162,17 +166,29 @@ func (s *server) tell(kind string, body any) {
 // asArguments turns the names of the library's options into those of Python's arguments.
 var asArguments = strings.NewReplacer("FeatureOptions.Var", "var", "FeatureOptions.Transpose", "transpose", "Settings.Encoder", "encoder", "Settings.Crop", "crop", "Settings.Precision", "precision").Replace
 
+var flagName = regexp.MustCompile(`(^|[\s(\[])--[a-z][a-z-]*`)
+
+// asKeywords turns flags into the keywords of Python's functions.
+func asKeywords(text string) string {
+	return flagName.ReplaceAllStringFunc(text, strings.NewReplacer("--", "", "-", "_").Replace)
+}
+
+// ErrNoOption is wrapped by a [Runner]'s error for an option that the command lacks.
+var ErrNoOption = errors.New("takes no keyword")
+
 // exceptionFor names the Python exception that an error becomes.
 func exceptionFor(err error) string {
 	_, aboutFile := errors.AsType[*fs.PathError](err)
 	switch {
 	case errors.Is(err, errForgotten):
 		return "LookupError"
+	case errors.Is(err, ErrNoOption):
+		return "TypeError"
 	case errors.Is(err, fs.ErrNotExist):
 		return "FileNotFoundError"
 	case errors.Is(err, fs.ErrPermission):
 		return "PermissionError"
-	case aboutFile:
+	case aboutFile, errors.Is(err, atomicfile.ErrInUse):
 		return "OSError"
 	case errors.Is(err, memory.ErrTooLarge):
 		return "MemoryError"

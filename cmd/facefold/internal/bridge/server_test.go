@@ -18,7 +18,7 @@ func connect(t *testing.T) func(kind string, body any, arrays ...array) *message
 	requests, send := io.Pipe()
 	receive, replies := io.Pipe()
 	ended := make(chan error)
-	go func() { ended <- Serve(t.Context(), requests, replies, nil) }()
+	go func() { ended <- Serve(t.Context(), requests, replies, nil, nil) }()
 	t.Cleanup(func() { _, _ = send.Close(), <-ended })
 	reader := bufio.NewReader(receive)
 	return func(kind string, body any, arrays ...array) *message {
@@ -45,11 +45,11 @@ func TestAForgottenModelIsSentAgain(t *testing.T) {
 	x := testkit.Normal[float64](testkit.Random(1), 30, 1)
 	view, first, second := matrixArray("view x", x), connect(t), connect(t)
 	fitted := first("fit", fitRequest{Key: "a", Names: []string{"y"}}, view, matrixArray("y", x))
-	remembered := first("predict", modelRequest{Key: "a", Intervals: true}, view).array("estimates0").wide()
+	remembered := first("predict", modelRequest{Key: "a", Level: 0.9}, view).array("estimates0").wide()
 	testkit.Close(t, "scores", remembered.Transpose().Row(0), x.Data, 0.05)
 
-	wantException(t, second("predict", modelRequest{Key: "a", Intervals: true}, view), "LookupError")
-	sent := second("predict", modelRequest{Key: "a", Intervals: true}, view, fitted.array("model")).array("estimates0").wide()
+	wantException(t, second("predict", modelRequest{Key: "a", Level: 0.9}, view), "LookupError")
+	sent := second("predict", modelRequest{Key: "a", Level: 0.9}, view, fitted.array("model")).array("estimates0").wide()
 	testkit.Close(t, "estimates", sent.Data, remembered.Data, 0)
 }
 
@@ -71,7 +71,7 @@ func TestServeEndsWithItsInput(t *testing.T) {
 		`{"kind":"fit","arrays":[{"type":"f4","shape":[-1,2]}]}` + "\n":           false,
 		`{"kind":"fit","arrays":[{"type":"f4","shape":[1,2]}]}` + "\nabc":         false,
 	} {
-		if err := Serve(t.Context(), strings.NewReader(input), io.Discard, make([]byte, 8)); (err == nil) != clean {
+		if err := Serve(t.Context(), strings.NewReader(input), io.Discard, make([]byte, 8), nil); (err == nil) != clean {
 			t.Errorf("%q: %v", input, err)
 		}
 	}

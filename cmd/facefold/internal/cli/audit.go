@@ -22,7 +22,7 @@ with the rest, go to standard error. The ratings file is never changed.`,
 		Args: needArgs,
 	}
 	var output, corrected string
-	tableFlag(cmd, &output, facefold.AuditOutput)
+	a.tableFlag(cmd, &output, facefold.AuditOutput)
 	outputFlag(cmd, &corrected, "corrected", facefold.CorrectedOutput, "write a copy of the ratings, with the expected value in place of each suspect", table.CheckResultPath)
 	flags := a.addRequestFlags(cmd)
 	_ = cmd.MarkFlagRequired("ratings") // the flag exists

@@ -13,6 +13,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"facefold/cmd/facefold/internal/bridge"
+
 	"github.com/dustin/go-humanize"
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
@@ -26,6 +28,7 @@ import (
 // a terminal with its escape sequences alive.
 type console struct {
 	stdout io.Writer
+	guest  *bridge.Outcome // unless nil, takes the place of both
 
 	mu     sync.Mutex // guards stderr and bars
 	stderr io.Writer
@@ -46,6 +49,10 @@ func isTerminal(stream io.Writer) bool {
 
 // say writes a line to stderr. Any goroutine may call it.
 func (c *console) say(format string, args ...any) {
+	if c.guest != nil {
+		c.guest.Say(fmt.Sprintf(format, args...))
+		return
+	}
 	line := inert(fmt.Sprintf(format, args...))
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -63,7 +70,16 @@ func (c *console) sayNotice(notice facefold.Notice) {
 	if len(notice.Details) > shown {
 		lines = append(lines, fmt.Sprintf("and %d more", len(notice.Details)-shown))
 	}
-	c.say("%s", strings.Join(lines, "\n  "))
+	c.warnIf(len(notice.Details) > 0 && !notice.Intended, strings.Join(lines, "\n  "))
+}
+
+// warnIf says a line. If it is grave, Python does not leave it to the user to look.
+func (c *console) warnIf(grave bool, line string) {
+	if grave && c.guest != nil {
+		c.guest.Warn(line)
+	} else {
+		c.say("%s", line)
+	}
 }
 
 // finish removes the progress bars and writes what is still held back.
@@ -123,20 +139,20 @@ const (
 
 // progress returns a callback that shows how far a count of things has come.
 func (c *console) progress(title string) func(done, total int64) {
-	return (&meter{console: c, title: title, amount: humanize.Comma}).update
+	return (&meter{console: c, title: title, amount: humanize.Comma, unit: "it"}).update
 }
 
 // byteProgress is [console.progress] for a count of bytes.
 func (c *console) byteProgress(title string) func(done, total int64) {
 	amount := func(count int64) string { return humanize.Bytes(uint64(count)) }
-	return (&meter{console: c, title: title, amount: amount}).update
+	return (&meter{console: c, title: title, amount: amount, unit: "B"}).update
 }
 
 // meter follows one piece of work: as a bar on a terminal, otherwise as a line now and then.
 type meter struct {
-	console *console
-	title   string
-	amount  func(int64) string
+	console     *console
+	title, unit string
+	amount      func(int64) string
 
 	mu       sync.Mutex
 	start    progressMark // zero between pieces of work
@@ -150,6 +166,10 @@ type progressMark struct {
 }
 
 func (m *meter) update(done, total int64) {
+	if guest := m.console.guest; guest != nil {
+		guest.Progress(m.title, m.unit, done, total)
+		return
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	now, finished := time.Now(), done >= total

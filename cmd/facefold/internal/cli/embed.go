@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"facefold"
+	"facefold/encoder"
 	"facefold/internal/seq"
 	"facefold/internal/words"
-	"facefold/photo"
 	"facefold/table"
 )
 
@@ -31,7 +32,10 @@ func (a *app) embedCommand() *cobra.Command {
 	var options facefold.Options
 	a.addPhotoFlags(cmd, &options)
 	outputFlag(cmd, &output, "output", facefold.FeaturesOutput, "the file to write: .npz, .parquet or .csv", table.CheckFeaturePath)
-	_ = cmd.MarkFlagRequired("output") // the flag exists
+	if a.guest == nil {
+		_ = cmd.MarkFlagRequired("output") // the flag exists
+	}
+	cmd.Flags().StringVar(&options.Features.Var, "var", "", "the `NAME` of the column of photos, in a Parquet table that has several")
 	cmd.Flags().Var(&part, "shard", "take only this share of the photos")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return a.embed(cmd.Context(), args[0], output, part, options)
@@ -40,16 +44,13 @@ func (a *app) embedCommand() *cobra.Command {
 }
 
 func (a *app) embed(ctx context.Context, folder, output string, part shard, options facefold.Options) error {
-	files, err := options.FindPhotos(ctx, folder)
+	items, err := part.load(ctx, folder, options)
 	if err != nil {
 		return err
-	}
-	if part.count > len(files) {
-		return fmt.Errorf("%s holds %s, too few for %d shards", folder, words.Count(len(files), "photo"), part.count)
-	}
-	items, err := facefold.LoadPhotos(ctx, part.of(files), options)
-	if err != nil {
-		return err
+	} else if a.guest != nil {
+		if a.guest.Items = items; output == "" {
+			return nil
+		}
 	}
 	if err := table.WriteFeatures(output, items.Features()); err != nil {
 		return err
@@ -71,6 +72,16 @@ func (s *shard) Set(text string) error {
 	return nil
 }
 
-func (s *shard) of(files []photo.File) []photo.File {
-	return seq.At(files, seq.Where(len(files), func(i int) bool { return (i+1)%s.count == s.index%s.count }))
+func (s *shard) load(ctx context.Context, input string, options facefold.Options) (*facefold.Collection, error) {
+	if images, _ := table.OpenImages(input, options.Features, true); images != nil && s.count == 1 { // Load reports any error
+		options.Photos.Encoder = cmp.Or(options.Photos.Encoder, encoder.SigLIP2)
+		return facefold.Load(ctx, []string{input}, options)
+	}
+	files, err := options.FindPhotos(ctx, input)
+	if err != nil {
+		return nil, err
+	} else if s.count > len(files) {
+		return nil, fmt.Errorf("%s holds %s, too few for %d shards", input, words.Count(len(files), "photo"), s.count)
+	}
+	return facefold.LoadPhotos(ctx, seq.At(files, seq.Where(len(files), func(i int) bool { return (i+1)%s.count == s.index%s.count })), options)
 }

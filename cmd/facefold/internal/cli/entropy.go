@@ -85,6 +85,9 @@ func (a *app) entropy(ctx context.Context, f entropyFlags) error {
 		}
 	}
 	a.clearProgress()
+	if a.guest != nil {
+		a.guest.Details["entropy"] = result
+	}
 	if f.json {
 		return writeJSON(a.stdout, result)
 	}

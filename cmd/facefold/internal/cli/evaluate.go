@@ -52,7 +52,7 @@ With --model, measure a saved model on new ratings.`,
 	labelsFlag(cmd, &f.protocol.Subgroups, "by", "also give the results of each subgroup")
 	flags.StringVar(&f.model, "model", "", "measure the saved model in this `FILE` on all the ratings")
 	flags.BoolVar(&f.json, "json", false, "print JSON")
-	tableFlag(cmd, &f.output, facefold.EvaluationOutput)
+	a.tableFlag(cmd, &f.output, facefold.EvaluationOutput)
 	outputFlag(cmd, &f.plot, "plot", facefold.PlotOutput, "draw the results, as .svg or .png", chart.CheckPath)
 	f.requestFlags = a.addRequestFlags(cmd, allMethods)
 	f.identification = addIdentificationFlags(cmd)
@@ -120,8 +120,8 @@ func (a *app) evaluate(ctx context.Context, inputs []string, f *evaluateFlags) e
 // showEvaluation writes the table if -o asks, and prints JSON or, failing both, columns with tabs between them.
 func (a *app) showEvaluation(f *evaluateFlags, result table.Result, asJSON any, columns func(io.Writer)) error {
 	a.clearProgress()
-	if f.output != "" {
-		if err := result.WriteFile(f.output); err != nil || !f.json {
+	if f.output != "" || a.guest != nil {
+		if err := a.writeTable(f.output, result); err != nil || !f.json {
 			return err
 		}
 	}

@@ -28,7 +28,7 @@ With --item, list the rated items that most raised and lowered that item's score
 	cmd.Flags().StringVar(&factors.By.File, "by", "", "a `FILE` with a row for each item, and columns such as age and sex")
 	cmd.Flags().StringSliceVar(&factors.Columns, "by-column", nil, "the columns of --by to take, if not all: `NAME,...`")
 	cmd.Flags().StringVar(&item, "item", "", "trace the score of the item with this `ID` to the ratings")
-	tableFlag(cmd, &output, facefold.ExplanationOutput)
+	a.tableFlag(cmd, &output, facefold.ExplanationOutput)
 	flags := a.addRequestFlags(cmd)
 	cmd.MarkFlagsOneRequired("ratings", "describe")
 	cmd.MarkFlagsMutuallyExclusive("item", "words")

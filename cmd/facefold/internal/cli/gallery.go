@@ -70,8 +70,7 @@ func (a *app) enroll(ctx context.Context, path string, known facefold.KnownPeopl
 	if enrolled.Replaced > 0 {
 		a.say("They replace %s with the same path or features.", words.Count(enrolled.Replaced, "earlier photo"))
 	}
-	a.describeGallery(path, enrolled.Gallery)
-	return nil
+	return a.describeGallery(path, enrolled.Gallery)
 }
 
 func (a *app) removePeople(ctx context.Context, path string, names []string) error {
@@ -81,8 +80,7 @@ func (a *app) removePeople(ctx context.Context, path string, names []string) err
 	} else if err != nil {
 		return err
 	}
-	a.describeGallery(path, after)
-	return nil
+	return a.describeGallery(path, after)
 }
 
 func (a *app) listPeople(path string) error {
@@ -90,11 +88,15 @@ func (a *app) listPeople(path string) error {
 	if err != nil {
 		return err
 	}
+	return a.writePeople(g)
+}
+
+func (a *app) writePeople(g *facefold.Gallery) error {
 	names, counts := g.People()
 	return a.writeTable("", table.Result{Columns: []table.ResultColumn{{Name: "person", Text: names}, table.Numbers("photos", counts, func(count int) float64 { return float64(count) })}})
 }
 
-func (a *app) describeGallery(path string, g *facefold.Gallery) {
+func (a *app) describeGallery(path string, g *facefold.Gallery) error {
 	names, counts := g.People()
 	photos := 0
 	for _, count := range counts {
@@ -107,6 +109,10 @@ func (a *app) describeGallery(path string, g *facefold.Gallery) {
 	if alike := g.Alike(); alike != nil {
 		a.say("%s and %s look as alike as one person. If they are, or a photo is in the wrong folder, correct it: more photos will then be named.", alike[0], alike[1])
 	}
+	if a.guest == nil {
+		return nil
+	}
+	return a.writePeople(g)
 }
 
 func (a *app) identifyCommand() *cobra.Command {
@@ -124,7 +130,7 @@ way, confidence the chance that it is they, and nearest their most similar photo
 	var output string
 	settings, options := identify.Settings{Rule: identify.Auto}, facefold.Options{}
 	a.addInputFlags(cmd, &options)
-	tableFlag(cmd, &output, facefold.MatchesOutput)
+	a.tableFlag(cmd, &output, facefold.MatchesOutput)
 	choiceFlag(cmd, &settings.Rule, "rule", "how to choose among the people", identify.Rules()...)
 	addFalseAcceptFlag(cmd, &settings.FalseAccept)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -59,8 +59,13 @@ func endsIn(extensions ...string) func(path string) error {
 }
 
 // tableFlag adds -o, for [app.writeTable].
-func tableFlag(cmd *cobra.Command, path *string, sort facefold.Output) {
+func (a *app) tableFlag(cmd *cobra.Command, path *string, sort facefold.Output) {
 	outputFlag(cmd, path, "output", sort, "write the table here, in the format of its extension, not to standard output", table.CheckResultPath)
+	a.bomFlag(cmd)
+}
+
+func (a *app) bomFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.tables.BOM, "bom", false, "start a CSV table with a byte-order mark, so that Excel shows accents rightly")
 }
 
 func reportFlag(cmd *cobra.Command, path *string) {
@@ -74,10 +79,20 @@ func (a *app) writeTable(path string, result table.Result) error {
 
 // writeParts is [app.writeTable] for a table that arrives in parts.
 func (a *app) writeParts(path string, parts iter.Seq2[table.Result, error]) error {
-	if path != "" {
-		return table.WriteResultFile(path, parts)
+	if a.guest != nil {
+		parts = seq.Convert(parts, func(part table.Result) (table.Result, error) { a.guest.Add(part); return part, nil })
 	}
-	return table.WriteResultCSV(a.stdout, seq.Convert(parts, func(part table.Result) (table.Result, error) {
+	if path != "" {
+		return a.tables.File(path, parts)
+	} else if a.guest != nil {
+		for _, err := range parts {
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return a.tables.CSV(a.stdout, seq.Convert(parts, func(part table.Result) (table.Result, error) {
 		a.clearProgress()
 		return part, nil
 	}))

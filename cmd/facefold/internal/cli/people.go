@@ -25,7 +25,7 @@ names. enroll --by then takes those that have one.`,
 	}
 	var output, report string
 	var options facefold.Options
-	tableFlag(cmd, &output, facefold.PeopleOutput)
+	a.tableFlag(cmd, &output, facefold.PeopleOutput)
 	reportFlag(cmd, &report)
 	a.addInputFlags(cmd, &options)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

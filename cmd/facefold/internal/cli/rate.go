@@ -106,7 +106,7 @@ func (a *app) rate(ctx context.Context, folder string, f *rateFlags) error {
 	serving, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	go func() { stop(server.Serve()) }()
-	if err := rating.Run(serving); ctx.Err() == nil {
+	if err := rating.Run(serving); ctx.Err() == nil || errors.Is(err, session.ErrUnsaved) {
 		return err
 	}
 	a.say("The ratings are in %s. The same command resumes, and facefold score with --column %q writes the scores.", f.Ratings[0], rating.Column)

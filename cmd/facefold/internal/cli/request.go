@@ -107,7 +107,7 @@ func (a *app) addPhotoFlags(cmd *cobra.Command, options *facefold.Options) {
 	options.Notify = a.sayNotice
 	options.Report = encoder.Options{
 		Progress: a.progress("Embedding photos"),
-		Warn:     func(message string) { a.sayNotice(facefold.Notice{Text: message}) },
+		Warn:     func(message string) { a.warnIf(true, asFlags(message)) },
 		Download: func(name string, done, total int64) {
 			show, _ := downloads.LoadOrStore(name, a.byteProgress("Downloading "+name))
 			show.(func(done, total int64))(done, total)

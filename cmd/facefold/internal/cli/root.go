@@ -16,8 +16,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"facefold"
-	"facefold/cmd/facefold/internal/bridge"
 	"facefold/internal/memory"
+	"facefold/session"
+	"facefold/table"
 )
 
 // commands lists the commands in the order of the help page.
@@ -54,11 +55,14 @@ const (
 type app struct {
 	*console
 	seed     uint64
+	tables   table.Writer
 	requests map[*cobra.Command]*facefold.Request // of the commands that take ratings
 }
 
 // usageError is a mistake in the command line, as opposed to a failure of the work.
 type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
 
 func usageErrorf(format string, args ...any) error {
 	return usageError{fmt.Errorf(format, args...)}
@@ -83,13 +87,16 @@ func Main() {
 // Run carries out a command line, given without the program's name, and
 // returns the exit status. Ending ctx interrupts the work.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	a := &app{console: newConsole(stdout, stderr), requests: map[*cobra.Command]*facefold.Request{}}
+	a := newApp(stdout, stderr)
 	return a.run(ctx, args, a.commands())
 }
 
-func (a *app) run(ctx context.Context, args []string, commands []*cobra.Command) int {
-	root := a.rootCommand(commands)
-	accepted := false // whatever fails before this is set is wrong usage
+func newApp(stdout, stderr io.Writer) *app {
+	return &app{console: newConsole(stdout, stderr), requests: map[*cobra.Command]*facefold.Request{}}
+}
+
+// execute tells whether the command line was accepted. Whatever fails before that is wrong usage.
+func (a *app) execute(ctx context.Context, root *cobra.Command) (cmd *cobra.Command, accepted bool, err error) {
 	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
 		if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
 			return err
@@ -98,10 +105,16 @@ func (a *app) run(ctx context.Context, args []string, commands []*cobra.Command)
 		return a.checkOutputs(cmd, args)
 	}
 	root.PersistentPostRun = markOutputs
+	cmd, err = root.ExecuteContextC(ctx)
+	return cmd, accepted, err
+}
+
+func (a *app) run(ctx context.Context, args []string, commands []*cobra.Command) int {
+	root, accepted := a.rootCommand(commands), false
 	cmd, args, err := spreadValues(root, args)
 	if err == nil {
 		root.SetArgs(args)
-		cmd, err = root.ExecuteContextC(ctx)
+		cmd, accepted, err = a.execute(ctx, root)
 	}
 	err = errors.Join(err, a.finish())
 
@@ -109,7 +122,7 @@ func (a *app) run(ctx context.Context, args []string, commands []*cobra.Command)
 	switch {
 	case err == nil:
 		return statusDone
-	case ctx.Err() != nil:
+	case ctx.Err() != nil && !errors.Is(err, session.ErrUnsaved):
 		a.say("facefold: interrupted; run the same command to continue")
 		return statusFailed
 	case wrongUsage || !accepted:
@@ -172,27 +185,4 @@ func versionLine() string {
 		}
 	}
 	return fmt.Sprintf("%s (%s%s/%s)", facefold.Version, revision, runtime.GOOS, runtime.GOARCH)
-}
-
-func (a *app) bridgeCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "bridge [DESCRIPTOR]",
-		Short:   "Serve the Python package over standard input and output",
-		Example: "  facefold bridge",
-		Hidden:  true,
-		Args:    cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			var shared []byte
-			if len(args) == 1 {
-				descriptor, err := strconv.Atoi(args[0])
-				if err != nil {
-					return usageError{err}
-				}
-				if shared, err = bridge.MapShared(descriptor); err != nil {
-					return err
-				}
-			}
-			return bridge.Serve(cmd.Context(), os.Stdin, a.stdout, shared)
-		},
-	}
 }

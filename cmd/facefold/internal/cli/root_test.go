@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,7 +34,7 @@ func (p *probe) run(ctx context.Context, args ...string) outcome {
 	cmd := &cobra.Command{Use: "probe INPUT... [flags]", Args: needArgs}
 	var in facefold.Options
 	a.addInputFlags(cmd, &in)
-	tableFlag(cmd, &p.output, facefold.SuggestionsOutput)
+	a.tableFlag(cmd, &p.output, facefold.SuggestionsOutput)
 	outputFlag(cmd, &p.save, "save", facefold.ModelOutput, "", nil)
 	describeFlag(cmd, &p.words)
 	wordsFlag(cmd, &p.tests, "test", "`FILE...`", anyNumber)
@@ -80,7 +81,7 @@ func TestOutputsAreCheckedBeforeTheWork(t *testing.T) {
 	photos, faces := testkit.Photos(t, 2)
 	input := testkit.File(t, "x.csv", "id,a\np,1\n")
 	t.Chdir(filepath.Dir(input))
-	if err := os.Symlink(input, "link.csv"); err != nil {
+	if err := os.Link(input, "link.csv"); err != nil {
 		t.Fatal(err)
 	}
 	for _, test := range []struct {
@@ -106,7 +107,7 @@ func TestOutputsAreCheckedBeforeTheWork(t *testing.T) {
 func TestAnUnreadablePhotoIsReportedWithoutItsEscapes(t *testing.T) {
 	photos, _ := testkit.Photos(t, 2)
 	if err := os.WriteFile(filepath.Join(photos, "\x1b[2Jbad.jpg"), nil, 0o666); err != nil {
-		t.Fatal(err)
+		t.Skip(err) // Windows allows no such name
 	}
 	got := new(probe).run(t.Context(), photos, "--encoder", "pixels").want(t, statusDone, "No features for 1 item:", `\x1b[2Jbad.jpg`)
 	if len(got.columns()["id"]) != 3 {
@@ -138,7 +139,7 @@ func TestVersionAndHelp(t *testing.T) {
 	if got := mustRun(t, "--version").stdout; !strings.HasPrefix(got, "facefold "+facefold.Version+" (") {
 		t.Errorf("--version gave %q", got)
 	}
-	for _, cmd := range (&app{requests: map[*cobra.Command]*facefold.Request{}}).commands() {
+	for _, cmd := range newApp(io.Discard, io.Discard).commands() {
 		if !strings.Contains(mustRun(t, cmd.Name(), "--help").stdout, "Examples:\n  facefold ") {
 			t.Errorf("the help of %s has no example", cmd.Name())
 		}

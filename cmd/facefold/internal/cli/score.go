@@ -33,7 +33,7 @@ gave the ratings, and nobody else. Several inputs are several views of the same 
 		Args: needArgs,
 	}
 	var out scoreOutputs
-	tableFlag(cmd, &out.table, facefold.ScoresOutput)
+	a.tableFlag(cmd, &out.table, facefold.ScoresOutput)
 	outputFlag(cmd, &out.model, "save", facefold.ModelOutput, "save the model here, for predict", nil)
 	outputFlag(cmd, &out.summary, "summary", facefold.SummaryOutput, "save the version, encoder, method, counts and estimated accuracy as JSON", nil)
 	reportFlag(cmd, &out.report)
@@ -72,6 +72,9 @@ func (a *app) writeScores(ctx context.Context, inputs []string, data *facefold.D
 	}
 	a.saySummaries(ctx, data)
 	a.sayDoubtful(scores)
+	if summary, err := data.Summary(ctx); err == nil && summary.Advice() != "" {
+		a.say("%s", asFlags(summary.Advice()))
+	}
 	if out.report == "" {
 		return nil
 	}
@@ -82,11 +85,15 @@ func (a *app) writeScores(ctx context.Context, inputs []string, data *facefold.D
 func (a *app) saySummaries(ctx context.Context, data *facefold.Dataset) {
 	fits, _ := data.Fits(ctx)
 	for _, fit := range fits {
-		if summary := fit.Summary(); len(fits) > 1 {
-			a.say("%s:\n  %s", summary.Name, strings.Join(summary.Sentences(), "\n  "))
-		} else {
-			a.say("%s", strings.Join(summary.Sentences(), "\n"))
+		summary := fit.Summary()
+		text := strings.Join(summary.Sentences(), "\n")
+		if len(fits) > 1 {
+			text = summary.Name + ":\n  " + strings.ReplaceAll(text, "\n", "\n  ")
 		}
+		a.warnIf(summary.Accuracy != nil && (!summary.Accuracy.Useful || summary.Accuracy.Unlike), text)
+	}
+	if summary, err := data.Summary(ctx); err == nil && a.guest != nil {
+		a.guest.Details["summary"], a.guest.Details["methods"] = summary, summary.Methods(0)
 	}
 }
 
@@ -118,7 +125,7 @@ Several folders or photos are scored as one table.`,
 	var options facefold.Options
 	a.addInputFlags(cmd, &options)
 	reportFlag(cmd, &report)
-	tableFlag(cmd, &output, facefold.ScoresOutput)
+	a.tableFlag(cmd, &output, facefold.ScoresOutput)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		model, err := facefold.OpenModel(args[0])
 		if err != nil {

@@ -46,7 +46,7 @@ Raw twins and sidecars go with a photo. No original is moved or changed, and no 
 	flags.StringSliceVar(&r.Balance, "balance", nil, "take equally many of each class in these columns: `COLUMN,...`")
 	flags.StringSliceVar(&r.Match, "match", nil, "give top and bottom the same mean in these columns: `COLUMN,...`")
 	flags.StringSliceVar(&r.By.Missing, "missing", nil, "the `VALUE,...` that mean unknown in --by")
-	tableFlag(cmd, &output, facefold.SelectionOutput)
+	a.tableFlag(cmd, &output, facefold.SelectionOutput)
 	outputFlag(cmd, &balance, "balance-table", facefold.BalanceOutput, "save how well the sets match, as a table", table.CheckResultPath)
 	a.addInputFlags(cmd, &r.Options)
 	cmd.MarkFlagsMutuallyExclusive("copy-to", "link-to")
@@ -73,7 +73,7 @@ Raw twins and sidecars go with a photo. No original is moved or changed, and no 
 			}
 		}
 		if err == nil && balance != "" {
-			err = selection.BalanceTable().WriteFile(balance)
+			err = a.tables.File(balance, seq.Once(selection.BalanceTable(), nil))
 		}
 		if err != nil {
 			return err
@@ -111,7 +111,7 @@ marks the sharpest and largest, and among equals the best scored. Nothing is del
 	var input facefold.Scored
 	var output string
 	addScoredFlags(cmd, &input)
-	tableFlag(cmd, &output, facefold.DuplicatesOutput)
+	a.tableFlag(cmd, &output, facefold.DuplicatesOutput)
 	a.addInputFlags(cmd, &input.Options)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		input.Input = args[0]
@@ -142,6 +142,7 @@ read them for any photo, and Lightroom for raw files only.`,
 	addScoredFlags(cmd, &input)
 	_ = cmd.MarkFlagRequired("scores") // the flag exists
 	outputFlag(cmd, &output, "output", facefold.StarsOutput, "also list the stars here", table.CheckResultPath)
+	a.bomFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		input.Input = args[0]
 		result, err := facefold.WriteStars(cmd.Context(), input)
@@ -151,7 +152,7 @@ read them for any photo, and Lightroom for raw files only.`,
 		whose := map[bool]string{true: "your own", false: "the usual"}[result.Learned]
 		shares := commas(seq.Map(result.Shares[:], func(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }))
 		a.say("Gave %s 1 to 5 stars, in %s shares: %s. Skipped %d that a person has starred.", words.Count(len(result.Given), "photo"), whose, shares, result.Skipped)
-		if output == "" {
+		if output == "" && a.guest == nil {
 			return nil
 		}
 		return a.writeTable(output, result.Table())

@@ -25,7 +25,9 @@ If the ratings are comparisons, or with --pairs, it lists pairs to compare. Add 
 	var output string
 	count := cmd.Flags().IntP("count", "n", 20, "how many items to list")
 	pairs := cmd.Flags().Bool("pairs", false, "list pairs to compare")
-	tableFlag(cmd, &output, facefold.SuggestionsOutput)
+	top := cmd.Flags().Bool("top", false, "aim to find the best few items, at a cost to the scores of the rest")
+	cmd.MarkFlagsMutuallyExclusive("pairs", "top")
+	a.tableFlag(cmd, &output, facefold.SuggestionsOutput)
 	flags := a.addRequestFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *count < 1 {
@@ -35,7 +37,7 @@ If the ratings are comparisons, or with --pairs, it lists pairs to compare. Add 
 		if err != nil {
 			return err
 		}
-		result, err := suggestions(cmd.Context(), data, *count, *pairs || data.Ratings()[0].OnlyCompares())
+		result, err := suggestions(cmd.Context(), data, *count, *pairs || data.Ratings()[0].OnlyCompares(), *top)
 		if err != nil {
 			return err
 		}
@@ -50,10 +52,16 @@ If the ratings are comparisons, or with --pairs, it lists pairs to compare. Add 
 	return cmd
 }
 
-func suggestions(ctx context.Context, data *facefold.Dataset, count int, inPairs bool) (table.Result, error) {
+func suggestions(ctx context.Context, data *facefold.Dataset, count int, inPairs, top bool) (table.Result, error) {
 	ids := data.Items.RowIDs()
-	if !inPairs {
-		rows, err := data.Suggest(ctx, 0, count)
+	if inPairs && top {
+		return table.Result{}, usageErrorf("--top goes with ratings, and these are comparisons")
+	} else if !inPairs {
+		suggest := data.Suggest
+		if top {
+			suggest = data.SuggestTop
+		}
+		rows, err := suggest(ctx, 0, count)
 		return table.Result{Columns: []table.ResultColumn{{Name: "id", Text: seq.At(ids, rows)}}}, err
 	}
 	pairs, err := data.SuggestPairs(ctx, 0, count)

@@ -9,7 +9,9 @@ import (
 // status feeds the side panel and the alerts.
 func (s *Server) status(asked request) (any, error) {
 	status, trouble, lost := s.session.Status(asked.Tab), "", ""
-	if status.FileTrouble != nil {
+	if status.Waiting > 0 {
+		trouble = "Another program, such as Excel, has the ratings file open. Close it there, and the " + words.Count(status.Waiting, "answer") + " that facefold is keeping will be saved."
+	} else if status.FileTrouble != nil {
 		trouble = "The ratings file cannot be read, so nothing can be saved: " + status.FileTrouble.Error()
 	} else if status.FitTrouble != nil {
 		trouble = "Ratings are still saved, but the model could not be updated: " + status.FitTrouble.Error()

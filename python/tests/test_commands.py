@@ -1,0 +1,155 @@
+"""The functions named after the commands give the program's results, from whatever a notebook holds."""
+
+import io
+import json
+import urllib.request
+from pathlib import Path
+
+import nbclient
+import nbformat
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from PIL import Image
+
+import facefold
+from conftest import draw_discs, few, run
+
+PIXELS = {"encoder": "pixels"}
+
+
+@pytest.fixture
+def radii(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    radii = draw_discs(Path("photos"), 48)
+    Path("photos/047.pgm").write_bytes(Path("photos/046.pgm").read_bytes())
+    names = [f"{k:03}.pgm" for k in range(48)]
+    pd.DataFrame({"id": names, "rating": radii})[:30].to_csv("ratings.csv", index=False)
+    pd.DataFrame({"id": names, "size": np.where(radii > 16, "big", "small")}).to_csv("by.csv", index=False)
+    run("score", "photos", "--encoder", "pixels", "--ratings", "ratings.csv", "-o", "scores.csv", "--save", "model")
+    return radii
+
+
+def assert_like_the_program(frame, line):
+    run(*line.split(), "-o", "want.csv", "--force")
+    got = pd.read_csv(io.StringIO(frame.to_csv(index=False)))
+    pd.testing.assert_frame_equal(got, pd.read_csv("want.csv"), check_dtype=False)
+    assert len(frame) > 0
+
+
+def test_each_job_gives_the_programs_table(radii):
+    ratings, scores, by = (pd.read_csv(f"{name}.csv") for name in ("ratings", "scores", "by"))
+    rated = "photos --encoder pixels --ratings ratings.csv"
+    enrolled = facefold.enroll("gallery", "photos", by=by, **PIXELS)
+    assert enrolled["photos"].sum() >= 47
+    for frame, line in [
+        (facefold.score("photos", ratings, scale=(0, 30), seed=3, **PIXELS), f"score {rated} --scale 0,30 --seed 3"),
+        (facefold.predict("model", Path("photos")), "predict model photos"),
+        (facefold.suggest("photos", "ratings.csv", n=5, **PIXELS), f"suggest {rated} -n 5"),
+        (facefold.audit("photos", "ratings.csv", **PIXELS), f"audit {rated}"),
+        (facefold.evaluate("photos", ratings, rated=[10, 20], repeats=2, **PIXELS), f"evaluate {rated} --rated 10,20 --repeats 2"),
+        (facefold.explain("photos", ratings, by=by, **PIXELS), f"explain {rated} --by by.csv"),
+        (facefold.duplicates("photos", **PIXELS), "duplicates photos --encoder pixels"),
+        (facefold.select("photos", scores, top=3, **PIXELS), "select photos --encoder pixels --scores scores.csv --top 3"),
+        (facefold.stars("photos", scores), "stars photos --scores scores.csv"),
+        (facefold.people("photos", **PIXELS), "people photos --encoder pixels"),
+        (facefold.identify("gallery", "photos"), "identify gallery photos"),
+    ]:  # fmt: skip
+        assert_like_the_program(frame, line)
+    want = json.loads(run("entropy", "photos", "--encoder", "pixels", "--json"))
+    assert facefold.entropy("photos", **PIXELS)["dimension"].tolist() == [want["dimension"]]
+
+
+def test_photos_in_any_form(radii):
+    paths, want = sorted(Path("photos").iterdir()), pd.read_csv("scores.csv")["score"]
+    images, data, y = [Image.open(path) for path in paths], [path.read_bytes() for path in paths], few(radii, 30)
+    pairs = [{"bytes": content, "path": None} for content in data]
+    pq.write_table(pa.table({"image": pairs, "label": pa.array(y, from_pandas=True)}), "set.parquet")
+    named = [{"bytes": content, "path": path.name} for content, path in zip(data, paths, strict=True)]
+    pq.write_table(pa.table({"image": named}), "named.parquet", row_group_size=7)
+    frame = pd.DataFrame({"picture": images, "rating": y})
+    for scores in [
+        facefold.score(images, y, **PIXELS),
+        facefold.score(data, list(y), **PIXELS),
+        facefold.score(paths, "ratings.csv", **PIXELS),
+        facefold.score("set.parquet", "set.parquet", column="label", **PIXELS),
+        facefold.score("named.parquet", "ratings.csv", **PIXELS),
+        facefold.score(pl.read_parquet("set.parquet"), y, **PIXELS),
+        facefold.score(pq.read_table("named.parquet"), "ratings.csv", **PIXELS),
+        facefold.score(frame, frame["rating"], **PIXELS),
+        facefold.score(facefold.embed("photos", **PIXELS), "ratings.csv"),
+        facefold.predict("model", "named.parquet"),
+        facefold.predict("model", facefold.PhotoEmbedder("pixels").transform(images)),
+    ]:
+        np.testing.assert_allclose(scores["score"], want, rtol=1e-4)
+
+
+def test_features_and_ratings_in_any_form(curve):
+    X, y = curve[0].astype(np.float32), few(curve[1], 40)
+    want, names = facefold.GraphRegressor().fit(X, y).transduction_, [f"p{k}" for k in range(len(X))]
+    frame = pd.DataFrame({"name": names, "embedding": list(X), "rating": y})
+    polars = pl.DataFrame({"name": names, "embedding": X, "rating": y})
+    for inputs, ratings, options, ids in [
+        (X, y, {}, range(len(X))),
+        (X, dict(enumerate(y[:40])), {}, range(len(X))),
+        (frame["embedding"], frame["rating"].dropna(), {}, range(len(X))),
+        (polars["embedding"], polars["rating"], {}, range(len(X))),
+        (pd.DataFrame(X, index=names), pd.Series(y, index=names)[::-1], {}, names),
+        (pd.DataFrame(X, index=range(500, 700)), pd.Series(y[:40], index=range(500, 540)), {}, range(500, 700)),
+        (frame, frame, {"column": "rating"}, names),
+        (polars, polars["name", "rating"], {}, names),
+    ]:
+        scores = facefold.score(inputs, ratings, **options)
+        assert scores["id"].tolist() == list(ids)
+        np.testing.assert_allclose(scores["score"], want, rtol=1e-3, atol=1e-3)
+    for column in (frame["embedding"], frame[["embedding"]], polars["embedding"], polars.select("embedding")):
+        np.testing.assert_array_equal(facefold.GraphRegressor().fit(column, y).transduction_, want)
+
+
+def test_raters_comparisons_distributions_and_classes(curve):
+    X, y = curve
+    random = np.random.default_rng(0)
+    a, b = random.permutation(200)[:160].reshape(2, -1)
+    long = pd.DataFrame({"item": np.repeat(a, 3), "who": ["ann", "bo", "cy"] * 80})
+    long["rating"] = y[long["item"]] + random.normal(0, 0.3, 240)
+    pairs = pd.DataFrame({"winner": np.where(y[a] > y[b], a, b), "loser": np.where(y[a] > y[b], b, a)})
+    counts = pd.DataFrame([np.bincount(random.binomial(4, y[k].clip(0, 3) / 3, 20), minlength=5) for k in a])
+    counts = counts.set_axis([1, 2, 3, 4, 5], axis=1).set_axis(pd.Index(a, name="id"))
+    for ratings, options in [(long, {"rater_column": "who"}), (pairs, {}), (counts, {"as_": "distribution"})]:
+        assert np.corrcoef(facefold.score(X, ratings, **options)["score"], y)[0, 1] > 0.9
+    assert facefold.score(X, long, rater_column="who").attrs["summary"]["agreement"]["raters"] == 3
+    labels = np.where(y > 1.5, "far", "near")
+    assert (facefold.score(X, [*labels[:40], *[None] * 160])["score"] == labels).mean() > 0.9
+
+
+def test_mistakes_are_worded_for_python(radii):
+    with pytest.raises(TypeError, match="no keyword rater_colum"):
+        facefold.score("photos", "ratings.csv", rater_colum="who")
+    with pytest.raises(ValueError, match="pass force"):
+        facefold.suggest("photos", output="ratings.csv", **PIXELS)
+    with pytest.raises(FileNotFoundError):
+        facefold.score("fotos", "ratings.csv")
+    with pytest.warns(UserWarning, match="No item for 1 rating in ratings:"):
+        facefold.score("photos", pd.read_csv("ratings.csv").replace("000.pgm", "other.pgm"), **PIXELS)
+
+
+def test_the_rating_page_starts_and_stops(radii):
+    with facefold.rate("photos", "new.csv", scale=(1, 7), **PIXELS) as page:
+        answer = json.dumps({"tab": "t", "number": 1, "item": 0, "other": 0, "value": "7"}).encode()
+        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(page.url + "api/answer", answer).close()
+    assert pd.read_csv("new.csv")["rating"].tolist() == [7]
+    with pytest.raises(ValueError, match="no-photos"):
+        facefold.rate("no-photos", "new.csv")
+
+
+def test_the_example_notebook_runs(tmp_path):
+    notebook = nbformat.read(Path(__file__).parents[2] / "examples" / "notebook.ipynb", as_version=4)
+    nbclient.execute(notebook, cwd=tmp_path)
+    shown = [
+        output.get("data", {}).get("text/html", "") for cell in notebook.cells for output in cell.get("outputs", [])
+    ]
+    assert any("srcdoc" in page and "Highest scores" in page for page in shown)
+    assert len(list((tmp_path / "best").iterdir())) == 5
