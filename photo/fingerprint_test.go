@@ -52,12 +52,12 @@ func TestAJPEGThatIsALittleShortIsRead(t *testing.T) {
 
 func TestSkippedFilesAreCounted(t *testing.T) {
 	root := t.TempDir()
-	for _, name := range []string{"a.jpg", "a.NEF", "a.xmp", "b.xmp", ".DS_Store", "Thumbs/a.jpg", "x Previews.lrdata/1/a.jpg"} {
+	for _, name := range []string{"a.jpg", "a.NEF", "a.xmp", "b.mp4", ".DS_Store", "Thumbs/a.jpg", "x Previews.lrdata/1/a.jpg"} {
 		testkit.Must(0, os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o777))
 		testkit.Must(0, os.WriteFile(filepath.Join(root, name), nil, 0o666))
 	}
 	files, skipped, err := Search(t.Context(), root)
-	if got, want := skipped.String(), "2 .xmp files, 2 preview files, 1 hidden file, 1 raw file"; err != nil || len(files) != 1 || got != want {
+	if got, want := skipped.String(), "2 preview files, 1 .mp4 file, 1 hidden file"; err != nil || len(files) != 1 || got != want {
 		t.Errorf("found %v, and skipped %s (%v)", files, got, err)
 	}
 }
