@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"facefold/encoder"
 	"facefold/internal/atomicfile"
@@ -70,6 +71,9 @@ func (r Request) openRatings(ctx context.Context) (files ratingFiles, err error)
 
 func (r Request) openRatingsFile(ctx context.Context, path string) (*table.RatingsFile, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		if table.IsParquetFolder(path) {
+			return nil, fmt.Errorf("%s is a folder of Parquet parts, and ratings come in files: give each part as Request.Ratings, with a column of ids", path)
+		}
 		return r.openStars(ctx, path)
 	}
 	return table.OpenRatings(path, r.Reading)
@@ -90,6 +94,18 @@ func (f *ratingFiles) readFor(items *Collection) error {
 		f.read = append(f.read, ratings)
 	}
 	return nil
+}
+
+// among returns the columns of features that have the name of a column of ratings, and would give the ratings away.
+func (f *ratingFiles) among(items *Collection) (names []string) {
+	for _, file := range f.read {
+		for _, column := range file.Columns {
+			for v := 0; items != nil && v < len(items.Source.Views) && !strings.HasPrefix(column.Name, "column "); v++ {
+				names = append(names, seq.Filter(items.Source.Views[v].Header, func(name string) bool { return strings.EqualFold(name, column.Name) })...)
+			}
+		}
+	}
+	return names
 }
 
 // Dataset is items joined to their ratings. Its jobs share one fit, so it is not for concurrent use.
@@ -128,6 +144,10 @@ func Open(ctx context.Context, r Request) (*Dataset, error) {
 	items, err := Load(ctx, r.Inputs, loading)
 	if err == nil {
 		err = files.readFor(items)
+	}
+	if leaked := files.among(items); err == nil && leaked != nil {
+		loading.Features.Without = append(loading.Features.Without, leaked...)
+		items, err = Load(ctx, r.Inputs, loading)
 	}
 	if err == nil && groups != nil {
 		r.Settings.Groups, err = groups.of(items, r.Options)

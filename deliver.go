@@ -28,12 +28,12 @@ type Delivered struct{ New, Present int }
 // CopyTo copies the picks' photos into a folder, with their raw twins and sidecars. Several sets get a subfolder each.
 // It replaces nothing: a photo whose name is taken gets a number, and one that is there already is left as it is.
 func (s *Selection) CopyTo(ctx context.Context, folder string) (Delivered, error) {
-	return s.deliver(ctx, folder, atomicfile.Copy)
+	return s.deliver(ctx, folder, os.Lstat, atomicfile.Copy) // a link is no copy
 }
 
 // LinkTo is [Selection.CopyTo] with symbolic links, or hard links where the system allows only those.
 func (s *Selection) LinkTo(ctx context.Context, folder string) (Delivered, error) {
-	return s.deliver(ctx, folder, func(from, to string) error {
+	return s.deliver(ctx, folder, os.Stat, func(from, to string) error {
 		from, err := filepath.Abs(from)
 		if err == nil {
 			if err = os.Symlink(from, to); err != nil && os.Link(from, to) == nil {
@@ -54,7 +54,7 @@ func CheckDestination(input, folder string) error {
 	return nil
 }
 
-func (s *Selection) deliver(ctx context.Context, root string, put func(from, to string) error) (count Delivered, err error) {
+func (s *Selection) deliver(ctx context.Context, root string, stat statFunc, put func(from, to string) error) (count Delivered, err error) {
 	if s.Items.Paths == nil {
 		return count, fmt.Errorf("%s holds features: give the folder of photos to copy or link them", s.input)
 	} else if err := CheckDestination(s.input, root); err != nil {
@@ -78,7 +78,7 @@ func (s *Selection) deliver(ctx context.Context, root string, put func(from, to 
 			}
 		}
 		files := slices.Concat(paths[i:i+1], companions[i].Twins, companions[i].Sidecars)
-		for k, to := range folders[pick.Set].place(files) {
+		for k, to := range folders[pick.Set].place(files, stat) {
 			if _, err := os.Lstat(to); err == nil {
 				count.Present++
 			} else if err := errors.Join(ctx.Err(), put(files[k], to)); err != nil {
@@ -141,23 +141,26 @@ func openDestination(folder string) (*destination, error) {
 }
 
 // place returns the paths for a photo and its companions: under the first stem that is free, or that holds this photo already.
-func (d *destination) place(files []string) []string {
+func (d *destination) place(files []string, stat statFunc) []string {
 	own := filenames.Stem(filepath.Base(files[0]))
 	for n := 1; ; n++ {
 		stem := numbered(own, n)
 		paths := seq.Map(files, func(file string) string {
 			return filepath.Join(d.folder, stem+string([]rune(filepath.Base(file))[len([]rune(own)):]))
 		})
-		if key := nameKey(stem); !d.claimed[key] && (d.present[key] == nil || sameContent(files[0], paths[0])) {
+		if key := nameKey(stem); !d.claimed[key] && (d.present[key] == nil || sameContent(files[0], paths[0], stat)) {
 			d.claimed[key] = true
 			return paths
 		}
 	}
 }
 
-func sameContent(a, b string) bool {
+// statFunc follows links, or does not.
+type statFunc func(string) (fs.FileInfo, error)
+
+func sameContent(a, b string, stat statFunc) bool {
 	first, firstErr := os.Stat(a)
-	second, secondErr := os.Stat(b)
+	second, secondErr := stat(b)
 	if firstErr != nil || secondErr != nil || first.Size() != second.Size() || !atomicfile.IsFile(second) {
 		return false
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -13,7 +12,6 @@ import (
 	"facefold/encoder"
 	"facefold/internal/parallel"
 	"facefold/internal/seq"
-	"facefold/photo"
 	"facefold/table"
 )
 
@@ -70,7 +68,7 @@ func newKeepers(ctx context.Context, items *Collection, scored []Pick, options O
 			return nil, errors.New("duplicates are whole photos: leave out Settings.Crop face, and any encoder of faces")
 		}
 		thumbnails = func(ctx context.Context, rows []int) ([][]float32, error) {
-			return greyThumbnails(ctx, seq.At(items.Paths, seq.At(k.usable, rows)), options)
+			return encoder.Thumbnails(ctx, seq.At(items.Paths, seq.At(k.usable, rows)), options.Report)
 		}
 	}
 	k.finder, err = duplicates.NewFinder(ctx, items.Views, thumbnails, seed)
@@ -86,24 +84,6 @@ func bestScores(items int, scored []Pick) []float64 {
 		}
 	}
 	return best
-}
-
-// greyThumbnails goes through an encoder for the sake of its cache.
-func greyThumbnails(ctx context.Context, paths []string, options Options) (all [][]float32, err error) {
-	embedder, err := encoder.Open(ctx, encoder.Settings{Encoder: encoder.Pixels}, options.Report)
-	if err != nil {
-		return nil, err
-	}
-	for item, err := range embedder.Embed(ctx, seq.Map(paths, func(path string) photo.File { return photo.File{Path: path} })) {
-		if err != nil {
-			return nil, fmt.Errorf("comparing photos: %w", err)
-		}
-		all = append(all, nil)
-		if item.Views != nil {
-			all[len(all)-1] = item.Views[0]
-		}
-	}
-	return all, nil
 }
 
 // setsOf returns the set of each of some items that have features, with the one to keep first.

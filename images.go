@@ -25,8 +25,7 @@ func tableBatches(ctx context.Context, path string, options Options, size int) (
 	}
 	all := seq.Convert(images.Batches(min(size, photosInBatch)), func(batch []table.Image) (items *Collection, err error) {
 		files := seq.Map(batch, func(i table.Image) photo.File { return photo.File{ID: i.ID, Path: i.Path, Data: i.Bytes} })
-		for items, err = range embedded(ctx, embedder, files, everything) {
-		}
+		items, err = only(embedded(ctx, embedder, files, everything))
 		if before += int64(len(batch)); err == nil && slices.Contains(items.Paths, "") {
 			items.Paths = nil
 		}

@@ -45,12 +45,21 @@ func Load(ctx context.Context, inputs []string, options Options) (*Collection, e
 	return whole(options.noticed(read(ctx, inputs, options, everything)))
 }
 
-// whole returns the only batch.
-func whole(one batches) (all *Collection, err error) {
+// only returns the only batch.
+func only(one batches) (all *Collection, err error) {
 	for all, err = range one {
 		if err != nil {
 			return nil, err
 		}
+	}
+	return all, nil
+}
+
+// whole is [only] for a collection that must have features.
+func whole(one batches) (*Collection, error) {
+	all, err := only(one)
+	if err != nil {
+		return nil, err
 	}
 	if len(all.Views) == 0 { // no features, and no Like to give them a shape
 		return nil, fmt.Errorf("no item can be used; %s: %s", all.IDs[0], all.Notes[0])

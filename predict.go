@@ -7,7 +7,9 @@ import (
 	"iter"
 	"path"
 	"path/filepath"
+	"slices"
 
+	"facefold/internal/filenames"
 	"facefold/internal/seq"
 	"facefold/photo"
 )
@@ -18,6 +20,9 @@ import (
 // named by their paths. Otherwise the inputs are views of the same items.
 func (m *Model) Predict(ctx context.Context, inputs []string, options Options) iter.Seq2[*Scores, error] {
 	options.Like = m.MadeFrom
+	if photos := slices.DeleteFunc(slices.Clone(inputs), filenames.IsSidecar); len(photos) > 0 { // a shell's pattern brings them along
+		inputs = photos
+	}
 	items := Stream(ctx, inputs, options)
 	if len(inputs) > 1 && m.isServedBy(ctx, inputs[0], options) {
 		items = options.noticed(inTurn(ctx, inputs, options))
@@ -82,7 +87,7 @@ func openInTurn(ctx context.Context, inputs []string, options Options) (parts []
 			if err != nil {
 				return nil, err
 			}
-			parts, waiting = append(parts, input{name, embedded(ctx, embedder, waiting, photosInBatch)}), nil
+			parts, waiting = append(parts, input{name, embedded(ctx, embedder, photo.WithoutTwins(waiting), photosInBatch)}), nil
 		}
 		if isFeatures {
 			found, err := tableBatches(ctx, name, options, photosInBatch)

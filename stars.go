@@ -73,7 +73,7 @@ type Starring struct {
 var usualShares = [5]float64{0.1, 0.2, 0.4, 0.2, 0.1}
 
 // WriteStars gives stars, in sidecars, to the scored photos that no person has starred. Scores shrink toward
-// the mean, so the stars go by quantile. If some sidecars cannot be read or written, it writes the rest and returns an error.
+// the mean, so the stars go by quantile. If some sidecars cannot be read or written, it writes the rest and returns those with an error.
 func WriteStars(ctx context.Context, input Scored) (*Starring, error) {
 	items, picks, err := input.load(ctx, false)
 	switch {
@@ -105,7 +105,11 @@ func WriteStars(ctx context.Context, input Scored) (*Starring, error) {
 		item := result.Given[i].Item
 		s.faults[item] = photo.WriteStars(items.Paths[item], s.companions[item], result.Stars[i])
 	})
-	if problems := s.problems(); err == nil && len(problems) > 0 {
+	written := seq.Where(len(result.Given), func(i int) bool { return s.faults[result.Given[i].Item] == nil })
+	if result.Given, result.Stars = seq.At(result.Given, written), seq.At(result.Stars, written); err != nil {
+		return nil, err
+	}
+	if problems := s.problems(); len(problems) > 0 {
 		input.notify(problems, "Left as they were:")
 		err = fmt.Errorf("%s could not get stars; the others have them", words.Count(len(problems), "photo"))
 	}

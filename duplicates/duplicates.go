@@ -20,7 +20,7 @@ import (
 	"facefold/neighbors"
 )
 
-// Thumbnails returns a square of grey values, [Side] wide, for each of the listed rows, or nil where there is none.
+// Thumbnails returns what encoder.Thumbnails does, for the listed rows.
 type Thumbnails func(ctx context.Context, rows []int) ([][]float32, error)
 
 // Finder judges pairs only as they are asked for, and remembers. It is not for concurrent use.
@@ -56,29 +56,34 @@ func NewFinder(ctx context.Context, views []matrix.View, thumbnails Thumbnails, 
 	return f, err
 }
 
-// nearPairs pairs each row with its few nearest, the closest pairs first.
+// nearPairs pairs each row with its few nearest, and with any more that stand out. The closest pairs come first.
 func nearPairs(ctx context.Context, views []matrix.View, seed uint64) ([]pair, error) {
-	const surroundings, nearest = 24, 4
+	const surroundings, nearest, standsOut = 24, 4, 0.35
 	s, err := newSpace(views, seed)
 	if err != nil {
 		return nil, err
 	}
-	n := s.scores.Rows
-	lists, err := neighbors.All(ctx, s.scores, min(surroundings, n-1), neighbors.Options{Seed: seed})
+	rows, copies := s.distinct()
+	n := len(rows)
+	if n < 2 {
+		return copies, nil
+	}
+	lists, err := neighbors.All(ctx, s.scores.Gather(rows), min(surroundings, n-1), neighbors.Options{Seed: seed})
 	if err != nil {
 		return nil, err
 	}
-	each := min(nearest, lists.K)
-	pairs, scales := make([]pair, n*each), make([]float64, n)
+	own, scales := make([][]pair, n), make([]float64, n)
 	parallel.Range(n, 256, func(from, to int) {
 		for a := from; a < to; a++ {
-			others, _ := lists.Row(a)
-			scales[a] = s.distance(a, int(others[lists.K-1]))
-			for k, b := range others[:each] {
-				pairs[a*each+k] = pair{a: min(a, int(b)), b: max(a, int(b)), ratio: s.distance(a, int(b))}
+			others, squares := lists.Row(a)
+			scales[a] = s.distance(rows[a], rows[others[lists.K-1]])
+			for k := 0; k < lists.K && (k < nearest || squares[k] < standsOut*squares[lists.K-1]); k++ {
+				b := int(others[k])
+				own[a] = append(own[a], pair{a: min(a, b), b: max(a, b), ratio: s.distance(rows[a], rows[b])})
 			}
 		}
 	})
+	pairs := slices.Concat(own...)
 	// A long burst is its own surroundings. In few dimensions, rows lie close by chance far more often.
 	least := slices.Sorted(slices.Values(scales))[n/2]/2 + math.SmallestNonzeroFloat32
 	clearRatio := min(0.6, math.Pow(2e-4, 1/max(min(graph.Dimension(lists), float64(lists.K), float64(s.scores.Cols)), 1)))
@@ -86,11 +91,11 @@ func nearPairs(ctx context.Context, views []matrix.View, seed uint64) ([]pair, e
 		clearRatio = 0
 	}
 	for i, p := range pairs {
-		pairs[i].ratio /= max((scales[p.a]+scales[p.b])/2, least)
-		pairs[i].clear = pairs[i].ratio <= clearRatio
+		ratio := p.ratio / max((scales[p.a]+scales[p.b])/2, least)
+		pairs[i] = pair{rows[p.a], rows[p.b], ratio, ratio <= clearRatio}
 	}
 	slices.SortFunc(pairs, func(p, q pair) int { return cmp.Or(cmp.Compare(p.ratio, q.ratio), p.a-q.a, p.b-q.b) })
-	return slices.Compact(pairs), ctx.Err()
+	return append(copies, slices.Compact(pairs)...), ctx.Err()
 }
 
 // Sets returns, for each of the listed rows, all the rows that show its picture, ascending.

@@ -11,8 +11,8 @@ import (
 	"facefold/matrix"
 )
 
-// Side is the width and height of a thumbnail.
-const Side = 64
+// side is that of a thumbnail's luma, and chromaSide that of the two planes that follow it.
+const side, chromaSide = 64, 16
 
 // picture is a square of grey values.
 type picture = matrix.F64
@@ -26,8 +26,8 @@ func mismatch(first, second []float32) float64 {
 	if slices.Equal(first, second) {
 		return 0
 	}
-	a, spreadA := standardPicture(first)
-	b, spreadB := standardPicture(second)
+	a, spreadA := standardPicture(first[:side*side])
+	b, spreadB := standardPicture(second[:side*side])
 	if min(spreadA, spreadB) < flat {
 		return math.Sqrt(float64(linalg.SquaredDistance(first, second))/float64(len(first))) / (10 * flat)
 	}
@@ -41,16 +41,29 @@ func mismatch(first, second []float32) float64 {
 			return 1
 		}
 	}
-	moved, inside := picture{Rows: Side, Cols: Side, Data: slices.Clone(a.Data)}, make([]float64, Side*Side)
+	moved, inside := picture{Rows: side, Cols: side, Data: slices.Clone(a.Data)}, make([]float64, side*side)
 	warp.each(b, func(at int, _, _, value, _, _ float64) { moved.Data[at], inside[at] = value, 1 })
-	if stat.Mean(inside, nil) < leastOverlap {
+	if stat.Mean(inside, nil) < leastOverlap || warp.changesColour(first, second) {
 		return 1
 	}
 	return worstWindow(a, moved, inside)
 }
 
+// changesColour tells whether some patch differs by more than a white balance would make it.
+func (w affine) changesColour(first, second []float32) (changed bool) {
+	const most = 0.12
+	for from := side * side; from < len(first); from += chromaSide * chromaSide {
+		plane := func(values []float32) picture {
+			return blurred(matrix.Convert[float64](matrix.F32{Rows: chromaSide, Cols: chromaSide, Data: values[from:][:chromaSide*chromaSide]}), 1)
+		}
+		a := plane(first)
+		w.each(plane(second), func(at int, _, _, value, _, _ float64) { changed = changed || math.Abs(value-a.Data[at]) > most })
+	}
+	return changed
+}
+
 func standardPicture(grey []float32) (picture, float64) {
-	p := matrix.Convert[float64](matrix.F32{Rows: Side, Cols: Side, Data: grey})
+	p := matrix.Convert[float64](matrix.F32{Rows: side, Cols: side, Data: grey})
 	mean, sd := stat.PopMeanStdDev(p.Data, nil)
 	p.Data = seq.Map(p.Data, func(value float64) float64 { return (value - mean) / sd })
 	return p, sd
@@ -134,7 +147,7 @@ func (w affine) refined(a, b picture) (affine, float64) {
 func worstWindow(a, b picture, inside []float64) (worst float64) {
 	const radius, edge, quiet = 4, 2, 0.5
 	box := func(values []float64, radius int) []float64 {
-		return filtered(picture{Rows: Side, Cols: Side, Data: values}, func(int) float64 { return 1 }, radius).Data
+		return filtered(picture{Rows: side, Cols: side, Data: values}, func(int) float64 { return 1 }, radius).Data
 	}
 	core := box(inside, edge)
 	detail := func(p picture) []float64 {
@@ -145,7 +158,7 @@ func worstWindow(a, b picture, inside []float64) (worst float64) {
 				band[at] = 0
 			}
 		}
-		linalg.Scale(Side, linalg.Normalize(band))
+		linalg.Scale(side, linalg.Normalize(band))
 		return band
 	}
 	x, y := detail(a), detail(b)

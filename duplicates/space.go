@@ -89,3 +89,20 @@ func (s *space) distance(a, b int) float64 {
 	}
 	return math.Sqrt(float64(damped + max(whole-inComponents, 0)))
 }
+
+// distinct returns the first of each set of equal rows, and pairs it with the others, which would crowd out its neighbours.
+func (s *space) distinct() (rows []int, copies []pair) {
+	firsts := map[[4]float32]int{}
+	for row := range s.scores.Rows {
+		var key [4]float32
+		for j, value := range s.views[0].X.Row(row) {
+			key[j%len(key)] += value
+		}
+		if first, seen := firsts[key]; seen && s.distance(first, row) == 0 {
+			copies = append(copies, pair{a: first, b: row, clear: true})
+		} else {
+			firsts[key], rows = row, append(rows, row)
+		}
+	}
+	return rows, copies
+}

@@ -16,7 +16,9 @@ import (
 // Model measures a saved model on new ratings, with a 95% interval for each metric.
 // It leaves out the items that the model learned from. by, unless nil, names each item's subgroup.
 func Model(ctx context.Context, model *score.Model, views []matrix.View, columns []score.Ratings, by []string, seed uint64) (report Report, err error) {
-	s, all := &scoring{Protocol: Protocol{By: by}, columns: columns}, model.Columns()
+	all := model.Columns()
+	columns = seq.Map(columns, func(r score.Ratings) score.Ratings { return inModelsSpelling(r, all) })
+	s := &scoring{Protocol: Protocol{By: by}, columns: columns}
 	if _, err := s.readTruths(views[0].X.Rows); err != nil {
 		return report, err
 	}
@@ -44,7 +46,10 @@ func Model(ctx context.Context, model *score.Model, views []matrix.View, columns
 		if (column.Classes == nil) != (ratings.Classes == nil) {
 			return report, errors.New("of the model and the ratings, one has classes and the other has scores")
 		}
-		s.classes[c] = seq.Distinct(slices.Concat(s.classes[c], column.Classes))
+		if unknown := seq.Filter(s.classes[c], func(class string) bool { return !slices.Contains(column.Classes, class) }); len(unknown) > 0 {
+			return report, fmt.Errorf("the model knows the classes %.200s, and not %.200s: spell them alike, or leave those rows out with RatingOptions.Where", strings.Join(column.Classes, ", "), strings.Join(unknown, ", "))
+		}
+		s.classes[c] = column.Classes
 		if column.Summary.Method == score.Description || column.Summary.Pairs != nil && column.Summary.MixedPairs == 0 {
 			ratings = score.Ratings{Name: ratings.Name, Rankings: append([][]int{}, ratings.Rankings...)} // such scores have no scale, only an order
 		}
@@ -55,4 +60,20 @@ func Model(ctx context.Context, model *score.Model, views []matrix.View, columns
 		}
 	}
 	return report, nil
+}
+
+// inModelsSpelling gives each class the letter case that the model has for it.
+func inModelsSpelling(r score.Ratings, columns []score.Column) score.Ratings {
+	known := slices.Concat(seq.Map(columns, func(c score.Column) []string { return c.Classes })...)
+	if r.Classes == nil {
+		return r
+	}
+	places, classes := seq.Index(r.Classes)
+	for k, class := range classes {
+		if at := slices.IndexFunc(known, func(other string) bool { return strings.EqualFold(other, class) }); at >= 0 && !slices.Contains(known, class) {
+			classes[k] = known[at]
+		}
+	}
+	r.Classes = seq.At(classes, places)
+	return r
 }

@@ -17,10 +17,6 @@ type Companions struct {
 	Sidecars []string
 }
 
-func isSidecar(name string) bool {
-	return slices.Contains([]string{".xmp", ".pp3", ".dop", ".aae", ".on1", ".acr"}, strings.ToLower(filepath.Ext(name)))
-}
-
 // FindCompanions returns those of each photo, in any letter case. It lists each folder once.
 func FindCompanions(paths []string) ([]Companions, error) {
 	all, folders := make([]Companions, len(paths)), map[string]map[string][]string{}
@@ -47,7 +43,7 @@ func FindCompanions(paths []string) ([]Companions, error) {
 		}
 		for _, owner := range slices.Compact(owners) {
 			for _, other := range byStem[owner] {
-				if isSidecar(other) {
+				if filenames.IsSidecar(other) {
 					all[i].Sidecars = append(all[i].Sidecars, other)
 				}
 			}
@@ -58,8 +54,8 @@ func FindCompanions(paths []string) ([]Companions, error) {
 
 func stemKey(name string) string { return strings.ToLower(filenames.Stem(name)) }
 
-// withoutTwins drops the raw files that another photo stands for.
-func withoutTwins(files []File) []File {
+// WithoutTwins drops the raw files that another photo stands for.
+func WithoutTwins(files []File) []File {
 	developed := map[string]bool{}
 	key := func(file File) string {
 		folder, name := filepath.Split(file.Path)

@@ -24,7 +24,10 @@ type Face struct {
 }
 
 // The minSide for [Decode] that keeps small faces large enough for [Detector.Faces], and for [Detector.UprightFaces].
-const FaceSide, UprightFaceSide = 1000, 1300
+const (
+	FaceSide        = 1000
+	UprightFaceSide = 1300
+)
 
 // minScore lies between what YuNet gives most faces (above 0.85) and what it
 // gives the toys and bottles that look most like one (up to about 0.8).

@@ -95,7 +95,7 @@ func Search(ctx context.Context, root string) ([]File, Skipped, error) {
 		s.count(folder.Path, "preview")
 	}
 	slices.SortFunc(s.found, func(a, b File) int { return strings.Compare(a.ID, b.ID) })
-	return withoutTwins(s.found), s.skipped, nil
+	return WithoutTwins(s.found), s.skipped, nil
 }
 
 type search struct {
@@ -187,7 +187,7 @@ func (s *search) add(file File) {
 	case atomicfile.IsFile(info) && (HasPhotoExtension(file.ID) || info.Mode().IsRegular() && startsLikePhoto(file.Path)): // a look into a placeholder would download it
 		file.Size, file.ModTime = info.Size(), info.ModTime()
 		s.found = append(s.found, file)
-	case !isSidecar(file.ID):
+	case !filenames.IsSidecar(file.ID):
 		s.skipped[cmp.Or(strings.ToLower(path.Ext(file.ID)), "unknown")]++
 	}
 }

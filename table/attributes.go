@@ -1,6 +1,7 @@
 package table
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -43,6 +44,9 @@ func (f *RatingsFile) Faces() (names []string) {
 // Scores reads a table of results, opened by [OpenLabels]. The first column has the scores. If the
 // table gives classes or people, those are a second column, and the first has their probabilities.
 func (f *RatingsFile) Scores(items *Matcher) (*Ratings, error) {
+	if asked := f.options.Classes; len(asked) == 1 && indexOfName(f.grid.names, asked[0]+"_score") >= 0 {
+		f.options.Classes = []string{asked[0] + "_score"}
+	}
 	r, names, err := f.rowsOfItems(items)
 	if err == nil {
 		err = r.readScores(names)
@@ -100,6 +104,9 @@ func (f *RatingsFile) Attributes(items *Matcher) (columns []Column, unmatched []
 	}
 	for _, j := range chosen {
 		byRow, err := r.readColumn(j, !r.profiles[j].IsNumeric(), r.asked.Missing)
+		if cause := errors.Unwrap(err); cause != nil {
+			err = fmt.Errorf("%w (or, if it means unknown, pass RatingOptions.Missing)", cause)
+		}
 		if err != nil {
 			return nil, nil, inFile(f.Path, err)
 		}

@@ -90,6 +90,8 @@ func notANumber(line int, column, cell string) error {
 func categories(cells []string) []string {
 	places, distinct := seq.Index(cells)
 	spellings := map[string]string{}
+	const shortestAlphabet = 10 // in which A and a are two classes; F and f among a few are one
+	isAlphabet := len(seq.Distinct(seq.Map(seq.Filter(distinct, func(cell string) bool { return len(cell) == 1 }), strings.ToLower))) >= shortestAlphabet
 	return seq.At(seq.Map(distinct, func(cell string) string {
 		cell = norm.NFC.String(strings.TrimSpace(cell))
 		if whole := strings.TrimSuffix(cell, ".0"); sheet.IsDigits(whole) {
@@ -98,7 +100,7 @@ func categories(cells []string) []string {
 			cell = ""
 		}
 		same := cell
-		if len(cell) > 1 { // the letters A and a may be two classes
+		if len(cell) > 1 || !isAlphabet {
 			same = strings.ToLower(cell)
 		}
 		if _, seen := spellings[same]; !seen {

@@ -80,10 +80,11 @@ func (t *ImageTable) readNames(sample *grid) (err error) {
 	if t.paths, err = t.texts(stem + ".path"); err != nil {
 		return err
 	}
-	for _, j := range sample.where(func(j int) bool {
-		return sample.is(photoRole, idRole)(j) && sample.names[j] != t.column && sample.names[j] != stem+".path"
-	}) {
-		if t.IDs, err = t.texts(sample.names[j]); err != nil || areNames(t.IDs) {
+	ownPaths := areNames(t.paths) && !filepath.IsAbs(t.paths[0]) // which say more than a number does
+	for _, j := range sample.where(sample.is(photoRole, idRole)) {
+		if name := sample.names[j]; name == t.column || name == stem+".path" || ownPaths && !sample.profiles[j].IsText() {
+			continue
+		} else if t.IDs, err = t.texts(name); err != nil || areNames(t.IDs) {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
@@ -55,7 +56,11 @@ func tasteTable(all *dataSet) string {
 				}
 			}
 			for row, ratings := range []score.Ratings{{Items: asked[:count], Values: seq.At(own, asked[:count])}, helped, pairs} {
-				estimates := must.Get(must.Get(items.Fit(ctx, ratings)).EstimatesOf(ctx, test))
+				fit, err := items.Fit(ctx, ratings)
+				if errors.Is(err, score.ErrTooFewRatings) { // all the answers were equal, which counts as 0
+					continue
+				}
+				estimates := must.Get(must.Get(fit, err).EstimatesOf(ctx, test))
 				means.Row(row)[step] += stat.Correlation(seq.Map(estimates, func(e score.Estimate) float64 { return e.Score }), seq.At(own, test), nil) / float64(panel.Rows)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -35,3 +36,8 @@ func PhotoOf(id string) string { return faceNumber.ReplaceAllString(id, "") }
 
 // Stem returns a name or path without its extension.
 func Stem(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }
+
+// IsSidecar tells whether a name is that of a file in which a photo manager keeps a photo's stars or edits.
+func IsSidecar(name string) bool {
+	return slices.Contains([]string{".xmp", ".pp3", ".dop", ".aae", ".on1", ".acr"}, strings.ToLower(path.Ext(name)))
+}

@@ -46,7 +46,8 @@ func Choose(ctx context.Context, pools []Pool) [][]int {
 			}
 		}
 	}
-	for floats.Norm(s.gap, math.Inf(1)) > closeEnough && ctx.Err() == nil && s.swap() {
+	for narrowed := true; narrowed && ctx.Err() == nil; {
+		narrowed = floats.Norm(s.gap, math.Inf(1)) > closeEnough && s.swap()
 	}
 	return seq.Tabulate(len(pools), func(p int) []int { return s.order[p][:pools[p].Count] })
 }

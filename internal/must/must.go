@@ -21,7 +21,7 @@ func Get[V any](value V, err error) V {
 	return value
 }
 
-// Recover, when deferred, turns a panic into an error, and applies [FirstLine].
+// Recover turns a panic into an error, and applies [FirstLine]. It must be deferred.
 func Recover(err *error) {
 	if cause := recover(); cause != nil {
 		if *err, _ = cause.(error); *err == nil {

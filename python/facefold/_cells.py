@@ -27,7 +27,7 @@ def label_text(label: Any) -> str:
 
 def is_vector(cell: Any) -> bool:
     is_list = isinstance(cell, list | tuple) or len(getattr(cell, "shape", ())) == 1
-    return is_list and len(cell) > 0 and not isinstance(cell[0], str | bytes | Mapping | list)
+    return is_list and len(cell) > 0 and not isinstance(next(iter(cell)), str | bytes | Mapping | list)
 
 
 def stacked(cells: Iterable[Any]) -> Array:

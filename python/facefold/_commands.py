@@ -13,7 +13,9 @@ import numpy as np
 import pandas as pd
 
 from ._bridge import Reply, StrPath, call, path_array, texts_array
-from ._tables import Staging, is_path
+from ._frames import Staging, is_path
+from ._items import Items, several
+from ._tables import Table, listed
 
 _log = logging.getLogger("facefold")
 
@@ -38,34 +40,66 @@ def flags_of(options: Mapping[str, Any]) -> dict[str, list[str]]:
     return {name.rstrip("_").replace("_", "-"): words_of(value) for name, value in given.items()}
 
 
+def _stage(staging: Staging, inputs: list[Items], options: dict[str, Any]) -> tuple[list[str], list[Table]]:
+    """Return the inputs' files and the ratings that were in memory, and put files in the options' place."""
+    items, ratings = inputs[0] if inputs else Items(""), []
+    if "ratings" in options and options["ratings"] is None and options.get("column"):
+        options["ratings"] = items.value
+    for name in _TABLES & options.keys():
+        if isinstance(options[name], str) and options[name] in items.frame:
+            options[name] = items.frame[options[name]]
+        given = [] if options[name] is None else listed(options[name])
+        tables = [table if is_path(table) else Table(table, items, name, options) for table in given]
+        options[name] = [table.file(staging) if isinstance(table, Table) else table for table in tables] or None
+        if name == "ratings":
+            ratings = [table for table in tables if isinstance(table, Table)]
+    if ratings and len(ratings) == len(options["ratings"]) and all(table.has_ids for table in ratings):
+        options["id_column"] = "id"
+    labels = [column for table in ratings for column in table.in_order]
+    return [one.file(staging, labels, as_photos="encoder" in options) for one in inputs], ratings
+
+
 def _ask(staging: Staging, name: str, args: Sequence[str], options: dict[str, Any]) -> Reply:
-    progress = options.pop("progress", None)
-    for option in _TABLES & options.keys():
-        if options[option] is not None:
-            options[option] = staging.tables(options[option], option)
-    arrays = {"folder": path_array("."), "args": texts_array(args)}
+    progress, arrays = options.pop("progress", None), {"folder": path_array("."), "args": texts_array(args)}
     body = {"Name": name, "Options": flags_of(options)}
     return call("command", body, arrays, task="Working", progress=progress, aliases=staging.names)
 
 
+def _saved(staging: Staging, model: Any) -> Any:
+    if not hasattr(model, "save"):
+        return model
+    model.save(path := staging.path("model", ".facefold"))
+    return path
+
+
 def _run(name: str, inputs: Any, options: dict[str, Any], first: Any = None) -> pd.DataFrame:
+    items = [] if inputs is None else several(inputs)
     with Staging() as staging:
-        args = [] if inputs is None else staging.inputs(inputs)
-        if hasattr(first, "save"):  # a fitted estimator
-            first.save(first := staging.path(".facefold", "model"))
-        if hasattr(options.get("model"), "save"):
-            options["model"].save(path := staging.path(".facefold", "model"))
-            options["model"] = path
-        reply = _ask(staging, name, args if first is None else [os.fspath(first), *args], options)
-        frame = pd.DataFrame({label: _column(reply, j, label) for j, label in enumerate(reply.body["columns"])})
-        for label in {"id", "left", "right"} & set(frame.columns):
-            if staging.numbered and frame[label].astype(str).str.fullmatch(r"-?\d+").all():
-                frame[label] = frame[label].astype(np.int64)
-        frame.attrs = reply.body["details"]
-        frame.attrs["messages"] = [reply.unaliased(line) for line in frame.attrs["messages"]]
+        args, ratings = _stage(staging, items, options)
+        if "model" in options:
+            options["model"] = _saved(staging, options["model"])
+        reply = _ask(staging, name, args if first is None else [os.fspath(_saved(staging, first)), *args], options)
+    frame = pd.DataFrame({label: _column(reply, j, label) for j, label in enumerate(reply.body["columns"])})
+    if len(items) == 1 or items and name != "predict":
+        _restore_ids(frame, items[0])
+    if "probability" in frame and len(ratings) == 1 and (classes := ratings[0].classes()):
+        frame[["score", "rating"]] = frame[["score", "rating"]].map(lambda text: classes.get(text, text))
+    frame.attrs = reply.body["details"] | {"messages": list(map(reply.unaliased, reply.body["details"]["messages"]))}
     for line in frame.attrs["messages"]:
         _log.info("%s", line)
     return frame
+
+
+def _restore_ids(frame: pd.DataFrame, items: Items) -> None:
+    """Give the ids their own type again, and a table with a row for each item the items' index."""
+    if items.ids is None:
+        return
+    texts = items.id_texts()
+    if items.index is not None and "id" in frame and frame["id"].tolist() == texts:
+        frame.index = items.index.set_names([None if name in frame else name for name in items.index.names])
+    for label in {"id", "left", "right"} & set(frame.columns):
+        if ((rows := pd.Index(texts).get_indexer(frame[label])) >= 0).all():
+            frame[label] = items.ids.to_flat_index()[rows]
 
 
 def _column(reply: Reply, place: int, label: str) -> Any:
@@ -151,10 +185,13 @@ def identify(gallery: StrPath, photos: Any, **options: Any) -> pd.DataFrame:
 
 def embed(photos: Any, **options: Any) -> pd.DataFrame:
     """Return each photo's id, a column of embeddings for each view, and any note. The other functions take this."""
+    items = several(photos)
     with Staging() as staging:
-        reply = _ask(staging, "embed", staging.inputs(photos), options)
+        reply = _ask(staging, "embed", [one.file(staging, [], as_photos=True) for one in items], options)
     views = reply.body["views"]
     parts = np.split(reply.arrays["x"], np.cumsum([view["columns"] for view in views])[:-1], axis=1)
     columns = {view["name"]: list(part) for view, part in zip(views, parts, strict=True)}
     notes, record = [note or None for note in reply.texts("notes")], json.dumps(views[0].get("encoder", {}))
-    return pd.DataFrame({"id": reply.texts("ids"), **columns, "note": notes, "encoder": record})
+    frame = pd.DataFrame({"id": reply.texts("ids"), **columns, "note": notes, "encoder": record})
+    _restore_ids(frame, items[0])
+    return frame

@@ -102,8 +102,10 @@ class GraphRegressor(RegressorMixin, GraphEstimator):
         """Return the scores of new rows and, if asked, the standard deviation of a rating about each."""
         if not return_std:
             return self._shaped(self._estimates(X))[..., 0]
-        estimates = self._shaped(self._estimates(X, _ONE_SD))
-        return estimates[..., 0], (estimates[..., 2] - estimates[..., 1]) / 2
+        scores, low, high = np.moveaxis(self._shaped(self._estimates(X, _ONE_SD)), -1, 0)
+        if self.scale is None:
+            return scores, (high - low) / 2
+        return scores, np.maximum(high - scores, scores - low)  # an end of the scale cuts one side short
 
     def predict_interval(self, X: Any, level: float = 0.9) -> Floats:
         """Return intervals that hold this share of the ratings of new rows: the last axis is low, high."""

@@ -118,11 +118,47 @@ def test_raters_comparisons_distributions_and_classes(curve):
     pairs = pd.DataFrame({"winner": np.where(y[a] > y[b], a, b), "loser": np.where(y[a] > y[b], b, a)})
     counts = pd.DataFrame([np.bincount(random.binomial(4, y[k].clip(0, 3) / 3, 20), minlength=5) for k in a])
     counts = counts.set_axis([1, 2, 3, 4, 5], axis=1).set_axis(pd.Index(a, name="id"))
-    for ratings, options in [(long, {"rater_column": "who"}), (pairs, {}), (counts, {"as_": "distribution"})]:
+    for ratings, options in [
+        (long, {"rater_column": "who"}),
+        (pairs, {}),
+        (list(pairs.itertuples(index=False)), {"as_": "ranking"}),
+        (counts, {"as_": "distribution"}),
+        (counts.reindex(range(200)).to_numpy(), {}),
+    ]:
         assert np.corrcoef(facefold.score(X, ratings, **options)["score"], y)[0, 1] > 0.9
     assert facefold.score(X, long, rater_column="who").attrs["summary"]["agreement"]["raters"] == 3
     labels = np.where(y > 1.5, "far", "near")
     assert (facefold.score(X, [*labels[:40], *[None] * 160])["score"] == labels).mean() > 0.9
+
+
+def test_values_land_on_their_own_rows(curve):
+    X, y = curve[0], few(curve[1], 150)
+    order = np.random.default_rng(0).permutation(200)
+    frame, ratings = pd.DataFrame(X, columns=list("abcde")), pd.Series(y)
+    shuffled, levels = frame.iloc[order], pd.MultiIndex.from_arrays([order // 4, order % 4])
+    for inputs, given, want in [
+        (shuffled, ratings.iloc[order], y[order]),
+        (shuffled, ratings.dropna(), y[order]),
+        (shuffled, y[order], y[order]),
+        (shuffled.rename_axis("subject"), ratings.rename_axis("subject")[::-1], y[order]),
+        (frame.assign(id=np.arange(1, 201)), ratings[:150], y),
+        (frame.set_axis(levels), ratings.set_axis(levels)[::-1], y),
+        (X[50:], ratings[50:], y[50:]),
+        (frame.assign(beauty=y), "beauty", y),
+    ]:
+        scores = facefold.score(inputs, given)
+        np.testing.assert_array_equal(scores["rating"], want)
+        assert scores.index.equals(getattr(inputs, "index", scores.index))
+    for inputs, given in [(shuffled, ratings), (X[order], ratings.iloc[order])]:
+        with pytest.raises(ValueError, match="to_numpy"):
+            facefold.score(inputs, given)
+
+
+def test_ratings_are_no_features(curve):
+    frame = pd.DataFrame(curve[0], columns=list("abcde")).assign(noise=np.random.default_rng(1).normal(size=200))
+    for ratings in (frame["noise"], frame["noise"].to_numpy(), frame[["noise"]].rename_axis("id").reset_index()):
+        with pytest.warns(UserWarning, match="no better than their mean"):
+            facefold.score(frame, ratings)
 
 
 def test_mistakes_are_worded_for_python(radii):

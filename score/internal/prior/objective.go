@@ -171,6 +171,8 @@ func (o *objective) dropUnfavoured(offsets []float64, blocks []preprocess.Block,
 			continue
 		} else if knowsWords && (block.Kind == preprocess.LeadingComponents || block.Kind == preprocess.WordProjections) {
 			clearly = -3 // on such features they nearly always help
+		} else if knowsWords && block.Kind == preprocess.AxisProjection && clearly > 0 {
+			clearly *= 2 // it must add to what the words say
 		} else if block.Kind == preprocess.LeadingComponents {
 			// They usually help, unless they hold most of the variance already.
 			clearly = stats.Clamp(min(20*(leadingShare-0.6), float64(o.sets[0].Len()-40)/20), -1, 0.5)

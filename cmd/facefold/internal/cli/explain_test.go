@@ -104,3 +104,16 @@ func TestPredictTakesSeveralInputsAsMoreItems(t *testing.T) {
 		t.Error("the report lacks a photo")
 	}
 }
+
+func TestASavedModelsClassesMatchInAnyCase(t *testing.T) {
+	twoFactors(t)
+	rows := strings.SplitAfter(filesIn(".")["by.csv"], "\n")
+	mustRun(t, "score", "x.csv", "--ratings", testkit.File(t, "a.csv", strings.Join(rows[:60], "")), "--column", "side", "--save", "m")
+	judge := func(old, with string) outcome {
+		return run(t, "evaluate", "x.csv", "--model", "m", "--column", "side", "--json", "--ratings", testkit.File(t, "b.csv", strings.ReplaceAll(strings.Join(rows, ""), old, with)))
+	}
+	if judge("left", "LEFT").want(t, statusDone).stdout != judge("left", "left").stdout {
+		t.Error("letter case changed the figures")
+	}
+	judge("left", "port").want(t, statusFailed, "and not port")
+}

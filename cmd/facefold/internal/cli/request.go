@@ -122,7 +122,7 @@ var asFlags = strings.NewReplacer(
 	"RatingOptions.IDColumn", "--id-column", "RatingOptions.Name", "--name", "RatingOptions.RaterColumn", "--rater-column", "RatingOptions.TraitColumn", "--trait-column",
 	"RatingOptions.As", "--as", "RatingOptions.Where", "--where", "RatingOptions.Missing", "--missing",
 	"Settings.Scale", "--scale", "Settings.Encoder", "--encoder", "Settings.Crop", "--crop", "Settings.Precision", "--precision", "Settings.Device", "--device", "KnownPeople.By", "--by",
-	"Scored.Scores", "--scores", "Attributes.File", "--by", "SelectRequest.Top", "--top", "SelectRequest.Bottom", "--bottom",
+	"Request.Ratings", "--ratings", "Scored.Scores", "--scores", "Attributes.File", "--by", "SelectRequest.Top", "--top", "SelectRequest.Bottom", "--bottom",
 	"SelectRequest.Balance", "--balance", "SelectRequest.Match", "--match", "SelectRequest.KeepDuplicates", "--keep-duplicates",
 	"ONNX.Output", "--onnx-output", "ONNX.Size", "--onnx-size", "ONNX.Channels", "--onnx-channels", "ONNX.Mean", "--onnx-mean", "ONNX.Std", "--onnx-std",
 ).Replace

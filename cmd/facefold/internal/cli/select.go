@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 	"text/tabwriter"
@@ -146,16 +147,16 @@ read them for any photo, and Lightroom for raw files only.`,
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		input.Input = args[0]
 		result, err := facefold.WriteStars(cmd.Context(), input)
-		if err != nil {
+		if result == nil {
 			return err
 		}
 		whose := map[bool]string{true: "your own", false: "the usual"}[result.Learned]
 		shares := commas(seq.Map(result.Shares[:], func(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }))
 		a.say("Gave %s 1 to 5 stars, in %s shares: %s. Skipped %d that a person has starred.", words.Count(len(result.Given), "photo"), whose, shares, result.Skipped)
 		if output == "" && a.guest == nil {
-			return nil
+			return err
 		}
-		return a.writeTable(output, result.Table())
+		return errors.Join(err, a.writeTable(output, result.Table()))
 	}
 	return cmd
 }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"image"
+	"image/color"
+	"image/draw"
 	"image/jpeg"
 	"io/fs"
 	"math"
@@ -110,6 +112,23 @@ func TestTheSharpestAndLargestDuplicateIsKept(t *testing.T) {
 	run(t, append(picking, "--top", "1", "--copy-to", "photos/best")...).want(t, statusUsage, "outside")
 }
 
+func TestManyCopiesAreOneSetAndAnotherColourIsNone(t *testing.T) {
+	files := map[string]string{}
+	for i := range 30 {
+		files[fmt.Sprintf("photos/other%d.jpg", i)] = asJPEG(texture(uint64(10+i)), 90)
+		files[fmt.Sprintf("photos/a%d.jpg", i)], files[fmt.Sprintf("photos/b%d.jpg", i)] = asJPEG(texture(1), 90), asJPEG(photo.Resize(texture(1), 100, 100), 90)
+	}
+	for name, paint := range map[string]color.RGBA{"red": {200, 30, 30, 255}, "green": {30, 120, 30, 255}} {
+		img := texture(2)
+		draw.Draw(img, image.Rect(0, 160, 200, 200), image.NewUniform(paint), image.Point{}, draw.Src)
+		files["photos/"+name+".jpg"] = asJPEG(img, 90)
+	}
+	inFolder(t, files)
+	if sets := mustRun(t, "duplicates", "photos", "--encoder", "pixels").columns()["set"]; strings.Join(sets, "") != strings.Repeat("1", 60) {
+		t.Errorf("the sets are %q", sets)
+	}
+}
+
 func TestDuplicatesAmongFeatures(t *testing.T) {
 	for _, columns := range []int{2, 8, 300} {
 		random := testkit.Random(1)
@@ -144,6 +163,9 @@ func TestCopyingReplacesNothingAndCanBeRepeated(t *testing.T) {
 		run(t, append(picking, "--link-to", "links")...).want(t, statusDone, said)
 		want["x.jpg.xmp"] = "changed in the copy"
 		testkit.Must(0, os.WriteFile("best/x.jpg.xmp", []byte(want["x.jpg.xmp"]), 0o666))
+	}
+	if testkit.Must(os.Lstat("links/x.jpg")).Mode()&fs.ModeSymlink != 0 {
+		run(t, append(picking, "--copy-to", "links")...).want(t, statusDone, "Put 7 files") // a link is no copy
 	}
 	if fmt.Sprint(filesIn("photos")) != before || filesIn("links")["x-2.jpg"] != "2" {
 		t.Errorf("the originals are %q, and the links %q", filesIn("photos"), filesIn("links"))

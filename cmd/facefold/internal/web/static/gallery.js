@@ -99,7 +99,7 @@ async function showWhy(tile) {
   ].filter(Boolean).join(" ");
   strip.replaceChildren(...(influences ?? []).map(({ item, id, score, rating }) => {
     const figure = Object.assign(document.createElement("figure"), { title: id });
-    figure.append(Object.assign(new Image(), { src: `photo/${item}/small`, alt: id }), rating ? `${score} · rated ${rating}` : score);
+    figure.append(Object.assign(new Image(), { src: `photo/${item}/small`, alt: id }), rating ? `${score}\nrated ${rating}` : score);
     return figure;
   }));
 }
