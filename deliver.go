@@ -35,12 +35,12 @@ func (s *Selection) CopyTo(ctx context.Context, folder string) (Delivered, error
 func (s *Selection) LinkTo(ctx context.Context, folder string) (Delivered, error) {
 	return s.deliver(ctx, folder, os.Stat, func(from, to string) error {
 		from, err := filepath.Abs(from)
-		if err == nil {
-			if err = os.Symlink(from, to); err != nil && os.Link(from, to) == nil {
-				return nil
-			}
+		if err != nil {
+			return err
+		} else if os.Symlink(from, to) == nil && atomicfile.SameFile(from, to) {
+			return nil
 		}
-		return err
+		return os.Link(from, to)
 	})
 }
 

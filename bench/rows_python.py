@@ -3,6 +3,7 @@
 import json
 import shutil
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -50,7 +51,7 @@ def jobs(folder: Path) -> dict[str, Run]:
     rated, scored = {"ratings": f"@{folder}/ratings.csv"}, {"scores": f"@{folder}/scores.csv"}
     env, model, gallery = {"FACEFOLD_MODELS": str(shared("models"))}, folder / "model", folder / "gallery"
     facefold("score", photos, "--ratings", folder / "ratings.csv", "-o", folder / "scores.csv", "--save", model)
-    calls: list[tuple[str, list[object], dict[str, object]]] = [
+    calls: list[tuple[str, Any, Any]] = [
         *((name, [photos], dict(rated)) for name in ("score", "suggest", "audit", "evaluate", "explain")),
         ("score", [f"@{folder}/x.npy"], {"ratings": f"@{folder}/rows.csv"}),
         ("predict", [model, photos], {}),

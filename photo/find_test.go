@@ -54,6 +54,8 @@ func TestFindFollowsLinksOnce(t *testing.T) {
 	} {
 		if err := os.Symlink(target, filepath.Join(top, link)); err != nil {
 			t.Skip(err)
+		} else if _, err := os.Lstat(filepath.Join(top, link)); err != nil {
+			t.Skip("Wine only pretends to make links")
 		}
 	}
 	for _, root := range []string{"root", "shortcut"} {

@@ -23,7 +23,7 @@ def views(tower: torch.nn.Module, paths: list[Path], kind: torch.dtype) -> np.nd
         photos = [
             Image.open(p).convert("RGB").resize((256, 256), Image.Resampling.BILINEAR) for p in paths[start : start + 4]
         ]
-        pixels = torch.from_numpy(np.stack(photos)).permute(0, 3, 1, 2) / 127.5 - 1
+        pixels = torch.from_numpy(np.stack([np.asarray(photo) for photo in photos])).permute(0, 3, 1, 2) / 127.5 - 1
         output = tower(pixel_values=pixels.to(kind), output_hidden_states=True)
         blocks = [output.hidden_states[block].float().mean(1) for block in (16, 18, 20, 22, 24)]
         rows.append(torch.stack([output.pooler_output.float(), *blocks], 1))

@@ -3,6 +3,7 @@ package atomicfile
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -17,7 +18,7 @@ func TestOnlyAbandonedDraftsAreRemoved(t *testing.T) {
 	}
 	defer release()
 	defer live.Close()
-	wantKept := map[string]bool{draftPrefix + "KILLED" + draftSuffix: false, "mine.partial": true}
+	wantKept := map[string]bool{draftPrefix + "KILLED" + draftSuffix: runtime.GOOS == "windows", "mine.partial": true} // there it must be old
 	for name := range wantKept {
 		if err := os.WriteFile(filepath.Join(folder, name), nil, 0o666); err != nil {
 			t.Fatal(err)

@@ -13,7 +13,7 @@ def distinct_rows(X: Array, y: Array, groups: list[str] | None, sample_weight: A
     Rated rows that repeat become one with their weights added. The order
     follows from the rows' content, so that both ways give the same model.
     """
-    rated = ~np.isnan(y).all(axis=1)
+    rated: Array = np.asarray(~np.isnan(y).all(axis=1))
     weights = np.ones(len(X)) if sample_weight is None else _checked(sample_weight, rated)
     beginnings = np.column_stack([X[rated, :4], np.nan_to_num(y[rated])])
     if (weights == 1).all() and len(np.unique(beginnings, axis=0)) == len(beginnings):
