@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"facefold/internal/linalg"
 	"facefold/internal/seq"
@@ -46,7 +47,7 @@ func (it *Items) FitTogether(ctx context.Context, columns ...Ratings) ([]*Fit, e
 	}
 	for c := 0; c < len(fits) && err == nil; c++ {
 		if len(fits[c].truths) > 0 {
-			fits[c], err = fitWithTasks(ctx, fits[c], seq.Filter(tasks, func(task auxiliaryTask) bool { return task.Fit != fits[c] }))
+			fits[c], err = fitWithTasks(ctx, fits[c], consensus[c], seq.Filter(tasks, func(task auxiliaryTask) bool { return task.Fit != fits[c] }))
 		}
 	}
 	return fits, err
@@ -121,7 +122,7 @@ func mostRelated(tasks []auxiliaryTask, count int, relation func(auxiliaryTask) 
 	return seq.At(tasks, seq.Distinct(order[:min(count, len(order))]))
 }
 
-func fitWithTasks(ctx context.Context, alone *Fit, all []auxiliaryTask) (*Fit, error) {
+func fitWithTasks(ctx context.Context, alone, consensus *Fit, all []auxiliaryTask) (*Fit, error) {
 	const mostTasks = 3
 	o := alone.fit.Observations
 	targets := o.Y.Clone()
@@ -131,18 +132,38 @@ func fitWithTasks(ctx context.Context, alone *Fit, all []auxiliaryTask) (*Fit, e
 	})
 	wider := *alone.items
 	wider.collection.Features = wider.collection.With(preprocess.AuxiliaryTask, seq.Map(tasks, func(task auxiliaryTask) matrix.F32 { return task.features })...)
+	allowance := 1.0
+	if at := slices.IndexFunc(tasks, func(task auxiliaryTask) bool { return task.Fit == consensus }); at >= 0 && !o.OneHot && alone.fit.Warp == nil {
+		// One rater mostly agrees with the others, and a few ratings cannot show otherwise.
+		wider.collection.Trend, allowance = make(gp.Trend, len(wider.collection.Blocks)), 1+2/float64(o.Len())
+		wider.collection.Trend[len(alone.items.collection.Blocks)+at] = tasks[at].slope(o)
+	}
 	best, err := wider.fitAlone(ctx, alone.ratings)
 	if err != nil {
 		return nil, err
 	}
 	best.predictor.Auxiliaries, best.summary.Helped = seq.Map(tasks, func(task auxiliaryTask) *gp.Regressor { return task.regressor }), true
-	if best.heldOutError() >= alone.heldOutError() {
+	if best.heldOutError() >= allowance*alone.heldOutError() {
 		best = alone
 	}
 	if best.fit.HeldOut != nil {
 		best.shift, err = shareResiduals(best, all)
 	}
 	return best, err
+}
+
+// slope regresses some observations on the task: on its standardised ratings where it has them, and else on its predictions.
+func (task auxiliaryTask) slope(o gp.Observations) float64 {
+	theirs := task.fit.Observations
+	mean, sd := stat.PopMeanStdDev(theirs.Y.Col(0), nil)
+	places := seq.Places(theirs.Items)
+	x := seq.Map(o.Items, func(item int) float64 {
+		if at, rated := places[item]; rated {
+			return (theirs.Y.At(at, 0) - mean) / sd
+		}
+		return float64(task.features.At(item, 0))
+	})
+	return stat.Covariance(x, o.Y.Col(0), nil) / (stat.Variance(x, nil) + 1/float64(o.Len()))
 }
 
 // heldOutError compares two fits of the same ratings.

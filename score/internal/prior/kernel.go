@@ -89,7 +89,7 @@ func (c *Collection) hyperpriors() []hyperprior {
 	if c.knowsWords() { // the features are then of a known kind, and a few ratings should not move far from what suits it
 		rate.scale, noise, spread = 0.7, hyperprior{0.8, 1}, 0.35
 		byKind[preprocess.WordProjections], byKind[preprocess.LeadingComponents] = hyperprior{0.5, spread}, hyperprior{0.45, spread}
-		byKind[preprocess.AxisProjection] = hyperprior{0.1, 1} // the words hold most of what it says
+		byKind[preprocess.AxisProjection] = hyperprior{0.03, spread} // the words hold most of what it says
 	}
 	if len(c.Of(preprocess.ScaledView)) > 1 && c.ViewWeights == nil && c.LearnViewWeights {
 		byKind[preprocess.ScaledView] = hyperprior{1, spread}

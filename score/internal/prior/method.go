@@ -106,6 +106,7 @@ type Options struct {
 	Neighbors   int
 	Graph       *graph.Graph // unless nil, replaces the neighbour graph
 	Large       bool
+	Trend       gp.Trend // unless nil, the prior mean, in place of a description's
 	// The parts of auto that are switched on.
 	LearnViewWeights, UseLeading, UseWords, TryGraph bool
 }
