@@ -27,7 +27,7 @@ build:
 demo: build
 	go run ./examples/demo
 
-# Rewrites the tables of docs/results.md. SCUT's folder holds Images/, folds/, distribution.csv and CM_Ratings.xlsx.
+# Rewrites the tables of docs/results.md and docs/papers.md. SCUT's folder holds Images/, folds/, distribution.csv and CM_Ratings.xlsx.
 paper: paper-orl
 	go run ./bench/paper $(SCUT) $(TABLES)
 

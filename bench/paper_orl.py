@@ -1,4 +1,4 @@
-"""Measures identification on ORL, and rewrites the table in docs/results.md."""
+"""Measures identification on ORL, and rewrites the table in docs/papers.md."""
 
 import json
 import subprocess
@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-PAGE = ROOT / "docs" / "results.md"
+PAGE = ROOT / "docs" / "papers.md"
 START, END = "<!-- make paper-orl -->\n", "<!-- end -->\n"
 SIZES = [3, 4, 5, 6, 7, 8]
 PUBLISHED = [70.5, 87.2, 95.2, 97.0, 97.5, 98.2]

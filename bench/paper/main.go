@@ -1,4 +1,4 @@
-// Command paper measures scoring on SCUT-FBP5500, and rewrites the tables in docs/results.md.
+// Command paper measures scoring on SCUT-FBP5500, and rewrites the tables in docs/results.md and docs/papers.md.
 //
 //	paper FOLDER TABLE...
 package main
@@ -23,8 +23,6 @@ import (
 	"facefold/score"
 	"facefold/table"
 )
-
-const page = "docs/results.md"
 
 var tables = map[string]func(*dataSet) string{
 	"methods":       methodsTable,
@@ -53,6 +51,10 @@ func main() {
 
 // rewrite puts the text between the table's marks.
 func rewrite(name, text string) {
+	page := "docs/results.md"
+	if name == "methods" || name == "distributions" {
+page = "docs/papers.md"
+}
 	start, end := "<!-- table "+name+" -->\n", "<!-- end -->\n"
 	before, rest, _ := strings.Cut(string(must.Get(os.ReadFile(page))), start)
 	_, after, found := strings.Cut(rest, end)

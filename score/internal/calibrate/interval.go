@@ -24,11 +24,13 @@ type Interval struct {
 	Given, Scale stats.Range
 }
 
+// Tuned is how many hyperparameters a fit usually tunes, in effect.
+const Tuned = 2.5
+
 // ConformalQuantile returns the size that 90% of future standardised residuals
 // stay within. Too few residuals have no such rank, and are taken to be normal.
-// It allows for the hyperparameters having been tuned on these same ratings.
-func ConformalQuantile(z []float64) float64 {
-	const tuned = 2.5
+// It allows for so many hyperparameters having been tuned on these same ratings.
+func ConformalQuantile(z []float64, tuned float64) float64 {
 	return conformalSize(z) * (1 + tuned/float64(len(z)))
 }
 

@@ -31,7 +31,7 @@ func NewWidening(scores, z []float64) (w Widening) {
 		return w
 	}
 	order := seq.Order(n, func(a, b int) int { return cmp.Compare(scores[a], scores[b]) })
-	sizes, overall := seq.Map(seq.At(z, order), math.Abs), ConformalQuantile(z)+math.SmallestNonzeroFloat32
+	sizes, overall := seq.Map(seq.At(z, order), math.Abs), ConformalQuantile(z, Tuned)+math.SmallestNonzeroFloat32
 	// The bands double in size from each end, where people look.
 	edges := []int{0, n}
 	for width, from := max(fewest, n/20), 0; 2*(from+width)+fewest <= n; width *= 2 {

@@ -124,7 +124,8 @@ func (p Problem) fitGaussian(ctx context.Context, t Training, repeats sampling) 
 // calibrateScores fits the intervals to the held-out scores.
 func (p Problem) calibrateScores(fit *Fit) {
 	z := fit.standardized(fit.HeldOut)
-	link := p.interval(fit.Training, fit.Warp, calibrate.ConformalQuantile(z))
+	tuned := calibrate.Tuned - stats.Indicator(p.KnowsWords())
+	link := p.interval(fit.Training, fit.Warp, calibrate.ConformalQuantile(z, tuned))
 	// The residuals of one group are alike, so they show less of what a new group will do.
 	link.ConformalQuantile *= 1 + 7*(1/float64(len(seq.Distinct(fit.Observations.Groups)))-1/float64(len(z)))
 	link.Widening = calibrate.NewWidening(fit.HeldOut, z)

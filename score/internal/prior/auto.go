@@ -54,7 +54,7 @@ func (auto) Tune(ctx context.Context, c *Collection, o gp.Observations) (Tuned, 
 		if err != nil {
 			return best, err
 		}
-		if merit := onGraph.LogEvidence - decisive*stats.Indicator(dimension > manifoldDimension)*(1+stats.Indicator(c.knowsWords())); merit > bar {
+		if merit := onGraph.LogEvidence - decisive*stats.Indicator(dimension > manifoldDimension)*(1+stats.Indicator(c.KnowsWords())); merit > bar {
 			best, bar = onGraph, merit
 		}
 		nearlyTied = nearlyTied || math.Abs(onGraph.LogEvidence-kernel.LogEvidence) < 3*decisive

@@ -31,7 +31,7 @@ func (c *Collection) tuneKernel(ctx context.Context, o gp.Observations) (Tuned, 
 		objective.hyperpriors[2+leading] = hyperprior{} // labels look free of noise, and would narrow it to a spike about each
 	}
 	offsets := objective.optimize(ctx, objective.bestStart(), 60)
-	if objective.dropUnfavoured(offsets, c.Blocks, c.leadingShare(), c.knowsWords()) {
+	if objective.dropUnfavoured(offsets, c.Blocks, c.leadingShare(), c.KnowsWords()) {
 		offsets = objective.optimize(ctx, offsets, 30)
 	}
 	logEvidence := objective.logEvidence(offsets, nil)
@@ -86,8 +86,8 @@ func (c *Collection) hyperpriors() []hyperprior {
 	byKind := map[preprocess.Kind]hyperprior{
 		preprocess.ScaledView: {1, 0}, preprocess.LeadingComponents: {1, spread}, preprocess.AxisProjection: {1, 1.5}, preprocess.AuxiliaryTask: {1, 1.5},
 	}
-	if c.knowsWords() { // the features are then of a known kind, and a few ratings should not move far from what suits it
-		rate.scale, noise, spread = 0.7, hyperprior{0.8, 1}, 0.35
+	if c.KnowsWords() { // the features are then of a known kind, and a few ratings should not move far from what suits it
+		rate, noise, spread = hyperprior{1.0 / 64, 0.7}, hyperprior{1, 0.7}, 0.25
 		byKind[preprocess.WordProjections], byKind[preprocess.LeadingComponents] = hyperprior{0.5, spread}, hyperprior{0.45, spread}
 		byKind[preprocess.AxisProjection] = hyperprior{0.03, spread} // the words hold most of what it says
 	}
@@ -103,7 +103,8 @@ func (c *Collection) hyperpriors() []hyperprior {
 	return append([]hyperprior{rate, noise}, seq.Map(c.Blocks, func(b preprocess.Block) hyperprior { return byKind[b.Kind] })...)
 }
 
-func (c *Collection) knowsWords() bool {
+// KnowsWords tells whether the features have a block of words, and so firmer hyperpriors.
+func (c *Collection) KnowsWords() bool {
 	return c.UseWords && len(c.Of(preprocess.WordProjections)) > 0
 }
 
