@@ -129,7 +129,7 @@ func (c checkpoint) quantizedWeights(ctx context.Context, options Options) (cach
 
 // LargeTime bounds, roughly, how long this machine's cores take to embed so many photos with [SigLIP2Large].
 func LargeTime(photos int) (least, most time.Duration) {
-	const withVNNI, withAVX2 = 330 * time.Millisecond, time.Second // for a photo on one core
+	const withVNNI, withAVX2 = 260 * time.Millisecond, time.Second // for a photo on one core
 	each := time.Duration(photos/runtime.GOMAXPROCS(0) + 1)
 	return each * withVNNI, each * withAVX2
 }

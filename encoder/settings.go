@@ -15,7 +15,7 @@ import (
 // The values of the fields of [Settings].
 const (
 	SigLIP2      = "siglip2"       // the default encoder
-	SigLIP2Large = "siglip2-large" // more accurate, and five times as slow
+	SigLIP2Large = "siglip2-large" // more accurate, and four times as slow
 	SFace        = "sface"         // a face recogniser
 	Pixels       = "pixels"        // 64×64 grey values in [0, 1]
 
