@@ -53,8 +53,8 @@ func main() {
 func rewrite(name, text string) {
 	page := "docs/results.md"
 	if name == "methods" || name == "distributions" {
-page = "docs/papers.md"
-}
+		page = "docs/papers.md"
+	}
 	start, end := "<!-- table "+name+" -->\n", "<!-- end -->\n"
 	before, rest, _ := strings.Cut(string(must.Get(os.ReadFile(page))), start)
 	_, after, found := strings.Cut(rest, end)
