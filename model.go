@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 
 	"facefold/internal/atomicfile"
 	"facefold/score"
@@ -46,7 +45,7 @@ func ReadModel(r io.Reader) (_ *Model, err error) {
 }
 
 func readFile[T any](path string, read func(io.Reader) (*T, error)) (*T, error) {
-	file, err := os.Open(path)
+	file, err := atomicfile.Open(path)
 	if err != nil {
 		return nil, err
 	}

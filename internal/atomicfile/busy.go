@@ -32,5 +32,17 @@ func rename(from, to string) error {
 	return patiently(to, func() error { return os.Rename(from, to) })
 }
 
+// Open is [os.Open] for a file that another may be replacing, which Windows then refuses to open.
+func Open(path string) (file *os.File, err error) {
+	err = patiently(path, func() error {
+		file, err = os.Open(path)
+		return err
+	})
+	if errors.Is(err, ErrInUse) {
+		err = &fs.PathError{Op: "open", Path: path, Err: err}
+	}
+	return file, err
+}
+
 // IsFile tells an ordinary file from a folder, a device or a pipe. Windows calls a file in OneDrive irregular.
 func IsFile(info fs.FileInfo) bool { return info.Mode().Type()&^fs.ModeIrregular == 0 }

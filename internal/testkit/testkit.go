@@ -16,10 +16,13 @@ import (
 )
 
 // Root returns the top folder of the checkout.
-func Root() string {
+func Root() string { return root }
+
+// root is settled before any test changes its folder, since under Wine the source's path has no drive.
+var root = func() string {
 	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
-}
+	return Must(filepath.Abs(filepath.Join(filepath.Dir(file), "..", "..")))
+}()
 
 // Shared returns the path of a reference file in the folder "shared" beside
 // the checkout. Without it the test is skipped, or fails if

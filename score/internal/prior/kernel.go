@@ -24,6 +24,9 @@ func (kernel) Tune(ctx context.Context, c *Collection, o gp.Observations) (Tuned
 	return tuned, err
 }
 
+// cleanRatings is the log offset of the noise below which ratings are far cleaner than tastes are, as those of a measure may be.
+const cleanRatings = -1.1
+
 // tuneKernel also returns each block's rate.
 func (c *Collection) tuneKernel(ctx context.Context, o gp.Observations) (Tuned, []float64, error) {
 	objective := c.newObjective(c.hyperpriors(), c.TuningSets(o))
@@ -31,6 +34,9 @@ func (c *Collection) tuneKernel(ctx context.Context, o gp.Observations) (Tuned, 
 		objective.hyperpriors[2+leading] = hyperprior{} // labels look free of noise, and would narrow it to a spike about each
 	}
 	offsets := objective.optimize(ctx, objective.bestStart(), 60)
+	if c.KnowsWords() && offsets[1] < cleanRatings {
+		offsets = objective.loosened(ctx, offsets)
+	}
 	if objective.dropUnfavoured(offsets, c.Blocks, c.leadingShare(), c.KnowsWords()) {
 		offsets = objective.optimize(ctx, offsets, 30)
 	}

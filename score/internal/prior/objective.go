@@ -161,6 +161,15 @@ func (o *objective) optimize(ctx context.Context, best []float64, evaluations in
 	return best
 }
 
+// loosened widens the hyperpriors, and optimises again.
+func (o *objective) loosened(ctx context.Context, offsets []float64) []float64 {
+	const wider = 3
+	for i := range o.hyperpriors {
+		o.hyperpriors[i].scale *= wider
+	}
+	return o.optimize(ctx, offsets, 40)
+}
+
 // dropUnfavoured fixes at 0 each block beside the views that does not clearly raise the evidence, so that
 // a poor description, an unrelated column, or main directions that are only the lighting do no harm.
 func (o *objective) dropUnfavoured(offsets []float64, blocks []preprocess.Block, leadingShare float64, knowsWords bool) (dropped bool) {

@@ -5,9 +5,10 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"os"
 	"slices"
 	"strings"
+
+	"facefold/internal/atomicfile"
 
 	"golang.org/x/text/encoding/unicode"
 )
@@ -28,7 +29,7 @@ func (f Format) CanRewrite() bool { return f != Parquet && f != JSON }
 // Rewrite writes the file that s was read from, changed only by the edits and
 // by more columns of the given names. lastLine is that of its last row.
 func (s *Sheet) Rewrite(w io.Writer, edits []Edit, newColumns []string, lastLine int) error {
-	file, err := os.Open(s.path)
+	file, err := atomicfile.Open(s.path)
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"facefold/internal/atomicfile"
 )
 
 // Limits on what is read.
@@ -75,7 +77,7 @@ type Options struct {
 
 // Open reads a table up to its first rows.
 func Open(path string, options Options) (*Sheet, error) {
-	file, err := os.Open(path)
+	file, err := atomicfile.Open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -191,7 +193,7 @@ func (s *Sheet) Size() (rows, size int) {
 	if err != nil || info.Size() < large || format == Excel || format == Parquet {
 		return s.ExactRows, 0
 	}
-	file, err := os.Open(s.path)
+	file, err := atomicfile.Open(s.path)
 	if err != nil {
 		return 0, 0
 	}
