@@ -120,7 +120,7 @@ func nameKey(name string) string { return strings.ToLower(norm.NFC.String(name))
 // destination hands out names by stem, since files that share one are taken for one photo.
 type destination struct {
 	folder  string
-	present map[string][]string // the names that were there, under their stem and their stem's stem
+	present map[string]bool // the stems that were there; a.jpg.xmp counts under a too
 	claimed map[string]bool
 }
 
@@ -129,13 +129,13 @@ func openDestination(folder string) (*destination, error) {
 		return nil, err
 	}
 	entries, err := os.ReadDir(folder)
-	d := &destination{folder, map[string][]string{}, map[string]bool{}}
+	d := &destination{folder, map[string]bool{}, map[string]bool{}}
 	for _, name := range seq.Map(entries, fs.DirEntry.Name) {
 		stem := filenames.Stem(name)
-		if filenames.PhotoExtension(stem) != "" || filenames.IsRaw(stem) {
-			d.present[nameKey(filenames.Stem(stem))] = append(d.present[nameKey(filenames.Stem(stem))], name)
+		if photo.HasPhotoExtension(stem) {
+			d.present[nameKey(filenames.Stem(stem))] = true
 		}
-		d.present[nameKey(stem)] = append(d.present[nameKey(stem)], name)
+		d.present[nameKey(stem)] = true
 	}
 	return d, err
 }
@@ -148,7 +148,7 @@ func (d *destination) place(files []string, stat statFunc) []string {
 		paths := seq.Map(files, func(file string) string {
 			return filepath.Join(d.folder, stem+string([]rune(filepath.Base(file))[len([]rune(own)):]))
 		})
-		if key := nameKey(stem); !d.claimed[key] && (d.present[key] == nil || sameContent(files[0], paths[0], stat)) {
+		if key := nameKey(stem); !d.claimed[key] && (!d.present[key] || sameContent(files[0], paths[0], stat)) {
 			d.claimed[key] = true
 			return paths
 		}

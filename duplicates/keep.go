@@ -55,7 +55,7 @@ func measure(paths []string) []version {
 }
 
 // sharpness is the root mean square of a smoothed Laplacian over the contrast, once the photo has so many pixels.
-// The smoothing keeps noise and JPEG's blocks from passing for detail.
+// The smoothing damps fine noise and JPEG's blocks; added noise can still pass for detail.
 func sharpness(img *image.RGBA, pixels int) float64 {
 	if zoom := math.Sqrt(float64(pixels) / float64(img.Rect.Dx()*img.Rect.Dy())); zoom > 1 {
 		img = photo.Resize(img, int(zoom*float64(img.Rect.Dx())+0.5), int(zoom*float64(img.Rect.Dy())+0.5))

@@ -37,9 +37,9 @@ func Describer(view string, columns int, made *Settings) string {
 }
 
 // CanDescribe tells whether one of the encoders knows words.
-func (s Settings) CanDescribe() bool {
-	return slices.ContainsFunc(s.encoders(), func(name string) bool { return checkpoints[name].name != "" })
-}
+func (s Settings) CanDescribe() bool { return slices.ContainsFunc(s.encoders(), isSigLIP) }
+
+func isSigLIP(name string) bool { return checkpoints[name].name != "" }
 
 // DescribeAxis returns the direction in a [Describer]'s pooled view, of unit length,
 // that leads from photos which the words low describe to those which high does.

@@ -88,7 +88,6 @@ func (s Settings) Complete() (Settings, error) {
 	if !s.IsONNX() {
 		s.Encoder = strings.Join(strings.FieldsFunc(strings.ToLower(s.Encoder), func(r rune) bool { return r == ',' || r == ' ' }), ",")
 	}
-	isSigLIP := func(name string) bool { return checkpoints[name].name != "" }
 	others := slices.DeleteFunc(s.encoders(), isSigLIP)
 	if slices.Contains(others, SFace) {
 		s.Crop = cmp.Or(s.Crop, CropFace)

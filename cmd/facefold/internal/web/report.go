@@ -79,12 +79,16 @@ func WriteReport(ctx context.Context, w io.Writer, inputs []string, data *facefo
 	ends, classes := scoreRange(scores.Columns[r.column]), scores.Columns[r.column].Classes
 	suspects, err := r.suspects(ctx)
 	curve, curveErr := r.fit.LearningCurve(ctx)
-	factors, factorsErr := builtInFactors(ctx, scores)
 	summary, summaryErr := data.Summary(ctx)
-	if err := cmp.Or(err, curveErr, factorsErr, summaryErr); err != nil {
+	if err := cmp.Or(err, curveErr, summaryErr); err != nil {
 		return err
-	} else if factors != nil && classes == nil {
-		values["Factors"] = strongest(factors, r.fit.Summary().Name)
+	}
+	if classes == nil {
+		if factors, err := builtInFactors(ctx, scores); err != nil {
+			return err
+		} else if factors != nil {
+			values["Factors"] = strongest(factors, r.fit.Summary().Name)
+		}
 	}
 	maps.Copy(values, map[string]any{
 		"Scatter": r.scatter(), "Curve": curveChart(480, 320, curve), "Advice": curveAdvice(curve), "Methods": summary.Methods(r.column),
