@@ -1,5 +1,5 @@
 # GoMLX needs this toolchain and its SIMD experiment; without it, it is 35 times slower.
-export GOTOOLCHAIN := go1.27.3
+export GOTOOLCHAIN := go1.27.5
 export GOEXPERIMENT := simd
 export CGO_ENABLED := 0
 # nodynamic keeps the HEIC and AVIF decoders from loading system libraries.
@@ -69,6 +69,6 @@ dist:
 	DIST_FLAGS='$(DIST_FLAGS)' DIST_SUFFIX=$(if $(filter 1,$(CUDA)),-cuda) scripts/dist $(PLATFORMS)
 
 $(LINTER):
-	GOBIN=$(CURDIR)/.tools go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+	GOBIN=$(CURDIR)/.tools go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0
 
 include bench/bench.mk python/python.mk

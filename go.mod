@@ -1,11 +1,11 @@
 module facefold
 
-go 1.27.3
+go 1.27.5
 
 require (
 	github.com/KimMachineGun/automemlimit v1.0.2
-	github.com/bep/imagemeta v1.1.0
-	github.com/chromedp/cdproto v0.162.7
+	github.com/bep/imagemeta v1.2.1
+	github.com/chromedp/cdproto v0.162.8
 	github.com/chromedp/chromedp v0.25.0
 	github.com/dustin/go-humanize v1.1.0
 	github.com/edsrzf/mmap-go v1.2.0
@@ -15,27 +15,27 @@ require (
 	github.com/gen2brain/avif v0.4.4
 	github.com/gen2brain/heic v0.4.5
 	github.com/gofrs/flock v0.13.2
-	github.com/gomlx/compute v0.1.47
-	github.com/gomlx/compute-cuda v0.1.10
-	github.com/gomlx/compute-onnx v0.1.46
-	github.com/gomlx/gomlx v0.28.52
+	github.com/gomlx/compute v0.1.49
+	github.com/gomlx/compute-cuda v0.1.14
+	github.com/gomlx/compute-onnx v0.1.50
+	github.com/gomlx/gomlx v0.28.57
 	github.com/gomlx/onnx-gomlx v0.5.37
 	github.com/hashicorp/golang-lru/v2 v2.0.7
 	github.com/hhrutter/tiff v1.0.8
-	github.com/parquet-go/parquet-go v0.34.1
+	github.com/parquet-go/parquet-go v0.34.2
 	github.com/pkg/browser v0.0.0-20240102092130-5ac0b6a4141c
 	github.com/spf13/cobra v1.10.2
-	github.com/spf13/pflag v1.0.10
+	github.com/spf13/pflag v1.1.0
 	github.com/tetratelabs/wazero v1.12.0
 	github.com/vbauerster/mpb/v8 v8.17.1
 	github.com/x448/float16 v0.8.4
 	github.com/xuri/excelize/v2 v2.11.1
-	golang.org/x/image v0.48.0
+	golang.org/x/image v0.49.0
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.49.0
 	golang.org/x/text v0.45.0
 	golang.org/x/tools v0.54.0
-	gonum.org/v1/gonum v0.17.0
+	gonum.org/v1/gonum v0.18.0
 	gonum.org/v1/plot v0.17.0
 	google.golang.org/protobuf v1.36.12
 	pgregory.net/rapid v1.3.0
