@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"facefold/internal/seq"
@@ -36,50 +37,104 @@ func (d *Dataset) Audit(ctx context.Context, column int) (*Audit, error) {
 	return a, err
 }
 
+// Audits is the review of several columns.
+type Audits []*Audit
+
+// AuditAll audits every column.
+func (d *Dataset) AuditAll(ctx context.Context) (all Audits, err error) {
+	all = make(Audits, len(d.columns))
+	for column := 0; column < len(all) && err == nil; column++ {
+		all[column], err = d.Audit(ctx, column)
+	}
+	return all, err
+}
+
+// Name is that of the column.
+func (a *Audit) Name() string { return a.rated.Name }
+
 // Suspects returns the findings that are probably wrong.
 func (a *Audit) Suspects() []score.Finding {
 	return seq.Filter(a.Findings, func(f score.Finding) bool { return f.Suspect })
 }
 
-// WriteCorrected writes a copy of the ratings file, with the expected value in
+// WriteCorrected writes a copy of the ratings file, with the expected value or class in
 // place of each suspect. It keeps to whole numbers if the ratings do.
-func (a *Audit) WriteCorrected(path string) error {
-	values, step := a.rated.Values, 1.0
-	if len(a.files) != 1 || values == nil {
-		return errors.New("only one file of plain scores can be corrected")
+func (a *Audit) WriteCorrected(path string) error { return Audits{a}.WriteCorrected(path) }
+
+// WriteCorrected is [Audit.WriteCorrected] for all the columns.
+func (all Audits) WriteCorrected(path string) error {
+	var corrections []table.Correction
+	for _, a := range all {
+		if len(a.files) != 1 || a.rated.Levels != nil {
+			return errors.New("only one file of scores or classes can be corrected")
+		}
+		corrections = append(corrections, a.corrections()...)
 	}
-	low, high := slices.Min(values), slices.Max(values)
+	return all[0].files[0].WriteCorrected(path, corrections)
+}
+
+func (a *Audit) corrections() []table.Correction {
+	round := func(float64) float64 { return 0 } // classes have no value
+	if a.rated.Classes == nil {
+		round = roundingLike(a.rated.Values)
+	}
+	return seq.Map(a.Suspects(), func(f score.Finding) table.Correction {
+		from := a.rated.origins[f.Record]
+		return table.Correction{Record: int(from.record), Column: int(from.column), Value: round(f.Expected), Class: f.ExpectedClass}
+	})
+}
+
+// roundingLike returns a function that keeps a number within some values, and about as precise as they are.
+func roundingLike(values []float64) func(float64) float64 {
+	low, high, step := slices.Min(values), slices.Max(values), 1.0
 	if slices.ContainsFunc(values, func(value float64) bool { return value != math.Round(value) }) {
 		step = math.Pow(10, math.Floor(math.Log10(high-low))-3)
 	}
-	return a.files[0].WriteCorrected(path, seq.Map(a.Suspects(), func(f score.Finding) table.Correction {
-		from := a.rated.origins[f.Record]
-		return table.Correction{Record: int(from.record), Column: int(from.column), Value: min(max(math.Round(f.Expected/step)/(1/step), low), high)}
-	}))
+	return func(value float64) float64 { return min(max(math.Round(value/step)/(1/step), low), high) }
 }
 
 // Table has a row for each finding.
-func (a *Audit) Table() table.Result {
+func (a *Audit) Table() table.Result { return Audits{a}.Table() }
+
+// auditRow is a finding, and the audit that it is from.
+type auditRow struct {
+	score.Finding
+	audit *Audit
+}
+
+func (r auditRow) origin() origin { return r.audit.rated.origins[r.Record] }
+
+// Table has a row for each finding, the most surprising first. With several columns, `trait` says which.
+func (all Audits) Table() table.Result {
+	var rows []auditRow
+	for _, a := range all {
+		rows = append(rows, seq.Map(a.Findings, func(f score.Finding) auditRow { return auditRow{f, a} })...)
+	}
+	slices.SortStableFunc(rows, func(a, b auditRow) int { return cmp.Compare(b.Surprise, a.Surprise) })
 	columns := []table.ResultColumn{
-		table.Texts("id", a.Findings, func(f score.Finding) string { return a.ids[f.Item] }),
-		table.Numbers("rating", a.Findings, func(f score.Finding) float64 { return f.Rating }),
-		table.Numbers("expected", a.Findings, func(f score.Finding) float64 { return f.Expected }),
-		table.Numbers("surprise", a.Findings, func(f score.Finding) float64 { return f.Surprise }),
+		table.Texts("id", rows, func(r auditRow) string { return r.audit.ids[r.Item] }),
+		table.Numbers("rating", rows, func(r auditRow) float64 { return r.Rating }),
+		table.Numbers("expected", rows, func(r auditRow) float64 { return r.Expected }),
+		table.Numbers("surprise", rows, func(r auditRow) float64 { return r.Surprise }),
 	}
-	if a.rated.Classes != nil {
-		columns[1] = table.Texts("rating", a.Findings, func(f score.Finding) string { return f.Class })
-		columns[2] = table.Texts("expected", a.Findings, func(f score.Finding) string { return f.ExpectedClass })
+	if slices.ContainsFunc(all, func(a *Audit) bool { return a.rated.Classes != nil }) {
+		columns[1] = table.Texts("rating", rows, func(r auditRow) string { return cmp.Or(r.Class, table.SpellScore(r.Rating)) })
+		columns[2] = table.Texts("expected", rows, func(r auditRow) string { return cmp.Or(r.ExpectedClass, table.SpellScore(r.Expected)) })
 	}
-	from := func(f score.Finding) origin { return a.rated.origins[f.Record] }
-	if len(a.files) > 0 {
-		columns = append(columns, table.Numbers("row", a.Findings, func(f score.Finding) float64 { return float64(from(f).file.Rows[from(f).record]) }))
+	files := len(all[0].files)
+	if files > 0 {
+		columns = append(columns, table.Numbers("row", rows, func(r auditRow) float64 { return float64(r.origin().line()) }))
 	}
-	if len(a.files) > 1 {
-		columns = append(columns, table.Texts("source", a.Findings, func(f score.Finding) string { return from(f).file.Path }))
+	if files > 1 {
+		columns = append(columns, table.Texts("source", rows, func(r auditRow) string { return r.origin().file.Path }))
 	}
-	columns = append(columns, table.Texts("similar", a.Findings, func(f score.Finding) string { return a.List(f.Similar) }))
-	if a.rated.Raters != nil {
-		columns = append(columns, table.Texts("rater", a.Findings, func(f score.Finding) string { return f.Rater }))
+	columns = append(columns, table.Texts("similar", rows, func(r auditRow) string { return r.audit.List(r.Similar) }))
+	if slices.ContainsFunc(all, func(a *Audit) bool { return a.rated.Raters != nil }) {
+		columns = append(columns, table.Texts("rater", rows, func(r auditRow) string { return r.Rater }))
+	}
+	columns = append(columns, table.Texts("suspect", rows, func(r auditRow) string { return strconv.FormatBool(r.Suspect) }))
+	if len(all) > 1 {
+		columns = append(columns, table.Texts("trait", rows, func(r auditRow) string { return r.audit.Name() }))
 	}
 	return table.Result{Columns: columns}
 }

@@ -118,6 +118,7 @@ type Dataset struct {
 	columns  []ratedColumn
 	prepared *score.Items
 	fits     []*score.Fit
+	scores   *Scores
 }
 
 // Open reads the small files first, so that a mistake in them shows before the photos are embedded.

@@ -8,10 +8,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
 	"facefold/encoder"
-	"facefold/internal/fisher"
 	"facefold/internal/linalg"
 	"facefold/internal/seq"
 	"facefold/matrix"
@@ -28,7 +25,8 @@ type Factors struct {
 	Columns []string
 }
 
-// Factor is a word or a column, and its correlation with the scores, with a 95% interval.
+// Factor is a word or a column, and the correlation that it would have with the ratings of all
+// the items, with a 95% interval. Without ratings, it is its correlation with the scores.
 type Factor struct {
 	Name                   string
 	Correlation, Low, High float64
@@ -47,25 +45,40 @@ var ErrNoWords = errors.New("words need SigLIP 2's pooled view, from photos, fro
 
 // Explain says what goes with a high score. These are correlations, and a word is seen through the encoder's own associations.
 func (s *Scores) Explain(ctx context.Context, asked Factors, options Options) (all Explanation, err error) {
-	const mostItems = 2000 // give a correlation to ±0.04
-	rows := seq.Spaced(seq.UpTo(len(s.Columns[0].Estimates)), mostItems)
-	var factors []table.Column
 	if asked.Words != nil || asked.By.File == "" {
-		if factors, err = s.Items.wordColumns(ctx, asked.Words, rows, options); errors.Is(err, ErrNoWords) && asked.Words == nil {
+		all, err = s.explainByWords(ctx, asked.Words, options)
+		if errors.Is(err, ErrNoWords) && asked.Words == nil {
 			return nil, fmt.Errorf("%w; or give columns with Attributes.File", err)
 		} else if err != nil {
 			return nil, err
 		}
 	}
-	if all, err = s.correlate(ctx, factors, rows); err == nil && asked.By.File != "" {
-		if factors, rows, err = asked.columns(s.Items, options); err == nil {
-			var more Explanation
-			more, err = s.correlate(ctx, factors, rows)
-			all = append(all, more...)
+	if asked.By.File != "" {
+		columns, rows, err := asked.columns(s.Items, options)
+		if err != nil {
+			return nil, err
 		}
+		const mostItems = 20_000
+		all = append(all, s.correlate(columns, rows, seq.Spaced(seq.UpTo(len(rows)), mostItems))...)
 	}
 	slices.SortStableFunc(all, func(a, b Factor) int { return cmp.Compare(math.Abs(b.Correlation), math.Abs(a.Correlation)) })
-	return all, err
+	return all, nil
+}
+
+// explainByWords measures the words on a sample of the rows, and on those that are rated.
+func (s *Scores) explainByWords(ctx context.Context, words []string, options Options) (Explanation, error) {
+	const mostItems = 2000 // give a correlation to ±0.04
+	sample := seq.Spaced(seq.UpTo(len(s.Columns[0].Estimates)), mostItems)
+	var rated []int
+	for _, column := range s.Columns {
+		rated = append(rated, seq.Spaced(column.correlator(0).Rated(), mostItems)...)
+	}
+	_, rows := seq.Index(slices.Concat(sample, rated))
+	columns, err := s.Items.wordColumns(ctx, words, rows, options)
+	if err != nil {
+		return nil, err
+	}
+	return s.correlate(columns, rows, seq.UpTo(len(sample))), nil
 }
 
 // wordColumns returns how well each word fits each of the rows.
@@ -89,16 +102,15 @@ func (c *Collection) wordColumns(ctx context.Context, words []string, rows []int
 	return seq.Tabulate(len(words), func(w int) table.Column { return table.Column{Name: words[w], Values: fits.Row(w)} }), nil
 }
 
-// columns returns the table's columns as numbers, for some of the rows that have any.
+// columns returns the table's columns as numbers, for the rows that have any.
 func (f Factors) columns(items *Collection, options Options) (columns []table.Column, rows []int, err error) {
-	const mostItems = 20_000
 	read, err := f.By.read(items, f.Columns, options)
 	if err != nil {
 		return nil, nil, err
 	}
-	known := seq.Spaced(seq.Filter(items.Usable(), func(item int) bool {
+	known := seq.Filter(items.Usable(), func(item int) bool {
 		return slices.ContainsFunc(read, func(c table.Column) bool { return c.Has(item) })
-	}), mostItems)
+	})
 	var constant []string
 	for _, c := range slices.Concat(seq.Map(read, table.Column.Numeric)...) {
 		c.Values = seq.At(c.Values, known)
@@ -114,49 +126,43 @@ func (f Factors) columns(items *Collection, options Options) (columns []table.Co
 	return columns, seq.At(items.Rows, known), err
 }
 
-// correlate allows for which items were rated, and for the collection being a sample. Each factor has a value for each of the rows.
-func (s *Scores) correlate(ctx context.Context, factors []table.Column, rows []int) (all Explanation, err error) {
+// correlate takes factors that have a value for each of the rows, and the places of those rows that stand for the collection.
+func (s *Scores) correlate(factors []table.Column, rows, sample []int) (all Explanation) {
 	for _, column := range s.Columns {
-		var halves []matrix.F64
-		var share float64
-		if column.fit != nil && factors != nil {
-			if halves, share, err = column.fit.Resample(ctx, rows); err != nil {
-				return nil, err
-			}
-		}
 		for output := range max(len(column.Classes), 1) {
-			scores := seq.Map(seq.At(column.Estimates, rows), func(e score.Estimate) float64 {
-				if column.Classes != nil {
-					return e.Probabilities[output]
-				}
-				return e.Score
-			})
-			resampled := seq.Map(halves, func(half matrix.F64) []float64 { return half.Col(output) })
+			correlator := column.correlator(output)
+			rated := seq.Set(correlator.Rated())
+			needed := append(seq.Where(len(rows), func(at int) bool { return rated[rows[at]] }), sample...)
 			for _, factor := range factors {
-				f := correlation(factor, scores, resampled, share)
-				f.Of = s.nameOf(column, output)
+				attribute := score.Attribute{Sample: seq.At(rows, seq.Filter(sample, factor.Has)), Values: map[int]float64{}}
+				attribute.Scores = seq.Map(attribute.Sample, func(row int) float64 { return column.output(row, output) })
+				for _, at := range seq.Filter(needed, factor.Has) {
+					attribute.Values[rows[at]] = factor.Values[at]
+				}
+				f := Factor{Name: factor.Name, Low: -1, High: 1, Of: s.nameOf(column, output)}
+				if len(attribute.Sample) > 1 {
+					f.Correlation, f.Low, f.High = correlator.Correlation(attribute)
+				}
 				all = append(all, f)
 			}
 		}
 	}
-	return all, nil
+	return all
 }
 
-func correlation(factor table.Column, scores []float64, resampled [][]float64, share float64) Factor {
-	known := seq.Where(len(scores), factor.Has)
-	values := seq.At(factor.Values, known)
-	with := func(scores []float64) float64 {
-		if r := stat.Correlation(values, seq.At(scores, known), nil); !math.IsNaN(r) {
-			return r
-		}
-		return 0 // the scores are all equal
+func (c ScoreColumn) correlator(output int) score.Correlator {
+	if c.fit == nil {
+		return score.Correlator{}
 	}
-	f, variance := Factor{Name: factor.Name, Correlation: with(scores)}, 0.0
-	if len(resampled) > 1 {
-		variance = share * stat.Variance(seq.Map(resampled, func(scores []float64) float64 { return fisher.Z(with(scores)) }), nil)
+	return c.fit.Correlator(output)
+}
+
+// output returns a row's score, or its probability of one class.
+func (c ScoreColumn) output(row, class int) float64 {
+	if c.Classes != nil {
+		return c.Estimates[row].Probabilities[class]
 	}
-	f.Low, f.High = fisher.Interval(f.Correlation, len(known), variance)
-	return f
+	return c.Estimates[row].Score
 }
 
 func (s *Scores) nameOf(column ScoreColumn, output int) string {

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
+	"strings"
 
 	"facefold/internal/seq"
 	"facefold/score"
@@ -54,6 +56,62 @@ func (s *Scores) Influences(ctx context.Context, item, count int) (all Influence
 		}
 	}
 	return all, nil
+}
+
+// Reasons says in words what set an item's score in one column, the largest part first.
+func (s *Scores) Reasons(ctx context.Context, column, item int) ([]string, error) {
+	c, row := s.Columns[column], s.Items.Rows[item]
+	if c.fit == nil || row < 0 {
+		return nil, nil
+	}
+	parts, err := c.fit.Parts(ctx, row)
+	switch {
+	case err != nil:
+		return nil, err
+	case c.Summary.Method == score.Description:
+		return []string{"The description alone set its score."}, nil
+	case c.Classes != nil && parts.Rated:
+		return []string{"Its own label set its class."}, nil
+	case c.Classes != nil:
+		return nil, nil
+	}
+	type reason struct {
+		name   string
+		effect float64
+	}
+	reasons := []reason{{"the other items' ratings", parts.Others}}
+	if c.Summary.OnlyCompares() {
+		reasons[0].name = "the other comparisons"
+	}
+	if parts.Rated {
+		reasons = append(reasons, reason{c.ownAnswers(item), parts.Own})
+	}
+	if parts.Description != 0 {
+		reasons = append(reasons, reason{"the description", parts.Description})
+	}
+	if c.Summary.Related != nil {
+		reasons = append(reasons, reason{"the ratings of " + strings.Join(c.Summary.Related, ", "), parts.Related})
+	}
+	slices.SortStableFunc(reasons, func(a, b reason) int { return cmp.Compare(math.Abs(b.effect), math.Abs(a.effect)) })
+	sentences := []string{fmt.Sprintf("Its score was set most by %s (%+.2g from the mean).", reasons[0].name, reasons[0].effect)}
+	for _, r := range reasons[1:] {
+		sentences = append(sentences, fmt.Sprintf("Then %s (%+.2g).", r.name, r.effect))
+	}
+	return sentences, nil
+}
+
+// ownAnswers names what was said of an item itself.
+func (c ScoreColumn) ownAnswers(item int) string {
+	at := slices.IndexFunc(c.Given, func(t score.Truth) bool { return t.Item == item })
+	switch {
+	case at < 0 && c.Summary.Comparisons > 0:
+		return "its own comparisons"
+	case at < 0:
+		return "its own rating"
+	case c.Given[at].Count == 1:
+		return fmt.Sprintf("its own rating of %.4g", c.Given[at].Value)
+	}
+	return fmt.Sprintf("its own ratings, whose mean is %.3g", c.Given[at].Value)
 }
 
 // Table has a row for each influence.

@@ -75,6 +75,7 @@ func (m *Model) PredictItems(ctx context.Context, items *Collection, intervals b
 	}
 	scores := &Scores{Items: items, unrated: true}
 	for c, column := range m.Columns() {
+		column.Summary = column.Summary.WithEstimates(estimates[c])
 		scores.Columns = append(scores.Columns, ScoreColumn{Column: column, Estimates: estimates[c]})
 	}
 	return scores, nil

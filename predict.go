@@ -104,7 +104,10 @@ func openInTurn(ctx context.Context, inputs []string, options Options) (parts []
 func (s *Scores) Append(batch *Scores) {
 	if s.Items == nil {
 		s.Items, s.unrated = &Collection{Source: batch.Items.Source}, true
-		s.Columns = seq.Map(batch.Columns, func(c ScoreColumn) ScoreColumn { return ScoreColumn{Column: c.Column} })
+		s.Columns = seq.Map(batch.Columns, func(c ScoreColumn) ScoreColumn {
+			c.Summary = c.Summary.WithEstimates(nil)
+			return ScoreColumn{Column: c.Column}
+		})
 	}
 	all, before := s.Items, len(s.Columns[0].Estimates)
 	for _, at := range batch.Items.places() {
@@ -120,5 +123,6 @@ func (s *Scores) Append(batch *Scores) {
 	}
 	for c, column := range batch.Columns {
 		s.Columns[c].Estimates = append(s.Columns[c].Estimates, column.Estimates...)
+		s.Columns[c].Summary = s.Columns[c].Summary.Plus(column.Summary)
 	}
 }

@@ -28,6 +28,8 @@ type origin struct {
 	record, column int32
 }
 
+func (o origin) line() int { return o.file.Rows[o.record] }
+
 // Matcher returns what finds these items by the names in a user's file.
 func (c *Collection) Matcher() *table.Matcher {
 	return table.NewPhotoMatcher(c.IDs, c.Paths, photo.Fingerprint)
@@ -36,7 +38,7 @@ func (c *Collection) Matcher() *table.Matcher {
 // Join replaces the ratings with those of some files, which are one set and were
 // read for these items. rater, unless empty, asks for that rater's taste.
 func (d *Dataset) Join(rater string, files ...*table.Ratings) error {
-	d.files, d.fits, d.columns = files, nil, nil
+	d.files, d.fits, d.scores, d.columns = files, nil, nil, nil
 	var all []ratedColumn // by item of the collection
 	for _, file := range files {
 		d.options.say("%s", file.Summary())
@@ -51,15 +53,15 @@ func (d *Dataset) Join(rater string, files ...*table.Ratings) error {
 	}
 	if all == nil {
 		all = []ratedColumn{{}}
-	} else if rater != "" && all[0].Raters == nil {
+	} else if rater != "" && all[0].RaterNames() == nil {
 		return fmt.Errorf("Request.Rater: %s has no column that names the raters; choose it with RatingOptions.RaterColumn", files[0].Path)
 	}
 	rows := d.Items.Rows
 	for _, c := range all {
-		if !c.OnlyCompares() {
-			if c.Raters != nil && rater != "" {
-				c.Rater = spelledAsIn(c.Raters, rater)
-			}
+		if names := c.RaterNames(); names != nil && rater != "" {
+			c.Rater = spelledAsIn(names, rater)
+		}
+		if !c.OnlyCompares() && (c.Rater == "" || slices.Contains(c.Raters, c.Rater)) {
 			c.given = c.Truths()
 		}
 		if slices.Contains(rows, -1) {
@@ -127,7 +129,7 @@ func (d *Dataset) comparisonsOf(file *table.Ratings) ([]ratedColumn, error) {
 	if err != nil {
 		return nil, err
 	}
-	ratings := score.Ratings{Rankings: [][]int{}}
+	ratings := score.Ratings{Rankings: [][]int{}, RankedBy: file.Raters, TiedBy: file.TieRaters}
 	for _, list := range file.Comparisons {
 		ratings.Rankings, items = append(ratings.Rankings, items[:len(list)]), items[len(list):]
 	}
@@ -158,10 +160,10 @@ func mergeColumns(all, more []ratedColumn) ([]ratedColumn, error) {
 			return nil, fmt.Errorf("their ratings run from %v to %v and from %v to %v, so they cannot be one set: put them on one scale, or give each column its own name for a score from each",
 				slices.Min(into.Values), slices.Max(into.Values), slices.Min(c.Values), slices.Max(c.Values))
 		}
-		if into.Raters != nil || c.Raters != nil {
-			named := func(c ratedColumn) []string { return append(c.Raters, make([]string, len(c.Items)-len(c.Raters))...) }
-			into.Raters = append(named(*into), named(c)...)
-		}
+		into.Raters = joinNames(into.Raters, len(into.Items), c.Raters, len(c.Items), false)
+		named := len(into.RankedBy)+len(into.TiedBy)+len(c.RankedBy)+len(c.TiedBy) > 0
+		into.RankedBy = joinNames(into.RankedBy, len(into.Rankings), c.RankedBy, len(c.Rankings), named)
+		into.TiedBy = joinNames(into.TiedBy, len(into.Ties), c.TiedBy, len(c.Ties), named)
 		into.Items, into.Values, into.Classes = append(into.Items, c.Items...), append(into.Values, c.Values...), append(into.Classes, c.Classes...)
 		if into.Name = cmp.Or(into.Name, c.Name); c.Rankings != nil {
 			into.Rankings = append(c.Rankings[:0:0], slices.Concat(into.Rankings, c.Rankings)...)
@@ -170,6 +172,14 @@ func mergeColumns(all, more []ratedColumn) ([]ratedColumn, error) {
 		into.Counts.Rows, into.Counts.Data = into.Counts.Rows+c.Counts.Rows, append(into.Counts.Data, c.Counts.Data...)
 	}
 	return all, nil
+}
+
+// joinNames joins the raters of so many answers in two files. If only one names them, or always is set, the rest have "".
+func joinNames(first []string, firstCount int, second []string, secondCount int, always bool) []string {
+	if first == nil && second == nil && !always {
+		return nil
+	}
+	return slices.Concat(first, make([]string, firstCount-len(first)), second, make([]string, secondCount-len(second)))
 }
 
 // liesOutside tells whether most values are further from the range of some others than that range is wide.

@@ -30,11 +30,11 @@ type ScoreColumn struct {
 	fit   *score.Fit // nil for a saved model
 }
 
-// Score estimates every item.
+// Score estimates every item, the first time that it is called.
 func (d *Dataset) Score(ctx context.Context) (*Scores, error) {
 	fits, err := d.Fits(ctx)
-	if err != nil {
-		return nil, err
+	if err != nil || d.scores != nil {
+		return d.scores, err
 	}
 	scores := &Scores{Items: d.Items}
 	for c, column := range score.NewModel(fits...).Columns() {
@@ -42,8 +42,10 @@ func (d *Dataset) Score(ctx context.Context) (*Scores, error) {
 		if err != nil {
 			return nil, err
 		}
+		column.Summary = column.Summary.WithEstimates(estimates)
 		scores.Columns = append(scores.Columns, ScoreColumn{column, estimates, d.columns[c].given, fits[c]})
 	}
+	d.scores = scores
 	return scores, nil
 }
 

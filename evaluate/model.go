@@ -50,10 +50,10 @@ func Model(ctx context.Context, model *score.Model, views []matrix.View, columns
 			return report, fmt.Errorf("the model knows the classes %.200s, and not %.200s: spell them alike, or leave those rows out with RatingOptions.Where", strings.Join(column.Classes, ", "), strings.Join(unknown, ", "))
 		}
 		s.classes[c] = column.Classes
-		if column.Summary.Method == score.Description || column.Summary.Pairs != nil && column.Summary.MixedPairs == 0 {
+		if column.Summary.Method == score.Description || column.Summary.OnlyCompares() {
 			ratings = score.Ratings{Name: ratings.Name, Rankings: append([][]int{}, ratings.Rankings...)} // such scores have no scale, only an order
 		}
-		outcomes := s.outcomes(c, test, predicted{estimates[at], column.Classes})
+		outcomes := s.outcomes(c, test, predicted{estimates[at], column})
 		for _, subgroup := range slices.Sorted(maps.Keys(outcomes)) {
 			metrics := pooled([][]outcome{outcomes[subgroup]}, ratings, seed)
 			report.Results = append(report.Results, Result{ratings.Name, column.Summary.Method, column.Summary.Rated, subgroup, 1, len(outcomes[subgroup]), metrics})

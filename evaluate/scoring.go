@@ -274,13 +274,13 @@ func (s *scoring) estimate(ctx context.Context, method score.Method, cut split) 
 		estimates[c], err = fits[c].EstimatesOf(ctx, cut.test)
 	}
 	columns := model.Columns()
-	return seq.Tabulate(len(fits), func(c int) predicted { return predicted{estimates[c], columns[c].Classes} }), err
+	return seq.Tabulate(len(fits), func(c int) predicted { return predicted{estimates[c], columns[c]} }), err
 }
 
-// predicted is a column's estimates, and the classes that their probabilities follow.
+// predicted is a column's estimates.
 type predicted struct {
 	estimates []score.Estimate
-	classes   []string
+	score.Column
 }
 
 func (s *scoring) prepareOnly(ctx context.Context, items []int) (*score.Items, error) {
@@ -297,11 +297,11 @@ func (s *scoring) outcomes(column int, test []int, p predicted) map[string][]out
 	outcomes := map[string][]outcome{}
 	for i, item := range test {
 		if truth, rated := s.truths[column][item]; rated {
-			o := outcome{truth, p.estimates[i], 0}
+			o := outcome{truth, p.Summary.ForMeanOf(truth.Count, p.estimates[i]), 0}
 			if all := s.classes[column]; len(all) > 0 { // a split may lack some
 				o.class, _ = slices.BinarySearch(all, truth.Class)
 				o.estimate.Probabilities = make([]float64, len(all))
-				for k, class := range p.classes {
+				for k, class := range p.Classes {
 					place, _ := slices.BinarySearch(all, class)
 					o.estimate.Probabilities[place] = p.estimates[i].Probabilities[k]
 				}

@@ -11,6 +11,7 @@ import (
 
 	"facefold/internal/seq"
 	"facefold/neighbors"
+	"facefold/score/internal/calibrate"
 	"facefold/score/internal/likelihood"
 	"facefold/score/internal/stats"
 )
@@ -21,7 +22,7 @@ type Audit struct {
 	Findings []Finding
 	// Conflicts lists sets of copies that were rated differently.
 	Conflicts [][]Truth
-	// Raters has those who rated enough to be judged, the one who agrees least first.
+	// Raters has everyone who rated, the one who agrees least first.
 	Raters []RaterAgreement
 }
 
@@ -39,18 +40,6 @@ type Finding struct {
 	Suspect bool
 	// Similar lists the most similar rated items, nearest first.
 	Similar []Truth
-}
-
-// RaterAgreement compares one rater with the rest.
-type RaterAgreement struct {
-	Rater   string
-	Ratings int
-	// Bias is how much higher this rater rates.
-	Bias float64
-	// Correlation is with what the other raters, or failing them the model, give the same items.
-	Correlation float64
-	// Outlier marks a correlation far below the other raters'.
-	Outlier bool
 }
 
 // Prediction is a rated item's score without its own rating, or its group's.
@@ -81,22 +70,70 @@ func (f *Fit) Audit(ctx context.Context) (Audit, error) {
 	if err != nil {
 		return Audit{}, err
 	}
-	findings := make([]Finding, len(f.ratings.Items))
+	findings := make([]Finding, len(f.all.Items))
+	trusted := f.trustedRecords()
 	for i, truth := range f.truths {
 		nearest, _ := lists.Row(i)
 		similar := seq.Map(nearest, func(other int32) Truth { return f.truths[other] })
 		for _, record := range truth.Records {
 			r := f.fit.Review(i, record)
-			findings[record] = Finding{record, truth.Item, "", r.Rating, r.Expected, r.Class, r.ExpectedClass, r.Surprise, false, similar}
+			findings[trusted[record]] = Finding{
+				Rating: r.Rating, Expected: r.Expected, Class: r.Class, ExpectedClass: r.ExpectedClass,
+				Surprise: r.Surprise, Suspect: r.Wrong > 0.5, Similar: similar,
+			}
 		}
 	}
-	for record, rater := range f.ratings.Raters {
+	if err := f.reviewLeftOut(ctx, findings, trusted); err != nil {
+		return Audit{}, err
+	}
+	for record, item := range f.all.Items {
+		findings[record].Record, findings[record].Item = record, item
+	}
+	for record, rater := range f.all.Raters {
 		findings[record].Rater = rater
 	}
-	audit := Audit{findings, f.conflicts(), f.raterAgreements(findings)}
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.Surprise, a.Surprise) })
-	markSuspects(findings)
-	return audit, nil
+	if f.all.Classes == nil {
+		markSuspects(findings)
+	}
+	raters, err := f.Raters(ctx)
+	return Audit{findings, f.conflicts(), raters}, err
+}
+
+// trustedRecords gives the place among all the records of each one that was learned from.
+func (f *Fit) trustedRecords() []int {
+	leftOut := seq.Set(f.summary.LeftOut)
+	return seq.Where(len(f.all.Items), func(record int) bool { return f.all.Raters == nil || !leftOut[f.all.Raters[record]] })
+}
+
+// reviewLeftOut compares the records of the raters who were left out with their items' scores.
+func (f *Fit) reviewLeftOut(ctx context.Context, findings []Finding, trusted []int) error {
+	isTrusted := seq.Set(trusted)
+	records := seq.Where(len(findings), func(record int) bool { return !isTrusted[record] })
+	places, items := seq.Index(seq.At(f.all.Items, records))
+	estimates, err := f.EstimatesOf(ctx, items)
+	if err != nil {
+		return err
+	}
+	misses := seq.Map(seq.At(findings, trusted), func(f Finding) float64 { return f.Rating - f.Expected })
+	sd := stats.RMS(misses) + math.SmallestNonzeroFloat32
+	given := stats.RangeOf(seq.Map(seq.At(findings, trusted), func(f Finding) float64 { return f.Rating }))
+	link, areClasses := f.predictor.Link.(calibrate.Softmax)
+	for at, record := range records {
+		e := estimates[places[at]]
+		if !areClasses {
+			rating, expected := f.all.Values[record], given.Clamp(e.Score)
+			findings[record] = Finding{Rating: rating, Expected: expected, Surprise: math.Abs(rating-expected) / sd}
+			continue
+		}
+		label, chance := f.all.Classes[record], 1e-9
+		if class, known := slices.BinarySearch(link.Classes, label); known {
+			chance = max(e.Probabilities[class], chance)
+		}
+		surprise := math.Sqrt(2 * math.Log(e.Score/chance))
+		findings[record] = Finding{Class: label, ExpectedClass: e.Class, Surprise: surprise, Suspect: label != e.Class}
+	}
+	return nil
 }
 
 // markSuspects takes the findings in order of surprise. Among many ratings some are
@@ -106,32 +143,8 @@ func markSuspects(findings []Finding) {
 	for rank, found := len(findings), false; rank > 0; rank-- {
 		f := &findings[rank-1]
 		found = found || 2*distuv.UnitNormal.Survival(f.Surprise) < falseRate*float64(rank)/float64(len(findings))
-		f.Suspect = (found || f.Class != "") && f.Surprise > likelihood.OutlierSurprise
+		f.Suspect = found && f.Surprise > likelihood.OutlierSurprise
 	}
-}
-
-// raterAgreements takes the findings in the records' order.
-func (f *Fit) raterAgreements(findings []Finding) (raters []RaterAgreement) {
-	const fewest = 8
-	if len(f.fit.RaterBias) < 2 {
-		return nil
-	}
-	_, byRater := seq.Group(f.ratings.Raters)
-	for _, records := range byRater {
-		if len(records) >= fewest {
-			expected := seq.Map(records, func(record int) float64 { return findings[record].Expected })
-			raters = append(raters, RaterAgreement{
-				Rater: f.ratings.Raters[records[0]], Ratings: len(records), Bias: f.fit.RaterBias[f.ratings.Raters[records[0]]],
-				Correlation: stats.Correlation(seq.At(f.ratings.Values, records), expected),
-			})
-		}
-	}
-	slices.SortStableFunc(raters, func(a, b RaterAgreement) int { return cmp.Compare(a.Correlation, b.Correlation) })
-	for i, rater := range raters {
-		usual := raters[len(raters)/2].Correlation
-		raters[i].Outlier = rater.Correlation < usual/2 && usual-rater.Correlation > 2/math.Sqrt(float64(rater.Ratings))
-	}
-	return raters
 }
 
 // conflicts lists the copies whose ratings differ by more than half of a usual error.

@@ -9,7 +9,8 @@ import (
 )
 
 // fitDescription ranks the items by their mean place along the axes, while the ratings are too few to learn from.
-func (it *Items) fitDescription(ratings Ratings, rated []int) *Fit {
+func (it *Items) fitDescription(c column) *Fit {
+	rated := seq.Map(c.truths, func(t Truth) int { return t.Item })
 	blocks := it.collection.Blocks
 	mean := &gp.KernelBasis{Linear: true, Norms: []float64{1}, Rates: make([]float64, len(blocks)), Centers: make([]matrix.F32, len(blocks))}
 	for b, block := range blocks {
@@ -19,8 +20,8 @@ func (it *Items) fitDescription(ratings Ratings, rated []int) *Fit {
 	}
 	regressor := &gp.Regressor{Basis: mean, Weights: matrix.F64{Rows: 1, Cols: 2, Data: []float64{0, 1}}}
 	f := &Fit{
-		items: it, ratings: ratings, predictor: calibrate.Predictor{Regressor: regressor, Link: calibrate.Ranking{}},
-		summary: Summary{Name: ratings.Name, Method: Description, Items: it.Len(), Rated: len(rated)},
+		column: c, items: it, predictor: calibrate.Predictor{Regressor: regressor, Link: calibrate.Ranking{}},
+		summary: Summary{Name: c.ratings.Name, Method: Description, Items: it.Len(), Rated: len(rated)},
 	}
 	f.fit.Seen.Items = rated
 	return f
@@ -31,7 +32,7 @@ func (it *Items) withoutAxes() *Items {
 	other := *it
 	other.settings.Axes = nil
 	other.collection.Blocks = seq.Filter(it.collection.Blocks, func(b preprocess.Block) bool {
-		return b.Kind != preprocess.AxisProjection && b.Kind != preprocess.AuxiliaryTask
+		return b.Kind != preprocess.AxisProjection
 	})
 	return &other
 }

@@ -17,15 +17,14 @@ import (
 
 // Fit is a method tuned to one set of ratings. Goroutines may share it.
 type Fit struct {
+	column
 	items     *Items
-	ratings   Ratings
-	truths    []Truth
-	copies    []int // each truth's set of duplicates
 	fit       likelihood.Fit
 	predictor calibrate.Predictor
 	summary   Summary
-	// shift, unless nil, moves the scores of items that have a surprising rating in another column.
-	shift []float64
+	// worth is nil but for comparisons alone, and spread is the scores' standard deviation that it was judged at.
+	worth  *likelihood.Worth
+	spread float64
 }
 
 // Fit learns from the ratings.
@@ -37,34 +36,112 @@ func (it *Items) Fit(ctx context.Context, ratings Ratings) (*Fit, error) {
 	return fits[0], nil
 }
 
-// fitAlone is the pipeline for one column, with no help from any other.
-func (it *Items) fitAlone(ctx context.Context, ratings Ratings) (*Fit, error) {
+// FitTogether learns from several columns of ratings, and returns a fit for each.
+// Under [Auto], related columns are tasks of one Gaussian process.
+func (it *Items) FitTogether(ctx context.Context, columns ...Ratings) ([]*Fit, error) {
+	if len(columns) == 0 {
+		return nil, errors.New("there are no ratings")
+	}
+	own, consensus := make([]column, len(columns)), make([]column, len(columns))
+	for c, ratings := range columns {
+		var err error
+		own[c], consensus[c], err = it.trainWithConsensus(ctx, ratings)
+		if err != nil && len(columns) > 1 {
+			return nil, fmt.Errorf("column %q: %w", ratings.Name, err)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	tasks, err := it.newTasks(ctx, own, consensus)
+	fits := make([]*Fit, len(columns))
+	for c := 0; c < len(columns) && err == nil; c++ {
+		fits[c], err = it.finish(ctx, own[c], tasks.beside(c), tasks.groupOf)
+	}
+	return fits, err
+}
+
+// column is one column of ratings, learned with no help from any other.
+type column struct {
+	// all has every record, and ratings those of the raters who were not left out.
+	all, ratings Ratings
+	raters       []RaterAgreement
+	truths       []Truth
+	copies       []int // each truth's set of duplicates
+	lookalikes   int
+	problem      likelihood.Problem
+	// trained is empty if the ratings are too few.
+	trained likelihood.Trained
+}
+
+func (c column) isTrained() bool { return c.trained.Calibrate != nil }
+
+// trainWithConsensus also trains on the other raters, if one rater's taste is asked for and they rated enough.
+func (it *Items) trainWithConsensus(ctx context.Context, ratings Ratings) (own, consensus column, err error) {
+	if err := ratings.Check(it.Len(), it.settings.Scale); err != nil {
+		return own, consensus, err
+	}
+	ratings, others := ratings.splitByRater()
+	if len(others.Items) > 0 && it.settings.uses(Sharing) {
+		if consensus, err = it.trainPanel(ctx, others); err != nil && !errors.Is(err, ErrTooFewRatings) {
+			return own, consensus, err
+		}
+	}
+	own, err = it.trainPanel(ctx, ratings)
+	if errors.Is(err, ErrTooFewRatings) && len(it.settings.Axes) > 0 && len(ratings.Classes) == 0 {
+		err = nil // the description stands in
+	}
+	return own, consensus, err
+}
+
+// train tunes the method's prior, and conditions it on the ratings.
+func (it *Items) train(ctx context.Context, ratings Ratings) (c column, err error) {
 	// The kind of rating gives the likelihood.
 	kind := ratings.likelihood()
-	truths := kind.Truths()
+	c = column{all: ratings, ratings: ratings, truths: kind.Truths()}
 
 	// Copies, groups and lookalikes are held out together.
-	rated := seq.Map(truths, func(t Truth) int { return t.Item })
+	rated := seq.Map(c.truths, func(t Truth) int { return t.Item })
 	given, copies, err := it.groupsAmong(ctx, rated)
 	if err != nil {
-		return nil, err
+		return c, err
 	}
-	if err := checkLearnable(it.settings.Method, kind.Target(), truths, given); errors.Is(err, ErrTooFewRatings) && len(it.settings.Axes) > 0 && len(ratings.Classes) == 0 {
-		return it.fitDescription(ratings, rated), nil
-	} else if err != nil {
-		return nil, err
+	if err := checkLearnable(it.settings.Method, kind.Target(), c.truths, given); err != nil {
+		return c, err
 	}
 	groups, err := it.joinLookalikes(ctx, rated, given)
 	if err != nil {
-		return nil, err
+		return c, err
 	}
+	c.copies, c.lookalikes = copies, len(seq.Distinct(given))-len(seq.Distinct(groups))
 
-	// The likelihood tunes the method's prior, conditions it, and calibrates the result.
-	fit, err := kind.Fit(ctx, likelihood.Problem{
-		Collection: &it.collection, Method: prior.Named(string(it.settings.Method)),
-		Rated: gp.Observations{Items: rated, Groups: groups, Noise: ratings.noiseShares(truths)}, Scale: it.settings.scale(), Extremes: it.settings.Extremes,
-		Warp: it.settings.uses(Transform), Robust: it.settings.uses(Robust) && ratings.Weights == nil, LearnedGraph: it.settings.uses(LearnedGraph), Own: it.settings.uses(OwnRating),
-	})
+	s := it.settings
+	c.problem = likelihood.Problem{
+		Collection:   &it.collection,
+		Method:       prior.Named(string(s.Method)),
+		Rated:        gp.Observations{Items: rated, Groups: groups, Noise: ratings.noiseShares(c.truths)},
+		Scale:        s.scale(),
+		Extremes:     s.Extremes,
+		Warp:         s.uses(Transform),
+		Robust:       s.uses(Robust) && ratings.Weights == nil,
+		LearnedGraph: s.uses(LearnedGraph),
+		Own:          s.uses(OwnRating),
+	}
+	c.trained, err = kind.Train(ctx, c.problem)
+	return c, err
+}
+
+// finish conditions a column on any related ones too, calibrates it, and says what its scores are worth.
+func (it *Items) finish(ctx context.Context, c column, others []likelihood.Related, groupOf map[int]int) (_ *Fit, err error) {
+	if !c.isTrained() {
+		return it.fitDescription(c), nil
+	}
+	training, related := c.trained.Training, []string(nil)
+	if !c.trained.NotGaussian {
+		if training, related, err = c.problem.Together(ctx, training, others, groupOf); err != nil {
+			return nil, err
+		}
+	}
+	fit, err := c.trained.Calibrate(ctx, training)
 	if err != nil {
 		return nil, err
 	}
@@ -74,14 +151,16 @@ func (it *Items) fitAlone(ctx context.Context, ratings Ratings) (*Fit, error) {
 	if err != nil {
 		return nil, err
 	}
-	predictor := calibrate.Predictor{Regressor: fit.Posterior.Regressor, Correction: fit.Correction, Novelty: novelty, Own: fit.Own, Link: fit.Link}
-
-	summary := it.summarize(ratings, fit, copies)
-	summary.Lookalikes = len(seq.Distinct(given)) - len(seq.Distinct(groups))
-	if summary.Accuracy != nil {
-		err = it.judgeSample(ctx, fit, novelty, summary.Accuracy)
+	predictor := calibrate.Predictor{
+		Regressor: fit.Posterior.Regressor, Correction: fit.Correction, Novelty: novelty, Own: fit.Own, Link: fit.Link,
 	}
-	return &Fit{items: it, ratings: ratings, truths: truths, copies: copies, fit: fit, predictor: predictor, summary: summary}, err
+	if predictor, err = predictor.Inform(ctx, it.collection.Features, fit.Posterior.Informed); err != nil {
+		return nil, err
+	}
+
+	f := &Fit{column: c, items: it, fit: fit, predictor: predictor}
+	f.summary = f.summarize(related)
+	return f, f.judge(ctx)
 }
 
 func checkLearnable(method Method, target prior.Target, truths []Truth, groups []int) error {
@@ -106,7 +185,8 @@ func checkLearnable(method Method, target prior.Target, truths []Truth, groups [
 // Estimate is what a fit or a model says about one item.
 type Estimate struct {
 	// Score is the expected rating, and [Low, High] holds 90% of the ratings
-	// that such items get; for an item with many raters, it is the interval of their mean. A ranking from a description alone has NaN for both ends.
+	// that such items get; for a panel, it is the interval of its mean.
+	// A ranking from a description alone has NaN for both ends.
 	// For classes, Score is the probability of Class, and there is no interval.
 	Score, Low, High float64
 	Class            string
@@ -132,17 +212,17 @@ func (f *Fit) Estimates(ctx context.Context) ([]Estimate, error) {
 
 // EstimatesOf returns the estimates of the listed items.
 func (f *Fit) EstimatesOf(ctx context.Context, items []int) ([]Estimate, error) {
-	return estimate(ctx, f.predictor, f.items.collection.Features, items, f.shift, true)
+	return estimate(ctx, f.predictor, f.items.collection.Features, items, true)
 }
 
-func estimate(ctx context.Context, p calibrate.Predictor, features preprocess.Features, at []int, shift []float64, intervals bool) ([]Estimate, error) {
+func estimate(ctx context.Context, p calibrate.Predictor, features preprocess.Features, at []int, intervals bool) ([]Estimate, error) {
 	outputs := p.Regressor.Weights.Rows
 	if err := memory.Check(fmt.Sprintf("%d estimates of %d numbers", len(at), outputs), 2*8*float64(len(at))*float64(outputs)); err != nil {
 		return nil, err
 	}
 	estimates := make([]Estimate, len(at))
 	return estimates, features.InBatches(ctx, at, func(from int, batch preprocess.Features) error {
-		some, err := p.Predict(ctx, batch, shift, intervals)
+		some, err := p.Predict(ctx, batch, intervals)
 		for i, e := range some {
 			estimates[from+i] = Estimate{e.Score, e.Low, e.High, e.Class, e.Probabilities, notes[e.Support]}
 		}

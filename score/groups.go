@@ -32,18 +32,25 @@ func (it *Items) groupsAmong(ctx context.Context, items []int) (groups, copies [
 	names := seq.IfAny(it.settings.Groups, items)
 	_, sets := seq.Group(copies)
 	_, named := seq.Group(names)
+	named = seq.Filter(named, func(set []int) bool { return names[set[0]] != "" })
+	groups, err = joinSets(len(items), append(sets, named...))
+	return groups, copies, err
+}
+
+// joinSets numbers n things so that the members of each set have one number.
+func joinSets(n int, sets [][]int) ([]int, error) {
 	var edges []graph.Edge
-	for _, set := range append(sets, seq.Filter(named, func(set []int) bool { return names[set[0]] != "" })...) {
+	for _, set := range sets {
 		for _, member := range set[1:] {
 			edges = append(edges, graph.Edge{From: set[0], To: member, Weight: 1})
 		}
 	}
-	joined, err := graph.FromEdges(len(items), edges)
+	joined, err := graph.FromEdges(n, edges)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	groups, _ = seq.Group(joined.Components())
-	return groups, copies, nil
+	groups, _ := seq.Group(joined.Components())
+	return groups, nil
 }
 
 // ratedPair is two places among the rated items.

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"facefold/internal/seq"
-	"facefold/matrix"
+	"facefold/score/internal/likelihood"
 )
 
 // Effect is how far one rated item moves another's score from the mean.
@@ -24,8 +24,12 @@ var ErrNoEffects = errors.New("this method cannot trace a score to the ratings: 
 // Effects splits an item's score among the other rated items. A posterior mean is a weighted sum of the ratings,
 // each weight being the posterior covariance over that rating's noise. For classes, it splits the given output.
 func (f *Fit) Effects(ctx context.Context, item, output int) ([]Effect, error) {
-	in, r, o := f.items.collection.Inputs, f.predictor.Regressor, f.fit.Discounted()
-	if r.Gain == nil || o.Len() == 0 {
+	t := f.fit.Training
+	if t.Shared { // related columns are a part of their own
+		t = f.trained.Training
+	}
+	in, r, o := f.items.collection.Inputs, t.Posterior.Regressor, t.Discounted()
+	if r == nil || r.Gain == nil {
 		return nil, ErrNoEffects
 	}
 	own, err := r.At(ctx, in, []int{item})
@@ -53,26 +57,59 @@ func (f *Fit) Effects(ctx context.Context, item, output int) ([]Effect, error) {
 	}), nil
 }
 
-// Resample shows how the scores of some items depend on which ones were rated. It returns their latent scores from several
-// random halves of the ratings, and what to multiply a statistic's variance among those by, to get that of the whole fit.
-func (f *Fit) Resample(ctx context.Context, items []int) (halves []matrix.F64, factor float64, err error) {
-	const count, mostGroups = 24, 300
-	in, o := f.items.collection.Inputs, f.fit.Discounted()
-	_, groups := seq.Group(o.Groups)
-	size, random := min((len(groups)+1)/2, max(mostGroups*len(groups)/max(o.Len(), 1), 10)), in.Random("halves")
-	if size < 2 {
-		return nil, 0, nil
+// Parts splits an item's score by what set it. They add up to the score less the mean rating.
+type Parts struct {
+	// Others is from the other items' ratings, which [Fit.Effects] splits further.
+	Others float64
+	// Description is from the words that named the ends of the scale.
+	Description float64
+	// Related is from other columns' ratings, or other raters'.
+	Related float64
+	// Own is from the item's own ratings or comparisons.
+	Own float64
+	// Rated is set if it has any.
+	Rated bool
+}
+
+// Parts says what set an item's score. For classes, it tells only whether the item has a label.
+func (f *Fit) Parts(ctx context.Context, item int) (Parts, error) {
+	estimates, err := f.EstimatesOf(ctx, []int{item})
+	if err != nil {
+		return Parts{}, err
 	}
-	for range count {
-		posterior, err := in.Condition(ctx, f.fit.Prior, o.Subset(slices.Concat(seq.At(groups, random.Perm(len(groups))[:size])...)))
-		if err != nil {
-			return nil, 0, err
-		}
-		means, err := posterior.Means(ctx, in.Features, items)
-		if err != nil {
-			return nil, 0, err
-		}
-		halves = append(halves, means)
+	score, parts := estimates[0].Score, Parts{Rated: slices.Contains(f.fit.Seen.Items, item)}
+	if !f.isTrained() {
+		return Parts{Description: score}, nil
 	}
-	return halves, float64(size) / float64(len(groups)-size), nil
+	if f.fit.Predicted == nil {
+		return parts, nil
+	}
+	if parts.Rated {
+		var without float64
+		if at := slices.Index(f.fit.Observations.Items, item); at >= 0 {
+			without = f.fit.Predicted[at]
+		} else if without, err = f.regressed(ctx, f.fit.Training, item); err != nil { // it was only compared
+			return parts, err
+		}
+		parts.Own = score - f.items.settings.scale().Clamp(without)
+	}
+	if f.fit.Shared {
+		alone, err := f.regressed(ctx, f.trained.Training, item)
+		if err != nil {
+			return parts, err
+		}
+		parts.Related = score - parts.Own - f.items.settings.scale().Clamp(alone)
+	}
+	if trend := f.predictor.Regressor.Trend; trend != nil {
+		in := f.items.collection.Inputs
+		parts.Description = trend.At(in.Gather([]int{item}))[0] - stat.Mean(trend.At(in.Gather(f.fit.Observations.Items)), nil)
+	}
+	parts.Others = score - stat.Mean(f.fit.Given, nil) - parts.Own - parts.Related - parts.Description
+	return parts, nil
+}
+
+// regressed returns what a training's regressor gives an item, without any rating of its own.
+func (f *Fit) regressed(ctx context.Context, t likelihood.Training, item int) (float64, error) {
+	outputs, err := t.Predictions(ctx, f.problem, []int{item})
+	return t.Warp.Inverse(outputs.At(0, 0)), err
 }

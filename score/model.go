@@ -77,7 +77,7 @@ func (m *Model) predict(ctx context.Context, views []matrix.View, predictors []c
 	for c := 0; c < len(predictors) && err == nil; c++ {
 		var wider preprocess.Features
 		if wider, err = predictors[c].WithAuxiliaries(ctx, features); err == nil {
-			estimates[c], err = estimate(ctx, predictors[c], wider, seq.UpTo(features.Len()), nil, intervals)
+			estimates[c], err = estimate(ctx, predictors[c], wider, seq.UpTo(features.Len()), intervals)
 		}
 	}
 	return estimates, err
@@ -112,5 +112,5 @@ func ReadModel(r io.Reader) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Model{m.Source, m.Preprocessor, m.Predictors, m.Summaries}, nil
+	return &Model{m.Source, m.Preprocessor, m.Predictors, seq.Map(m.Summaries, Summary.migrated)}, nil
 }

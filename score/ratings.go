@@ -37,6 +37,8 @@ type Ratings struct {
 	Rankings [][]int
 	// Ties go with Rankings, and are pairs that were judged equal.
 	Ties [][2]int
+	// RankedBy and TiedBy, unless both are nil, name who gave each of the Rankings and each of the Ties.
+	RankedBy, TiedBy []string
 }
 
 // ErrTooFewRatings is wrapped by the error for ratings that are too few, or too alike, to learn from.
@@ -48,17 +50,27 @@ const fewestRatings = 3
 func (r Ratings) likelihood() likelihood.Likelihood {
 	switch {
 	case r.Classes != nil:
-		return likelihood.Classes{Items: r.Items, Labels: r.Classes}
+		return likelihood.Classes{Items: r.Items, Labels: r.Classes, Raters: r.Raters}
 	case r.Levels != nil:
 		return likelihood.Distributions{Items: r.Items, Levels: r.Levels, Counts: r.Counts}
 	case r.OnlyCompares():
-		return likelihood.NewComparisons(r.Rankings, r.Ties)
+		return r.comparisons()
 	}
 	scores := likelihood.Scores{Items: r.Items, Values: r.Values, Raters: r.Raters}
 	if r.Rankings != nil {
-		return likelihood.Mixed{Scores: scores, Comparisons: likelihood.NewComparisons(r.Rankings, r.Ties)}
+		return likelihood.Mixed{Scores: scores, Comparisons: r.comparisons()}
 	}
 	return scores
+}
+
+func (r Ratings) comparisons() likelihood.Comparisons {
+	return likelihood.NewComparisons(r.Rankings, r.Ties, slices.Concat(r.RankedBy, r.TiedBy))
+}
+
+// RaterNames lists everyone who gave a rating or a comparison, in order of their first.
+func (r Ratings) RaterNames() []string {
+	_, names := seq.Index(slices.Concat(r.Raters, r.RankedBy, r.TiedBy))
+	return names
 }
 
 // OnlyCompares tells whether there are rankings and no ratings, so that the scores are strengths.
@@ -71,7 +83,24 @@ func (r Ratings) splitByRater() (own, others Ratings) {
 		return r, Ratings{}
 	}
 	r.Rater = ""
-	return r.records(func(record int) bool { return r.Raters[record] == rater }), r.records(func(record int) bool { return r.Raters[record] != rater })
+	own = r.byRaters(func(name string) bool { return name == rater })
+	return own, r.byRaters(func(name string) bool { return name != rater })
+}
+
+// byRaters keeps the answers of some raters. An answer without a rater has the name "".
+func (r Ratings) byRaters(keep func(name string) bool) Ratings {
+	kept := func(count int, names []string) []int {
+		return seq.Where(count, func(at int) bool { return names == nil && keep("") || names != nil && keep(names[at]) })
+	}
+	r = r.answers(kept(len(r.Rankings), r.RankedBy), kept(len(r.Ties), r.TiedBy))
+	return r.records(kept(len(r.Items), r.Raters))
+}
+
+// answers keeps the listed rankings and ties.
+func (r Ratings) answers(rankings, ties []int) Ratings {
+	r.Rankings, r.RankedBy = seq.IfAny(r.Rankings, rankings), seq.IfAny(r.RankedBy, rankings)
+	r.Ties, r.TiedBy = seq.IfAny(r.Ties, ties), seq.IfAny(r.TiedBy, ties)
+	return r
 }
 
 // Renumbered returns the ratings with the numbers that place gives their
@@ -87,17 +116,22 @@ func (r Ratings) Renumbered(place func(item int) (number int, keep bool)) Rating
 		return kept
 	}
 	if r.Rankings != nil {
-		r.Rankings = seq.Filter(seq.Map(r.Rankings, renumber), func(ranking []int) bool { return len(ranking) > 1 })
-		ties := seq.Filter(seq.Map(r.Ties, func(tie [2]int) []int { return renumber(tie[:]) }), func(tie []int) bool { return len(tie) == 2 })
-		r.Ties = seq.Map(ties, func(tie []int) [2]int { return [2]int(tie) })
+		rankings := seq.Map(r.Rankings, renumber)
+		ties := seq.Map(r.Ties, func(tie [2]int) []int { return renumber(tie[:]) })
+		hasTwo := func(lists [][]int) []int {
+			return seq.Where(len(lists), func(at int) bool { return len(lists[at]) > 1 })
+		}
+		r = r.answers(hasTwo(rankings), hasTwo(ties))
+		r.Rankings = seq.At(rankings, hasTwo(rankings))
+		r.Ties = seq.Map(hasTwo(ties), func(at int) [2]int { return [2]int(ties[at]) })
 	}
-	kept := r.records(func(record int) bool { _, keep := place(r.Items[record]); return keep })
+	kept := r.records(seq.Where(len(r.Items), func(record int) bool { _, keep := place(r.Items[record]); return keep }))
 	kept.Items = renumber(r.Items)
 	return kept
 }
 
-func (r Ratings) records(keep func(record int) bool) Ratings {
-	at := seq.Where(len(r.Items), keep)
+// records keeps the listed records.
+func (r Ratings) records(at []int) Ratings {
 	r.Items, r.Values, r.Raters, r.Classes = seq.At(r.Items, at), seq.IfAny(r.Values, at), seq.IfAny(r.Raters, at), seq.IfAny(r.Classes, at)
 	if r.Weights = seq.IfAny(r.Weights, at); r.Levels != nil {
 		r.Counts = r.Counts.Gather(at)
@@ -116,8 +150,10 @@ func (r Ratings) Check(items int, scale *Range) error {
 		return fmt.Errorf("the ratings' lists differ in length: there are %d items", len(r.Items))
 	case r.Weights != nil && (r.Rankings != nil || len(r.Weights) != len(r.Items) || slices.ContainsFunc(r.Weights, func(w float64) bool { return !(w > 0 && w < largest) })):
 		return errors.New("weights go with ratings or classes, a positive one for each")
-	case r.Rater != "" && !slices.Contains(r.Raters, r.Rater):
-		names := seq.Distinct(r.Raters)
+	case len(r.RankedBy)+len(r.TiedBy) > 0 && (len(r.RankedBy) != len(r.Rankings) || len(r.TiedBy) != len(r.Ties)):
+		return errors.New("if any comparison names its rater, each ranking and each tie needs one")
+	case r.Rater != "" && !slices.Contains(r.RaterNames(), r.Rater):
+		names := seq.Distinct(r.RaterNames())
 		return fmt.Errorf("%w: there are no ratings by %q; the raters are %q", ErrTooFewRatings, r.Rater, names[:min(len(names), 10)])
 	}
 	for _, item := range slices.Concat(r.Items, likelihood.Compared(r.Rankings, r.Ties)) {

@@ -1,74 +1,53 @@
 package score
 
 import (
-	"context"
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"facefold/internal/seq"
-	"facefold/score/internal/calibrate"
-	"facefold/score/internal/likelihood"
 	"facefold/score/internal/stats"
 )
 
-// judgeSample compares the rated items' held-out scores with those of the other items, less
-// any that carry a note. It says what correlation to expect of those, or that none can be promised.
-func (it *Items) judgeSample(ctx context.Context, fit likelihood.Fit, novelty *calibrate.NoveltyDetector, a *Accuracy) error {
-	const sampled = 500
-	a.ExpectedPC = a.PC
-	others := it.collection.SampleExcept(fit.Seen.Items, sampled)
-	if len(others) < min(fit.Observations.Len()/10, sampled/2)+fewestRatings {
-		return nil
+// A posterior allows for rated items that are more varied than the rest, as suggested ones are.
+// It cannot allow for a part of the rest that they hardly reach, so that is all that is checked.
+
+// The thirds of the rest, along a direction or by score.
+const lowest, middle, highest = 0, 1, 2
+
+// missesAPart tells whether the rated items avoid one end of the rest along a main direction, as when one group was rated.
+func (f *Fit) missesAPart(r rest) bool {
+	const directions = 8
+	x := f.items.collection.PCAScores
+	return slices.ContainsFunc(seq.UpTo(min(directions, x.Cols)), func(j int) bool {
+		place := func(item int) float64 { return float64(x.At(item, j)) }
+		return f.avoids(seq.Map(f.fit.Seen.Items, place), seq.Map(r.items, place), lowest, highest)
+	})
+}
+
+// missesSomeScores tells whether the rated items avoid the rest's low, middle or high scores, as when the best were rated.
+func (f *Fit) missesSomeScores(r rest) bool {
+	informed := f.informed()
+	plain := seq.Where(len(r.items), func(i int) bool { _, has := informed[r.items[i]]; return !has })
+	return f.avoids(f.fit.Predicted, seq.At(r.scores(), plain), lowest, middle, highest)
+}
+
+// avoids tells whether one of some thirds of the others holds far fewer of the rated values than its share, and not by chance.
+func (f *Fit) avoids(rated, others []float64, thirds ...int) bool {
+	const fewest, mostShare, chance = 20, 0.3, 1e-4
+	if len(others) < fewest {
+		return false
 	}
-	novel, err := novelty.Detect(ctx, it.collection.Gather(others))
-	if err != nil {
-		return err
-	}
-	if ordinary := seq.Where(len(others), func(i int) bool { return !novel[i] }); len(ordinary) >= fewestRatings {
-		others = seq.At(others, ordinary)
-	}
-	means, err := fit.Posterior.Means(ctx, it.collection.Features, others)
-	if err != nil {
-		return err
-	}
-	theirs, own := means.Col(0), fit.Posterior.HeldOut.Col(0)
-	// Thorndike's second case: if the rated items were chosen for variety, the scores of the others vary less.
-	if ratio := stat.StdDev(theirs, nil) / stat.StdDev(own, nil); ratio < 1 && a.PC > 0 {
-		a.ExpectedPC *= ratio / math.Sqrt(1-stats.Square(a.PC)*(1-stats.Square(ratio)))
-	}
+	slices.Sort(others)
+	groups := min(float64(len(seq.Distinct(f.fit.Seen.Groups))), float64(len(rated)))
 	// If the rated items come in groups, so may the others.
-	groups, independent := len(seq.Distinct(fit.Observations.Groups)), len(others)
-	if 3*groups < 2*fit.Observations.Len() {
-		groups, independent = max(groups, fit.Observations.Len()/2), (independent+2)/3
-	}
-	size := 1 / (1/float64(groups) + 1/float64(independent))
-	a.Unlike = differInScore(own, theirs, size) && a.Useful || it.differInFeatures(fit.Observations.Items, others, size)
-	return nil
-}
-
-// differInScore tests for a shift of the mean, and by Kuiper's test for a hollow middle.
-func differInScore(a, b []float64, size float64) bool {
-	const leastGap, critical = 0.3, 2.3
-	const leastShift, criticalZ = 0.35, 3.5
-	if math.Abs(stats.Mean(a)-stats.Mean(b)) > max(leastShift, criticalZ/math.Sqrt(size))*max(stat.StdDev(a, nil), stat.StdDev(b, nil)) {
-		return true
-	}
-	a, b = slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b))
-	gaps := seq.Map(slices.Concat(a, b), func(score float64) float64 { return seq.MidRank(a, score) - seq.MidRank(b, score) })
-	return slices.Max(gaps)-slices.Min(gaps) > max(leastGap, critical/math.Sqrt(size))
-}
-
-// differInFeatures tells whether the means along the main directions lie clearly further apart than chance would put them.
-func (it *Items) differInFeatures(a, b []int, size float64) bool {
-	const directions, leastShift = 16, 0.25
-	x, squares := it.collection.PCAScores, 0.0
-	count := float64(min(directions, x.Cols))
-	for j := range int(count) {
-		of := func(item int) float64 { return float64(x.At(item, j)) }
-		own, theirs := seq.Map(a, of), seq.Map(b, of)
-		squares += stats.Square(stats.Mean(own)-stats.Mean(theirs)) / (stat.Variance(slices.Concat(theirs, own[:len(own)/4]), nil) + math.SmallestNonzeroFloat32)
-	}
-	return squares-count/size > max(leastShift, (3*math.Sqrt(2*count)+5)/size)
+	independent := 1 / (1/groups + float64(len(rated))/groups/float64(len(others)))
+	return slices.ContainsFunc(thirds, func(third int) bool {
+		isIn := func(value float64) float64 {
+			return stats.Indicator(min(int(3*seq.MidRank(others, value)), highest) == third)
+		}
+		share, fair := stats.Mean(seq.Map(rated, isIn)), stats.Mean(seq.Map(others, isIn))
+		return share < mostShare*fair && (distuv.Binomial{N: independent, P: fair}).CDF(math.Round(share*independent)) < chance
+	})
 }

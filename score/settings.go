@@ -87,11 +87,12 @@ const (
 	Robust       Refinement = "robust"        // discount outliers
 	OwnRating    Refinement = "own-rating"    // keep a rated item's score near its rating
 	Sharing      Refinement = "sharing"       // let related columns help each other
+	Screening    Refinement = "screening"     // leave out careless raters
 )
 
 // Refinements lists the refinements.
 func Refinements() []Refinement {
-	return []Refinement{ViewWeights, Leading, WordPrior, PlainGraph, LearnedGraph, Transform, Robust, OwnRating, Sharing}
+	return []Refinement{ViewWeights, Leading, WordPrior, PlainGraph, LearnedGraph, Transform, Robust, OwnRating, Sharing, Screening}
 }
 
 func (s Settings) uses(refinement Refinement) bool {

@@ -27,7 +27,7 @@ func (it *Items) Suggest(ctx context.Context, count int, rated, avoid []int) ([]
 
 // Suggest returns up to count unrated items to rate next, best first, and none of those to avoid.
 func (f *Fit) Suggest(ctx context.Context, count int, avoid []int) (_ []int, err error) {
-	if f.predictor.Regressor.Trend != nil && f.items.collection.Trend == nil { // the ratings will outlast a description, so it must not steer them
+	if f.predictor.Regressor.Trend != nil { // the ratings will outlast a description, so it must not steer them
 		if f, err = f.items.withoutAxes().Fit(ctx, f.ratings); err != nil {
 			return nil, err
 		}
@@ -67,12 +67,14 @@ func (f *Fit) SuggestPairs(ctx context.Context, count int) ([][2]int, error) {
 }
 
 // suggestPairs takes the items most worth rating, and gives each the rival against which the outcome would teach most:
-// their difference is uncertain, and neither is sure to win.
+// their difference is uncertain, and neither is sure to win. Such pairs cannot show what the scores are worth,
+// so some are chosen without regard to the scores.
 func (it *Items) suggestPairs(ctx context.Context, count int, seen []int, f *Fit) (pairs [][2]int, err error) {
-	const rivals = 40
+	const rivals, blindEvery = 40, 4
 	var r *gp.Regressor
+	answered := 0
 	if f != nil {
-		r = f.predictor.Regressor
+		r, answered = f.predictor.Regressor, f.summary.Comparisons
 	}
 	if it.Len()-len(seen) < 2*count {
 		seen = nil
@@ -93,7 +95,11 @@ func (it *Items) suggestPairs(ctx context.Context, count int, seen []int, f *Fit
 	for left := seq.UpTo(len(items)); len(left) > 1; {
 		first := left[0]
 		best := 1 + floats.MaxIdx(seq.Map(left[1:min(len(left), 1+rivals)], func(other int) float64 {
-			return math.Log(float64(linalg.SquaredDistance(x.Row(items[first]), x.Row(items[other])))) - stats.Square(scores[first]-scores[other])/variance/2
+			apart := math.Log(float64(linalg.SquaredDistance(x.Row(items[first]), x.Row(items[other]))))
+			if (len(pairs)+answered)%blindEvery == 0 {
+				return apart
+			}
+			return apart - stats.Square(scores[first]-scores[other])/variance/2
 		}))
 		pairs = append(pairs, [2]int{items[first], items[left[best]]})
 		left = slices.Delete(left, best, best+1)[1:]

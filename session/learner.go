@@ -117,7 +117,7 @@ func (l *learner) refit(ctx context.Context, reading *table.RatingOptions) (_ []
 		if err != nil {
 			return nil, err
 		}
-		if files = append(files, ratings); ratings.Raters != nil && !l.question.Pairs {
+		if files = append(files, ratings); ratings.Raters != nil {
 			rater = l.request.Rater
 		}
 	}

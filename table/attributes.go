@@ -9,6 +9,7 @@ import (
 
 	"facefold/internal/filenames"
 	"facefold/internal/seq"
+	"facefold/table/internal/sheet"
 )
 
 // rowsOfItems starts a reading whose rows each name an item, and returns their ids.
@@ -107,6 +108,9 @@ func (f *RatingsFile) Attributes(items *Matcher) (columns []Column, unmatched []
 		if cause := errors.Unwrap(err); cause != nil {
 			err = fmt.Errorf("%w (or, if it means unknown, pass RatingOptions.Missing)", cause)
 		}
+		if err == nil {
+			err = r.checkNoCode(byRow)
+		}
 		if err != nil {
 			return nil, nil, inFile(f.Path, err)
 		}
@@ -127,6 +131,17 @@ func (f *RatingsFile) Attributes(items *Matcher) (columns []Column, unmatched []
 		columns = append(columns, c)
 	}
 	return columns, seq.Map(r.strays, stray.String), nil
+}
+
+// checkNoCode refuses an attribute that seems to hold a code for unknown. The missing values may be
+// meant for the ratings, so only NA among them says that there is no such code.
+func (r *reading) checkNoCode(c Column) error {
+	at := findCode(c.Values)
+	if at < 0 || slices.ContainsFunc(r.asked.Missing, sheet.IsGap) {
+		return nil
+	}
+	return fmt.Errorf("row %[1]d, %[2]q: %[3]v lies far outside the other values: "+
+		"pass RatingOptions.Missing=%[3]v if it means unknown, or RatingOptions.Missing NA if it is a value", r.rows[at].Line, c.Name, c.Values[at])
 }
 
 // Text spells one entry.

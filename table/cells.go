@@ -57,14 +57,22 @@ func (g *grid) readColumn(j int, asClasses bool, missing []string) (Column, erro
 	return Column{Name: g.names[j], Values: seq.At(values, places)}, nil
 }
 
-// findCode returns the place of a code for unrated, such as -99, among ratings on a short scale, or -1.
+// findCode returns the place of a code for a missing value, such as −99, or else -1. A code is far larger
+// than all the other values, or negative where none of them is.
 func findCode(values []float64) int {
+	const fewest, larger = 3, 4
 	isCode := func(value float64) bool { return slices.Contains([]float64{99, 999, 9999, 99999}, math.Abs(value)) }
-	if slices.ContainsFunc(values, func(value float64) bool { return math.Abs(value) > 11 && !isCode(value) }) ||
-		len(seq.Distinct(seq.Filter(values, func(value float64) bool { return math.Abs(value) <= 11 }))) < 3 {
+	if !slices.ContainsFunc(values, isCode) {
 		return -1
 	}
-	return slices.IndexFunc(values, isCode)
+	others := seq.Distinct(seq.Filter(values, func(value float64) bool { return !isCode(value) && !math.IsNaN(value) }))
+	if len(others) < fewest {
+		return -1
+	}
+	least, most := others[0], others[len(others)-1]
+	return slices.IndexFunc(values, func(value float64) bool {
+		return isCode(value) && (math.Abs(value) > larger*max(-least, most) || value < 0 && least >= 0)
+	})
 }
 
 // number returns the number in a cell, or NaN for a gap.

@@ -248,7 +248,7 @@ func (r *reading) takeVerdicts(verdicts []verdict, match bool) (err error) {
 			return err
 		}
 	}
-	var raters, rows []int
+	var decided, tied []int // the rows of the comparisons, and of the ties
 	r.Comparisons = [][]string{}
 	selves := 0
 	for _, v := range verdicts {
@@ -265,18 +265,20 @@ func (r *reading) takeVerdicts(verdicts []verdict, match bool) (err error) {
 			case firstRepeat(kept) >= 0:
 				selves++
 			case len(kept) > 1 && v.tie:
-				r.Ties, rows = append(r.Ties, [2]string(kept)), append(rows, v.row)
+				r.Ties, tied = append(r.Ties, [2]string(kept)), append(tied, v.row)
 			case len(kept) > 1:
-				r.Comparisons, raters, rows = append(r.Comparisons, kept), append(raters, v.row), append(rows, v.row)
+				r.Comparisons, decided = append(r.Comparisons, kept), append(decided, v.row)
 			}
 		}
 	}
 	if selves > 0 {
 		r.leftOut = append(r.leftOut, words.Count(selves, "comparison")+" of an item with itself")
 	}
-	r.Rows = seq.Map(raters, func(i int) int { return r.rows[i].Line })
-	r.Raters = seq.IfAny(categoriesIfAny(r.optional(r.plan.rater)), raters)
-	return r.checkOneQuestion(rows)
+	line := func(i int) int { return r.rows[i].Line }
+	raters := categoriesIfAny(r.optional(r.plan.rater))
+	r.Rows, r.Raters = seq.Map(decided, line), seq.IfAny(raters, decided)
+	r.TieRows, r.TieRaters = seq.Map(tied, line), seq.IfAny(raters, tied)
+	return r.checkOneQuestion(slices.Sorted(slices.Values(slices.Concat(decided, tied))))
 }
 
 // checkOneQuestion refuses comparisons on several traits, which would be taken for one.

@@ -5,6 +5,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strconv"
 
 	"facefold/internal/atomicfile"
 	"facefold/internal/seq"
@@ -12,15 +13,30 @@ import (
 	"facefold/table/internal/sheet"
 )
 
-// Correction gives a new score to one record of [Ratings]. NaN leaves it unrated.
+// Correction gives a new score or class to one record of [Ratings]. A score of NaN leaves it unrated.
 type Correction struct {
 	Record int
 	Column int // an index of Ratings.Columns
 	Value  float64
+	Class  string // in place of Value, for a column of classes
+}
+
+// cell returns what is written. A class that is a number stays one in a workbook.
+func (c Correction) cell() any {
+	if number, err := strconv.Atoi(c.Class); err == nil && strconv.Itoa(number) == c.Class {
+		return float64(number)
+	}
+	switch {
+	case c.Class != "":
+		return c.Class
+	case math.IsNaN(c.Value):
+		return nil
+	}
+	return c.Value
 }
 
 // WriteCorrected writes a copy of the file that r was read from, with some
-// scores changed. In the original's format, unless that is Parquet or holds
+// ratings changed. In the original's format, unless that is Parquet or holds
 // arrays, nothing else changes; otherwise the copy is a plain table of all its columns.
 func (r *Ratings) WriteCorrected(path string, corrections []Correction) error {
 	if err := CheckResultPath(path); err != nil {
@@ -29,7 +45,8 @@ func (r *Ratings) WriteCorrected(path string, corrections []Correction) error {
 	g, plan := r.source, r.plan
 	changes := map[int]map[int]any{}
 	for _, c := range corrections {
-		if c.Record < 0 || c.Record >= len(r.Rows) || c.Column < 0 || c.Column >= min(len(r.Columns), len(plan.values)) || r.Columns[c.Column].Values == nil {
+		if c.Record < 0 || c.Record >= len(r.Rows) || c.Column < 0 || c.Column >= min(len(r.Columns), len(plan.values)) ||
+			(r.Columns[c.Column].Classes == nil) != (c.Class == "") {
 			return inFile(r.Path, errNotOneScore)
 		}
 		line, j := r.Rows[c.Record], plan.values[c.Column]
@@ -39,12 +56,12 @@ func (r *Ratings) WriteCorrected(path string, corrections []Correction) error {
 		if changes[line] == nil {
 			changes[line] = map[int]any{}
 		}
-		if changes[line][j] = c.Value; math.IsNaN(c.Value) {
-			changes[line][j] = nil
-		}
+		changes[line][j] = c.cell()
 	}
 	if r.origins != nil {
-		plan.values = seq.Distinct(r.origins)
+		if plan.values = seq.Distinct(r.origins); len(plan.classes) > 0 {
+			plan.classes = plan.values
+		}
 	}
 	if format := sheet.FormatOf(path); array.IsFile(r.Path) || format != sheet.FormatOf(r.Path) || !format.CanRewrite() || plan.id < 0 && plan.nameParts == nil {
 		return g.asResult(plan, changes).WriteFile(path)
@@ -73,20 +90,30 @@ func (g *grid) asResult(plan plan, changes map[int]map[int]any) (result Result) 
 		if g.isUnnamed(j) {
 			name = plan.nameFor(j)
 		}
-		column := ResultColumn{Name: name, Text: g.cells(j)}
-		if scores, err := g.readColumn(j, false, nil); err == nil && slices.Contains(plan.values, j) {
-			column = ResultColumn{Name: name, Numbers: scores.Values}
-			for i, row := range g.rows {
-				if cell, changed := changes[row.Line][j]; changed && cell == nil {
-					column.Numbers[i] = math.NaN()
-				} else if changed {
-					column.Numbers[i] = cell.(float64)
-				}
-			}
-		}
-		result.Columns = append(result.Columns, column)
+		result.Columns = append(result.Columns, g.changedColumn(plan, j, name, changes))
 	}
 	return result
+}
+
+// changedColumn holds numbers if it is one of scores, and else text.
+func (g *grid) changedColumn(plan plan, j int, name string, changes map[int]map[int]any) ResultColumn {
+	scores, err := g.readColumn(j, false, nil)
+	column := ResultColumn{Name: name, Text: slices.Clone(g.cells(j))}
+	if err == nil && slices.Contains(plan.values, j) && !slices.Contains(plan.classes, j) {
+		column = ResultColumn{Name: name, Numbers: scores.Values}
+	}
+	for i, row := range g.rows {
+		switch cell, changed := changes[row.Line][j]; {
+		case !changed:
+		case column.Numbers == nil:
+			column.Text[i] = fmt.Sprint(cell)
+		case cell == nil:
+			column.Numbers[i] = math.NaN()
+		default:
+			column.Numbers[i], _ = cell.(float64)
+		}
+	}
+	return column
 }
 
 // nameFor names a column so that it is read the same way again.

@@ -32,8 +32,10 @@ type Ratings struct {
 	Distribution *Distribution
 	// Comparisons are ranked lists of names, best first. A winner and a loser are a list of two.
 	Comparisons [][]string
-	// Ties are the pairs that were judged equal.
-	Ties [][2]string
+	// Ties are the pairs that were judged equal. TieRows and TieRaters are to them as Rows and Raters are to the records.
+	Ties      [][2]string
+	TieRows   []int
+	TieRaters []string
 
 	// Positions, unless zero, says that the file names no items but has one
 	// place for each of this many, and that Names count the places from 0.
@@ -149,6 +151,27 @@ func checkPositions(values, items int) error {
 	return nil
 }
 
+// NumbersBy returns the numbers in a column that was not read, such as response times, by row of the file.
+// True counts as 1. It is empty if no column has that name, in any spelling.
+func (r *Ratings) NumbersBy(name string) map[int]float64 {
+	numbers, g := map[int]float64{}, r.source
+	j := slices.IndexFunc(g.names, func(other string) bool { return key(other) == key(name) })
+	if j < 0 {
+		return numbers
+	}
+	for _, row := range g.rows {
+		switch value, isNumber := g.Number(row.Cell(j)); {
+		case strings.EqualFold(row.Cell(j), "true"):
+			numbers[row.Line] = 1
+		case strings.EqualFold(row.Cell(j), "false"):
+			numbers[row.Line] = 0
+		case isNumber && !math.IsNaN(value):
+			numbers[row.Line] = value
+		}
+	}
+	return numbers
+}
+
 // Summary says in one line what was read, how, and what was left out.
 func (r *Ratings) Summary() string {
 	count := func(names []string) int { _, distinct := seq.Index(names); return len(distinct) }
@@ -166,7 +189,7 @@ func (r *Ratings) Summary() string {
 	}
 	line := fmt.Sprintf("Read %s of %s", words.Count(total, kind), words.Count(count(names), "item"))
 	if r.Raters != nil {
-		line += " by " + words.Count(count(r.Raters), "rater")
+		line += " by " + words.Count(count(slices.Concat(r.Raters, r.TieRaters)), "rater")
 	}
 	line += " from " + r.Path + ": " + strings.Join(r.facts, "; ") + "."
 	leftOut := slices.Clip(r.leftOut)

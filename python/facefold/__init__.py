@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ._commands import identify as identify
     from ._commands import people as people
     from ._commands import predict as predict
+    from ._commands import raters as raters
     from ._commands import score as score
     from ._commands import select as select
     from ._commands import stars as stars
@@ -43,7 +44,7 @@ _HOMES = {
     "find_photos": "_features",
     "read_features": "_features",
     **dict.fromkeys(["RatingPage", "Report", "rate", "report"], "_notebook"),
-    **dict.fromkeys(["audit", "evaluate", "explain", "predict", "score", "suggest"], "_commands"),
+    **dict.fromkeys(["audit", "evaluate", "explain", "predict", "raters", "score", "suggest"], "_commands"),
     **dict.fromkeys(["duplicates", "embed", "enroll", "entropy", "identify", "people", "select", "stars"], "_commands"),
 }
 

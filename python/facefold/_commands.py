@@ -21,7 +21,8 @@ _log = logging.getLogger("facefold")
 
 # These flags name files, so they also take tables in memory.
 _TABLES = {"ratings", "scores", "by", "group", "ids", "test"}
-_COUNTS = {"row", "set", "stars", "photos", "rated", "splits", "items", "people", "enrolled", "n"}
+_COUNTS = {"row", "set", "stars", "photos", "rated", "splits", "items", "people", "enrolled", "count", "longest_run"}
+_BOOLEANS = {"keep", "suspect"}
 
 
 def words_of(value: Any) -> list[str]:
@@ -108,7 +109,9 @@ def _column(reply: Reply, place: int, label: str) -> Any:
         numbers = array.reshape(-1)
         return numbers.astype(np.int64) if label in _COUNTS and np.isfinite(numbers).all() else numbers
     texts = reply.texts(str(place))
-    return np.array([text == "true" for text in texts], bool) if label == "keep" else [text or None for text in texts]
+    if label in _BOOLEANS:
+        return np.array([text == "true" for text in texts], bool)
+    return [text or None for text in texts]
 
 
 def score(inputs: Any, ratings: Any = None, **options: Any) -> pd.DataFrame:
@@ -129,6 +132,11 @@ def suggest(inputs: Any, ratings: Any = None, n: int | None = None, **options: A
 def audit(inputs: Any, ratings: Any, **options: Any) -> pd.DataFrame:
     """List every rating with what the others predict for it, the most surprising first."""
     return _run("audit", inputs, {"ratings": ratings, **options})
+
+
+def raters(inputs: Any, ratings: Any, **options: Any) -> pd.DataFrame:
+    """List every rater with their agreement and bias, and mark the careless ones."""
+    return _run("raters", inputs, {"ratings": ratings, **options})
 
 
 def evaluate(inputs: Any, ratings: Any = None, **options: Any) -> pd.DataFrame:

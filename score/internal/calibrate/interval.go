@@ -47,8 +47,12 @@ func conformalSize(z []float64) float64 {
 
 // Estimate implements [Link].
 func (l Interval) Estimate(means []float64, variance float64, support Support) Estimate {
-	half, back := l.ConformalQuantile*l.Widening.At(means[0])*math.Sqrt(variance+l.Noise), l.Warp.Inverse
+	half, back := l.halfWidth(means[0], variance+l.Noise), l.Warp.Inverse
 	score, low, high := back(means[0]), back(means[0]-half), back(means[0]+half)
+	// A score past an end of the scale is taken to lie at that end, so its interval reaches inward from there.
+	if end := l.Scale.Clamp(score); end != score {
+		low, high = back(l.Warp.Apply(end)-half), back(l.Warp.Apply(end)+half)
+	}
 	if support == Unreached {
 		score = l.Mean
 	}
@@ -60,6 +64,17 @@ func (l Interval) Estimate(means []float64, variance float64, support Support) E
 		high = min(max(high, l.Given.Max, score+span/4), l.Given.Max+2*span)
 	}
 	return l.onScale(Estimate{Score: score, Low: low, High: high, Support: support})
+}
+
+// halfWidth is on the latent scale. Its variance includes the noise.
+func (l Interval) halfWidth(mean, variance float64) float64 {
+	return l.ConformalQuantile * l.Widening.At(mean) * math.Sqrt(variance)
+}
+
+// margin is halfWidth on the ratings' scale.
+func (l Interval) margin(mean, variance float64) float64 {
+	half := l.halfWidth(mean, variance)
+	return (l.Warp.Inverse(mean+half) - l.Warp.Inverse(mean-half)) / 2
 }
 
 func (l Interval) onScale(e Estimate) Estimate {
@@ -94,7 +109,7 @@ func (l Distribution) Estimate(means []float64, variance float64, support Suppor
 	for range halvings {
 		tilt, logits := (low+high)/2, slices.Clone(logShares)
 		linalg.Axpy(tilt, l.Levels, logits)
-		e.Probabilities = softmax(logits, 1)
+		e.Probabilities = Probabilities(logits, 1)
 		if linalg.Dot(e.Probabilities, l.Levels) < e.Score {
 			low = tilt
 		} else {

@@ -3,6 +3,7 @@ package calibrate
 import (
 	"cmp"
 	"math"
+	"slices"
 	"sort"
 
 	"facefold/internal/linalg"
@@ -17,23 +18,40 @@ type OwnRatings struct {
 	// Margins holds half the width of each interval, on the ratings' scale, or 0 for the regressor's.
 	Margins []float64
 	// Keys holds the first PCA scores of the items that can be known by them, ascending, and Rows their rows above.
-	Keys   matrix.F32
-	Rows   []int
-	byItem map[int]int // not saved
+	Keys matrix.F32
+	Rows []int
+	// The rows' items are not saved.
+	items  []int
+	byItem map[int]int
 }
 
 // NewOwnRatings takes a row for each of the listed items.
 func NewOwnRatings(f preprocess.Features, items []int, means matrix.F64, margins []float64) *OwnRatings {
-	o := &OwnRatings{Means: means, Margins: margins, byItem: map[int]int{}}
-	for row, item := range items {
-		o.byItem[item] = row
-	}
+	o := &OwnRatings{Means: means, Margins: margins, items: items, byItem: seq.Places(items)}
 	if !f.Discrete {
 		keys := f.PCAScores.Gather(items).Columns(0, min(f.PCAScores.Cols, preprocess.LeadingColumns))
 		o.Rows = seq.Order(len(items), func(a, b int) int { return cmp.Compare(keys.At(a, 0), keys.At(b, 0)) })
 		o.Keys = keys.Gather(o.Rows)
 	}
 	return o
+}
+
+// with returns a copy that has rows for more items. o may be nil.
+func (o *OwnRatings) with(f preprocess.Features, items []int, means matrix.F64, margins []float64) *OwnRatings {
+	if o != nil {
+		items, margins = slices.Concat(o.items, items), slices.Concat(o.Margins, margins)
+		means = matrix.F64{Rows: len(items), Cols: means.Cols, Data: slices.Concat(o.Means.Data, means.Data)}
+	}
+	return NewOwnRatings(f, items, means, margins)
+}
+
+// Has tells whether an item of the collection has a row. A nil receiver has none.
+func (o *OwnRatings) Has(item int) bool {
+	if o == nil {
+		return false
+	}
+	_, found := o.byItem[item]
+	return found
 }
 
 // find returns the row of an item, or of the one that it is an exact copy of.

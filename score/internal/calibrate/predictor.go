@@ -7,6 +7,7 @@ import (
 	"context"
 	"math"
 
+	"facefold/internal/linalg"
 	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/score/internal/gp"
@@ -30,6 +31,8 @@ type Estimate struct {
 	Class            string
 	Probabilities    []float64
 	Support          Support
+	// Variance is the regressor's, without the noise. Only [Predictor.Predict] sets it.
+	Variance float64
 }
 
 // Link leads from the latent function back to one kind of rating.
@@ -52,7 +55,7 @@ func (Ranking) HasIntervals() bool { return false }
 
 // Predictor is all that a model keeps about one column.
 type Predictor struct {
-	// Auxiliaries predict other columns. Their means are further blocks of features.
+	// Auxiliaries predict other columns, in a model of format 1 or 2. Their means are further blocks of features.
 	Auxiliaries []*gp.Regressor
 	Regressor   *gp.Regressor
 	Correction  *Correction      // may be nil
@@ -91,8 +94,8 @@ func (p Predictor) WithAuxiliaries(ctx context.Context, f preprocess.Features) (
 	return wider, nil
 }
 
-// Predict returns the estimates of one batch. shift, unless nil, is added to the latent scores, by item.
-func (p Predictor) Predict(ctx context.Context, f preprocess.Features, shift []float64, intervals bool) ([]Estimate, error) {
+// Predict returns the estimates of one batch.
+func (p Predictor) Predict(ctx context.Context, f preprocess.Features, intervals bool) ([]Estimate, error) {
 	prediction, err := p.Regressor.Predict(ctx, f, intervals && p.Link.HasIntervals())
 	if err != nil {
 		return nil, err
@@ -103,23 +106,65 @@ func (p Predictor) Predict(ctx context.Context, f preprocess.Features, shift []f
 	}
 	p.Correction.apply(f, prediction.Means)
 	return seq.Tabulate(f.Len(), func(i int) Estimate {
-		means, support := prediction.Means.Row(i), Supported
-		if row, rated := p.Own.find(f, i); rated {
-			e := p.Link.Estimate(p.Own.Means.Row(row), prediction.Variance[i], Supported)
-			if link, ok := p.Link.(interface {
-				withMargin(Estimate, float64) Estimate
-			}); ok && intervals && p.Own.Margins[row] > 0 {
-				e = link.withMargin(e, p.Own.Margins[row])
-			}
-			return e
-		} else if shift != nil {
-			means[0] += shift[f.Items[i]]
+		means, variance := prediction.Means.Row(i), prediction.Variance[i]
+		var e Estimate
+		switch row, known := p.Own.find(f, i); {
+		case known:
+			e = p.ownEstimate(row, variance, intervals)
+		case prediction.Unreached != nil && prediction.Unreached[i]:
+			e = p.Link.Estimate(means, variance, Unreached)
+		case novel[i]:
+			e = p.Link.Estimate(means, variance, Novel)
+		default:
+			e = p.Link.Estimate(means, variance, Supported)
 		}
-		if prediction.Unreached != nil && prediction.Unreached[i] {
-			support = Unreached
-		} else if novel[i] {
-			support = Novel
-		}
-		return p.Link.Estimate(means, prediction.Variance[i], support)
+		e.Variance = variance
+		return e
 	}), nil
+}
+
+// scaled is a link whose estimates have intervals on a scale.
+type scaled interface {
+	withMargin(Estimate, float64) Estimate
+	margin(mean, variance float64) float64
+}
+
+func (p Predictor) ownEstimate(row int, variance float64, intervals bool) Estimate {
+	e := p.Link.Estimate(p.Own.Means.Row(row), variance, Supported)
+	if link, ok := p.Link.(scaled); ok && intervals && p.Own.Margins[row] > 0 {
+		return link.withMargin(e, p.Own.Margins[row])
+	}
+	return e
+}
+
+// Inform returns the predictor with estimates of their own for the items that a related column has rated.
+// One that is unlike all the rated items keeps its note instead.
+func (p Predictor) Inform(ctx context.Context, all preprocess.Features, informed []gp.Informed) (Predictor, error) {
+	items := seq.Map(informed, func(i gp.Informed) int { return i.Item })
+	means := matrix.New[float64](len(items), p.Regressor.Weights.Rows)
+	novel := make([]bool, len(items))
+	err := all.InBatches(ctx, items, func(from int, f preprocess.Features) error {
+		prediction, err := p.Regressor.Predict(ctx, f, false)
+		if err != nil {
+			return err
+		}
+		p.Correction.apply(f, prediction.Means)
+		copy(means.Data[from*means.Cols:], prediction.Means.Data)
+		marks, err := p.Novelty.Detect(ctx, f)
+		copy(novel[from:], marks)
+		return err
+	})
+	kept := seq.Where(len(items), func(i int) bool { return !novel[i] })
+	if err != nil || len(kept) == 0 {
+		return p, err
+	}
+	margins := make([]float64, len(items))
+	for i, one := range informed {
+		linalg.Axpy(1, one.Shift, means.Row(i))
+		if link, ok := p.Link.(scaled); ok {
+			margins[i] = link.margin(means.At(i, 0), one.Variance)
+		}
+	}
+	p.Own = p.Own.with(all, seq.At(items, kept), means.Gather(kept), seq.At(margins, kept))
+	return p, nil
 }

@@ -20,7 +20,8 @@ type Softmax struct {
 	InverseTemperature float64
 }
 
-func softmax(values []float64, inverseTemperature float64) []float64 {
+// Probabilities is the softmax of some outputs.
+func Probabilities(values []float64, inverseTemperature float64) []float64 {
 	top := slices.Max(values)
 	shares := seq.Map(values, func(value float64) float64 { return math.Exp(inverseTemperature * (value - top)) })
 	linalg.Scale(1/floats.Sum(shares), shares)
@@ -29,7 +30,7 @@ func softmax(values []float64, inverseTemperature float64) []float64 {
 
 // Estimate implements [Link].
 func (l Softmax) Estimate(means []float64, _ float64, support Support) Estimate {
-	probabilities := softmax(means, l.InverseTemperature)
+	probabilities := Probabilities(means, l.InverseTemperature)
 	switch support {
 	case Novel: // keep the best guess, but little of the confidence
 		const kept = 0.25
@@ -39,7 +40,10 @@ func (l Softmax) Estimate(means []float64, _ float64, support Support) Estimate 
 		probabilities = slices.Clone(l.Shares)
 	}
 	best := floats.MaxIdx(probabilities)
-	return Estimate{probabilities[best], math.NaN(), math.NaN(), l.Classes[best], probabilities, support}
+	return Estimate{
+		Score: probabilities[best], Low: math.NaN(), High: math.NaN(),
+		Class: l.Classes[best], Probabilities: probabilities, Support: support,
+	}
 }
 
 // HasIntervals implements [Link].

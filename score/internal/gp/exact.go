@@ -42,33 +42,55 @@ func withJitter(noise float64, solve func(noise float64) (Posterior, error)) (Po
 	}
 }
 
-// solveExact has Ã = RᵀR − ββᵀ and Ãy = α, for the inverse factor R.
 func solveExact(ctx context.Context, kernel *KernelBasis, covariance matrix.F64, noise float64, o Observations) (Posterior, error) {
 	system, err := Factorize(covariance, noise, o)
 	if err = errors.Join(err, ctx.Err()); err != nil {
 		return Posterior{}, err
 	}
-	root := system.factor.IntoInverseFactor()
-	alpha, beta := linalg.TMul(root, system.residuals), linalg.TMul(root, matrix.Column(system.one))
-	constantSD := 1 / math.Sqrt(system.precision())
+	s := system.invert()
+	return LeaveGroupsOut(ctx, s.regressor(kernel, noise), o, s.precision())
+}
+
+// inverse is a solved system. It has Ã = RᵀR − ββᵀ and Ãy = α, for the inverse factor R.
+type inverse struct {
+	root, alpha, beta matrix.F64
+	constant          []float64
+	constantSD        float64
+}
+
+// invert uses up the system.
+func (s System) invert() inverse {
+	root := s.factor.IntoInverseFactor()
+	constantSD := 1 / math.Sqrt(s.precision())
+	beta := linalg.TMul(root, matrix.Column(s.one))
 	linalg.Scale(constantSD, beta.Data)
-	constantRow := slices.Concat([]float64{-constantSD}, beta.Data)
-	regressor := &Regressor{
+	return inverse{root, linalg.TMul(root, s.residuals), beta, s.constant, constantSD}
+}
+
+// regressor needs a centre of the kernel for each column of the root.
+func (s inverse) regressor(kernel *KernelBasis, noise float64) *Regressor {
+	constantRow := slices.Concat([]float64{-s.constantSD}, s.beta.Data)
+	return &Regressor{
 		Basis:   kernel,
-		Weights: matrix.Beside(matrix.Column(system.constant), alpha.Transpose()),
+		Weights: matrix.Beside(matrix.Column(s.constant), s.alpha.Transpose()),
 		Base:    1,
 		Gain:    BlockTriangular{{Rows: 1, Cols: len(constantRow), Data: constantRow}},
-		Loss:    bandsOf(root, 1),
+		Loss:    bandsOf(s.root, 1),
 		Noise:   noise,
 	}
-	return LeaveGroupsOut(ctx, regressor, o, Precision{
-		Rows: func(at []int) (matrix.F64, matrix.F64, error) { return root.GatherColumns(at), alpha.Gather(at), nil },
+}
+
+func (s inverse) precision() Precision {
+	return Precision{
+		Rows: func(at []int) (matrix.F64, matrix.F64, error) {
+			return s.root.GatherColumns(at), s.alpha.Gather(at), nil
+		},
 		Block: func(at []int, rows matrix.F64) matrix.F64 {
 			block := linalg.Gram(rows)
-			linalg.Axpy(-1, linalg.Gram(beta.Gather(at)).Data, block.Data)
+			linalg.Axpy(-1, linalg.Gram(s.beta.Gather(at)).Data, block.Data)
 			return block
 		},
-	})
+	}
 }
 
 // System is the Cholesky factor L of A, with 1 and the residuals about the constant multiplied by L⁻¹.
@@ -82,11 +104,16 @@ type System struct {
 // Factorize returns the system of A = covariance + noise·diag(o.Noise). It takes over the memory of covariance.
 func Factorize(covariance matrix.F64, noise float64, o Observations) (System, error) {
 	linalg.AddToDiagonal(covariance, func(i int) float64 { return noise * o.Noise[i] })
-	factor, err := linalg.CholeskyInPlace(covariance)
+	return newSystem(covariance, linalg.Ones(o.Len()), o.Y)
+}
+
+// newSystem takes A itself. The column ones is 1 in the rows that the unknown constant is added to, and else 0.
+func newSystem(a, ones, y matrix.F64) (System, error) {
+	factor, err := linalg.CholeskyInPlace(a)
 	if err != nil {
 		return System{}, err
 	}
-	whitened := factor.SolveFactor(matrix.Beside(linalg.Ones(o.Len()), o.Y))
+	whitened := factor.SolveFactor(matrix.Beside(ones, y))
 	s := System{factor: factor, one: whitened.Col(0), residuals: whitened.Columns(1, whitened.Cols)}
 	s.constant = linalg.TMul(matrix.Column(s.one), s.residuals).Data
 	linalg.Scale(1/s.precision(), s.constant)

@@ -58,6 +58,8 @@ type Posterior struct {
 	*Regressor
 	HeldOut  matrix.F64
 	Variance []float64 // of the held-out predictions, without the noise
+	// Informed lists the items that only a related task has rated.
+	Informed []Informed
 }
 
 // ShuffledGroups returns the rows of each group, the groups in random order.

@@ -28,7 +28,7 @@ func LeaveGroupsOut(ctx context.Context, r *Regressor, o Observations, precision
 	for _, members := range whole {
 		groups = slices.AppendSeq(groups, slices.Chunk(members, largestGroup))
 	}
-	p := Posterior{r, o.Y.Clone(), make([]float64, o.Len())}
+	p := Posterior{Regressor: r, HeldOut: o.Y.Clone(), Variance: make([]float64, o.Len())}
 	return p, parallel.Try(ctx, len(groups), groupsPerTask, func(from, to int) error {
 		rows, alpha, err := precision.Rows(slices.Concat(groups[from:to]...))
 		if err != nil {

@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -16,10 +18,11 @@ import (
 	"facefold/score/internal/prior"
 )
 
-// Classes are labels, any number of them for an item.
+// Classes are labels, any number of them for an item. Raters may be nil.
 type Classes struct {
 	Items  []int
 	Labels []string
+	Raters []string
 }
 
 // ClassAccuracy counts the items that the others' labels put in the right class.
@@ -31,6 +34,12 @@ type ClassAccuracy struct {
 	// Balanced is the mean of the classes' shares put right, and AUC that of their areas under the ROC curve against the rest.
 	Balanced float64 `json:"balanced_accuracy,omitzero"`
 	AUC      float64 `json:"auc,omitzero"`
+	// Expected is the share to expect in the right class, among the unlabelled items that carry no note.
+	Expected float64 `json:"expected_accuracy,omitzero"`
+	// Useful is false if the probabilities rank the items no better than chance.
+	Useful bool `json:"useful"`
+	// Unlike is set if the labelled items leave out a part of the rest. None of these figures then holds for that.
+	Unlike bool `json:"unlike"`
 }
 
 // Target implements [Likelihood].
@@ -44,42 +53,50 @@ func (c Classes) Truths() []Truth {
 	})
 }
 
-// Fit regresses on one-hot rows, and scales a softmax to the held-out outputs.
-func (c Classes) Fit(ctx context.Context, p Problem) (Fit, error) {
+// Train regresses on one-hot rows.
+func (c Classes) Train(ctx context.Context, p Problem) (Trained, error) {
 	const mostClasses = 5000
 	classes := seq.Distinct(c.Labels)
 	if len(classes) > mostClasses {
-		return Fit{}, fmt.Errorf("there are %d different classes, and the limit is %d: is this the right column?", len(classes), mostClasses)
+		return Trained{}, fmt.Errorf("there are %d different classes, and the limit is %d: is this the right column?", len(classes), mostClasses)
 	}
 	classOf := seq.Map(c.Labels, func(label string) int { class, _ := slices.BinarySearch(classes, label); return class })
 	o := p.observe(matrix.New[float64](p.Rated.Len(), len(classes)), linalg.Ones(p.Rated.Len()).Data)
 	o.OneHot = true
-	for i, truth := range c.Truths() {
+	truths := c.Truths()
+	for i, truth := range truths {
 		for _, record := range truth.Records {
 			o.Y.Row(i)[classOf[record]] += 1 / float64(len(truth.Records))
 		}
 	}
 	t, err := p.train(ctx, Training{Observations: o})
-	if err != nil {
-		return Fit{}, err
-	}
-	heldOut := t.Posterior.HeldOut
+	return Trained{Training: t, Calibrate: func(_ context.Context, t Training) (Fit, error) {
+		fit := p.calibrateClasses(t, classes)
+		given := seq.Map(truths, func(t Truth) []int { return seq.At(classOf, t.Records) })
+		fit.Alpha = c.agreement(p.Random("alpha"), truths, classOf)
+		noise := sync.OnceValue(func() labelNoise { return newLabelNoise(t, given) }) // only an audit needs it
+		fit.Review = func(i, record int) Review {
+			return noise().review(t.Posterior.HeldOut.Row(i), given[i], classOf[record], classes)
+		}
+		return fit, nil
+	}}, err
+}
+
+// calibrateClasses scales a softmax to the held-out outputs.
+func (p Problem) calibrateClasses(t Training, classes []string) Fit {
+	o, heldOut := t.Observations, t.Posterior.HeldOut
 	labels, judged := calibrate.Labels(o)
-	right := seq.Filter(judged, func(i int) bool { return floats.MaxIdx(heldOut.Row(i)) == labels[i] })
 	link := calibrate.Softmax{Classes: classes, Shares: linalg.ColumnMeans(o.Y)}
 	link.InverseTemperature, _ = calibrate.InverseTemperature(heldOut.Gather(judged), seq.At(labels, judged))
+
+	right := seq.Filter(judged, func(i int) bool { return floats.MaxIdx(heldOut.Row(i)) == labels[i] })
 	accuracy := &ClassAccuracy{Classes: len(classes), Judged: len(judged), Right: len(right), Commonest: slices.Max(link.Shares)}
+	shares := seq.Map(judged, func(i int) []float64 { return link.Estimate(heldOut.Row(i), 0, calibrate.Supported).Probabilities })
 	if truths := seq.At(labels, judged); len(seq.Distinct(truths)) > 1 {
-		shares := seq.Map(judged, func(i int) []float64 { return link.Estimate(heldOut.Row(i), 0, calibrate.Supported).Probabilities })
 		accuracy.Balanced, accuracy.AUC = classify.BalancedAccuracy(truths, shares), classify.AUC(truths, shares)
 	}
-	// Surprise is the normal deviate that has the same likelihood ratio.
-	review := func(i, record int) Review {
-		expected := link.Estimate(heldOut.Row(i), 0, calibrate.Supported)
-		ratio := expected.Score / max(expected.Probabilities[classOf[record]], 1e-100)
-		return Review{Class: c.Labels[record], ExpectedClass: expected.Class, Surprise: math.Sqrt(2 * math.Log(ratio))}
-	}
-	fit := Fit{Training: t, Seen: o, Link: link, Review: review, Classes: accuracy}
+
+	fit := Fit{Training: t, Seen: o, Link: link, Classes: accuracy}
 	if p.Own {
 		// However little the features tell, a label is to count as it would with good ones.
 		const sharpness = 4
@@ -87,5 +104,14 @@ func (c Classes) Fit(ctx context.Context, p Problem) (Fit, error) {
 		linalg.Scale(max((sharpness+math.Log(float64(len(classes))))/link.InverseTemperature, 1), means.Data)
 		fit.Own = calibrate.NewOwnRatings(p.Features, o.Items, means, make([]float64, o.Len()))
 	}
-	return fit, nil
+	return fit
+}
+
+// agreement is nil unless several raters labelled some of the same items.
+func (c Classes) agreement(random *rand.Rand, truths []Truth, classOf []int) *Alpha {
+	if c.Raters == nil {
+		return nil
+	}
+	units := seq.Map(truths, func(t Truth) []int { return seq.At(classOf, oneOfEachRater(t.Records, c.Raters)) })
+	return newAlpha(random, units, len(seq.Distinct(c.Raters)))
 }

@@ -1,10 +1,10 @@
 package likelihood
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -22,33 +22,34 @@ import (
 type Comparisons struct {
 	items []int
 	pairs []pair
+	// raters, unless nil, names who gave each answer.
+	raters []string
 }
 
 type pair struct {
 	winner, loser int // places in items
 	weight        float64
 	tied          bool
+	answer        int // its place among the rankings and then the ties
 }
-
-// strengthVariance is the prior's, before the features have a say.
-const strengthVariance = 4
 
 // NewComparisons pairs each place in a ranking with those 1, 2, 4, … below it,
 // weighted so that a ranking of n counts for no more than about n·log(n)/2 comparisons.
-// A tie is half a win for each.
-func NewComparisons(rankings [][]int, ties [][2]int) Comparisons {
-	c := Comparisons{items: seq.Distinct(Compared(rankings, ties))}
+// A tie is half a win for each. raters, unless nil, names who gave each ranking, and then each tie.
+func NewComparisons(rankings [][]int, ties [][2]int, raters []string) Comparisons {
+	c := Comparisons{items: seq.Distinct(Compared(rankings, ties)), raters: raters}
 	placeOf := func(item int) int { place, _ := slices.BinarySearch(c.items, item); return place }
-	for _, tie := range ties {
-		a, b := placeOf(tie[0]), placeOf(tie[1])
-		c.pairs = append(c.pairs, pair{a, b, 0.5, true}, pair{b, a, 0.5, true})
+	for at, tie := range ties {
+		a, b, answer := placeOf(tie[0]), placeOf(tie[1]), len(rankings)+at
+		c.pairs = append(c.pairs, pair{a, b, 0.5, true, answer}, pair{b, a, 0.5, true, answer})
 	}
-	for _, ranking := range rankings {
+	for answer, ranking := range rankings {
 		places := seq.Map(ranking, placeOf)
 		for gap := 1; gap < len(places); gap *= 2 {
+			weight := min(1, 2*float64(gap)/float64(len(places)))
 			for i, winner := range places[:len(places)-gap] {
 				if loser := places[i+gap]; loser != winner {
-					c.pairs = append(c.pairs, pair{winner, loser, min(1, 2*float64(gap)/float64(len(places))), false})
+					c.pairs = append(c.pairs, pair{winner, loser, weight, false, answer})
 				}
 			}
 		}
@@ -104,73 +105,130 @@ func (c Comparisons) trainAlone(ctx context.Context, p Problem) (Training, error
 	noise := seq.Map(precision, func(precision float64) float64 { return 1 / max(precision, leastPrecision) })
 	y := seq.Tabulate(len(noise), func(i int) float64 { return strengths[i] * (1 + noise[i]/strengthVariance) })
 	linalg.Scale(1/stats.Mean(noise), noise)
-	return p.train(ctx, Training{Observations: p.observe(matrix.Column(y), noise)})
+	return p.train(ctx, Training{Observations: p.observe(matrix.Column(y), noise), Given: y})
 }
 
-// Fit tunes the prior on the items' results alone, and then conditions it on the comparisons themselves.
-func (c Comparisons) Fit(ctx context.Context, p Problem) (Fit, error) {
+// Train tunes the prior on the items' results alone, and then conditions it on the comparisons themselves.
+func (c Comparisons) Train(ctx context.Context, p Problem) (Trained, error) {
 	if p.Scale != stats.Unbounded {
-		return Fit{}, errors.New("Settings.Scale does not go with comparisons alone, whose scores are log odds: leave it out, or add some ratings on that scale")
+		return Trained{}, errors.New("Settings.Scale does not go with comparisons alone, whose scores are log odds: leave it out, or add some ratings on that scale")
 	}
-	t, err := c.trainAlone(ctx, p)
+	alone, err := c.trainAlone(ctx, p)
+	if err != nil {
+		return Trained{}, err
+	}
+	fit, err := c.fit(ctx, p, alone)
+	fit.Seen, fit.Alpha = fit.Observations, c.agreement(p.Random("alpha"))
+	calibrate := func(context.Context, Training) (Fit, error) { return fit, nil }
+	return Trained{Training: fit.Training, Calibrate: calibrate, NotGaussian: true}, err
+}
+
+func (c Comparisons) fit(ctx context.Context, p Problem, alone Training) (Fit, error) {
+	best, err := c.choosePrior(ctx, p, alone.Prior)
 	if err != nil {
 		return Fit{}, err
 	}
-	// Only these are free of the item's own results, so they give the accuracy.
-	heldOut := t.Posterior.HeldOut.Col(0)
-	fit := Fit{Training: t, Seen: t.Observations, HeldOut: heldOut, Given: t.Observations.Y.Data, Predicted: heldOut, PairsRight: c.shareRight(heldOut)}
-	l, e, err := c.tuneScale(ctx, p, t.Prior)
-	if l.Moments == nil {
-		fit.Link = p.interval(t, nil, normal90*stats.RMS(t.standardized(heldOut)))
-		return fit, err
+	if best.Moments == nil {
+		heldOut := alone.Posterior.HeldOut.Col(0)
+		link := p.interval(alone, Normal90*stats.RMS(alone.standardized(heldOut)))
+		check := &Check{HeldOut: heldOutPairs(c.terms(), heldOut, c.items)}
+		return Fit{Training: alone, Link: link, HeldOut: heldOut, Predicted: heldOut, Check: check}, nil
 	}
-	// A few results are so noisy that tuning on them does harm, unless the comparisons themselves bear it out.
-	const few, clearly = 1000, 4
-	if _, described := t.Prior.Prior.(gp.Trended); p.Method == prior.Named("auto") && !described && len(c.pairs) <= few {
-		untuned := p.Untuned()
-		plain, theirs, err := c.tuneScale(ctx, p, untuned)
-		if err != nil {
-			return fit, err
-		} else if plain.logEvidence(theirs) > l.logEvidence(e)-clearly {
-			l, e, t.Prior = plain, theirs, untuned
-		}
-	}
-	l.tune(e, &l.nugget, l.nugget, 1)
-	// Only an item's repeats tell its own deviation from the raters' noise. With few, the interval allows for more of it.
-	games := 2 * float64(len(c.pairs)) / float64(len(c.items))
-	joint, strengths, margins, err := p.conditionOn(ctx, l, e, l.nugget*(1+4/(1+games/10)), p.Rated, t.Prior)
+
+	l := best.laplace
+	joint, strengths, margins, err := p.conditionOn(ctx, l, best.evidence, l.nugget, p.Rated, best.tuned)
 	if err != nil {
-		return fit, err
+		return Fit{}, err
 	}
+	joint.Given = joint.Observations.Y.Col(0)
 	// No rating exists to check an interval against, so it is the posterior's own, for the strength.
-	link := p.interval(joint, nil, normal90*math.Sqrt(l.signal))
+	link := p.interval(joint, Normal90*math.Sqrt(l.signal))
 	link.Mean, link.Given = stats.Mean(strengths), stats.RangeOf(strengths)
-	if fit.Training, fit.Link = joint, link; p.Own {
+	heldOut := joint.Posterior.HeldOut.Col(0)
+	check := &Check{noSignal: best.noSignal, variances: best.variances}
+	if check.HeldOut, err = l.crossValidate(ctx, p.Random("folds"), p.Rated); err != nil {
+		return Fit{}, err
+	}
+	fit := Fit{Training: joint, Link: link, HeldOut: heldOut, Predicted: heldOut, Fidelity: l.fidelity(), Check: check}
+	if p.Own {
 		fit.Own = calibrate.NewOwnRatings(p.Features, c.items, matrix.Column(strengths), margins)
 	}
 	return fit, nil
 }
 
-// shareRight is the share of the comparisons that some scores of the items put in order.
-func (c Comparisons) shareRight(scores []float64) *float64 {
-	right, total := 0.0, 0.0
-	for _, pair := range seq.Filter(c.pairs, func(p pair) bool { return !p.tied }) {
-		right, total = right+pair.weight*stats.Indicator(scores[pair.winner] > scores[pair.loser]), total+pair.weight
-	}
-	return new(right / cmp.Or(total, 1))
+func (c Comparisons) terms() []term {
+	return seq.Map(c.pairs, func(p pair) term { return term{pair: p} })
 }
 
-// tuneScale sets the prior's variance. The result has no Moments if the prior has none.
-func (c Comparisons) tuneScale(ctx context.Context, p Problem, tuned prior.Tuned) (l laplace, e evidence, err error) {
-	const usualVariance, usualNugget = 3, 0.5
-	if l.Moments, err = p.Moments(ctx, tuned.Prior, c.items); l.Moments == nil {
-		return l, e, err
+// candidate is a prior for the strengths. It has no Moments if the method has no covariance.
+type candidate struct {
+	laplace
+	evidence evidence
+	tuned    prior.Tuned
+	// noSignal and variances are as in [Check].
+	noSignal  float64
+	variances []weighted
+}
+
+// choosePrior takes the prior that was tuned on the items' results, or the untuned kernel, and sets its variances.
+func (c Comparisons) choosePrior(ctx context.Context, p Problem, tuned prior.Tuned) (candidate, error) {
+	const few, clearly = 1000, 4
+	own, err := c.newCandidate(ctx, p, tuned)
+	if own.Moments == nil {
+		return own, err
 	}
-	l.terms, l.slope = seq.Map(c.pairs, func(p pair) term { return term{pair: p} }), 1
-	e = l.newEvidence(p.Random("evidence"))
-	l.nugget = usualNugget * e.spread
-	l.tune(e, &l.signal, usualVariance/e.spread, 1.2)
-	return l, e, nil
+	// A few results are so noisy that tuning on them does harm, unless the comparisons themselves bear it out.
+	if _, described := tuned.Prior.(gp.Trended); p.Method == prior.Named("auto") && !described && len(c.pairs) <= few {
+		plain, err := c.newCandidate(ctx, p, p.Untuned())
+		if err != nil {
+			return plain, err
+		}
+		explained, unexplained, logEvidence := plain.tuneVariances()
+		own.setVariances(explained, unexplained)
+		if own.logEvidence(own.evidence) < logEvidence+clearly {
+			return plain, ctx.Err()
+		}
+	}
+	own.tuneVariances()
+	return own, ctx.Err()
+}
+
+func (c Comparisons) newCandidate(ctx context.Context, p Problem, tuned prior.Tuned) (k candidate, err error) {
+	if k.Moments, err = p.Moments(ctx, tuned.Prior, c.items); k.Moments == nil {
+		return k, err
+	}
+	k.tuned, k.terms, k.slope = tuned, c.terms(), 1
+	k.evidence = k.newEvidence(p.Random("evidence"), p.Rated.Groups)
+	return k, nil
+}
+
+// agreement is nil unless several raters compared some of the same pairs.
+func (c Comparisons) agreement(random *rand.Rand) *Alpha {
+	if c.raters == nil {
+		return nil
+	}
+	raters := seq.Map(c.pairs, func(p pair) string { return c.raters[p.answer] })
+	_, byPair := seq.Group(seq.Map(c.pairs, func(p pair) [2]int {
+		return [2]int{min(p.winner, p.loser), max(p.winner, p.loser)}
+	}))
+	const firstWon, secondWon, tied = 0, 1, 2
+	units := seq.Map(byPair, func(members []int) []int {
+		// Either item may count as the first. A fixed order could go with strength, and so pass for chance agreement.
+		first := c.pairs[members[0]].winner
+		if random.IntN(2) == 0 {
+			first = c.pairs[members[0]].loser
+		}
+		return seq.Map(seq.At(c.pairs, oneOfEachRater(members, raters)), func(p pair) int {
+			switch {
+			case p.tied:
+				return tied
+			case p.winner == first:
+				return firstWon
+			}
+			return secondWon
+		})
+	})
+	return newAlpha(random, units, len(seq.Distinct(c.raters)))
 }
 
 // conditionOn trains a tuned prior, at this noise, on the observations that stand for l's terms.
@@ -190,6 +248,6 @@ func (p Problem) conditionOn(ctx context.Context, l laplace, e evidence, noise f
 		return t, nil, nil, err
 	}
 	return t, values, seq.Tabulate(len(y), func(i int) float64 {
-		return normal90 / math.Sqrt(1/variances[i]+1/(l.signal*(t.Posterior.Variance[i]+l.nugget)))
+		return Normal90 / math.Sqrt(1/variances[i]+1/(l.signal*(t.Posterior.Variance[i]+l.nugget)))
 	}), nil
 }

@@ -39,8 +39,8 @@ func (d Distributions) tally(t Truth) []float64 {
 	return linalg.ColumnMeans(d.Counts.Gather(t.Records))
 }
 
-// Fit tunes on the mean level, and predicts each level's share with the same posterior.
-func (d Distributions) Fit(ctx context.Context, p Problem) (Fit, error) {
+// Train tunes on the mean level, and predicts each level's share with the same posterior.
+func (d Distributions) Train(ctx context.Context, p Problem) (Trained, error) {
 	n := p.Rated.Len()
 	shares, means, counts, within := matrix.New[float64](n, len(d.Levels)), make([]float64, n), make([]float64, n), 0.0
 	truths := d.Truths()
@@ -56,11 +56,16 @@ func (d Distributions) Fit(ctx context.Context, p Problem) (Fit, error) {
 	_, between := stats.MeanSD(means, nil)
 	var repeats sampling
 	if each := stats.Mean(counts); each >= 1.5 {
-		repeats = newSampling(within*each/(each-1), truths, counts)
+		repeats = newSampling(within*each/(each-1), float64(n)*(each-1), truths, counts)
 	}
-	fit, err := p.fitGaussian(ctx, Training{Observations: p.observe(matrix.Column(means), noiseOfMeans(stats.Square(between), within, counts)), extra: shares}, repeats)
-	if err == nil {
+	o := p.observe(matrix.Column(means), noiseOfMeans(stats.Square(between), within, counts))
+	t, err := p.trainGaussian(ctx, Training{Observations: o, extra: shares})
+	return Trained{Training: t, Calibrate: func(ctx context.Context, t Training) (Fit, error) {
+		fit := Fit{Training: t, sampling: repeats}
+		if err := p.calibrateGaussian(ctx, &fit); err != nil {
+			return fit, err
+		}
 		fit.Link = calibrate.Distribution{Interval: fit.Link.(calibrate.Interval), Levels: d.Levels}
-	}
-	return fit, err
+		return fit, nil
+	}}, err
 }

@@ -1,7 +1,6 @@
 package likelihood
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -9,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"facefold/internal/lazy"
 	"facefold/internal/linalg"
 	"facefold/internal/seq"
 	"facefold/matrix"
@@ -72,34 +72,49 @@ func onItems(terms []term, a []float64, items int) []float64 {
 	return sums
 }
 
-// newton climbs to the mode, where the terms' values are their prior means plus G·a.
-// solve inverts I + R·G·R, for the diagonal R of roots. It returns the log posterior there.
-func (l laplace) newton(terms []term, a []float64, times func(a []float64) []float64, solve func(roots, b []float64) ([]float64, error)) (float64, error) {
+// mode climbs to the mode by Newton's method. The items' values there are their prior means plus deviations(alpha).
+func (l laplace) mode(ctx context.Context) (alpha []float64, err error) {
 	const steps, settled = 50, 0.01
-	roots, b, last := make([]float64, len(terms)), make([]float64, len(terms)), math.Inf(-1)
-	for step, before := 0, slices.Clone(a); ; step++ {
-		shifts := times(a)
+	items, count := len(l.Mean), len(l.terms)
+	a, before := make([]float64, count), make([]float64, count)
+	roots, b := make([]float64, count), make([]float64, count)
+	last := math.Inf(-1)
+	for range steps {
+		shifts := l.shifts(a)
 		height := -linalg.Dot(a, shifts) / 2
-		for r, t := range terms {
+		for r, t := range l.terms {
 			value, gradient, curvature := t.at(t.of(l.Mean)+shifts[r], l.slope)
-			height, roots[r] = height+value, math.Sqrt(curvature)
+			height += value
+			roots[r] = math.Sqrt(curvature)
 			b[r] = roots[r]*shifts[r] + gradient/roots[r]
 		}
-		if step > 0 && math.Abs(height-last) < settled || step == steps {
-			return height, nil
-		} else if height < last { // the step overshot
+		if math.Abs(height-last) < settled {
+			break
+		}
+		if height < last { // the step overshot
 			floats.Add(a, before)
 			linalg.Scale(0.5, a)
 			continue
 		}
-		solved, err := solve(roots, b)
+		// The step inverts I + R·G·R, for the terms' covariance G and the diagonal R of roots.
+		solved, err := linalg.SolveCG(ctx, func(dst, src matrix.F64) {
+			floats.MulTo(dst.Data, roots, l.shifts(floats.MulTo(dst.Data, roots, src.Data)))
+			floats.Add(dst.Data, src.Data)
+		}, matrix.Column(b), linalg.CGSettings{Tolerance: 1e-6})
 		if err != nil {
-			return 0, err
+			return make([]float64, items), err
 		}
 		last = height
 		copy(before, a)
-		floats.MulTo(a, roots, solved)
+		floats.MulTo(a, roots, solved.Data)
 	}
+	return onItems(l.terms, a, items), nil
+}
+
+// shifts multiplies a coefficient for each term by the terms' covariance.
+func (l laplace) shifts(a []float64) []float64 {
+	g := l.deviations(onItems(l.terms, a, len(l.Mean)))
+	return seq.Map(l.terms, func(t term) float64 { return t.of(g) })
 }
 
 // deviations returns the items' values less their prior means.
@@ -114,19 +129,9 @@ func (l laplace) deviations(alpha []float64) []float64 {
 // observations returns Gaussian ones with the same posterior mean as all the terms have, and that mean.
 // Their variances leave out the nugget. spread is the prior's variance between items.
 func (l laplace) observations(ctx context.Context, spread float64) (y, variances, g []float64, err error) {
-	n, a := len(l.Mean), make([]float64, len(l.terms))
-	times := func(a []float64) []float64 {
-		g := l.deviations(onItems(l.terms, a, n))
-		return seq.Map(l.terms, func(t term) float64 { return t.of(g) })
-	}
-	_, err = l.newton(l.terms, a, times, func(roots, b []float64) ([]float64, error) {
-		solved, err := linalg.SolveCG(ctx, func(dst, src matrix.F64) {
-			floats.MulTo(dst.Data, roots, times(floats.MulTo(dst.Data, roots, src.Data)))
-			floats.Add(dst.Data, src.Data)
-		}, matrix.Column(b), linalg.CGSettings{Tolerance: 1e-6})
-		return solved.Data, err
-	})
-	alpha, precisions := onItems(l.terms, a, n), make([]float64, n)
+	alpha, err := l.mode(ctx)
+	n := len(alpha)
+	precisions := make([]float64, n)
 	g = l.deviations(alpha)
 	floats.Add(g, l.Mean)
 	// An opponent's strength is uncertain too, the less so the more it has played.
@@ -148,65 +153,27 @@ func (l laplace) observations(ctx context.Context, spread float64) (y, variances
 	return seq.Tabulate(n, func(i int) float64 { return g[i] + alpha[i]*variances[i] }), variances, g, err
 }
 
-// evidence holds some terms, with their covariances under C and under I.
-type evidence struct {
-	terms       []term
-	shared, own matrix.F64
-	spread      float64 // C's variance between items
-	a           []float64
+// explained returns what the features explain of each item's value, given only some of the terms.
+func (l laplace) explained(ctx context.Context, terms []term) ([]float64, error) {
+	l.terms = terms
+	alpha, err := l.mode(ctx)
+	f := l.Times(matrix.Column(alpha)).Data
+	linalg.Scale(l.signal, f)
+	floats.Add(f, l.Mean)
+	return f, err
 }
 
-// newEvidence takes all the terms of a few items, since only an item's repeats show the nugget.
-func (l laplace) newEvidence(random *rand.Rand) evidence {
-	const most = 400
-	turn := random.Perm(len(l.Mean))
-	first := func(t term) int { return min(turn[t.winner], turn[max(t.loser, 0)]) }
-	terms := slices.SortedStableFunc(slices.Values(l.terms), func(a, b term) int { return cmp.Compare(first(a), first(b)) })
-	ratings, pairs := seq.Filter(terms, term.isRating), seq.Filter(terms, func(t term) bool { return !t.isRating() })
-	terms = slices.Concat(seq.Spaced(ratings, most/2), pairs[:min(len(pairs), most)])
-	items := seq.Distinct(itemsOf(terms))
-	design := matrix.New[float64](len(terms), len(items))
-	for r, t := range terms {
-		copy(design.Row(r), seq.At(onItems([]term{t}, []float64{1}, len(l.Mean)), items))
-	}
-	covariance := l.Among(items)
-	spread := stats.Mean(seq.Tabulate(len(items), func(i int) float64 { return covariance.At(i, i) })) - stats.Mean(covariance.Data)
-	floats.AddConst(l.level, covariance.Data)
-	return evidence{terms, linalg.MulT(linalg.Mul(design, covariance), design), linalg.Gram(design), max(spread, 1e-6), make([]float64, len(terms))}
-}
-
-// logEvidence is −∞ if the system cannot be factorised. Each call starts from the mode of the last.
-func (l laplace) logEvidence(e evidence) float64 {
-	g, logDet := e.shared.Clone(), 0.0
-	linalg.Axpy(l.nugget, e.own.Data, g.Data)
-	linalg.Scale(l.signal, g.Data)
-	times := func(a []float64) []float64 {
-		return seq.Tabulate(g.Rows, func(r int) float64 { return linalg.Dot(g.Row(r), a) })
-	}
-	height, err := l.newton(e.terms, e.a, times, func(roots, b []float64) ([]float64, error) {
-		system := linalg.ScaleRows(g.Clone(), func(r int) float64 { return roots[r] })
-		for r := range system.Rows {
-			floats.Mul(system.Row(r), roots)
-		}
-		linalg.AddToDiagonal(system, func(int) float64 { return 1 })
-		factor, err := linalg.NewCholesky(system)
+// fidelity returns [Fit.Fidelity], measured on the items of the terms.
+func (l laplace) fidelity() func(context.Context, float64, *rand.Rand) (float64, error) {
+	var all lazy.Value[[]float64]
+	return func(ctx context.Context, share float64, random *rand.Rand) (float64, error) {
+		whole, err := all.Get(func() ([]float64, error) { return l.explained(ctx, l.terms) })
 		if err != nil {
-			return nil, err
+			return 0, err
 		}
-		logDet = factor.LogDet()
-		return factor.Solve(matrix.Column(b)).Data, nil
-	})
-	if err != nil {
-		return math.Inf(-1)
+		_, answers := seq.Group(seq.Map(l.terms, func(t term) int { return t.answer }))
+		chosen := random.Perm(len(answers))[:max(int(share*float64(len(answers))), 1)]
+		part, err := l.explained(ctx, seq.At(l.terms, slices.Concat(seq.At(answers, chosen)...)))
+		return stats.Correlation(part, whole), err
 	}
-	return height - logDet/2
-}
-
-// tune sets one parameter by the evidence, under a log-normal prior.
-func (l *laplace) tune(e evidence, parameter *float64, usual, logSD float64) {
-	best, _ := stats.Minimize(func(offset float64) float64 {
-		*parameter = usual * math.Exp(offset*logSD)
-		return stats.Square(offset)/2 - l.logEvidence(e)
-	}, -3, 3, 3, 3)
-	*parameter = usual * math.Exp(best*logSD)
 }

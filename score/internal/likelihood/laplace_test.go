@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/optimize"
 
 	"facefold/internal/linalg"
+	"facefold/internal/seq"
 	"facefold/internal/testkit"
 	"facefold/matrix"
 	"facefold/score/internal/gp"
@@ -25,7 +26,7 @@ func TestLaplaceMatchesDirectOptimisation(t *testing.T) {
 	}}
 	for range 12 {
 		two := random.Perm(n)
-		l.terms = append(l.terms, term{pair: pair{two[0], two[1], 1, false}})
+		l.terms = append(l.terms, term{pair: pair{winner: two[0], loser: two[1], weight: 1}})
 	}
 	l.terms = append(l.terms, term{pair{winner: 2, loser: -1}, 0.7, 0.4})
 
@@ -48,14 +49,42 @@ func TestLaplaceMatchesDirectOptimisation(t *testing.T) {
 	y, variances, mode, err := l.observations(t.Context(), 1)
 	testkit.Close(t, "the mode", testkit.Must(mode, err), best.X, 0.01)
 
-	var hessian mat.SymDense
-	fd.Hessian(&hessian, cost, best.X, &fd.Settings{Formula: fd.Central, Step: 1e-3})
-	testkit.Close(t, "the evidence", []float64{l.logEvidence(l.newEvidence(random))}, []float64{-best.F - math.Log(mat.Det(&hessian)*mat.Det(prior))/2}, 0.03)
-
 	var noisy mat.Dense
 	var weights, regressed mat.VecDense
 	noisy.Add(prior, mat.NewDiagDense(n, variances))
 	testkit.Must(0, weights.SolveVec(&noisy, mat.NewVecDense(n, y)))
 	regressed.MulVec(prior, &weights)
 	testkit.Close(t, "regression on the observations", regressed.RawVector().Data, mode, 1e-6)
+}
+
+// The oracle averages the likelihood over draws from the prior.
+func TestTheEvidenceOfComparisonsMatchesMonteCarlo(t *testing.T) {
+	const n, draws = 8, 400_000
+	random := testkit.Random(2)
+	features := testkit.Normal[float64](random, n, 2)
+	covariance := linalg.Gram(features)
+	for _, nugget := range []float64{0.1, 4} {
+		l := laplace{signal: 0.8, nugget: nugget, slope: 1, Moments: &gp.Moments{
+			Mean:  make([]float64, n),
+			Among: func(at []int) matrix.F64 { return covariance.Gather(at).Transpose().Gather(at) },
+		}}
+		for answer := range 9 {
+			two := random.Perm(n)
+			l.terms = append(l.terms, term{pair: pair{winner: two[0], loser: two[1], weight: 1, answer: answer}})
+		}
+		mean := 0.0
+		for range draws {
+			g := linalg.Mul(features, testkit.Normal[float64](random, 2, 1)).Data
+			linalg.Axpy(math.Sqrt(nugget), testkit.Normal[float64](random, n, 1).Data, g)
+			likelihood := 1.0
+			for _, c := range l.terms {
+				likelihood /= 1 + math.Exp(-math.Sqrt(l.signal)*c.of(g))
+			}
+			mean += likelihood / draws
+		}
+		got := l.logEvidence(l.newEvidence(random, seq.UpTo(n)))
+		if math.Abs(got-math.Log(mean)) > 0.12 {
+			t.Errorf("with a nugget of %v the log evidence is %.3f, and by Monte Carlo %.3f", nugget, got, math.Log(mean))
+		}
+	}
 }

@@ -7,10 +7,12 @@ import (
 	"context"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"facefold/internal/lazy"
 	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/score/internal/calibrate"
@@ -25,8 +27,17 @@ type Likelihood interface {
 	Target() prior.Target
 	// Truths sums up the records by item, in the items' order.
 	Truths() []Truth
-	// Fit tunes the problem's method, conditions it on the ratings, and calibrates it.
-	Fit(context.Context, Problem) (Fit, error)
+	// Train tunes the problem's method, and conditions it on the ratings.
+	Train(context.Context, Problem) (Trained, error)
+}
+
+// Trained is a likelihood whose posterior is not calibrated yet.
+type Trained struct {
+	Training
+	// Calibrate takes that training, or one that [Problem.Together] made of it.
+	Calibrate func(context.Context, Training) (Fit, error)
+	// NotGaussian is set if the observations only stand in for comparisons, so that related columns cannot help.
+	NotGaussian bool
 }
 
 // Truth is what the records say about one item.
@@ -77,19 +88,21 @@ type Fit struct {
 	Own        *calibrate.OwnRatings
 	// Seen has every item that anything was said of, and its group.
 	Seen gp.Observations
-	// HeldOut is each latent score without its group's ratings. Given and Predicted
-	// are the ratings and those scores on the ratings' scale. All are nil for classes.
-	HeldOut, Given, Predicted []float64
+	// HeldOut is each latent score without its group's ratings, and Predicted is that on the ratings' scale.
+	// Both are nil for classes.
+	HeldOut, Predicted []float64
 	// Review, unless nil, compares one record of a truth with what the others expect.
 	Review func(truth, record int) Review
+	// Fidelity is the correlation between the scores and those that a random share of the answers would give.
+	Fidelity func(ctx context.Context, share float64, random *rand.Rand) (float64, error)
+
 	// What only some kinds of rating have.
-	RaterBias  map[string]float64
-	Agreement  *Agreement
-	Classes    *ClassAccuracy
-	PairsRight *float64
-	MixedPairs int
-	Warp       *calibrate.Warp
-	sampling   sampling
+	Panel     *Panel
+	Agreement *Agreement
+	Alpha     *Alpha
+	Classes   *ClassAccuracy
+	Check     *Check
+	sampling  sampling
 }
 
 // Review is a record and what was expected in its place.
@@ -97,6 +110,8 @@ type Review struct {
 	Rating, Expected     float64
 	Class, ExpectedClass string
 	Surprise             float64 // in standard deviations
+	// Wrong is the probability that a class was given by mistake.
+	Wrong float64
 }
 
 // Training is a prior that has been tuned and conditioned on some observations.
@@ -105,9 +120,14 @@ type Training struct {
 	// OutlierVariance, unless nil, is added to the observations' noise.
 	OutlierVariance []float64
 	// extra has more targets, which are predicted but not tuned on.
-	extra     matrix.F64
+	extra matrix.F64
+	// Given holds the observations before any Warp. It is nil for classes.
+	Given     []float64
+	Warp      *calibrate.Warp
 	Prior     prior.Tuned
 	Posterior gp.Posterior
+	// Shared is set if the posterior also rests on related columns.
+	Shared bool
 }
 
 // Discounted returns the observations with their outlier variance.
@@ -150,7 +170,34 @@ func (t Training) standardized(heldOut []float64) []float64 {
 }
 
 // interval returns the link of scores, for a rating's interval.
-func (p Problem) interval(t Training, warp *calibrate.Warp, quantile float64) calibrate.Interval {
-	given := seq.Map(t.Observations.Y.Col(0), warp.Inverse)
-	return calibrate.Interval{Warp: warp, ConformalQuantile: quantile, Noise: t.Posterior.Noise, Mean: stats.Mean(given), Given: stats.RangeOf(given), Scale: p.Scale}
+func (p Problem) interval(t Training, quantile float64) calibrate.Interval {
+	given := seq.Map(t.Observations.Y.Col(0), t.Warp.Inverse)
+	return calibrate.Interval{
+		Warp: t.Warp, ConformalQuantile: quantile, Noise: t.Posterior.Noise,
+		Mean: stats.Mean(given), Given: stats.RangeOf(given), Scale: p.Scale,
+	}
+}
+
+// fidelity returns [Fit.Fidelity] for Gaussian observations. It solves at the hyperparameters that were tuned on all.
+func (p Problem) fidelity(t Training) func(context.Context, float64, *rand.Rand) (float64, error) {
+	const probeCount = 300
+	var whole lazy.Value[matrix.F64]
+	return func(ctx context.Context, share float64, random *rand.Rand) (float64, error) {
+		o := t.Discounted()
+		// Rated items fill up the probes where few are unrated.
+		probes := append(p.SampleExcept(o.Items, probeCount), o.Items...)
+		probes = probes[:min(len(probes), probeCount)]
+		all, err := whole.Get(func() (matrix.F64, error) { return t.Posterior.Means(ctx, p.Features, probes) })
+		if err != nil {
+			return 0, err
+		}
+		_, groups := seq.Group(o.Groups)
+		chosen := random.Perm(len(groups))[:max(int(share*float64(len(groups))), 2)]
+		posterior, err := t.Prior.Solve(ctx, p.Inputs, o.Subset(slices.Concat(seq.At(groups, chosen)...)))
+		if err != nil {
+			return 0, err
+		}
+		some, err := posterior.Means(ctx, p.Features, probes)
+		return stats.Correlation(some.Col(0), all.Col(0)), err
+	}
 }

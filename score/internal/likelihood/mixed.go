@@ -24,13 +24,24 @@ type Mixed struct {
 // Target implements [Likelihood].
 func (Mixed) Target() prior.Target { return prior.Mixed }
 
-// Fit tunes on the scores, and then conditions on both kinds.
-func (m Mixed) Fit(ctx context.Context, p Problem) (Fit, error) {
-	p.LearnedGraph, p.Extremes = false, false // they correct a posterior that is about to be replaced
-	fit, err := m.Scores.Fit(ctx, p)
-	if err != nil || len(m.Comparisons.pairs) == 0 {
-		return fit, err
+// Train tunes on the scores. Calibrating then conditions on both kinds.
+func (m Mixed) Train(ctx context.Context, p Problem) (Trained, error) {
+	if len(m.Comparisons.pairs) == 0 {
+		return m.Scores.Train(ctx, p)
 	}
+	p.LearnedGraph, p.Extremes = false, false // they correct a posterior that is about to be replaced
+	scores, err := m.Scores.Train(ctx, p)
+	return Trained{Training: scores.Training, NotGaussian: true, Calibrate: func(ctx context.Context, t Training) (Fit, error) {
+		fit, err := scores.Calibrate(ctx, t)
+		if err != nil {
+			return fit, err
+		}
+		return m.withComparisons(ctx, p, fit)
+	}}, err
+}
+
+// withComparisons takes the fit of the scores alone.
+func (m Mixed) withComparisons(ctx context.Context, p Problem, fit Fit) (Fit, error) {
 	rated, n := fit.Discounted(), p.Rated.Len()
 	places, items := seq.Index(slices.Concat(rated.Items, m.Comparisons.items))
 	moments, err := p.Moments(ctx, fit.Prior.Prior, items)
@@ -44,22 +55,25 @@ func (m Mixed) Fit(ctx context.Context, p Problem) (Fit, error) {
 	l := laplace{Moments: moments, signal: stats.Square(stats.RMS(fit.standardized(fit.HeldOut))) + 1e-200, nugget: noise / 2}
 	floats.AddConst(stats.Mean(stats.Minus(rated.Y.Data, l.Mean[:n])), l.Mean)
 	for i, y := range rated.Y.Data {
-		l.terms = append(l.terms, term{pair{winner: i, loser: -1}, y, l.signal * max(noise*rated.Noise[i]/2, 1e-4)})
+		l.terms = append(l.terms, term{pair{winner: i, loser: -1, answer: -1 - i}, y, l.signal * max(noise*rated.Noise[i]/2, 1e-4)})
 	}
 	for _, c := range m.Comparisons.pairs {
-		l.terms = append(l.terms, term{pair: pair{places[n+c.winner], places[n+c.loser], c.weight, c.tied}})
+		l.terms = append(l.terms, term{pair: pair{places[n+c.winner], places[n+c.loser], c.weight, c.tied, c.answer}})
 	}
 	l.level = 10
-	e := l.newEvidence(p.Random("evidence"))
-	l.tune(e, &l.slope, 2/math.Sqrt(l.signal*(e.spread+l.nugget)), 0.8)
-	groups := seq.UpTo(len(items))[n:]
-	joint, g, _, err := p.conditionOn(ctx, l, e, noise, gp.Observations{Items: items, Groups: slices.Concat(rated.Groups, groups)}, fit.Prior)
+	e := l.newEvidence(p.Random("evidence"), seq.UpTo(len(items)))
+	l.tuneSlope(e)
+	groups := slices.Concat(rated.Groups, seq.UpTo(len(items))[n:])
+	joint, g, _, err := p.conditionOn(ctx, l, e, noise, gp.Observations{Items: items, Groups: groups}, fit.Prior)
 	if err != nil {
 		return fit, err
 	}
 	fit.Seen, fit.Posterior = joint.Observations, gp.Posterior{Regressor: joint.Posterior.Regressor, HeldOut: joint.Posterior.HeldOut.Slice(0, n), Variance: joint.Posterior.Variance[:n]}
 	fit.HeldOut = fit.Posterior.HeldOut.Col(0)
-	fit.PairsRight, fit.MixedPairs = m.Comparisons.shareRight(seq.At(joint.Posterior.HeldOut.Col(0), places[n:])), len(m.Comparisons.pairs)
+	fit.Check, fit.Fidelity = &Check{}, l.fidelity()
+	if fit.Check.HeldOut, err = l.crossValidate(ctx, p.Random("folds"), fit.Seen); err != nil {
+		return fit, err
+	}
 	p.calibrateScores(&fit)
 	if p.Own {
 		means, own := fit.ownScores()
@@ -67,4 +81,15 @@ func (m Mixed) Fit(ctx context.Context, p Problem) (Fit, error) {
 		fit.Own = calibrate.NewOwnRatings(p.Features, items, means, append(own, make([]float64, len(items)-n)...))
 	}
 	return fit, nil
+}
+
+// tuneSlope sets by the evidence how sharply a difference in score decides a comparison, under a log-normal prior.
+func (l *laplace) tuneSlope(e evidence) {
+	const logSD = 0.8
+	usual := 2 / math.Sqrt(l.signal*(e.spread+l.nugget))
+	best, _ := stats.Minimize(func(offset float64) float64 {
+		l.slope = usual * math.Exp(offset*logSD)
+		return stats.Square(offset)/2 - l.logEvidence(e)
+	}, -3, 3, 3, 2)
+	l.slope = usual * math.Exp(best*logSD)
 }

@@ -3,6 +3,8 @@ package likelihood
 import (
 	"math"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/score/internal/stats"
@@ -11,51 +13,101 @@ import (
 // leftToFeatures is the most that the features take away from a lone rating. It orders the items that were rated alike.
 const leftToFeatures = 0.2
 
-// normal90 is half the width of a normal 90% interval.
-const normal90 = 1.645
+// Normal90 is half the width of a normal 90% interval.
+const Normal90 = 1.645
 
-// sampling describes the errors of the items' mean ratings. Its lists are nil if no repeats measure them.
+// sampling describes the errors of the items' mean ratings. Its lists are nil for one person's lone ratings.
 type sampling struct {
 	variances []float64
+	freedom   float64   // with which they were measured, or 0 if they are assumed
 	limits    []float64 // how far a score may lie from the mean
 }
 
+// manyRatings is the number from which an item's mean is what people expect to see, and its own spread is known.
+const manyRatings = 10
+
 // newSampling takes the variance of one rating, and each item's number of them.
-func newSampling(within float64, truths []Truth, counts []float64) sampling {
-	const many, inside = 10, 0.9
+func newSampling(within, freedom float64, truths []Truth, counts []float64) sampling {
+	const inside = 0.9
 	variances := seq.Map(counts, func(count float64) float64 { return within / count })
-	return sampling{variances, seq.Tabulate(len(counts), func(i int) float64 {
-		if counts[i] >= many {
+	return sampling{variances, freedom, seq.Tabulate(len(counts), func(i int) float64 {
+		if counts[i] >= manyRatings {
 			return inside * math.Sqrt(min(within, stats.Square(truths[i].Spread))/counts[i])
 		}
 		return inside * math.Sqrt(variances[i])
 	})}
 }
 
+// missed is the mean squared held-out error.
+func (fit Fit) missed() float64 {
+	return stats.Square(stats.RMS(stats.Minus(fit.Given, fit.Predicted))) + math.SmallestNonzeroFloat32
+}
+
+// unexplained is what the held-out scores would miss of means without any sampling error.
+// That is a difference of two estimates, so it is their posterior mean, given that it cannot be negative.
+func (fit Fit) unexplained() float64 {
+	const leastShare = 0.15
+	missed, sampled := fit.missed(), stats.Mean(fit.sampling.variances)
+	if fit.sampling.freedom == 0 {
+		return max(missed-sampled, leastShare*missed)
+	}
+	se := math.Sqrt(2*stats.Square(missed)/float64(len(fit.Given)) + 2*stats.Square(sampled)/fit.sampling.freedom)
+	return min(se*meanAboveZero((missed-sampled)/se), missed)
+}
+
+// meanAboveZero is that of a normal variable with this mean and a variance of 1, given that it is positive.
+func meanAboveZero(mean float64) float64 { return mean + inverseMills(mean) }
+
+// inverseMills is φ(z)/Φ(z).
+func inverseMills(z float64) float64 {
+	const farOut = -25
+	if z < farOut {
+		return -z - 1/z
+	}
+	return distuv.UnitNormal.Prob(z) / distuv.UnitNormal.CDF(z)
+}
+
 // ownScores estimates f + u at the rated items: what the features explain, and
 // the item's own deviation. Doubt about a rating limits what it does to others, not to its item.
 func (fit Fit) ownScores() (means matrix.F64, margins []float64) {
-	residuals, noise := stats.Minus(fit.Given, fit.Predicted), fit.Discounted().Noise
-	means, margins = matrix.New[float64](len(residuals), 1), make([]float64, len(residuals))
-	sd, unexplained := stats.TrimmedSD(residuals)+math.SmallestNonzeroFloat32, stats.Square(stats.RMS(residuals))+math.SmallestNonzeroFloat32
-	if fit.sampling.variances != nil {
-		// Shared raters make the means' errors alike, so only half of them is taken out.
-		unexplained = max(unexplained-stats.Mean(fit.sampling.variances)/2, unexplained/10)
+	residuals := stats.Minus(fit.Given, fit.Predicted)
+	var pulls []float64
+	if fit.sampling.variances == nil {
+		pulls, margins = fit.lonePulls(residuals), make([]float64, len(residuals))
+	} else {
+		pulls, margins = fit.sampledPulls(residuals)
 	}
-	for i, residual := range residuals {
-		// Deviations have long tails, so a large one is believed the more.
-		own := fit.Posterior.Noise * noise[i]
-		pull := leftToFeatures * own / (own + fit.Posterior.Variance[i]) * residual / (1 + stats.Square(residual/sd)/4)
-		if s := fit.sampling; s.variances != nil {
-			share := s.variances[i] / (s.variances[i] + unexplained)
-			pull, margins[i] = stats.Clamp(share*residual, -s.limits[i], s.limits[i]), normal90*math.Sqrt(share*unexplained)
-		}
-		means.Data[i] = fit.Warp.Apply(fit.Given[i] - pull)
-	}
+	means = matrix.Column(seq.Map(stats.Minus(fit.Given, pulls), fit.Warp.Apply))
 	if fit.extra.Rows > 0 {
 		means = matrix.Beside(means, ownRows(fit.extra, fit.Posterior.HeldOut.Columns(1, 1+fit.extra.Cols)))
 	}
 	return means, margins
+}
+
+// lonePulls returns how far the features move each of one person's ratings.
+func (fit Fit) lonePulls(residuals []float64) []float64 {
+	sd, noise := stats.TrimmedSD(residuals)+math.SmallestNonzeroFloat32, fit.Discounted().Noise
+	return seq.Tabulate(len(residuals), func(i int) float64 {
+		own := fit.Posterior.Noise * noise[i]
+		pull := leftToFeatures * own / (own + fit.Posterior.Variance[i]) * residuals[i]
+		// Deviations have long tails, so a large one is believed the more.
+		return pull / (1 + stats.Square(residuals[i]/sd)/4)
+	})
+}
+
+// sampledPulls weighs each mean against the features by their precisions.
+// It also returns the intervals' margins, which are 0 unless repeats have measured the errors.
+func (fit Fit) sampledPulls(residuals []float64) (pulls, margins []float64) {
+	s, unexplained := fit.sampling, fit.unexplained()
+	pulls, margins = make([]float64, len(residuals)), make([]float64, len(residuals))
+	for i, residual := range residuals {
+		share := s.variances[i] / (s.variances[i] + unexplained)
+		pulls[i] = stats.Clamp(share*residual, -s.limits[i], s.limits[i])
+		if s.freedom > 0 {
+			margins[i] = Normal90 * math.Sqrt(share*unexplained)
+		}
+	}
+	return pulls, margins
 }
 
 // ownRows mixes rows of shares with a little of what the others predict.

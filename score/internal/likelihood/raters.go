@@ -24,7 +24,8 @@ type raterEffects struct {
 	bias     []float64
 	means    []float64 // each truth's mean rating, less its raters' biases
 	variance struct{ item, rater, error float64 }
-	repeated bool // enough items have several ratings to measure the error
+	freedom  float64 // of the error's variance
+	repeated bool    // enough items have several ratings to measure the error
 }
 
 // newRaterEffects compares raters only where they rated the same items. Elsewhere, one may have seen better ones.
@@ -38,11 +39,18 @@ func newRaterEffects(ctx context.Context, s Scores, truths []Truth) (*raterEffec
 	e.bias = make([]float64, len(e.byRater))
 	squares, freedom, err := e.fitBiases(ctx, make([]float64, len(truths)), 0)
 	between := stat.Variance(e.means, nil)
-	if e.variance.error, e.repeated = between/2, freedom >= fewestRepeats; e.repeated {
+	e.freedom, e.repeated = freedom, freedom >= fewestRepeats
+	e.variance.error = between / 2
+	if e.repeated {
 		e.variance.error = squares / freedom
 	}
 	e.variance.item = max(between-e.variance.error*e.meanInverseCount(), 0)
 	return e, err
+}
+
+// counts returns each item's number of ratings.
+func (e *raterEffects) counts() []float64 {
+	return seq.Map(e.truths, func(t Truth) float64 { return float64(len(t.Records)) })
 }
 
 func (e *raterEffects) meanInverseCount() float64 {

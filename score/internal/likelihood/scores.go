@@ -29,76 +29,90 @@ func (s Scores) Truths() []Truth {
 	return byItem(s.Items, func(t *Truth) { t.Value, t.Spread = stats.MeanSD(seq.At(s.Values, t.Records), nil) })
 }
 
-// Fit observes each item's mean rating, less its raters' biases.
-func (s Scores) Fit(ctx context.Context, p Problem) (Fit, error) {
-	truths := s.Truths()
-	effects, err := newRaterEffects(ctx, s, truths)
+// Train observes each item's mean rating, less its raters' biases.
+func (s Scores) Train(ctx context.Context, p Problem) (Trained, error) {
+	effects, err := newRaterEffects(ctx, s, s.Truths())
 	if err != nil {
-		return Fit{}, err
+		return Trained{}, err
 	}
-	counts := seq.Map(truths, func(t Truth) float64 { return float64(t.Count) })
-	noise := noiseOfMeans(effects.variance.item, effects.variance.error, counts)
-	var repeats sampling
-	// One person's few repeats say how steady they are, and not that their other ratings may be overruled.
-	if effects.repeated && (len(effects.byRater) > 1 || stats.Mean(counts) >= 1.5) {
-		repeats = newSampling(effects.variance.error, truths, counts)
-	}
-	fit, err := p.fitUnbiased(ctx, effects, noise, repeats)
-	if err != nil {
-		return fit, err
-	}
-	given := stats.RangeOf(s.Values)
-	fit.Agreement, fit.RaterBias = effects.agreement(), map[string]float64{}
-	for rater, records := range effects.byRater {
-		if s.Raters != nil {
-			fit.RaterBias[s.Raters[records[0]]] = effects.bias[rater]
+	t, err := p.trainUnbiased(ctx, effects)
+	return Trained{Training: t, Calibrate: func(ctx context.Context, t Training) (Fit, error) {
+		return s.calibrate(ctx, p, t, effects)
+	}}, err
+}
+
+// trainUnbiased trains on the items' means, and again while its predictions move the raters' biases.
+func (p Problem) trainUnbiased(ctx context.Context, effects *raterEffects) (Training, error) {
+	const rounds = 3
+	noise := noiseOfMeans(effects.variance.item, effects.variance.error, effects.counts())
+	for round := 1; ; round++ {
+		t, err := p.trainGaussian(ctx, Training{Observations: p.observe(matrix.Column(effects.means), noise)})
+		if err != nil || round == rounds {
+			return t, err
+		}
+		predicted := seq.Map(t.Posterior.HeldOut.Col(0), t.Warp.Inverse)
+		if moved, err := effects.refine(ctx, predicted); err != nil || !moved {
+			return t, err
 		}
 	}
-	ofItem, modelVariance := fit.Review, stats.Square(stats.RMS(stats.Minus(fit.Given, fit.Predicted)))
-	fit.Review = func(i, record int) Review {
-		review, bias, others := ofItem(i, record), effects.bias[effects.raters[record]], counts[i]-1
+}
+
+func (s Scores) calibrate(ctx context.Context, p Problem, t Training, effects *raterEffects) (fit Fit, err error) {
+	fit.Training = t
+	if len(effects.byRater) > 1 {
+		if err := fit.describePanel(ctx, s, effects); err != nil {
+			return fit, err
+		}
+	} else if counts := effects.counts(); effects.repeated && stats.Mean(counts) >= 1.5 {
+		// One person's few repeats say how steady they are, and not that their other ratings may be overruled.
+		fit.sampling = newSampling(effects.variance.error, effects.freedom, effects.truths, counts)
+	}
+	if err := p.calibrateGaussian(ctx, &fit); err != nil {
+		return fit, err
+	}
+	fit.Review = s.review(fit, effects)
+	return fit, nil
+}
+
+// review judges a record by the model, and by the other ratings of its item.
+func (s Scores) review(fit Fit, effects *raterEffects) func(truth, record int) Review {
+	given := stats.RangeOf(s.Values)
+	modelVariance := stats.Square(stats.RMS(stats.Minus(fit.Given, fit.Predicted))) + math.SmallestNonzeroFloat32
+	within := max(effects.variance.error, modelVariance/100)
+	return func(i, record int) Review {
+		review := fit.Review(i, record)
 		review.Rating = s.Values[record]
-		if others > 0 {
-			// Weigh the model against the item's other ratings, by their precisions.
-			within := max(effects.variance.error, modelVariance/100, math.SmallestNonzeroFloat32)
-			theirs, precision := (effects.means[i]*counts[i]-(review.Rating-bias))/others, others/within
-			variance := 1 / (1/(modelVariance+math.SmallestNonzeroFloat32) + precision)
+		bias := effects.bias[effects.raters[record]]
+		if others := float64(effects.truths[i].Count - 1); others > 0 {
+			// The two are weighed by their precisions.
+			theirs := (effects.means[i]*(others+1) - (review.Rating - bias)) / others
+			precision := others / within
+			variance := 1 / (1/modelVariance + precision)
 			review.Expected += variance * precision * (theirs - review.Expected)
 			review.Surprise = math.Abs(review.Rating-bias-review.Expected) / math.Sqrt(variance+within)
 		}
 		review.Expected = given.Clamp(review.Expected + bias)
 		return review
 	}
-	return fit, nil
 }
 
-// fitUnbiased fits the items' means, and again while its predictions move the raters' biases.
-func (p Problem) fitUnbiased(ctx context.Context, effects *raterEffects, noise []float64, repeats sampling) (Fit, error) {
-	const rounds = 3
-	for round := 1; ; round++ {
-		fit, err := p.fitGaussian(ctx, Training{Observations: p.observe(matrix.Column(effects.means), noise)}, repeats)
-		if err != nil || round == rounds {
-			return fit, err
-		}
-		if moved, err := effects.refine(ctx, fit.Predicted); err != nil || !moved {
-			return fit, err
-		}
+// trainGaussian learns one number an item. It warps skewed ratings, and discounts outliers.
+func (p Problem) trainGaussian(ctx context.Context, t Training) (_ Training, err error) {
+	t.Given = t.Observations.Y.Col(0)
+	if t, err = p.trainWarped(ctx, t); err != nil {
+		return t, err
 	}
+	return p.discountOutliers(ctx, t)
 }
 
-// fitGaussian learns one number an item: it warps skewed ratings, discounts
-// outliers, corrects the scores, and calibrates their intervals.
-func (p Problem) fitGaussian(ctx context.Context, t Training, repeats sampling) (fit Fit, err error) {
-	fit.Given, fit.sampling = t.Observations.Y.Col(0), repeats
-	if t, fit.Warp, err = p.trainWarped(ctx, t); err != nil {
-		return fit, err
-	}
-	if t, err = p.discountOutliers(ctx, t); err != nil {
-		return fit, err
-	}
+// calibrateGaussian corrects the scores of a fit that has its training, and calibrates their intervals.
+func (p Problem) calibrateGaussian(ctx context.Context, fit *Fit) (err error) {
+	t := fit.Training
 	discounted := t.Discounted()
 	fit.Correction, fit.HeldOut, err = calibrate.NewCorrection(ctx, p.Inputs, discounted, t.Posterior, calibrate.CorrectionOptions{
-		LearnedGraph: p.LearnedGraph && t.Prior.Method == prior.Named("kernel"), Extremes: p.Extremes,
+		// The learned graph is fitted by taking each rating out of its nodes, which takes noise that is independent.
+		LearnedGraph: p.LearnedGraph && t.Prior.Method == prior.Named("kernel") && !t.Shared,
+		Extremes:     p.Extremes,
 		Weights: seq.Tabulate(discounted.Len(), func(i int) float64 {
 			if p.Rated.Noise != nil {
 				return 1 / p.Rated.Noise[i]
@@ -107,46 +121,60 @@ func (p Problem) fitGaussian(ctx context.Context, t Training, repeats sampling) 
 		}),
 	})
 	if err != nil {
-		return fit, err
+		return err
 	}
-	fit.Training, fit.Seen = t, t.Observations
-	if p.calibrateScores(&fit); p.Own {
+	fit.Seen, fit.Fidelity = t.Observations, p.fidelity(t)
+	p.calibrateScores(fit)
+	if p.Own {
 		means, margins := fit.ownScores()
 		fit.Own = calibrate.NewOwnRatings(p.Features, t.Observations.Items, means, margins)
 	}
-	surprises, inRank := t.surprises(fit.HeldOut), rankSurprises(fit.Given, fit.Predicted)
+	given, predicted := fit.Given, fit.Predicted
+	surprises, inRank := t.surprises(fit.HeldOut), rankSurprises(given, predicted)
 	fit.Review = func(i, _ int) Review {
-		return Review{Rating: fit.Given[i], Expected: p.Scale.Clamp(fit.Predicted[i]), Surprise: min(surprises[i], inRank[i])}
+		return Review{Rating: given[i], Expected: p.Scale.Clamp(predicted[i]), Surprise: min(surprises[i], inRank[i])}
 	}
-	return fit, nil
+	return nil
 }
 
 // calibrateScores fits the intervals to the held-out scores.
 func (p Problem) calibrateScores(fit *Fit) {
+	fit.Predicted = seq.Map(fit.HeldOut, fit.Warp.Inverse)
 	z := fit.standardized(fit.HeldOut)
 	tuned := calibrate.Tuned - stats.Indicator(p.KnowsWords())
-	link := p.interval(fit.Training, fit.Warp, calibrate.ConformalQuantile(z, tuned))
+	quantile := max(calibrate.ConformalQuantile(z, tuned), fit.leastQuantile())
 	// The residuals of one group are alike, so they show less of what a new group will do.
-	link.ConformalQuantile *= 1 + 7*(1/float64(len(seq.Distinct(fit.Observations.Groups)))-1/float64(len(z)))
+	quantile *= 1 + 7*(1/float64(len(seq.Distinct(fit.Observations.Groups)))-1/float64(len(z)))
+	link := p.interval(fit.Training, quantile*math.Sqrt(fit.EstimandShare()))
 	link.Widening = calibrate.NewWidening(fit.HeldOut, z)
-	fit.Link, fit.Predicted = link, seq.Map(fit.HeldOut, fit.Warp.Inverse)
+	fit.Link = link
+}
+
+// leastQuantile keeps a handful of ratings that were predicted well by luck from giving narrow intervals.
+// It is what one more rating would add to the others' errors, if it missed by the ratings' standard deviation.
+func (t Training) leastQuantile() float64 {
+	const handful = 12
+	n := t.Observations.Len()
+	if n > handful {
+		return 0
+	}
+	miss := stat.StdDev(t.Observations.Y.Col(0), nil) / math.Sqrt(float64(n))
+	return Normal90 * miss / stats.Mean(seq.Tabulate(n, t.predictiveSD))
 }
 
 // trainWarped trains on the ratings, or on a warp of them if that predicts better.
-func (p Problem) trainWarped(ctx context.Context, t Training) (_ Training, warp *calibrate.Warp, err error) {
+func (p Problem) trainWarped(ctx context.Context, t Training) (_ Training, err error) {
 	if t.Prior, err = p.Tune(ctx, p.Method, t.Observations); err != nil {
-		return t, nil, err
+		return t, err
 	}
-	if warp, err = p.chooseWarp(ctx, t); err != nil {
-		return t, nil, err
+	if t.Warp, err = p.chooseWarp(ctx, t); err != nil {
+		return t, err
 	}
-	if warp == nil {
-		t, err = p.condition(ctx, t)
-		return t, nil, err
+	if t.Warp == nil {
+		return p.condition(ctx, t)
 	}
-	t.Observations.Y = matrix.Column(seq.Map(t.Observations.Y.Data, warp.Apply))
-	t, err = p.train(ctx, t)
-	return t, warp, err
+	t.Observations.Y = matrix.Column(seq.Map(t.Observations.Y.Data, t.Warp.Apply))
+	return p.train(ctx, t)
 }
 
 // chooseWarp returns the warp that cuts the held-out error, on the ratings' own

@@ -1,6 +1,6 @@
 // Package modelfile is the stored form of a model. The keys below are the
 // format, and never change within a version; the types in memory are free to.
-// Version 2 only adds keys, which are marked, so one schema reads both.
+// Version 2 only adds keys, which are marked, and version 3 adds some to the summaries, so one schema reads all.
 package modelfile
 
 import (
@@ -13,7 +13,7 @@ import (
 	"facefold/score/internal/preprocess"
 )
 
-var format = stored.Format{Kind: "model", Version: 2}
+var format = stored.Format{Kind: "model", Version: 3}
 
 type file[Summary any] struct {
 	Source    string    `cbor:"source"`
@@ -70,7 +70,7 @@ type axis struct {
 
 // output has a classifier for classes, levels for a distribution, and no territory for a description.
 type output struct {
-	Helpers    []helper    `cbor:"helpers,omitempty"`
+	Helpers    []helper    `cbor:"helpers,omitempty"` // versions 1 and 2
 	Regressor  *regressor  `cbor:"regressor"`
 	Refinement *refinement `cbor:"refinement,omitempty"`
 	Territory  *territory  `cbor:"territory,omitempty"`

@@ -19,7 +19,7 @@ const (
 	LeadingComponents             // the first few principal components
 	WordProjections               // the main directions among everyday words
 	AxisProjection                // the place along an [Axis]
-	AuxiliaryTask                 // what another column's ratings predict
+	AuxiliaryTask                 // what another column predicts, in a model of format 1 or 2
 )
 
 // Block is some columns of features, which share a length scale in a kernel.

@@ -30,12 +30,12 @@ const (
 )
 
 func (auto) Tune(ctx context.Context, c *Collection, o gp.Observations) (Tuned, error) {
-	kernel, rates, err := c.tuneKernel(ctx, o)
+	kernel, err := c.tuneKernel(ctx, o)
 	switch {
 	case err != nil:
 		return kernel, err
 	case c.ByHand[GraphWeight] > 0:
-		return c.lapRLSOn(ctx, kernel, rates, o)
+		return c.lapRLSOn(ctx, kernel, o)
 	case c.ByHand.has(GraphWeight) || c.ByHand.has(Width) || !c.TryGraph || c.Discrete && c.Graph == nil:
 		return kernel, nil
 	case o.OneHot:
@@ -62,7 +62,7 @@ func (auto) Tune(ctx context.Context, c *Collection, o gp.Observations) (Tuned, 
 	if !nearlyTied {
 		return best, nil
 	}
-	both, err := c.lapRLSOn(ctx, kernel, rates, o)
+	both, err := c.lapRLSOn(ctx, kernel, o)
 	if err == nil && both.LogEvidence-decisive > bar && both.Hyperparameters[GraphWeight] > 0 {
 		best = both
 	}

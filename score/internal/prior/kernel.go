@@ -20,15 +20,13 @@ type kernel struct{}
 func (kernel) Traits() Traits { return Traits{Name: "kernel", Hyperparameters: []string{Width, Noise}} }
 
 func (kernel) Tune(ctx context.Context, c *Collection, o gp.Observations) (Tuned, error) {
-	tuned, _, err := c.tuneKernel(ctx, o)
-	return tuned, err
+	return c.tuneKernel(ctx, o)
 }
 
 // cleanRatings is the log offset of the noise below which ratings are far cleaner than tastes are, as those of a measure may be.
 const cleanRatings = -1.1
 
-// tuneKernel also returns each block's rate.
-func (c *Collection) tuneKernel(ctx context.Context, o gp.Observations) (Tuned, []float64, error) {
+func (c *Collection) tuneKernel(ctx context.Context, o gp.Observations) (Tuned, error) {
 	objective := c.newObjective(c.hyperpriors(), c.TuningSets(o))
 	if leading := len(c.Of(preprocess.ScaledView)); o.OneHot && len(c.Of(preprocess.LeadingComponents)) > 0 {
 		objective.hyperpriors[2+leading] = hyperprior{} // labels look free of noise, and would narrow it to a spike about each
@@ -50,12 +48,12 @@ func (c *Collection) tuneKernel(ctx context.Context, o gp.Observations) (Tuned, 
 	tuned := c.tunedKernel(exact, logEvidence)
 	landmarks := c.Landmarks(o, gp.MostLandmarks)
 	if o.Len() <= gp.MostExactRatings && !c.Large && 4*len(landmarks) > o.Len() {
-		return tuned, exact.Rates, ctx.Err()
+		return tuned, ctx.Err()
 	}
 	lowRank, err := gp.Nystrom(c.Gather(landmarks), exact.Rates, false)
 	lowRank.Noise, lowRank.RetuneNoise = exact.Noise, !c.ByHand.has(Noise)
 	tuned.Prior, tuned.Shortcuts = lowRank, []string{fmt.Sprintf("%d landmark columns", len(landmarks))}
-	return tuned, exact.Rates, err
+	return tuned, err
 }
 
 // leadingShare is the leading components' share of the variance.
@@ -81,7 +79,7 @@ func (c *Collection) Untuned() Tuned { return c.tunedKernel(c.UntunedKernel(), 0
 func (c *Collection) tunedKernel(exact gp.Exact, logEvidence float64) Tuned {
 	viewRates := exact.Rates[:len(c.Of(preprocess.ScaledView))]
 	return Tuned{
-		Prior: exact, Method: kernel{}, LogEvidence: logEvidence, ViewWeights: c.viewWeights(viewRates),
+		Prior: exact, Method: kernel{}, LogEvidence: logEvidence, ViewWeights: c.viewWeights(viewRates), Rates: exact.Rates,
 		Hyperparameters: Hyperparameters{Width: c.rate(stats.Mean(viewRates)), Noise: exact.Noise},
 	}
 }
@@ -90,7 +88,7 @@ func (c *Collection) tunedKernel(exact gp.Exact, logEvidence float64) Tuned {
 func (c *Collection) hyperpriors() []hyperprior {
 	rate, noise, spread := hyperprior{1.0 / 32, 1.5}, hyperprior{0.5, 2}, 0.7
 	byKind := map[preprocess.Kind]hyperprior{
-		preprocess.ScaledView: {1, 0}, preprocess.LeadingComponents: {1, spread}, preprocess.AxisProjection: {1, 1.5}, preprocess.AuxiliaryTask: {1, 1.5},
+		preprocess.ScaledView: {1, 0}, preprocess.LeadingComponents: {1, spread}, preprocess.AxisProjection: {1, 1.5},
 	}
 	if c.KnowsWords() { // the features are then of a known kind, and a few ratings should not move far from what suits it
 		rate, noise, spread = hyperprior{1.0 / 64, 0.7}, hyperprior{1, 0.7}, 0.25

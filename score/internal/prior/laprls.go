@@ -23,8 +23,8 @@ func (m lapRLS) Tune(ctx context.Context, c *Collection, o gp.Observations) (Tun
 }
 
 // lapRLSOn is LapRLS on a kernel that is already tuned.
-func (c *Collection) lapRLSOn(ctx context.Context, kernel Tuned, rates []float64, o gp.Observations) (Tuned, error) {
-	prior, err := gp.Nystrom(c.Gather(c.landmarks(o)), rates, false)
+func (c *Collection) lapRLSOn(ctx context.Context, kernel Tuned, o gp.Observations) (Tuned, error) {
+	prior, err := gp.Nystrom(c.Gather(c.landmarks(o)), kernel.Rates, false)
 	if err != nil {
 		return kernel, err
 	}
@@ -35,6 +35,6 @@ func (c *Collection) lapRLSOn(ctx context.Context, kernel Tuned, rates []float64
 	best.hyperparameters = kernel.Hyperparameters
 	best, err = c.tuneGraphWeight(ctx, best)
 	tuned := c.tuned(lapRLS{}, best)
-	tuned.ViewWeights = kernel.ViewWeights
+	tuned.ViewWeights, tuned.Rates = kernel.ViewWeights, kernel.Rates
 	return tuned, err
 }

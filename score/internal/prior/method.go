@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"facefold/graph"
+	"facefold/internal/lazy"
 	"facefold/score/internal/gp"
 )
 
@@ -94,8 +95,9 @@ type Tuned struct {
 	Method          Method
 	Hyperparameters Hyperparameters
 	ViewWeights     []float64
-	LogEvidence     float64  // of the tuning sets; comparable between the Gaussian priors
-	Shortcuts       []string // the approximations taken
+	Rates           []float64 // of the Gaussian kernel, if one was tuned
+	LogEvidence     float64   // of the tuning sets; comparable between the Gaussian priors
+	Shortcuts       []string  // the approximations taken
 }
 
 // Options are the settings that the methods heed.
@@ -106,7 +108,6 @@ type Options struct {
 	Neighbors   int
 	Graph       *graph.Graph // unless nil, replaces the neighbour graph
 	Large       bool
-	Trend       gp.Trend // unless nil, the prior mean, in place of a description's
 	// The parts of auto that are switched on.
 	LearnViewWeights, UseLeading, UseWords, TryGraph bool
 }
@@ -123,21 +124,8 @@ func NewCollection(in gp.Inputs, options Options) Collection {
 	return Collection{in, options, new(sync.Map)}
 }
 
-// cached returns what build returned for this key before, or calls it. A failure, such as an ended context, is not kept.
+// cached returns what build returned for this key before, or calls it.
 func cached[T any](c *Collection, key string, build func() (T, error)) (T, error) {
-	type slot struct {
-		sync.Mutex
-		value T
-		full  bool
-	}
-	stored, _ := c.built.LoadOrStore(key, new(slot))
-	s := stored.(*slot)
-	s.Lock()
-	defer s.Unlock()
-	var err error
-	if !s.full {
-		s.value, err = build()
-		s.full = err == nil
-	}
-	return s.value, err
+	stored, _ := c.built.LoadOrStore(key, new(lazy.Value[T]))
+	return stored.(*lazy.Value[T]).Get(build)
 }

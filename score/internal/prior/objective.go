@@ -136,13 +136,17 @@ func (o *objective) bestStart() []float64 {
 	return best
 }
 
-// optimize returns the best offsets that L-BFGS finds in so many evaluations.
-func (o *objective) optimize(ctx context.Context, best []float64, evaluations int) []float64 {
+func (o *objective) optimize(ctx context.Context, start []float64, evaluations int) []float64 {
+	return minimize(ctx, o.cost, start, evaluations)
+}
+
+// minimize returns the best point that L-BFGS finds in so many evaluations. f fills in its gradient.
+func minimize(ctx context.Context, f func(x, gradient []float64) float64, best []float64, evaluations int) []float64 {
 	var last []float64
 	cost, least, gradient := 0.0, math.Inf(1), make([]float64, len(best))
 	evaluate := func(offsets []float64) float64 {
 		if !slices.Equal(offsets, last) {
-			last, cost = slices.Clone(offsets), o.cost(offsets, gradient)
+			last, cost = slices.Clone(offsets), f(offsets, gradient)
 		}
 		if cost < least {
 			best, least = last, cost
@@ -171,7 +175,7 @@ func (o *objective) loosened(ctx context.Context, offsets []float64) []float64 {
 }
 
 // dropUnfavoured fixes at 0 each block beside the views that does not clearly raise the evidence, so that
-// a poor description, an unrelated column, or main directions that are only the lighting do no harm.
+// a poor description, or main directions that are only the lighting do no harm.
 func (o *objective) dropUnfavoured(offsets []float64, blocks []preprocess.Block, leadingShare float64, knowsWords bool) (dropped bool) {
 	for b, block := range blocks {
 		// The bar is lower for a handful of ratings, which need the help most.

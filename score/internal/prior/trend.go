@@ -16,18 +16,12 @@ import (
 // A description is as good as so many ratings that correlate with it so well.
 const descriptionWorth, descriptionCorrelation = 12, 0.8
 
-// consensusWorth is the same for other raters' consensus.
-const consensusWorth = 100
-
 // descriptionShare fades as the ratings come in. From 45 on, an axis counts only as far as they favour it.
 func descriptionShare(ratings float64) float64 { return stats.Clamp((45-ratings)/30, 0, 1) }
 
 // Tune tunes a method about any trend.
 func (c *Collection) Tune(ctx context.Context, method Method, o gp.Observations) (Tuned, error) {
-	trend := c.Trend
-	if trend == nil {
-		trend = c.describedTrend(o)
-	}
+	trend := c.describedTrend(o)
 	tuned, err := method.Tune(ctx, c, c.Detrended(o, trend))
 	if trend == nil || err != nil {
 		return tuned, err
@@ -36,9 +30,6 @@ func (c *Collection) Tune(ctx context.Context, method Method, o gp.Observations)
 	if exact, ok := tuned.Prior.(gp.Exact); ok && !c.ByHand.has(Noise) {
 		variance := 1 - math.Exp(-2*floats.Sum(exact.Rates))
 		doubt := stats.Square(descriptionWorth/float64(o.Len())) * descriptionShare(float64(o.Len()))
-		if c.Trend != nil {
-			doubt = consensusWorth / float64(o.Len())
-		}
 		exact.Noise += variance * doubt
 		tuned.Prior = exact
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,8 +14,9 @@ func (a *app) explainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain INPUT... --ratings FILE",
 		Short: "Say what goes with a high score",
-		Long: `List the words, or the columns of a table, that go with the scores, each with a 95% interval.
-These are correlations, and a word is seen through the encoder's own associations.
+		Long: `List the words, or the columns of a table, that go with the ratings, each with a 95% interval.
+These are the correlations to expect if all the items were rated, and a word is seen
+through the encoder's own associations.
 
 With --item, list the rated items that most raised and lowered that item's score.`,
 		Example: `  facefold explain photos --ratings ratings.csv
@@ -66,9 +68,12 @@ func (a *app) explainItem(ctx context.Context, scores *facefold.Scores, name str
 	if err != nil {
 		return table.Result{}, err
 	}
-	for _, truth := range scores.Columns[0].Given {
-		if truth.Item == item {
-			a.say("%s is rated, and its own rating counts for more than these.", scores.Items.IDs[item])
+	for c, column := range scores.Columns {
+		reasons, err := scores.Reasons(ctx, c, item)
+		if err != nil {
+			return table.Result{}, err
+		} else if reasons != nil {
+			a.say("%s", ofColumn(column.Summary.Name, len(scores.Columns), strings.Join(reasons, " ")))
 		}
 	}
 	influences, err := scores.Influences(ctx, item, eachWay)

@@ -37,8 +37,14 @@ func twoFactors(t *testing.T) (a map[string]float64) {
 func TestExplainByColumnsAndByItem(t *testing.T) {
 	a := twoFactors(t)
 	got := mustRun(t, "explain", "x.csv", "--ratings", "old.csv", "--by", "by.csv").columns()
-	r, low, high := numbersOf(got["correlation"]), numbersOf(got["low"]), numbersOf(got["high"])
-	if got["factor"][0] != "a" || low[0] < 0.7 || got["factor"][3] != "b" || low[3] > 0 || high[3] < 0 || r[slices.Index(got["factor"], "side=left")] > -0.7 {
+	low, high := numbersOf(got["low"]), numbersOf(got["high"])
+	// The ratings' own correlations follow from their noise, and the side's from the mean of a half normal.
+	withA := 1 / math.Sqrt(1.25)
+	holds := func(factor string, truth float64) bool {
+		at := slices.Index(got["factor"], factor)
+		return low[at] <= truth && truth <= high[at] && high[at]-low[at] < 0.4
+	}
+	if got["factor"][0] != "a" || !holds("a", withA) || !holds("b", 0) || !holds("side=left", -withA*math.Sqrt(2/math.Pi)) {
 		t.Errorf("got %v", got)
 	}
 	run(t, "explain", "x.csv", "--ratings", "old.csv").want(t, statusFailed, "SigLIP 2", "--by")

@@ -34,7 +34,7 @@ func (a *app) commands() []*cobra.Command {
 		a.embedCommand(),
 		a.evaluateCommand(),
 		a.suggestCommand(),
-		a.auditCommand(),
+		a.auditCommand(), a.ratersCommand(),
 		a.entropyCommand(),
 		a.peopleCommand(),
 		a.enrollCommand(),

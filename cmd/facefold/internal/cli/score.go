@@ -12,7 +12,6 @@ import (
 	"facefold/cmd/facefold/internal/web"
 	"facefold/internal/atomicfile"
 	"facefold/internal/seq"
-	"facefold/internal/words"
 	"facefold/score"
 	"facefold/table"
 )
@@ -71,7 +70,6 @@ func (a *app) writeScores(ctx context.Context, inputs []string, data *facefold.D
 		return err
 	}
 	a.saySummaries(ctx, data)
-	a.sayDoubtful(scores)
 	if summary, err := data.Summary(ctx); err == nil && summary.Advice() != "" {
 		a.say("%s", asFlags(summary.Advice()))
 	}
@@ -83,29 +81,31 @@ func (a *app) writeScores(ctx context.Context, inputs []string, data *facefold.D
 
 // saySummaries says nothing if the ratings were too few to fit.
 func (a *app) saySummaries(ctx context.Context, data *facefold.Dataset) {
-	fits, _ := data.Fits(ctx)
-	for _, fit := range fits {
-		summary := fit.Summary()
-		text := strings.Join(summary.Sentences(), "\n")
-		if len(fits) > 1 {
-			text = summary.Name + ":\n  " + strings.ReplaceAll(text, "\n", "\n  ")
-		}
-		a.warnIf(summary.Accuracy != nil && (!summary.Accuracy.Useful || summary.Accuracy.Unlike), text)
+	all, err := data.Summary(ctx)
+	if err != nil {
+		return
 	}
-	if summary, err := data.Summary(ctx); err == nil && a.guest != nil {
-		a.guest.Details["summary"], a.guest.Details["methods"] = summary, summary.Methods(0)
+	for _, summary := range all.All() {
+		a.warnIf(summary.IsDoubtful(), ofColumn(summary.Name, len(all.Columns), summary.Sentences()...))
+	}
+	if a.guest != nil {
+		a.guest.Details["summary"], a.guest.Details["methods"] = all, all.Methods(0)
 	}
 }
 
-// sayDoubtful counts the items whose estimates carry a note.
-func (a *app) sayDoubtful(scores *facefold.Scores) {
-	for _, note := range []string{score.NoteUnlike, score.NoteCutOff} {
-		count := 0
-		for _, c := range scores.Columns {
-			count = max(count, len(seq.Where(len(c.Estimates), func(row int) bool { return c.Estimates[row].Note == note })))
-		}
-		if count > 0 {
-			a.say("Little can be said of %s, with the note %q.", words.Count(count, "item"), note)
+// ofColumn joins some lines, under a column's name if there are several columns.
+func ofColumn(name string, columns int, lines ...string) string {
+	if columns > 1 {
+		return name + ":\n  " + strings.Join(lines, "\n  ")
+	}
+	return strings.Join(lines, "\n")
+}
+
+// sayOutside counts the items that a saved model's accuracy does not cover. It is a warning if they are most.
+func (a *app) sayOutside(columns []score.Summary) {
+	for _, s := range columns {
+		if s.Outside > 0 {
+			a.warnIf(2*s.Outside > s.Items, ofColumn(s.Name, len(columns), s.OutsideSentence()))
 		}
 	}
 }
@@ -132,14 +132,22 @@ Several folders or photos are scored as one table.`,
 			return err
 		}
 		var all facefold.Scores
+		summaries := seq.Map(model.Columns(), func(c score.Column) score.Summary { return c.Summary.WithEstimates(nil) })
 		err = a.writeParts(output, seq.Convert(model.Predict(cmd.Context(), args[1:], options), func(scores *facefold.Scores) (table.Result, error) {
 			if report != "" {
 				all.Append(scores)
 			}
+			for c, column := range scores.Columns {
+				summaries[c] = summaries[c].Plus(column.Summary)
+			}
 			return scores.Table(), nil
 		}))
-		if err != nil || report == "" {
+		if err != nil {
 			return err
+		}
+		a.sayOutside(summaries)
+		if report == "" {
+			return nil
 		}
 		return atomicfile.Write(report, func(w io.Writer) error { return web.WritePredictionReport(cmd.Context(), w, args[1:], &all) })
 	}

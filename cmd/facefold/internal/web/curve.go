@@ -26,10 +26,10 @@ func curveChart(width, height vg.Length, curve []score.CurvePoint) template.HTML
 		return ""
 	}
 	points := seq.Map(curve, func(point score.CurvePoint) plotter.XY { return plotter.XY{X: float64(point.Ratings), Y: point.PC} })
-	p := chart.New("", "ratings", "correlation")
+	p := chart.New("", "answers", "correlation")
 	p.Add(guide(plotter.XY{Y: 1}, plotter.XY{X: points[len(points)-1].X, Y: 1}), chart.Line(points, 0))
 	return chart.Inline(p, width, height, 3, seq.Map(points, func(point plotter.XY) chart.Dot {
-		return chart.Dot{X: point.X, Y: point.Y, Label: fmt.Sprintf("%.2f from %.0f ratings", point.Y, point.X)}
+		return chart.Dot{X: point.X, Y: point.Y, Label: fmt.Sprintf("%.2f from %.0f answers", point.Y, point.X)}
 	}))
 }
 
@@ -47,14 +47,14 @@ func curveAdvice(curve []score.CurvePoint) string {
 	}
 	switch gain := last.PC - half.PC; {
 	case last.Ratings < fewestToJudge:
-		return "It is too early to tell how much more ratings will help."
+		return "It is too early to tell how much more answers will help."
 	case last.PC < 2/math.Sqrt(float64(last.Ratings)):
 		return "So far the curve is no higher than chance."
 	case gain >= worthwhile:
-		return fmt.Sprintf("More ratings still help: the last %d added %.2f.", last.Ratings-half.Ratings, gain)
+		return fmt.Sprintf("More answers still help: the last %d added %.2f.", last.Ratings-half.Ratings, gain)
 	case last.Ratings < fewestToStop: // a curve from so few is often flat by chance, and then climbs on
-		return fmt.Sprintf("The last %d ratings added little, but it takes a few hundred to tell whether more would.", last.Ratings-half.Ratings)
+		return fmt.Sprintf("The last %d answers added little, but it takes a few hundred to tell whether more would.", last.Ratings-half.Ratings)
 	default:
-		return fmt.Sprintf("The curve has levelled off: the last %d ratings added less than %.2f.", last.Ratings-half.Ratings, worthwhile)
+		return fmt.Sprintf("The curve has levelled off: the last %d answers added less than %.2f.", last.Ratings-half.Ratings, worthwhile)
 	}
 }

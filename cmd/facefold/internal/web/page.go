@@ -42,7 +42,12 @@ func writePage(ctx context.Context, w io.Writer, name string, items *facefold.Co
 	if err := cmp.Or(err, themeErr); err != nil {
 		return err
 	}
-	values["Theme"], values["Shelves"], values["Pictures"] = template.CSS(theme), shelves, shown
+	for _, shelf := range shelves {
+		for at, tile := range shelf.Tiles {
+			shelf.Tiles[at].Picture = shown[tile.Item]
+		}
+	}
+	values["Theme"], values["Shelves"], values["Pictures"] = template.CSS(theme), shelves, len(shown) > 0
 	return templates().ExecuteTemplate(w, name, values)
 }
 

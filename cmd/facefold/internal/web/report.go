@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"maps"
 	"math"
 	"slices"
 
@@ -33,6 +32,7 @@ type report struct {
 
 const (
 	tilesOnShelf = 12
+	mostSections = 12   // in full
 	mostShelves  = 24   // of classes
 	mostDots     = 4000 // in a chart; more would only make the page slow
 )
@@ -43,29 +43,68 @@ var shelfWords = map[string]shelf{
 	"uncertain": {Title: "Least certain", Caption: "The ratings say least about these."},
 }
 
-// newReport takes the first column that holds scores, or else the first. It also returns the values that every report shows.
-func newReport(inputs []string, scores *facefold.Scores) (report, map[string]any) {
-	r := report{Scores: scores, usable: scores.Items.Usable(), ratings: make([]string, len(scores.Items.IDs))}
-	r.column = max(slices.IndexFunc(scores.Columns, func(c facefold.ScoreColumn) bool { return c.Classes == nil }), 0)
-	column, name := scores.Columns[r.column], title(inputs...)
-	if len(scores.Columns) > 1 {
-		name += ": " + column.Summary.Name
-	}
-	for _, truth := range column.Given {
+// section is the part of a report about one column.
+type section struct {
+	// Name is empty if there is only one column. Suffix keeps the ids in the page apart.
+	Name, Suffix            string
+	Scored, Unscored, Rated int
+	Saved                   bool
+	Summary, LeftOut        []string
+	Shelves                 []shelf
+
+	Scatter, Curve, Map template.HTML
+	Advice, Methods     string
+	Factors             *[2]facefold.Explanation
+	Lowest, Highest     string
+	Classes             [][2]string
+	Legend              []string
+}
+
+func newReport(scores *facefold.Scores, column int) report {
+	r := report{Scores: scores, column: column, usable: scores.Items.Usable(), format: scoreFormat(scores.Columns[column])}
+	r.ratings = make([]string, len(scores.Items.IDs))
+	for _, truth := range scores.Columns[column].Given {
 		r.ratings[truth.Item] = cmp.Or(truth.Class, formatRating(truth.Value))
 	}
-	r.format = scoreFormat(column)
-	return r, map[string]any{
-		"Title": name, "Summary": column.Summary.Sentences(),
-		"Scored": len(r.usable), "Unscored": len(r.ratings) - len(r.usable), "Rated": max(column.Summary.Rated, len(column.Given)),
+	return r
+}
+
+// section returns what every report shows of a column.
+func (r report) section() section {
+	c := r.Columns[r.column]
+	s := section{
+		Summary: c.Summary.Sentences(), Scored: len(r.usable), Unscored: len(r.ratings) - len(r.usable),
+		Rated: max(c.Summary.Rated, len(c.Given)),
 	}
+	if len(r.Columns) > 1 {
+		s.Name = c.Summary.Name
+	}
+	if r.column > 0 {
+		s.Suffix = fmt.Sprint("-", r.column+1)
+	}
+	if r.isBrief() {
+		s.leaveOut("the items and charts, which only the first %d columns get", mostSections)
+		return s
+	}
+	if s.Shelves = r.shelves(); len(c.Classes) > mostShelves {
+		s.leaveOut("%d of the %d classes", len(c.Classes)-mostShelves, len(c.Classes))
+	}
+	return s
+}
+
+func (r report) isBrief() bool { return r.column >= mostSections }
+
+func (s *section) leaveOut(format string, args ...any) {
+	s.LeftOut = append(s.LeftOut, fmt.Sprintf(format, args...))
 }
 
 // WritePredictionReport is [WriteReport] for a saved model's scores.
 func WritePredictionReport(ctx context.Context, w io.Writer, inputs []string, scores *facefold.Scores) error {
-	r, values := newReport(inputs, scores)
-	values["Saved"] = true
-	return writePage(ctx, w, "report.html", scores.Items, r.shelves(), values)
+	return writeSections(ctx, w, inputs, scores, seq.Tabulate(len(scores.Columns), func(column int) section {
+		s := newReport(scores, column).section()
+		s.Saved = true
+		return s
+	}))
 }
 
 // WriteReport writes one HTML page that needs no other file, and runs no script.
@@ -74,29 +113,64 @@ func WriteReport(ctx context.Context, w io.Writer, inputs []string, data *facefo
 	if err != nil {
 		return err
 	}
-	r, values := newReport(inputs, scores)
-	r.fit = fits[r.column]
-	ends, classes := scoreRange(scores.Columns[r.column]), scores.Columns[r.column].Classes
-	suspects, err := r.suspects(ctx)
-	curve, curveErr := r.fit.LearningCurve(ctx)
-	summary, summaryErr := data.Summary(ctx)
-	if err := cmp.Or(err, curveErr, summaryErr); err != nil {
+	summary, err := data.Summary(ctx)
+	if err != nil {
 		return err
 	}
-	if classes == nil {
-		if factors, err := builtInFactors(ctx, scores); err != nil {
+	var factors facefold.Explanation
+	if slices.ContainsFunc(scores.Columns, func(c facefold.ScoreColumn) bool { return c.Classes == nil }) {
+		if factors, err = builtInFactors(ctx, scores); err != nil {
 			return err
-		} else if factors != nil {
-			values["Factors"] = strongest(factors, r.fit.Summary().Name)
 		}
 	}
-	maps.Copy(values, map[string]any{
-		"Scatter": r.scatter(), "Curve": curveChart(480, 320, curve), "Advice": curveAdvice(curve), "Methods": summary.Methods(r.column),
-		"Map": r.mapChart(ends.Min, ends.Max), "MostDots": mostDots, "Lowest": r.format(ends.Min), "Highest": r.format(ends.Max),
-		"Classes": seq.Map(classes[:min(len(classes), mostShelves)], func(class string) [2]string { return [2]string{class, r.classColour(class)} }),
-		"Legend":  seq.Tabulate(24, func(i int) string { return scoreColour(float64(i) / 23) }),
-	})
-	return writePage(ctx, w, "report.html", scores.Items, append(r.shelves(), suspects...), values)
+	sections := make([]section, len(fits))
+	for column, fit := range fits {
+		r := newReport(scores, column)
+		r.fit = fit
+		sections[column] = r.section()
+		sections[column].Methods = summary.Methods(column)
+		if err := r.addDetails(ctx, &sections[column], factors); err != nil {
+			return err
+		}
+	}
+	return writeSections(ctx, w, inputs, scores, sections)
+}
+
+func writeSections(ctx context.Context, w io.Writer, inputs []string, scores *facefold.Scores, sections []section) error {
+	var shelves []shelf
+	for _, s := range sections {
+		for at := range s.Shelves {
+			s.Shelves[at].Name += s.Suffix
+		}
+		shelves = append(shelves, s.Shelves...)
+	}
+	return writePage(ctx, w, "report.html", scores.Items, shelves, map[string]any{"Title": title(inputs...), "Sections": sections})
+}
+
+// addDetails adds what only the fit knows: the charts, the suspect ratings and the words.
+func (r report) addDetails(ctx context.Context, s *section, factors facefold.Explanation) error {
+	if r.isBrief() {
+		return nil
+	}
+	c := r.Columns[r.column]
+	curve, err := r.fit.LearningCurve(ctx)
+	if err != nil {
+		return err
+	}
+	s.Scatter, s.Curve, s.Advice = r.scatter(), curveChart(480, 320, curve), curveAdvice(curve)
+	if c.Classes == nil && factors != nil {
+		s.Factors = new(strongest(factors, c.Summary.Name))
+	}
+	ends := scoreRange(c)
+	s.Map, s.Lowest, s.Highest = r.mapChart(ends.Min, ends.Max), r.format(ends.Min), r.format(ends.Max)
+	for _, class := range c.Classes[:min(len(c.Classes), mostShelves)] {
+		s.Classes = append(s.Classes, [2]string{class, r.classColour(class)})
+	}
+	s.Legend = seq.Tabulate(24, func(i int) string { return scoreColour(float64(i) / 23) })
+	if len(r.usable) > mostDots {
+		s.leaveOut("all but %s in each chart, which are evenly picked", words.Count(mostDots, "dot"))
+	}
+	return r.addSuspects(ctx, s)
 }
 
 func (r report) shelves() []shelf {
@@ -116,22 +190,28 @@ func (r report) shelves() []shelf {
 	return slices.DeleteFunc(shelves, func(s shelf) bool { return s.Tiles == nil })
 }
 
-// suspects is one shelf, or none for ratings that cannot be audited.
-func (r report) suspects(ctx context.Context) ([]shelf, error) {
+// addSuspects adds one shelf, or none for ratings that cannot be audited.
+func (r report) addSuspects(ctx context.Context, s *section) error {
 	audit, err := r.fit.Audit(ctx)
 	if errors.Is(err, score.ErrNoAudit) {
-		return nil, nil
+		return nil
 	}
 	suspects := shelf{Name: "suspects", Title: "Suspect ratings", Caption: "No rating is further from what the others predict than chance explains."}
-	for _, f := range audit.Findings[:min(tilesOnShelf, len(audit.Findings))] {
-		if item := r.usable[f.Item]; f.Suspect {
-			suspects.Caption = "These are far from what the other ratings predict, and deserve a second look. facefold audit lists them all."
-			suspects.Tiles = append(suspects.Tiles, tile{
-				Item: item, ID: r.Items.IDs[item], Score: "Expected " + cmp.Or(f.ExpectedClass, r.format(f.Expected)), Rating: cmp.Or(f.Class, formatRating(f.Rating)),
-			})
-		}
+	found := seq.Filter(audit.Findings, func(f score.Finding) bool { return f.Suspect })
+	for _, f := range found[:min(tilesOnShelf, len(found))] {
+		item := r.usable[f.Item]
+		suspects.Caption = "These are far from what the other ratings predict, and deserve a second look."
+		suspects.Tiles = append(suspects.Tiles, tile{
+			Item: item, ID: r.Items.IDs[item],
+			Score:  "Expected " + cmp.Or(f.ExpectedClass, r.format(f.Expected)),
+			Rating: cmp.Or(f.Class, formatRating(f.Rating)),
+		})
 	}
-	return []shelf{suspects}, err
+	if len(found) > tilesOnShelf {
+		s.leaveOut("%d of the %d suspect ratings, which facefold audit lists", len(found)-tilesOnShelf, len(found))
+	}
+	s.Shelves = append(s.Shelves, suspects)
+	return err
 }
 
 func (r report) scatter() template.HTML {

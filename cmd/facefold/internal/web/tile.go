@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"fmt"
+	"html/template"
 	"math"
 	"slices"
 	"strconv"
@@ -49,6 +50,8 @@ type tile struct {
 	Range  string `json:"range"`
 	Rating string `json:"rating"`
 	Note   string `json:"note"`
+	// Picture is a small copy of the photo, in a page that needs no other file.
+	Picture template.URL `json:"-"`
 }
 
 func newTile(number int, id string, estimate score.Estimate, rating string, format func(float64) string) tile {

@@ -61,6 +61,9 @@ func (s *Server) why(asked request) (any, error) {
 		}
 		return t
 	})
+	if answer["reasons"], err = r.Scores.Reasons(asked.ctx, 0, place); err != nil {
+		return nil, err
+	}
 	factors, err := s.explainer.of(asked.ctx, r)
 	if err == nil {
 		answer["raising"], answer["lowering"], err = r.Scores.Traits(asked.ctx, factors, place, eachWay+1)

@@ -85,17 +85,18 @@ function open(tile) {
   showWhy(tile).catch(() => {}); // the close-up serves without it
 }
 
-// showWhy adds the words that go with the score, and the rated photos that moved it most.
+// showWhy adds what set the score, the words that go with it, and the rated photos that moved it most.
 async function showWhy(tile) {
   const [words, strip] = $("#why").children;
   words.textContent = "";
   strip.replaceChildren();
-  const { raising, lowering, influences } = await call("why", { item: entries.get(tile).item });
+  const { reasons, raising, lowering, influences } = await call("why", { item: entries.get(tile).item });
   if (tile !== opened) return;
   words.textContent = [
+    reasons?.join(" "),
     raising?.length && `Like the higher ones it looks ${raising.join(", ")}.`,
     lowering?.length && `Like the lower ones it looks ${lowering.join(", ")}.`,
-    influences?.length && "These moved its score most:",
+    influences?.length && "Of the other photos, these moved it most:",
   ].filter(Boolean).join(" ");
   strip.replaceChildren(...(influences ?? []).map(({ item, id, score, rating }) => {
     const figure = Object.assign(document.createElement("figure"), { title: id });

@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"facefold"
+	"facefold/internal/seq"
+	"facefold/internal/words"
+)
+
+func (a *app) ratersCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "raters INPUT... --ratings FILE",
+		Short: "List the raters, and find the careless ones",
+		Long: `List every rater, over all traits, the one who agrees least with the others first.
+
+suspect marks those who answered at random, always alike, or on a reversed scale.
+score leaves them out, unless it is given --without screening.`,
+		Example: `  facefold raters photos --ratings panel.csv -o raters.csv`,
+		Args:    needArgs,
+	}
+	var output string
+	a.tableFlag(cmd, &output, facefold.RatersOutput)
+	flags := a.addRequestFlags(cmd)
+	_ = cmd.MarkFlagRequired("ratings") // the flag exists
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		data, err := flags.open(cmd.Context(), args)
+		if err != nil {
+			return err
+		}
+		raters, err := data.Raters(cmd.Context())
+		if err == nil {
+			err = a.writeTable(output, raters.Table())
+		}
+		if err != nil {
+			return err
+		}
+		a.saySummaries(cmd.Context(), data)
+		suspects := seq.Filter(raters, func(r facefold.Rater) bool { return r.Suspect })
+		a.say("Suspect: %d of %s.", len(suspects), words.Count(len(raters), "rater"))
+		return nil
+	}
+	return cmd
+}

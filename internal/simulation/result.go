@@ -1,0 +1,56 @@
+package simulation
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/stat"
+
+	"facefold/internal/seq"
+)
+
+// Result is the draws of one cell, or of several.
+type Result struct {
+	Cell
+	Outcomes []Outcome
+}
+
+// Promised returns the draws that stated a figure.
+func (r Result) Promised() Result {
+	return r.Where(func(o Outcome) bool { return !o.Declined })
+}
+
+// Where returns some of the draws.
+func (r Result) Where(keep func(Outcome) bool) Result {
+	return Result{r.Cell, seq.Filter(r.Outcomes, keep)}
+}
+
+// Mean averages a measure over the draws. It is NaN if there are none.
+func (r Result) Mean(of func(Outcome) float64) float64 {
+	if len(r.Outcomes) == 0 {
+		return math.NaN()
+	}
+	return stat.Mean(seq.Map(r.Outcomes, of), nil)
+}
+
+// Share is that of the draws in which something holds. It is NaN if there are none.
+func (r Result) Share(holds func(Outcome) bool) float64 {
+	return float64(len(r.Where(holds).Outcomes)) / float64(len(r.Outcomes))
+}
+
+// Gap is the stated figure less the real one, on average.
+func (r Result) Gap() float64 {
+	return r.Promised().Mean(func(o Outcome) float64 { return o.Stated - o.Real })
+}
+
+// Coverage is the mean share of the intervals that held the truth.
+func (r Result) Coverage() float64 {
+	return r.Promised().Mean(func(o Outcome) float64 { return o.Coverage })
+}
+
+// Merged returns the draws of several cells as one result.
+func Merged(results []Result) (all Result) {
+	for _, r := range results {
+		all.Cell, all.Outcomes = r.Cell, append(all.Outcomes, r.Outcomes...)
+	}
+	return all
+}

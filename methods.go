@@ -1,0 +1,107 @@
+package facefold
+
+import (
+	"fmt"
+	"strings"
+
+	"facefold/internal/words"
+	"facefold/score"
+)
+
+// paragraph collects sentences.
+type paragraph []string
+
+func (p *paragraph) say(format string, args ...any) { *p = append(*p, fmt.Sprintf(format, args...)) }
+
+// Methods is a paragraph for a paper, about one column.
+func (s Summary) Methods(column int) string {
+	var p paragraph
+	c := s.All()[column]
+	p.say("We scored %s with facefold %s (seed %d).", words.Count(c.Items, "item"), s.Version, s.Seed)
+	if s.Unusable > 0 {
+		p.say("Another %d had no features.", s.Unusable)
+	}
+	if s.Encoder != nil {
+		p.say("The features were those of %s.", s.Encoder.Citation())
+	} else {
+		p.say("The features were %s.", s.Features)
+	}
+	if c.Method == score.Description {
+		p.say("The items were ranked along a text description, without calibration.")
+	} else {
+		p.describeFit(c)
+		p.describeAgreement(c)
+		p.describeAccuracy(c)
+	}
+	return strings.Join(p, " ")
+}
+
+func (p *paragraph) describeFit(c score.Summary) {
+	given := c.Answers()
+	if c.Raters > 0 {
+		given += " by " + words.Count(c.Raters, "rater")
+	}
+	p.say("From %s of %s, the scores were estimated by %s.", given, words.Count(c.Rated, "item"), c.Method.Meaning())
+	if c.Related != nil {
+		p.say("The model was a multi-task one that also had the ratings of %s.", strings.Join(c.Related, ", "))
+	}
+	if c.LeftOut != nil {
+		p.say("Beside these, we left out %s whose answers were random, constant or reversed beside the others' (%s).",
+			words.Count(len(c.LeftOut), "rater"), strings.Join(c.LeftOut, ", "))
+	}
+	if c.Discounted > 0 {
+		p.say("As outliers, %s counted less.", words.Count(c.Discounted, "rated item"))
+	}
+}
+
+func (p *paragraph) describeAgreement(c score.Summary) {
+	if a := c.Agreement; a != nil {
+		p.say("Absolute agreement among the raters was ICC(2,1) = %.2f, 95%% CI [%.2f, %.2f], and ICC(2,k) = %.2f [%.2f, %.2f], "+
+			"for k = %.3g, the harmonic mean of the items' numbers of raters.",
+			a.Single, a.SingleLow, a.SingleHigh, a.Mean, a.MeanLow, a.MeanHigh, a.K)
+	}
+	if a := c.Alpha; a != nil {
+		p.say("On the %d questions that several raters answered, Krippendorff's alpha was %.2f, 95%% CI [%.2f, %.2f].",
+			a.Units, a.Value, a.Low, a.High)
+	}
+}
+
+func (p *paragraph) describeAccuracy(c score.Summary) {
+	const heldOut = "Leaving out each rated item in turn, with any copies or group,"
+	a, unlike := c.Accuracy, false
+	switch {
+	case c.Classes != nil && c.Classes.Judged > 0:
+		unlike = c.Classes.Unlike
+		p.say("%s %d of %d were put in the right class.", heldOut, c.Classes.Right, c.Classes.Judged)
+	case a == nil:
+	case a.Of == score.OfStrength:
+		unlike = a.Unlike
+		p.say("From held-out comparisons, the scores' correlation with the items' Bradley–Terry strengths was estimated at "+
+			"r = %.2f, 95%% CI [%.2f, %.2f]. Unless items were compared repeatedly, that assumes raters of the usual consistency.",
+			a.ExpectedPC, a.PCLow, a.PCHigh)
+	default:
+		unlike = a.Unlike
+		p.say("%s predictions correlated with the ratings at r = %.2f, 95%% CI [%.2f, %.2f], with a mean absolute error of %.3g. "+
+			"The 90%% intervals were calibrated on those residuals.", heldOut, a.PC, a.PCLow, a.PCHigh, a.MAE)
+		p.describeExpected(c)
+	}
+	if unlike {
+		p.say("The rated items were no fair sample of the rest, so these figures may not hold for the others.")
+	}
+	if c.Outside > 0 {
+		p.say("No accuracy is claimed for the %s unlike any rated one.", words.Count(c.Outside, "item"))
+	}
+}
+
+// describeExpected says how the summary's correlation differs from the held-out one.
+func (p *paragraph) describeExpected(c score.Summary) {
+	switch a := c.Accuracy; {
+	case a.Unlike || !a.Useful:
+	case a.Of == score.OfPanelMean:
+		p.say("That correlation is with means of a few ratings. With the mean of all %d raters, which the scores estimate "+
+			"and the intervals are for, the model expects r = %.2f on unrated items.", c.Raters, a.ExpectedPC)
+	case fmt.Sprintf("%.2f", a.PC) != fmt.Sprintf("%.2f", a.ExpectedPC):
+		p.say("That correlation is among the rated items. Allowing for tuning, and for how the unrated ones differ from them, "+
+			"the model expects r = %.2f on those.", a.ExpectedPC)
+	}
+}

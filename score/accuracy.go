@@ -1,0 +1,247 @@
+package score
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"facefold/internal/fisher"
+	"facefold/internal/seq"
+	"facefold/score/internal/calibrate"
+	"facefold/score/internal/gp"
+	"facefold/score/internal/likelihood"
+	"facefold/score/internal/stats"
+)
+
+// Estimand is what a score estimates.
+type Estimand string
+
+// The estimands.
+const (
+	// OfRating is a rating such as those given, or the mean of as many as an item usually got.
+	OfRating Estimand = "rating"
+	// OfPanelMean is the mean that all the raters would give, where each saw only some of the items.
+	OfPanelMean Estimand = "panel mean"
+	// OfStrength is what decides comparisons, less the chance in each.
+	OfStrength Estimand = "strength"
+)
+
+// Accuracy says what the scores are worth.
+type Accuracy struct {
+	// ExpectedPC is the correlation to expect between the scores and what they are Of,
+	// among the unrated items that carry no note. It holds however the rated ones were chosen.
+	ExpectedPC float64  `json:"expected_pc"`
+	Of         Estimand `json:"of"`
+	// PC compares each rating with the score that the other ratings give its item, so it is about the rated items.
+	// For comparisons it is ExpectedPC. PCLow and PCHigh are the ends of its 95% interval.
+	PC     float64 `json:"pc"`
+	PCLow  float64 `json:"pc_low"`
+	PCHigh float64 `json:"pc_high"`
+	// MAE and RMSE are the errors of those scores, and MeanMAE and MeanRMSE those of guessing the other ratings' mean.
+	// Comparisons have none.
+	MAE      float64 `json:"mae,omitzero"`
+	RMSE     float64 `json:"rmse,omitzero"`
+	MeanMAE  float64 `json:"mean_mae,omitzero"`
+	MeanRMSE float64 `json:"mean_rmse,omitzero"`
+	// RatingSD is that of one rating about a panel's mean. It is 0 for the other estimands.
+	RatingSD float64 `json:"rating_sd,omitzero"`
+	// Unlike is set if the rated items leave out a part of the rest. None of these figures then holds for that.
+	Unlike bool `json:"unlike"`
+	// Useful is set if the answers show that the scores do better than chance.
+	Useful bool `json:"useful"`
+}
+
+// rest is a sample of the items that the summary's promise is about: those with no rating and no note.
+type rest struct {
+	items     []int
+	estimates []calibrate.Estimate
+	// outside is the number of items that have a note. It is an estimate if isSample is set.
+	outside  int
+	isSample bool
+}
+
+func (r rest) scores() []float64 {
+	return seq.Map(r.estimates, func(e calibrate.Estimate) float64 { return e.Score })
+}
+
+// sampleRest has no items if too few are left to judge by.
+func (f *Fit) sampleRest(ctx context.Context) (r rest, err error) {
+	const sampled, fewest = 500, 20
+	c := &f.items.collection
+	others := c.SampleExcept(f.fit.Seen.Items, sampled)
+	if len(others) == 0 {
+		return r, nil
+	}
+	estimates, err := f.predictor.Predict(ctx, c.Gather(others), true)
+	if err != nil {
+		return r, err
+	}
+	inside := seq.Where(len(others), func(i int) bool { return estimates[i].Support == calibrate.Supported })
+	r.outside = (len(others) - len(inside)) * (c.Len() - f.fit.Seen.Len()) / len(others)
+	r.isSample = len(others) < c.Len()-f.fit.Seen.Len()
+	if len(inside) >= fewest {
+		r.items, r.estimates = seq.At(others, inside), seq.At(estimates, inside)
+	}
+	return r, nil
+}
+
+// judge completes the summary with what the scores are worth.
+func (f *Fit) judge(ctx context.Context) error {
+	r, err := f.sampleRest(ctx)
+	if err != nil {
+		return err
+	}
+	f.summary.Outside, f.summary.outsideIsRough = r.outside, r.isSample
+	unlike := f.missesAPart(r)
+	switch {
+	case f.summary.Classes != nil:
+		f.judgeClasses(r, f.summary.Classes)
+		f.summary.Classes.Unlike = unlike
+	case !f.ratings.OnlyCompares():
+		a := f.ratingsAccuracy(r)
+		a.Unlike = unlike || a.Useful && f.missesSomeScores(r)
+		f.summary.Accuracy = a
+	default:
+		f.judgeStrengths(r, unlike)
+	}
+	return nil
+}
+
+func (f *Fit) groupCount() int { return len(seq.Distinct(f.fit.Observations.Groups)) }
+
+// usefulZ is the held-out correlation, in its standard errors, that about one fit in 40 reaches on pure noise.
+// It is above the normal quantile because the hyperparameters are tuned on the same ratings.
+const usefulZ = 2.6
+
+// believed is the share of a held-out correlation that tuning and chance do not explain, given it in standard errors.
+// It is 0 for most draws of pure noise.
+func believed(z float64) float64 {
+	const tuned = 2
+	if z <= math.Sqrt(tuned) {
+		return 0
+	}
+	return math.Sqrt(1 - tuned/(z*z))
+}
+
+func (f *Fit) ratingsAccuracy(r rest) *Accuracy {
+	given, predicted := f.fit.Given, f.fit.Predicted
+	n, errs, center := float64(len(given)), stats.Minus(given, predicted), stats.Mean(given)
+	guessed := seq.Map(given, func(rating float64) float64 { return (rating - center) * n / (n - 1) })
+	a := &Accuracy{
+		Of: OfRating, PC: stats.Correlation(given, predicted),
+		MAE: stats.MeanAbs(errs), RMSE: stats.RMS(errs), MeanMAE: stats.MeanAbs(guessed), MeanRMSE: stats.RMS(guessed),
+	}
+	groups := f.groupCount()
+	a.PCLow, a.PCHigh = fisher.Interval(a.PC, groups, 0)
+	z := fisher.Z(a.PC) * math.Sqrt(float64(max(groups-3, 0)))
+	if f.fit.EstimandShare() < 1 {
+		a.Of, a.RatingSD = OfPanelMean, f.fit.Panel.RatingSD
+	}
+	a.ExpectedPC = f.expectedCorrelation(r, believed(z))
+	const fromRelatedRatings = 0.3
+	a.Useful = z > usefulZ || f.summary.Informed > 0 && f.expectedCorrelation(r, 0) > fromRelatedRatings
+	return a
+}
+
+// heldOutSlope regresses the ratings on their held-out scores, and also returns the mean squared error about that line.
+// A posterior's slope is 1, so another is believed only as far as the ratings show it.
+func (f *Fit) heldOutSlope() (slope, missed float64) {
+	const doubt = 4
+	given, predicted := f.fit.Given, f.fit.Predicted
+	spread := stat.PopVariance(predicted, nil) + math.SmallestNonzeroFloat32
+	missedAt := func(slope float64) float64 {
+		return stat.PopVariance(floats.AddScaledTo(make([]float64, len(given)), given, -slope, predicted), nil)
+	}
+	n := float64(len(given))
+	shown := stat.Covariance(given, predicted, nil) * (n - 1) / n / spread
+	departure := stats.Square(shown-1) * spread * float64(f.groupCount())
+	slope = max(1+(shown-1)*departure/(departure+doubt*missedAt(shown)+math.SmallestNonzeroFloat32), 0)
+	return slope, missedAt(slope)
+}
+
+// expectedCorrelation is √(s²/(s² + v)) over the rest, for the variance s² of their scores and v of their errors.
+// The posterior gives v, scaled to fit the held-out errors. belief is the share of the features' part that is taken for real.
+func (f *Fit) expectedCorrelation(r rest, belief float64) float64 {
+	slope, missed := f.heldOutSlope()
+	missed *= f.fit.EstimandShare()
+	if r.items == nil { // it is then about new items such as the rated ones
+		explained := stats.Square(slope) * stat.PopVariance(f.fit.Predicted, nil)
+		return belief * math.Sqrt(explained/(explained+missed+math.SmallestNonzeroFloat32))
+	}
+	scores, informed, noise := r.scores(), f.informed(), f.fit.Posterior.Noise
+	floats.AddConst(-stats.Mean(scores), scores)
+	claimed, likely, variances := slices.Clone(scores), slices.Clone(scores), make([]float64, len(scores))
+	for i, e := range r.estimates {
+		// A related rating of an item is worth what it is, whatever the features tell.
+		if one, has := informed[r.items[i]]; has {
+			variances[i] = one.Variance
+			continue
+		}
+		claimed[i] *= slope
+		likely[i] *= slope * belief
+		variances[i] = e.Variance + noise
+	}
+	missed *= stats.Mean(variances) / (stats.Mean(f.fit.Posterior.Variance) + noise*stats.Mean(f.fit.Observations.Noise))
+	total := stat.Variance(claimed, nil) + missed
+	return stats.Clamp(stat.Covariance(scores, likely, nil)/math.Sqrt(stat.Variance(scores, nil)*total+1e-300), 0, 1)
+}
+
+// informed has the unrated items whose estimates use a related rating.
+func (f *Fit) informed() map[int]gp.Informed {
+	byItem := map[int]gp.Informed{}
+	for _, one := range f.fit.Posterior.Informed {
+		if f.predictor.Own.Has(one.Item) {
+			byItem[one.Item] = one
+		}
+	}
+	return byItem
+}
+
+// judgeStrengths also sets the intervals' width, since no rating exists to check them against.
+func (f *Fit) judgeStrengths(r rest, unlike bool) {
+	const usefulChance = 0.15
+	scores, variances := f.fit.Predicted, f.fit.Posterior.Variance
+	if r.items != nil {
+		scores = r.scores()
+		variances = seq.Map(r.estimates, func(e calibrate.Estimate) float64 { return e.Variance })
+	}
+	f.spread = stat.StdDev(scores, nil)
+	if f.worth = f.fit.Check.Worth(f.spread); f.worth == nil {
+		return
+	}
+	w := f.worth
+	f.summary.Accuracy = &Accuracy{
+		Of: OfStrength, ExpectedPC: w.PC, PC: w.PC, PCLow: w.Low, PCHigh: w.High,
+		Useful: w.NoSignal < usefulChance, Unlike: unlike,
+	}
+	link := f.predictor.Link.(calibrate.Interval)
+	link.ConformalQuantile = likelihood.Normal90 * math.Sqrt(w.Missed/(stats.Mean(variances)+link.Noise))
+	f.predictor.Link = link
+}
+
+// judgeClasses moves the held-out share by as much as the rest's probabilities are surer than the held-out ones.
+func (f *Fit) judgeClasses(r rest, c *ClassAccuracy) {
+	if c.Judged == 0 {
+		return
+	}
+	labels, judged := calibrate.Labels(f.fit.Observations)
+	c.Expected = float64(c.Right) / float64(c.Judged)
+	if r.items != nil {
+		sureness := seq.Map(judged, func(i int) float64 {
+			return f.fit.Link.Estimate(f.fit.Posterior.HeldOut.Row(i), 0, calibrate.Supported).Score
+		})
+		c.Expected = stats.Clamp(c.Expected+stats.Mean(r.scores())-stats.Mean(sureness), 1/float64(c.Classes), 1)
+	}
+	// By chance, each class's area under the curve has the variance of the Mann–Whitney statistic.
+	_, byClass := seq.Group(seq.At(labels, judged))
+	n, variance := float64(c.Judged), 0.0
+	for _, members := range byClass {
+		own := float64(len(members))
+		variance += (n + 1) / (12 * own * max(n-own, 1)) / float64(len(byClass)*max(len(byClass)-1, 1))
+	}
+	variance *= float64(len(labels)) / float64(f.groupCount())
+	c.Useful = c.AUC-0.5 > usefulZ*math.Sqrt(variance)
+}

@@ -1,0 +1,160 @@
+package score
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"facefold/internal/words"
+)
+
+// Sentences puts the summary in plain words, the accuracy first.
+func (s Summary) Sentences() []string {
+	if s.Method == Description {
+		return []string{"This is an uncalibrated ranking from the description alone. " +
+			"To calibrate it, rate at least 3 items, and not all alike."}
+	}
+	lines := []string{s.verdict()}
+	say := func(when bool, format string, args ...any) {
+		if when {
+			lines = append(lines, fmt.Sprintf(format, args...))
+		}
+	}
+	if c := s.Classes; c != nil {
+		say(c.AUC > 0, "With each class counting the same, %.0f%% of the labelled were put right, "+
+			"and the probabilities rank them with an AUC of %.2f.", 100*c.Balanced, c.AUC)
+	}
+	say(s.Outside > 0, "%s", s.OutsideSentence())
+	say(true, "Method: %s.", strings.TrimSuffix(fmt.Sprintf("%s, %s", s.Method, s.Parameters), ", "))
+	if a := s.Agreement; a != nil {
+		mean := "an item's mean"
+		if a.K > 0 {
+			mean += fmt.Sprintf(" (k = %.3g)", a.K)
+		}
+		say(true, "The %d raters agree with an ICC of %.2f for one rating, and %.2f for %s.", a.Raters, a.Single, a.Mean, mean)
+	}
+	if a := s.Alpha; a != nil {
+		say(true, "The %d raters agree with a Krippendorff's alpha of %.2f, on the %d questions that several answered.",
+			a.Raters, a.Value, a.Units)
+	}
+	say(s.LeftOut != nil, "Left out, for answers that are random, constant or reversed beside the other raters': %s.",
+		strings.Join(s.LeftOut, ", "))
+	say(s.Transform != "", "The ratings are skewed, so their %s was modelled.", s.Transform)
+	say(s.Discounted > 0, "Ratings so unexpected that they count less for other items: %d.", s.Discounted)
+	say(s.Duplicates > 0, "Rated items that are copies of others, and were left out together with them: %d.", s.Duplicates)
+	say(s.Lookalikes > 0, "Rated items that look much like others, as photos of one person do, "+
+		"and were left out together with them: %d.", s.Lookalikes)
+	say(s.Helped, "%s.", strings.TrimSuffix("Related ratings helped: "+strings.Join(s.Related, ", "), ": "))
+	if a := s.Accuracy; a != nil && s.Informed > 0 {
+		say(true, "That figure counts on the related ratings of %s. From features alone, as for new items, it was %.2f among the rated.",
+			words.Count(s.Informed, "unrated item"), a.PC)
+	}
+	say(s.Shortcuts != nil, "For speed at this size, it used %s.", strings.Join(s.Shortcuts, " and "))
+	return lines
+}
+
+// OutsideSentence says how many items the stated accuracy does not cover.
+func (s Summary) OutsideSentence() string {
+	count := humanize.Comma(int64(s.Outside))
+	if s.outsideIsRough {
+		count = "about " + count
+	}
+	return fmt.Sprintf("No accuracy is promised for %s of the %s: they are unlike any rated item, or cut off from all, as their notes say.",
+		count, words.Count(s.Items, "item"))
+}
+
+// IsDoubtful tells whether the first of the sentences is a warning.
+func (s Summary) IsDoubtful() bool {
+	if c := s.Classes; c != nil {
+		return c.Judged > 0 && (!c.Useful || c.Unlike)
+	}
+	return s.Accuracy != nil && (!s.Accuracy.Useful || s.Accuracy.Unlike)
+}
+
+// Answers counts what was learned from, in words.
+func (s Summary) Answers() string {
+	// The first format did not count the ratings.
+	ratings, comparisons := words.Count(max(s.Ratings, s.Rated), "rating"), words.Count(s.Comparisons, "comparison")
+	switch {
+	case s.Classes != nil:
+		return words.Count(max(s.Ratings, s.Rated), "label")
+	case s.OnlyCompares():
+		return comparisons
+	case s.Comparisons > 0:
+		return ratings + " and " + comparisons
+	}
+	return ratings
+}
+
+// verdict says what the scores are worth.
+func (s Summary) verdict() string {
+	// Scores are called useless only where a correlation this high is ruled out.
+	const worthHaving = 0.5
+	a := s.Accuracy
+	switch {
+	case s.Classes != nil:
+		return s.classesVerdict()
+	case a == nil:
+		return "This fit states no accuracy for comparisons. The default method does, and evaluate measures any."
+	case a.Unlike:
+		return s.unlikeVerdict()
+	case !a.Useful && a.PCHigh > worthHaving:
+		return fmt.Sprintf("From %s it is too early to tell what the scores are worth, so do not rely on them yet.", s.Answers())
+	case !a.Useful:
+		return fmt.Sprintf("These %s predict no better than their mean, allowing for chance, so do not rely on the scores. "+
+			"Rate more items, or try other features.", s.Answers())
+	case a.Of == OfStrength:
+		return fmt.Sprintf("From %s, expect a correlation of about %.2f between the scores and the order that endless comparisons would give%s.",
+			s.Answers(), a.ExpectedPC, s.scope())
+	}
+	missed, of := "the score misses it", "ratings"
+	if s.Ratings > s.Rated {
+		missed = "the score misses its mean rating"
+		of = "such means"
+	}
+	if a.Of == OfPanelMean {
+		of = fmt.Sprintf("the mean that all %d raters would give", s.Raters)
+	} else if s.Raters > 1 && s.Agreement == nil {
+		of = "one person's rating; with the panel's mean it is higher, but no shared items show by how much"
+	}
+	leaving := fmt.Sprintf("each of the %d ratings", s.Rated)
+	if s.Ratings > s.Rated {
+		leaving = fmt.Sprintf("each of the %d rated items", s.Rated)
+	}
+	return fmt.Sprintf("Leaving %s out in turn, %s by %.3g on average, where guessing the mean misses by %.3g. "+
+		"Expect a correlation of about %.2f%s between scores and %s.", leaving, missed, a.MAE, a.MeanMAE, a.ExpectedPC, s.scope(), of)
+}
+
+// scope limits a promise, if a noticeable share of the items lies outside it.
+func (s Summary) scope() string {
+	const oneIn = 20
+	if oneIn*s.Outside <= s.Items {
+		return ""
+	}
+	return " (only among the items without a note)"
+}
+
+func (s Summary) unlikeVerdict() string {
+	return fmt.Sprintf("The %d rated items are unlike the rest, as when only the better ones or a few scenes are rated, "+
+		"so no accuracy can be promised and the intervals may be too narrow. Rate some of the others; suggest chooses them.", s.Rated)
+}
+
+func (s Summary) classesVerdict() string {
+	c := s.Classes
+	if c.Judged == 0 {
+		return "With one label a class, accuracy cannot be checked, and the probabilities are not calibrated."
+	}
+	if c.Unlike {
+		return s.unlikeVerdict()
+	}
+	verdict := fmt.Sprintf("Leaving each label out in turn, %.0f%% of %d were put in the right class of %d.",
+		100*float64(c.Right)/float64(c.Judged), c.Judged, c.Classes)
+	switch {
+	case !c.Useful:
+		return verdict + " So far that is no better than always naming the commonest class, allowing for chance."
+	case c.Expected > 0:
+		return verdict + fmt.Sprintf(" Expect about %.0f%% of the others to be%s.", 100*c.Expected, s.scope())
+	}
+	return verdict
+}
