@@ -107,10 +107,7 @@ func Dimension(lists neighbors.Lists) float64 {
 func Duplicates(lists neighbors.Lists) []int {
 	const chance, loosest = 0.002, 0.3
 	usual := medianOver(lists, func(distances []float32) float64 { return float64(distances[lists.K-1]) })
-	ratio := 0.0
-	if dimension := Dimension(lists); !math.IsInf(dimension, 1) {
-		ratio = min(loosest, math.Pow(chance/float64(lists.K), 1/dimension))
-	}
+	ratio := CopyRatio(lists, chance, loosest)
 	return fromLists(lists, slices.Max, func(distances []float32, weights []float64) {
 		clear(weights)
 		for r, distance := range distances {
@@ -119,6 +116,16 @@ func Duplicates(lists neighbors.Lists) []int {
 			}
 		}
 	}).Components()
+}
+
+// CopyRatio returns the share of the distance to an item's last neighbour within which another item lies
+// only by the given chance, at the items' dimension. It is at most loosest, and 0 if there is nothing to go by.
+func CopyRatio(lists neighbors.Lists, chance, loosest float64) float64 {
+	dimension := Dimension(lists)
+	if math.IsInf(dimension, 1) {
+		return 0
+	}
+	return min(loosest, math.Pow(chance/float64(lists.K), 1/dimension))
 }
 
 // medianOver returns the median of the measures that are positive and finite, or 0.

@@ -102,7 +102,7 @@ func (f *Fit) judge(ctx context.Context) error {
 		f.summary.Classes.Unlike = unlike
 	case !f.ratings.OnlyCompares():
 		a := f.ratingsAccuracy(r)
-		a.Unlike = unlike || a.Useful && f.missesSomeScores(r)
+		a.Unlike = unlike || f.missesSomeScores(r, a)
 		f.summary.Accuracy = a
 	default:
 		f.judgeStrengths(r, unlike)
@@ -112,31 +112,47 @@ func (f *Fit) judge(ctx context.Context) error {
 
 func (f *Fit) groupCount() int { return len(seq.Distinct(f.fit.Observations.Groups)) }
 
-// usefulZ is the held-out correlation, in its standard errors, that about one fit in 40 reaches on pure noise.
+// usefulZ is the held-out correlation, in its standard errors, that about one fit in 30 reaches on pure noise.
 // It is above the normal quantile because the hyperparameters are tuned on the same ratings.
 const usefulZ = 2.6
 
-// believed is the share of a held-out correlation that tuning and chance do not explain, given it in standard errors.
-// It is 0 for most draws of pure noise.
-func believed(z float64) float64 {
-	const tuned = 2
-	if z <= math.Sqrt(tuned) {
-		return 0
+// significance is the correlation of the groups' mean ratings with their mean held-out scores, in standard errors.
+// Any comparisons beside the ratings add theirs.
+func (f *Fit) significance(given, predicted []float64) float64 {
+	const pairWorth = 0.4 // in ratings
+	_, groups := seq.Group(f.fit.Observations.Groups)
+	means := func(values []float64) []float64 {
+		return seq.Map(groups, func(members []int) float64 { return stats.Mean(seq.At(values, members)) })
 	}
-	return math.Sqrt(1 - tuned/(z*z))
+	ratings := float64(max(len(groups)-3, 0))
+	z := fisher.Z(stats.Correlation(means(given), means(predicted))) * math.Sqrt(ratings)
+	if f.fit.Check == nil || len(f.fit.Check.HeldOut) == 0 {
+		return z
+	}
+	// The comparisons of one group are no more independent than its ratings.
+	pairs := pairWorth * float64(len(f.fit.Check.HeldOut))
+	seen := f.fit.Seen
+	ofPairs := f.fit.Check.Significance() * math.Sqrt(float64(len(seq.Distinct(seen.Groups)))/float64(seen.Len()))
+	return (z*math.Sqrt(ratings) + ofPairs*math.Sqrt(pairs)) / math.Sqrt(ratings+pairs)
+}
+
+// believed is the share of a held-out correlation that is taken for real, given it in standard errors.
+// It is 0 for most draws of pure noise. The simulation in docs/results.md weighs those against weak features.
+func believed(z float64) float64 {
+	const none, all = 0.8, 2.4
+	return stats.Clamp((z-none)/(all-none), 0, 1)
 }
 
 func (f *Fit) ratingsAccuracy(r rest) *Accuracy {
-	given, predicted := f.fit.Given, f.fit.Predicted
+	given, predicted := f.fit.Unseen(), f.fit.Predicted
 	n, errs, center := float64(len(given)), stats.Minus(given, predicted), stats.Mean(given)
 	guessed := seq.Map(given, func(rating float64) float64 { return (rating - center) * n / (n - 1) })
 	a := &Accuracy{
 		Of: OfRating, PC: stats.Correlation(given, predicted),
 		MAE: stats.MeanAbs(errs), RMSE: stats.RMS(errs), MeanMAE: stats.MeanAbs(guessed), MeanRMSE: stats.RMS(guessed),
 	}
-	groups := f.groupCount()
-	a.PCLow, a.PCHigh = fisher.Interval(a.PC, groups, 0)
-	z := fisher.Z(a.PC) * math.Sqrt(float64(max(groups-3, 0)))
+	a.PCLow, a.PCHigh = fisher.Interval(a.PC, f.groupCount(), 0)
+	z := f.significance(given, predicted)
 	if f.fit.EstimandShare() < 1 {
 		a.Of, a.RatingSD = OfPanelMean, f.fit.Panel.RatingSD
 	}
@@ -150,7 +166,7 @@ func (f *Fit) ratingsAccuracy(r rest) *Accuracy {
 // A posterior's slope is 1, so another is believed only as far as the ratings show it.
 func (f *Fit) heldOutSlope() (slope, missed float64) {
 	const doubt = 4
-	given, predicted := f.fit.Given, f.fit.Predicted
+	given, predicted := f.fit.Unseen(), f.fit.Predicted
 	spread := stat.PopVariance(predicted, nil) + math.SmallestNonzeroFloat32
 	missedAt := func(slope float64) float64 {
 		return stat.PopVariance(floats.AddScaledTo(make([]float64, len(given)), given, -slope, predicted), nil)
@@ -202,7 +218,7 @@ func (f *Fit) informed() map[int]gp.Informed {
 
 // judgeStrengths also sets the intervals' width, since no rating exists to check them against.
 func (f *Fit) judgeStrengths(r rest, unlike bool) {
-	const usefulChance = 0.15
+	const usefulChance = 0.25
 	scores, variances := f.fit.Predicted, f.fit.Posterior.Variance
 	if r.items != nil {
 		scores = r.scores()

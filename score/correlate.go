@@ -25,6 +25,8 @@ type Correlator struct {
 	missed, share float64
 	// doubt is the relative error of a correlation that comes from not knowing that share.
 	doubt float64
+	// outside is the share of the items whose scores cannot be trusted.
+	outside float64
 }
 
 // miss is a held-out residual of one item's rating or, unless other is −1, of its lead over another item.
@@ -48,6 +50,7 @@ func (f *Fit) Correlator(class int) Correlator {
 		})
 	}
 	c := Correlator{heldOut: map[int]float64{}, gain: 1, share: f.fit.EstimandShare()}
+	c.outside = float64(f.summary.Outside) / float64(f.summary.Items)
 	for i, item := range o.Items {
 		c.heldOut[item] = predicted[i]
 	}
@@ -110,6 +113,8 @@ func (c Correlator) Correlation(a Attribute) (r, low, high float64) {
 	variance := max(1-c.share*ratedShare, 0) * slopeVariance * spread / total
 	variance += max(1-ratedShare, 0) * stats.Square(r*c.share*c.missed/total) / float64(2*max(len(c.misses), 1))
 	variance += stats.Square(r * c.doubt)
+	const amongOutside = 0.35 // how far the correlation may differ among the items that the ratings do not reach
+	variance += stats.Square(c.outside * amongOutside)
 	margin := 1.96 * math.Sqrt(variance)
 	low, high = fisher.Interval(r, len(values), 0)
 	return r, max(r-math.Hypot(r-low, margin), -1), min(r+math.Hypot(high-r, margin), 1)

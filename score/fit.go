@@ -101,24 +101,28 @@ func (it *Items) train(ctx context.Context, ratings Ratings) (c column, err erro
 
 	// Copies, groups and lookalikes are held out together.
 	rated := seq.Map(c.truths, func(t Truth) int { return t.Item })
-	given, copies, err := it.groupsAmong(ctx, rated)
+	_, seen := seq.Index(slices.Concat(rated, likelihood.Compared(ratings.Rankings, ratings.Ties)))
+	given, copies, err := it.groupsAmong(ctx, seen)
 	if err != nil {
 		return c, err
 	}
-	if err := checkLearnable(it.settings.Method, kind.Target(), c.truths, given); err != nil {
+	if err := checkLearnable(it.settings.Method, kind.Target(), c.truths, given[:len(rated)]); err != nil {
 		return c, err
 	}
-	groups, err := it.joinLookalikes(ctx, rated, given)
+	all, err := it.joinLookalikes(ctx, seen, given)
 	if err != nil {
 		return c, err
 	}
-	c.copies, c.lookalikes = copies, len(seq.Distinct(given))-len(seq.Distinct(groups))
+	groups := all[:len(rated)]
+	c.copies = copies[:len(rated)]
+	c.lookalikes = len(seq.Distinct(given[:len(rated)])) - len(seq.Distinct(groups))
 
 	s := it.settings
 	c.problem = likelihood.Problem{
 		Collection:   &it.collection,
 		Method:       prior.Named(string(s.Method)),
 		Rated:        gp.Observations{Items: rated, Groups: groups, Noise: ratings.noiseShares(c.truths)},
+		OnlyCompared: gp.Observations{Items: seen[len(rated):], Groups: all[len(rated):]},
 		Scale:        s.scale(),
 		Extremes:     s.Extremes,
 		Warp:         s.uses(Transform),

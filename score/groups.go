@@ -6,10 +6,14 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"facefold/graph"
 	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/neighbors"
+	"facefold/score/internal/preprocess"
+	"facefold/score/internal/stats"
 )
 
 // Duplicates names each item's set of exact and near copies by its first item.
@@ -69,6 +73,9 @@ func (it *Items) joinLookalikes(ctx context.Context, rated, groups []int) ([]int
 	if min(len(others), len(rated)) < fewest || c.Discrete || it.settings.Groups != nil {
 		return groups, nil
 	}
+	if near := it.amongTheSame(rated, others); len(near) >= fewest {
+		others = near
+	}
 	x := c.PCAScores.Gather(rated)
 	outside, err := neighbors.Query(ctx, x, c.PCAScores.Gather(others), 1)
 	if err != nil {
@@ -115,6 +122,23 @@ func (it *Items) joinLookalikes(ctx context.Context, rated, groups []int) ([]int
 	}
 	groups, _ = seq.Group(groups)
 	return groups, nil
+}
+
+// amongTheSame keeps the others that lie within the rated items' spread along the main directions.
+// Beside a whole group that was not rated, any rated items would seem to be unusually close to each other.
+func (it *Items) amongTheSame(rated, others []int) []int {
+	x := it.collection.PCAScores
+	both := slices.Concat(rated, others)
+	distances := make([]float64, len(both))
+	for j := range min(x.Cols, preprocess.LeadingColumns) {
+		places := seq.Map(both, func(item int) float64 { return float64(x.At(item, j)) })
+		mean, variance := stat.MeanVariance(places[:len(rated)], nil)
+		for at, place := range places {
+			distances[at] += stats.Square(place-mean) / (variance + math.SmallestNonzeroFloat32)
+		}
+	}
+	furthest := 1.5 * stats.Quantile(0.95, distances[:len(rated)])
+	return seq.At(others, seq.Where(len(others), func(i int) bool { return distances[len(rated)+i] <= furthest }))
 }
 
 // areCloser tells whether, at some distance, clearly more rated than unrated items have a rated neighbour.

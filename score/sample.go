@@ -27,10 +27,15 @@ func (f *Fit) missesAPart(r rest) bool {
 }
 
 // missesSomeScores tells whether the rated items avoid the rest's low, middle or high scores, as when the best were rated.
-func (f *Fit) missesSomeScores(r rest) bool {
+// Scores without any signal show nothing. Weak ones hardly vary, and held-out ones then avoid their middle whatever was rated.
+func (f *Fit) missesSomeScores(r rest, a *Accuracy) bool {
+	if a.ExpectedPC == 0 {
+		return false
+	}
 	informed := f.informed()
 	plain := seq.Where(len(r.items), func(i int) bool { _, has := informed[r.items[i]]; return !has })
-	return f.avoids(f.fit.Predicted, seq.At(r.scores(), plain), lowest, middle, highest)
+	others := seq.At(r.scores(), plain)
+	return f.avoids(f.fit.Predicted, others, lowest, highest) || a.Useful && f.avoids(f.fit.Predicted, others, middle)
 }
 
 // avoids tells whether one of some thirds of the others holds far fewer of the rated values than its share, and not by chance.

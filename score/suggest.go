@@ -70,7 +70,7 @@ func (f *Fit) SuggestPairs(ctx context.Context, count int) ([][2]int, error) {
 // their difference is uncertain, and neither is sure to win. Such pairs cannot show what the scores are worth,
 // so some are chosen without regard to the scores.
 func (it *Items) suggestPairs(ctx context.Context, count int, seen []int, f *Fit) (pairs [][2]int, err error) {
-	const rivals, blindEvery = 40, 4
+	const rivals, blindEvery = 40, 3
 	var r *gp.Regressor
 	answered := 0
 	if f != nil {

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"facefold/graph"
 	"facefold/internal/linalg"
 	"facefold/internal/seq"
 	"facefold/matrix"
@@ -96,19 +97,29 @@ func (d *NoveltyDetector) Detect(ctx context.Context, f preprocess.Features) ([]
 	}), nil
 }
 
-// MarkRated marks the rows that are rated items, up to rounding. A nil detector marks none.
+// MarkRated marks the rows that are rated items, or copies of them at another size or quality. A nil detector marks none.
 func (d *NoveltyDetector) MarkRated(ctx context.Context, f preprocess.Features, marks []bool) error {
+	const furthest = 10
 	if d == nil {
 		return nil
 	}
-	// Among many components the margin also covers another CPU or precision. Among few, it would take in other items.
-	margin := float32(1e-12)
+	k := max(min(furthest, d.Rated.Rows-1), 1)
+	// Among few components, any margin beyond rounding would take in other items.
+	margin, ratio := 1e-12, 0.0
 	if d.Rated.Cols == preprocess.PCAColumns {
-		margin = float32(d.Limit / 200)
+		margin = d.Limit / 200 // for another CPU or precision
+		among, err := neighbors.All(ctx, d.Rated, k, neighbors.Options{Search: neighbors.Exact})
+		if err != nil {
+			return err
+		}
+		// A copy that is missed flatters a model, and a new item that is left out costs little, so this is lenient.
+		const chance, loosest = 0.02, 0.58
+		ratio = graph.CopyRatio(among, chance, loosest)
 	}
-	lists, err := neighbors.Query(ctx, d.Rated, f.PCAScores, 1)
-	for i, distance := range lists.SquaredDistance {
-		marks[i] = marks[i] || distance <= margin
+	lists, err := neighbors.Query(ctx, d.Rated, f.PCAScores, k)
+	for i := 0; i < f.Len() && err == nil; i++ {
+		_, distances := lists.Row(i)
+		marks[i] = marks[i] || float64(distances[0]) <= max(margin, ratio*ratio*float64(distances[k-1]))
 	}
 	return err
 }

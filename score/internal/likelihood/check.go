@@ -89,6 +89,16 @@ func (c Check) Right() float64 {
 	return right / cmp.Or(total, 1)
 }
 
+// Significance is the held-out winners' mean lead, in standard errors.
+func (c Check) Significance() float64 {
+	sum, squares := 0.0, math.SmallestNonzeroFloat32
+	for _, pair := range c.HeldOut {
+		sum += pair.Weight * pair.Lead
+		squares += pair.Weight * stats.Square(pair.Lead)
+	}
+	return sum / math.Sqrt(squares)
+}
+
 // Worth is the posterior of the correlation between the scores and the strengths.
 type Worth struct {
 	PC, Low, High float64
@@ -106,36 +116,40 @@ type Worth struct {
 // rises with the lead does not. With the scores' spread, that gives their correlation with what a person sees
 // at one moment, and the person's reliability then gives that with the strengths.
 func (c Check) Worth(spread float64) *Worth {
-	const steps, most = 48, 0.94
+	const steps, most, rise = 48, 0.94, 3
 	if c.variances == nil {
 		return nil
 	}
+	// The evidence counts only as far as the held-out comparisons bear it out.
+	const borneOut = 1.5 // standard errors
+	c.noSignal = 1 - (1-c.noSignal)*stats.Clamp(c.Significance()/borneOut, 0, 1)
 	seen := stats.Curve{X: seq.Tabulate(steps+1, func(step int) float64 { return most * float64(step) / steps })}
 	seen.Y = seq.Map(seen.X, func(correlation float64) float64 { return c.logLikelihood(Gain(correlation, spread)) })
 	var logWeights, correlations, variances []float64
 	for _, correlation := range seen.X[1:] {
 		for _, v := range c.variances {
-			reliability := v.variance / (v.variance + chanceVariance)
-			// Any share of the variance is as likely as any other.
-			logWeights = append(logWeights, math.Log(correlation)+v.logWeight+seen.At(correlation*math.Sqrt(reliability)))
+			reliability := reliabilityOf(v.variance)
+			// Features that tell anything of a taste usually tell much, so the prior rises with the correlation.
+			logPrior := rise*math.Log(correlation) + v.logWeight
+			logWeights = append(logWeights, logPrior+seen.At(correlation*math.Sqrt(reliability)))
 			correlations, variances = append(correlations, correlation), append(variances, v.variance)
 		}
 	}
 	weights := normalized(logWeights)
-	w := &Worth{NoSignal: c.noSignal, Missed: stats.Square(spread)}
-	for at, weight := range weights {
-		covariance := (1 - c.noSignal) * correlations[at] * spread * math.Sqrt(variances[at])
-		w.Missed += weight * (variances[at] - 2*covariance)
-		w.Reliability += weight * variances[at] / (variances[at] + chanceVariance)
-	}
-	w.PC = (1 - c.noSignal) * stat.Mean(correlations, weights)
 	quantile := func(p float64) float64 {
 		if p <= c.noSignal {
 			return 0
 		}
 		return stat.Quantile((p-c.noSignal)/(1-c.noSignal), stat.Empirical, correlations, weights)
 	}
+	w := &Worth{NoSignal: c.noSignal, PC: (1 - c.noSignal) * stat.Mean(correlations, weights)}
 	w.Low, w.High = min(quantile(0.025), w.PC), max(quantile(0.975), w.PC)
+	w.Reliability = stat.Mean(seq.Map(variances, reliabilityOf), weights)
+	// The posterior has a long tail toward 0, which would make every interval too wide, so this takes its median.
+	sd := stat.Mean(seq.Map(variances, math.Sqrt), weights)
+	// Near 1 it rests mostly on the usual reliability, and is not trusted.
+	const mostTrusted = 0.88
+	w.Missed = stat.Mean(variances, weights) - 2*min(quantile(0.5), mostTrusted)*spread*sd + stats.Square(spread)
 	return w
 }
 

@@ -197,8 +197,8 @@ func (c Comparisons) newCandidate(ctx context.Context, p Problem, tuned prior.Tu
 	if k.Moments, err = p.Moments(ctx, tuned.Prior, c.items); k.Moments == nil {
 		return k, err
 	}
-	k.tuned, k.terms, k.slope = tuned, c.terms(), 1
-	k.evidence = k.newEvidence(p.Random("evidence"), p.Rated.Groups)
+	k.tuned, k.terms, k.groups, k.slope = tuned, c.terms(), p.Rated.Groups, 1
+	k.evidence = k.newEvidence(p.Random("evidence"))
 	return k, nil
 }
 

@@ -35,8 +35,7 @@ type evidence struct {
 type site struct{ mean, precision float64 }
 
 // newEvidence takes all the terms of a few items, since only an item's repeats show the nugget.
-// The items of one group share their own deviation.
-func (l laplace) newEvidence(random *rand.Rand, groups []int) evidence {
+func (l laplace) newEvidence(random *rand.Rand) evidence {
 	const most = 400
 	turn := random.Perm(len(l.Mean))
 	first := func(t term) int { return min(turn[t.winner], turn[max(t.loser, 0)]) }
@@ -47,7 +46,10 @@ func (l laplace) newEvidence(random *rand.Rand, groups []int) evidence {
 
 	items := seq.Distinct(itemsOf(terms))
 	columnOf := seq.Places(items)
-	groupOf, members := seq.Group(seq.At(groups, items))
+	groupOf, members := seq.Group(items)
+	if l.groups != nil {
+		groupOf, members = seq.Group(seq.At(l.groups, items))
+	}
 	design, byGroup := matrix.New[float64](len(terms), len(items)), matrix.New[float64](len(terms), len(members))
 	add := func(r, item int, sign float64) {
 		design.Row(r)[columnOf[item]] += sign
@@ -64,8 +66,13 @@ func (l laplace) newEvidence(random *rand.Rand, groups []int) evidence {
 	spread := stats.Mean(variances) - stats.Mean(covariance.Data)
 	floats.AddConst(l.level, covariance.Data)
 	answers := len(seq.Distinct(seq.Map(terms, func(t term) int { return t.answer })))
+	own := linalg.Gram(design)
+	if len(members) < len(items) {
+		linalg.Scale(1-sharedInGroup, own.Data)
+		linalg.Axpy(sharedInGroup, linalg.Gram(byGroup).Data, own.Data)
+	}
 	return evidence{
-		terms: terms, shared: linalg.MulT(linalg.Mul(design, covariance), design), own: linalg.Gram(byGroup),
+		terms: terms, shared: linalg.MulT(linalg.Mul(design, covariance), design), own: own,
 		spread: max(spread, 1e-6), repeats: len(members) < 2*answers, sites: make([]site, len(terms)),
 	}
 }

@@ -17,14 +17,19 @@ import (
 )
 
 // laplace is Laplace's approximation for comparisons, and any ratings beside them (Chu and Ghahramani 2005).
-// The items' values g have the prior's mean, and the covariance signal·(C + nugget·I).
+// The items' values g have the prior's mean, and the covariance signal·(C + nugget·D).
+// D has 1 on its diagonal, and sharedInGroup between the items of one group.
 type laplace struct {
 	*gp.Moments
 	terms          []term
+	groups         []int // of the items; nil if they have none
 	signal, nugget float64
 	slope          float64 // the log odds of a win, for a difference of 1
 	level          float64 // the variance of the constant, relative to signal
 }
+
+// sharedInGroup is the share of an item's own deviation that it has in common with its copies and lookalikes.
+const sharedInGroup = 0.8
 
 // term is one factor of the likelihood: a comparison, or with no loser a rating of the winner.
 type term struct {
@@ -120,10 +125,21 @@ func (l laplace) shifts(a []float64) []float64 {
 // deviations returns the items' values less their prior means.
 func (l laplace) deviations(alpha []float64) []float64 {
 	g := l.Times(matrix.Column(alpha)).Data
-	linalg.Axpy(l.nugget, alpha, g)
+	linalg.Axpy(l.nugget, l.timesD(alpha), g)
 	floats.AddConst(l.level*floats.Sum(alpha), g)
 	linalg.Scale(l.signal, g)
 	return g
+}
+
+func (l laplace) timesD(alpha []float64) []float64 {
+	if l.groups == nil {
+		return alpha
+	}
+	sums := make([]float64, slices.Max(l.groups)+1)
+	for i, group := range l.groups {
+		sums[group] += alpha[i]
+	}
+	return seq.Tabulate(len(alpha), func(i int) float64 { return sharedInGroup*sums[l.groups[i]] + (1-sharedInGroup)*alpha[i] })
 }
 
 // observations returns Gaussian ones with the same posterior mean as all the terms have, and that mean.
@@ -150,7 +166,10 @@ func (l laplace) observations(ctx context.Context, spread float64) (y, variances
 		}
 	}
 	variances = seq.Map(precisions, func(precision float64) float64 { return 1 / max(precision, 1e-6*l.slope*l.slope) })
-	return seq.Tabulate(n, func(i int) float64 { return g[i] + alpha[i]*variances[i] }), variances, g, err
+	// A regressor takes each item's own deviation for independent noise, so what a group shares is left out of them.
+	shared := stats.Minus(l.timesD(alpha), alpha)
+	y = seq.Tabulate(n, func(i int) float64 { return g[i] + alpha[i]*variances[i] - l.signal*l.nugget*shared[i] })
+	return y, variances, g, err
 }
 
 // explained returns what the features explain of each item's value, given only some of the terms.

@@ -9,7 +9,6 @@ import (
 	"gonum.org/v1/gonum/optimize"
 
 	"facefold/internal/linalg"
-	"facefold/internal/seq"
 	"facefold/internal/testkit"
 	"facefold/matrix"
 	"facefold/score/internal/gp"
@@ -82,7 +81,7 @@ func TestTheEvidenceOfComparisonsMatchesMonteCarlo(t *testing.T) {
 			}
 			mean += likelihood / draws
 		}
-		got := l.logEvidence(l.newEvidence(random, seq.UpTo(n)))
+		got := l.logEvidence(l.newEvidence(random))
 		if math.Abs(got-math.Log(mean)) > 0.12 {
 			t.Errorf("with a nugget of %v the log evidence is %.3f, and by Monte Carlo %.3f", nugget, got, math.Log(mean))
 		}

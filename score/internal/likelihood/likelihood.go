@@ -68,6 +68,8 @@ type Problem struct {
 	Method prior.Method
 	// Rated has the truths' items, their groups, and any factors of their noise. The likelihood supplies the rest.
 	Rated gp.Observations
+	// OnlyCompared has the items that have comparisons and no truth, beside ratings, and their groups.
+	OnlyCompared gp.Observations
 	Scale stats.Range
 	// The refinements that are switched on.
 	Warp, Robust, LearnedGraph, Own, Extremes bool
@@ -102,6 +104,7 @@ type Fit struct {
 	Alpha     *Alpha
 	Classes   *ClassAccuracy
 	Check     *Check
+	absorbed float64 // see raterEffects
 	sampling  sampling
 }
 

@@ -43,7 +43,9 @@ func (m Mixed) Train(ctx context.Context, p Problem) (Trained, error) {
 // withComparisons takes the fit of the scores alone.
 func (m Mixed) withComparisons(ctx context.Context, p Problem, fit Fit) (Fit, error) {
 	rated, n := fit.Discounted(), p.Rated.Len()
-	places, items := seq.Index(slices.Concat(rated.Items, m.Comparisons.items))
+	items, groups := slices.Concat(rated.Items, p.OnlyCompared.Items), slices.Concat(rated.Groups, p.OnlyCompared.Groups)
+	placeOf := seq.Places(items)
+	places := seq.Map(m.Comparisons.items, func(item int) int { return placeOf[item] })
 	moments, err := p.Moments(ctx, fit.Prior.Prior, items)
 	if err != nil {
 		return fit, err
@@ -58,12 +60,11 @@ func (m Mixed) withComparisons(ctx context.Context, p Problem, fit Fit) (Fit, er
 		l.terms = append(l.terms, term{pair{winner: i, loser: -1, answer: -1 - i}, y, l.signal * max(noise*rated.Noise[i]/2, 1e-4)})
 	}
 	for _, c := range m.Comparisons.pairs {
-		l.terms = append(l.terms, term{pair: pair{places[n+c.winner], places[n+c.loser], c.weight, c.tied, c.answer}})
+		l.terms = append(l.terms, term{pair: pair{places[c.winner], places[c.loser], c.weight, c.tied, c.answer}})
 	}
-	l.level = 10
-	e := l.newEvidence(p.Random("evidence"), seq.UpTo(len(items)))
+	l.level, l.groups = 10, groups
+	e := l.newEvidence(p.Random("evidence"))
 	l.tuneSlope(e)
-	groups := slices.Concat(rated.Groups, seq.UpTo(len(items))[n:])
 	joint, g, _, err := p.conditionOn(ctx, l, e, noise, gp.Observations{Items: items, Groups: groups}, fit.Prior)
 	if err != nil {
 		return fit, err

@@ -3,6 +3,7 @@ package likelihood
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"facefold/internal/seq"
@@ -38,9 +39,18 @@ func newSampling(within, freedom float64, truths []Truth, counts []float64) samp
 	})}
 }
 
+// Unseen returns the ratings as they would be, had their raters' biases been fitted without them.
+func (fit Fit) Unseen() []float64 {
+	if fit.absorbed == 0 {
+		return fit.Given
+	}
+	residuals := stats.Minus(fit.Given, fit.Predicted)
+	return floats.AddScaledTo(residuals, fit.Predicted, 1/(1-fit.absorbed), residuals)
+}
+
 // missed is the mean squared held-out error.
 func (fit Fit) missed() float64 {
-	return stats.Square(stats.RMS(stats.Minus(fit.Given, fit.Predicted))) + math.SmallestNonzeroFloat32
+	return stats.Square(stats.RMS(stats.Minus(fit.Unseen(), fit.Predicted))) + math.SmallestNonzeroFloat32
 }
 
 // unexplained is what the held-out scores would miss of means without any sampling error.

@@ -58,7 +58,7 @@ func (p Problem) trainUnbiased(ctx context.Context, effects *raterEffects) (Trai
 }
 
 func (s Scores) calibrate(ctx context.Context, p Problem, t Training, effects *raterEffects) (fit Fit, err error) {
-	fit.Training = t
+	fit.Training, fit.absorbed = t, effects.absorbed
 	if len(effects.byRater) > 1 {
 		if err := fit.describePanel(ctx, s, effects); err != nil {
 			return fit, err
@@ -145,7 +145,7 @@ func (p Problem) calibrateScores(fit *Fit) {
 	quantile := max(calibrate.ConformalQuantile(z, tuned), fit.leastQuantile())
 	// The residuals of one group are alike, so they show less of what a new group will do.
 	quantile *= 1 + 7*(1/float64(len(seq.Distinct(fit.Observations.Groups)))-1/float64(len(z)))
-	link := p.interval(fit.Training, quantile*math.Sqrt(fit.EstimandShare()))
+	link := p.interval(fit.Training, quantile*math.Sqrt(fit.EstimandShare())/(1-fit.absorbed))
 	link.Widening = calibrate.NewWidening(fit.HeldOut, z)
 	fit.Link = link
 }

@@ -41,29 +41,41 @@ func (k *candidate) setVariances(explained, own float64) {
 }
 
 // What a person sees in an item at one moment has three parts: what the features explain, the item's own
-// deviation, and chance. Any comparisons show the first part's share of the whole. Only an item's repeats show
-// the second part's share of the rest. The two hardly depend on each other, so each is profiled alone.
+// deviation, and chance. Any comparisons show the first part's share of the whole, and only an item's repeats show
+// the second's. Each is profiled alone, along coordinates in which the two hardly depend on each other.
 var (
 	explainedShares = []float64{0, 0.03, 0.09, 0.18, 0.3, 0.45, 0.6, 0.75, 0.9}
 	ownShares       = []float64{0.05, 0.3, 0.55, 0.8, 0.95}
 )
 
+// learnable is the explained share below which repeats show only the first two parts together.
+const learnable = 0.3
+
+// ownShare is the second coordinate. reliability is the share of the first two parts together.
+func ownShare(explained, reliability float64) float64 {
+	explained = max(explained, learnable)
+	return (reliability - explained) / (1 - explained)
+}
+
+func reliabilityOf(variance float64) float64 { return variance / (variance + chanceVariance) }
+
 // chanceVariance is that of the third part, for one item.
 const chanceVariance = choiceVariance / 2
 
 // noSignalChance is the probability, before any answer, that the features tell nothing.
-const noSignalChance = 0.3
+const noSignalChance = 0.5
 
 // profile returns the log evidence along each of the two shares.
 func (k *candidate) profile() (explained, own stats.Curve) {
-	at := func(explainedShare, ownShare float64) float64 {
-		ownVariance := chanceVariance * ownShare / (1 - ownShare)
-		k.setVariances((chanceVariance+ownVariance)*explainedShare/(1-explainedShare), ownVariance)
+	at := func(explained, own float64) float64 {
+		reliability := 1 - (1-own)*(1-max(explained, learnable))
+		total := chanceVariance / (1 - reliability)
+		k.setVariances(total*explained, total*(reliability-explained))
 		return max(k.logEvidence(k.evidence), -1e30)
 	}
 	own = stats.Curve{X: []float64{0.3}, Y: []float64{0}}
 	if k.evidence.repeats {
-		own = stats.Curve{X: ownShares, Y: seq.Map(ownShares, func(share float64) float64 { return at(0.3, share) })}
+		own = stats.Curve{X: ownShares, Y: seq.Map(ownShares, func(share float64) float64 { return at(learnable, share) })}
 	}
 	bestOwn := own.X[floats.MaxIdx(own.Y)]
 	for _, share := range explainedShares {
@@ -89,10 +101,9 @@ func (k *candidate) tuneVariances() (explained, own, logEvidence float64) {
 			if step > 0 {
 				share, chance = mostShare*(float64(step)-0.5)/steps, (1-noSignalChance)/steps
 			}
-			ownVariance := (1 - share) * usual.variance
+			reliability := reliabilityOf(usual.variance)
 			logWeight := math.Log(chance) + usual.logWeight
-			logWeight += alongExplained.At(share * usual.variance / (usual.variance + chanceVariance))
-			logWeight += alongOwn.At(ownVariance / (ownVariance + chanceVariance))
+			logWeight += alongExplained.At(share*reliability) + alongOwn.At(ownShare(share*reliability, reliability))
 			logWeights = append(logWeights, logWeight)
 			shares, variances = append(shares, share), append(variances, usual.variance)
 		}
@@ -111,8 +122,7 @@ func (k *candidate) tuneVariances() (explained, own, logEvidence float64) {
 	k.variances = usualVariances()
 	ofFeatures := explained / (explained + own + chanceVariance)
 	for at, usual := range k.variances {
-		reliability := usual.variance / (usual.variance + chanceVariance)
-		k.variances[at].logWeight += alongOwn.At((reliability - ofFeatures) / (1 - ofFeatures))
+		k.variances[at].logWeight += alongOwn.At(ownShare(ofFeatures, reliabilityOf(usual.variance)))
 	}
 	k.setVariances(explained, own)
 	return explained, own, k.logEvidence(k.evidence)
