@@ -79,7 +79,7 @@ func (f *Fit) Audit(ctx context.Context) (Audit, error) {
 			r := f.fit.Review(i, record)
 			findings[trusted[record]] = Finding{
 				Rating: r.Rating, Expected: r.Expected, Class: r.Class, ExpectedClass: r.ExpectedClass,
-				Surprise: r.Surprise, Suspect: r.Wrong > 0.5, Similar: similar,
+				Surprise: r.Surprise, Suspect: r.Wrong, Similar: similar,
 			}
 		}
 	}

@@ -2,10 +2,16 @@ package score_test
 
 import (
 	"fmt"
+	"math"
+	"math/rand/v2"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 
+	"facefold/internal/seq"
 	"facefold/internal/testkit"
+	"facefold/matrix"
 	"facefold/score"
 )
 
@@ -76,4 +82,69 @@ func TestTheLearningCurveTellsWhatFewerRatingsReach(t *testing.T) {
 	}
 	testkit.Close(t, "PC at 54, 90 and 150 ratings", told[:], reached[:], 0.08) // the early points keep the parameters tuned on all
 	testkit.Close(t, "the end point", told[2:], reached[2:], 0.015)
+}
+
+// clusters returns items of so many classes whose centres lie this far apart, in standard deviations.
+func clusters(random *rand.Rand, n, classes int, gap float32) (matrix.F32, []int) {
+	x, class := testkit.Normal[float32](random, n, 24), seq.Tabulate(n, func(i int) int { return i % classes })
+	for i, k := range class {
+		x.Row(i)[k] += gap / math.Sqrt2
+	}
+	return x, class
+}
+
+func TestAuditFindsFlippedLabels(t *testing.T) {
+	for name, c := range map[string]struct {
+		n, classes, flipped int
+		oneWay              bool
+	}{"two classes": {2000, 2, 300, false}, "one way": {1000, 2, 100, true}, "five": {1000, 5, 100, false}, "few": {200, 2, 4, false}} {
+		random := testkit.Random(1)
+		x, class := clusters(random, c.n, c.classes, 6)
+		candidates := seq.Filter(random.Perm(c.n), func(i int) bool { return !c.oneWay || class[i] == 0 })
+		flipped := seq.Set(candidates[:c.flipped])
+		r := score.Ratings{Items: upTo(c.n)}
+		for i, k := range class {
+			if flipped[i] {
+				k = (k + 1 + random.IntN(c.classes-1)) % c.classes
+			}
+			r.Classes = append(r.Classes, fmt.Sprint(k))
+		}
+		audit := testkit.Must(testkit.Must(prepare(t, x, score.Settings{}).Fit(t.Context(), r)).Audit(t.Context()))
+		suspects := seq.Filter(audit.Findings, func(f score.Finding) bool { return f.Suspect })
+		right := float64(len(seq.Filter(suspects, func(f score.Finding) bool { return flipped[f.Item] })))
+		precision, recall := right/float64(len(suspects)), right/float64(c.flipped)
+		if t.Logf("%s: precision %.3f, recall %.3f", name, precision, recall); !(precision >= 0.9 && recall >= 0.9) {
+			t.Fail()
+		}
+	}
+}
+
+func TestAuditLeavesOverlappingClassesAlone(t *testing.T) {
+	for _, gap := range []float32{0, 1, 2.5} {
+		x, class := clusters(testkit.Random(2), 600, 2, gap)
+		r := score.Ratings{Items: upTo(600), Classes: seq.Map(class, strconv.Itoa)}
+		audit := testkit.Must(testkit.Must(prepare(t, x, score.Settings{}).Fit(t.Context(), r)).Audit(t.Context()))
+		if suspects := len(seq.Filter(audit.Findings, func(f score.Finding) bool { return f.Suspect })); suspects > 12 {
+			t.Errorf("%d suspects among right labels whose classes lie %v apart", suspects, gap)
+		}
+	}
+}
+
+func TestAFewRatingsBesideADescriptionGiveNoAlarmAndNoEmptyInterval(t *testing.T) {
+	overSeeds(t, 10, func(random *rand.Rand, _ figures) {
+		x, truth, _ := embeddings(random, 300, 20, 0)
+		y := seq.Map(truth, func(value float64) float64 { return min(max(math.Round(3.8+2*(value-3)), 1), 5) })
+		settings := score.Settings{Scale: &score.Range{Min: 1, Max: 5}, Axes: []score.Axis{{Direction: append([]float32{1, 1, -1}, make([]float32, 17)...)}}}
+		items := prepare(t, x, settings)
+		rated := testkit.Must(items.Suggest(t.Context(), 8, nil, nil))
+		for count := 3; count <= len(rated); count++ {
+			fit, estimates := fitAll(t, items, ratingsOf(rated[:count], y))
+			if said := fit.Summary().Sentences()[0]; strings.Contains(said, "unlike") {
+				t.Errorf("%d ratings: %s", count, said)
+			}
+			if at := slices.IndexFunc(estimates, func(e score.Estimate) bool { return e.High-e.Low < 0.1 }); at >= 0 {
+				t.Errorf("%d ratings: %+v", count, estimates[at])
+			}
+		}
+	})
 }

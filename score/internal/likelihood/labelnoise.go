@@ -2,109 +2,129 @@ package likelihood
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"facefold/internal/linalg"
 	"facefold/internal/seq"
+	"facefold/matrix"
 	"facefold/score/internal/calibrate"
 	"facefold/score/internal/stats"
 )
 
-// labelNoise tells wrong labels from doubtful items. An item's true class follows a softmax of its held-out
-// outputs, and each label is that class, or by mistake any other. Mistakes show as misses far from every border.
+// labelNoise tells wrong labels from doubtful items. It is a mixture over an item's true class: the held-out output
+// of a class is normal about one mean for its members and another for the rest, and a label is that class or a mistake.
+// Clear classes have outputs in clusters, which shows the mistakes among them. Overlapping ones need none to be explained.
 type labelNoise struct {
-	inverseTemperature float64
+	// A class's log odds are its output times the slope, plus the intercept.
+	slopes, intercepts []float64
 	// mistakes holds each true class's share of wrong labels.
 	mistakes []float64
 }
 
-// newLabelNoise takes the classes that each item was given.
+// newLabelNoise fits the mixture by expectation maximisation. given has the classes that each item was given.
 func newLabelNoise(t Training, given [][]int) labelNoise {
-	const mostItems, rounds = 2000, 4
-	// A mistake must be the better explanation by this much, since a softer border explains a few misses as well.
-	const cost = 10
-	_, judged := calibrate.Labels(t.Observations)
-	judged = seq.Spaced(judged, mostItems)
-	heldOut, classes := t.Posterior.HeldOut, t.Observations.Y.Cols
-	loss := func(n labelNoise) (total float64) {
-		for _, i := range judged {
-			total -= math.Log(floats.Sum(n.joint(heldOut.Row(i), given[i])) + 1e-300)
+	const rounds, softRounds, firstMistakes, mostCells = 25, 3, 0.05, 200_000
+	classes := t.Observations.Y.Cols
+	sample := seq.Spaced(seq.UpTo(len(given)), max(mostCells/classes, 2*classes))
+	outputs, members := t.Posterior.HeldOut.Gather(sample), t.Observations.Y.Gather(sample)
+	given = seq.At(given, sample)
+	n := labelNoise{mistakes: slices.Repeat([]float64{firstMistakes}, classes)}
+	for round := range rounds + softRounds {
+		if round < rounds {
+			n.fitOutputs(outputs, members)
+		} else {
+			n.soften(outputs, given)
 		}
-		return total
-	}
-	withSoftmax := func(mistakes []float64) (labelNoise, float64) {
-		best, least := stats.Minimize(func(logarithm float64) float64 {
-			return loss(labelNoise{math.Exp(logarithm), mistakes})
-		}, -1, 5, 6, 3)
-		return labelNoise{math.Exp(best), mistakes}, least
-	}
-	even := func(share float64) []float64 { return seq.Tabulate(classes, func(int) float64 { return share }) }
-	leastShare := 0.5 / float64(len(judged)+10)
-	logShare, _ := stats.Minimize(func(logShare float64) float64 {
-		_, least := withSoftmax(even(math.Exp(logShare)))
-		return least + cost*math.Exp(logShare)
-	}, math.Log(leastShare), math.Log(0.4), 5, 2)
-
-	// Some classes are mistaken more often than others.
-	usual := math.Exp(logShare)
-	n, _ := withSoftmax(even(usual))
-	for range rounds {
-		const worth = 20
-		wrong, all := even(worth*usual), even(worth)
-		for _, i := range judged {
-			posterior := n.posterior(heldOut.Row(i), given[i])
-			for _, label := range given[i] {
-				linalg.Axpy(1, posterior, all)
-				linalg.Axpy(1, posterior, wrong)
-				wrong[label] -= posterior[label]
-			}
+		for i, labels := range given {
+			copy(members.Row(i), n.posterior(outputs.Row(i), labels))
 		}
-		floats.Div(wrong, all)
-		n, _ = withSoftmax(wrong)
+		n.fitMistakes(members, given)
 	}
 	return n
 }
 
-// joint returns the probability of each true class together with the labels, in proportion.
-func (n labelNoise) joint(heldOut []float64, labels []int) []float64 {
-	const mostLabels = 50 // more would not change the outcome, and could underflow
-	joint := calibrate.Probabilities(heldOut, n.inverseTemperature)
-	for _, label := range seq.Spaced(labels, mostLabels) {
-		for class, mistakes := range n.mistakes {
-			if class == label {
-				joint[class] *= 1 - mistakes
-			} else {
-				joint[class] *= mistakes / float64(len(joint)-1)
-			}
+// soften scales the log odds to predict the labels best. Real outputs have longer tails than the mixture's,
+// which would take the items near a border for mistakes.
+func (n *labelNoise) soften(outputs matrix.F64, given [][]int) {
+	scaled := func(factor float64) labelNoise {
+		times := func(values []float64) []float64 { return floats.ScaleTo(make([]float64, len(values)), factor, values) }
+		return labelNoise{times(n.slopes), times(n.intercepts), n.mistakes}
+	}
+	best, _ := stats.Minimize(func(logFactor float64) (loss float64) {
+		candidate := scaled(math.Exp(logFactor))
+		for i, labels := range given {
+			loss += floats.LogSumExp(candidate.logOdds(outputs.Row(i), nil)) - floats.LogSumExp(candidate.logOdds(outputs.Row(i), labels))
+		}
+		return loss
+	}, -1.5, 0, 3, 2)
+	*n = scaled(math.Exp(best))
+}
+
+// fitOutputs takes each item's probabilities of the true classes.
+func (n *labelNoise) fitOutputs(outputs, members matrix.F64) {
+	const leastVariance = 0.05 * 0.05
+	items, classes := float64(outputs.Rows), float64(outputs.Cols)
+	n.slopes, n.intercepts = make([]float64, outputs.Cols), make([]float64, outputs.Cols)
+	for class := range outputs.Cols {
+		x, weights := outputs.Col(class), members.Col(class)
+		count, sum := floats.Sum(weights)+1e-9, linalg.Dot(weights, x)
+		inside, outside := sum/count, (floats.Sum(x)-sum)/max(items-count, 1e-9)
+		squares := linalg.Dot(x, x) - count*inside*inside - (items-count)*outside*outside
+		// The outputs sum to 1, so one class's worth of what they say is said twice.
+		n.slopes[class] = max(inside-outside, 0) / max(squares/items, leastVariance) * (classes - 1) / classes
+		n.intercepts[class] = math.Log(count) - n.slopes[class]*(inside+outside)/2
+	}
+}
+
+// fitMistakes shrinks each class's share toward that of all, and that toward none.
+func (n *labelNoise) fitMistakes(members matrix.F64, given [][]int) {
+	const worth, most = 10, 0.45
+	wrong, all := make([]float64, members.Cols), make([]float64, members.Cols)
+	for i, labels := range given {
+		for _, label := range labels {
+			linalg.Axpy(1, members.Row(i), all)
+			linalg.Axpy(1, members.Row(i), wrong)
+			wrong[label] -= members.At(i, label)
 		}
 	}
-	return joint
+	usual := (floats.Sum(wrong) + 0.1) / (floats.Sum(all) + worth)
+	for class := range n.mistakes {
+		n.mistakes[class] = min((wrong[class]+worth*usual)/(all[class]+worth), most)
+	}
 }
 
 // posterior returns the probability of each true class.
-func (n labelNoise) posterior(heldOut []float64, labels []int) []float64 {
-	joint := n.joint(heldOut, labels)
-	floats.AddConst(1e-300, joint)
-	linalg.Scale(1/floats.Sum(joint), joint)
-	return joint
+func (n labelNoise) posterior(outputs []float64, labels []int) []float64 {
+	return calibrate.Probabilities(n.logOdds(outputs, labels), 1)
+}
+
+// logOdds returns those of each true class, plus the log probability of the labels given that class.
+func (n labelNoise) logOdds(outputs []float64, labels []int) []float64 {
+	logits := floats.MulTo(make([]float64, len(outputs)), outputs, n.slopes)
+	floats.Add(logits, n.intercepts)
+	others := float64(len(logits) - 1)
+	for class, mistakes := range n.mistakes {
+		logits[class] += float64(len(labels)) * math.Log(mistakes/others)
+	}
+	for _, label := range labels {
+		logits[label] += math.Log((1 - n.mistakes[label]) * others / n.mistakes[label])
+	}
+	return logits
 }
 
 // review judges one of an item's labels. Its surprise is the normal deviate that has the same likelihood ratio.
-func (n labelNoise) review(heldOut []float64, labels []int, label int, classes []string) Review {
-	var others []int
-	for at, other := range labels {
-		if other == label {
-			others = append(others, labels[at+1:]...)
-			break
-		}
-		others = append(others, other)
-	}
-	expected := n.posterior(heldOut, others)
+func (n labelNoise) review(outputs []float64, labels []int, label int, classes []string) Review {
+	// Where a class gets other labels this often, the classes are mixed by nature and not by mistake.
+	const mixed = 0.38
+	at := slices.Index(labels, label)
+	others := slices.Concat(labels[:at], labels[at+1:])
+	expected := n.posterior(outputs, others)
 	best := floats.MaxIdx(expected)
 	return Review{
 		Class: classes[label], ExpectedClass: classes[best],
 		Surprise: math.Sqrt(2 * math.Log(expected[best]/max(expected[label], 1e-100))),
-		Wrong:    1 - n.posterior(heldOut, labels)[label],
+		Wrong:    n.posterior(outputs, labels)[label] < 0.5 && n.mistakes[best] < mixed,
 	}
 }

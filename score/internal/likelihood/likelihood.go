@@ -70,7 +70,7 @@ type Problem struct {
 	Rated gp.Observations
 	// OnlyCompared has the items that have comparisons and no truth, beside ratings, and their groups.
 	OnlyCompared gp.Observations
-	Scale stats.Range
+	Scale        stats.Range
 	// The refinements that are switched on.
 	Warp, Robust, LearnedGraph, Own, Extremes bool
 }
@@ -104,7 +104,7 @@ type Fit struct {
 	Alpha     *Alpha
 	Classes   *ClassAccuracy
 	Check     *Check
-	absorbed float64 // see raterEffects
+	absorbed  float64 // see raterEffects
 	sampling  sampling
 }
 
@@ -113,8 +113,8 @@ type Review struct {
 	Rating, Expected     float64
 	Class, ExpectedClass string
 	Surprise             float64 // in standard deviations
-	// Wrong is the probability that a class was given by mistake.
-	Wrong float64
+	// Wrong is set for a class that was probably given by mistake.
+	Wrong bool
 }
 
 // Training is a prior that has been tuned and conditioned on some observations.
