@@ -120,3 +120,32 @@ def audit(folder: Path) -> dict[str, Run]:
         return Run(time.perf_counter() - start, 0, {}, f"AUROC {np.mean(areas):.3f}, {np.mean(misses):.1f} missed in the top 50")
 
     return {"facefold": measure(by_facefold), "cleanlab on RidgeCV": measure(by_cleanlab)}
+
+
+@row("accuracy-labels", "`audit`, 300 of 2,000 labels of two clear classes flipped, 10 draws", long=True)
+def flipped_labels(folder: Path) -> dict[str, Run]:
+    from cleanlab.filter import find_label_issues
+    from sklearn.linear_model import LogisticRegressionCV
+    from sklearn.model_selection import cross_val_predict
+
+    def by_facefold(labelled: np.ndarray, given: np.ndarray) -> np.ndarray:
+        pd.DataFrame({"id": labelled, "class": np.where(given, "F", "M")}).to_csv(folder / "labels.csv", index=False)
+        facefold("audit", *portrait_views(), "--ratings", folder / "labels.csv", "-o", folder / "audit.csv")
+        return pd.read_csv(folder / "audit.csv", index_col="id").suspect[labelled].to_numpy()
+
+    def by_cleanlab(labelled: np.ndarray, given: np.ndarray) -> np.ndarray:
+        model = LogisticRegressionCV(max_iter=300)
+        probabilities = cross_val_predict(model, portraits()[labelled], given, method="predict_proba")
+        return find_label_issues(given.astype(int), probabilities, n_jobs=1)
+
+    def measure(suspects: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> Run:
+        female = np.array([name[1] == "F" for name in portrait_ratings()[0]])
+        flipped, start, precisions, recalls = np.arange(2000) < 300, time.perf_counter(), [], []
+        for labelled in at_random(len(female), [2000], 10)[2000]:
+            found = suspects(labelled, female[labelled] ^ flipped)
+            precisions.append(flipped[found].mean())
+            recalls.append(found[flipped].mean())
+        figures = f"precision {np.mean(precisions):.3f}, recall {np.mean(recalls):.3f}"
+        return Run(time.perf_counter() - start, 0, {}, figures)
+
+    return {"facefold": measure(by_facefold), "cleanlab on logistic regression": measure(by_cleanlab)}

@@ -50,7 +50,9 @@ func (p Problem) Together(ctx context.Context, alone Training, others []Related,
 	var tasks []prior.Task
 	for _, r := range relations {
 		task := r.task(mainDirection(r.estimates, mix))
-		task.Alike = r.Alike && y.Cols == 1
+		if r.Alike && y.Cols == 1 {
+			task.Gain = new(stats.Correlation(mix.Data, r.estimates.Data))
+		}
 		tasks = append(tasks, task)
 	}
 	own := alone.task(direction)

@@ -23,9 +23,13 @@ type Task struct {
 	Rates []float64
 	// Explained is roughly the share of its variance that the features explain.
 	Explained float64
-	// Alike is set if it is expected to rise with the predicted task, as other raters' consensus is.
-	Alike bool
+	// Gain is nil but for other raters' consensus on the same question. The predicted task is
+	// then expected to be this multiple of it, in standard deviations, whether or not the features show why.
+	Gain *float64
 }
+
+// explained keeps clear of the ends, which a prior should not be centred on.
+func (t Task) explained() float64 { return stats.Clamp(t.Explained, 0.3, 0.95) }
 
 // TuneTogether returns the prior of the last task, in one process with the others. groupOf numbers the
 // groups of all their items. It returns false if that task has so many ratings that the others would add nothing.
@@ -196,16 +200,16 @@ type entry struct {
 // newFactors returns those of Signal and Own. spread is the kernel's variance between items.
 func newFactors(tasks []Task, spread float64) (signal, own factor) {
 	// The predicted task has been found to be related to the others, so little of its signal is expected to be its own.
-	const apart, alike, loadingSD, logSD = 0.4, 0.8, 0.7, 0.75
+	const apart, loadingSD, gainSD, logSD = 0.4, 0.7, 0.15, 0.75
 	signal.tasks, own.tasks = len(tasks), len(tasks)
 	for row, task := range tasks {
-		explained := stats.Clamp(task.Explained, 0.3, 0.95)
-		signalSD, ownSD := math.Sqrt(explained/spread), math.Sqrt(1-explained)
+		signalSD, ownSD := math.Sqrt(task.explained()/spread), math.Sqrt(1-task.explained())
 		isLast := row == len(tasks)-1
 		for column, other := range tasks[:row] {
 			loading := entry{row, column, 0, loadingSD / math.Sqrt(spread)}
-			if isLast && other.Alike {
-				loading.mean = alike * signalSD
+			if isLast && other.Gain != nil {
+				loading.mean = *other.Gain * math.Sqrt(other.explained()/spread)
+				loading.sd = gainSD / math.Sqrt(spread)
 			}
 			signal.entries = append(signal.entries, loading)
 			own.entries = append(own.entries, entry{row, column, 0, loadingSD * ownSD})
