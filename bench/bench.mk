@@ -5,8 +5,9 @@ bench: build $(filter .tools/%,$(BENCH_PYTHON:bin/python=ready))
 	go build -o .tools/ ./bench/library
 	$(BENCH_PYTHON) bench/main.py $(ROWS)
 
+# ONNX Runtime has no build for the newest Python, so the peers run on the one in bench/.python-version.
 .tools/bench/ready: bench/requirements.txt
-	python3 -m venv $(@D)
+	cd bench && python$$(cat .python-version) -m venv ../$(@D)
 	$(@D)/bin/pip install --quiet -r $<
 	touch $@
 

@@ -54,6 +54,12 @@ type Accuracy struct {
 	Useful bool `json:"useful"`
 }
 
+// IsUseless tells whether the answers rule out scores worth having. If they are not Useful either, it is too early to tell.
+func (a Accuracy) IsUseless() bool {
+	const worthHaving = 0.5
+	return !a.Useful && a.PCHigh <= worthHaving
+}
+
 // rest is a sample of the items that the summary's promise is about: those with no rating and no note.
 type rest struct {
 	items     []int

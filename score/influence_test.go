@@ -2,8 +2,10 @@ package score
 
 import (
 	"fmt"
+	"math"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"facefold/internal/seq"
@@ -21,6 +23,21 @@ func TestEffectsAddUpToTheScore(t *testing.T) {
 			total += e.Effect
 		}
 		testkit.Close(t, string(method), []float64{total}, []float64{testkit.Must(fit.EstimatesOf(t.Context(), []int{70}))[0].Score}, 1e-3)
+	}
+}
+
+func TestPartsNameTheDescriptionAndTheOwnRating(t *testing.T) {
+	x := testkit.Normal[float64](testkit.Random(1), 80, 5)
+	settings := Settings{Axes: []Axis{{Direction: []float32{1, 0, 0, 0, 0}}}}
+	items := testkit.Must(Prepare(t.Context(), []matrix.View{matrix.NewView("x", x)}, settings))
+	ratings := Ratings{Items: seq.UpTo(6), Values: x.Col(0)[:6]}
+	fit := testkit.Must(items.Fit(t.Context(), ratings))
+	if p := testkit.Must(fit.Parts(t.Context(), floats.MaxIdx(x.Col(0)[6:])+6)); p.Rated || p.Description < 2*math.Abs(p.Others) {
+		t.Errorf("an unrated item has %+v", p)
+	}
+	ratings.Values[0] += 6
+	if p := testkit.Must(testkit.Must(items.Fit(t.Context(), ratings)).Parts(t.Context(), 0)); !p.Rated || p.Own < 4 {
+		t.Errorf("a surprising rating has %+v", p)
 	}
 }
 

@@ -164,3 +164,16 @@ func FuzzReadModel(f *testing.F) {
 		}
 	})
 }
+
+func TestAModelKnowsNoisyCopiesOfItsRatedItems(t *testing.T) {
+	random := testkit.Random(1)
+	x, _, y := embeddings(random, 400, 200, 0.2)
+	model, copies := fitFirst(t, x, y[:100], score.Settings{}).Model(), x.Clone()
+	for at := range copies.Data { // about as far as a photo moves when it is made small
+		copies.Data[at] += 0.07 * float32(random.NormFloat64())
+	}
+	known := testkit.Must(model.Knows(t.Context(), viewOf(copies)))
+	if rated, others := share(100, func(i int) bool { return known[i] }), share(300, func(i int) bool { return known[100+i] }); rated < 1 || others > 0.03 {
+		t.Errorf("it knows %.2f of the copies, and %.2f of the others", rated, others)
+	}
+}

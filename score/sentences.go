@@ -89,8 +89,6 @@ func (s Summary) Answers() string {
 
 // verdict says what the scores are worth.
 func (s Summary) verdict() string {
-	// Scores are called useless only where a correlation this high is ruled out.
-	const worthHaving = 0.5
 	a := s.Accuracy
 	switch {
 	case s.Classes != nil:
@@ -99,7 +97,7 @@ func (s Summary) verdict() string {
 		return "This fit states no accuracy for comparisons. The default method does, and evaluate measures any."
 	case a.Unlike:
 		return s.unlikeVerdict()
-	case !a.Useful && a.PCHigh > worthHaving:
+	case !a.Useful && !a.IsUseless():
 		return fmt.Sprintf("From %s it is too early to tell what the scores are worth, so do not rely on them yet.", s.Answers())
 	case !a.Useful:
 		return fmt.Sprintf("These %s predict no better than their mean, allowing for chance, so do not rely on the scores. "+

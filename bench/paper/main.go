@@ -31,6 +31,9 @@ var tables = map[string]func(*dataSet) string{
 	"refinements":   refinementsTable,
 	"suggest":       suggestTable,
 	"encoders":      encodersTable,
+	"panel":         panelTable,
+	"generated":     generatedTable,
+	"photos":        photosTable,
 	"taste":         tasteTable,
 }
 

@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"gonum.org/v1/gonum/stat"
 
+	"facefold/internal/linalg"
 	"facefold/internal/must"
 	"facefold/internal/seq"
 	"facefold/matrix"
@@ -70,4 +72,35 @@ func tasteTable(all *dataSet) string {
 		text += line(append([]string{name}, figures(means.Row(row))...)...)
 	}
 	return text + fmt.Sprintf("\nThe mean of the other 59 raters' ratings of the test photos themselves gives %s.\n", figure(ceiling, 3))
+}
+
+// panelTable deals ratings at random among half of the raters, and judges the scores by the mean of the other half.
+func panelTable(all *dataSet) string {
+	const draws, half = 10, 30
+	ctx, random, d := context.Background(), rand.New(rand.NewPCG(0, 0)), all.subset("CM")
+	items, panel, rates := d.prepare(score.Settings{}), d.panel(), []float64{0.5, 1, 2, 3, 5, 10}
+	plain, scored := make([]float64, len(rates)), make([]float64, len(rates))
+	for range draws {
+		raters := random.Perm(panel.Rows)
+		truth := linalg.ColumnMeans(panel.Gather(raters[half:]))
+		for step, rate := range rates {
+			var r score.Ratings
+			for _, item := range random.Perm(panel.Cols)[:int(min(rate, 1)*float64(panel.Cols))] {
+				for _, rater := range seq.At(raters, random.Perm(half)[:max(int(rate), 1)]) {
+					r.Items = append(r.Items, item)
+					r.Raters = append(r.Raters, fmt.Sprint(rater))
+					r.Values = append(r.Values, panel.At(rater, item))
+				}
+			}
+			means := slices.Repeat([]float64{stat.Mean(r.Values, nil)}, panel.Cols)
+			for _, t := range r.Truths() {
+				means[t.Item] = t.Value
+			}
+			estimates := must.Get(must.Get(items.Fit(ctx, r)).Estimates(ctx))
+			plain[step] += stat.Correlation(means, truth, nil) / draws
+			scored[step] += stat.Correlation(seq.Map(estimates, func(e score.Estimate) float64 { return e.Score }), truth, nil) / draws
+		}
+	}
+	text := header(append([]string{"ratings a face"}, seq.Map(rates, func(rate float64) string { return fmt.Sprint(rate) })...)...)
+	return text + line(append([]string{"plain means"}, figures(plain)...)...) + line(append([]string{"`score`"}, figures(scored)...)...)
 }

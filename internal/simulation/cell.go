@@ -32,7 +32,7 @@ func Cross(sources []Source, answers int) (cells []Cell) {
 	for _, kind := range Kinds() {
 		for _, design := range Designs() {
 			for _, source := range sources {
-				_, suits := source.Make(rand.New(rand.NewPCG(0, 0)), design)
+				_, suits := source.Make(rand.New(rand.NewPCG(0, 0)), design, answers)
 				if suits && (design != Top || !kind.Classes && !kind.Compares) {
 					cells = append(cells, Cell{kind, design, source, answers})
 				}
@@ -50,10 +50,14 @@ type Outcome struct {
 	Coverage float64
 	// Declined is set if the summary gave a reason in place of a figure.
 	Declined bool
-	Useful   bool
+	// Useful is the summary's. Useless is set if it said that the answers predict no better than chance.
+	Useful, Useless bool
 	// FactorHeld is set if the interval of an attribute's correlation with the ratings held it.
 	FactorHeld bool
 }
+
+// Gap is the stated figure less the real one.
+func (o Outcome) Gap() float64 { return o.Stated - o.Real }
 
 // Run makes so many draws. They depend only on the cell and the seed.
 func (c Cell) Run(ctx context.Context, draws int, seed uint64) (Result, error) {
@@ -68,7 +72,7 @@ func (c Cell) Run(ctx context.Context, draws int, seed uint64) (Result, error) {
 }
 
 func (c Cell) draw(ctx context.Context, random *rand.Rand) (Outcome, error) {
-	world, _ := c.Source.Make(random, c.Design)
+	world, _ := c.Source.Make(random, c.Design, c.Answers)
 	items, err := score.Prepare(ctx, world.Views, score.Settings{Words: world.Words, Seed: random.Uint64()})
 	if err != nil {
 		return Outcome{}, err
@@ -119,6 +123,7 @@ func (t *trial) check(fit *score.Fit, estimates []score.Estimate) (o Outcome) {
 		Coverage:   share(func(item int) bool { return estimates[item].Low <= truth[item] && truth[item] <= estimates[item].High }),
 		Declined:   a.Unlike,
 		Useful:     a.Useful,
+		Useless:    a.IsUseless(),
 		FactorHeld: t.factorHeld(fit, scores, truth),
 	}
 }

@@ -19,6 +19,8 @@ type Kind struct {
 	// Compares is set if most answers are comparisons, and OnlyCompares if all are.
 	Compares, OnlyCompares bool
 	Classes                bool
+	// informs is set if some unrated items have a rating in another column.
+	informs bool
 	// each is the number of answers that one item or pair gets.
 	each  int
 	start func(random *rand.Rand, values []float64) *survey
@@ -40,7 +42,7 @@ func Kinds() []Kind {
 		{Name: "ratings", each: 1, start: ratings},
 		{Name: "distributions", each: 1, start: distributions},
 		{Name: "two traits", each: 1, start: traits(0)},
-		{Name: "a sparse trait", each: 1, start: traits(2)},
+		{Name: "a sparse trait", informs: true, each: 1, start: traits(2)},
 		{Name: "one rater's taste", each: 1, start: taste},
 		{Name: "a panel, one rating an item", each: 1, start: panel(1)},
 		{Name: "a panel, two", each: 2, start: panel(2)},

@@ -39,7 +39,7 @@ func (r Result) Share(holds func(Outcome) bool) float64 {
 
 // Gap is the stated figure less the real one, on average.
 func (r Result) Gap() float64 {
-	return r.Promised().Mean(func(o Outcome) float64 { return o.Stated - o.Real })
+	return r.Promised().Mean(Outcome.Gap)
 }
 
 // Coverage is the mean share of the intervals that held the truth.
@@ -54,3 +54,29 @@ func Merged(results []Result) (all Result) {
 	}
 	return all
 }
+
+// StandardError is that of the mean of a measure, over the draws that stated a figure.
+func (r Result) StandardError(of func(Outcome) float64) float64 {
+	values := seq.Map(r.Promised().Outcomes, of)
+	return stat.StdDev(values, nil) / math.Sqrt(float64(len(values)))
+}
+
+// The bounds that the stated figures are held to.
+const (
+	LeastCoverage, MostCoverage = 0.86, 0.95
+	// MostMisjudged bounds the shares of the draws in which noise is called useful, and good scores useless.
+	MostMisjudged = 0.05
+	// Good is the real correlation above which scores are good.
+	Good = 0.6
+)
+
+// MostGap bounds the size of [Result.Gap].
+func (c Cell) MostGap() float64 {
+	if c.Kind.OnlyCompares {
+		return 0.12
+	}
+	return 0.06
+}
+
+// IsNoise tells whether nothing that was gathered bears on the unrated items.
+func (c Cell) IsNoise() bool { return c.Source.IsNoise && !c.Kind.informs }

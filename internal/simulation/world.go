@@ -3,11 +3,13 @@
 package simulation
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/stat"
 
+	"facefold"
 	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/score"
@@ -25,11 +27,21 @@ type World struct {
 	Person []int
 }
 
+// WorldOf takes the first column of ratings for the truth. Every item must have one.
+func WorldOf(data *facefold.Dataset) (World, error) {
+	words, err := data.Items.Source.Words()
+	truths := data.Ratings()[0].Truths()
+	if err == nil && len(truths) != len(data.Items.Usable()) {
+		err = errors.New("not every item is rated")
+	}
+	return World{Views: data.Items.Views, Words: words, Values: seq.Map(truths, func(t score.Truth) float64 { return t.Value })}, err
+}
+
 // Source makes a world for each draw.
 type Source struct {
 	Name string
 	// Make returns false if it cannot suit the design.
-	Make func(random *rand.Rand, design Design) (World, bool)
+	Make func(random *rand.Rand, design Design, answers int) (World, bool)
 	// IsNoise is set if the features tell nothing.
 	IsNoise bool
 }
@@ -37,8 +49,8 @@ type Source struct {
 // Generated lists the sources of generated features, by the share of the values' variance that those explain.
 func Generated() []Source {
 	source := func(name string, explained float64) Source {
-		return Source{name, func(random *rand.Rand, design Design) (World, bool) {
-			return generate(random, explained, design), true
+		return Source{name, func(random *rand.Rand, design Design, answers int) (World, bool) {
+			return generate(random, explained, design, max(720, 5*answers)), true
 		}, explained == 0}
 	}
 	return []Source{source("strong", 0.85), source("medium", 0.5), source("weak", 0.2), source("noise", 0)}
@@ -46,7 +58,7 @@ func Generated() []Source {
 
 // Real is the source that draws at most so many items of a world each time.
 func Real(name string, w World, most int) Source {
-	return Source{Name: name, Make: func(random *rand.Rand, design Design) (World, bool) {
+	return Source{Name: name, Make: func(random *rand.Rand, design Design, _ int) (World, bool) {
 		drawn := random.Perm(len(w.Values))[:min(most, len(w.Values))]
 		suits := design != RepeatedPeople && (design != OneGroup || w.InGroup != nil)
 		return World{
@@ -57,8 +69,8 @@ func Real(name string, w World, most int) Source {
 }
 
 // generate gives features with a decaying spectrum, as embeddings have, and a value that is a smooth function of them.
-func generate(random *rand.Rand, explained float64, design Design) World {
-	const items, columns, photosEach, jitter, groupGap = 720, 40, 3, 0.1, 5
+func generate(random *rand.Rand, explained float64, design Design, items int) World {
+	const columns, photosEach, jitter, groupGap = 40, 3, 0.1, 5
 	w := World{InGroup: make([]bool, items), Person: seq.UpTo(items)}
 	if design == RepeatedPeople {
 		w.Person = seq.Tabulate(items, func(item int) int { return item / photosEach })

@@ -40,6 +40,16 @@ def assert_like_the_program(frame, line):
     assert len(frame) > 0
 
 
+def test_raters_gives_typed_columns() -> None:
+    random = np.random.default_rng(0)
+    features = random.standard_normal((60, 3))
+    tastes = {"ann": 1, "bob": 1, "cy": 1, "dee": -1}
+    rows = [(who, i, sign * features[i, 0] + 0.3 * random.normal()) for who, sign in tastes.items() for i in range(40)]
+    raters = facefold.raters(features, pd.DataFrame(rows, columns=["rater", "id", "rating"]))
+    assert raters["rater"][raters["suspect"]].tolist() == ["dee"]
+    assert raters["count"].tolist() == [40] * 4
+
+
 def test_each_job_gives_the_programs_table(radii):
     ratings, scores, by = (pd.read_csv(f"{name}.csv") for name in ("ratings", "scores", "by"))
     rated = "photos --encoder pixels --ratings ratings.csv"

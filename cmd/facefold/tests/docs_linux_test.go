@@ -77,11 +77,16 @@ func TestTheDocsAndTheHelpUseOnlyFlagsThatExist(t *testing.T) {
 func exampleData(u *user) {
 	faces := u.drawPhotos(48, 224)
 	groups, names := []byte("id,group\n"), []byte{}
+	panel := []byte("rater,photo,rating\n")
+	for i := range 72 {
+		panel = fmt.Appendf(panel, "rater%d,%s,%d\n", i%3, faces[i/3].Name, 1+(i/3+i/5)%5)
+	}
 	for i, face := range faces {
 		groups, names = fmt.Appendf(groups, "%s,group%d\n", face.Name, i%4), fmt.Appendln(names, face.Name)
 	}
 	for name, content := range map[string][]byte{
 		"ratings.csv": drawn.Ratings(faces[:30]),
+		"panel.csv":   panel,
 		"groups.csv":  groups,
 		"ids.txt":     names,
 		"test.txt":    names[:len(names)/6],

@@ -144,7 +144,7 @@ func (p Problem) calibrateScores(fit *Fit) {
 	tuned := calibrate.Tuned - stats.Indicator(p.KnowsWords())
 	quantile := max(calibrate.ConformalQuantile(z, tuned), fit.leastQuantile())
 	// The residuals of one group are alike, so they show less of what a new group will do.
-	quantile *= 1 + 7*(1/float64(len(seq.Distinct(fit.Observations.Groups)))-1/float64(len(z)))
+	quantile *= 1 + 4*(1/float64(len(seq.Distinct(fit.Observations.Groups)))-1/float64(len(z)))
 	link := p.interval(fit.Training, quantile*math.Sqrt(fit.EstimandShare())/(1-fit.absorbed))
 	link.Widening = calibrate.NewWidening(fit.HeldOut, z)
 	fit.Link = link

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"facefold"
+	"facefold/internal/must"
+	"facefold/internal/seq"
+	"facefold/internal/simulation"
+	"facefold/table"
+)
+
+// simulationSeed is not one that any constant was chosen on.
+const simulationSeed = 2027
+
+func simulate(sources []simulation.Source, answers, draws int) []simulation.Result {
+	return seq.Map(simulation.Cross(sources, answers), func(c simulation.Cell) simulation.Result {
+		r := must.Get(c.Run(context.Background(), draws, simulationSeed))
+		log.Printf("%s: off by %+.3f, coverage %.3f, stated in %d of %d", c, r.Gap(), r.Coverage(), len(r.Promised().Outcomes), draws)
+		return r
+	})
+}
+
+func generatedTable(*dataSet) string {
+	return simulationTable(slices.Concat(simulate(simulation.Generated(), 100, 80), simulate(simulation.Generated(), 300, 10)))
+}
+
+// photosTable finds the other data sets beside SCUT-FBP5500's folder.
+func photosTable(d *dataSet) string {
+	const most = 720
+	faces := simulation.World{Views: d.views, Words: d.words, Values: d.means}
+	faces.InGroup = seq.Map(d.ids, func(id string) bool { return strings.HasPrefix(id, "AF") })
+	sources := []simulation.Source{simulation.Real("SCUT-FBP5500", faces, most)}
+	for _, set := range [][2]string{{"oasis", "beauty"}, {"biq2021", "rating"}} {
+		folder := filepath.Join(d.folder, "..", set[0])
+		data := must.Get(facefold.Open(context.Background(), facefold.Request{
+			Inputs:  []string{filepath.Join(folder, "photos")},
+			Ratings: []string{filepath.Join(folder, "ratings.csv")},
+			Reading: table.RatingOptions{Columns: set[1:]},
+		}))
+		sources = append(sources, simulation.Real(strings.ToUpper(set[0]), must.Get(simulation.WorldOf(data)), most))
+	}
+	return simulationTable(simulate(sources, 100, 10))
+}
+
+// statesFigures is false for a cell in which most draws gave a reason instead. The few others are no fair sample of it.
+func statesFigures(r simulation.Result) bool { return 2*len(r.Promised().Outcomes) > len(r.Outcomes) }
+
+func simulationTable(results []simulation.Result) string {
+	designs := seq.Filter(simulation.Designs(), func(d simulation.Design) bool {
+		return slices.ContainsFunc(results, func(r simulation.Result) bool { return r.Design == d })
+	})
+	text := header(append([]string{""}, seq.Map(designs, func(d simulation.Design) string { return string(d) })...)...)
+	for _, kind := range simulation.Kinds() {
+		cells := seq.Map(designs, func(d simulation.Design) string {
+			return ranges(seq.Filter(results, func(r simulation.Result) bool { return r.Kind.Name == kind.Name && r.Design == d }))
+		})
+		text += line(append([]string{kind.Name}, cells...)...)
+	}
+	return text + "\n" + verdicts(results) + "\n"
+}
+
+// ranges gives the extremes of the gap and the coverage over some cells.
+func ranges(all []simulation.Result) string {
+	stated := seq.Filter(all, statesFigures)
+	switch {
+	case len(all) == 0:
+		return ""
+	case len(stated) == 0:
+		return "a reason"
+	}
+	signed := func(value float64) string {
+		return strings.NewReplacer("-0.00", "0", "+0.00", "0", "-0.", "−.", "+0.", "+.").Replace(fmt.Sprintf("%+.2f", value))
+	}
+	gaps, coverages := seq.Map(stated, simulation.Result.Gap), seq.Map(stated, simulation.Result.Coverage)
+	text := signed(slices.Min(gaps)) + " to " + signed(slices.Max(gaps))
+	if !math.IsNaN(coverages[0]) {
+		text += fmt.Sprintf("; %.0f–%.0f%%", 100*slices.Min(coverages), 100*slices.Max(coverages))
+	}
+	if len(stated) < len(all) {
+		text += ", or a reason"
+	}
+	return text
+}
+
+// verdicts counts the cells that keep to the bounds, and gives the figures that are pooled over all.
+func verdicts(results []simulation.Result) string {
+	type outcome = simulation.Outcome
+	stated := seq.Filter(results, statesFigures)
+	near := seq.Filter(stated, func(r simulation.Result) bool { return math.Abs(r.Gap()) <= r.MostGap() })
+	scored := seq.Filter(stated, func(r simulation.Result) bool { return !r.Kind.Classes })
+	covering := seq.Filter(scored, func(r simulation.Result) bool {
+		return r.Coverage() >= simulation.LeastCoverage && r.Coverage() <= simulation.MostCoverage
+	})
+	text := fmt.Sprintf("Of the %d cells that state a figure, %d keep to its bound. The intervals keep to theirs in %d of %d. ",
+		len(stated), len(near), len(covering), len(scored))
+
+	fair := simulation.Merged(seq.Filter(results, func(r simulation.Result) bool { return !r.Design.MayDecline() }))
+	text += fmt.Sprintf("A fair design is called unlike the rest in %s of the draws. ", percent(fair.Share(func(o outcome) bool { return o.Declined })))
+	if noise := simulation.Merged(seq.Filter(results, simulation.Result.IsNoise)); noise.Outcomes != nil {
+		text += fmt.Sprintf("Noise is called useful in %s. ", percent(noise.Share(func(o outcome) bool { return o.Useful })))
+	}
+	good := simulation.Merged(seq.Filter(results, func(r simulation.Result) bool { return !r.Kind.Classes }))
+	good = good.Where(func(o outcome) bool { return o.Real > simulation.Good })
+	return text + fmt.Sprintf("Scores whose real correlation is above .6 are called useless in %s, and too early to tell in %s. "+
+		"The interval of `explain` holds in %s.",
+		percent(good.Share(func(o outcome) bool { return o.Useless })),
+		percent(good.Share(func(o outcome) bool { return !o.Useful && !o.Useless })),
+		percent(simulation.Merged(results).Share(func(o outcome) bool { return o.FactorHeld })))
+}

@@ -1,0 +1,83 @@
+package simulation
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"facefold"
+	"facefold/internal/seq"
+	"facefold/internal/testkit"
+	"facefold/table"
+)
+
+// hold fails unless a result keeps to the bounds, allowing for its few draws.
+func hold(t *testing.T, name string, r Result) {
+	t.Helper()
+	declined := r.Share(func(o Outcome) bool { return o.Declined })
+	t.Logf("%s: gap %+.3f, coverage %.3f, declined %.2f", name, r.Gap(), r.Coverage(), declined)
+	if !r.Design.MayDecline() && declined > 0.1 {
+		t.Errorf("%s: %.2f of the draws state no figure", name, declined)
+	}
+	if len(r.Promised().Outcomes) < 4 {
+		return
+	}
+	if math.Abs(r.Gap()) > r.MostGap()+2*r.StandardError(Outcome.Gap) {
+		t.Errorf("%s: the stated figure is off by %+.3f", name, r.Gap())
+	}
+	allowed := 2 * r.StandardError(func(o Outcome) float64 { return o.Coverage })
+	if r.Coverage() < LeastCoverage-allowed || r.Coverage() > MostCoverage+allowed {
+		t.Errorf("%s: the intervals cover %.3f", name, r.Coverage())
+	}
+}
+
+// The quick cut makes a few draws in every cell, and pools the features' strengths. `make paper` makes the whole.
+func TestStatedFiguresHoldOnGeneratedFeatures(t *testing.T) {
+	testkit.Slow(t)
+	results := seq.Map(Cross(Generated(), 100), func(c Cell) Result { return testkit.Must(c.Run(t.Context(), 4, 1)) })
+	_, pooled := seq.Group(seq.Map(results, func(r Result) string { return r.Kind.Name + string(r.Design) }))
+	for _, members := range pooled {
+		r := Merged(seq.At(results, members))
+		hold(t, r.Kind.Name+", "+string(r.Design), r)
+	}
+	_, byStrength := seq.Group(seq.Map(results, func(r Result) string { return r.Source.Name }))
+	for _, members := range byStrength {
+		r := Merged(seq.At(results, members))
+		r.Cell = Cell{Design: Top, Source: r.Source}
+		hold(t, r.Source.Name, r)
+	}
+
+	noise := Merged(seq.Filter(results, Result.IsNoise))
+	if useful := noise.Share(func(o Outcome) bool { return o.Useful }); useful > MostMisjudged+0.02 {
+		t.Errorf("noise was called useful in %.3f of the draws", useful)
+	}
+	all := Merged(seq.Filter(results, func(r Result) bool { return !r.Kind.Classes }))
+	good := all.Where(func(o Outcome) bool { return o.Real > Good })
+	if useless := good.Share(func(o Outcome) bool { return !o.Useful }); useless > MostMisjudged {
+		t.Errorf("good scores were not called useful in %.3f of the draws", useless)
+	}
+	if held := all.Share(func(o Outcome) bool { return o.FactorHeld }); held < 0.92 {
+		t.Errorf("an attribute's interval held its correlation in %.3f of the draws", held)
+	}
+}
+
+func TestStatedFiguresHoldInTheCommonestCells(t *testing.T) {
+	for _, c := range Cross(Generated()[1:2], 100) {
+		if c.Design == Random && slices.Contains([]string{"ratings", "two traits", "a panel, two", "pairs"}, c.Kind.Name) {
+			hold(t, c.String(), testkit.Must(c.Run(t.Context(), 12, 1)))
+		}
+	}
+}
+
+func TestStatedFiguresHoldOnScenes(t *testing.T) {
+	testkit.Slow(t)
+	photos, ratings := testkit.Shared(t, "data/oasis/photos"), testkit.Shared(t, "data/oasis/ratings.csv")
+	data := testkit.Must(facefold.Open(t.Context(), facefold.Request{
+		Inputs: []string{photos}, Ratings: []string{ratings}, Reading: table.RatingOptions{Columns: []string{"beauty"}},
+	}))
+	for _, c := range Cross([]Source{Real("OASIS", testkit.Must(WorldOf(data)), 720)}, 100) {
+		if c.Design == Suggested && !c.Kind.Compares {
+			hold(t, c.String(), testkit.Must(c.Run(t.Context(), 4, 1)))
+		}
+	}
+}
