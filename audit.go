@@ -80,7 +80,12 @@ func (a *Audit) corrections() []table.Correction {
 	}
 	return seq.Map(a.Suspects(), func(f score.Finding) table.Correction {
 		from := a.rated.origins[f.Record]
-		return table.Correction{Record: int(from.record), Column: int(from.column), Value: round(f.Expected), Class: f.ExpectedClass}
+		return table.Correction{
+			Record: int(from.record),
+			Column: int(from.column),
+			Value:  round(f.Expected),
+			Class:  f.ExpectedClass,
+		}
 	})
 }
 
@@ -118,8 +123,16 @@ func (all Audits) Table() table.Result {
 		table.Numbers("surprise", rows, func(r auditRow) float64 { return r.Surprise }),
 	}
 	if slices.ContainsFunc(all, func(a *Audit) bool { return a.rated.Classes != nil }) {
-		columns[1] = table.Texts("rating", rows, func(r auditRow) string { return cmp.Or(r.Class, table.SpellScore(r.Rating)) })
-		columns[2] = table.Texts("expected", rows, func(r auditRow) string { return cmp.Or(r.ExpectedClass, table.SpellScore(r.Expected)) })
+		columns[1] = table.Texts(
+			"rating",
+			rows,
+			func(r auditRow) string { return cmp.Or(r.Class, table.SpellScore(r.Rating)) },
+		)
+		columns[2] = table.Texts(
+			"expected",
+			rows,
+			func(r auditRow) string { return cmp.Or(r.ExpectedClass, table.SpellScore(r.Expected)) },
+		)
 	}
 	files := len(all[0].files)
 	if files > 0 {
@@ -132,7 +145,10 @@ func (all Audits) Table() table.Result {
 	if slices.ContainsFunc(all, func(a *Audit) bool { return a.rated.Raters != nil }) {
 		columns = append(columns, table.Texts("rater", rows, func(r auditRow) string { return r.Rater }))
 	}
-	columns = append(columns, table.Texts("suspect", rows, func(r auditRow) string { return strconv.FormatBool(r.Suspect) }))
+	columns = append(
+		columns,
+		table.Texts("suspect", rows, func(r auditRow) string { return strconv.FormatBool(r.Suspect) }),
+	)
 	if len(all) > 1 {
 		columns = append(columns, table.Texts("trait", rows, func(r auditRow) string { return r.audit.Name() }))
 	}

@@ -126,7 +126,8 @@ func (f Factors) columns(items *Collection, options Options) (columns []table.Co
 	return columns, seq.At(items.Rows, known), err
 }
 
-// correlate takes factors that have a value for each of the rows, and the places of those rows that stand for the collection.
+// correlate takes factors that have a value for each of the rows,
+// and the places of those rows that stand for the collection.
 func (s *Scores) correlate(factors []table.Column, rows, sample []int) (all Explanation) {
 	for _, column := range s.Columns {
 		for output := range max(len(column.Classes), 1) {

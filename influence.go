@@ -93,7 +93,9 @@ func (s *Scores) Reasons(ctx context.Context, column, item int) ([]string, error
 		reasons = append(reasons, reason{"the ratings of " + strings.Join(c.Summary.Related, ", "), parts.Related})
 	}
 	slices.SortStableFunc(reasons, func(a, b reason) int { return cmp.Compare(math.Abs(b.effect), math.Abs(a.effect)) })
-	sentences := []string{fmt.Sprintf("Its score was set most by %s (%+.2g from the mean).", reasons[0].name, reasons[0].effect)}
+	sentences := []string{
+		fmt.Sprintf("Its score was set most by %s (%+.2g from the mean).", reasons[0].name, reasons[0].effect),
+	}
 	for _, r := range reasons[1:] {
 		sentences = append(sentences, fmt.Sprintf("Then %s (%+.2g).", r.name, r.effect))
 	}

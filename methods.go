@@ -56,9 +56,17 @@ func (p *paragraph) describeFit(c score.Summary) {
 
 func (p *paragraph) describeAgreement(c score.Summary) {
 	if a := c.Agreement; a != nil {
-		p.say("Absolute agreement among the raters was ICC(2,1) = %.2f, 95%% CI [%.2f, %.2f], and ICC(2,k) = %.2f [%.2f, %.2f], "+
-			"for k = %.3g, the harmonic mean of the items' numbers of raters.",
-			a.Single, a.SingleLow, a.SingleHigh, a.Mean, a.MeanLow, a.MeanHigh, a.K)
+		p.say(
+			"Absolute agreement among the raters was ICC(2,1) = %.2f, 95%% CI [%.2f, %.2f], and ICC(2,k) = %.2f [%.2f, %.2f], "+
+				"for k = %.3g, the harmonic mean of the items' numbers of raters.",
+			a.Single,
+			a.SingleLow,
+			a.SingleHigh,
+			a.Mean,
+			a.MeanLow,
+			a.MeanHigh,
+			a.K,
+		)
 	}
 	if a := c.Alpha; a != nil {
 		p.say("On the %d questions that several raters answered, Krippendorff's alpha was %.2f, 95%% CI [%.2f, %.2f].",
@@ -81,8 +89,15 @@ func (p *paragraph) describeAccuracy(c score.Summary) {
 			a.ExpectedPC, a.PCLow, a.PCHigh)
 	default:
 		unlike = a.Unlike
-		p.say("%s predictions correlated with the ratings at r = %.2f, 95%% CI [%.2f, %.2f], with a mean absolute error of %.3g. "+
-			"The 90%% intervals were calibrated on those residuals.", heldOut, a.PC, a.PCLow, a.PCHigh, a.MAE)
+		p.say(
+			"%s predictions correlated with the ratings at r = %.2f, 95%% CI [%.2f, %.2f], with a mean absolute error of %.3g. "+
+				"The 90%% intervals were calibrated on those residuals.",
+			heldOut,
+			a.PC,
+			a.PCLow,
+			a.PCHigh,
+			a.MAE,
+		)
 		p.describeExpected(c)
 	}
 	if unlike {
@@ -101,7 +116,10 @@ func (p *paragraph) describeExpected(c score.Summary) {
 		p.say("That correlation is with means of a few ratings. With the mean of all %d raters, which the scores estimate "+
 			"and the intervals are for, the model expects r = %.2f on unrated items.", c.Raters, a.ExpectedPC)
 	case fmt.Sprintf("%.2f", a.PC) != fmt.Sprintf("%.2f", a.ExpectedPC):
-		p.say("That correlation is among the rated items. Allowing for tuning, and for how the unrated ones differ from them, "+
-			"the model expects r = %.2f on those.", a.ExpectedPC)
+		p.say(
+			"That correlation is among the rated items. Allowing for tuning, and for how the unrated ones differ from them, "+
+				"the model expects r = %.2f on those.",
+			a.ExpectedPC,
+		)
 	}
 }

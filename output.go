@@ -54,10 +54,18 @@ var (
 	headers = map[Output]*regexp.Regexp{
 		ScoresOutput:      regexp.MustCompile(`^id(,[^,]*score,[^,]*low,[^,]*high,[^,]*rating,[^,]*note(,[^,]*probability)?(,([^,]*_)?p_[^,]*)*(,[^,]*count,[^,]*spread)?)+(,x,y,width,height)?$`),
 		SuggestionsOutput: regexp.MustCompile(`^(id|left,right)$`),
-		AuditOutput:       regexp.MustCompile(`^id,rating,expected,surprise(,row)?(,source)?,similar(,rater)?(,suspect)?(,trait)?$`),
-		RatersOutput:      regexp.MustCompile(`^rater,count,agreement,bias,spread,longest_run,median_ms,failed_checks,suspect$`),
-		EvaluationOutput:  regexp.MustCompile(`^(column,method,subgroup,rated,splits(,\w+)*|rule,people,enrolled,unseen,all,strangers_named)$`),
-		MatchesOutput:     regexp.MustCompile(`^id,person,confidence,nearest,best_match,runners_up,note(,x,y,width,height)?$`),
+		AuditOutput: regexp.MustCompile(
+			`^id,rating,expected,surprise(,row)?(,source)?,similar(,rater)?(,suspect)?(,trait)?$`,
+		),
+		RatersOutput: regexp.MustCompile(
+			`^rater,count,agreement,bias,spread,longest_run,median_ms,failed_checks,suspect$`,
+		),
+		EvaluationOutput: regexp.MustCompile(
+			`^(column,method,subgroup,rated,splits(,\w+)*|rule,people,enrolled,unseen,all,strangers_named)$`,
+		),
+		MatchesOutput: regexp.MustCompile(
+			`^id,person,confidence,nearest,best_match,runners_up,note(,x,y,width,height)?$`,
+		),
 		PeopleOutput:      regexp.MustCompile(`^id,person,confidence,note(,x,y,width,height)?$`),
 		SelectionOutput:   regexp.MustCompile(`^id,score,set$`),
 		BalanceOutput:     regexp.MustCompile(`^column,top,top_sd,bottom,bottom_sd,smd$`),

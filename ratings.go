@@ -174,7 +174,8 @@ func mergeColumns(all, more []ratedColumn) ([]ratedColumn, error) {
 	return all, nil
 }
 
-// joinNames joins the raters of so many answers in two files. If only one names them, or always is set, the rest have "".
+// joinNames joins the raters of so many answers in two files.
+// If only one names them, or always is set, the rest have "".
 func joinNames(first []string, firstCount int, second []string, secondCount int, always bool) []string {
 	if first == nil && second == nil && !always {
 		return nil

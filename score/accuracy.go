@@ -54,7 +54,8 @@ type Accuracy struct {
 	Useful bool `json:"useful"`
 }
 
-// IsUseless tells whether the answers rule out scores worth having. If they are not Useful either, it is too early to tell.
+// IsUseless tells whether the answers rule out scores worth having.
+// If they are not Useful either, it is too early to tell.
 func (a Accuracy) IsUseless() bool {
 	const worthHaving = 0.5
 	return !a.Useful && a.PCHigh <= worthHaving
@@ -185,7 +186,8 @@ func (f *Fit) heldOutSlope() (slope, missed float64) {
 }
 
 // expectedCorrelation is √(s²/(s² + v)) over the rest, for the variance s² of their scores and v of their errors.
-// The posterior gives v, scaled to fit the held-out errors. belief is the share of the features' part that is taken for real.
+// The posterior gives v, scaled to fit the held-out errors.
+// belief is the share of the features' part that is taken for real.
 func (f *Fit) expectedCorrelation(r rest, belief float64) float64 {
 	slope, missed := f.heldOutSlope()
 	missed *= f.fit.EstimandShare()

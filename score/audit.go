@@ -103,7 +103,10 @@ func (f *Fit) Audit(ctx context.Context) (Audit, error) {
 // trustedRecords gives the place among all the records of each one that was learned from.
 func (f *Fit) trustedRecords() []int {
 	leftOut := seq.Set(f.summary.LeftOut)
-	return seq.Where(len(f.all.Items), func(record int) bool { return f.all.Raters == nil || !leftOut[f.all.Raters[record]] })
+	return seq.Where(
+		len(f.all.Items),
+		func(record int) bool { return f.all.Raters == nil || !leftOut[f.all.Raters[record]] },
+	)
 }
 
 // reviewLeftOut compares the records of the raters who were left out with their items' scores.

@@ -15,7 +15,8 @@ import (
 	"facefold/score/internal/stats"
 )
 
-// Correlator measures how attributes of the items go with their ratings, from the scores of all and the ratings of a few.
+// Correlator measures how attributes of the items go with their ratings,
+// from the scores of all and the ratings of a few.
 type Correlator struct {
 	// heldOut has the rated items' scores without their own ratings. gain multiplies all the scores.
 	heldOut map[int]float64
@@ -66,7 +67,8 @@ func (f *Fit) Correlator(class int) Correlator {
 	return c
 }
 
-// withComparisons takes the residuals from the held-out comparisons, on the scale where what the scores miss has a variance of 1.
+// withComparisons takes the residuals from the held-out comparisons,
+// on the scale where what the scores miss has a variance of 1.
 func (f *Fit) withComparisons(c Correlator) Correlator {
 	c.gain = likelihood.Gain(f.worth.PC*math.Sqrt(f.worth.Reliability), f.spread)
 	explained := stats.Square(c.gain * f.spread)
@@ -90,7 +92,8 @@ type Attribute struct {
 // Rated lists the items that the ratings are about, ascending.
 func (c Correlator) Rated() []int { return slices.Sorted(maps.Keys(c.heldOut)) }
 
-// Correlation returns the one that an attribute would have with the ratings, were all the items rated, and its 95% interval.
+// Correlation returns the one that an attribute would have with the ratings,
+// were all the items rated, and its 95% interval.
 //
 // Scores are smoother than ratings, so they overstate what the features show and miss what those do not.
 // The held-out residuals mend both, as in prediction-powered inference (Angelopoulos et al. 2023).
@@ -120,7 +123,8 @@ func (c Correlator) Correlation(a Attribute) (r, low, high float64) {
 	return r, max(r-math.Hypot(r-low, margin), -1), min(r+math.Hypot(high-r, margin), 1)
 }
 
-// withoutOwnRatings returns the sample's scores from the features alone, their residuals or 0, and the share that has one.
+// withoutOwnRatings returns the sample's scores from the features alone,
+// their residuals or 0, and the share that has one.
 func (c Correlator) withoutOwnRatings(a Attribute) (predicted, residuals []float64, ratedShare float64) {
 	residualOf := map[int]float64{}
 	for _, m := range c.misses {

@@ -135,7 +135,12 @@ func (it *Items) train(ctx context.Context, ratings Ratings) (c column, err erro
 }
 
 // finish conditions a column on any related ones too, calibrates it, and says what its scores are worth.
-func (it *Items) finish(ctx context.Context, c column, others []likelihood.Related, groupOf map[int]int) (_ *Fit, err error) {
+func (it *Items) finish(
+	ctx context.Context,
+	c column,
+	others []likelihood.Related,
+	groupOf map[int]int,
+) (_ *Fit, err error) {
 	if !c.isTrained() {
 		return it.fitDescription(c), nil
 	}
@@ -219,7 +224,13 @@ func (f *Fit) EstimatesOf(ctx context.Context, items []int) ([]Estimate, error) 
 	return estimate(ctx, f.predictor, f.items.collection.Features, items, true)
 }
 
-func estimate(ctx context.Context, p calibrate.Predictor, features preprocess.Features, at []int, intervals bool) ([]Estimate, error) {
+func estimate(
+	ctx context.Context,
+	p calibrate.Predictor,
+	features preprocess.Features,
+	at []int,
+	intervals bool,
+) ([]Estimate, error) {
 	outputs := p.Regressor.Weights.Rows
 	if err := memory.Check(fmt.Sprintf("%d estimates of %d numbers", len(at), outputs), 2*8*float64(len(at))*float64(outputs)); err != nil {
 		return nil, err

@@ -102,7 +102,10 @@ func (f *Fit) Parts(ctx context.Context, item int) (Parts, error) {
 	}
 	if trend := f.predictor.Regressor.Trend; trend != nil {
 		in := f.items.collection.Inputs
-		parts.Description = trend.At(in.Gather([]int{item}))[0] - stat.Mean(trend.At(in.Gather(f.fit.Observations.Items)), nil)
+		parts.Description = trend.At(in.Gather([]int{item}))[0] - stat.Mean(
+			trend.At(in.Gather(f.fit.Observations.Items)),
+			nil,
+		)
 	}
 	parts.Others = score - stat.Mean(f.fit.Given, nil) - parts.Own - parts.Related - parts.Description
 	return parts, nil

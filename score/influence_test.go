@@ -32,7 +32,10 @@ func TestPartsNameTheDescriptionAndTheOwnRating(t *testing.T) {
 	items := testkit.Must(Prepare(t.Context(), []matrix.View{matrix.NewView("x", x)}, settings))
 	ratings := Ratings{Items: seq.UpTo(6), Values: x.Col(0)[:6]}
 	fit := testkit.Must(items.Fit(t.Context(), ratings))
-	if p := testkit.Must(fit.Parts(t.Context(), floats.MaxIdx(x.Col(0)[6:])+6)); p.Rated || p.Description < 2*math.Abs(p.Others) {
+	if p := testkit.Must(
+		fit.Parts(t.Context(), floats.MaxIdx(x.Col(0)[6:])+6),
+	); p.Rated ||
+		p.Description < 2*math.Abs(p.Others) {
 		t.Errorf("an unrated item has %+v", p)
 	}
 	ratings.Values[0] += 6

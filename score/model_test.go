@@ -173,7 +173,14 @@ func TestAModelKnowsNoisyCopiesOfItsRatedItems(t *testing.T) {
 		copies.Data[at] += 0.07 * float32(random.NormFloat64())
 	}
 	known := testkit.Must(model.Knows(t.Context(), viewOf(copies)))
-	if rated, others := share(100, func(i int) bool { return known[i] }), share(300, func(i int) bool { return known[100+i] }); rated < 1 || others > 0.03 {
+	if rated, others := share(
+		100,
+		func(i int) bool { return known[i] },
+	), share(
+		300,
+		func(i int) bool { return known[100+i] },
+	); rated < 1 ||
+		others > 0.03 {
 		t.Errorf("it knows %.2f of the copies, and %.2f of the others", rated, others)
 	}
 }

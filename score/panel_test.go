@@ -60,7 +60,16 @@ func TestAlphaMatchesItsDefinition(t *testing.T) {
 	for item := range items {
 		given := seq.Tabulate(1+item%4, func(int) int { return (item + random.IntN(5)/3*random.IntN(classes)) % classes })
 		for rater, class := range given {
-			r.Items, r.Raters, r.Classes = append(r.Items, item), append(r.Raters, fmt.Sprint(rater)), append(r.Classes, fmt.Sprint(class))
+			r.Items, r.Raters, r.Classes = append(
+				r.Items,
+				item,
+			), append(
+				r.Raters,
+				fmt.Sprint(rater),
+			), append(
+				r.Classes,
+				fmt.Sprint(class),
+			)
 			for other, theirs := range given {
 				if other != rater {
 					coincidences[class][theirs] += 1 / float64(len(given)-1)
@@ -74,7 +83,9 @@ func TestAlphaMatchesItsDefinition(t *testing.T) {
 		totals[class] = row[0] + row[1] + row[2]
 		n, same, chance = n+totals[class], same+row[class], chance+totals[class]*(totals[class]-1)
 	}
-	got := testkit.Must(prepare(t, testkit.Normal[float32](random, items, 3), score.Settings{}).Fit(t.Context(), r)).Summary().Alpha
+	got := testkit.Must(prepare(t, testkit.Normal[float32](random, items, 3), score.Settings{}).Fit(t.Context(), r)).
+		Summary().
+		Alpha
 	testkit.Close(t, "alpha", []float64{got.Value}, []float64{((n-1)*same - chance) / (n*(n-1) - chance)}, 1e-9)
 	if got.Units != 45 || !(got.Low < got.Value && got.Value < got.High) {
 		t.Errorf("got %+v", got)
@@ -95,7 +106,9 @@ func TestPairsGetAlphaAndADissenterTheirOwnTaste(t *testing.T) {
 		}
 	}
 	items := prepare(t, x, score.Settings{})
-	if s := testkit.Must(items.Fit(t.Context(), r)).Summary(); !slices.Equal(s.LeftOut, []string{"0"}) || s.Alpha.Value < 0.6 || s.Raters != 4 {
+	if s := testkit.Must(items.Fit(t.Context(), r)).
+		Summary(); !slices.Equal(s.LeftOut, []string{"0"}) || s.Alpha.Value < 0.6 ||
+		s.Raters != 4 {
 		t.Errorf("the panel has %+v", s)
 	}
 	r.Rater = "0"
@@ -119,12 +132,16 @@ func TestACarelessRaterChangesNoScoreButIsStillAudited(t *testing.T) {
 	}
 	findings := testkit.Must(fit.Audit(t.Context())).Findings
 	for _, f := range findings {
-		if f.Rating != all.Values[f.Record] || f.Rater != all.Raters[f.Record] || f.Item != all.Items[f.Record] || math.IsNaN(f.Surprise) {
+		if f.Rating != all.Values[f.Record] || f.Rater != all.Raters[f.Record] || f.Item != all.Items[f.Record] ||
+			math.IsNaN(f.Surprise) {
 			t.Fatalf("got %+v", f)
 		}
 	}
 	kept := testkit.Must(prepare(t, x, score.Settings{Without: []score.Refinement{score.Screening}}).Fit(t.Context(), all))
-	if raters := testkit.Must(kept.Raters(t.Context())); len(findings) != 480 || kept.Summary().LeftOut != nil || !raters[0].Outlier {
+	if raters := testkit.Must(
+		kept.Raters(t.Context()),
+	); len(findings) != 480 || kept.Summary().LeftOut != nil ||
+		!raters[0].Outlier {
 		t.Errorf("%d findings; without screening, %+v", len(findings), raters)
 	}
 }
@@ -160,7 +177,18 @@ func TestARatedItemsIntervalHoldsThePanelsMean(t *testing.T) {
 		}
 		_, estimates := fitAll(t, prepare(t, x, score.Settings{}), r)
 		f.add("coverage", covered(estimates, y))
-		f.add("gain", stat.Correlation(scores(estimates), y, nil)-stat.Correlation(seq.Map(r.Truths(), func(t score.Truth) float64 { return t.Value }), y, nil))
+		f.add(
+			"gain",
+			stat.Correlation(
+				scores(estimates),
+				y,
+				nil,
+			)-stat.Correlation(
+				seq.Map(r.Truths(), func(t score.Truth) float64 { return t.Value }),
+				y,
+				nil,
+			),
+		)
 	})
 	f.want(t, "coverage", 0.86, 0.95)
 	f.want(t, "gain", 0.03, 1)

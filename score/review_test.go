@@ -134,7 +134,10 @@ func TestAFewRatingsBesideADescriptionGiveNoAlarmAndNoEmptyInterval(t *testing.T
 	overSeeds(t, 10, func(random *rand.Rand, _ figures) {
 		x, truth, _ := embeddings(random, 300, 20, 0)
 		y := seq.Map(truth, func(value float64) float64 { return min(max(math.Round(3.8+2*(value-3)), 1), 5) })
-		settings := score.Settings{Scale: &score.Range{Min: 1, Max: 5}, Axes: []score.Axis{{Direction: append([]float32{1, 1, -1}, make([]float32, 17)...)}}}
+		settings := score.Settings{
+			Scale: &score.Range{Min: 1, Max: 5},
+			Axes:  []score.Axis{{Direction: append([]float32{1, 1, -1}, make([]float32, 17)...)}},
+		}
 		items := prepare(t, x, settings)
 		rated := testkit.Must(items.Suggest(t.Context(), 8, nil, nil))
 		for count := 3; count <= len(rated); count++ {

@@ -16,7 +16,8 @@ import (
 // The thirds of the rest, along a direction or by score.
 const lowest, middle, highest = 0, 1, 2
 
-// missesAPart tells whether the rated items avoid one end of the rest along a main direction, as when one group was rated.
+// missesAPart tells whether the rated items avoid one end of the rest along a main direction,
+// as when one group was rated.
 func (f *Fit) missesAPart(r rest) bool {
 	const directions = 8
 	x := f.items.collection.PCAScores
@@ -26,8 +27,10 @@ func (f *Fit) missesAPart(r rest) bool {
 	})
 }
 
-// missesSomeScores tells whether the rated items avoid the rest's low, middle or high scores, as when the best were rated.
-// Scores without any signal show nothing. Weak ones hardly vary, and held-out ones then avoid their middle whatever was rated.
+// missesSomeScores tells whether the rated items avoid the rest's low,
+// middle or high scores, as when the best were rated.
+// Scores without any signal show nothing.
+// Weak ones hardly vary, and held-out ones then avoid their middle whatever was rated.
 func (f *Fit) missesSomeScores(r rest, a *Accuracy) bool {
 	if a.ExpectedPC == 0 {
 		return false
@@ -38,7 +41,8 @@ func (f *Fit) missesSomeScores(r rest, a *Accuracy) bool {
 	return f.avoids(f.fit.Predicted, others, lowest, highest) || a.Useful && f.avoids(f.fit.Predicted, others, middle)
 }
 
-// avoids tells whether one of some thirds of the others holds far fewer of the rated values than its share, and not by chance.
+// avoids tells whether one of some thirds of the others holds far fewer of the rated values than its share,
+// and not by chance.
 func (f *Fit) avoids(rated, others []float64, thirds ...int) bool {
 	const fewest, mostShare, chance = 20, 0.3, 1e-4
 	if len(others) < fewest {
@@ -53,6 +57,7 @@ func (f *Fit) avoids(rated, others []float64, thirds ...int) bool {
 			return stats.Indicator(min(int(3*seq.MidRank(others, value)), highest) == third)
 		}
 		share, fair := stats.Mean(seq.Map(rated, isIn)), stats.Mean(seq.Map(others, isIn))
-		return share < mostShare*fair && (distuv.Binomial{N: independent, P: fair}).CDF(math.Round(share*independent)) < chance
+		return share < mostShare*fair &&
+			(distuv.Binomial{N: independent, P: fair}).CDF(math.Round(share*independent)) < chance
 	})
 }

@@ -44,9 +44,8 @@ func (f faces) subset(prefix string) []int {
 	return seq.Where(len(f.names), func(i int) bool { return strings.HasPrefix(f.names[i], prefix) })
 }
 
-func (f faces) prepare(t *testing.T, settings score.Settings) *score.Items {
-	settings.Words = f.words
-	return testkit.Must(score.Prepare(t.Context(), f.views, settings))
+func (f faces) prepare(t *testing.T) *score.Items {
+	return testkit.Must(score.Prepare(t.Context(), f.views, score.Settings{Words: f.words}))
 }
 
 // realPanel returns the CM photos, and a row of ratings for each of their 60 raters.
@@ -61,7 +60,7 @@ func realPanel(t *testing.T) (*score.Items, matrix.F64) {
 	for record, item := range testkit.Must(read.Items(cm.names)) {
 		ratings.Set(raters[record], item, read.Columns[0].Values[record])
 	}
-	return cm.prepare(t, score.Settings{}), ratings
+	return cm.prepare(t), ratings
 }
 
 func add(r *score.Ratings, item int, value float64, rater string) {
@@ -123,7 +122,7 @@ func TestSuggestedFacesRaiseNoAlarm(t *testing.T) {
 	all := scut(t)
 	f := overSeeds(t, 3, func(random *rand.Rand, f figures) {
 		pool := all.only(random.Perm(len(all.names))[:[]int{400, 800, 2000}[len(f["alarm"])]])
-		items := pool.prepare(t, score.Settings{})
+		items := pool.prepare(t)
 		fit, estimates := fitAll(t, items, ratingsOf(testkit.Must(items.Suggest(t.Context(), 150, nil, nil)), pool.means))
 		stated, actual := statedAndReal(fit, estimates, pool.means)
 		f.add("alarm", share(1, func(int) bool { return fit.Summary().IsDoubtful() }))
@@ -137,7 +136,11 @@ func TestSuggestedFacesRaiseNoAlarm(t *testing.T) {
 func statedAndReal(fit *score.Fit, estimates []score.Estimate, truth []float64) (stated, actual float64) {
 	rated := seq.Set(seq.Map(fit.HeldOut(), func(p score.Prediction) int { return p.Item }))
 	promised := seq.Where(len(truth), func(i int) bool { return !rated[i] && !estimates[i].IsOutside() })
-	return fit.Summary().Accuracy.ExpectedPC, stat.Correlation(seq.At(scores(estimates), promised), seq.At(truth, promised), nil)
+	return fit.Summary().Accuracy.ExpectedPC, stat.Correlation(
+		seq.At(scores(estimates), promised),
+		seq.At(truth, promised),
+		nil,
+	)
 }
 
 func TestAPromiseLeavesOutTheGroupThatWasNotRated(t *testing.T) {
@@ -148,7 +151,7 @@ func TestAPromiseLeavesOutTheGroupThatWasNotRated(t *testing.T) {
 			return seq.At(from, random.Perm(len(from))[:400])
 		}
 		pool := all.only(slices.Concat(draw("AF"), draw("CM")))
-		fit, estimates := fitAll(t, pool.prepare(t, score.Settings{}), first(pool.means[:80]))
+		fit, estimates := fitAll(t, pool.prepare(t), first(pool.means[:80]))
 		s := fit.Summary().WithEstimates(estimates)
 		stated, actual := statedAndReal(fit, estimates, pool.means)
 		t.Logf("stated %.2f, real %.2f, outside %d, unlike %v", stated, actual, s.Outside, s.Accuracy.Unlike)
@@ -167,7 +170,7 @@ func TestChosenPairsOfFacesSayWhatTheyAreWorth(t *testing.T) {
 	all := scut(t)
 	f := overSeeds(t, 4, func(random *rand.Rand, f figures) {
 		pool := all.only(random.Perm(len(all.names))[:1000])
-		items, r := pool.prepare(t, score.Settings{}), score.Ratings{}
+		items, r := pool.prepare(t), score.Ratings{}
 		suggest := items.SuggestPairs
 		var fit *score.Fit
 		for _, count := range []int{20, 30, 50, 50} {
@@ -184,7 +187,8 @@ func TestChosenPairsOfFacesSayWhatTheyAreWorth(t *testing.T) {
 		stated, actual := statedAndReal(fit, testkit.Must(fit.Estimates(t.Context())), pool.means)
 		f.add("stated less real", stated-actual)
 		curve := testkit.Must(fit.LearningCurve(t.Context()))
-		if last := curve[len(curve)-1]; last.Ratings != 150 || last.PC != stated || !strings.Contains(fit.Summary().Sentences()[0], "From 150 comparisons, expect") {
+		if last := curve[len(curve)-1]; last.Ratings != 150 || last.PC != stated ||
+			!strings.Contains(fit.Summary().Sentences()[0], "From 150 comparisons, expect") {
 			t.Errorf("the curve is %v, and it says %q", curve, fit.Summary().Sentences())
 		}
 	})

@@ -32,7 +32,14 @@ func (s Summary) Sentences() []string {
 		if a.K > 0 {
 			mean += fmt.Sprintf(" (k = %.3g)", a.K)
 		}
-		say(true, "The %d raters agree with an ICC of %.2f for one rating, and %.2f for %s.", a.Raters, a.Single, a.Mean, mean)
+		say(
+			true,
+			"The %d raters agree with an ICC of %.2f for one rating, and %.2f for %s.",
+			a.Raters,
+			a.Single,
+			a.Mean,
+			mean,
+		)
 	}
 	if a := s.Alpha; a != nil {
 		say(true, "The %d raters agree with a Krippendorff's alpha of %.2f, on the %d questions that several answered.",
@@ -47,8 +54,12 @@ func (s Summary) Sentences() []string {
 		"and were left out together with them: %d.", s.Lookalikes)
 	say(s.Helped, "%s.", strings.TrimSuffix("Related ratings helped: "+strings.Join(s.Related, ", "), ": "))
 	if a := s.Accuracy; a != nil && s.Informed > 0 {
-		say(true, "That figure counts on the related ratings of %s. From features alone, as for new items, it was %.2f among the rated.",
-			words.Count(s.Informed, "unrated item"), a.PC)
+		say(
+			true,
+			"That figure counts on the related ratings of %s. From features alone, as for new items, it was %.2f among the rated.",
+			words.Count(s.Informed, "unrated item"),
+			a.PC,
+		)
 	}
 	say(s.Shortcuts != nil, "For speed at this size, it used %s.", strings.Join(s.Shortcuts, " and "))
 	return lines
@@ -60,8 +71,11 @@ func (s Summary) OutsideSentence() string {
 	if s.outsideIsRough {
 		count = "about " + count
 	}
-	return fmt.Sprintf("No accuracy is promised for %s of the %s: they are unlike any rated item, or cut off from all, as their notes say.",
-		count, words.Count(s.Items, "item"))
+	return fmt.Sprintf(
+		"No accuracy is promised for %s of the %s: they are unlike any rated item, or cut off from all, as their notes say.",
+		count,
+		words.Count(s.Items, "item"),
+	)
 }
 
 // IsDoubtful tells whether the first of the sentences is a warning.
@@ -98,13 +112,20 @@ func (s Summary) verdict() string {
 	case a.Unlike:
 		return s.unlikeVerdict()
 	case !a.Useful && !a.IsUseless():
-		return fmt.Sprintf("From %s it is too early to tell what the scores are worth, so do not rely on them yet.", s.Answers())
+		return fmt.Sprintf(
+			"From %s it is too early to tell what the scores are worth, so do not rely on them yet.",
+			s.Answers(),
+		)
 	case !a.Useful:
 		return fmt.Sprintf("These %s predict no better than their mean, allowing for chance, so do not rely on the scores. "+
 			"Rate more items, or try other features.", s.Answers())
 	case a.Of == OfStrength:
-		return fmt.Sprintf("From %s, expect a correlation of about %.2f between the scores and the order that endless comparisons would give%s.",
-			s.Answers(), a.ExpectedPC, s.scope())
+		return fmt.Sprintf(
+			"From %s, expect a correlation of about %.2f between the scores and the order that endless comparisons would give%s.",
+			s.Answers(),
+			a.ExpectedPC,
+			s.scope(),
+		)
 	}
 	missed, of := "the score misses it", "ratings"
 	if s.Ratings > s.Rated {

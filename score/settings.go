@@ -92,7 +92,18 @@ const (
 
 // Refinements lists the refinements.
 func Refinements() []Refinement {
-	return []Refinement{ViewWeights, Leading, WordPrior, PlainGraph, LearnedGraph, Transform, Robust, OwnRating, Sharing, Screening}
+	return []Refinement{
+		ViewWeights,
+		Leading,
+		WordPrior,
+		PlainGraph,
+		LearnedGraph,
+		Transform,
+		Robust,
+		OwnRating,
+		Sharing,
+		Screening,
+	}
 }
 
 func (s Settings) uses(refinement Refinement) bool {

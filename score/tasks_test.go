@@ -45,7 +45,10 @@ func TestARelatedRatingInformsItsItemAlsoInASavedModel(t *testing.T) {
 	random := testkit.Random(1)
 	x, shown, _ := embeddings(random, 600, 40, 0)
 	a, b := hiddenTraits(random, shown, 0.25)
-	labels := score.Ratings{Items: upTo(80), Classes: seq.Map(a[:80], func(value float64) string { return fmt.Sprint(value > 0) })}
+	labels := score.Ratings{
+		Items:   upTo(80),
+		Classes: seq.Map(a[:80], func(value float64) string { return fmt.Sprint(value > 0) }),
+	}
 	fits := testkit.Must(prepare(t, x, score.Settings{}).FitTogether(t.Context(), first(a[:80]), first(b[:400]), labels))
 	model := testkit.Must(score.ReadModel(bytes.NewReader(saved(score.NewModel(fits...)))))
 	for c, predicted := range testkit.Must(model.PredictAll(t.Context(), viewOf(x))) {
@@ -71,7 +74,8 @@ func TestAnUnrelatedTraitChangesNothing(t *testing.T) {
 	x, _, y := embeddings(random, 300, 20, 0.3)
 	items := prepare(t, x, score.Settings{})
 	together := testkit.Must(items.FitTogether(t.Context(), first(y[:100]), first(testkit.Normal[float64](random, 100, 1).Data)))[0]
-	if together.Summary().Helped || !slices.Equal(scoresOf(t, together), scoresOf(t, testkit.Must(items.Fit(t.Context(), first(y[:100]))))) {
+	if together.Summary().Helped ||
+		!slices.Equal(scoresOf(t, together), scoresOf(t, testkit.Must(items.Fit(t.Context(), first(y[:100]))))) {
 		t.Errorf("noise changed the scores: %+v", together.Summary())
 	}
 }

@@ -22,13 +22,22 @@ const simulationSeed = 2027
 func simulate(sources []simulation.Source, answers, draws int) []simulation.Result {
 	return seq.Map(simulation.Cross(sources, answers), func(c simulation.Cell) simulation.Result {
 		r := must.Get(c.Run(context.Background(), draws, simulationSeed))
-		log.Printf("%s: off by %+.3f, coverage %.3f, stated in %d of %d", c, r.Gap(), r.Coverage(), len(r.Promised().Outcomes), draws)
+		log.Printf(
+			"%s: off by %+.3f, coverage %.3f, stated in %d of %d",
+			c,
+			r.Gap(),
+			r.Coverage(),
+			len(r.Promised().Outcomes),
+			draws,
+		)
 		return r
 	})
 }
 
 func generatedTable(*dataSet) string {
-	return simulationTable(slices.Concat(simulate(simulation.Generated(), 100, 80), simulate(simulation.Generated(), 300, 10)))
+	return simulationTable(
+		slices.Concat(simulate(simulation.Generated(), 100, 80), simulate(simulation.Generated(), 300, 10)),
+	)
 }
 
 // photosTable finds the other data sets beside SCUT-FBP5500's folder.
@@ -59,7 +68,9 @@ func simulationTable(results []simulation.Result) string {
 	text := header(append([]string{""}, seq.Map(designs, func(d simulation.Design) string { return string(d) })...)...)
 	for _, kind := range simulation.Kinds() {
 		cells := seq.Map(designs, func(d simulation.Design) string {
-			return ranges(seq.Filter(results, func(r simulation.Result) bool { return r.Kind.Name == kind.Name && r.Design == d }))
+			return ranges(
+				seq.Filter(results, func(r simulation.Result) bool { return r.Kind.Name == kind.Name && r.Design == d }),
+			)
 		})
 		text += line(append([]string{kind.Name}, cells...)...)
 	}
@@ -98,19 +109,29 @@ func verdicts(results []simulation.Result) string {
 	covering := seq.Filter(scored, func(r simulation.Result) bool {
 		return r.Coverage() >= simulation.LeastCoverage && r.Coverage() <= simulation.MostCoverage
 	})
-	text := fmt.Sprintf("Of the %d cells that state a figure, %d keep to its bound. The intervals keep to theirs in %d of %d. ",
-		len(stated), len(near), len(covering), len(scored))
+	text := fmt.Sprintf(
+		"Of the %d cells that state a figure, %d keep to its bound. The intervals keep to theirs in %d of %d. ",
+		len(stated),
+		len(near),
+		len(covering),
+		len(scored),
+	)
 
 	fair := simulation.Merged(seq.Filter(results, func(r simulation.Result) bool { return !r.Design.MayDecline() }))
-	text += fmt.Sprintf("A fair design is called unlike the rest in %s of the draws. ", percent(fair.Share(func(o outcome) bool { return o.Declined })))
+	text += fmt.Sprintf(
+		"A fair design is called unlike the rest in %s of the draws. ",
+		percent(fair.Share(func(o outcome) bool { return o.Declined })),
+	)
 	if noise := simulation.Merged(seq.Filter(results, simulation.Result.IsNoise)); noise.Outcomes != nil {
 		text += fmt.Sprintf("Noise is called useful in %s. ", percent(noise.Share(func(o outcome) bool { return o.Useful })))
 	}
 	good := simulation.Merged(seq.Filter(results, func(r simulation.Result) bool { return !r.Kind.Classes }))
 	good = good.Where(func(o outcome) bool { return o.Real > simulation.Good })
-	return text + fmt.Sprintf("Scores whose real correlation is above .6 are called useless in %s, and too early to tell in %s. "+
-		"The interval of `explain` holds in %s.",
+	return text + fmt.Sprintf(
+		"Scores whose real correlation is above .6 are called useless in %s, and too early to tell in %s. "+
+			"The interval of `explain` holds in %s.",
 		percent(good.Share(func(o outcome) bool { return o.Useless })),
 		percent(good.Share(func(o outcome) bool { return !o.Useful && !o.Useless })),
-		percent(simulation.Merged(results).Share(func(o outcome) bool { return o.FactorHeld })))
+		percent(simulation.Merged(results).Share(func(o outcome) bool { return o.FactorHeld })),
+	)
 }

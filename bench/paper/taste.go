@@ -98,9 +98,16 @@ func panelTable(all *dataSet) string {
 			}
 			estimates := must.Get(must.Get(items.Fit(ctx, r)).Estimates(ctx))
 			plain[step] += stat.Correlation(means, truth, nil) / draws
-			scored[step] += stat.Correlation(seq.Map(estimates, func(e score.Estimate) float64 { return e.Score }), truth, nil) / draws
+			scored[step] += stat.Correlation(
+				seq.Map(estimates, func(e score.Estimate) float64 { return e.Score }),
+				truth,
+				nil,
+			) / draws
 		}
 	}
-	text := header(append([]string{"ratings a face"}, seq.Map(rates, func(rate float64) string { return fmt.Sprint(rate) })...)...)
-	return text + line(append([]string{"plain means"}, figures(plain)...)...) + line(append([]string{"`score`"}, figures(scored)...)...)
+	text := header(
+		append([]string{"ratings a face"}, seq.Map(rates, func(rate float64) string { return fmt.Sprint(rate) })...)...)
+	return text + line(
+		append([]string{"plain means"}, figures(plain)...)...) + line(
+		append([]string{"`score`"}, figures(scored)...)...)
 }

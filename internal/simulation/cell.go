@@ -77,7 +77,14 @@ func (c Cell) draw(ctx context.Context, random *rand.Rand) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	t := &trial{survey: c.Kind.start(random, world.Values), world: world, items: items, kind: c.Kind, design: c.Design, random: random}
+	t := &trial{
+		survey: c.Kind.start(random, world.Values),
+		world:  world,
+		items:  items,
+		kind:   c.Kind,
+		design: c.Design,
+		random: random,
+	}
 	if err := t.gather(ctx, c.Answers/c.Kind.each); err != nil {
 		return Outcome{}, err
 	}
@@ -105,7 +112,11 @@ func (t *trial) check(fit *score.Fit, estimates []score.Estimate) (o Outcome) {
 	if c := fit.Summary().Classes; c != nil {
 		o = Outcome{Stated: c.Expected, Coverage: math.NaN(), Declined: c.Unlike, Useful: c.Useful}
 		o.Real = share(func(item int) bool { return estimates[item].Class == t.classes[item] })
-		o.FactorHeld = t.factorHeld(fit, seq.Map(estimates, func(e score.Estimate) float64 { return e.Probabilities[0] }), t.firstClass())
+		o.FactorHeld = t.factorHeld(
+			fit,
+			seq.Map(estimates, func(e score.Estimate) float64 { return e.Probabilities[0] }),
+			t.firstClass(),
+		)
 		return o
 	}
 
@@ -118,9 +129,11 @@ func (t *trial) check(fit *score.Fit, estimates []score.Estimate) (o Outcome) {
 	}
 	scores := seq.Map(estimates, func(e score.Estimate) float64 { return e.Score })
 	return Outcome{
-		Stated:     a.ExpectedPC,
-		Real:       stat.Correlation(seq.At(scores, promised), seq.At(truth, promised), nil),
-		Coverage:   share(func(item int) bool { return estimates[item].Low <= truth[item] && truth[item] <= estimates[item].High }),
+		Stated: a.ExpectedPC,
+		Real:   stat.Correlation(seq.At(scores, promised), seq.At(truth, promised), nil),
+		Coverage: share(
+			func(item int) bool { return estimates[item].Low <= truth[item] && truth[item] <= estimates[item].High },
+		),
 		Declined:   a.Unlike,
 		Useful:     a.Useful,
 		Useless:    a.IsUseless(),

@@ -150,7 +150,8 @@ func classes(_ *rand.Rand, values []float64) *survey {
 	return s
 }
 
-// sharpness turns a standardised value into log odds. Asked twice, such a person agrees with themself three times in four.
+// sharpness turns a standardised value into log odds.
+// Asked twice, such a person agrees with themself three times in four.
 const sharpness = 2
 
 func pairs(random *rand.Rand, values []float64) *survey {

@@ -63,7 +63,8 @@ func (r Result) StandardError(of func(Outcome) float64) float64 {
 
 // The bounds that the stated figures are held to.
 const (
-	LeastCoverage, MostCoverage = 0.86, 0.95
+	LeastCoverage = 0.86
+	MostCoverage  = 0.95
 	// MostMisjudged bounds the shares of the draws in which noise is called useful, and good scores useless.
 	MostMisjudged = 0.05
 	// Good is the real correlation above which scores are good.

@@ -34,7 +34,11 @@ func WorldOf(data *facefold.Dataset) (World, error) {
 	if err == nil && len(truths) != len(data.Items.Usable()) {
 		err = errors.New("not every item is rated")
 	}
-	return World{Views: data.Items.Views, Words: words, Values: seq.Map(truths, func(t score.Truth) float64 { return t.Value })}, err
+	return World{
+		Views:  data.Items.Views,
+		Words:  words,
+		Values: seq.Map(truths, func(t score.Truth) float64 { return t.Value }),
+	}, err
 }
 
 // Source makes a world for each draw.

@@ -97,7 +97,8 @@ func (d *NoveltyDetector) Detect(ctx context.Context, f preprocess.Features) ([]
 	}), nil
 }
 
-// MarkRated marks the rows that are rated items, or copies of them at another size or quality. A nil detector marks none.
+// MarkRated marks the rows that are rated items, or copies of them at another size or quality.
+// A nil detector marks none.
 func (d *NoveltyDetector) MarkRated(ctx context.Context, f preprocess.Features, marks []bool) error {
 	const furthest = 10
 	if d == nil {

@@ -101,7 +101,13 @@ func (p MultiTask) solveMix(ctx context.Context, in Inputs, o Observations) (Pos
 }
 
 // posterior is that of the last task, with its held-out predictions in that task's order.
-func (s Stack) posterior(ctx context.Context, solved inverse, kernel *KernelBasis, gram matrix.F64, c TaskCovariance) (Posterior, error) {
+func (s Stack) posterior(
+	ctx context.Context,
+	solved inverse,
+	kernel *KernelBasis,
+	gram matrix.F64,
+	c TaskCovariance,
+) (Posterior, error) {
 	// The last task's covariance with an observation is the kernel at its item, times a loading.
 	loadings := seq.At(c.Signal.Row(s.last), s.Task)
 	byItem := solved

@@ -34,8 +34,17 @@ func twoTasks() (Inputs, MultiTask, Observations, []rating) {
 		return Observations{Items: items, Y: y, Noise: linalg.Ones(len(items)).Data, Groups: items}
 	})
 	prior := MultiTask{
-		Rates: []float64{0.3}, ConstantVariance: 5, Related: tasks[:1], Direction: []float64{1}, GroupOf: seq.Places(seq.UpTo(12)),
-		TaskCovariance: TaskCovariance{testkit.Rows([][]float64{{1.5, 0.8}, {0.8, 1}}), testkit.Rows([][]float64{{0.4, 0.25}, {0.25, 0.3}})},
+		Rates: []float64{
+			0.3,
+		},
+		ConstantVariance: 5,
+		Related:          tasks[:1],
+		Direction:        []float64{1},
+		GroupOf:          seq.Places(seq.UpTo(12)),
+		TaskCovariance: TaskCovariance{
+			testkit.Rows([][]float64{{1.5, 0.8}, {0.8, 1}}),
+			testkit.Rows([][]float64{{0.4, 0.25}, {0.25, 0.3}}),
+		},
 	}
 	return in, prior, tasks[1], all
 }
@@ -69,10 +78,22 @@ func TestSeveralTasksMatchDenseConditioning(t *testing.T) {
 	testkit.Close(t, "a new item", []float64{predicted.Means.At(11, 0), predicted.Variance[11] + 0.3}, want(11, all), 1e-4)
 	for i, item := range own.Items {
 		others := seq.Filter(all, func(r rating) bool { return r.item != item })
-		testkit.Close(t, "held out", []float64{posterior.HeldOut.At(i, 0), posterior.Variance[i] + 0.3}, want(item, others), 1e-4)
+		testkit.Close(
+			t,
+			"held out",
+			[]float64{posterior.HeldOut.At(i, 0), posterior.Variance[i] + 0.3},
+			want(item, others),
+			1e-4,
+		)
 	}
 	for _, one := range posterior.Informed {
-		testkit.Close(t, "informed", []float64{predicted.Means.At(one.Item, 0) + one.Shift[0], one.Variance}, want(one.Item, all), 1e-4)
+		testkit.Close(
+			t,
+			"informed",
+			[]float64{predicted.Means.At(one.Item, 0) + one.Shift[0], one.Variance},
+			want(one.Item, all),
+			1e-4,
+		)
 	}
 	if len(posterior.Informed) != 4 {
 		t.Errorf("%d items are informed, want 4", len(posterior.Informed))
@@ -90,8 +111,20 @@ func TestTheTasksGradientMatchesFiniteDifferences(t *testing.T) {
 		return testkit.Must(stack.Factorize(kernel, TaskCovariance{symmetric(x[:3]), symmetric(x[3:])}, 5))
 	}
 	at := []float64{1.5, 0.8, 1, 0.4, 0.25, 0.3}
-	want := fd.Gradient(nil, func(x []float64) float64 { return system(x).LogEvidence() }, at, &fd.Settings{Formula: fd.Central})
+	want := fd.Gradient(
+		nil,
+		func(x []float64) float64 { return system(x).LogEvidence() },
+		at,
+		&fd.Settings{Formula: fd.Central},
+	)
 	g := stack.Gradient(kernel, system(at).Gradient())
-	got := []float64{g.Signal.At(0, 0), 2 * g.Signal.At(0, 1), g.Signal.At(1, 1), g.Own.At(0, 0), 2 * g.Own.At(0, 1), g.Own.At(1, 1)}
+	got := []float64{
+		g.Signal.At(0, 0),
+		2 * g.Signal.At(0, 1),
+		g.Signal.At(1, 1),
+		g.Own.At(0, 0),
+		2 * g.Own.At(0, 1),
+		g.Own.At(1, 1),
+	}
 	testkit.Close(t, "gradient", got, want, 1e-5)
 }

@@ -36,8 +36,13 @@ func heldOutPairs(terms []term, scores []float64, items []int) []HeldOutPair {
 	})
 }
 
-// crossValidate leaves out a tenth of the items at a time, each with its group, until it has checked enough comparisons.
-func (l laplace) crossValidate(ctx context.Context, random *rand.Rand, o gp.Observations) (all []HeldOutPair, err error) {
+// crossValidate leaves out a tenth of the items at a time, each with its group,
+// until it has checked enough comparisons.
+func (l laplace) crossValidate(
+	ctx context.Context,
+	random *rand.Rand,
+	o gp.Observations,
+) (all []HeldOutPair, err error) {
 	const folds, enough = 10, 400
 	foldOf := l.assignFolds(random, o.Groups, folds)
 	for fold := 0; fold < folds && len(all) < enough; fold++ {
@@ -56,7 +61,8 @@ func (l laplace) crossValidate(ctx context.Context, random *rand.Rand, o gp.Obse
 	return all, nil
 }
 
-// assignFolds returns each item's fold, or −1. Only a comparison within one fold can be checked, so it keeps many together.
+// assignFolds returns each item's fold, or −1.
+// Only a comparison within one fold can be checked, so it keeps many together.
 func (l laplace) assignFolds(random *rand.Rand, groups []int, folds int) []int {
 	foldOf, next := slices.Repeat([]int{-1}, slices.Max(groups)+1), 0
 	for _, t := range seq.At(l.terms, random.Perm(len(l.terms))) {
@@ -153,7 +159,8 @@ func (c Check) Worth(spread float64) *Worth {
 	return w
 }
 
-// Gain multiplies scores that have this spread and this correlation with what a person sees, so that the rest of it has a variance of 1.
+// Gain multiplies scores that have this spread and this correlation with what a person sees,
+// so that the rest of it has a variance of 1.
 func Gain(correlation, spread float64) float64 {
 	return correlation / math.Sqrt(1-stats.Square(correlation)) / (spread + math.SmallestNonzeroFloat32)
 }

@@ -58,7 +58,11 @@ func (c Classes) Train(ctx context.Context, p Problem) (Trained, error) {
 	const mostClasses = 5000
 	classes := seq.Distinct(c.Labels)
 	if len(classes) > mostClasses {
-		return Trained{}, fmt.Errorf("there are %d different classes, and the limit is %d: is this the right column?", len(classes), mostClasses)
+		return Trained{}, fmt.Errorf(
+			"there are %d different classes, and the limit is %d: is this the right column?",
+			len(classes),
+			mostClasses,
+		)
 	}
 	classOf := seq.Map(c.Labels, func(label string) int { class, _ := slices.BinarySearch(classes, label); return class })
 	o := p.observe(matrix.New[float64](p.Rated.Len(), len(classes)), linalg.Ones(p.Rated.Len()).Data)
@@ -90,8 +94,16 @@ func (p Problem) calibrateClasses(t Training, classes []string) Fit {
 	link.InverseTemperature, _ = calibrate.InverseTemperature(heldOut.Gather(judged), seq.At(labels, judged))
 
 	right := seq.Filter(judged, func(i int) bool { return floats.MaxIdx(heldOut.Row(i)) == labels[i] })
-	accuracy := &ClassAccuracy{Classes: len(classes), Judged: len(judged), Right: len(right), Commonest: slices.Max(link.Shares)}
-	shares := seq.Map(judged, func(i int) []float64 { return link.Estimate(heldOut.Row(i), 0, calibrate.Supported).Probabilities })
+	accuracy := &ClassAccuracy{
+		Classes:   len(classes),
+		Judged:    len(judged),
+		Right:     len(right),
+		Commonest: slices.Max(link.Shares),
+	}
+	shares := seq.Map(
+		judged,
+		func(i int) []float64 { return link.Estimate(heldOut.Row(i), 0, calibrate.Supported).Probabilities },
+	)
 	if truths := seq.At(labels, judged); len(seq.Distinct(truths)) > 1 {
 		accuracy.Balanced, accuracy.AUC = classify.BalancedAccuracy(truths, shares), classify.AUC(truths, shares)
 	}

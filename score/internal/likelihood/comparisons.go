@@ -111,7 +111,9 @@ func (c Comparisons) trainAlone(ctx context.Context, p Problem) (Training, error
 // Train tunes the prior on the items' results alone, and then conditions it on the comparisons themselves.
 func (c Comparisons) Train(ctx context.Context, p Problem) (Trained, error) {
 	if p.Scale != stats.Unbounded {
-		return Trained{}, errors.New("Settings.Scale does not go with comparisons alone, whose scores are log odds: leave it out, or add some ratings on that scale")
+		return Trained{}, errors.New(
+			"Settings.Scale does not go with comparisons alone, whose scores are log odds: leave it out, or add some ratings on that scale",
+		)
 	}
 	alone, err := c.trainAlone(ctx, p)
 	if err != nil {

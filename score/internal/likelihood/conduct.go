@@ -20,7 +20,8 @@ type Conduct struct {
 	Answers int
 	// XX, XY and YY are the sums of squares and products, about the rater's means.
 	XX, XY, YY float64
-	// Bias is how much higher this rater rates, and Spread is their ratings' standard deviation. Both are NaN without a scale.
+	// Bias is how much higher this rater rates, and Spread is their ratings' standard deviation.
+	// Both are NaN without a scale.
 	Bias, Spread float64
 }
 
@@ -46,7 +47,8 @@ func (t Training) Predictions(ctx context.Context, p Problem, items []int) (matr
 	return t.orMeans(ctx, p.Inputs, t.Posterior.HeldOut, items)
 }
 
-// othersMean returns, for each record, the mean of the features' prediction of its item and the other trusted raters' values.
+// othersMean returns, for each record,
+// the mean of the features' prediction of its item and the other trusted raters' values.
 func othersMean(items, raters []int, values, predicted []float64, trusted []bool) []float64 {
 	means := make([]float64, len(items))
 	ownSums, ownCounts := make([]float64, len(trusted)), make([]float64, len(trusted))
@@ -89,7 +91,11 @@ func (s Scores) Conducts(ctx context.Context, p Problem, t Training, trusted map
 	raters, byRater, isTrusted := numberRaters(s.Raters, trusted)
 	unbiased := slices.Clone(s.Values)
 	for _, records := range byRater {
-		bias := floats.Sum(stats.Minus(seq.At(s.Values, records), seq.At(predicted, records))) / float64(len(records)+usualWorth)
+		bias := floats.Sum(
+			stats.Minus(seq.At(s.Values, records), seq.At(predicted, records)),
+		) / float64(
+			len(records)+usualWorth,
+		)
 		for _, record := range records {
 			unbiased[record] -= bias
 		}
@@ -115,7 +121,9 @@ func (c Classes) Conducts(ctx context.Context, p Problem, t Training, trusted ma
 		return nil, err
 	}
 	raters, byRater, isTrusted := numberRaters(c.Raters, trusted)
-	known := seq.Distinct(seq.At(c.Labels, seq.Where(len(raters), func(record int) bool { return isTrusted[raters[record]] })))
+	known := seq.Distinct(
+		seq.At(c.Labels, seq.Where(len(raters), func(record int) bool { return isTrusted[raters[record]] })),
+	)
 	expected, best := make([]string, len(c.Items)), slices.Repeat([]float64{math.Inf(-1)}, len(c.Items))
 	for k, class := range known {
 		given := seq.Map(c.Labels, func(label string) float64 { return stats.Indicator(label == class) })
@@ -127,7 +135,15 @@ func (c Classes) Conducts(ctx context.Context, p Problem, t Training, trusted ma
 	}
 	return seq.Map(byRater, func(records []int) Conduct {
 		x, y := seq.At(expected, records), seq.At(c.Labels, records)
-		return Conduct{c.Raters[records[0]], len(records), oneHotProduct(x, x), oneHotProduct(x, y), oneHotProduct(y, y), math.NaN(), math.NaN()}
+		return Conduct{
+			c.Raters[records[0]],
+			len(records),
+			oneHotProduct(x, x),
+			oneHotProduct(x, y),
+			oneHotProduct(y, y),
+			math.NaN(),
+			math.NaN(),
+		}
 	}), nil
 }
 

@@ -39,7 +39,10 @@ func (l laplace) newEvidence(random *rand.Rand) evidence {
 	const most = 400
 	turn := random.Perm(len(l.Mean))
 	first := func(t term) int { return min(turn[t.winner], turn[max(t.loser, 0)]) }
-	terms := slices.SortedStableFunc(slices.Values(l.terms), func(a, b term) int { return cmp.Compare(first(a), first(b)) })
+	terms := slices.SortedStableFunc(
+		slices.Values(l.terms),
+		func(a, b term) int { return cmp.Compare(first(a), first(b)) },
+	)
 	ratings := seq.Filter(terms, term.isRating)
 	pairs := seq.Filter(terms, func(t term) bool { return !t.isRating() })
 	terms = slices.Concat(seq.Spaced(ratings, most/2), pairs[:min(len(pairs), most)])

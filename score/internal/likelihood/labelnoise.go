@@ -15,7 +15,8 @@ import (
 
 // labelNoise tells wrong labels from doubtful items. It is a mixture over an item's true class: the held-out output
 // of a class is normal about one mean for its members and another for the rest, and a label is that class or a mistake.
-// Clear classes have outputs in clusters, which shows the mistakes among them. Overlapping ones need none to be explained.
+// Clear classes have outputs in clusters, which shows the mistakes among them.
+// Overlapping ones need none to be explained.
 type labelNoise struct {
 	// A class's log odds are its output times the slope, plus the intercept.
 	slopes, intercepts []float64
@@ -55,7 +56,11 @@ func (n *labelNoise) soften(outputs matrix.F64, given [][]int) {
 	best, _ := stats.Minimize(func(logFactor float64) (loss float64) {
 		candidate := scaled(math.Exp(logFactor))
 		for i, labels := range given {
-			loss += floats.LogSumExp(candidate.logOdds(outputs.Row(i), nil)) - floats.LogSumExp(candidate.logOdds(outputs.Row(i), labels))
+			loss += floats.LogSumExp(
+				candidate.logOdds(outputs.Row(i), nil),
+			) - floats.LogSumExp(
+				candidate.logOdds(outputs.Row(i), labels),
+			)
 		}
 		return loss
 	}, -1.5, 0, 3, 2)

@@ -139,7 +139,10 @@ func (l laplace) timesD(alpha []float64) []float64 {
 	for i, group := range l.groups {
 		sums[group] += alpha[i]
 	}
-	return seq.Tabulate(len(alpha), func(i int) float64 { return sharedInGroup*sums[l.groups[i]] + (1-sharedInGroup)*alpha[i] })
+	return seq.Tabulate(
+		len(alpha),
+		func(i int) float64 { return sharedInGroup*sums[l.groups[i]] + (1-sharedInGroup)*alpha[i] },
+	)
 }
 
 // observations returns Gaussian ones with the same posterior mean as all the terms have, and that mean.

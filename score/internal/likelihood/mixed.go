@@ -31,13 +31,17 @@ func (m Mixed) Train(ctx context.Context, p Problem) (Trained, error) {
 	}
 	p.LearnedGraph, p.Extremes = false, false // they correct a posterior that is about to be replaced
 	scores, err := m.Scores.Train(ctx, p)
-	return Trained{Training: scores.Training, NotGaussian: true, Calibrate: func(ctx context.Context, t Training) (Fit, error) {
-		fit, err := scores.Calibrate(ctx, t)
-		if err != nil {
-			return fit, err
-		}
-		return m.withComparisons(ctx, p, fit)
-	}}, err
+	return Trained{
+		Training:    scores.Training,
+		NotGaussian: true,
+		Calibrate: func(ctx context.Context, t Training) (Fit, error) {
+			fit, err := scores.Calibrate(ctx, t)
+			if err != nil {
+				return fit, err
+			}
+			return m.withComparisons(ctx, p, fit)
+		},
+	}, err
 }
 
 // withComparisons takes the fit of the scores alone.
@@ -57,7 +61,10 @@ func (m Mixed) withComparisons(ctx context.Context, p Problem, fit Fit) (Fit, er
 	l := laplace{Moments: moments, signal: stats.Square(stats.RMS(fit.standardized(fit.HeldOut))) + 1e-200, nugget: noise / 2}
 	floats.AddConst(stats.Mean(stats.Minus(rated.Y.Data, l.Mean[:n])), l.Mean)
 	for i, y := range rated.Y.Data {
-		l.terms = append(l.terms, term{pair{winner: i, loser: -1, answer: -1 - i}, y, l.signal * max(noise*rated.Noise[i]/2, 1e-4)})
+		l.terms = append(
+			l.terms,
+			term{pair{winner: i, loser: -1, answer: -1 - i}, y, l.signal * max(noise*rated.Noise[i]/2, 1e-4)},
+		)
 	}
 	for _, c := range m.Comparisons.pairs {
 		l.terms = append(l.terms, term{pair: pair{places[c.winner], places[c.loser], c.weight, c.tied, c.answer}})

@@ -109,7 +109,9 @@ func (e *raterEffects) fitBiases(ctx context.Context, expected []float64, trust 
 		}
 		squares = e.withinItems(func(i, record int) float64 { return e.ratings[record] - expected[i] - e.bias[e.raters[record]] }, trust, scratch)
 		freedom = float64(len(e.ratings)) - measured - float64(len(e.truths))*stats.Indicator(trust == 0)
-		e.absorbed = measured / float64(len(e.ratings)) * trust / (trust + float64(len(e.ratings))/float64(len(e.truths)) - 1 + 1e-9)
+		e.absorbed = measured / float64(
+			len(e.ratings),
+		) * trust / (trust + float64(len(e.ratings))/float64(len(e.truths)) - 1 + 1e-9)
 		e.variance.rater = linalg.Dot(e.bias, e.bias) / max(measured, 1e-9)
 		next := stats.Clamp(squares/max(freedom, 1)/(e.variance.rater+math.SmallestNonzeroFloat32), 0.01, 1e6)
 		if measured == 0 || round == rounds || math.Abs(next-penalty) < 0.005*(penalty+stats.Mean(information)) {

@@ -36,7 +36,12 @@ type relation struct {
 // Together conditions a column on its own ratings and on those of the most related columns, in one Gaussian process.
 // It names those columns. If there are none, or they do harm, it returns the training as it is.
 // groupOf numbers the groups of all the columns' items.
-func (p Problem) Together(ctx context.Context, alone Training, others []Related, groupOf map[int]int) (Training, []string, error) {
+func (p Problem) Together(
+	ctx context.Context,
+	alone Training,
+	others []Related,
+	groupOf map[int]int,
+) (Training, []string, error) {
 	relations, err := p.mostRelated(ctx, alone.Observations, others)
 	if err != nil || len(relations) == 0 {
 		return alone, nil, err

@@ -154,7 +154,12 @@ func oneOfEachGroup(items []int, groupOf map[int]int) []int {
 
 // tuneTasks maximises the posterior of the two covariances, on a sample of the standardised observations.
 // It also returns a variance for the constants, which is large beside them.
-func (c *Collection) tuneTasks(ctx context.Context, tasks []Task, standard []gp.Observations, prior gp.MultiTask) (gp.TaskCovariance, float64) {
+func (c *Collection) tuneTasks(
+	ctx context.Context,
+	tasks []Task,
+	standard []gp.Observations,
+	prior gp.MultiTask,
+) (gp.TaskCovariance, float64) {
 	const evaluations = 40
 	rated, unrated := c.shuffledItems(standard)
 	items := oneOfEachGroup(slices.Concat(rated, unrated), prior.GroupOf)

@@ -25,7 +25,14 @@ and careless raters, go to standard error. The ratings file is never changed.`,
 	}
 	var output, corrected string
 	a.tableFlag(cmd, &output, facefold.AuditOutput)
-	outputFlag(cmd, &corrected, "corrected", facefold.CorrectedOutput, "write a copy of the ratings, with the expected value or class in place of each suspect", table.CheckResultPath)
+	outputFlag(
+		cmd,
+		&corrected,
+		"corrected",
+		facefold.CorrectedOutput,
+		"write a copy of the ratings, with the expected value or class in place of each suspect",
+		table.CheckResultPath,
+	)
 	flags := a.addRequestFlags(cmd)
 	_ = cmd.MarkFlagRequired("ratings") // the flag exists
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -54,14 +61,24 @@ and careless raters, go to standard error. The ratings file is never changed.`,
 }
 
 func auditLines(audit *facefold.Audit) []string {
-	lines := []string{fmt.Sprintf("Probably wrong: %d of %s.", len(audit.Suspects()), words.Count(len(audit.Findings), "rating"))}
+	lines := []string{
+		fmt.Sprintf("Probably wrong: %d of %s.", len(audit.Suspects()), words.Count(len(audit.Findings), "rating")),
+	}
 	for _, conflict := range audit.Conflicts {
 		lines = append(lines, "Duplicates rated differently: "+audit.List(conflict))
 	}
 	for _, rater := range audit.Raters {
 		if rater.Outlier {
-			lines = append(lines, fmt.Sprintf("Rater %s disagrees with the rest: a correlation of %.2f over %s, where %.2f is usual.",
-				rater.Rater, rater.Correlation, words.Count(rater.Ratings, "rating"), audit.Raters[len(audit.Raters)/2].Correlation))
+			lines = append(
+				lines,
+				fmt.Sprintf(
+					"Rater %s disagrees with the rest: a correlation of %.2f over %s, where %.2f is usual.",
+					rater.Rater,
+					rater.Correlation,
+					words.Count(rater.Ratings, "rating"),
+					audit.Raters[len(audit.Raters)/2].Correlation,
+				),
+			)
 		}
 	}
 	return lines

@@ -114,7 +114,9 @@ func TestOddPhotosAndPreviews(t *testing.T) {
 
 func TestCasesThatWereWrongInSilence(t *testing.T) {
 	run(t, enterCase(t, "features/distance-matrix-as-features")...).want(t, statusFailed, "matrix of distances")
-	run(t, enterCase(t, "features/fractional-dimension-message")...).want(t, statusUsage, "--dimension", "must be an integer")
+	run(
+		t,
+		enterCase(t, "features/fractional-dimension-message")...).want(t, statusUsage, "--dimension", "must be an integer")
 	got := mustRun(t, enterCase(t, "features/unlike-group-no-note")...).columns()
 	for row, id := range got["id"] {
 		if strings.HasPrefix(id, "child") != (got["note"][row] != "") {

@@ -44,7 +44,8 @@ func TestExplainByColumnsAndByItem(t *testing.T) {
 		at := slices.Index(got["factor"], factor)
 		return low[at] <= truth && truth <= high[at] && high[at]-low[at] < 0.4
 	}
-	if got["factor"][0] != "a" || !holds("a", withA) || !holds("b", 0) || !holds("side=left", -withA*math.Sqrt(2/math.Pi)) {
+	if got["factor"][0] != "a" || !holds("a", withA) || !holds("b", 0) ||
+		!holds("side=left", -withA*math.Sqrt(2/math.Pi)) {
 		t.Errorf("got %v", got)
 	}
 	run(t, "explain", "x.csv", "--ratings", "old.csv").want(t, statusFailed, "SigLIP 2", "--by")

@@ -18,8 +18,12 @@ import (
 func study(t *testing.T) (values []float64) {
 	random := testkit.Random(1)
 	files := map[string]string{
-		"x.csv": "id,a,b\n", "far.csv": "id,a,b\nfar1,30,0\nfar2,0,40\n", "ages.csv": "id,age\n",
-		"panel.csv": "rater,id,trait,rating,response_ms\n", "pairs.csv": "rater,left,right,winner\n", "two.csv": "id,warmth,side\n",
+		"x.csv":     "id,a,b\n",
+		"far.csv":   "id,a,b\nfar1,30,0\nfar2,0,40\n",
+		"ages.csv":  "id,age\n",
+		"panel.csv": "rater,id,trait,rating,response_ms\n",
+		"pairs.csv": "rater,left,right,winner\n",
+		"two.csv":   "id,warmth,side\n",
 	}
 	for i := range 200 {
 		a, b := random.NormFloat64(), random.NormFloat64()
@@ -56,12 +60,23 @@ func text(path string) string { return string(testkit.Must(os.ReadFile(path))) }
 
 func TestRatersListsEveryoneOverAllTraits(t *testing.T) {
 	study(t)
-	got := line(t, "raters x.csv --ratings panel.csv --trait-column trait").want(t, statusDone, "Suspect: 1 of 5 raters").columns()
-	if got["rater"][0] != "e" || got["count"][0] != "120" || got["median_ms"][0] != "604" || got["failed_checks"][0] != "" ||
-		!slices.Equal(got["suspect"], []string{"true", "false", "false", "false", "false"}) || numbersOf(got["agreement"])[1] < 0.8 {
+	got := line(
+		t,
+		"raters x.csv --ratings panel.csv --trait-column trait",
+	).want(t, statusDone, "Suspect: 1 of 5 raters").
+		columns()
+	if got["rater"][0] != "e" || got["count"][0] != "120" || got["median_ms"][0] != "604" ||
+		got["failed_checks"][0] != "" ||
+		!slices.Equal(got["suspect"], []string{"true", "false", "false", "false", "false"}) ||
+		numbersOf(got["agreement"])[1] < 0.8 {
 		t.Errorf("got %v", got)
 	}
-	if got := line(t, "raters x.csv --ratings pairs.csv").want(t, statusDone).columns(); got["rater"][0] != "e" || got["count"][0] != "59" {
+	if got := line(
+		t,
+		"raters x.csv --ratings pairs.csv",
+	).want(t, statusDone).
+		columns(); got["rater"][0] != "e" ||
+		got["count"][0] != "59" {
 		t.Errorf("from pairs, got %v", got)
 	}
 	line(t, "raters x.csv --ratings two.csv --column warmth").want(t, statusFailed, "--rater-column")
@@ -69,7 +84,10 @@ func TestRatersListsEveryoneOverAllTraits(t *testing.T) {
 
 func TestTheReportAndTheSummaryCoverEveryTraitAndNameWhoWasLeftOut(t *testing.T) {
 	study(t)
-	line(t, "score x.csv --ratings panel.csv --trait-column trait --report r.html --summary s.json").want(t, statusDone, "raters': e.")
+	line(
+		t,
+		"score x.csv --ratings panel.csv --trait-column trait --report r.html --summary s.json",
+	).want(t, statusDone, "raters': e.")
 	page := text("r.html")
 	for _, want := range []string{"<h1>warm</h1>", "<h1>tall</h1>", `id="methods-2"`, "left out 1 rater whose", "k = 4,", "k = 5,"} {
 		if !strings.Contains(page, want) {
@@ -86,7 +104,9 @@ func TestTheReportAndTheSummaryCoverEveryTraitAndNameWhoWasLeftOut(t *testing.T)
 func TestOneRatersComparisonsGiveTheirOwnTaste(t *testing.T) {
 	values := study(t)
 	for rater, sign := range map[string]float64{"A": 1, "e": -1} {
-		scores := numbersOf(line(t, "score x.csv --ratings pairs.csv --rater "+rater).want(t, statusDone, "From 59 comparisons").columns()["score"])
+		scores := numbersOf(
+			line(t, "score x.csv --ratings pairs.csv --rater "+rater).want(t, statusDone, "From 59 comparisons").columns()["score"],
+		)
 		if agreeing := seq.Where(len(values), func(i int) bool { return sign*scores[i]*values[i] > 0 }); len(agreeing) < 160 {
 			t.Errorf("%s: %d of 200 scores have the right sign", rater, len(agreeing))
 		}
@@ -104,7 +124,11 @@ func TestAuditCorrectsClassesAndScoresTogether(t *testing.T) {
 	rows[at] = strings.Replace(rows[at], "high", "low", 1)
 	testkit.Must(0, os.WriteFile("two.csv", []byte(strings.Join(rows, "\n")), 0o666))
 	for _, copy := range []string{"fixed.csv", "fixed.jsonl"} {
-		got := line(t, "audit x.csv --ratings two.csv --column warmth,side --corrected "+copy).want(t, statusDone, "Probably wrong: 1 of").columns()
+		got := line(
+			t,
+			"audit x.csv --ratings two.csv --column warmth,side --corrected "+copy,
+		).want(t, statusDone, "Probably wrong: 1 of").
+			columns()
 		if got["id"][0] != id || got["trait"][0] != "side" || got["expected"][0] != "high" || got["suspect"][0] != "true" {
 			t.Errorf("the first finding is %s of %s", got["id"][0], got["trait"][0])
 		}
@@ -130,7 +154,10 @@ func TestACodeForUnknownStopsAComparisonWithATable(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 	line(t, "score x.csv --ratings two.csv --column warmth -o s.csv").want(t, statusDone)
-	line(t, "select x.csv --scores s.csv --top 5 --bottom 5 --by ages.csv --match age").want(t, statusFailed, "--missing=-99")
+	line(
+		t,
+		"select x.csv --scores s.csv --top 5 --bottom 5 --by ages.csv --match age",
+	).want(t, statusFailed, "--missing=-99")
 }
 
 func TestAnItemsExplanationNamesItsOwnRating(t *testing.T) {

@@ -146,7 +146,8 @@ func TestAuditCorrectsACopyOnly(t *testing.T) {
 	ratings := s.plainRatings(t, 80)
 	before := testkit.Must(os.ReadFile(ratings))
 	out := mustRun(t, "audit", s.features, "--ratings", ratings, "--corrected", corrected)
-	if !strings.HasPrefix(out.stdout, "id,rating,expected,surprise,row,similar,suspect\nitem7,") || out.columns()["row"][0] != "9" {
+	if !strings.HasPrefix(out.stdout, "id,rating,expected,surprise,row,similar,suspect\nitem7,") ||
+		out.columns()["row"][0] != "9" {
 		t.Fatal(out.stdout)
 	}
 	mended := outcome{stdout: string(testkit.Must(os.ReadFile(corrected)))}.columns()["rating"]

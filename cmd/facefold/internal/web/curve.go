@@ -53,8 +53,15 @@ func curveAdvice(curve []score.CurvePoint) string {
 	case gain >= worthwhile:
 		return fmt.Sprintf("More answers still help: the last %d added %.2f.", last.Ratings-half.Ratings, gain)
 	case last.Ratings < fewestToStop: // a curve from so few is often flat by chance, and then climbs on
-		return fmt.Sprintf("The last %d answers added little, but it takes a few hundred to tell whether more would.", last.Ratings-half.Ratings)
+		return fmt.Sprintf(
+			"The last %d answers added little, but it takes a few hundred to tell whether more would.",
+			last.Ratings-half.Ratings,
+		)
 	default:
-		return fmt.Sprintf("The curve has levelled off: the last %d answers added less than %.2f.", last.Ratings-half.Ratings, worthwhile)
+		return fmt.Sprintf(
+			"The curve has levelled off: the last %d answers added less than %.2f.",
+			last.Ratings-half.Ratings,
+			worthwhile,
+		)
 	}
 }

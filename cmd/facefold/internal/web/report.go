@@ -136,7 +136,13 @@ func WriteReport(ctx context.Context, w io.Writer, inputs []string, data *facefo
 	return writeSections(ctx, w, inputs, scores, sections)
 }
 
-func writeSections(ctx context.Context, w io.Writer, inputs []string, scores *facefold.Scores, sections []section) error {
+func writeSections(
+	ctx context.Context,
+	w io.Writer,
+	inputs []string,
+	scores *facefold.Scores,
+	sections []section,
+) error {
 	var shelves []shelf
 	for _, s := range sections {
 		for at := range s.Shelves {
@@ -144,7 +150,14 @@ func writeSections(ctx context.Context, w io.Writer, inputs []string, scores *fa
 		}
 		shelves = append(shelves, s.Shelves...)
 	}
-	return writePage(ctx, w, "report.html", scores.Items, shelves, map[string]any{"Title": title(inputs...), "Sections": sections})
+	return writePage(
+		ctx,
+		w,
+		"report.html",
+		scores.Items,
+		shelves,
+		map[string]any{"Title": title(inputs...), "Sections": sections},
+	)
 }
 
 // addDetails adds what only the fit knows: the charts, the suspect ratings and the words.
