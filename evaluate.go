@@ -3,10 +3,13 @@ package facefold
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 
 	"facefold/evaluate"
+	"facefold/internal/words"
+	"facefold/score"
 	"facefold/table"
 )
 
@@ -52,10 +55,34 @@ func Evaluate(ctx context.Context, r Request, p Protocol) (report evaluate.Repor
 			return report, err
 		}
 	}
-	if p.Model != nil {
-		return evaluate.Model(ctx, p.Model.Model, d.Items.Views, d.Ratings(), p.By, r.Settings.Seed)
+	ratings, err := d.screenedRatings(ctx)
+	if err != nil {
+		return report, err
 	}
-	return evaluate.Scoring(ctx, d.Items.Views, d.Ratings(), d.settings, p.Protocol)
+	if p.Model != nil {
+		return evaluate.Model(ctx, p.Model.Model, d.Items.Views, ratings, p.By, r.Settings.Seed)
+	}
+	return evaluate.Scoring(ctx, d.Items.Views, ratings, d.settings, p.Protocol)
+}
+
+// screenedRatings leaves out the raters that a fit would, since their answers are no truth to test against.
+func (d *Dataset) screenedRatings(ctx context.Context) ([]score.Ratings, error) {
+	all := d.Ratings()
+	isPanel := func(r score.Ratings) bool { return r.Rater == "" && len(r.RaterNames()) > 1 }
+	if !slices.ContainsFunc(all, isPanel) || slices.Contains(d.settings.Without, score.Screening) {
+		return all, nil
+	}
+	fits, err := d.Fits(ctx)
+	if errors.Is(err, score.ErrTooFewRatings) { // a saved model can still be tested on them
+		return all, nil
+	}
+	for c, fit := range fits {
+		leftOut := fit.Summary().LeftOut
+		d.options.notify(leftOut, "Left out %s, for answers that are random, constant or reversed:",
+			words.Count(len(leftOut), "rater"))
+		all[c] = all[c].Without(leftOut...)
+	}
+	return all, err
 }
 
 // EvaluationTable has a column for each metric's mean, one for its standard deviation, and two for any interval.

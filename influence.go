@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"facefold/internal/seq"
 	"facefold/score"
@@ -73,7 +72,7 @@ func (s *Scores) Reasons(ctx context.Context, column, item int) ([]string, error
 	case c.Classes != nil && parts.Rated:
 		return []string{"Its own label set its class."}, nil
 	case c.Classes != nil:
-		return nil, nil
+		return []string{"The other items' labels set its class."}, nil
 	}
 	type reason struct {
 		name   string
@@ -90,7 +89,7 @@ func (s *Scores) Reasons(ctx context.Context, column, item int) ([]string, error
 		reasons = append(reasons, reason{"the description", parts.Description})
 	}
 	if c.Summary.Related != nil {
-		reasons = append(reasons, reason{"the ratings of " + strings.Join(c.Summary.Related, ", "), parts.Related})
+		reasons = append(reasons, reason{c.Summary.Helpers(), parts.Related})
 	}
 	slices.SortStableFunc(reasons, func(a, b reason) int { return cmp.Compare(math.Abs(b.effect), math.Abs(a.effect)) })
 	sentences := []string{

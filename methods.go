@@ -30,6 +30,9 @@ func (s Summary) Methods(column int) string {
 		p.say("The items were ranked along a text description, without calibration.")
 	} else {
 		p.describeFit(c)
+		if s.Described {
+			p.say("A text description of the scale's ends was part of the prior.")
+		}
 		p.describeAgreement(c)
 		p.describeAccuracy(c)
 	}
@@ -41,13 +44,16 @@ func (p *paragraph) describeFit(c score.Summary) {
 	if c.Raters > 0 {
 		given += " by " + words.Count(c.Raters, "rater")
 	}
-	p.say("From %s of %s, the scores were estimated by %s.", given, words.Count(c.Rated, "item"), c.Method.Meaning())
+	if c.MixedPairs == 0 {
+		given += " of " + words.Count(c.Rated, "item")
+	}
+	p.say("From %s, the scores were estimated by %s.", given, c.Method.Meaning())
 	if c.Related != nil {
-		p.say("The model was a multi-task one that also had the ratings of %s.", strings.Join(c.Related, ", "))
+		p.say("The model was a multi-task one that also had %s.", c.Helpers())
 	}
 	if c.LeftOut != nil {
 		p.say("Beside these, we left out %s whose answers were random, constant or reversed beside the others' (%s).",
-			words.Count(len(c.LeftOut), "rater"), strings.Join(c.LeftOut, ", "))
+			words.Count(len(c.LeftOut), "rater"), words.Quoted(c.LeftOut))
 	}
 	if c.Discounted > 0 {
 		p.say("As outliers, %s counted less.", words.Count(c.Discounted, "rated item"))
@@ -82,10 +88,13 @@ func (p *paragraph) describeAccuracy(c score.Summary) {
 		unlike = c.Classes.Unlike
 		p.say("%s %d of %d were put in the right class.", heldOut, c.Classes.Right, c.Classes.Judged)
 	case a == nil:
+	case !a.Useful && !a.IsUseless():
+		p.say("The answers were too few to tell how accurate the scores are.")
 	case a.Of == score.OfStrength:
 		unlike = a.Unlike
 		p.say("From held-out comparisons, the scores' correlation with the items' Bradley–Terry strengths was estimated at "+
-			"r = %.2f, 95%% CI [%.2f, %.2f]. Unless items were compared repeatedly, that assumes raters of the usual consistency.",
+			"r = %.2f, 95%% CI [%.2f, %.2f]. "+
+			"Unless items were compared repeatedly, that assumes raters of the usual consistency.",
 			a.ExpectedPC, a.PCLow, a.PCHigh)
 	default:
 		unlike = a.Unlike
@@ -112,7 +121,7 @@ func (p *paragraph) describeAccuracy(c score.Summary) {
 func (p *paragraph) describeExpected(c score.Summary) {
 	switch a := c.Accuracy; {
 	case a.Unlike || !a.Useful:
-	case a.Of == score.OfPanelMean:
+	case a.Of == score.OfPanelMean && c.Ratings < c.Rated*c.Raters:
 		p.say("That correlation is with means of a few ratings. With the mean of all %d raters, which the scores estimate "+
 			"and the intervals are for, the model expects r = %.2f on unrated items.", c.Raters, a.ExpectedPC)
 	case fmt.Sprintf("%.2f", a.PC) != fmt.Sprintf("%.2f", a.ExpectedPC):

@@ -149,7 +149,7 @@ func holdsOtherRatings(path string, r Request) bool {
 	}
 	values, classes := map[string][]float64{}, map[[2]string]bool{}
 	for _, c := range d.columns {
-		for _, truth := range c.given {
+		for _, truth := range c.given() {
 			id := items.IDs[truth.Item]
 			values[id], classes[[2]string{id, truth.Class}] = slices.Concat(values[id], []float64{truth.Value}, seq.IfAny(c.Values, truth.Records)), true
 		}

@@ -18,8 +18,16 @@ import (
 type ratedColumn struct {
 	score.Ratings          // by row of the views
 	origins       []origin // of each record
-	// given is by item of the collection, so it also has those without features.
-	given []score.Truth
+	// byItem has the same by item of the collection, so it also has the items without features.
+	byItem score.Ratings
+}
+
+// given sums up the ratings by item of the collection, without those of some raters. It is nil for comparisons.
+func (c ratedColumn) given(leftOut ...string) []score.Truth {
+	if r := c.byItem; len(r.Items) == 0 || r.Rater != "" && !slices.Contains(r.Raters, r.Rater) {
+		return nil
+	}
+	return c.byItem.Without(leftOut...).Truths()
 }
 
 // origin is where a record stands in its file's ratings.
@@ -61,9 +69,7 @@ func (d *Dataset) Join(rater string, files ...*table.Ratings) error {
 		if names := c.RaterNames(); names != nil && rater != "" {
 			c.Rater = spelledAsIn(names, rater)
 		}
-		if !c.OnlyCompares() && (c.Rater == "" || slices.Contains(c.Raters, c.Rater)) {
-			c.given = c.Truths()
-		}
+		c.byItem = c.Ratings
 		if slices.Contains(rows, -1) {
 			c.origins = seq.At(c.origins, seq.Where(len(c.Items), func(record int) bool { return rows[c.Items[record]] >= 0 }))
 			c.Ratings = c.Renumbered(func(item int) (int, bool) { return rows[item], rows[item] >= 0 })

@@ -25,7 +25,7 @@ type ScoreColumn struct {
 	score.Column
 	// Estimates has an entry for each row of the views.
 	Estimates []score.Estimate
-	// Given sums up a file's ratings, by place in the collection.
+	// Given sums up a file's ratings, by place in the collection. It lacks those of the raters who were left out.
 	Given []score.Truth
 	fit   *score.Fit // nil for a saved model
 }
@@ -43,7 +43,8 @@ func (d *Dataset) Score(ctx context.Context) (*Scores, error) {
 			return nil, err
 		}
 		column.Summary = column.Summary.WithEstimates(estimates)
-		scores.Columns = append(scores.Columns, ScoreColumn{column, estimates, d.columns[c].given, fits[c]})
+		given := d.columns[c].given(column.Summary.LeftOut...)
+		scores.Columns = append(scores.Columns, ScoreColumn{column, estimates, given, fits[c]})
 	}
 	d.scores = scores
 	return scores, nil

@@ -24,6 +24,8 @@ type Summary struct {
 	Encoder  *encoder.Settings `json:"encoder"`
 	Features string            `json:"features"`
 	Seed     uint64            `json:"seed"`
+	// Described is set if words named the ends of the scale.
+	Described bool `json:"described,omitzero"`
 	// Unusable counts the items that have no features.
 	Unusable int `json:"unusable"`
 }
@@ -40,7 +42,7 @@ func (d *Dataset) Summary(ctx context.Context) (Summary, error) {
 	}
 	s := Summary{
 		Summary: columns[0], Version: Version, Encoder: d.Items.Source.Encoder(), Features: d.Items.Source.String(),
-		Seed: d.settings.Seed, Unusable: len(d.Items.unusable()),
+		Seed: d.settings.Seed, Described: d.settings.Axes != nil, Unusable: len(d.Items.unusable()),
 	}
 	if len(fits) > 1 {
 		s.Columns = columns

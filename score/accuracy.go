@@ -23,7 +23,7 @@ type Estimand string
 const (
 	// OfRating is a rating such as those given, or the mean of as many as an item usually got.
 	OfRating Estimand = "rating"
-	// OfPanelMean is the mean that all the raters would give, where each saw only some of the items.
+	// OfPanelMean is the mean that all the raters would give. It takes some items that several have rated.
 	OfPanelMean Estimand = "panel mean"
 	// OfStrength is what decides comparisons, less the chance in each.
 	OfStrength Estimand = "strength"
@@ -158,9 +158,11 @@ func (f *Fit) ratingsAccuracy(r rest) *Accuracy {
 		Of: OfRating, PC: stats.Correlation(given, predicted),
 		MAE: stats.MeanAbs(errs), RMSE: stats.RMS(errs), MeanMAE: stats.MeanAbs(guessed), MeanRMSE: stats.RMS(guessed),
 	}
-	a.PCLow, a.PCHigh = fisher.Interval(a.PC, f.groupCount(), 0)
+	a.PCLow, _ = fisher.Interval(a.PC, f.groupCount(), 0)
+	// Leaving a rating out lowers the others' mean if it was high, so a negative correlation shows no more than none does.
+	_, a.PCHigh = fisher.Interval(max(a.PC, 0), f.groupCount(), 0)
 	z := f.significance(given, predicted)
-	if f.fit.EstimandShare() < 1 {
+	if f.fit.Panel != nil {
 		a.Of, a.RatingSD = OfPanelMean, f.fit.Panel.RatingSD
 	}
 	a.ExpectedPC = f.expectedCorrelation(r, believed(z))

@@ -80,6 +80,7 @@ func (it *Items) trainWithConsensus(ctx context.Context, ratings Ratings) (own, 
 	if err := ratings.Check(it.Len(), it.settings.Scale); err != nil {
 		return own, consensus, err
 	}
+	rater := ratings.Rater
 	ratings, others := ratings.splitByRater()
 	if len(others.Items) > 0 && it.settings.uses(Sharing) {
 		if consensus, err = it.trainPanel(ctx, others); err != nil && !errors.Is(err, ErrTooFewRatings) {
@@ -89,6 +90,8 @@ func (it *Items) trainWithConsensus(ctx context.Context, ratings Ratings) (own, 
 	own, err = it.trainPanel(ctx, ratings)
 	if errors.Is(err, ErrTooFewRatings) && len(it.settings.Axes) > 0 && len(ratings.Classes) == 0 {
 		err = nil // the description stands in
+	} else if err != nil && rater != "" {
+		err = fmt.Errorf("the answers of %q: %w", rater, err)
 	}
 	return own, consensus, err
 }
@@ -98,6 +101,10 @@ func (it *Items) train(ctx context.Context, ratings Ratings) (c column, err erro
 	// The kind of rating gives the likelihood.
 	kind := ratings.likelihood()
 	c = column{all: ratings, ratings: ratings, truths: kind.Truths()}
+
+	if ratings.OnlyCompares() && len(ratings.Rankings) == 0 {
+		return c, fmt.Errorf("%w: no comparison has a winner", ErrTooFewRatings)
+	}
 
 	// Copies, groups and lookalikes are held out together.
 	rated := seq.Map(c.truths, func(t Truth) int { return t.Item })

@@ -30,7 +30,7 @@ func TestTheICCOfAMeanHoldsWhereFewItemsHaveManyRaters(t *testing.T) {
 		}
 		// The truth is the values' share of the variance in the items' means.
 		truth := 1 / (1 + 0.95*0.95*(40.0/5+200)/240)
-		a := testkit.Must(prepare(t, x, score.Settings{Method: score.Ridge}).Fit(t.Context(), r)).Summary().Agreement
+		a := testkit.Must(prepare(t, x, score.Settings{Method: score.Ridge, Without: []score.Refinement{score.Screening}}).Fit(t.Context(), r)).Summary().Agreement
 		f.add("error", a.Mean-truth)
 		f.add("k", a.K)
 		f.add("held", share(1, func(int) bool { return a.MeanLow <= truth && truth <= a.MeanHigh }))
@@ -127,7 +127,7 @@ func TestACarelessRaterChangesNoScoreButIsStillAudited(t *testing.T) {
 	}
 	fit := testkit.Must(items.Fit(t.Context(), all))
 	testkit.Close(t, "scores", scoresOf(t, fit), scoresOf(t, testkit.Must(items.Fit(t.Context(), careful))), 1e-9)
-	if said := strings.Join(fit.Summary().Sentences(), " "); !strings.Contains(said, "raters': contrary.") {
+	if said := strings.Join(fit.Summary().Sentences(), " "); !strings.Contains(said, `others': "contrary".`) {
 		t.Errorf("it says %s", said)
 	}
 	findings := testkit.Must(fit.Audit(t.Context())).Findings
@@ -192,4 +192,33 @@ func TestARatedItemsIntervalHoldsThePanelsMean(t *testing.T) {
 	})
 	f.want(t, "coverage", 0.86, 0.95)
 	f.want(t, "gain", 0.03, 1)
+}
+
+func TestSeveralRandomRatersDoNotHideEachOther(t *testing.T) {
+	f := overSeeds(t, 6, func(random *rand.Rand, f figures) {
+		x, _, y := embeddings(random, 200, 20, 0.3)
+		r := panel(random, y[:60], 5)
+		for record := range 3 * 60 {
+			add(&r, record%60, float64(1+random.IntN(5)), fmt.Sprint("random ", record/60))
+		}
+		leftOut := testkit.Must(prepare(t, x, score.Settings{Method: score.Kernel}).Fit(t.Context(), r)).Summary().LeftOut
+		found := len(seq.Filter(leftOut, func(name string) bool { return strings.HasPrefix(name, "random") }))
+		f.add("found", float64(found)/3)
+		f.add("others", float64(len(leftOut)-found))
+	})
+	f.want(t, "found", 0.85, 1)
+	f.want(t, "others", 0, 0)
+}
+
+func TestASteadyRaterAloneOnSomeItemsDoesNotNarrowTheIntervals(t *testing.T) {
+	f := overSeeds(t, 10, func(random *rand.Rand, f figures) {
+		x, _, y := embeddings(random, 400, 20, 0.35)
+		r := panel(random, y[:60], 5)
+		for item := 30; item < 130; item++ {
+			add(&r, item, y[item]+0.1*random.NormFloat64(), "steady")
+		}
+		_, estimates := fitAll(t, prepare(t, x, score.Settings{}), r)
+		f.add("coverage", covered(estimates[130:], y[130:]))
+	})
+	f.want(t, "coverage", 0.84, 1)
 }

@@ -24,11 +24,14 @@ type RaterAgreement struct {
 	Outlier bool
 }
 
+// FewestJudged is the number of answers from which a rater can be found careless.
+const FewestJudged = likelihood.FewestJudged
+
 // trainPanel trains on all the raters, and again without those that it finds careless.
 func (it *Items) trainPanel(ctx context.Context, ratings Ratings) (column, error) {
 	const rounds = 3
 	c, err := it.train(ctx, ratings)
-	if err != nil || !it.settings.uses(Screening) {
+	if err != nil || slices.Contains(it.settings.Without, Screening) {
 		return c, err
 	}
 	for range rounds {
@@ -41,7 +44,7 @@ func (it *Items) trainPanel(ctx context.Context, ratings Ratings) (column, error
 			c.raters = raters
 			break
 		}
-		next, err := it.train(ctx, ratings.byRaters(func(name string) bool { return !careless[name] }))
+		next, err := it.train(ctx, ratings.Without(slices.Collect(maps.Keys(careless))...))
 		if errors.Is(err, ErrTooFewRatings) {
 			break
 		} else if err != nil {
@@ -69,24 +72,25 @@ func (c column) leftOut() []string { return slices.Sorted(maps.Keys(carelessAmon
 // judgeRaters compares each rater with the features, and with the others who were not left out.
 // It returns nil unless several raters are named.
 func (c column) judgeRaters(ctx context.Context) ([]RaterAgreement, error) {
-	kind, isPanelled := c.all.likelihood().(likelihood.Panelled)
-	named := c.all.Raters != nil || c.all.OnlyCompares()
-	if !isPanelled || !named || !c.isTrained() || len(c.all.RaterNames()) < 2 {
+	if !c.isTrained() || len(c.all.RaterNames()) < 2 {
 		return nil, nil
 	}
-	conducts, err := kind.Conducts(ctx, c.problem, c.trained.Training, seq.Set(c.ratings.RaterNames()))
-	if err != nil {
-		return nil, err
+	var raters []RaterAgreement
+	for _, kind := range c.all.panels() {
+		conducts, err := kind.Conducts(ctx, c.problem, c.trained.Training, seq.Set(c.ratings.RaterNames()))
+		if err != nil {
+			return nil, err
+		}
+		for r, careless := range likelihood.Careless(conducts) {
+			one := conducts[r]
+			raters = append(raters, RaterAgreement{one.Rater, one.Answers, one.Bias, one.Spread, one.Correlation(), careless})
+		}
 	}
-	careless := likelihood.Careless(conducts)
-	return seq.Tabulate(len(conducts), func(r int) RaterAgreement {
-		one := conducts[r]
-		return RaterAgreement{one.Rater, one.Answers, one.Bias, one.Spread, one.Correlation(), careless[r]}
-	}), nil
+	return raters, nil
 }
 
 // Raters lists everyone who rated, the one who agrees least first. It is nil unless several are named.
-// Under [Auto], those marked as outliers were left out of the fit.
+// Someone who gave both ratings and comparisons is listed for each. Outliers were left out, but without [Screening].
 func (f *Fit) Raters(ctx context.Context) (raters []RaterAgreement, err error) {
 	if raters = slices.Clone(f.raters); raters == nil {
 		raters, err = f.judgeRaters(ctx)

@@ -67,6 +67,30 @@ func (r Ratings) comparisons() likelihood.Comparisons {
 	return likelihood.NewComparisons(r.Rankings, r.Ties, slices.Concat(r.RankedBy, r.TiedBy))
 }
 
+// panels lists the kinds of answer that name their raters.
+func (r Ratings) panels() (kinds []likelihood.Panelled) {
+	switch {
+	case len(r.Raters) == 0:
+	case r.Classes != nil:
+		kinds = append(kinds, likelihood.Classes{Items: r.Items, Labels: r.Classes, Raters: r.Raters})
+	case r.Values != nil:
+		kinds = append(kinds, likelihood.Scores{Items: r.Items, Values: r.Values, Raters: r.Raters})
+	}
+	if len(r.RankedBy)+len(r.TiedBy) > 0 {
+		kinds = append(kinds, r.comparisons())
+	}
+	return kinds
+}
+
+// Without returns the ratings and comparisons of all but some raters.
+func (r Ratings) Without(raters ...string) Ratings {
+	if len(raters) == 0 {
+		return r
+	}
+	leftOut := seq.Set(raters)
+	return r.byRaters(func(name string) bool { return !leftOut[name] })
+}
+
 // RaterNames lists everyone who gave a rating or a comparison, in order of their first.
 func (r Ratings) RaterNames() []string {
 	_, names := seq.Index(slices.Concat(r.Raters, r.RankedBy, r.TiedBy))

@@ -151,3 +151,16 @@ func TestAFewRatingsBesideADescriptionGiveNoAlarmAndNoEmptyInterval(t *testing.T
 		}
 	})
 }
+
+func TestAGrossErrorAtTheTopDoesNotHideItself(t *testing.T) {
+	overSeeds(t, 10, func(random *rand.Rand, _ figures) {
+		x, _, y := embeddings(random, 300, 12, 0.1)
+		y = seq.Map(y[:100], func(value float64) float64 { return value + 0.1*max(value-3, 0)*random.NormFloat64() })
+		top := ascending(y)[98]
+		y[top] = 1
+		f := testkit.Must(fitFirst(t, x, y, score.Settings{}).Audit(t.Context())).Findings[0]
+		if f.Item != top || !f.Suspect {
+			t.Errorf("the first finding is %+v, and not item %d", f, top)
+		}
+	})
+}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"facefold/internal/seq"
 	"facefold/internal/words"
 )
 
@@ -25,7 +26,7 @@ func (s Summary) Sentences() []string {
 		say(c.AUC > 0, "With each class counting the same, %.0f%% of the labelled were put right, "+
 			"and the probabilities rank them with an AUC of %.2f.", 100*c.Balanced, c.AUC)
 	}
-	say(s.Outside > 0, "%s", s.OutsideSentence())
+	say(s.Outside > 0 && s.Outside < s.Items, "%s", s.OutsideSentence())
 	say(true, "Method: %s.", strings.TrimSuffix(fmt.Sprintf("%s, %s", s.Method, s.Parameters), ", "))
 	if a := s.Agreement; a != nil {
 		mean := "an item's mean"
@@ -45,24 +46,35 @@ func (s Summary) Sentences() []string {
 		say(true, "The %d raters agree with a Krippendorff's alpha of %.2f, on the %d questions that several answered.",
 			a.Raters, a.Value, a.Units)
 	}
-	say(s.LeftOut != nil, "Left out, for answers that are random, constant or reversed beside the other raters': %s.",
-		strings.Join(s.LeftOut, ", "))
+	say(s.LeftOut != nil, "Left out, for answers that are random, constant or reversed beside the others': %s.",
+		words.Quoted(s.LeftOut))
 	say(s.Transform != "", "The ratings are skewed, so their %s was modelled.", s.Transform)
 	say(s.Discounted > 0, "Ratings so unexpected that they count less for other items: %d.", s.Discounted)
 	say(s.Duplicates > 0, "Rated items that are copies of others, and were left out together with them: %d.", s.Duplicates)
 	say(s.Lookalikes > 0, "Rated items that look much like others, as photos of one person do, "+
 		"and were left out together with them: %d.", s.Lookalikes)
-	say(s.Helped, "%s.", strings.TrimSuffix("Related ratings helped: "+strings.Join(s.Related, ", "), ": "))
+	say(s.Helped, "It also learned from %s.", s.Helpers())
 	if a := s.Accuracy; a != nil && s.Informed > 0 {
-		say(
-			true,
-			"That figure counts on the related ratings of %s. From features alone, as for new items, it was %.2f among the rated.",
-			words.Count(s.Informed, "unrated item"),
-			a.PC,
-		)
+		say(true, "That correlation counts on the related ratings of %s. "+
+			"From features alone, as for new items, it was %.2f among the rated.",
+			words.Count(s.Informed, "unrated item"), a.PC)
 	}
 	say(s.Shortcuts != nil, "For speed at this size, it used %s.", strings.Join(s.Shortcuts, " and "))
 	return lines
+}
+
+// Helpers names the related ratings that were learned from.
+func (s Summary) Helpers() string {
+	columns := seq.Filter(s.Related, func(name string) bool { return name != OtherRaters })
+	switch {
+	case len(s.Related) == 0: // older models do not name them
+		return "related ratings"
+	case len(columns) == 0:
+		return "the other raters' ratings"
+	case len(columns) < len(s.Related):
+		return "the other raters' ratings and those of " + words.Quoted(columns)
+	}
+	return "the ratings of " + words.Quoted(columns)
 }
 
 // OutsideSentence says how many items the stated accuracy does not cover.
@@ -72,7 +84,7 @@ func (s Summary) OutsideSentence() string {
 		count = "about " + count
 	}
 	return fmt.Sprintf(
-		"No accuracy is promised for %s of the %s: they are unlike any rated item, or cut off from all, as their notes say.",
+		"No accuracy is promised for %s of the %s, which the ratings do not reach: see the column note.",
 		count,
 		words.Count(s.Items, "item"),
 	)
@@ -103,46 +115,49 @@ func (s Summary) Answers() string {
 
 // verdict says what the scores are worth.
 func (s Summary) verdict() string {
+	const doNotRely = "allowing for chance, so do not rely on the scores. Rate more items, or try other features."
 	a := s.Accuracy
 	switch {
+	case s.Outside > 0 && s.Outside == s.Items:
+		return s.OutsideSentence()
 	case s.Classes != nil:
 		return s.classesVerdict()
 	case a == nil:
-		return "This fit states no accuracy for comparisons. The default method does, and evaluate measures any."
+		return "No accuracy is known for these comparisons. A new fit by the default method states one."
 	case a.Unlike:
 		return s.unlikeVerdict()
 	case !a.Useful && !a.IsUseless():
-		return fmt.Sprintf(
-			"From %s it is too early to tell what the scores are worth, so do not rely on them yet.",
-			s.Answers(),
-		)
+		return "From " + s.Answers() + " it is too early to tell what the scores are worth, so do not rely on them yet."
+	case !a.Useful && a.Of == OfStrength:
+		return "These " + s.Answers() + " predict each other no better than a coin would, " + doNotRely
 	case !a.Useful:
-		return fmt.Sprintf("These %s predict no better than their mean, allowing for chance, so do not rely on the scores. "+
-			"Rate more items, or try other features.", s.Answers())
-	case a.Of == OfStrength:
-		return fmt.Sprintf(
-			"From %s, expect a correlation of about %.2f between the scores and the order that endless comparisons would give%s.",
-			s.Answers(),
-			a.ExpectedPC,
-			s.scope(),
-		)
+		return "These " + s.Answers() + " predict no better than their mean, " + doNotRely
 	}
-	missed, of := "the score misses it", "ratings"
+	promise := fmt.Sprintf("a correlation of about %.2f%s between scores and %s.", a.ExpectedPC, s.scope(), s.estimand())
+	if a.Of == OfStrength {
+		return "From " + s.Answers() + ", expect " + promise
+	}
+	missed := fmt.Sprintf("Leaving each of the %d ratings out in turn, the score misses it", s.Rated)
 	if s.Ratings > s.Rated {
-		missed = "the score misses its mean rating"
-		of = "such means"
+		missed = fmt.Sprintf("With each of the %d rated items left out in turn, its score misses its mean rating", s.Rated)
 	}
-	if a.Of == OfPanelMean {
-		of = fmt.Sprintf("the mean that all %d raters would give", s.Raters)
-	} else if s.Raters > 1 && s.Agreement == nil {
-		of = "one person's rating; with the panel's mean it is higher, but no shared items show by how much"
+	return fmt.Sprintf("%s by %.3g on average, where guessing the mean misses by %.3g. Expect %s",
+		missed, a.MAE, a.MeanMAE, promise)
+}
+
+// estimand names what the stated correlation is with.
+func (s Summary) estimand() string {
+	switch {
+	case s.Accuracy.Of == OfStrength:
+		return "the strengths that endless comparisons would give"
+	case s.Accuracy.Of == OfPanelMean:
+		return fmt.Sprintf("the mean that all %d raters would give", s.Raters)
+	case s.Raters > 1 && s.Agreement == nil && s.Comparisons == 0:
+		return "one person's rating; with the panel's mean it is higher, but no shared items show by how much"
+	case s.Ratings > s.Rated:
+		return "mean ratings"
 	}
-	leaving := fmt.Sprintf("each of the %d ratings", s.Rated)
-	if s.Ratings > s.Rated {
-		leaving = fmt.Sprintf("each of the %d rated items", s.Rated)
-	}
-	return fmt.Sprintf("Leaving %s out in turn, %s by %.3g on average, where guessing the mean misses by %.3g. "+
-		"Expect a correlation of about %.2f%s between scores and %s.", leaving, missed, a.MAE, a.MeanMAE, a.ExpectedPC, s.scope(), of)
+	return "ratings"
 }
 
 // scope limits a promise, if a noticeable share of the items lies outside it.
@@ -156,7 +171,8 @@ func (s Summary) scope() string {
 
 func (s Summary) unlikeVerdict() string {
 	return fmt.Sprintf("The %d rated items are unlike the rest, as when only the better ones or a few scenes are rated, "+
-		"so no accuracy can be promised and the intervals may be too narrow. Rate some of the others; suggest chooses them.", s.Rated)
+		"so no accuracy can be promised and the intervals may be too narrow. "+
+		"Rate some of the others; suggest chooses them.", s.Rated)
 }
 
 func (s Summary) classesVerdict() string {

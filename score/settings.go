@@ -87,7 +87,7 @@ const (
 	Robust       Refinement = "robust"        // discount outliers
 	OwnRating    Refinement = "own-rating"    // keep a rated item's score near its rating
 	Sharing      Refinement = "sharing"       // let related columns help each other
-	Screening    Refinement = "screening"     // leave out careless raters
+	Screening    Refinement = "screening"     // leave out careless raters; it is part of every method
 )
 
 // Refinements lists the refinements.

@@ -79,3 +79,15 @@ func TestAnUnrelatedTraitChangesNothing(t *testing.T) {
 		t.Errorf("noise changed the scores: %+v", together.Summary())
 	}
 }
+
+func TestThreeRatingsGainFromARelatedTrait(t *testing.T) {
+	f := overSeeds(t, 6, func(random *rand.Rand, f figures) {
+		x, truth, y := embeddings(random, 400, 40, 0.1)
+		fits := testkit.Must(prepare(t, x, score.Settings{}).FitTogether(t.Context(), first(y[:3]), first(y[:100])))
+		f.add("PC", correlationAfter(t, fits[0], truth, 100))
+		if fits[1].Summary().Helped {
+			t.Error("three ratings are said to help a hundred")
+		}
+	})
+	f.want(t, "PC", 0.85, 1)
+}

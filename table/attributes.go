@@ -141,7 +141,8 @@ func (r *reading) checkNoCode(c Column) error {
 		return nil
 	}
 	return fmt.Errorf("row %[1]d, %[2]q: %[3]v lies far outside the other values: "+
-		"pass RatingOptions.Missing=%[3]v if it means unknown, or RatingOptions.Missing NA if it is a value", r.rows[at].Line, c.Name, c.Values[at])
+		"pass RatingOptions.Missing=%[3]v if it means unknown, or RatingOptions.Missing NA if it is a value",
+		r.rows[at].Line, c.Name, c.Values[at])
 }
 
 // Text spells one entry.

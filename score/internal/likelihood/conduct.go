@@ -161,7 +161,7 @@ func oneHotProduct(a, b []string) (sum float64) {
 
 // Conducts implements [Panelled]. A win is 1, and is compared with the lead that the others give the winner.
 func (c Comparisons) Conducts(ctx context.Context, p Problem, t Training, trusted map[string]bool) ([]Conduct, error) {
-	const win = 2 // what a win against an equal says of a strength
+	win := stat.StdDev(t.Observations.Y.Data, nil) // about what a win against an equal says of an item's value
 	strengths, err := t.Predictions(ctx, p, c.items)
 	if err != nil {
 		return nil, err
@@ -201,24 +201,28 @@ const FewestJudged = 8
 // one's gain is the opposite, and a random or constant one has none. Both are integrated out.
 func Careless(conducts []Conduct) []bool {
 	const fewestRaters, leastUsual, mostShare = 3, 0.2, 0.6
-	const randomOdds, reversedOdds = 0.1, 0.05
+	const leastRandomOdds, reversedOdds = 0.1, 0.05
 	careless := make([]bool, len(conducts))
 	judged := seq.Filter(conducts, func(c Conduct) bool { return c.Answers >= FewestJudged && c.XX > 0 })
 	if len(judged) < fewestRaters { // of two who disagree, either may be right
 		return careless
 	}
-	usual := func(of func(Conduct) float64) float64 { return stats.Quantile(0.5, seq.Map(judged, of)) }
 	correlation := stats.Quantile(0.6, seq.Map(judged, Conduct.Correlation))
 	if correlation < leastUsual {
 		return careless
 	}
-	gain := usual(func(c Conduct) float64 { return math.Abs(c.XY) / c.XX })
+	// The usual figures come from those who agree, so that several careless raters cannot hide each other.
+	agreeing := seq.Filter(judged, func(c Conduct) bool { return c.Correlation() > mostShare*correlation })
+	usual := func(of func(Conduct) float64) float64 { return stats.Quantile(0.5, seq.Map(agreeing, of)) }
+	gain := usual(func(c Conduct) float64 { return c.XY / c.XX })
 	variance := usual(func(c Conduct) float64 { return c.YY / float64(c.Answers-1) }) + math.SmallestNonzeroFloat32
-	noise := variance * max(1-stats.Square(correlation), 0.05)
+	noise := variance * max(1-stats.Square(usual(Conduct.Correlation)), 0.05)
 	careful := raterPrior{gain: gain, gainSD: 0.3 * gain, noise: noise, freedom: 8}
 	reversed := careful
 	reversed.gain = -gain
 	random := raterPrior{noise: variance, freedom: 2}
+	// Where many raters disagree, each is the likelier to be careless.
+	randomOdds := max(leastRandomOdds, float64(len(judged)-len(agreeing))/float64(len(agreeing)))
 	for r, c := range conducts {
 		if c.Answers < FewestJudged || c.Correlation() > mostShare*correlation {
 			continue
@@ -243,5 +247,6 @@ func (p raterPrior) logEvidence(c Conduct) float64 {
 	after, _ := math.Lgamma((p.freedom + n) / 2)
 	before, _ := math.Lgamma(p.freedom / 2)
 	prior := p.freedom * p.noise
-	return after - before + (p.freedom*math.Log(prior)-(p.freedom+n)*math.Log(prior+max(squares, 0))-math.Log1p(looseness*c.XX))/2
+	ofNoise := after - before + (p.freedom*math.Log(prior)-(p.freedom+n)*math.Log(prior+max(squares, 0)))/2
+	return ofNoise - math.Log1p(looseness*c.XX)/2
 }

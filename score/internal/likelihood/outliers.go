@@ -1,6 +1,7 @@
 package likelihood
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -34,7 +35,19 @@ func (t Training) surprises(heldOut []float64) []float64 {
 		sd = max(sd, stats.TrimmedSD(seq.At(z, rare)))
 	}
 	widening := calibrate.NewWidening(heldOut, z)
-	return seq.Tabulate(len(z), func(i int) float64 { return math.Abs(z[i]) / (sd * widening.At(heldOut[i])) })
+	surprises := seq.Tabulate(len(z), func(i int) float64 { return math.Abs(z[i]) / (sd * widening.At(heldOut[i])) })
+
+	// A gross error widens its own band of scores, and must not hide behind that.
+	const mostChecked = 5
+	largest := seq.Order(len(z), func(a, b int) int { return cmp.Compare(math.Abs(z[b]), math.Abs(z[a])) })
+	for _, i := range largest[:min(mostChecked, len(z))] {
+		if size := math.Abs(z[i]) / sd; size > OutlierSurprise && surprises[i] < size {
+			others := slices.Clone(z)
+			others[i] = 0
+			surprises[i] = max(surprises[i], size/calibrate.NewWidening(heldOut, others).At(heldOut[i]))
+		}
+	}
+	return surprises
 }
 
 // rankSurprises are those of the normal scores. In a long tail, a large miss is only a small step in rank.

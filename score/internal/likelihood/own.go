@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"facefold/internal/seq"
@@ -56,13 +57,22 @@ func (fit Fit) missed() float64 {
 // unexplained is what the held-out scores would miss of means without any sampling error.
 // That is a difference of two estimates, so it is their posterior mean, given that it cannot be negative.
 func (fit Fit) unexplained() float64 {
-	const leastShare = 0.15
-	missed, sampled := fit.missed(), stats.Mean(fit.sampling.variances)
-	if fit.sampling.freedom == 0 {
-		return max(missed-sampled, leastShare*missed)
+	const leastShare, rounds = 0.15, 3
+	missed, s := fit.missed(), fit.sampling
+	if s.freedom == 0 {
+		return max(missed-stats.Mean(s.variances), leastShare*missed)
 	}
-	se := math.Sqrt(2*stats.Square(missed)/float64(len(fit.Given)) + 2*stats.Square(sampled)/fit.sampling.freedom)
-	return min(se*meanAboveZero((missed-sampled)/se), missed)
+	squares := seq.Map(stats.Minus(fit.Unseen(), fit.Predicted), stats.Square)
+	unexplained := missed / 2
+	for range rounds {
+		// The means of many ratings show it best, and rest least on all raters being equally steady.
+		weights := seq.Map(s.variances, func(variance float64) float64 { return 1 / stats.Square(1+variance/unexplained) })
+		sampled := stat.Mean(s.variances, weights)
+		se := math.Sqrt(2*stats.Square(unexplained)/floats.Sum(weights) + 2*stats.Square(sampled)/s.freedom)
+		unexplained = min(se*meanAboveZero((stat.Mean(squares, weights)-sampled)/se), missed)
+		unexplained = max(unexplained, missed/1000)
+	}
+	return unexplained
 }
 
 // meanAboveZero is that of a normal variable with this mean and a variance of 1, given that it is positive.

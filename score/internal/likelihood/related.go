@@ -82,7 +82,8 @@ func (p Problem) Together(
 
 // mostRelated keeps a few columns, so that the time grows only in step with their number.
 func (p Problem) mostRelated(ctx context.Context, o gp.Observations, others []Related) ([]relation, error) {
-	const mostColumns, mostOutputs, mostItems = 3, 50, 1000
+	const mostColumns, mostOutputs, mostItems, fewest = 3, 50, 1000, 20
+	const handful = 8
 	if o.Y.Cols > mostOutputs {
 		return nil, nil
 	}
@@ -91,7 +92,8 @@ func (p Problem) mostRelated(ctx context.Context, o gp.Observations, others []Re
 	y := centred(o.Y).Gather(sample)
 	independent := float64(len(seq.Distinct(seq.At(o.Groups, sample))))
 	for _, other := range others {
-		if other.Observations.Y.Cols > mostOutputs {
+		// A few ratings add nothing to many.
+		if other.Observations.Y.Cols > mostOutputs || !other.Alike && other.Observations.Len() < min(fewest, o.Len()/2) {
 			continue
 		}
 		estimates, err := other.bestKnown(ctx, p.Inputs, o.Items)
@@ -103,7 +105,8 @@ func (p Problem) mostRelated(ctx context.Context, o gp.Observations, others []Re
 		mix := linalg.Mul(y, matrix.Column(mainDirection(y, x)))
 		correlation := stats.Correlation(mix.Data, linalg.Mul(x, matrix.Column(mainDirection(x, mix))).Data)
 		freedom := float64(max(y.Cols-1, 1) * max(x.Cols-1, 1))
-		r.strength = independent * stats.Square(correlation) / (freedom + 3*math.Sqrt(freedom))
+		// A handful of ratings can prove no relation, and need one most.
+		r.strength = max(independent, handful) * stats.Square(correlation) / (freedom + 3*math.Sqrt(freedom))
 		if r.Alike && y.Cols == 1 {
 			r.strength = math.Inf(1)
 		}

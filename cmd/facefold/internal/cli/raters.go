@@ -6,6 +6,7 @@ import (
 	"facefold"
 	"facefold/internal/seq"
 	"facefold/internal/words"
+	"facefold/score"
 )
 
 func (a *app) ratersCommand() *cobra.Command {
@@ -38,6 +39,9 @@ score leaves them out, unless it is given --without screening.`,
 		a.saySummaries(cmd.Context(), data)
 		suspects := seq.Filter(raters, func(r facefold.Rater) bool { return r.Suspect })
 		a.say("Suspect: %d of %s.", len(suspects), words.Count(len(raters), "rater"))
+		if few := seq.Filter(raters, func(r facefold.Rater) bool { return r.Count < score.FewestJudged }); len(few) > 0 {
+			a.say("Not judged, for giving under %d answers: %d.", score.FewestJudged, len(few))
+		}
 		return nil
 	}
 	return cmd

@@ -87,7 +87,7 @@ func TestTheReportAndTheSummaryCoverEveryTraitAndNameWhoWasLeftOut(t *testing.T)
 	line(
 		t,
 		"score x.csv --ratings panel.csv --trait-column trait --report r.html --summary s.json",
-	).want(t, statusDone, "raters': e.")
+	).want(t, statusDone, `others': "e".`)
 	page := text("r.html")
 	for _, want := range []string{"<h1>warm</h1>", "<h1>tall</h1>", `id="methods-2"`, "left out 1 rater whose", "k = 4,", "k = 5,"} {
 		if !strings.Contains(page, want) {
@@ -165,4 +165,15 @@ func TestAnItemsExplanationNamesItsOwnRating(t *testing.T) {
 	testkit.Must(0, os.WriteFile("few.csv", []byte("id,rating\np0,1\np1,2\np2,1\np3,2\np4,1\np5,5\n"), 0o666))
 	line(t, "explain x.csv --ratings few.csv --item p5").want(t, statusDone, "set most by its own rating of 5")
 	line(t, "explain x.csv --ratings few.csv --item p50").want(t, statusDone, "set most by the other items' ratings")
+}
+
+func TestACarelessRaterIsNeitherTestedAgainstNorCounted(t *testing.T) {
+	study(t)
+	const warm = " x.csv --ratings panel.csv --where trait=warm"
+	line(t, "evaluate"+warm).want(t, statusDone, "Left out 1 rater")
+	if counts := line(t, "score"+warm).want(t, statusDone).columns()["count"]; counts[0] != "4" {
+		t.Errorf("the first item has %s ratings", counts[0])
+	}
+	testkit.Must(0, os.WriteFile("few.csv", []byte("id,rating\np0,1\np1,2\np2,1\np3,2\np4,1\n"), 0o666))
+	line(t, "score x.csv --ratings few.csv --ratings pairs.csv").want(t, statusDone, `others': "e".`)
 }
