@@ -6,7 +6,7 @@ import (
 
 	"facefold/internal/linalg"
 	"facefold/internal/memory"
-	"facefold/internal/seq"
+	"facefold/internal/parallel"
 	"facefold/matrix"
 )
 
@@ -64,5 +64,12 @@ func (in Inputs) Moments(ctx context.Context, prior Prior, items []int) (*Moment
 
 // timesColumn spares the packing that a general product would repeat for each column.
 func timesColumn(m, x matrix.F64) matrix.F64 {
-	return matrix.Column(seq.Tabulate(m.Rows, func(i int) float64 { return linalg.Dot(m.Row(i), x.Data) }))
+	const cellsPerTask = 1 << 18
+	product := matrix.New[float64](m.Rows, 1)
+	parallel.Range(m.Rows, 1+cellsPerTask/m.Cols, func(from, to int) {
+		for i := from; i < to; i++ {
+			product.Data[i] = linalg.Dot(m.Row(i), x.Data)
+		}
+	})
+	return product
 }

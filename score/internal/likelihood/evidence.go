@@ -45,7 +45,7 @@ func (l laplace) newEvidence(random *rand.Rand) evidence {
 	)
 	ratings := seq.Filter(terms, term.isRating)
 	pairs := seq.Filter(terms, func(t term) bool { return !t.isRating() })
-	terms = slices.Concat(seq.Spaced(ratings, most/2), pairs[:min(len(pairs), most)])
+	terms = slices.Concat(seq.Spaced(ratings, most/4), pairs[:min(len(pairs), most)])
 
 	items := seq.Distinct(itemsOf(terms))
 	columnOf := seq.Places(items)

@@ -78,7 +78,7 @@ func onItems(terms []term, a []float64, items int) []float64 {
 }
 
 // mode climbs to the mode by Newton's method. The items' values there are their prior means plus deviations(alpha).
-func (l laplace) mode(ctx context.Context) (alpha []float64, err error) {
+func (l laplace) mode(ctx context.Context, tolerance float64) (alpha []float64, err error) {
 	const steps, settled = 50, 0.01
 	items, count := len(l.Mean), len(l.terms)
 	a, before := make([]float64, count), make([]float64, count)
@@ -105,7 +105,7 @@ func (l laplace) mode(ctx context.Context) (alpha []float64, err error) {
 		solved, err := linalg.SolveCG(ctx, func(dst, src matrix.F64) {
 			floats.MulTo(dst.Data, roots, l.shifts(floats.MulTo(dst.Data, roots, src.Data)))
 			floats.Add(dst.Data, src.Data)
-		}, matrix.Column(b), linalg.CGSettings{Tolerance: 1e-6})
+		}, matrix.Column(b), linalg.CGSettings{Tolerance: tolerance})
 		if err != nil {
 			return make([]float64, items), err
 		}
@@ -148,7 +148,7 @@ func (l laplace) timesD(alpha []float64) []float64 {
 // observations returns Gaussian ones with the same posterior mean as all the terms have, and that mean.
 // Their variances leave out the nugget. spread is the prior's variance between items.
 func (l laplace) observations(ctx context.Context, spread float64) (y, variances, g []float64, err error) {
-	alpha, err := l.mode(ctx)
+	alpha, err := l.mode(ctx, 1e-6)
 	n := len(alpha)
 	precisions := make([]float64, n)
 	g = l.deviations(alpha)
@@ -178,7 +178,7 @@ func (l laplace) observations(ctx context.Context, spread float64) (y, variances
 // explained returns what the features explain of each item's value, given only some of the terms.
 func (l laplace) explained(ctx context.Context, terms []term) ([]float64, error) {
 	l.terms = terms
-	alpha, err := l.mode(ctx)
+	alpha, err := l.mode(ctx, 0.01) // these values are only correlated with others
 	f := l.Times(matrix.Column(alpha)).Data
 	linalg.Scale(l.signal, f)
 	floats.Add(f, l.Mean)
