@@ -49,11 +49,16 @@ func (d *Dataset) Raters(ctx context.Context) (Raters, error) {
 	if len(counts) == 0 {
 		return nil, errors.New("the ratings have no column that names the raters; choose it with RatingOptions.RaterColumn")
 	}
+	times, timesErr := d.numbersByRater("response_ms")
+	failures, failuresErr := d.numbersByRater("failed_check")
+	if err := cmp.Or(timesErr, failuresErr); err != nil {
+		return nil, err
+	}
 	judged, err := d.judgedRaters(ctx)
 	if err != nil {
 		return nil, err
 	}
-	runs, times, failures := d.longestRuns(), d.numbersByRater("response_ms"), d.numbersByRater("failed_check")
+	runs := d.longestRuns()
 	var all Raters
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
 		r := newRater(name, counts[name], judged[name])
@@ -137,14 +142,18 @@ func (d *Dataset) longestRuns() map[string]int {
 }
 
 // numbersByRater collects a column of the ratings files, once for each row that a rater answered.
-func (d *Dataset) numbersByRater(column string) map[string][]float64 {
+func (d *Dataset) numbersByRater(column string) (map[string][]float64, error) {
 	type answer struct {
 		line  int
 		rater string
 	}
 	byRater := map[string][]float64{}
 	for _, file := range d.files {
-		numbers, lines, seen := file.NumbersBy(column), slices.Concat(file.Rows, file.TieRows), map[answer]bool{}
+		numbers, err := file.NumbersBy(column)
+		if err != nil {
+			return nil, err
+		}
+		lines, seen := slices.Concat(file.Rows, file.TieRows), map[answer]bool{}
 		for at, rater := range slices.Concat(file.Raters, file.TieRaters) {
 			if number, has := numbers[lines[at]]; has && !seen[answer{lines[at], rater}] {
 				seen[answer{lines[at], rater}] = true
@@ -152,7 +161,7 @@ func (d *Dataset) numbersByRater(column string) map[string][]float64 {
 			}
 		}
 	}
-	return byRater
+	return byRater, nil
 }
 
 // Table has a row for each rater.

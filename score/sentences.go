@@ -84,7 +84,7 @@ func (s Summary) OutsideSentence() string {
 		count = "about " + count
 	}
 	return fmt.Sprintf(
-		"No accuracy is promised for %s of the %s, which the ratings do not reach: see the column note.",
+		"No accuracy is promised for %s of the %s, which the ratings do not reach. Each has a note.",
 		count,
 		words.Count(s.Items, "item"),
 	)

@@ -153,23 +153,27 @@ func checkPositions(values, items int) error {
 
 // NumbersBy returns the numbers in a column that was not read, such as response times, by row of the file.
 // True counts as 1. It is empty if no column has that name, in any spelling.
-func (r *Ratings) NumbersBy(name string) map[int]float64 {
+func (r *Ratings) NumbersBy(name string) (map[int]float64, error) {
 	numbers, g := map[int]float64{}, r.source
 	j := slices.IndexFunc(g.names, func(other string) bool { return key(other) == key(name) })
 	if j < 0 {
-		return numbers
+		return numbers, nil
 	}
+	answered := seq.Set(slices.Concat(r.Rows, r.TieRows))
 	for _, row := range g.rows {
-		switch value, isNumber := g.Number(row.Cell(j)); {
+		switch value, err := g.number(row, j); {
+		case !answered[row.Line]:
 		case strings.EqualFold(row.Cell(j), "true"):
 			numbers[row.Line] = 1
 		case strings.EqualFold(row.Cell(j), "false"):
 			numbers[row.Line] = 0
-		case isNumber && !math.IsNaN(value):
+		case err != nil:
+			return nil, inFile(r.Path, err)
+		case !math.IsNaN(value):
 			numbers[row.Line] = value
 		}
 	}
-	return numbers
+	return numbers, nil
 }
 
 // Summary says in one line what was read, how, and what was left out.

@@ -79,6 +79,8 @@ func TestRatersListsEveryoneOverAllTraits(t *testing.T) {
 		got["count"][0] != "59" {
 		t.Errorf("from pairs, got %v", got)
 	}
+	testkit.Must(0, os.WriteFile("typed.csv", []byte(strings.Replace(text("panel.csv"), ",500\n", ",0.5 s\n", 1)), 0o666))
+	line(t, "raters x.csv --ratings typed.csv --trait-column trait").want(t, statusFailed, `row 2, "response_ms"`)
 	line(t, "raters x.csv --ratings two.csv --column warmth").want(t, statusFailed, "--rater-column")
 }
 
