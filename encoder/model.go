@@ -6,8 +6,8 @@ import (
 	"errors"
 	"image"
 	"image/color"
-	"sync"
 
+	"facefold/internal/lazy"
 	"facefold/matrix"
 	"facefold/photo"
 )
@@ -59,23 +59,14 @@ func openModel(settings *Settings, options Options) (model, error) {
 // lazily returns a function that calls load until it has succeeded once, so
 // that an interrupted download does not spoil an Embedder.
 func lazily[T any](load func(context.Context) (T, error)) func(context.Context) (T, error) {
-	var (
-		lock   sync.Mutex
-		value  T
-		loaded bool
-	)
+	var kept lazy.Value[T]
 	return func(ctx context.Context) (T, error) {
-		lock.Lock()
-		defer lock.Unlock()
-		if loaded {
-			return value, nil
-		}
-		err := ctx.Err()
-		if err == nil {
-			value, err = load(ctx)
-		}
-		loaded = err == nil
-		return value, err
+		return kept.Get(func() (none T, _ error) {
+			if err := ctx.Err(); err != nil {
+				return none, err
+			}
+			return load(ctx)
+		})
 	}
 }
 

@@ -30,7 +30,8 @@ func TestTheICCOfAMeanHoldsWhereFewItemsHaveManyRaters(t *testing.T) {
 		}
 		// The truth is the values' share of the variance in the items' means.
 		truth := 1 / (1 + 0.95*0.95*(40.0/5+200)/240)
-		a := testkit.Must(prepare(t, x, score.Settings{Method: score.Ridge, Without: []score.Refinement{score.Screening}}).Fit(t.Context(), r)).Summary().Agreement
+		settings := score.Settings{Method: score.Ridge, Without: []score.Refinement{score.Screening}}
+		a := testkit.Must(prepare(t, x, settings).Fit(t.Context(), r)).Summary().Agreement
 		f.add("error", a.Mean-truth)
 		f.add("k", a.K)
 		f.add("held", share(1, func(int) bool { return a.MeanLow <= truth && truth <= a.MeanHigh }))

@@ -97,7 +97,12 @@ func TestAuditFindsFlippedLabels(t *testing.T) {
 	for name, c := range map[string]struct {
 		n, classes, flipped int
 		oneWay              bool
-	}{"two classes": {2000, 2, 300, false}, "one way": {1000, 2, 100, true}, "five": {1000, 5, 100, false}, "few": {200, 2, 4, false}} {
+	}{
+		"two classes": {2000, 2, 300, false},
+		"one way":     {1000, 2, 100, true},
+		"five":        {1000, 5, 100, false},
+		"few":         {200, 2, 4, false},
+	} {
 		random := testkit.Random(1)
 		x, class := clusters(random, c.n, c.classes, 6)
 		candidates := seq.Filter(random.Perm(c.n), func(i int) bool { return !c.oneWay || class[i] == 0 })

@@ -73,7 +73,8 @@ func TestAnUnrelatedTraitChangesNothing(t *testing.T) {
 	random := testkit.Random(2)
 	x, _, y := embeddings(random, 300, 20, 0.3)
 	items := prepare(t, x, score.Settings{})
-	together := testkit.Must(items.FitTogether(t.Context(), first(y[:100]), first(testkit.Normal[float64](random, 100, 1).Data)))[0]
+	noise := first(testkit.Normal[float64](random, 100, 1).Data)
+	together := testkit.Must(items.FitTogether(t.Context(), first(y[:100]), noise))[0]
 	if together.Summary().Helped ||
 		!slices.Equal(scoresOf(t, together), scoresOf(t, testkit.Must(items.Fit(t.Context(), first(y[:100]))))) {
 		t.Errorf("noise changed the scores: %+v", together.Summary())

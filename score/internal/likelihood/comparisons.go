@@ -112,7 +112,8 @@ func (c Comparisons) trainAlone(ctx context.Context, p Problem) (Training, error
 func (c Comparisons) Train(ctx context.Context, p Problem) (Trained, error) {
 	if p.Scale != stats.Unbounded {
 		return Trained{}, errors.New(
-			"Settings.Scale does not go with comparisons alone, whose scores are log odds: leave it out, or add some ratings on that scale",
+			"Settings.Scale does not go with comparisons alone, whose scores are log odds: " +
+				"leave it out, or add some ratings on that scale",
 		)
 	}
 	alone, err := c.trainAlone(ctx, p)

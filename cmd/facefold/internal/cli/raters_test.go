@@ -91,7 +91,9 @@ func TestTheReportAndTheSummaryCoverEveryTraitAndNameWhoWasLeftOut(t *testing.T)
 		"score x.csv --ratings panel.csv --trait-column trait --report r.html --summary s.json",
 	).want(t, statusDone, `others': "e".`)
 	page := text("r.html")
-	for _, want := range []string{"<h1>warm</h1>", "<h1>tall</h1>", `id="methods-2"`, "left out 1 rater whose", "k = 4,", "k = 5,"} {
+	for _, want := range []string{
+		"<h1>warm</h1>", "<h1>tall</h1>", `id="methods-2"`, "left out 1 rater whose", "k = 4,", "k = 5,",
+	} {
 		if !strings.Contains(page, want) {
 			t.Errorf("the report lacks %q", want)
 		}
@@ -106,9 +108,8 @@ func TestTheReportAndTheSummaryCoverEveryTraitAndNameWhoWasLeftOut(t *testing.T)
 func TestOneRatersComparisonsGiveTheirOwnTaste(t *testing.T) {
 	values := study(t)
 	for rater, sign := range map[string]float64{"A": 1, "e": -1} {
-		scores := numbersOf(
-			line(t, "score x.csv --ratings pairs.csv --rater "+rater).want(t, statusDone, "From 59 comparisons").columns()["score"],
-		)
+		out := line(t, "score x.csv --ratings pairs.csv --rater "+rater).want(t, statusDone, "From 59 comparisons")
+		scores := numbersOf(out.columns()["score"])
 		if agreeing := seq.Where(len(values), func(i int) bool { return sign*scores[i]*values[i] > 0 }); len(agreeing) < 160 {
 			t.Errorf("%s: %d of 200 scores have the right sign", rater, len(agreeing))
 		}
