@@ -10,6 +10,8 @@ export GOFLAGS += -tags=nodynamic$(if $(filter 1,$(CUDA)),$(comma)cuda)
 export RAPID_SEED ?= 1
 
 LINTER := .tools/golangci-lint
+# Go that is newer than release 0.2.0 keeps to the limits in .golangci-new.yml.
+LINTED_SINCE ?= b8ceadb
 NUMERICAL ?= ./internal/linalg ./encoder/internal/quantized ./neighbors ./internal/onnxnet
 WINDOWS ?= ./internal/atomicfile ./session ./table ./photo ./cmd/facefold/internal/cli ./cmd/facefold/internal/web
 PLATFORMS ?= linux/amd64 linux/arm64 windows/amd64 $(if $(filter 1,$(CUDA)),,darwin/amd64 darwin/arm64 windows/arm64)
@@ -64,6 +66,8 @@ test-windows: .tools/wine/ready
 
 lint: $(LINTER)
 	$(LINTER) run
+	if git cat-file -e $(LINTED_SINCE); then $(LINTER) run --config .golangci-new.yml --new-from-rev $(LINTED_SINCE); \
+	else echo "This clone lacks the history that tells which lines are new."; fi
 
 dist:
 	DIST_FLAGS='$(DIST_FLAGS)' DIST_SUFFIX=$(if $(filter 1,$(CUDA)),-cuda) scripts/dist $(PLATFORMS)

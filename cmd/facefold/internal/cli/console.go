@@ -21,6 +21,7 @@ import (
 	"golang.org/x/term"
 
 	"facefold"
+	"facefold/cmd/facefold/internal/flagnames"
 )
 
 // console is the program's two streams: results on stdout, and messages and
@@ -66,7 +67,7 @@ func (c *console) say(format string, args ...any) {
 // sayNotice writes a notice, and the first few of its details under it.
 func (c *console) sayNotice(notice facefold.Notice) {
 	const shown = 5
-	lines := append([]string{asFlags(notice.Text)}, notice.Details[:min(shown, len(notice.Details))]...)
+	lines := append([]string{flagnames.In(notice.Text)}, notice.Details[:min(shown, len(notice.Details))]...)
 	if len(notice.Details) > shown {
 		lines = append(lines, fmt.Sprintf("and %d more", len(notice.Details)-shown))
 	}

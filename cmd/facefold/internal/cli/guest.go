@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"facefold/cmd/facefold/internal/bridge"
+	"facefold/cmd/facefold/internal/flagnames"
 )
 
 func (a *app) bridgeCommand() *cobra.Command {
@@ -87,5 +88,5 @@ func flagValues(flag *pflag.Flag, values []string) ([]string, error) {
 // flagError names flags in place of the library's options.
 type flagError struct{ error }
 
-func (e flagError) Error() string { return asFlags(e.error.Error()) }
+func (e flagError) Error() string { return flagnames.In(e.error.Error()) }
 func (e flagError) Unwrap() error { return e.error }

@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
 
 	"facefold"
+	"facefold/cmd/facefold/internal/flagnames"
 	"facefold/encoder"
 	"facefold/internal/seq"
 	"facefold/score"
@@ -107,22 +107,10 @@ func (a *app) addPhotoFlags(cmd *cobra.Command, options *facefold.Options) {
 	options.Notify = a.sayNotice
 	options.Report = encoder.Options{
 		Progress: a.progress("Embedding photos"),
-		Warn:     func(message string) { a.warnIf(true, asFlags(message)) },
+		Warn:     func(message string) { a.warnIf(true, flagnames.In(message)) },
 		Download: func(name string, done, total int64) {
 			show, _ := downloads.LoadOrStore(name, a.byteProgress("Downloading "+name))
 			show.(func(done, total int64))(done, total)
 		},
 	}
 }
-
-// asFlags turns the names of the library's options, as its messages give them, into the flags that set them.
-var asFlags = strings.NewReplacer(
-	"FeatureOptions.IDs", "--ids", "FeatureOptions.Var", "--var", "FeatureOptions.Transpose", "--transpose",
-	"RatingOptions.Columns", "--column", "RatingOptions.Classes", "--classes", "Request.Rater", "--rater", "Request.Describe", "--describe",
-	"RatingOptions.IDColumn", "--id-column", "RatingOptions.Name", "--name", "RatingOptions.RaterColumn", "--rater-column", "RatingOptions.TraitColumn", "--trait-column",
-	"RatingOptions.As", "--as", "RatingOptions.Where", "--where", "RatingOptions.Missing", "--missing",
-	"Settings.Scale", "--scale", "Settings.Encoder", "--encoder", "Settings.Crop", "--crop", "Settings.Precision", "--precision", "Settings.Device", "--device", "KnownPeople.By", "--by",
-	"Request.Ratings", "--ratings", "Scored.Scores", "--scores", "Attributes.File", "--by", "SelectRequest.Top", "--top", "SelectRequest.Bottom", "--bottom",
-	"SelectRequest.Balance", "--balance", "SelectRequest.Match", "--match", "SelectRequest.KeepDuplicates", "--keep-duplicates",
-	"ONNX.Output", "--onnx-output", "ONNX.Size", "--onnx-size", "ONNX.Channels", "--onnx-channels", "ONNX.Mean", "--onnx-mean", "ONNX.Std", "--onnx-std",
-).Replace

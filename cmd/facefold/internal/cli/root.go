@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"facefold"
+	"facefold/cmd/facefold/internal/flagnames"
 	"facefold/internal/memory"
 	"facefold/session"
 	"facefold/table"
@@ -126,10 +127,10 @@ func (a *app) run(ctx context.Context, args []string, commands []*cobra.Command)
 		a.say("facefold: interrupted; run the same command to continue")
 		return statusFailed
 	case wrongUsage || !accepted:
-		a.say("facefold: %v\nRun '%s --help' for usage.", asFlags(err.Error()), cmd.CommandPath())
+		a.say("facefold: %v\nRun '%s --help' for usage.", flagnames.In(err.Error()), cmd.CommandPath())
 		return statusUsage
 	default:
-		a.say("facefold: %v", asFlags(err.Error()))
+		a.say("facefold: %v", flagnames.In(err.Error()))
 		return statusFailed
 	}
 }

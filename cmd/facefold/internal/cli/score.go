@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"facefold"
+	"facefold/cmd/facefold/internal/flagnames"
 	"facefold/cmd/facefold/internal/web"
 	"facefold/internal/atomicfile"
 	"facefold/internal/seq"
@@ -71,7 +72,7 @@ func (a *app) writeScores(ctx context.Context, inputs []string, data *facefold.D
 	}
 	a.saySummaries(ctx, data)
 	if summary, err := data.Summary(ctx); err == nil && summary.Advice() != "" {
-		a.say("%s", asFlags(summary.Advice()))
+		a.say("%s", flagnames.In(summary.Advice()))
 	}
 	if out.report == "" {
 		return nil

@@ -110,7 +110,7 @@ func (s *Server) serveTable(w http.ResponseWriter, asked *http.Request) {
 	r, err := s.session.Fresh(asked.Context())
 	name := "scores.csv"
 	if err != nil {
-		http.Error(w, err.Error(), http.StatusConflict)
+		fail(w, err, http.StatusConflict)
 		return
 	} else if r.Scores == nil {
 		http.Error(w, accuracy(r), http.StatusNotFound)

@@ -3,6 +3,7 @@ package web
 import (
 	"strings"
 
+	"facefold/cmd/facefold/internal/flagnames"
 	"facefold/internal/words"
 )
 
@@ -24,5 +25,8 @@ func (s *Server) status(asked request) (any, error) {
 		"Status": status, "Question": s.session.Question, "Photos": len(s.session.Files),
 		"Curve": curveChart(286, 170, status.Ranking.Curve), "Advice": curveAdvice(status.Ranking.Curve), "Accuracy": accuracy(status.Ranking),
 	})
-	return map[string]any{"panel": panel.String(), "version": status.Ranking.Version, "fitting": status.Fitting, "trouble": trouble, "lost": lost}, err
+	return map[string]any{
+		"panel": panel.String(), "version": status.Ranking.Version, "fitting": status.Fitting,
+		"trouble": flagnames.In(trouble), "lost": lost,
+	}, err
 }

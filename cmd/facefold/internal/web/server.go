@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"facefold/cmd/facefold/internal/flagnames"
 	"facefold/photo"
 	"facefold/session"
 	"facefold/table"
@@ -145,15 +146,15 @@ func api(answer func(request) (any, error)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		asked := request{ctx: r.Context()}
 		if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, largestBody)).Decode(&asked); err != nil {
-			http.Error(w, err.Error(), http.StatusBadRequest)
+			fail(w, err, http.StatusBadRequest)
 			return
 		}
 		result, err := answer(asked)
 		if errors.Is(err, table.ErrChanged) {
-			http.Error(w, err.Error(), http.StatusConflict)
+			fail(w, err, http.StatusConflict)
 			return
 		} else if err != nil {
-			http.Error(w, err.Error(), http.StatusUnprocessableEntity)
+			fail(w, err, http.StatusUnprocessableEntity)
 			return
 		}
 		w.Header().Set("Content-Type", "application/json")
@@ -192,7 +193,7 @@ func (s *Server) servePhoto(w http.ResponseWriter, r *http.Request) {
 	data, err := preview(it.Path, it.Box, side)
 	<-s.decoding
 	if err != nil {
-		http.Error(w, err.Error(), http.StatusUnprocessableEntity)
+		fail(w, err, http.StatusUnprocessableEntity)
 		return
 	}
 	w.Header().Set("Content-Type", "image/jpeg")
@@ -228,4 +229,9 @@ func preview(path string, box image.Rectangle, side int) ([]byte, error) {
 	var face bytes.Buffer
 	err = jpeg.Encode(&face, img, &jpeg.Options{Quality: 92})
 	return face.Bytes(), err
+}
+
+// fail shows an error on the page, in the words of the command line that started it.
+func fail(w http.ResponseWriter, err error, status int) {
+	http.Error(w, flagnames.In(err.Error()), status)
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -46,6 +47,7 @@ type answer struct {
 	Cards   []session.Card
 	Entries []tile
 	Panel   string
+	Trouble string
 }
 
 func (d desk) call(name string, body map[string]any) (got answer) {
@@ -154,5 +156,23 @@ func TestAFlatCurveFromFewRatingsIsNotCalledLevel(t *testing.T) {
 		if advice := curveAdvice([]score.CurvePoint{{Ratings: ratings / 2, PC: 0.57}, {Ratings: ratings, PC: 0.57}}); strings.Contains(advice, "levelled off") != want {
 			t.Errorf("at %d ratings: %s", ratings, advice)
 		}
+	}
+}
+
+func TestThePageNamesFlagsAndNoGoOptions(t *testing.T) {
+	photos, faces := testkit.Photos(t, 8)
+	ratings := string(drawn.Ratings(faces[:4]))
+	r := facefold.Request{Inputs: []string{photos}, Ratings: []string{testkit.File(t, "ratings.csv", ratings)}}
+	r.Photos.Encoder, r.Settings.Scale = encoder.Pixels, &score.Range{Min: 1, Max: 5}
+	rating := testkit.Must(session.Open(t.Context(), r, session.Question{Scale: testkit.Must(session.NewScale(1, 5, 0))}))
+	d := desk{&Server{session: rating, token: "TOKEN"}, t}
+	testkit.Must(0, os.WriteFile(r.Ratings[0], []byte(ratings+faces[4].Name+",9\n"), 0o666))
+	go func() { _ = d.session.Run(t.Context()) }()
+	trouble := ""
+	for start := time.Now(); trouble == "" && time.Since(start) < time.Minute; time.Sleep(10 * time.Millisecond) {
+		trouble = d.call("status", nil).Trouble
+	}
+	if !strings.Contains(trouble, "outside --scale 1,5") || !strings.Contains(trouble, "pass --missing") {
+		t.Errorf("the page says %q", trouble)
 	}
 }

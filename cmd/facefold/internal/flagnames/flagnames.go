@@ -1,0 +1,44 @@
+// Package flagnames words the library's messages for people who use the program or its page.
+package flagnames
+
+import "strings"
+
+// In turns the names of the library's options, as a message gives them, into the flags that set them.
+func In(message string) string { return replacer.Replace(message) }
+
+// A name stands before any other that it begins with.
+var replacer = strings.NewReplacer(
+	"FeatureOptions.IDs", "--ids",
+	"FeatureOptions.Var", "--var",
+	"FeatureOptions.Transpose", "--transpose",
+	"RatingOptions.Columns", "--column",
+	"RatingOptions.Classes", "--classes",
+	"Request.Rater", "--rater",
+	"Request.Describe", "--describe",
+	"RatingOptions.IDColumn", "--id-column",
+	"RatingOptions.Name", "--name",
+	"RatingOptions.RaterColumn", "--rater-column",
+	"RatingOptions.TraitColumn", "--trait-column",
+	"RatingOptions.As", "--as",
+	"RatingOptions.Where", "--where",
+	"RatingOptions.Missing", "--missing",
+	"Settings.Scale", "--scale",
+	"Settings.Encoder", "--encoder",
+	"Settings.Crop", "--crop",
+	"Settings.Precision", "--precision",
+	"Settings.Device", "--device",
+	"KnownPeople.By", "--by",
+	"Request.Ratings", "--ratings",
+	"Scored.Scores", "--scores",
+	"Attributes.File", "--by",
+	"SelectRequest.Top", "--top",
+	"SelectRequest.Bottom", "--bottom",
+	"SelectRequest.Balance", "--balance",
+	"SelectRequest.Match", "--match",
+	"SelectRequest.KeepDuplicates", "--keep-duplicates",
+	"ONNX.Output", "--onnx-output",
+	"ONNX.Size", "--onnx-size",
+	"ONNX.Channels", "--onnx-channels",
+	"ONNX.Mean", "--onnx-mean",
+	"ONNX.Std", "--onnx-std",
+)
