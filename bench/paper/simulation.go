@@ -17,7 +17,7 @@ import (
 )
 
 // simulationSeed is not one that any constant was chosen on.
-const simulationSeed = 2027
+const simulationSeed = 2028
 
 func simulate(sources []simulation.Source, answers, draws int) []simulation.Result {
 	return seq.Map(simulation.Cross(sources, answers), func(c simulation.Cell) simulation.Result {
