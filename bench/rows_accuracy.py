@@ -125,7 +125,7 @@ def audit(folder: Path) -> dict[str, Run]:
 @row("accuracy-labels", "`audit`, 300 of 2,000 labels of two clear classes flipped, 10 draws", long=True)
 def flipped_labels(folder: Path) -> dict[str, Run]:
     from cleanlab.filter import find_label_issues
-    from sklearn.linear_model import LogisticRegressionCV
+    from sklearn.linear_model import LogisticRegression
     from sklearn.model_selection import cross_val_predict
 
     def by_facefold(labelled: np.ndarray, given: np.ndarray) -> np.ndarray:
@@ -134,8 +134,9 @@ def flipped_labels(folder: Path) -> dict[str, Run]:
         return pd.read_csv(folder / "audit.csv", index_col="id").suspect[labelled].to_numpy()
 
     def by_cleanlab(labelled: np.ndarray, given: np.ndarray) -> np.ndarray:
-        model = LogisticRegressionCV(max_iter=300)
-        probabilities = cross_val_predict(model, portraits()[labelled], given, method="predict_proba")
+        x = portraits()[labelled]
+        x /= np.linalg.norm(x, axis=1, keepdims=True)
+        probabilities = cross_val_predict(LogisticRegression(max_iter=300), x, given, method="predict_proba")
         return find_label_issues(given.astype(int), probabilities, n_jobs=1)
 
     def measure(suspects: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> Run:

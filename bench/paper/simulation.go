@@ -90,7 +90,9 @@ func ranges(all []simulation.Result) string {
 		return strings.NewReplacer("-0.00", "0", "+0.00", "0", "-0.", "−.", "+0.", "+.").Replace(fmt.Sprintf("%+.2f", value))
 	}
 	gaps, coverages := seq.Map(stated, simulation.Result.Gap), seq.Map(stated, simulation.Result.Coverage)
-	span := func(low, high, between string) string { return strings.Join(slices.Compact([]string{low, high}), between) }
+	span := func(low, high, between string) string {
+		return strings.Join(slices.Compact([]string{low, high}), between)
+	}
 	whole := func(share float64) string { return fmt.Sprintf("%.0f", 100*share) }
 	text := span(signed(slices.Min(gaps)), signed(slices.Max(gaps)), " to ")
 	if !math.IsNaN(coverages[0]) {
