@@ -21,7 +21,7 @@ class Features(np.ndarray[tuple[int, int], np.dtype[np.floating[Any]]]):
     source: Source | None = None
 
     @classmethod
-    def _of(cls, array: Any, source: Source | None) -> "Features":
+    def _of(cls, array: Any, source: Source | None) -> Features:
         features = np.asarray(array).view(cls)
         features.source = source
         return features
@@ -36,7 +36,7 @@ class Features(np.ndarray[tuple[int, int], np.dtype[np.floating[Any]]]):
             return self._of(part, self.source)
         return part
 
-    def copy(self, order: Any = "C") -> "Features":
+    def copy(self, order: Any = "C") -> Features:
         return self._of(np.asarray(self).copy(order), self.source)
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False, /) -> Any:

@@ -20,7 +20,7 @@ _PHOTO = re.compile(
 _FEATURES = (".npy", ".npz", ".csv", ".tsv", ".txt", ".parquet", ".mat", ".xlsx", ".jsonl")
 
 
-def several(inputs: Any) -> list["Items"]:
+def several(inputs: Any) -> list[Items]:
     """A list of matrices, frames, folders or feature files is several inputs. Any other list is one."""
 
     def is_whole(one: Any) -> bool:

@@ -22,7 +22,9 @@ const FewestJudged = 8
 func Careless(conducts []Conduct) []bool {
 	const fewestRaters, rounds, leastUsual, mostShare = 3, 6, 0.2, 0.6
 	careless := make([]bool, len(conducts))
-	places := seq.Where(len(conducts), func(r int) bool { return conducts[r].Answers >= FewestJudged && conducts[r].XX > 0 })
+	places := seq.Where(len(conducts), func(r int) bool {
+		return conducts[r].Answers >= FewestJudged && conducts[r].XX > 0
+	})
 	if len(places) < fewestRaters { // of two who disagree, either may be right
 		return careless
 	}
