@@ -115,7 +115,7 @@ func TestTheGalleryTellsTheTruthAndFindsPhotos(t *testing.T) {
 	b.open(u.serve(ratePixels).url)
 	b.await(`$("#panel .card") && !$("#panel progress")`)
 	b.press("g")
-	b.await(fitted + ` && $("#caption").textContent.startsWith("These 20 ratings predict no better")`)
+	b.await(fitted + ` && $("#caption").textContent.startsWith("From 20 ratings it is too early")`)
 
 	u.write("ratings.csv", []byte(ratings+"face050.jpg,1\n"))
 	u.wantScoresDownload(b, "--scale 1,5")
