@@ -71,7 +71,8 @@ func newKeepers(ctx context.Context, items *Collection, scored []Pick, options O
 			return encoder.Thumbnails(ctx, seq.At(items.Paths, seq.At(k.usable, rows)), options.Report)
 		}
 	}
-	k.finder, err = duplicates.NewFinder(ctx, items.Views, thumbnails, seed)
+	candidates, err := duplicates.Candidates(ctx, items.Views, seed)
+	k.finder = duplicates.NewFinder(candidates, thumbnails)
 	return k, err
 }
 

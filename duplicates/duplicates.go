@@ -20,7 +20,7 @@ import (
 	"facefold/neighbors"
 )
 
-// Thumbnails returns what encoder.Thumbnails does, for the listed rows.
+// Thumbnails returns each listed row's 64×64 luma and then 16×16 of each chroma, or nil for an unreadable photo.
 type Thumbnails func(ctx context.Context, rows []int) ([][]float32, error)
 
 // Finder judges pairs only as they are asked for, and remembers. It is not for concurrent use.
@@ -31,6 +31,13 @@ type Finder struct {
 	setOf      map[int][]int
 }
 
+// Pair is two rows that may show one picture. Its fields have fixed sizes, so that a caller can store it.
+type Pair struct {
+	A, B int32
+	// Clear is set if the features alone show it.
+	Clear bool
+}
+
 // pair is two rows, and their distance over the usual one around them.
 type pair struct {
 	a, b  int
@@ -38,22 +45,36 @@ type pair struct {
 	clear bool // by the features alone
 }
 
-// NewFinder searches the rows of the views. thumbnails may be nil.
-func NewFinder(ctx context.Context, views []matrix.View, thumbnails Thumbnails, seed uint64) (*Finder, error) {
-	f := &Finder{touching: map[int][]int{}, thumbnails: thumbnails, setOf: map[int][]int{}}
+// Candidates searches the rows of the views for the pairs that are worth a look.
+func Candidates(ctx context.Context, views []matrix.View, seed uint64) ([]Pair, error) {
 	if views[0].X.Rows < 2 {
-		return f, nil
+		return nil, nil
 	}
-	pairs, err := nearPairs(ctx, views, seed)
+	near, err := nearPairs(ctx, views, seed)
 	// Small crops and bursts lie among the nearest of the unclear pairs. The rest would only cost time.
 	const likelyRatio, mostUnlikely = 0.6, 4000
-	for i, p := range pairs {
-		if p.clear || thumbnails != nil && (p.ratio < likelyRatio || i < mostUnlikely) {
-			f.touching[p.a], f.touching[p.b] = append(f.touching[p.a], len(f.pairs)), append(f.touching[p.b], len(f.pairs))
-			f.pairs = append(f.pairs, p)
+	var candidates []Pair
+	for i, p := range near {
+		if p.clear || p.ratio < likelyRatio || i < mostUnlikely {
+			candidates = append(candidates, Pair{int32(p.a), int32(p.b), p.clear})
 		}
 	}
-	return f, err
+	return candidates, err
+}
+
+// NewFinder returns a judge of what [Candidates] found. Without thumbnails, only the clear pairs count.
+func NewFinder(candidates []Pair, thumbnails Thumbnails) *Finder {
+	f := &Finder{touching: map[int][]int{}, thumbnails: thumbnails, setOf: map[int][]int{}}
+	for _, candidate := range candidates {
+		if !candidate.Clear && thumbnails == nil {
+			continue
+		}
+		p := pair{a: int(candidate.A), b: int(candidate.B), clear: candidate.Clear}
+		f.touching[p.a] = append(f.touching[p.a], len(f.pairs))
+		f.touching[p.b] = append(f.touching[p.b], len(f.pairs))
+		f.pairs = append(f.pairs, p)
+	}
+	return f
 }
 
 // nearPairs pairs each row with its few nearest, and with any more that stand out. The closest pairs come first.
