@@ -15,7 +15,7 @@ import (
 	"facefold/table"
 )
 
-// Audit is a review of one column of ratings. Its items are rows of the views.
+// Audit is a review of one column of ratings.
 type Audit struct {
 	score.Audit
 	ids   []string
@@ -29,12 +29,31 @@ func (d *Dataset) Audit(ctx context.Context, column int) (*Audit, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &Audit{ids: d.Items.RowIDs(), files: d.files, rated: d.columns[column]}
+	a := &Audit{ids: d.Items.IDs, files: d.files, rated: d.columns[column]}
 	if rater := a.rated.Rater; rater != "" { // the findings count that rater's records only
 		a.rated.origins = seq.IfAny(a.rated.origins, seq.Where(len(a.rated.Raters), func(record int) bool { return a.rated.Raters[record] == rater }))
 	}
-	a.Audit, err = fits[column].Audit(ctx)
-	return a, err
+	if a.Audit, err = fits[column].Audit(ctx); err != nil {
+		return nil, err
+	}
+	a.countByItem(d.Items.Usable())
+	return a, nil
+}
+
+// countByItem puts items in place of the rows of the views.
+func (a *Audit) countByItem(itemOf []int) {
+	renumber := func(truth score.Truth) score.Truth {
+		truth.Item = itemOf[truth.Item]
+		return truth
+	}
+	for i := range a.Findings {
+		finding := &a.Findings[i]
+		finding.Item = itemOf[finding.Item]
+		finding.Similar = seq.Map(finding.Similar, renumber)
+	}
+	for i, conflict := range a.Conflicts {
+		a.Conflicts[i] = seq.Map(conflict, renumber)
+	}
 }
 
 // Audits is the review of several columns.
@@ -59,9 +78,6 @@ func (a *Audit) Suspects() []score.Finding {
 
 // WriteCorrected writes a copy of the ratings file, with the expected value or class in
 // place of each suspect. It keeps to whole numbers if the ratings do.
-func (a *Audit) WriteCorrected(path string) error { return Audits{a}.WriteCorrected(path) }
-
-// WriteCorrected is [Audit.WriteCorrected] for all the columns.
 func (all Audits) WriteCorrected(path string) error {
 	var corrections []table.Correction
 	for _, a := range all {
@@ -97,9 +113,6 @@ func roundingLike(values []float64) func(float64) float64 {
 	}
 	return func(value float64) float64 { return min(max(math.Round(value/step)/(1/step), low), high) }
 }
-
-// Table has a row for each finding.
-func (a *Audit) Table() table.Result { return Audits{a}.Table() }
 
 // auditRow is a finding, and the audit that it is from.
 type auditRow struct {

@@ -44,20 +44,24 @@ func (s *Selection) LinkTo(ctx context.Context, folder string) (Delivered, error
 	})
 }
 
-// CheckDestination refuses a folder in which a selection would count as more photos of the input.
-func CheckDestination(input, folder string) error {
+// CheckDestination refuses a folder in which a selection would count as more photos of an input.
+func CheckDestination(inputs []string, folder string) error {
 	if info, err := os.Stat(folder); err == nil && !info.IsDir() {
 		return fmt.Errorf("%s is a file: name a folder", folder)
-	} else if atomicfile.LiesIn(filepath.Join(folder, "photo"), input) {
-		return fmt.Errorf("%s lies in %s, so its photos would count twice from then on: choose a folder outside it", folder, input)
+	}
+	for _, input := range inputs {
+		if atomicfile.LiesIn(filepath.Join(folder, "photo"), input) {
+			const format = "%s lies in %s, so its photos would count twice from then on: choose a folder outside it"
+			return fmt.Errorf(format, folder, input)
+		}
 	}
 	return nil
 }
 
 func (s *Selection) deliver(ctx context.Context, root string, stat statFunc, put func(from, to string) error) (count Delivered, err error) {
 	if s.Items.Paths == nil {
-		return count, fmt.Errorf("%s holds features: give the folder of photos to copy or link them", s.input)
-	} else if err := CheckDestination(s.input, root); err != nil {
+		return count, fmt.Errorf("%s holds features: give the folder of photos to copy or link them", strings.Join(s.inputs, " or "))
+	} else if err := CheckDestination(s.inputs, root); err != nil {
 		return count, err
 	}
 	_, picks := seq.Index(seq.Map(s.Picks, func(p Pick) Pick { return Pick{Item: p.Item, Set: p.Set} })) // two faces may share a photo

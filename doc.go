@@ -1,11 +1,13 @@
-// Package facefold does the program's jobs, on folders of photos or on feature files.
+// Package facefold does the program's jobs, on a [library.Library] of photos or features.
 //
-// [Open] reads items and their ratings into a [Dataset], which can score, suggest
-// and audit, and gives a [Model] that predicts. [Evaluate] measures that. [Enroll]
-// fills a [Gallery] that identifies people, and [Entropy] measures variety.
+// Each job is a function of a context, a library and a request, and returns values.
+// [Learn] joins the items to their ratings, and its [Dataset] scores, suggests and audits.
+// [Predict] applies a [Model], and [Evaluate] measures one. [Select], [FindDuplicates] and
+// [WriteStars] act on scores. [GroupPeople], [Enroll] and [Identify] tell whom faces show,
+// and [Entropy] measures variety. A result's method Table gives what the program prints.
 //
-// [Load] and [Stream] only read items. Each [Collection] carries its [Source],
-// which models and galleries keep so that new items are made the same way or refused.
+// A job takes from the library's project whatever its request leaves out.
+// An int that stands for an item is its place in the result's [library.Collection].
 //
 // Build with GOEXPERIMENT=simd and -tags nodynamic. Without the first the
 // arithmetic is about 35 times slower, which [CheckSIMD] reports.

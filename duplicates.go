@@ -3,77 +3,125 @@ package facefold
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math"
 	"slices"
 	"strconv"
 
 	"facefold/duplicates"
-	"facefold/encoder"
 	"facefold/internal/parallel"
 	"facefold/internal/seq"
+	"facefold/library"
+	"facefold/library/project"
 	"facefold/table"
 )
 
-// Duplicates are the sets of items that show one picture.
-type Duplicates struct {
-	Items *Collection
-	// Sets lists the items of each, the one to keep first. An item without a duplicate is in none.
-	Sets [][]int
+// DuplicatesRequest may give scores, which decide among equals.
+type DuplicatesRequest struct {
+	Scored
+	Seed uint64
 }
 
-// FindDuplicates finds copies, other sizes, small crops and bursts. Scores, if there is a table of them, decide among equals.
-func FindDuplicates(ctx context.Context, input Scored, seed uint64) (*Duplicates, error) {
-	items, scored, err := input.load(ctx, true)
+// Duplicates are the sets of items that show one picture.
+type Duplicates struct {
+	Items *library.Collection
+	// Sets lists the items of each, the best first. An item without a duplicate is in none.
+	Sets [][]int
+
+	verdicts []string
+}
+
+// FindDuplicates finds copies, other sizes, small crops and bursts. The project's picks decide which to keep.
+func FindDuplicates(ctx context.Context, lib *library.Library, r DuplicatesRequest) (*Duplicates, error) {
+	items, scored, err := r.load(ctx, lib, true)
 	if err != nil {
 		return nil, err
 	}
-	k, err := newKeepers(ctx, items, scored, input.Options, seed)
+	found := &Duplicates{Items: items}
+	if found.verdicts, err = verdictsOn(lib, items); err != nil {
+		return nil, err
+	}
+	k, err := newKeepers(ctx, lib, items, scored, found.verdicts, r.Seed)
 	if err != nil {
 		return nil, err
 	}
 	sets, err := k.setsOf(ctx, items.Usable())
+	if err != nil {
+		return nil, err
+	}
 	sets = slices.DeleteFunc(sets, func(set []int) bool { return len(set) < 2 })
 	_, same := seq.Group(seq.Map(sets, func(set []int) int { return set[0] }))
-	return &Duplicates{items, seq.Map(same, func(places []int) []int { return sets[places[0]] })}, err
+	found.Sets = seq.Map(same, func(places []int) []int { return sets[places[0]] })
+	return found, nil
+}
+
+// verdictsOn returns each item's latest pick, or "".
+func verdictsOn(lib *library.Library, items *library.Collection) ([]string, error) {
+	picks, err := lib.Decided(items, project.Picks)
+	return seq.Map(picks, latest), err
+}
+
+func latest(decisions []string) string {
+	if len(decisions) == 0 {
+		return ""
+	}
+	return decisions[len(decisions)-1]
+}
+
+// isKept tells whether an item is the best of its set, or one that a person picked.
+func isKept(set []int, item int, verdicts []string) bool {
+	return item == set[0] || verdicts[item] == project.Keep
+}
+
+// Spare lists the items that could go.
+func (d *Duplicates) Spare() (items []int) {
+	for _, set := range d.Sets {
+		for _, item := range set {
+			if !isKept(set, item, d.verdicts) || d.verdicts[item] == project.Reject {
+				items = append(items, item)
+			}
+		}
+	}
+	return items
 }
 
 // Table has a row for each item that has a duplicate.
 func (d *Duplicates) Table() table.Result {
-	id, number, keep := table.ResultColumn{Name: "id"}, table.ResultColumn{Name: "set", Numbers: []float64{}}, table.ResultColumn{Name: "keep"}
+	items, isSpare := slices.Concat(d.Sets...), seq.Set(d.Spare())
+	numbers := []float64{}
 	for s, set := range d.Sets {
-		for place, item := range set {
-			id.Text, number.Numbers, keep.Text = append(id.Text, d.Items.IDs[item]), append(number.Numbers, float64(s+1)), append(keep.Text, strconv.FormatBool(place == 0))
-		}
+		numbers = append(numbers, slices.Repeat([]float64{float64(s + 1)}, len(set))...)
 	}
-	return table.Result{Columns: []table.ResultColumn{id, number, keep}}
+	return table.Result{Columns: []table.ResultColumn{
+		{Name: "id", Text: seq.At(d.Items.IDs, items)},
+		{Name: "set", Numbers: numbers},
+		table.Texts("keep", items, func(item int) string { return strconv.FormatBool(!isSpare[item]) }),
+	}}
 }
 
 // keepers finds sets, and the item to keep of each, only where it is asked: both take reading photos.
 type keepers struct {
-	items  *Collection
-	usable []int
-	finder *duplicates.Finder
-	scores []float64 // the best of each item, or NaN
+	items    *library.Collection
+	usable   []int
+	finder   *duplicates.Finder
+	scores   []float64 // the best of each item, or NaN
+	verdicts []string
 	// onlyScored keeps an item without a score only if its whole set has none.
 	onlyScored bool
 	ordered    map[int][]int // each set with the keeper first, by its first row
 }
 
-func newKeepers(ctx context.Context, items *Collection, scored []Pick, options Options, seed uint64) (k *keepers, err error) {
-	k = &keepers{items: items, usable: items.Usable(), scores: bestScores(len(items.IDs), scored), ordered: map[int][]int{}}
-	var thumbnails duplicates.Thumbnails
-	if items.Paths != nil {
-		if items.areFaces() {
-			return nil, errors.New("duplicates are whole photos: leave out Settings.Crop face, and any encoder of faces")
-		}
-		thumbnails = func(ctx context.Context, rows []int) ([][]float32, error) {
-			return encoder.Thumbnails(ctx, seq.At(items.Paths, seq.At(k.usable, rows)), options.Report)
-		}
-	}
-	candidates, err := duplicates.Candidates(ctx, items.Views, seed)
-	k.finder = duplicates.NewFinder(candidates, thumbnails)
-	return k, err
+func newKeepers(
+	ctx context.Context, lib *library.Library, items *library.Collection, scored []Pick, verdicts []string, seed uint64,
+) (*keepers, error) {
+	finder, err := lib.Duplicates(ctx, seed)
+	return &keepers{
+		items:    items,
+		usable:   items.Usable(),
+		finder:   finder,
+		scores:   bestScores(len(items.IDs), scored),
+		verdicts: verdicts,
+		ordered:  map[int][]int{},
+	}, err
 }
 
 // bestScores gives a photo the best of its faces' scores.
@@ -114,6 +162,12 @@ func (k *keepers) putKeeperFirst(set []int) {
 	rivals := seq.Filter(set, func(item int) bool { return !k.onlyScored || !math.IsNaN(k.scores[item]) })
 	if len(rivals) == 0 {
 		return
+	}
+	for _, verdict := range []string{project.Keep, ""} {
+		if favoured := seq.Filter(rivals, func(item int) bool { return k.verdicts[item] == verdict }); len(favoured) > 0 {
+			rivals = favoured
+			break
+		}
 	}
 	keeper := rivals[0]
 	if len(rivals) > 1 {

@@ -12,13 +12,12 @@ import (
 	"facefold/encoder"
 	"facefold/entropy"
 	"facefold/internal/linalg"
+	"facefold/library"
 	"facefold/matrix"
 )
 
-// EntropyRequest names some items, and says how [Entropy] measures them.
+// EntropyRequest says how [Entropy] measures the items.
 type EntropyRequest struct {
-	Inputs []string
-	Options
 	// Normalize is "none", "unit" (rows to length 1), "standard" (columns to variance 1) or "auto".
 	// Auto changes nothing but the output of a network that facefold ran, which it scales to unit length.
 	Normalize string
@@ -28,59 +27,69 @@ type EntropyRequest struct {
 }
 
 // Entropy estimates the intrinsic dimension and the Rényi entropy of some items.
-func Entropy(ctx context.Context, r EntropyRequest) (*entropy.Result, error) {
-	groups, err := r.By.open(Request{})
+func Entropy(ctx context.Context, lib *library.Library, r EntropyRequest) (*entropy.Result, error) {
+	groups, err := r.By.open(LearnRequest{})
 	if err != nil {
 		return nil, err
 	}
-	items, err := Load(ctx, r.Inputs, r.Options)
+	items, err := lib.Features(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if r.Settings.Groups, err = groups.of(items, r.Options); err != nil {
+	notify := lib.Options().Notify
+	if groups != nil {
+		if r.Settings.Groups, err = groups.of(items, notify); err != nil {
+			return nil, err
+		}
+	}
+	x, err := measured(items, r.Normalize, notify)
+	if err != nil {
 		return nil, err
 	}
-	return items.Entropy(ctx, r)
+	return entropy.Estimate(ctx, x, r.Settings)
 }
 
-// Entropy is the function [Entropy] for items that are already loaded. It rescales their features in place.
-func (c *Collection) Entropy(ctx context.Context, r EntropyRequest) (*entropy.Result, error) {
+// measured returns the features to measure, rescaled as asked.
+func measured(c *library.Collection, normalize string, notify library.Notifier) (x matrix.F32, err error) {
 	made := c.Source.Encoder()
 	switch {
 	case len(c.Views) == 0:
-		return nil, errors.New("no item has features")
+		return x, errors.New("no item has features")
 	case len(c.Views) > 1 && made == nil:
-		return nil, fmt.Errorf("the input has several views (%s): choose one with FeatureOptions.Var", c.Source)
+		return x, fmt.Errorf("the input has several views (%s): choose one with FeatureOptions.Var", c.Source)
 	}
 	view := c.Views[0] // an encoder's pooled output comes first
-	switch r.Normalize {
+	switch normalize {
 	case "auto", "":
-		if made != nil && made.Encoder != encoder.Pixels && !strings.HasPrefix(view.Name, "block") {
-			rowsToUnitLength(view)
-			r.say("Measuring the view %q at unit length.", view.Name)
+		if made == nil || made.Encoder == encoder.Pixels || strings.HasPrefix(view.Name, "block") {
+			return view.X, nil
 		}
+		notify.Say("Measuring the view %q at unit length.", view.Name)
+		return atUnitLength(view), nil
 	case "unit":
-		rowsToUnitLength(view)
+		return atUnitLength(view), nil
 	case "standard":
-		columnsToUnitVariance(view.X)
+		return atUnitVariance(view.X), nil
 	case "none":
-	default:
-		return nil, fmt.Errorf("unknown normalisation %q: use auto, none, unit or standard", r.Normalize)
+		return view.X, nil
 	}
-	return entropy.Estimate(ctx, view.X, r.Settings)
+	return x, fmt.Errorf("unknown normalisation %q: use auto, none, unit or standard", normalize)
 }
 
-func rowsToUnitLength(view matrix.View) {
+func atUnitLength(view matrix.View) matrix.F32 {
+	scaled := matrix.New[float32](view.X.Rows, view.X.Cols)
 	row := make([]float64, view.X.Cols)
 	for i := range view.X.Rows {
 		view.ReadRow(i, row)
 		for j, value := range linalg.Normalize(row) {
-			view.X.Set(i, j, float32(value))
+			scaled.Set(i, j, float32(value))
 		}
 	}
+	return scaled
 }
 
-func columnsToUnitVariance(x matrix.F32) {
+func atUnitVariance(x matrix.F32) matrix.F32 {
+	scaled := matrix.New[float32](x.Rows, x.Cols)
 	column := make([]float64, x.Rows)
 	for j := range x.Cols {
 		for i := range column {
@@ -88,7 +97,8 @@ func columnsToUnitVariance(x matrix.F32) {
 		}
 		mean, deviation := stat.PopMeanStdDev(column, nil)
 		for i, value := range column {
-			x.Set(i, j, float32((value-mean)/cmp.Or(deviation, 1)))
+			scaled.Set(i, j, float32((value-mean)/cmp.Or(deviation, 1)))
 		}
 	}
+	return scaled
 }

@@ -9,65 +9,78 @@ import (
 
 	"facefold/evaluate"
 	"facefold/internal/words"
+	"facefold/library"
 	"facefold/score"
 	"facefold/table"
 )
 
-// Protocol says how [Evaluate] splits the ratings.
-type Protocol struct {
-	evaluate.Protocol
-	// TestLists are files of test items, one for each split. They fill Tests.
-	TestLists []string
-	// Subgroups fills By.
+// EvaluateRequest gives ratings, and says how [Evaluate] splits them.
+type EvaluateRequest struct {
+	LearnRequest
+	Protocol evaluate.Protocol
+	// TestLists name the test items, one list for each split. They fill Protocol.Tests.
+	TestLists []table.Source
+	// Subgroups fills Protocol.By.
 	Subgroups Labels
 	// Model, unless nil, is measured on all the ratings, in place of any splits.
 	Model *Model
 }
 
+// Evaluation is the outcome of [Evaluate].
+type Evaluation struct{ evaluate.Report }
+
 // Evaluate measures methods on ratings that they have not seen.
-func Evaluate(ctx context.Context, r Request, p Protocol) (report evaluate.Report, err error) {
-	lists := make([][]string, len(p.TestLists))
-	for i, path := range p.TestLists {
-		if lists[i], err = table.ReadNames(path); err != nil {
-			return report, err
+func Evaluate(ctx context.Context, lib *library.Library, r EvaluateRequest) (e Evaluation, err error) {
+	lists := make([][]string, len(r.TestLists))
+	for i, source := range r.TestLists {
+		if lists[i], err = table.ReadNames(source); err != nil {
+			return e, err
 		}
 	}
-	subgroups, err := p.Subgroups.open(r)
-	if err != nil {
-		return report, err
+	if r.LearnRequest, err = r.withTables(ctx, lib); err != nil {
+		return e, err
 	}
-	if p.Model != nil {
-		r.Like = p.Model.MadeFrom
-	}
-	d, err := Open(ctx, r)
+	subgroups, err := r.Subgroups.open(r.LearnRequest)
 	if err != nil {
-		return report, err
+		return e, err
+	}
+	if r.Model != nil {
+		lib = lib.Like(r.Model.MadeFrom)
+	}
+	d, err := Learn(ctx, lib, r.LearnRequest)
+	if err != nil {
+		return e, err
 	}
 	for i, names := range lists {
-		rows, err := d.Items.rowsNamed(p.TestLists[i], names, r.Options)
+		rows, err := rowsNamed(d.Items, r.TestLists[i].Content().Name, names, d.notify)
 		if err != nil {
-			return report, err
+			return e, err
 		}
-		p.Tests = append(p.Tests, rows)
+		r.Protocol.Tests = append(r.Protocol.Tests, rows)
 	}
 	if subgroups != nil {
-		if p.By, err = subgroups.of(d.Items, r.Options); err != nil {
-			return report, err
+		if r.Protocol.By, err = subgroups.of(d.Items, d.notify); err != nil {
+			return e, err
 		}
 	}
+	e.Report, err = d.evaluate(ctx, r)
+	return e, err
+}
+
+func (d *Dataset) evaluate(ctx context.Context, r EvaluateRequest) (evaluate.Report, error) {
 	ratings, err := d.screenedRatings(ctx)
 	if err != nil {
-		return report, err
+		return evaluate.Report{}, err
 	}
-	if p.Model != nil {
-		return evaluate.Model(ctx, p.Model.Model, d.Items.Views, ratings, p.By, r.Settings.Seed)
+	if r.Model != nil {
+		return evaluate.Model(ctx, r.Model.Model, d.Items.Views, ratings, r.Protocol.By, r.Settings.Seed)
 	}
-	return evaluate.Scoring(ctx, d.Items.Views, ratings, d.settings, p.Protocol)
+	return evaluate.Scoring(ctx, d.Items.Views, ratings, d.settings, r.Protocol)
 }
 
 // screenedRatings leaves out the raters that a fit would, since their answers are no truth to test against.
 func (d *Dataset) screenedRatings(ctx context.Context) ([]score.Ratings, error) {
-	all := d.Ratings()
+	all := d.ratingsByRow()
 	isPanel := func(r score.Ratings) bool { return r.Rater == "" && len(r.RaterNames()) > 1 }
 	if !slices.ContainsFunc(all, isPanel) || slices.Contains(d.settings.Without, score.Screening) {
 		return all, nil
@@ -78,15 +91,16 @@ func (d *Dataset) screenedRatings(ctx context.Context) ([]score.Ratings, error) 
 	}
 	for c, fit := range fits {
 		leftOut := fit.Summary().LeftOut
-		d.options.notify(leftOut, "Left out %s, for answers that are random, constant or reversed:",
+		d.notify.List(leftOut, "Left out %s, for answers that are random, constant or reversed:",
 			words.Count(len(leftOut), "rater"))
 		all[c] = all[c].Without(leftOut...)
 	}
 	return all, err
 }
 
-// EvaluationTable has a column for each metric's mean, one for its standard deviation, and two for any interval.
-func EvaluationTable(report evaluate.Report) table.Result {
+// Table has a column for each metric's mean, one for its standard deviation, and two for any interval.
+func (e Evaluation) Table() table.Result {
+	report := e.Report
 	type result = evaluate.Result
 	columns := []table.ResultColumn{
 		table.Texts("column", report.Results, func(r result) string { return r.Column }),
@@ -111,17 +125,28 @@ func EvaluationTable(report evaluate.Report) table.Result {
 	return table.Result{Columns: columns}
 }
 
+// IdentificationRequest says whom the items show, and how [EvaluateIdentification] splits them.
+type IdentificationRequest struct {
+	KnownPeople
+	Protocol evaluate.IdentificationProtocol
+}
+
+// IdentificationResults is the outcome of [EvaluateIdentification].
+type IdentificationResults []evaluate.IdentificationResult
+
 // EvaluateIdentification measures rules on photos of known people.
-func EvaluateIdentification(ctx context.Context, known KnownPeople, protocol evaluate.IdentificationProtocol) ([]evaluate.IdentificationResult, error) {
-	photos, _, err := known.load(ctx)
+func EvaluateIdentification(
+	ctx context.Context, lib *library.Library, r IdentificationRequest,
+) (IdentificationResults, error) {
+	photos, _, err := r.load(ctx, lib)
 	if err != nil {
 		return nil, err
 	}
-	return evaluate.Identification(ctx, photos.Views, photos.People, protocol)
+	return evaluate.Identification(ctx, photos.Views, photos.People, r.Protocol)
 }
 
-// IdentificationTable has a row for each result.
-func IdentificationTable(results []evaluate.IdentificationResult) table.Result {
+// Table has a row for each result.
+func (results IdentificationResults) Table() table.Result {
 	type result = evaluate.IdentificationResult
 	return table.Result{Columns: []table.ResultColumn{
 		table.Texts("rule", results, func(r result) string { return string(r.Rule) }),

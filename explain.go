@@ -11,6 +11,7 @@ import (
 	"facefold/encoder"
 	"facefold/internal/linalg"
 	"facefold/internal/seq"
+	"facefold/library"
 	"facefold/matrix"
 	"facefold/score"
 	"facefold/table"
@@ -44,17 +45,17 @@ type Explanation []Factor
 var ErrNoWords = errors.New("words need SigLIP 2's pooled view, from photos, from embed, or as an array or file named pooled")
 
 // Explain says what goes with a high score. These are correlations, and a word is seen through the encoder's own associations.
-func (s *Scores) Explain(ctx context.Context, asked Factors, options Options) (all Explanation, err error) {
-	if asked.Words != nil || asked.By.File == "" {
-		all, err = s.explainByWords(ctx, asked.Words, options)
+func (s *Scores) Explain(ctx context.Context, asked Factors) (all Explanation, err error) {
+	if asked.Words != nil || asked.By.Table == nil {
+		all, err = s.explainByWords(ctx, asked.Words)
 		if errors.Is(err, ErrNoWords) && asked.Words == nil {
-			return nil, fmt.Errorf("%w; or give columns with Attributes.File", err)
+			return nil, fmt.Errorf("%w; or give columns with Attributes.Table", err)
 		} else if err != nil {
 			return nil, err
 		}
 	}
-	if asked.By.File != "" {
-		columns, rows, err := asked.columns(s.Items, options)
+	if asked.By.Table != nil {
+		columns, rows, err := asked.columns(s.Items, s.options.Notify)
 		if err != nil {
 			return nil, err
 		}
@@ -66,15 +67,15 @@ func (s *Scores) Explain(ctx context.Context, asked Factors, options Options) (a
 }
 
 // explainByWords measures the words on a sample of the rows, and on those that are rated.
-func (s *Scores) explainByWords(ctx context.Context, words []string, options Options) (Explanation, error) {
+func (s *Scores) explainByWords(ctx context.Context, words []string) (Explanation, error) {
 	const mostItems = 2000 // give a correlation to ±0.04
-	sample := seq.Spaced(seq.UpTo(len(s.Columns[0].Estimates)), mostItems)
+	sample := seq.Spaced(seq.UpTo(len(s.Items.Usable())), mostItems)
 	var rated []int
 	for _, column := range s.Columns {
 		rated = append(rated, seq.Spaced(column.correlator(0).Rated(), mostItems)...)
 	}
 	_, rows := seq.Index(slices.Concat(sample, rated))
-	columns, err := s.Items.wordColumns(ctx, words, rows, options)
+	columns, err := s.wordColumns(ctx, words, rows)
 	if err != nil {
 		return nil, err
 	}
@@ -82,20 +83,20 @@ func (s *Scores) explainByWords(ctx context.Context, words []string, options Opt
 }
 
 // wordColumns returns how well each word fits each of the rows.
-func (c *Collection) wordColumns(ctx context.Context, words []string, rows []int, options Options) ([]table.Column, error) {
-	view, describer := c.Source.describer()
+func (s *Scores) wordColumns(ctx context.Context, words []string, rows []int) ([]table.Column, error) {
+	view, describer := s.Items.Source.Describer()
 	if view < 0 {
 		return nil, ErrNoWords
 	} else if words == nil {
 		words = encoder.BuiltInWords()
 	}
-	directions, err := encoder.WordDirections(ctx, describer, words, options.Report)
+	directions, err := encoder.WordDirections(ctx, describer, words, s.options.Report)
 	if err != nil {
 		return nil, err
 	}
 	x := matrix.New[float64](len(rows), directions.Cols)
 	for i, row := range rows {
-		c.Views[view].ReadRow(row, x.Row(i))
+		s.Items.Views[view].ReadRow(row, x.Row(i))
 		linalg.Normalize(x.Row(i))
 	}
 	fits := linalg.MulT(matrix.Convert[float64](directions), x)
@@ -103,8 +104,8 @@ func (c *Collection) wordColumns(ctx context.Context, words []string, rows []int
 }
 
 // columns returns the table's columns as numbers, for the rows that have any.
-func (f Factors) columns(items *Collection, options Options) (columns []table.Column, rows []int, err error) {
-	read, err := f.By.read(items, f.Columns, options)
+func (f Factors) columns(items *library.Collection, notify library.Notifier) (columns []table.Column, rows []int, err error) {
+	read, err := f.By.read(items, f.Columns, notify)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -120,8 +121,8 @@ func (f Factors) columns(items *Collection, options Options) (columns []table.Co
 			constant = append(constant, c.Name)
 		}
 	}
-	if options.notify(constant, "Left out, for not varying or having under 4 values:"); columns == nil {
-		err = fmt.Errorf("%s has no column of numbers or classes that varies among the items", f.By.File)
+	if notify.List(constant, "Left out, for not varying or having under 4 values:"); columns == nil {
+		err = fmt.Errorf("%s has no column of numbers or classes that varies among the items", f.By.name())
 	}
 	return columns, seq.At(items.Rows, known), err
 }
@@ -129,6 +130,7 @@ func (f Factors) columns(items *Collection, options Options) (columns []table.Co
 // correlate takes factors that have a value for each of the rows,
 // and the places of those rows that stand for the collection.
 func (s *Scores) correlate(factors []table.Column, rows, sample []int) (all Explanation) {
+	usable := s.Items.Usable()
 	for _, column := range s.Columns {
 		for output := range max(len(column.Classes), 1) {
 			correlator := column.correlator(output)
@@ -136,7 +138,7 @@ func (s *Scores) correlate(factors []table.Column, rows, sample []int) (all Expl
 			needed := append(seq.Where(len(rows), func(at int) bool { return rated[rows[at]] }), sample...)
 			for _, factor := range factors {
 				attribute := score.Attribute{Sample: seq.At(rows, seq.Filter(sample, factor.Has)), Values: map[int]float64{}}
-				attribute.Scores = seq.Map(attribute.Sample, func(row int) float64 { return column.output(row, output) })
+				attribute.Scores = seq.Map(attribute.Sample, func(row int) float64 { return column.output(usable[row], output) })
 				for _, at := range seq.Filter(needed, factor.Has) {
 					attribute.Values[rows[at]] = factor.Values[at]
 				}
@@ -158,12 +160,12 @@ func (c ScoreColumn) correlator(output int) score.Correlator {
 	return c.fit.Correlator(output)
 }
 
-// output returns a row's score, or its probability of one class.
-func (c ScoreColumn) output(row, class int) float64 {
+// output returns an item's score, or its probability of one class.
+func (c ScoreColumn) output(item, class int) float64 {
 	if c.Classes != nil {
-		return c.Estimates[row].Probabilities[class]
+		return c.Estimates[item].Probabilities[class]
 	}
-	return c.Estimates[row].Score
+	return c.Estimates[item].Score
 }
 
 func (s *Scores) nameOf(column ScoreColumn, output int) string {

@@ -23,15 +23,6 @@ type Influence struct {
 // Influences lists rated items, from the one that most raised a score to the one that most lowered it.
 type Influences []Influence
 
-// Find returns the item that a name refers to, as in a ratings file.
-func (c *Collection) Find(name string) (int, error) {
-	items, err := c.Matcher().Match([]string{name})
-	if err != nil {
-		return 0, err
-	}
-	return items[0], nil
-}
-
 // Influences returns the other rated items that most raised and most lowered an item's score, up to count each way.
 func (s *Scores) Influences(ctx context.Context, item, count int) (all Influences, err error) {
 	row, usable := s.Items.Rows[item], s.Items.Usable()
@@ -42,7 +33,7 @@ func (s *Scores) Influences(ctx context.Context, item, count int) (all Influence
 		if column.fit == nil {
 			return nil, score.ErrNoEffects
 		}
-		output := max(slices.Index(column.Classes, column.Estimates[row].Class), 0)
+		output := max(slices.Index(column.Classes, column.Estimates[item].Class), 0)
 		effects, err := column.fit.Effects(ctx, row, output)
 		if err != nil {
 			return nil, err
@@ -134,8 +125,8 @@ func (s *Scores) Traits(ctx context.Context, e Explanation, item, count int) (ra
 	if len(e) == 0 || s.Items.Rows[item] < 0 {
 		return nil, nil, nil
 	}
-	rows := append(seq.Spaced(seq.UpTo(len(s.Columns[0].Estimates)), others), s.Items.Rows[item])
-	fits, err := s.Items.wordColumns(ctx, seq.Map(e, func(f Factor) string { return f.Name }), rows, Options{})
+	rows := append(seq.Spaced(seq.UpTo(len(s.Items.Usable())), others), s.Items.Rows[item])
+	fits, err := s.wordColumns(ctx, seq.Map(e, func(f Factor) string { return f.Name }), rows)
 	for w, fit := range fits {
 		if seq.MidRank(slices.Sorted(slices.Values(fit.Values)), fit.Values[len(rows)-1]) < 0.75 {
 			continue

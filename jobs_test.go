@@ -25,7 +25,7 @@ func TestTheMainJobFromFiles(t *testing.T) {
 	request.Photos.Encoder = encoder.Pixels
 	data := testkit.Must(Open(t.Context(), request))
 	scores := testkit.Must(data.Score(t.Context()))
-	for _, row := range testkit.Must(data.Suggest(t.Context(), 0, 5, 60)) {
+	for _, row := range testkit.Must(data.Suggest(t.Context(), SuggestRequest{Count: 5, Avoid: []int{60}})).Singles {
 		if row < 50 || row == 60 {
 			t.Errorf("row %d was suggested, though rated or to be avoided", row)
 		}
@@ -33,9 +33,12 @@ func TestTheMainJobFromFiles(t *testing.T) {
 
 	path := filepath.Join(t.TempDir(), "taste.facefold")
 	testkit.Must(0, testkit.Must(data.Model(t.Context())).Save(path))
-	predicted := testkit.Must(testkit.Must(OpenModel(path)).PredictItems(t.Context(), data.Items, false))
+	predicted := &Scores{}
+	for batch, err := range Predict(t.Context(), data.Library, PredictRequest{Model: testkit.Must(OpenModel(path))}) {
+		predicted.Append(testkit.Must(batch, err))
+	}
 	of := func(s *Scores) []float64 {
-		return seq.Tabulate(80, func(item int) float64 { return s.Of(0, item).Score })[50:]
+		return seq.Tabulate(80, func(item int) float64 { return s.Columns[0].Estimates[item].Score })[50:]
 	}
 	if pc := stat.Correlation(of(scores), of(predicted), nil); !(pc > 0.999) {
 		t.Errorf("the saved model agrees with the scores at %.4f", pc)

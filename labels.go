@@ -12,6 +12,7 @@ import (
 	"facefold/internal/filenames"
 	"facefold/internal/seq"
 	"facefold/internal/words"
+	"facefold/library"
 	"facefold/table"
 )
 
@@ -19,6 +20,8 @@ import (
 type Labels struct {
 	// From is [ByFolder], a file of ids and labels, or a column of the ratings file.
 	From string
+	// Table takes the place of such a file.
+	Table table.Source
 	// Column chooses among the file's columns.
 	Column string
 }
@@ -29,20 +32,22 @@ const ByFolder = "folder"
 // labelList is files of labels or, without any, stands for the folders.
 type labelList struct{ files []*table.RatingsFile }
 
-// open returns nil for no labels. A word that names no file is a column of the request's ratings, if it has any.
-func (l Labels) open(r Request) (*labelList, error) {
-	switch l.From {
-	case "":
+// open returns nil for no labels. A word that names no file is a column of the request's tables, if it has any.
+func (l Labels) open(r LearnRequest) (*labelList, error) {
+	sources, reading := []table.Source{table.File(l.From)}, table.RatingOptions{}
+	switch _, err := os.Stat(l.From); {
+	case l.Table != nil:
+		sources[0] = l.Table
+	case l.From == "":
 		return nil, nil
-	case ByFolder:
+	case l.From == ByFolder:
 		return &labelList{}, nil
+	case err != nil && r.Tables != nil && path.Ext(l.From) == "":
+		sources, l.Column, reading = r.Tables, l.From, r.Reading
 	}
-	list, paths, reading := &labelList{}, []string{l.From}, table.RatingOptions{}
-	if _, err := os.Stat(l.From); err != nil && r.Ratings != nil && path.Ext(l.From) == "" {
-		paths, l.Column, reading = r.Ratings, l.From, r.Reading
-	}
-	for _, path := range paths {
-		file, err := table.OpenLabels(path, l.Column, reading)
+	list := &labelList{}
+	for _, source := range sources {
+		file, err := table.OpenLabels(source, l.Column, reading)
 		if err != nil {
 			return nil, err
 		}
@@ -52,7 +57,7 @@ func (l Labels) open(r Request) (*labelList, error) {
 }
 
 // of returns the label of each row of the views, or "". A nil list gives nil.
-func (l *labelList) of(items *Collection, options Options) ([]string, error) {
+func (l *labelList) of(items *library.Collection, notify library.Notifier) ([]string, error) {
 	if l == nil {
 		return nil, nil
 	}
@@ -65,36 +70,40 @@ func (l *labelList) of(items *Collection, options Options) ([]string, error) {
 	}
 	labelOf := map[string]string{}
 	for _, file := range l.files {
-		named := items
-		if !items.areFaces() {
-			named = items.WithFaces(table.NamesIn(file.Path)...)
-		}
-		read, err := file.Labels(named.Matcher())
-		if err != nil {
+		if err := readLabels(file, items, labelOf, notify); err != nil {
 			return nil, err
-		}
-		options.notify(read.Unmatched, "No item for %s in %s:", words.Count(len(read.Unmatched), "name"), file.Path)
-		for i, id := range read.Names {
-			label := read.Columns[0].Classes[i]
-			if cmp.Or(labelOf[id], label) != label {
-				return nil, fmt.Errorf("%s labels %s both %q and %q: keep one", file.Path, id, labelOf[id], label)
-			}
-			labelOf[id] = label
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(labelOf)) { // a whole photo goes with its largest face that has a label
-		if photo := filenames.PhotoOf(id); !items.areFaces() && labelOf[photo] == "" {
+		if photo := filenames.PhotoOf(id); !items.AreFaces() && labelOf[photo] == "" {
 			labelOf[photo] = labelOf[id]
 		}
 	}
 	labels := seq.Map(ids, func(id string) string { return labelOf[id] })
 	unlabelled := seq.At(ids, seq.Where(len(ids), func(row int) bool { return labels[row] == "" }))
-	options.notify(unlabelled, "No label, and so no group, for %s:", words.Count(len(unlabelled), "item"))
+	notify.List(unlabelled, "No label, and so no group, for %s:", words.Count(len(unlabelled), "item"))
 	return labels, nil
 }
 
+// readLabels adds those of a file to the labels by id.
+func readLabels(file *table.RatingsFile, items *library.Collection, labelOf map[string]string, notify library.Notifier) error {
+	read, err := file.Labels(items.WithFaces(file.Names()...).Matcher())
+	if err != nil {
+		return err
+	}
+	notify.List(read.Unmatched, "No item for %s in %s:", words.Count(len(read.Unmatched), "name"), file.Path)
+	for i, id := range read.Names {
+		label := read.Columns[0].Classes[i]
+		if cmp.Or(labelOf[id], label) != label {
+			return fmt.Errorf("%s labels %s both %q and %q: keep one", file.Path, id, labelOf[id], label)
+		}
+		labelOf[id] = label
+	}
+	return nil
+}
+
 // rowsNamed returns the row in the views of each name from a file, or -1, and reports the names that match no item.
-func (c *Collection) rowsNamed(file string, names []string, options Options) ([]int, error) {
+func rowsNamed(c *library.Collection, file string, names []string, notify library.Notifier) ([]int, error) {
 	rows, err := c.Matcher().Match(names)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
@@ -107,6 +116,6 @@ func (c *Collection) rowsNamed(file string, names []string, options Options) ([]
 			rows[at] = c.Rows[item]
 		}
 	}
-	options.notify(unknown, "No item for %s in %s:", words.Count(len(unknown), "name"), file)
+	notify.List(unknown, "No item for %s in %s:", words.Count(len(unknown), "name"), file)
 	return rows, nil
 }

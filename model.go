@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"facefold/internal/atomicfile"
+	"facefold/library"
 	"facefold/score"
 )
 
@@ -14,7 +15,7 @@ import (
 type Model struct {
 	*score.Model
 	// MadeFrom is nil if the model does not record how its features were made.
-	MadeFrom *Source
+	MadeFrom *library.Source
 }
 
 // Model returns the model of all the columns of ratings.
@@ -55,28 +56,4 @@ func readFile[T any](path string, read func(io.Reader) (*T, error)) (*T, error) 
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return content, nil
-}
-
-// PredictItems scores loaded items, and refuses those whose Source, if they have one, is unlike the model's.
-// Without intervals it is faster after thousands of ratings.
-func (m *Model) PredictItems(ctx context.Context, items *Collection, intervals bool) (_ *Scores, err error) {
-	predict, estimates := m.PredictScores, make([][]score.Estimate, len(m.Columns()))
-	if intervals {
-		predict = m.PredictAll
-	}
-	if m.MadeFrom != nil && items.Source.Views != nil {
-		err = items.conform(*m.MadeFrom)
-	}
-	if err == nil && len(items.Views) > 0 {
-		estimates, err = predict(ctx, items.Views)
-	}
-	if err != nil {
-		return nil, err
-	}
-	scores := &Scores{Items: items, unrated: true}
-	for c, column := range m.Columns() {
-		column.Summary = column.Summary.WithEstimates(estimates[c])
-		scores.Columns = append(scores.Columns, ScoreColumn{Column: column, Estimates: estimates[c]})
-	}
-	return scores, nil
 }

@@ -40,7 +40,7 @@ func (d *Dataset) Raters(ctx context.Context) (Raters, error) {
 	counts := map[string]int{}
 	for _, c := range d.columns {
 		if c.Rater != "" {
-			return nil, errors.New("raters are compared with each other, so leave out Request.Rater")
+			return nil, errors.New("raters are compared with each other, so leave out LearnRequest.Rater")
 		}
 		for _, name := range slices.Concat(c.Raters, c.RankedBy, c.TiedBy) {
 			counts[name]++

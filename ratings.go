@@ -9,7 +9,6 @@ import (
 
 	"facefold/internal/seq"
 	"facefold/internal/words"
-	"facefold/photo"
 	"facefold/score"
 	"facefold/table"
 )
@@ -38,19 +37,14 @@ type origin struct {
 
 func (o origin) line() int { return o.file.Rows[o.record] }
 
-// Matcher returns what finds these items by the names in a user's file.
-func (c *Collection) Matcher() *table.Matcher {
-	return table.NewPhotoMatcher(c.IDs, c.Paths, photo.Fingerprint)
-}
-
 // Join replaces the ratings with those of some files, which are one set and were
 // read for these items. rater, unless empty, asks for that rater's taste.
 func (d *Dataset) Join(rater string, files ...*table.Ratings) error {
 	d.files, d.fits, d.scores, d.columns = files, nil, nil, nil
 	var all []ratedColumn // by item of the collection
 	for _, file := range files {
-		d.options.say("%s", file.Summary())
-		d.options.notify(file.Unmatched, "No item for %s in %s:", words.Count(len(file.Unmatched), "rating"), file.Path)
+		d.notify.Say("%s", file.Summary())
+		d.notify.List(file.Unmatched, "No item for %s in %s:", words.Count(len(file.Unmatched), "rating"), file.Path)
 		columns, err := d.columnsOf(file)
 		if err != nil {
 			return fmt.Errorf("%s: %w", file.Path, err)
@@ -59,10 +53,34 @@ func (d *Dataset) Join(rater string, files ...*table.Ratings) error {
 			return fmt.Errorf("%s and %s: %w", files[0].Path, file.Path, err)
 		}
 	}
+	if all != nil && rater != "" && all[0].RaterNames() == nil {
+		return fmt.Errorf("LearnRequest.Rater: %s has no column that names the raters; choose it with RatingOptions.RaterColumn", files[0].Path)
+	}
+	d.setColumns(rater, all)
+	return nil
+}
+
+// give is [Dataset.Join] for ratings by item.
+func (d *Dataset) give(rater string, given []score.Ratings) error {
+	var all []ratedColumn
+	for _, ratings := range given {
+		items := slices.Concat(append([][]int{ratings.Items}, ratings.Rankings...)...)
+		for _, tie := range ratings.Ties {
+			items = append(items, tie[:]...)
+		}
+		if len(items) > 0 && (slices.Min(items) < 0 || slices.Max(items) >= len(d.Items.IDs)) {
+			return fmt.Errorf("a rating is of an item that is not among the %d", len(d.Items.IDs))
+		}
+		all = append(all, ratedColumn{Ratings: ratings})
+	}
+	d.setColumns(rater, all)
+	return nil
+}
+
+// setColumns takes ratings by item, and keeps them by row too.
+func (d *Dataset) setColumns(rater string, all []ratedColumn) {
 	if all == nil {
 		all = []ratedColumn{{}}
-	} else if rater != "" && all[0].RaterNames() == nil {
-		return fmt.Errorf("Request.Rater: %s has no column that names the raters; choose it with RatingOptions.RaterColumn", files[0].Path)
 	}
 	rows := d.Items.Rows
 	for _, c := range all {
@@ -71,12 +89,11 @@ func (d *Dataset) Join(rater string, files ...*table.Ratings) error {
 		}
 		c.byItem = c.Ratings
 		if slices.Contains(rows, -1) {
-			c.origins = seq.At(c.origins, seq.Where(len(c.Items), func(record int) bool { return rows[c.Items[record]] >= 0 }))
+			c.origins = seq.IfAny(c.origins, seq.Where(len(c.Items), func(record int) bool { return rows[c.Items[record]] >= 0 }))
 			c.Ratings = c.Renumbered(func(item int) (int, bool) { return rows[item], rows[item] >= 0 })
 		}
 		d.columns = append(d.columns, c)
 	}
-	return nil
 }
 
 // spelledAsIn returns a name as the list has it, in any letter case, or else as it is.

@@ -2,22 +2,42 @@ package facefold
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"slices"
 
 	"facefold/internal/filenames"
 	"facefold/internal/seq"
 	"facefold/internal/words"
+	"facefold/library"
+	"facefold/score"
 	"facefold/table"
 )
 
-// Scored names some items, and a table of their scores, classes or people.
+// Scored gives the scores, classes or people that a job goes by.
 type Scored struct {
-	// Input is a folder of photos or a feature file.
-	Input string
-	Options
-	// Scores is the table, as score, predict, people or identify wrote it. Column chooses among several.
-	Scores, Column string
+	// Scores is a [*Scores], or a table as score, predict, people or identify wrote it.
+	Scores table.Source
+	// Column chooses among several.
+	Column string
+}
+
+// orLearned scores the items from the project's ratings, if no scores are given.
+func (s Scored) orLearned(ctx context.Context, lib *library.Library, seed uint64) (Scored, error) {
+	if s.Scores != nil {
+		return s, nil
+	}
+	if len(lib.Projects()) == 0 {
+		return s, errors.New("Scored.Scores is missing")
+	}
+	data, err := Learn(ctx, lib, LearnRequest{Settings: score.Settings{Seed: seed}})
+	if err != nil {
+		return s, err
+	}
+	s.Scores, err = data.Score(ctx)
+	if errors.Is(err, score.ErrTooFewRatings) {
+		err = fmt.Errorf("%w: rate more photos, or give Scored.Scores", err)
+	}
+	return s, err
 }
 
 // Pick is one row of such a table.
@@ -32,40 +52,42 @@ type Pick struct {
 }
 
 // load returns the items, and the rows that have a score. Photos are embedded only if features are needed.
-func (s Scored) load(ctx context.Context, needFeatures bool) (items *Collection, picks []Pick, err error) {
+func (s Scored) load(
+	ctx context.Context, lib *library.Library, needFeatures bool,
+) (items *library.Collection, picks []Pick, err error) {
 	var file *table.RatingsFile
-	if s.Scores != "" {
+	if s.Scores != nil {
 		if file, err = table.OpenLabels(s.Scores, s.Column, table.RatingOptions{}); err != nil {
 			return nil, nil, err
 		}
 	}
-	read := func(found *Collection) (err error) {
-		if items = found; file != nil {
-			picks, err = s.read(file, found)
-		}
+	check := func(listed *library.Collection) error {
+		_, err := readPicks(file, listed, nil)
 		return err
 	}
-	if !needFeatures {
-		if files, err := s.FindPhotos(ctx, s.Input); err == nil {
-			err = read(Unembedded(files))
-			return items, picks, err
-		}
+	if needFeatures {
+		items, err = lib.Features(ctx, check)
+	} else {
+		items, err = lib.List(ctx)
 	}
-	s.found = read
-	loaded, err := Load(ctx, []string{s.Input}, s.Options)
-	if err == nil && (items == nil || !slices.Equal(items.IDs, loaded.IDs)) {
-		err = read(loaded)
+	if err != nil {
+		return nil, nil, err
 	}
-	return loaded, picks, err
+	picks, err = readPicks(file, items, lib.Options().Notify)
+	return items, picks, err
 }
 
-func (s Scored) read(file *table.RatingsFile, items *Collection) (picks []Pick, err error) {
+// readPicks returns none if the file is nil.
+func readPicks(file *table.RatingsFile, items *library.Collection, notify library.Notifier) (picks []Pick, err error) {
+	if file == nil {
+		return nil, nil
+	}
 	named := items.WithFaces(file.Faces()...)
 	read, err := file.Scores(named.Matcher())
 	if err != nil {
 		return nil, err
 	}
-	s.notify(read.Unmatched, "No item for %s in %s:", words.Count(len(read.Unmatched), "row"), file.Path)
+	notify.List(read.Unmatched, "No item for %s in %s:", words.Count(len(read.Unmatched), "row"), file.Path)
 	itemOf, seen := seq.Places(items.IDs), map[string]int{}
 	for i, id := range read.Names {
 		item, isItem := itemOf[id]
@@ -87,24 +109,26 @@ func (s Scored) read(file *table.RatingsFile, items *Collection) (picks []Pick, 
 	}
 	listed := seq.Set(seq.Map(picks, func(p Pick) int { return p.Item }))
 	unlisted := seq.At(items.IDs, seq.Where(len(items.IDs), func(item int) bool { return !listed[item] }))
-	s.notify(unlisted, "Nothing in %s for %s:", file.Path, words.Count(len(unlisted), "item"))
+	notify.List(unlisted, "Nothing in %s for %s:", file.Path, words.Count(len(unlisted), "item"))
 	return picks, nil
 }
 
 // Attributes names a table that has further facts about the items, such as their age.
 type Attributes struct {
-	File string
+	Table table.Source
 	// Missing lists the values that mean unknown.
 	Missing []string
 }
 
+func (a Attributes) name() string { return a.Table.Content().Name }
+
 // read returns the named columns, or all, each with an entry for each of the items.
-func (a Attributes) read(items *Collection, names []string, options Options) ([]table.Column, error) {
-	file, err := table.OpenRatings(a.File, table.RatingOptions{Columns: names, Missing: a.Missing, TraitColumn: table.NoTraits})
+func (a Attributes) read(items *library.Collection, names []string, notify library.Notifier) ([]table.Column, error) {
+	file, err := table.Open(a.Table, table.RatingOptions{Columns: names, Missing: a.Missing, TraitColumn: table.NoTraits})
 	if err != nil {
 		return nil, err
 	}
 	columns, unmatched, err := file.Attributes(items.Matcher())
-	options.notify(unmatched, "No item for %s in %s:", words.Count(len(unmatched), "row"), a.File)
+	notify.List(unmatched, "No item for %s in %s:", words.Count(len(unmatched), "row"), a.name())
 	return columns, err
 }

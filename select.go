@@ -9,6 +9,8 @@ import (
 
 	"facefold/internal/seq"
 	"facefold/internal/words"
+	"facefold/library"
+	"facefold/library/project"
 	"facefold/table"
 )
 
@@ -18,7 +20,7 @@ const (
 	Bottom = "bottom"
 )
 
-// SelectRequest says which items to take.
+// SelectRequest says which items to take. Without scores, they are learned from the project's ratings.
 type SelectRequest struct {
 	Scored
 	// Top and Bottom count the items to take. For classes or people, Top takes the surest of each, and 0 takes all.
@@ -34,12 +36,10 @@ type SelectRequest struct {
 // Check reports a request that cannot be right for any files.
 func (r SelectRequest) Check() error {
 	switch {
-	case r.Scores == "":
-		return errors.New("Scored.Scores is missing")
 	case r.Top < 0 || r.Bottom < 0:
 		return errors.New("SelectRequest.Top and SelectRequest.Bottom cannot be negative")
-	case (r.By.File == "") != (len(r.Balance)+len(r.Match) == 0):
-		return errors.New("Attributes.File goes with SelectRequest.Balance or SelectRequest.Match")
+	case (r.By.Table == nil) != (len(r.Balance)+len(r.Match) == 0):
+		return errors.New("Attributes.Table goes with SelectRequest.Balance or SelectRequest.Match")
 	case len(r.Match) > 0 && (r.Top == 0 || r.Bottom == 0):
 		return errors.New("SelectRequest.Match makes two sets alike: give both SelectRequest.Top and SelectRequest.Bottom")
 	}
@@ -48,65 +48,95 @@ func (r SelectRequest) Check() error {
 
 // Selection is the chosen items, set after set, and in each the best first.
 type Selection struct {
-	Items *Collection
+	Items *library.Collection
 	Picks []Pick
 	// Balance compares the two sets, if the request had attributes.
 	Balance []Comparison
 
-	input   string
+	inputs  []string
 	folders bool // each set has its own
 }
 
-// Select takes the best or the worst items, or those of each class. Of a set of duplicates, only the one to keep can be taken.
-func Select(ctx context.Context, r SelectRequest) (*Selection, error) {
+// Select takes the best or the worst items, or those of each class. Of a set of duplicates, only the one
+// to keep can be taken. A photo that a person rejected is never among the best.
+func Select(ctx context.Context, lib *library.Library, r SelectRequest) (_ *Selection, err error) {
 	if err := r.Check(); err != nil {
 		return nil, err
 	}
-	items, picks, err := r.load(ctx, !r.KeepDuplicates)
+	if r.Scored, err = r.orLearned(ctx, lib, r.Seed); err != nil {
+		return nil, err
+	}
+	items, picks, err := r.load(ctx, lib, !r.KeepDuplicates)
 	if err != nil {
 		return nil, err
 	}
 	slices.SortFunc(picks, func(a, b Pick) int {
 		return cmp.Or(cmp.Compare(b.Score, a.Score), a.Item-b.Item, cmp.Compare(a.ID, b.ID))
 	})
-	s := &selector{SelectRequest: r, skipped: map[string]bool{}}
+	s := &selector{SelectRequest: r, notify: lib.Options().Notify, skipped: map[string]bool{}, rejected: map[string]bool{}}
+	if s.verdicts, err = verdictsOn(lib, items); err != nil {
+		return nil, err
+	}
 	if !r.KeepDuplicates {
-		if s.keepers, err = newKeepers(ctx, items, picks, r.Options, r.Seed); err != nil {
+		if s.keepers, err = newKeepers(ctx, lib, items, picks, s.verdicts, r.Seed); err != nil {
 			return nil, err
 		}
 		s.keepers.onlyScored = true
 	}
-	selection := &Selection{Items: items, input: r.Input, folders: picks[0].Set != "" || r.Top > 0 && r.Bottom > 0}
-	switch hasClasses := picks[0].Set != ""; {
-	case hasClasses && (r.Bottom > 0 || r.By.File != ""):
-		err = fmt.Errorf("%s holds classes or people, so SelectRequest.Bottom and Attributes.File do not apply", r.Scores)
-	case hasClasses:
-		selection.Picks, err = s.ofEachClass(ctx, picks)
-	case r.Top+r.Bottom == 0:
-		err = errors.New("say how many to take, with SelectRequest.Top or SelectRequest.Bottom")
-	case r.By.File != "":
-		selection.Picks, selection.Balance, err = s.stimuli(ctx, items, picks)
-	default:
-		var ends [2][]Pick
-		ends, err = s.ends(ctx, picks, [2]int{r.Top, r.Bottom})
-		if selection.Picks = inSets(ends); len(selection.Picks) < r.Top+r.Bottom {
-			r.say("There are only %s to take.", words.Count(len(selection.Picks), "item"))
-		}
-	}
-	if err != nil {
+	selection := &Selection{Items: items, inputs: lib.Paths(), folders: picks[0].Set != "" || r.Top > 0 && r.Bottom > 0}
+	if err := s.fill(ctx, selection, picks); err != nil {
 		return nil, err
 	}
-	skipped := seq.Map(seq.Filter(picks, func(p Pick) bool { return s.skipped[p.ID] }), func(p Pick) string { return p.ID })
-	if len(skipped) > 0 && r.Notify != nil {
-		r.Notify(Notice{fmt.Sprintf("Passed over %s (SelectRequest.KeepDuplicates takes them too):", words.Count(len(skipped), "duplicate")), skipped, true})
-	}
+	s.sayPassed(picks, s.skipped, "duplicate", "Passed over %s (SelectRequest.KeepDuplicates takes them too):")
+	s.sayPassed(picks, s.rejected, "rejected photo", "Passed over %s:")
 	return selection, nil
 }
 
 type selector struct {
 	SelectRequest
-	keepers *keepers // nil if duplicates are kept
-	skipped map[string]bool
+	notify   library.Notifier
+	verdicts []string
+	keepers  *keepers // nil if duplicates are kept
+	// skipped and rejected hold the ids that were passed over.
+	skipped, rejected map[string]bool
+}
+
+func (s *selector) fill(ctx context.Context, selection *Selection, picks []Pick) (err error) {
+	switch hasClasses := picks[0].Set != ""; {
+	case hasClasses && (s.Bottom > 0 || s.By.Table != nil):
+		const format = "%s holds classes or people, so SelectRequest.Bottom and Attributes.Table do not apply"
+		err = fmt.Errorf(format, s.Scores.Content().Name)
+	case hasClasses:
+		selection.Picks, err = s.ofEachClass(ctx, picks)
+	case s.Top+s.Bottom == 0:
+		err = errors.New("say how many to take, with SelectRequest.Top or SelectRequest.Bottom")
+	case s.By.Table != nil:
+		selection.Picks, selection.Balance, err = s.stimuli(ctx, selection.Items, picks)
+	default:
+		var ends [2][]Pick
+		ends, err = s.ends(ctx, picks, [2]int{s.Top, s.Bottom})
+		selection.Picks = inSets(ends)
+		if len(selection.Picks) < s.Top+s.Bottom {
+			s.notify.Say("There are only %s to take.", words.Count(len(selection.Picks), "item"))
+		}
+	}
+	return err
+}
+
+func (s *selector) sayPassed(picks []Pick, passed map[string]bool, noun, format string) {
+	ids := seq.Map(seq.Filter(picks, func(p Pick) bool { return passed[p.ID] }), func(p Pick) string { return p.ID })
+	if len(ids) > 0 && s.notify != nil {
+		s.notify(library.Notice{Text: fmt.Sprintf(format, words.Count(len(ids), noun)), Details: ids, Intended: true})
+	}
+}
+
+// best is [selector.first] without the photos that a person rejected.
+func (s *selector) best(ctx context.Context, picks []Pick, count int) ([]Pick, error) {
+	isRejected := func(p Pick) bool { return s.verdicts[p.Item] == project.Reject }
+	for _, pick := range seq.Filter(picks[:min(count, len(picks))], isRejected) {
+		s.rejected[pick.ID] = true
+	}
+	return s.first(ctx, slices.DeleteFunc(slices.Clone(picks), isRejected), count)
 }
 
 // first returns up to count of the picks, in order, passing over the duplicates of a better version.
@@ -124,7 +154,8 @@ func (s *selector) first(ctx context.Context, picks []Pick, count int) (taken []
 		}
 		for _, pick := range batch {
 			if usable(pick) {
-				s.skipped[pick.ID], sets = sets[0][0] != pick.Item, sets[1:]
+				s.skipped[pick.ID] = !isKept(sets[0], pick.Item, s.verdicts)
+				sets = sets[1:]
 			}
 			if !s.skipped[pick.ID] {
 				taken = append(taken, pick)
@@ -138,10 +169,11 @@ func (s *selector) first(ctx context.Context, picks []Pick, count int) (taken []
 func (s *selector) ends(ctx context.Context, picks []Pick, counts [2]int) (ends [2][]Pick, err error) {
 	rising := slices.Clone(picks)
 	slices.Reverse(rising)
-	for end, list := range [][]Pick{picks, rising} {
-		if ends[end], err = s.first(ctx, list, min(counts[end], len(list))); err != nil {
-			return ends, err
-		}
+	if ends[0], err = s.best(ctx, picks, counts[0]); err != nil {
+		return ends, err
+	}
+	if ends[1], err = s.first(ctx, rising, counts[1]); err != nil {
+		return ends, err
 	}
 	ids := seq.Map(slices.Concat(ends[0], ends[1]), func(p Pick) string { return p.ID })
 	if all := len(seq.Distinct(ids)); all < len(ids) {
@@ -165,7 +197,7 @@ func (s *selector) ofEachClass(ctx context.Context, picks []Pick) (taken []Pick,
 	slices.SortStableFunc(picks, func(a, b Pick) int { return cmp.Compare(a.Set, b.Set) })
 	_, classes := seq.Group(seq.Map(picks, func(p Pick) string { return p.Set }))
 	for _, members := range classes {
-		some, err := s.first(ctx, seq.At(picks, members), cmp.Or(s.Top, len(members)))
+		some, err := s.best(ctx, seq.At(picks, members), cmp.Or(s.Top, len(members)))
 		if err != nil {
 			return nil, err
 		}

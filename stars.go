@@ -11,6 +11,7 @@ import (
 	"facefold/internal/parallel"
 	"facefold/internal/seq"
 	"facefold/internal/words"
+	"facefold/library"
 	"facefold/photo"
 	"facefold/table"
 )
@@ -34,13 +35,16 @@ func (s starred) problems() []string {
 	return seq.Map(seq.Filter(s.faults, func(err error) bool { return err != nil }), error.Error)
 }
 
-// openStars presents the stars in a folder as a ratings file. A rejected photo has the rating 0.
-func (o Options) openStars(ctx context.Context, folder string) (*table.RatingsFile, error) {
+// stars are the ratings that people gave in a photo manager.
+type stars struct{ table.Memory }
+
+// starsIn presents the stars in a folder as a table. A rejected photo has the rating 0.
+func starsIn(ctx context.Context, folder string, notify library.Notifier) (table.Source, error) {
 	root, err := filepath.Abs(folder)
 	if err != nil {
 		return nil, err
 	}
-	files, err := FindPhotos(ctx, root)
+	files, err := photo.Find(ctx, root)
 	if err != nil {
 		return nil, err
 	}
@@ -49,12 +53,23 @@ func (o Options) openStars(ctx context.Context, folder string) (*table.RatingsFi
 	if err != nil {
 		return nil, err
 	}
-	o.notify(s.problems(), "The stars of %s cannot be read:", words.Count(len(s.problems()), "photo"))
+	notify.List(s.problems(), "The stars of %s cannot be read:", words.Count(len(s.problems()), "photo"))
 	rated := seq.Where(len(paths), func(i int) bool { return s.stars[i].Rating != 0 })
 	if len(rated) == 0 {
 		return nil, fmt.Errorf("no photo in %s has stars that a person gave. Lightroom and digiKam keep them in their catalogue until you save the metadata to the files", folder)
 	}
-	return table.NewRatingsFile(folder, "stars", seq.At(paths, rated), seq.Map(rated, func(i int) float64 { return float64(max(s.stars[i].Rating, 0)) })), nil
+	given := table.Memory{Name: folder, Lines: seq.Tabulate(len(rated), func(i int) int { return i + 1 })}
+	given.Columns = []table.ResultColumn{
+		{Name: "id", Text: seq.At(paths, rated)},
+		table.Numbers("stars", rated, func(i int) float64 { return float64(max(s.stars[i].Rating, 0)) }),
+	}
+	return stars{given}, nil
+}
+
+// StarsRequest gives the scores. Without them, they are learned from the project's ratings.
+type StarsRequest struct {
+	Scored
+	Seed uint64
 }
 
 // Starring is the outcome of [WriteStars].
@@ -74,14 +89,17 @@ var usualShares = [5]float64{0.1, 0.2, 0.4, 0.2, 0.1}
 
 // WriteStars gives stars, in sidecars, to the scored photos that no person has starred. Scores shrink toward
 // the mean, so the stars go by quantile. If some sidecars cannot be read or written, it writes the rest and returns those with an error.
-func WriteStars(ctx context.Context, input Scored) (*Starring, error) {
-	items, picks, err := input.load(ctx, false)
-	switch {
-	case err != nil:
+func WriteStars(ctx context.Context, lib *library.Library, r StarsRequest) (_ *Starring, err error) {
+	if _, err := lib.Files(); err != nil {
 		return nil, err
-	case items.Paths == nil:
-		return nil, fmt.Errorf("%s: %w", input.Input, errFeatures)
-	case picks == nil || picks[0].Set != "":
+	}
+	if r.Scored, err = r.orLearned(ctx, lib, r.Seed); err != nil {
+		return nil, err
+	}
+	items, picks, err := r.load(ctx, lib, false)
+	if err != nil {
+		return nil, err
+	} else if picks[0].Set != "" {
 		return nil, errors.New("stars need a table of scores that are numbers, in Scored.Scores")
 	}
 	s, err := readStars(ctx, items.Paths)
@@ -91,7 +109,7 @@ func WriteStars(ctx context.Context, input Scored) (*Starring, error) {
 	result, scores := &Starring{}, bestScores(len(items.IDs), picks)
 	own := seq.Map(seq.Filter(s.stars, func(s photo.Stars) bool { return s.Rating != 0 }), func(s photo.Stars) float64 { return float64(max(s.Rating, 1)) })
 	if result.Shares, result.Learned = sharesOf(own); !result.Learned {
-		result.Shares, result.Learned = sharesOf(ratingsIn(input.Scores))
+		result.Shares, result.Learned = sharesOf(ratingsIn(r.Scores))
 	}
 	for item, score := range scores {
 		if s.stars[item] != (photo.Stars{}) {
@@ -110,15 +128,19 @@ func WriteStars(ctx context.Context, input Scored) (*Starring, error) {
 		return nil, err
 	}
 	if problems := s.problems(); len(problems) > 0 {
-		input.notify(problems, "Left as they were:")
+		lib.Options().Notify.List(problems, "Left as they were:")
 		err = fmt.Errorf("%s could not get stars; the others have them", words.Count(len(problems), "photo"))
 	}
 	return result, err
 }
 
 // ratingsIn returns the ratings that a table of scores repeats, if it does.
-func ratingsIn(path string) []float64 {
-	read, err := table.ReadRatings(path, table.RatingOptions{Columns: []string{"rating"}})
+func ratingsIn(scores table.Source) []float64 {
+	file, err := table.Open(scores, table.RatingOptions{Columns: []string{"rating"}})
+	if err != nil {
+		return nil
+	}
+	read, err := file.Read(nil)
 	if err != nil || len(read.Columns) != 1 {
 		return nil
 	}

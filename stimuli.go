@@ -12,6 +12,7 @@ import (
 	"facefold/internal/matching"
 	"facefold/internal/seq"
 	"facefold/internal/words"
+	"facefold/library"
 	"facefold/table"
 )
 
@@ -24,22 +25,22 @@ type Comparison struct {
 }
 
 // stimuli takes equally many from each class of the balanced columns, and then trades picks until the matched columns agree.
-func (s *selector) stimuli(ctx context.Context, items *Collection, picks []Pick) ([]Pick, []Comparison, error) {
+func (s *selector) stimuli(ctx context.Context, items *library.Collection, picks []Pick) ([]Pick, []Comparison, error) {
 	named := items.WithFaces(seq.Map(picks, func(p Pick) string { return p.ID })...)
 	placeOf := seq.Places(named.IDs)
-	columns, err := s.By.read(named, slices.Concat(s.Balance, s.Match), s.Options)
+	columns, err := s.By.read(named, slices.Concat(s.Balance, s.Match), s.notify)
 	if err != nil {
 		return nil, nil, err
 	} else if len(columns) != len(s.Balance)+len(s.Match) {
-		return nil, nil, fmt.Errorf("%s: name each column once", s.By.File)
+		return nil, nil, fmt.Errorf("%s: name each column once", s.By.name())
 	}
 	lacks := func(p Pick) bool {
 		return slices.ContainsFunc(columns, func(c table.Column) bool { return !c.Has(placeOf[p.ID]) })
 	}
 	lacking := seq.Map(seq.Filter(picks, lacks), func(p Pick) string { return p.ID })
-	s.notify(lacking, "Left out %s for a gap in %s:", words.Count(len(lacking), "item"), s.By.File)
+	s.notify.List(lacking, "Left out %s for a gap in %s:", words.Count(len(lacking), "item"), s.By.name())
 	if picks = slices.DeleteFunc(slices.Clone(picks), lacks); len(picks) == 0 {
-		return nil, nil, fmt.Errorf("%s has those columns for no scored item", s.By.File)
+		return nil, nil, fmt.Errorf("%s has those columns for no scored item", s.By.name())
 	}
 	numbers, classes := seq.Index(seq.Map(picks, func(p Pick) string {
 		return strings.Join(seq.Map(columns[:len(s.Balance)], func(c table.Column) string { return c.Name + "=" + c.Text(placeOf[p.ID]) }), ", ")

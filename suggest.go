@@ -5,38 +5,84 @@ import (
 	"errors"
 
 	"facefold/internal/seq"
+	"facefold/library"
 	"facefold/score"
+	"facefold/table"
 )
 
-// SuggestPairs returns up to count pairs of rows to compare, the most telling first. It works from no comparisons onward.
-func (d *Dataset) SuggestPairs(ctx context.Context, column, count int) ([][2]int, error) {
-	fits, err := d.Fits(ctx)
-	if errors.Is(err, score.ErrTooFewRatings) {
-		return d.prepared.SuggestPairs(ctx, count)
-	} else if err != nil {
+// SuggestRequest says what to suggest.
+type SuggestRequest struct {
+	Count int
+	// Column chooses among the columns of ratings.
+	Column int
+	// Pairs asks for pairs to compare, as does a column of comparisons.
+	Pairs bool
+	// Top aims to find the best few items, at a cost to the scores of the rest.
+	Top bool
+	// Avoid lists items that are not to be suggested singly.
+	Avoid []int
+}
+
+// Suggestions are what is most worth rating next, the best first.
+type Suggestions struct {
+	Items *library.Collection
+	// Singles is set, or else Pairs.
+	Singles []int
+	Pairs   [][2]int
+}
+
+// ErrTopWithPairs refuses [SuggestRequest.Top] for comparisons.
+var ErrTopWithPairs = errors.New("SuggestRequest.Top goes with ratings, and these are comparisons")
+
+// Suggest chooses unrated items, or pairs. It works from no ratings onward.
+func (d *Dataset) Suggest(ctx context.Context, r SuggestRequest) (*Suggestions, error) {
+	inPairs := r.Pairs || d.columns[r.Column].OnlyCompares()
+	if inPairs && r.Top {
+		return nil, ErrTopWithPairs
+	}
+	var fit *score.Fit // nil while there is too little to learn from
+	if fits, err := d.Fits(ctx); err == nil {
+		fit = fits[r.Column]
+	} else if !errors.Is(err, score.ErrTooFewRatings) {
 		return nil, err
 	}
-	return fits[column].SuggestPairs(ctx, count)
-}
-
-// Suggest returns up to count unrated rows of the views, the most worth rating
-// first, and none of those to avoid. It works from no ratings onward.
-func (d *Dataset) Suggest(ctx context.Context, column, count int, avoid ...int) ([]int, error) {
-	return d.suggest(ctx, (*score.Fit).Suggest, column, count, avoid)
-}
-
-// SuggestTop is [Dataset.Suggest] for finding the best few items, at a cost to the scores of the rest.
-func (d *Dataset) SuggestTop(ctx context.Context, column, count int, avoid ...int) ([]int, error) {
-	return d.suggest(ctx, (*score.Fit).SuggestTop, column, count, avoid)
-}
-
-func (d *Dataset) suggest(ctx context.Context, choose func(*score.Fit, context.Context, int, []int) ([]int, error), column, count int, avoid []int) ([]int, error) {
-	fits, err := d.Fits(ctx)
-	if errors.Is(err, score.ErrTooFewRatings) {
-		rated := seq.Map(d.columns[column].Truths(), func(t score.Truth) int { return t.Item })
-		return d.prepared.Suggest(ctx, count, rated, avoid)
-	} else if err != nil {
-		return nil, err
+	s, usable := &Suggestions{Items: d.Items}, d.Items.Usable()
+	if !inPairs {
+		rows, err := d.suggestRows(ctx, fit, r)
+		s.Singles = append([]int{}, seq.At(usable, rows)...)
+		return s, err
 	}
-	return choose(fits[column], ctx, count, avoid)
+	suggest := d.prepared.SuggestPairs
+	if fit != nil {
+		suggest = fit.SuggestPairs
+	}
+	pairs, err := suggest(ctx, r.Count)
+	for _, pair := range pairs {
+		s.Pairs = append(s.Pairs, [2]int{usable[pair[0]], usable[pair[1]]})
+	}
+	return s, err
+}
+
+func (d *Dataset) suggestRows(ctx context.Context, fit *score.Fit, r SuggestRequest) ([]int, error) {
+	avoid := seq.Filter(seq.At(d.Items.Rows, r.Avoid), func(row int) bool { return row >= 0 })
+	switch {
+	case fit == nil:
+		rated := seq.Map(d.columns[r.Column].Truths(), func(t score.Truth) int { return t.Item })
+		return d.prepared.Suggest(ctx, r.Count, rated, avoid)
+	case r.Top:
+		return fit.SuggestTop(ctx, r.Count, avoid)
+	}
+	return fit.Suggest(ctx, r.Count, avoid)
+}
+
+// Table has a row for each item or pair.
+func (s *Suggestions) Table() table.Result {
+	ids := s.Items.IDs
+	if s.Singles != nil {
+		return table.Result{Columns: []table.ResultColumn{{Name: "id", Text: seq.At(ids, s.Singles)}}}
+	}
+	return table.Result{Columns: []table.ResultColumn{
+		table.Texts("left", s.Pairs, func(pair [2]int) string { return ids[pair[0]] }),
+		table.Texts("right", s.Pairs, func(pair [2]int) string { return ids[pair[1]] }),
+	}}
 }

@@ -42,7 +42,7 @@ func (d *Dataset) Summary(ctx context.Context) (Summary, error) {
 	}
 	s := Summary{
 		Summary: columns[0], Version: Version, Encoder: d.Items.Source.Encoder(), Features: d.Items.Source.String(),
-		Seed: d.settings.Seed, Described: d.settings.Axes != nil, Unusable: len(d.Items.unusable()),
+		Seed: d.settings.Seed, Described: d.settings.Axes != nil, Unusable: len(d.Items.IDs) - len(d.Items.Usable()),
 	}
 	if len(fits) > 1 {
 		s.Columns = columns

@@ -12,6 +12,7 @@ import (
 	"facefold/evaluate"
 	"facefold/internal/seq"
 	"facefold/internal/testkit"
+	"facefold/library"
 	"facefold/score"
 )
 
@@ -29,7 +30,9 @@ func TestWordsHelpAFewRatingsAndADescriptionDoesNoHarm(t *testing.T) {
 	pc := func(change func(*facefold.Request)) []float64 {
 		r := portraits(t)
 		change(&r)
-		report := testkit.Must(facefold.Evaluate(t.Context(), r, facefold.Protocol{Protocol: evaluate.Protocol{Rated: []int{25, 50}, Repeats: 20, Unstratified: true}}))
+		lib := testkit.Must(library.Open(t.Context(), r.Inputs, r.Options))
+		protocol := evaluate.Protocol{Rated: []int{25, 50}, Repeats: 20, Unstratified: true}
+		report := testkit.Must(facefold.Evaluate(t.Context(), lib, facefold.EvaluateRequest{LearnRequest: r.LearnRequest, Protocol: protocol}))
 		return seq.Map(report.Results, func(r evaluate.Result) float64 { return r.Of(evaluate.PC).Mean })
 	}
 	usual, plain := pc(func(*facefold.Request) {}), pc(func(r *facefold.Request) { r.Settings.Without = []score.Refinement{score.WordPrior} })
@@ -42,8 +45,8 @@ func TestWordsHelpAFewRatingsAndADescriptionDoesNoHarm(t *testing.T) {
 func TestSuggestionsForTheTopAreBetterItems(t *testing.T) {
 	all := testkit.Must(facefold.Open(t.Context(), portraits(t)))
 	truth := seq.Map(all.Ratings()[0].Truths(), func(t score.Truth) float64 { return t.Value })
-	d := testkit.Must(facefold.NewDataset(t.Context(), all.Items, facefold.Request{}, score.Ratings{Items: seq.UpTo(50), Values: truth[:50]}))
-	picked := testkit.Must(d.SuggestTop(t.Context(), 0, 30))
+	d := testkit.Must(facefold.Learn(t.Context(), all.Library, facefold.LearnRequest{Given: []score.Ratings{{Items: seq.UpTo(50), Values: truth[:50]}}}))
+	picked := testkit.Must(d.Suggest(t.Context(), facefold.SuggestRequest{Count: 30, Top: true})).Singles
 	if mean := stat.Mean(seq.At(truth, picked), nil); len(seq.Distinct(picked)) != 30 || slices.Min(picked) < 50 || mean < 3.8 {
 		t.Errorf("picked %v, whose mean rating is %.2f", picked, mean)
 	}
@@ -68,7 +71,9 @@ func TestTheLargerEncoderIsNamedOnlyWhereItWouldPay(t *testing.T) {
 
 func TestPeopleInOneStudioAreNoDuplicates(t *testing.T) {
 	testkit.Slow(t)
-	found := testkit.Must(facefold.FindDuplicates(t.Context(), facefold.Scored{Input: testkit.Shared(t, "data/orl")}, 0))
+	lib := testkit.Must(library.Open(t.Context(), []string{testkit.Shared(t, "data/orl")}, library.Options{}))
+	defer lib.Close()
+	found := testkit.Must(facefold.FindDuplicates(t.Context(), lib, facefold.DuplicatesRequest{}))
 	for _, set := range found.Sets {
 		if ids := seq.At(found.Items.IDs, set); len(seq.Distinct(seq.Map(ids, func(id string) string { return id[:3] }))) > 1 {
 			t.Errorf("%q are one set", ids)

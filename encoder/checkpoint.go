@@ -8,10 +8,10 @@ import (
 	"runtime"
 	"time"
 
-	"facefold/encoder/internal/cache"
 	"facefold/encoder/internal/hub"
 	"facefold/encoder/internal/quantized"
 	"facefold/encoder/internal/siglip"
+	"facefold/internal/cache"
 	"facefold/matrix"
 	"facefold/photo"
 )

@@ -11,8 +11,8 @@ import (
 
 	sentencepiece "github.com/eliben/go-sentencepiece"
 
-	"facefold/encoder/internal/cache"
 	"facefold/encoder/internal/siglip"
+	"facefold/internal/cache"
 	"facefold/internal/linalg"
 	"facefold/internal/parallel"
 	"facefold/matrix"
@@ -49,7 +49,7 @@ func DescribeAxis(ctx context.Context, encoder, high, low string, options Option
 	if !known {
 		return nil, fmt.Errorf("the encoder %q knows no words", encoder)
 	}
-	options = options.orSilent()
+	options = options.OrSilent()
 	high, low = plainWords(high), plainWords(low)
 	if high == "" || low == "" || high == low {
 		return nil, errors.New(`a description needs two different ends, as in "smiling" "frowning"`)

@@ -11,8 +11,8 @@ import (
 	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/dtypes"
 
-	"facefold/encoder/internal/cache"
 	"facefold/encoder/internal/siglip"
+	"facefold/internal/cache"
 	"facefold/internal/linalg"
 	"facefold/internal/must"
 	"facefold/matrix"

@@ -22,7 +22,7 @@ func TestTheGraphOfTheGPUMatchesTheReferenceImplementation(t *testing.T) {
 	inPairs.batch = 2
 	openCUDA, checkpoints[SigLIP2] = func() (compute.Backend, error) { return gobackend.New("no_probe") }, inPairs
 	for precision, least := range map[string]float64{Exact: 0.9999, Auto: 0.999} {
-		matchReference(t, testkit.Must(Open(t.Context(), Settings{Precision: precision, Device: CUDA}, Options{})), files[:3], least)
+		matchReference(t, testkit.Must(Open(Settings{Precision: precision, Device: CUDA}, Options{})), files[:3], least)
 	}
 }
 
@@ -44,7 +44,7 @@ func TestADeviceThatDisagreesWithTheCPUGivesNothing(t *testing.T) {
 
 func TestWhatAGPUCannotDoIsRefused(t *testing.T) {
 	for _, s := range []Settings{{Device: "tpu"}, {Device: CUDA, Precision: Fast}, {Device: CUDA, Encoder: Pixels}} {
-		if _, err := Open(t.Context(), s, Options{}); err == nil || !strings.Contains(err.Error(), "cpu") {
+		if _, err := Open(s, Options{}); err == nil || !strings.Contains(err.Error(), "cpu") {
 			t.Errorf("%+v gave %v", s, err)
 		}
 	}

@@ -52,7 +52,7 @@ func (o Options) loadDetector(ctx context.Context) (*photo.Detector, error) {
 }
 
 // faces returns the aligned faces, largest first.
-func (e *part) faces(ctx context.Context, data []byte) ([]crop, error) {
+func (e *Encoder) faces(ctx context.Context, data []byte) ([]crop, error) {
 	detector, err := e.detector(ctx)
 	if err != nil {
 		return nil, err

@@ -22,14 +22,8 @@ func TestONNXAgreesWithONNXRuntime(t *testing.T) {
 		"sface":   {},
 		"open":    {Size: 16, Channels: BGR, Mean: [3]float64{104, 117, 123}, Std: [3]float64{50, 60, 70}},
 	} {
-		recorded := testkit.Must(Open(t.Context(), Settings{Encoder: "testdata/onnx/" + name + ".onnx", ONNX: stated}, Options{})).Settings()
-		var features []float32
-		for item, err := range testkit.Must(Open(t.Context(), recorded, Options{})).Embed(t.Context(), files) {
-			if err != nil {
-				t.Fatal(name, err)
-			}
-			features = item.Views[0]
-		}
+		recorded := testkit.Must(Open(Settings{Encoder: "testdata/onnx/" + name + ".onnx", ONNX: stated}, Options{})).Settings
+		features := resultsOf(t, testkit.Must(Open(recorded, Options{})), files)[len(files)-1].Views[0].Data
 		testkit.Close(t, name, features, expected[name], 1e-5)
 	}
 }
@@ -48,7 +42,7 @@ func TestONNXRefusalsNameTheWayOut(t *testing.T) {
 		"say where the encoder is":        {Encoder: "gone.onnx"},
 		"cut short":                       {Encoder: cut},
 	} {
-		if _, err := Open(t.Context(), settings, Options{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Open(settings, Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v, want %q", err, want)
 		}
 	}

@@ -124,8 +124,9 @@ type Options struct {
 	Warn func(message string)
 }
 
-// orSilent replaces each nil callback with one that does nothing, and gives each warning once.
-func (o Options) orSilent() Options {
+// OrSilent replaces each nil callback with one that does nothing, and gives each warning once.
+// OrSilent gives each function that is nil one that does nothing, and makes Warn skip repeats.
+func (o Options) OrSilent() Options {
 	if o.Progress == nil {
 		o.Progress = func(_, _ int64) {}
 	}

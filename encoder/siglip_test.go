@@ -10,7 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"facefold/encoder/internal/cache"
+	"facefold/internal/cache"
 	"facefold/internal/linalg"
 	"facefold/internal/testkit"
 	"facefold/matrix"
@@ -56,18 +56,18 @@ func TestViewsMatchTheReferenceImplementation(t *testing.T) {
 	files, _ := portraits(t)
 	for precision, least := range map[string]float64{Exact: 0.9999, Auto: 0.997, Fast: 0.9} {
 		for revision := FirstRevision; revision <= LatestRevision; revision++ {
-			matchReference(t, testkit.Must(Open(t.Context(), Settings{Precision: precision, Revision: revision}, Options{})), files[:5], least)
+			matchReference(t, testkit.Must(Open(Settings{Precision: precision, Revision: revision}, Options{})), files[:5], least)
 		}
 	}
 }
 
 func matchReference(t *testing.T, e *Embedder, files []photo.File, least float64) {
-	items := itemsOf(t, e, files)
+	items := resultsOf(t, e, files)
 	for v, name := range e.ViewNames()[:4] {
 		want := referenceView(t, name)
 		for i, item := range items {
-			if got := cosine(item.Views[v], want.Row(i)); !(got >= least) {
-				t.Errorf("%s, %s of %s: cosine %.5f", e.parts[0].recipe, name, item.ID, got)
+			if got := cosine(item.Views[v].Data, want.Row(i)); !(got >= least) {
+				t.Errorf("%s, %s of %s: cosine %.5f", e.Encoders[0].Recipe(), name, files[i].ID, got)
 			}
 		}
 	}
@@ -80,7 +80,7 @@ func TestTextsMatchTheReferenceImplementation(t *testing.T) {
 		Embedding []float32 `json:"unit_embedding"`
 	}
 	testkit.Golden(t, "siglip2_text.json", &golden)
-	for i, got := range testkit.Must(checkpoints[SigLIP2].embedTexts(t.Context(), []string{golden[0].Text, golden[1].Text}, Options{}.orSilent())) {
+	for i, got := range testkit.Must(checkpoints[SigLIP2].embedTexts(t.Context(), []string{golden[0].Text, golden[1].Text}, Options{}.OrSilent())) {
 		testkit.Close(t, golden[i].Text, got, golden[i].Embedding, 1e-4)
 	}
 	if _, err := DescribeAxis(t.Context(), SigLIP2, strings.Repeat("very ", 70), "not", Options{}); err == nil || !strings.Contains(err.Error(), "too long") {

@@ -16,8 +16,8 @@ func BenchmarkTower(b *testing.B) {
 	img := testkit.Must(photo.Decode(testkit.Must(os.ReadFile(testkit.Shared(b, "data/scut-fbp5500/Images/AF1.jpg"))), 0))
 	for _, precision := range []string{Auto, Fast} {
 		b.Run(precision, func(b *testing.B) {
-			e := testkit.Must(Open(b.Context(), Settings{Precision: precision}, Options{}))
-			network, input := testkit.Must(e.parts[0].network(b.Context())), []*image.RGBA{photo.Resize(img, e.parts[0].model.width, e.parts[0].model.height)}
+			e := testkit.Must(Open(Settings{Precision: precision}, Options{}))
+			network, input := testkit.Must(e.Encoders[0].network(b.Context())), []*image.RGBA{photo.Resize(img, e.Encoders[0].model.width, e.Encoders[0].model.height)}
 			for b.Loop() {
 				testkit.Must(network.embed(b.Context(), input))
 			}

@@ -5,28 +5,21 @@ import (
 	"image"
 	"image/color"
 
-	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/photo"
 )
 
-// Thumbnails returns, through the cache, each photo's 64×64 luma, and then 16×16 of each of its two chromas, all from 0 to 1.
-// A photo that cannot be read has nil.
-func Thumbnails(ctx context.Context, paths []string, options Options) (all [][]float32, err error) {
-	e, err := Open(ctx, Settings{Encoder: Pixels}, options)
+// OpenThumbnails returns the encoder whose one view is a photo's 64×64 luma,
+// and then 16×16 of each of its two chromas, all from 0 to 1.
+func OpenThumbnails() (*Embedder, error) {
+	embedder, err := Open(Settings{Encoder: Pixels}, Options{})
 	if err != nil {
 		return nil, err
 	}
-	e.parts[0].recipe += ", with chroma"
-	e.parts[0].network = func(context.Context) (network, error) { return oneByOne(withChroma), nil }
-	for item, err := range e.Embed(ctx, seq.Map(paths, func(path string) photo.File { return photo.File{Path: path} })) {
-		if err != nil {
-			return nil, err
-		} else if all = append(all, nil); item.Views != nil {
-			all[len(all)-1] = item.Views[0]
-		}
-	}
-	return all, nil
+	e := embedder.Encoders[0]
+	e.model.recipe += ", with chroma"
+	e.network = func(context.Context) (network, error) { return oneByOne(withChroma), nil }
+	return embedder, nil
 }
 
 func withChroma(img *image.RGBA) (matrix.F32, error) {

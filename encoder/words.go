@@ -11,7 +11,7 @@ import (
 
 	"github.com/x448/float16"
 
-	"facefold/encoder/internal/cache"
+	"facefold/internal/cache"
 	"facefold/internal/linalg"
 	"facefold/internal/seq"
 	"facefold/matrix"
@@ -61,7 +61,7 @@ func WordDirections(ctx context.Context, encoder string, words []string, options
 	for i, word := range seq.Map(words, plainWords) {
 		if place, builtIn := places[word]; builtIn {
 			copy(directions.Row(i), table.Row(place))
-		} else if embedding, err := describer.cachedWord(ctx, word, options.orSilent()); err != nil {
+		} else if embedding, err := describer.cachedWord(ctx, word, options.OrSilent()); err != nil {
 			return directions, err
 		} else {
 			copy(directions.Row(i), embedding)
@@ -103,7 +103,7 @@ func (c checkpoint) embedWords(ctx context.Context, words []string, options Opti
 
 // WordTable runs an encoder's text tower on the built-in words, and returns their embeddings as little-endian float16.
 func WordTable(ctx context.Context, encoder string, options Options) (table []byte, err error) {
-	embeddings, err := checkpoints[encoder].embedWords(ctx, BuiltInWords(), options.orSilent())
+	embeddings, err := checkpoints[encoder].embedWords(ctx, BuiltInWords(), options.OrSilent())
 	for _, value := range embeddings.Data {
 		table = binary.LittleEndian.AppendUint16(table, float16.Fromfloat32(value).Bits())
 	}

@@ -39,7 +39,7 @@ type File struct {
 // where systems and photo managers keep thumbnails and deleted files, are left out. Symbolic links
 // are followed, but not to above root, and each folder is searched once.
 func Find(ctx context.Context, root string) ([]File, error) {
-	files, _, err := Search(ctx, root)
+	files, _, err := Search(ctx, root, func(string) bool { return false })
 	return files, err
 }
 
@@ -64,8 +64,8 @@ func (s Skipped) String() string {
 	return strings.Join(parts, ", ")
 }
 
-// Search is [Find], and also counts the files that it leaves out.
-func Search(ctx context.Context, root string) ([]File, Skipped, error) {
+// Search is [Find], and also counts the files that it leaves out. It passes by the folders that isOwn takes.
+func Search(ctx context.Context, root string, isOwn func(folder string) bool) ([]File, Skipped, error) {
 	info, err := os.Stat(root)
 	if err != nil {
 		return nil, nil, err
@@ -73,7 +73,7 @@ func Search(ctx context.Context, root string) ([]File, Skipped, error) {
 	if !info.IsDir() {
 		return []File{{ID: filepath.Base(root), Path: root, Size: info.Size(), ModTime: info.ModTime()}}, nil, nil
 	}
-	s := search{seen: map[string]bool{}, skipped: Skipped{}}
+	s := search{seen: map[string]bool{}, skipped: Skipped{}, isOwn: isOwn}
 	top, err := resolve(root)
 	if err == nil {
 		err = s.folder(ctx, File{Path: root}, top)
@@ -105,6 +105,7 @@ type search struct {
 	skipped      Skipped
 	previews     []File // folders that a photo manager fills
 	keepPreviews bool
+	isOwn        func(folder string) bool
 }
 
 func resolve(name string) (string, error) {
@@ -142,6 +143,7 @@ func (s *search) folder(ctx context.Context, folder File, realPath string) error
 			s.count(file.Path, "hidden")
 		case !entry.IsDir():
 			s.add(file)
+		case s.isOwn(file.Path):
 		case !s.keepPreviews && holdsPreviews(filepath.Base(realPath), entry.Name()):
 			s.previews = append(s.previews, file)
 		default:

@@ -13,7 +13,6 @@ import (
 // It is empty if the file cannot be read. Ratings files store it, so it must never change:
 // it is the start of the SHA-256 of the first 64 KiB of the coded picture.
 func Fingerprint(path string) string {
-	const enough = 1 << 16
 	data, release, err := mapFile(path)
 	if err != nil || data == nil {
 		return ""
@@ -23,6 +22,15 @@ func Fingerprint(path string) string {
 		if preview := largestJPEG(data); preview != nil {
 			data = preview
 		}
+	}
+	return FingerprintOf(data)
+}
+
+// FingerprintOf is [Fingerprint] for what [Read] returns.
+func FingerprintOf(data []byte) string {
+	const enough = 1 << 16
+	if len(data) == 0 {
+		return ""
 	}
 	coded := decodedPixels
 	if f := formatOf(data); f != nil && f.coded != nil {

@@ -7,6 +7,7 @@ import (
 
 	"facefold"
 	"facefold/internal/seq"
+	"facefold/library"
 	"facefold/photo"
 	"facefold/score"
 	"facefold/table"
@@ -29,18 +30,18 @@ type Ranking struct {
 
 // lesson is what one fit learns from.
 type lesson struct {
-	pool    *facefold.Collection
+	pool    *library.Collection
 	reading *table.RatingOptions // nil while the file has no answers
 	avoid   map[string]bool
 }
 
 // learner fits the ratings file to the photos that are embedded so far.
 type learner struct {
-	request  facefold.Request
+	request  request
 	question Question
 	files    []photo.File
 
-	pool     *facefold.Collection
+	pool     *library.Collection
 	data     *facefold.Dataset
 	matcher  *table.Matcher
 	notified bool // of the ratings that match no photo
@@ -73,31 +74,41 @@ func (l *learner) fit(ctx context.Context, given lesson) (r *Ranking, err error)
 }
 
 func (l *learner) suggest(ctx context.Context, data *facefold.Dataset, count int, avoid map[string]bool) ([]subject, error) {
-	ids := data.Items.RowIDs()
-	if l.question.Pairs {
-		pairs, err := data.SuggestPairs(ctx, 0, count)
-		return seq.Map(pairs, func(pair [2]int) subject { return subject{ids[pair[0]], ids[pair[1]]} }), err
+	ids := data.Items.IDs
+	avoided := seq.Where(len(ids), func(item int) bool { return avoid[ids[item]] })
+	next, err := data.Suggest(ctx, facefold.SuggestRequest{Count: count, Pairs: l.question.Pairs, Avoid: avoided})
+	if err != nil {
+		return nil, err
+	} else if l.question.Pairs {
+		return seq.Map(next.Pairs, func(pair [2]int) subject { return subject{ids[pair[0]], ids[pair[1]]} }), nil
 	}
-	rows, err := data.Suggest(ctx, 0, count, seq.Where(len(ids), func(row int) bool { return avoid[ids[row]] })...)
-	return seq.Map(seq.At(ids, rows), single), err
+	return seq.Map(seq.At(ids, next.Singles), single), nil
+}
+
+// unrated returns the dataset of some items before any ratings are joined to it.
+func (l *learner) unrated(ctx context.Context, items *library.Collection, notify library.Notifier) (*facefold.Dataset, error) {
+	options, learning := l.request.Options, l.request.LearnRequest
+	options.Notify, learning.Ratings = notify, nil
+	return facefold.Learn(ctx, library.Of(items, options), learning)
 }
 
 // use adds the photos that are not embedded yet to a new pool, so that their ratings are not matched to others.
-func (l *learner) use(ctx context.Context, pool *facefold.Collection) error {
+func (l *learner) use(ctx context.Context, pool *library.Collection) error {
 	if pool == l.pool {
 		return nil
 	}
 	embedded, items := seq.Set(pool.Paths), *pool
-	rest := facefold.Unembedded(seq.Filter(l.files, func(file photo.File) bool { return !embedded[file.Path] }))
+	rest := library.Unembedded(seq.Filter(l.files, func(file photo.File) bool { return !embedded[file.Path] }))
 	items.IDs, items.Rows, items.Notes = slices.Concat(pool.IDs, rest.IDs), slices.Concat(pool.Rows, rest.Rows), slices.Concat(pool.Notes, rest.Notes)
 	items.Paths, items.Boxes = slices.Concat(pool.Paths, rest.Paths), slices.Concat(pool.Boxes, rest.Boxes)
-	request, complete := l.request, len(items.IDs) == len(pool.IDs)
-	request.Notify = func(notice facefold.Notice) {
+	items.Fingerprints = slices.Concat(pool.Fingerprints, make([]string, len(rest.IDs)))
+	complete := len(items.IDs) == len(pool.IDs)
+	notify := func(notice library.Notice) {
 		if complete && !l.notified && l.request.Notify != nil {
 			l.request.Notify(notice)
 		}
 	}
-	data, err := facefold.NewDataset(ctx, &items, request)
+	data, err := l.unrated(ctx, &items, notify)
 	if err == nil {
 		l.pool, l.data, l.matcher, l.notified = pool, data, items.Matcher(), false
 	}

@@ -16,22 +16,23 @@ import (
 	"facefold/internal/drawn"
 	"facefold/internal/seq"
 	"facefold/internal/testkit"
+	"facefold/library"
 	"facefold/photo"
 )
 
 func open(t *testing.T, photos, ratings, rater, crop string) *Session {
-	r := facefold.Request{Inputs: []string{photos}, Ratings: []string{ratings}, Rater: rater}
-	r.Photos = encoder.Settings{Encoder: encoder.Pixels, Crop: crop}
-	return testkit.Must(Open(t.Context(), r, onScale))
+	options := library.Options{Photos: encoder.Settings{Encoder: encoder.Pixels, Crop: crop}}
+	lib := testkit.Must(library.Open(t.Context(), []string{photos}, options))
+	return testkit.Must(Open(lib, facefold.LearnRequest{Ratings: []string{ratings}, Rater: rater}, onScale))
 }
 
-func embedFirst(t *testing.T, s *Session, count int) *facefold.Collection {
+func embedFirst(t *testing.T, s *Session, count int) *library.Collection {
 	files := slices.SortedFunc(slices.Values(s.Files), func(a, b photo.File) int { return strings.Compare(a.ID, b.ID) })
-	var batches []*facefold.Collection
+	var batches []*library.Collection
 	for batch, err := range s.embed(t.Context(), files[:count]) {
 		batches = append(batches, testkit.Must(batch, err))
 	}
-	return facefold.Merge(batches...)
+	return library.Merge(batches...)
 }
 
 func TestLearnsFromTheFirstRatingOnWhileEmbedding(t *testing.T) {
@@ -54,7 +55,7 @@ func TestLearnsFromTheFirstRatingOnWhileEmbedding(t *testing.T) {
 		}
 		var download bytes.Buffer
 		testkit.Must(0, ranking.Scores.Table().WriteCSV(&download))
-		if math.IsNaN(ranking.Scores.Of(0, 0).Low) || strings.Count(download.String(), "not embedded yet") != 8 {
+		if math.IsNaN(ranking.Scores.Columns[0].Estimates[0].Low) || strings.Count(download.String(), "not embedded yet") != 8 {
 			t.Errorf("%s: the table is\n%s", name, &download)
 		}
 	}

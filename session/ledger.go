@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"facefold"
 	"facefold/encoder"
 	"facefold/internal/atomicfile"
 	"facefold/internal/filenames"
 	"facefold/internal/seq"
+	"facefold/library"
 	"facefold/photo"
 	"facefold/table"
 )
@@ -38,8 +38,8 @@ func (c change) undone() change {
 // the last look at it, by which the next look tells what an outside save has dropped.
 type ledger struct {
 	path    string
-	request facefold.Request
-	items   *facefold.Collection // grows, since the faces in a group photo are not known at the start
+	request request
+	items   *library.Collection // grows, since the faces in a group photo are not known at the start
 	places  map[string]int
 	editor  *table.Editor
 
@@ -56,8 +56,8 @@ type ledger struct {
 }
 
 // openLedger refuses a rating off the scale, or new ratings would be on another.
-func openLedger(r facefold.Request, q Question, files []photo.File) (l *ledger, err error) {
-	l = &ledger{request: r, path: r.Ratings[0], items: facefold.Unembedded(files), own: map[subject][]string{}, made: map[subject]change{}}
+func openLedger(r request, q Question, files []photo.File) (l *ledger, err error) {
+	l = &ledger{request: r, path: r.Ratings[0], items: library.Unembedded(files), own: map[subject][]string{}, made: map[subject]change{}}
 	l.places = seq.Places(l.items.IDs)
 	if err := atomicfile.CheckWritable(l.path); err != nil {
 		return nil, err

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"facefold"
 	"facefold/internal/testkit"
+	"facefold/library"
 	"facefold/table"
 )
 
@@ -37,8 +37,8 @@ func TestRatingsFollowTheirPhotos(t *testing.T) {
 	if after := testkit.Must(os.ReadFile(ratings)); !bytes.HasPrefix(after, before) {
 		t.Errorf("the replaced photo's row did not stay:\n%s", after)
 	}
-	read := testkit.Must(testkit.Must(table.OpenRatings(ratings, table.RatingOptions{})).Read(facefold.Unembedded(s.Files).Matcher()))
-	if len(read.Unmatched) != 1 || !strings.Contains(read.Unmatched[0], "not the photo that was rated") {
+	read := testkit.Must(testkit.Must(table.OpenRatings(ratings, table.RatingOptions{})).Read(library.Unembedded(s.Files).Matcher()))
+	if len(read.Unmatched) != 1 || !strings.Contains(read.Unmatched[0], "another picture") {
 		t.Errorf("reported %q", read.Unmatched)
 	}
 }

@@ -8,9 +8,9 @@ import (
 	"sync"
 	"time"
 
-	"facefold"
 	"facefold/internal/filenames"
 	"facefold/internal/seq"
+	"facefold/library"
 	"facefold/photo"
 )
 
@@ -26,7 +26,7 @@ func (s *Session) Run(ctx context.Context) error {
 			stop(err)
 		}
 	})
-	var pool *facefold.Collection
+	var pool *library.Collection
 	for retries := time.Tick(time.Second); ; {
 		select {
 		case <-ctx.Done():
@@ -95,7 +95,7 @@ func (s *Session) embedAll(ctx context.Context) error {
 
 // grown adds what has been embedded to the pool, but only in large steps:
 // preparing a new pool costs much more than fitting an old one again.
-func (s *Session) grown(pool *facefold.Collection) *facefold.Collection {
+func (s *Session) grown(pool *library.Collection) *library.Collection {
 	s.mu.Lock()
 	parts := s.batches
 	if len(parts) == 0 || pool != nil && !s.finished && 2*s.embedded < 3*len(pool.IDs) {
@@ -107,10 +107,10 @@ func (s *Session) grown(pool *facefold.Collection) *facefold.Collection {
 	if pool != nil {
 		parts = append(parts, pool)
 	}
-	return facefold.Merge(parts...)
+	return library.Merge(parts...)
 }
 
-func (s *Session) lesson(pool *facefold.Collection) lesson {
+func (s *Session) lesson(pool *library.Collection) lesson {
 	given := lesson{pool: pool, avoid: map[string]bool{}}
 	for i := range s.items {
 		if s.items[i].skipped {
@@ -126,7 +126,7 @@ func (s *Session) lesson(pool *facefold.Collection) lesson {
 	return given
 }
 
-func (s *Session) learn(ctx context.Context, pool *facefold.Collection) {
+func (s *Session) learn(ctx context.Context, pool *library.Collection) {
 	s.mu.Lock()
 	given, generation, numbers := s.lesson(pool), s.ledger.generation, seq.Map(pool.IDs, func(id string) int { return s.byID[id] })
 	complete := s.finished && len(numbers) == len(s.items)

@@ -16,6 +16,9 @@ import (
 	"facefold"
 	"facefold/encoder"
 	"facefold/internal/atomicfile"
+	"facefold/internal/seq"
+	"facefold/library"
+	"facefold/library/project"
 	"facefold/photo"
 	"facefold/score"
 )
@@ -25,11 +28,11 @@ type Session struct {
 	Question
 	// Files are the photos, in random order.
 	Files []photo.File
-	// Column names the one of the ratings file that takes the answers.
-	Column string
+	// Path is that of the ratings file, and Column names the one that takes the answers.
+	Path, Column string
 
 	faces   bool // the items are faces, which are known only once their photo is embedded
-	embed   func(context.Context, []photo.File) iter.Seq2[*facefold.Collection, error]
+	embed   func(context.Context, []photo.File) iter.Seq2[*library.Collection, error]
 	fit     func(context.Context, lesson) (*Ranking, error)
 	changed chan struct{} // wakes the learner
 
@@ -39,13 +42,13 @@ type Session struct {
 	byID       map[string]int
 	tabs       map[string]*tab
 	actions    map[Action][]change
-	answeredAt map[subject]int        // the number of actions then
-	blind      map[subject][]string   // the ratings of a repeated item before it was corrected
-	passed     map[subject]bool       // the pairs that were skipped
-	trials     []subject              // of a study, once they are chosen
-	batches    []*facefold.Collection // embedded, and not yet handed to the learner
-	embedded   int                    // files
-	finished   bool                   // no more will be embedded
+	answeredAt map[subject]int       // the number of actions then
+	blind      map[subject][]string  // the ratings of a repeated item before it was corrected
+	passed     map[subject]bool      // the pairs that were skipped
+	trials     []subject             // of a study, once they are chosen
+	batches    []*library.Collection // embedded, and not yet handed to the learner
+	embedded   int                   // files
+	finished   bool                  // no more will be embedded
 	ranking    *Ranking
 	fitted     int   // the generation of the file that the learner saw last
 	trouble    error // why it failed
@@ -63,43 +66,60 @@ type Item struct {
 
 var errNoPhoto = errors.New("there is no such photo")
 
-// Open returns a session for the request's folder of photos and its ratings
-// file, which need not exist. It can be rated at once; [Session.Run] makes it learn.
-func Open(ctx context.Context, r facefold.Request, q Question) (*Session, error) {
-	if r.Settings.Scale = nil; q.Scale != nil {
+// request is a library's options, and how to learn from its ratings.
+type request struct {
+	library.Options
+	facefold.LearnRequest
+}
+
+// Open returns a session for a library of photos and one ratings file, which need not exist. If the request
+// names none, it is the project's. The photos can be rated at once; [Session.Run] makes it learn.
+func Open(lib *library.Library, learning facefold.LearnRequest, q Question) (*Session, error) {
+	r := request{lib.Options(), learning}
+	r.Settings.Scale = nil
+	if q.Scale != nil {
 		r.Settings.Scale = &score.Range{Min: q.Scale[0].Value, Max: q.Scale[len(q.Scale)-1].Value}
 	}
-	if err := errors.Join(r.Check(), q.Check()); err != nil {
+	if projects := lib.Projects(); r.Ratings == nil && len(projects) == 1 {
+		r.Ratings = []string{project.Ratings.In(projects[0].Folder)}
+		r.Notify.Say("Using the ratings of the project %s.", projects[0].Folder)
+	}
+	if err := errors.Join(r.Check(r.Options), q.Check()); err != nil {
 		return nil, err
-	} else if len(r.Inputs) != 1 || len(r.Ratings) != 1 {
+	} else if len(lib.Paths()) != 1 || len(r.Ratings) != 1 {
 		return nil, errors.New("rating takes one folder of photos and one ratings file")
 	} else if q.Study > 0 && r.Rater == "" {
-		return nil, errors.New("a study needs each rater's name: pass Request.Rater NAME")
+		return nil, errors.New("a study needs each rater's name: pass LearnRequest.Rater NAME")
 	}
-	files, err := r.FindPhotos(ctx, r.Inputs[0])
+	files, err := lib.Files()
 	if err != nil {
 		return nil, err
 	} else if q.Pairs && len(files) < 2 && r.Photos.Crop != encoder.CropFace {
 		return nil, errors.New("pairs need at least two photos")
 	}
-	return newSession(r, q, files)
+	return newSession(r, q, slices.Clone(files))
 }
 
-func newSession(r facefold.Request, q Question, files []photo.File) (*Session, error) {
+func newSession(r request, q Question, files []photo.File) (*Session, error) {
 	ledger, err := openLedger(r, q, files)
 	if err != nil {
 		return nil, err
 	}
 	rand.New(rand.NewPCG(r.Settings.Seed, 0)).Shuffle(len(files), func(i, j int) { files[i], files[j] = files[j], files[i] })
 	s := &Session{
-		Question: q, Files: files, Column: ledger.contents.Column, faces: r.Photos.Crop == encoder.CropFace, ledger: ledger,
+		Question: q, Files: files, Path: ledger.path,
+		Column: ledger.contents.Column, faces: r.Photos.Crop == encoder.CropFace, ledger: ledger,
 		fit: (&learner{request: r, question: q, files: files}).fit, changed: make(chan struct{}, 1), ranking: &Ranking{},
 		byID: map[string]int{}, tabs: map[string]*tab{}, actions: map[Action][]change{},
 		answeredAt: map[subject]int{}, blind: map[subject][]string{}, passed: map[subject]bool{},
 	}
-	s.embed = func(ctx context.Context, files []photo.File) iter.Seq2[*facefold.Collection, error] {
+	s.embed = func(ctx context.Context, files []photo.File) iter.Seq2[*library.Collection, error] {
 		const batch = 4 // small, so that the first faces can be rated soon
-		return facefold.Embed(ctx, files, r.Options, batch)
+		ordered, err := library.New(ctx, []library.Input{{Photos: files}}, r.Options)
+		if err != nil {
+			return seq.Once[*library.Collection](nil, err)
+		}
+		return ordered.Stream(ctx, batch)
 	}
 	for i := 0; i < len(files) && !s.faces; i++ {
 		s.itemNamed(files[i].ID, files[i].Path, image.Rectangle{})

@@ -13,9 +13,9 @@ import (
 	"testing/synctest"
 	"time"
 
-	"facefold"
 	"facefold/internal/seq"
 	"facefold/internal/testkit"
+	"facefold/library"
 	"facefold/photo"
 	"facefold/score"
 )
@@ -36,7 +36,7 @@ func newDesk(t *testing.T, count int, ratings string) *desk {
 
 func deskOn(t *testing.T, path string, count int, q Question) *desk {
 	files := seq.Tabulate(count, func(i int) photo.File { return photo.File{ID: fmt.Sprintf("p%03d", i), Path: fmt.Sprint(i)} })
-	r := facefold.Request{Ratings: []string{path}, Settings: score.Settings{Scale: &score.Range{Min: 1, Max: 5}}}
+	r := request{Ratings: []string{path}, Settings: score.Settings{Scale: &score.Range{Min: 1, Max: 5}}}
 	d := &desk{Session: testkit.Must(newSession(r, q, files)), t: t}
 	d.embed, d.fit = embedNothing, d.fitNothing
 	return d
@@ -51,10 +51,10 @@ func (d *desk) names(cards []Card) string {
 	return fmt.Sprint(seq.Map(cards, func(c Card) string { return d.items[c.Item].ID }))
 }
 
-func embedNothing(_ context.Context, files []photo.File) iter.Seq2[*facefold.Collection, error] {
-	return func(yield func(*facefold.Collection, error) bool) {
+func embedNothing(_ context.Context, files []photo.File) iter.Seq2[*library.Collection, error] {
+	return func(yield func(*library.Collection, error) bool) {
 		for _, file := range files {
-			yield(&facefold.Collection{IDs: []string{file.ID}, Rows: []int{0}, Notes: []string{""}, Paths: []string{file.Path}, Boxes: make([]image.Rectangle, 1)}, nil)
+			yield(&library.Collection{IDs: []string{file.ID}, Rows: []int{0}, Notes: []string{""}, Paths: []string{file.Path}, Boxes: make([]image.Rectangle, 1)}, nil)
 		}
 	}
 }

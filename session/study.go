@@ -7,16 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"facefold"
 	"facefold/internal/seq"
+	"facefold/library"
 )
 
 // planStudy chooses the trials from the whole collection, without regard to any rating, so that every rater gets the same.
-func (l *learner) planStudy(ctx context.Context, pool *facefold.Collection) ([]subject, error) {
-	data, err := facefold.NewDataset(ctx, pool, l.request)
-	if err == nil {
-		err = data.Join("")
-	}
+func (l *learner) planStudy(ctx context.Context, pool *library.Collection) ([]subject, error) {
+	data, err := l.unrated(ctx, pool, l.request.Notify)
 	if err != nil {
 		return nil, err
 	}

@@ -244,7 +244,7 @@ func (r *reading) takeVerdicts(verdicts []verdict, match bool) (err error) {
 	}
 	ids, remarks, at := names, map[int]string{}, 0
 	if match {
-		if ids, remarks, err = r.toIDs(names, nil); err != nil {
+		if ids, remarks, err = r.toIDs(References{Names: names}); err != nil {
 			return err
 		}
 	}

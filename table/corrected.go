@@ -63,7 +63,9 @@ func (r *Ratings) WriteCorrected(path string, corrections []Correction) error {
 			plan.classes = plan.values
 		}
 	}
-	if format := sheet.FormatOf(path); array.IsFile(r.Path) || format != sheet.FormatOf(r.Path) || !format.CanRewrite() || plan.id < 0 && plan.nameParts == nil {
+	format := sheet.FormatOf(path)
+	canEdit := !g.inMemory && !array.IsFile(r.Path) && format == sheet.FormatOf(r.Path) && format.CanRewrite()
+	if !canEdit || plan.id < 0 && plan.nameParts == nil {
 		return g.asResult(plan, changes).WriteFile(path)
 	}
 	var edits []sheet.Edit

@@ -3,6 +3,7 @@ package table
 import (
 	"cmp"
 	"fmt"
+	"image"
 	"os"
 	"path"
 	"path/filepath"
@@ -14,26 +15,37 @@ import (
 	"facefold/internal/seq"
 )
 
-// disk is where the items' photos lie. Its methods accept nil, for items that are not photos.
-type disk struct {
-	paths    []string
-	root     string // the folder that the ids start from
-	spelled  string // the same, as a spelling's folder
-	identify func(path string) string
-	known    []string // the fingerprints that were needed so far
+// Photos says where some items' photos lie. Each list has an entry for each item.
+type Photos struct {
+	Paths []string
+	// Fingerprints may be nil, and have gaps. Identify gives those that are needed.
+	Fingerprints []string
+	Identify     func(path string) string
+	// Boxes is nil unless the items are faces.
+	Boxes []image.Rectangle
 }
 
-// NewPhotoMatcher is [NewMatcher] for items that are the photos at these paths, which may be nil.
-// It takes no name that is another photo's for an item, and follows the fingerprints that rate records.
-func NewPhotoMatcher(ids, paths []string, fingerprint func(path string) string) *Matcher {
+// disk is where the items' photos lie. Its methods accept nil, for items that are not photos.
+type disk struct {
+	Photos
+	root    string // the folder that the ids start from
+	spelled string // the same, as a spelling's folder
+}
+
+// NewPhotoMatcher is [NewMatcher] for items that are photos, unless there are no paths.
+// It takes no name that is another photo's for an item, and follows fingerprints and faces' boxes.
+func NewPhotoMatcher(ids []string, photos Photos) *Matcher {
 	m := NewMatcher(ids)
-	if len(paths) > 0 {
-		root, _ := filepath.Abs(paths[0]) // without it, no name is taken for a path from the root
-		for range strings.SplitSeq(ids[0], "/") {
-			root = filepath.Dir(root)
-		}
-		m.disk = &disk{paths: paths, identify: fingerprint, root: root, spelled: spell(root + "/name").folder, known: make([]string, len(paths))}
+	if len(photos.Paths) == 0 {
+		return m
 	}
+	root, _ := filepath.Abs(photos.Paths[0]) // without it, no name is taken for a path from the root
+	for range strings.SplitSeq(ids[0], "/") {
+		root = filepath.Dir(root)
+	}
+	m.disk = &disk{Photos: photos, root: root, spelled: spell(root + "/name").folder}
+	m.disk.Fingerprints = make([]string, len(ids))
+	copy(m.disk.Fingerprints, photos.Fingerprints)
 	return m
 }
 
@@ -53,10 +65,10 @@ func (d *disk) isNamedLikeRoot(folders string) bool {
 func (d *disk) fingerprint(item int) string {
 	if d == nil {
 		return ""
-	} else if d.known[item] == "" {
-		d.known[item] = d.identify(d.paths[item])
+	} else if d.Fingerprints[item] == "" {
+		d.Fingerprints[item] = d.Identify(d.Paths[item])
 	}
-	return d.known[item]
+	return d.Fingerprints[item]
 }
 
 // dropOtherPhotos undoes each loose match of a name that leads to another
@@ -72,11 +84,13 @@ func (d *disk) dropOtherPhotos(file string, ids, names []string, found *matching
 		}
 		name := filepath.FromSlash(strings.ReplaceAll(strings.TrimSpace(filenames.PhotoOf(names[i])), `\`, "/"))
 		if filepath.Ext(name) == "" {
-			name += filepath.Ext(d.paths[item])
+			name += filepath.Ext(d.Paths[item])
 		}
 		for _, folder := range folders {
 			other := filepath.Join(folder, name)
-			if info, err := os.Stat(other); err == nil && atomicfile.IsFile(info) && filenames.PhotoExtension(other) != "" && d.identify(other) != d.fingerprint(item) {
+			info, err := os.Stat(other)
+			isPhoto := err == nil && atomicfile.IsFile(info) && filenames.PhotoExtension(other) != ""
+			if isPhoto && d.Identify(other) != d.fingerprint(item) {
 				found.items[i], found.remarks[i] = -1, fmt.Sprintf("is another photo, %s: give its folder, or take the folders out of the names", other)
 			}
 		}
@@ -95,7 +109,7 @@ func (d *disk) followFingerprints(ids, names, fingerprints []string, found *matc
 			continue
 		}
 		if lost, found.items[i] = append(lost, i), -1; item >= 0 {
-			found.remarks[i] = "is not the photo that was rated: if it is a new copy of it, empty the row's fingerprint"
+			found.remarks[i] = "is another picture than the row was about: if it is a new copy, empty the row's fingerprint"
 		}
 	}
 	if lost == nil {
@@ -106,10 +120,9 @@ func (d *disk) followFingerprints(ids, names, fingerprints []string, found *matc
 			d.fingerprint(item)
 		}
 	})
-	face := func(id string) string { return strings.TrimPrefix(id, filenames.PhotoOf(id)) }
-	byFingerprint := byKey(len(ids), func(item int) string { return d.known[item] + face(ids[item]) })
+	byFingerprint := byKey(len(ids), func(item int) string { return d.Fingerprints[item] + faceNumber(ids[item]) })
 	for _, i := range lost {
-		if copies := byFingerprint[fingerprints[i]+face(names[i])]; copies != nil {
+		if copies := byFingerprint[fingerprints[i]+faceNumber(names[i])]; copies != nil {
 			found.items[i] = prefer(copies, func(item int) bool { return path.Base(ids[item]) == path.Base(names[i]) })[0]
 		}
 	}

@@ -159,7 +159,7 @@ func (e *Editor) findAnswers(f *editedFile) error {
 		fingerprints = nil
 	}
 	filled := seq.Where(len(names), func(i int) bool { return strings.TrimSpace(names[i]) != "" })
-	found, err := e.Items.match(e.path, seq.At(names, filled), seq.IfAny(fingerprints, filled))
+	found, err := e.Items.match(e.path, References{Names: names, Fingerprints: fingerprints}.at(filled))
 	if err != nil {
 		return err
 	}

@@ -157,7 +157,7 @@ func (s *featureSource) deliver(b *block) (err error) {
 		b.IDs, b.Numbered = numbers(from, s.rows), true
 	default:
 		if s.names == nil {
-			if s.names, err = ReadNames(s.IDs); err != nil {
+			if s.names, err = ReadNames(File(s.IDs)); err != nil {
 				return err
 			}
 		}

@@ -36,8 +36,8 @@ func fuzzReaders(f *testing.F, extension string, seeds ...string) {
 			}
 			_, _ = r.Items(threeIDs)
 		}
-		_, _ = ReadNames(path)
-		_, _, _ = ReadLabels(path, "")
+		_, _ = ReadNames(File(path))
+		_, _, _ = readLabels(path, "")
 		for _, kind := range []AnswerKind{ScoreAnswers, ClassAnswers, PairAnswers} {
 			if editor, err := NewEditor(path, RatingOptions{}, kind, "ann", NewMatcher(threeIDs)); err == nil {
 				_, _ = editor.Read()

@@ -21,6 +21,7 @@ type grid struct {
 	names    []string
 	roles    []role
 	profiles []sheet.Profile
+	inMemory bool // there is no file to edit
 
 	// A stacked table has a row for each cell of some columns of the file. These say which.
 	stacked      bool

@@ -13,23 +13,14 @@ import (
 	"facefold/table/internal/sheet"
 )
 
-// ReadLabels reads the group of each item, such as the person shown. column
-// may be "" if only one column can be meant. Items without a label are left out.
-func ReadLabels(path, column string) (names, labels []string, err error) {
-	file, err := OpenLabels(path, column, RatingOptions{})
-	if err != nil {
-		return nil, nil, err
+// OpenLabels is [Open] for a column of labels, which may be "" if only one can be meant.
+// Of the options it takes those that name the items and choose the rows.
+func OpenLabels(source Source, column string, o RatingOptions) (*RatingsFile, error) {
+	options := RatingOptions{IDColumn: o.IDColumn, Name: o.Name, Where: o.Where, Var: o.Var, TraitColumn: NoTraits}
+	if column != "" {
+		options.Classes = []string{column}
 	}
-	r, err := file.Labels(nil)
-	if err != nil {
-		return nil, nil, err
-	}
-	return r.Names, r.Columns[0].Classes, nil
-}
-
-// OpenLabels is [OpenRatings] for a column of labels. Of the options it takes those that name the items and choose the rows.
-func OpenLabels(path, column string, o RatingOptions) (*RatingsFile, error) {
-	return OpenRatings(path, RatingOptions{IDColumn: o.IDColumn, Name: o.Name, Where: o.Where, Var: o.Var, TraitColumn: NoTraits, Classes: seq.Filter([]string{column}, func(name string) bool { return name != "" })})
+	return Open(source, options)
 }
 
 // Labels returns one column of classes, whatever they look like. items may be nil.
@@ -85,19 +76,19 @@ func ReadHeader(path string) ([]string, error) {
 }
 
 // ReadNames reads a list of items: the column that names them, or else the first.
-func ReadNames(path string) ([]string, error) {
-	names, err := readNames(path)
-	if err == nil && len(names) == 0 {
-		err = errors.New("it lists no names")
-	}
-	return names, inFile(path, err)
-}
-
-func readNames(path string) ([]string, error) {
-	g, _, err := readLabelGrid(path, RatingOptions{})
+func ReadNames(source Source) ([]string, error) {
+	file, err := Open(source, RatingOptions{})
 	if err != nil {
 		return nil, err
 	}
+	names, err := readNames(file.grid)
+	if err == nil && len(names) == 0 {
+		err = errors.New("it lists no names")
+	}
+	return names, inFile(file.Path, err)
+}
+
+func readNames(g *grid) ([]string, error) {
 	j := g.namingColumn()
 	if j < 0 {
 		j = g.first(func(j int) bool { return !g.isIndex(j) && g.profiles[j].IsText() && g.isIndex(0) }, func(j int) bool { return !g.isBlank(j) })
@@ -198,12 +189,18 @@ func arrayGrid(ids *array.Array, vectors []*array.Array) (*grid, error) {
 	return newGrid(file, rows), nil
 }
 
-// NamesIn lists the different cells of a table that look like the name of a photo, or of a face in one. A file that cannot be read has none.
+// NamesIn is [RatingsFile.Names] for a path. A file that cannot be read has none.
 func NamesIn(path string) []string {
 	g, err := readGrid(path, RatingOptions{})
 	if err != nil {
 		return nil
 	}
+	return (&RatingsFile{grid: g}).Names()
+}
+
+// Names lists the different cells that look like the name of a photo, or of a face in one.
+func (f *RatingsFile) Names() []string {
+	g := f.grid
 	cells := slices.Concat(seq.Map(g.rows, func(row sheet.Row) []string { return row.Cells })...)
 	return seq.Filter(seq.Distinct(cells), func(cell string) bool { return filenames.PhotoExtension(filenames.PhotoOf(cell)) != "" })
 }

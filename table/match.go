@@ -1,7 +1,9 @@
 package table
 
 import (
+	"errors"
 	"fmt"
+	"image"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,9 +38,30 @@ func NewMatcher(ids []string) *Matcher {
 // looser one is one to one and fits more than twice as many. It is an error
 // if a name fits several items, if different photos' names fit one, or if none fits.
 func (m *Matcher) Match(names []string) ([]int, error) {
-	found, err := m.match("", names, nil)
+	found, err := m.match("", References{Names: names})
 	return found.items, err
 }
+
+// References are what some rows say of their items. Fingerprints and Boxes may be nil, and have gaps.
+type References struct {
+	Names, Fingerprints []string
+	Boxes               []image.Rectangle
+}
+
+func (r References) at(rows []int) References {
+	return References{seq.At(r.Names, rows), seq.IfAny(r.Fingerprints, rows), seq.IfAny(r.Boxes, rows)}
+}
+
+// Follow is [Matcher.Match] for references, and it is no error if none fits.
+func (m *Matcher) Follow(references References) ([]int, error) {
+	found, err := m.match("", references)
+	if errors.Is(err, errNoMatch) {
+		return slices.Repeat([]int{-1}, len(references.Names)), nil
+	}
+	return found.items, err
+}
+
+var errNoMatch = errors.New("no name matches an item")
 
 // matching is the outcome of one way.
 type matching struct {
@@ -50,8 +73,15 @@ type matching struct {
 	remarks map[int]string
 }
 
-// match is [Matcher.Match] for the names of a file, which may have a fingerprint each.
-func (m *Matcher) match(file string, names, fingerprints []string) (matching, error) {
+// match is [Matcher.Match] for the rows of a file.
+func (m *Matcher) match(file string, references References) (matching, error) {
+	if references.Boxes != nil && m.disk != nil && m.disk.Boxes != nil {
+		return m.matchFaces(file, references)
+	}
+	return m.matchNames(file, references.Names, references.Fingerprints)
+}
+
+func (m *Matcher) matchNames(file string, names, fingerprints []string) (matching, error) {
 	type record struct{ name, fingerprint string }
 	records := seq.Map(names, func(name string) record { return record{name: name} })
 	for i, fingerprint := range fingerprints {
@@ -122,14 +152,14 @@ func (m *Matcher) choose(names []string, ways []way) matching {
 func (m *Matcher) noneMatch(names []string, remarks map[int]string) error {
 	for i, name := range names {
 		if remarks[i] != "" {
-			return fmt.Errorf("no name matches an item: %q %s", name, remarks[i])
+			return fmt.Errorf("%w: %q %s", errNoMatch, name, remarks[i])
 		}
 	}
 	advice := ""
 	if m.numbered() {
 		advice = "; the rows of features have no names, so give them with FeatureOptions.IDs FILE"
 	}
-	return fmt.Errorf("no name matches an item: the names are like %s, and the items like %s%s",
+	return fmt.Errorf("%w: the names are like %s, and the items like %s%s", errNoMatch,
 		quoted(names[:min(len(names), 3)]), quoted(m.ids[:min(len(m.ids), 3)]), advice)
 }
 

@@ -95,12 +95,6 @@ func OpenRatings(path string, options RatingOptions) (*RatingsFile, error) {
 	return &RatingsFile{path, options, g}, nil
 }
 
-// NewRatingsFile presents one column of scores that was read from elsewhere, such as the stars in a folder.
-func NewRatingsFile(path, column string, names []string, values []float64) *RatingsFile {
-	rows := seq.Tabulate(len(names), func(i int) sheet.Row { return sheet.Row{Line: i + 1, Cells: []string{names[i], SpellScore(values[i])}} })
-	return &RatingsFile{path, RatingOptions{IDColumn: "photo", Columns: []string{column}}, newGrid(&sheet.Sheet{Header: []string{"photo", column}}, rows)}
-}
-
 // Mentioned returns the names of the columns that the options give a role, and which are therefore no features.
 // A column without a name is only that of the same table.
 func (f *RatingsFile) Mentioned(sameTable bool) (names []string) {

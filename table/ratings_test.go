@@ -170,7 +170,7 @@ func TestNamesAndLabels(t *testing.T) {
 		"photo,rating\na.jpg,1\n,2\n":             "error: row 3 has no name",
 		"x" + strings.Repeat(",", 1<<21) + "\n\n": "error: row 1…columns, the limit",
 	} {
-		names, err := ReadNames(tempFile(t, "names.txt", content))
+		names, err := ReadNames(File(tempFile(t, "names.txt", content)))
 		check(t, want, func() string { return strings.Join(names, "|") }, err)
 	}
 	for _, test := range []struct{ name, content, column, want string }{
@@ -179,7 +179,7 @@ func TestNamesAndLabels(t *testing.T) {
 		{"l.csv", "photo,person,sex\na,7,f\n", "", `error: "person", "sex"`},
 		{"plain.mat", "", "", "[a.jpg b.jpg c.jpg] [2 1 2]"},
 	} {
-		names, labels, err := ReadLabels(input(t, test.name, test.content), test.column)
+		names, labels, err := readLabels(input(t, test.name, test.content), test.column)
 		check(t, test.want, func() string { return fmt.Sprint(names, labels) }, err)
 	}
 }
@@ -219,4 +219,16 @@ func TestPublishedMATFiles(t *testing.T) {
 			return fmt.Sprint(x.Rows, x.Cols, len(slices.Compact(slices.Sorted(slices.Values(r.Columns[0].Classes)))))
 		}, err)
 	}
+}
+
+func readLabels(path, column string) (names, labels []string, err error) {
+	file, err := OpenLabels(File(path), column, RatingOptions{})
+	if err != nil {
+		return nil, nil, err
+	}
+	r, err := file.Labels(nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	return r.Names, r.Columns[0].Classes, nil
 }

@@ -132,7 +132,7 @@ func (r *reading) keepRowsOfItems() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	ids, remarks, err := r.toIDs(names, r.optional(r.plan.fingerprint))
+	ids, remarks, err := r.toIDs(References{names, r.optional(r.plan.fingerprint), r.boxes()})
 	if err != nil {
 		return nil, err
 	}
@@ -161,7 +161,8 @@ func (s stray) String() string {
 }
 
 // toIDs returns the id of each name, or "". Without items, a name is its own id.
-func (r *reading) toIDs(names, fingerprints []string) (ids []string, remarks map[int]string, err error) {
+func (r *reading) toIDs(references References) (ids []string, remarks map[int]string, err error) {
+	names := references.Names
 	filled := seq.Where(len(names), func(i int) bool { return strings.TrimSpace(names[i]) != "" })
 	ids, remarks = make([]string, len(names)), map[int]string{}
 	if r.items == nil {
@@ -170,7 +171,7 @@ func (r *reading) toIDs(names, fingerprints []string) (ids []string, remarks map
 		}
 		return ids, nil, nil
 	}
-	found, err := r.items.match(r.Path, seq.At(names, filled), seq.IfAny(fingerprints, filled))
+	found, err := r.items.match(r.Path, references.at(filled))
 	if err != nil {
 		return nil, nil, err
 	}

@@ -19,6 +19,7 @@ import (
 	"facefold/internal/atomicfile"
 	"facefold/internal/must"
 	"facefold/internal/seq"
+	"facefold/library"
 	"facefold/matrix"
 	"facefold/score"
 	"facefold/table"
@@ -97,13 +98,13 @@ type dataSet struct {
 
 var levels = []float64{1, 2, 3, 4, 5}
 
-func embed(folder, name string) *facefold.Collection {
+func embed(folder, name string) *library.Collection {
 	report := encoder.Options{Progress: func(done, total int64) {
 		if done%500 == 0 {
 			log.Printf("%s: %d of %d photos", name, done, total)
 		}
 	}}
-	options := facefold.Options{Photos: encoder.Settings{Encoder: name}, Report: report}
+	options := library.Options{Photos: encoder.Settings{Encoder: name}, Report: report}
 	items := must.Get(facefold.Load(context.Background(), []string{filepath.Join(folder, "Images")}, options))
 	if slices.Contains(items.Rows, -1) {
 		log.Fatal("some of the photos cannot be read")
@@ -162,7 +163,8 @@ func (d *dataSet) distributions() score.Ratings {
 
 func (d *dataSet) officialFolds() (protocol evaluate.Protocol) {
 	for fold := 1; fold <= 5; fold++ {
-		names := must.Get(table.ReadNames(filepath.Join(d.folder, "folds", fmt.Sprintf("test_%d.txt", fold))))
+		list := filepath.Join(d.folder, "folds", fmt.Sprintf("test_%d.txt", fold))
+		names := must.Get(table.ReadNames(table.File(list)))
 		protocol.Tests = append(protocol.Tests, must.Get(table.NewMatcher(d.ids).Match(names)))
 	}
 	return protocol

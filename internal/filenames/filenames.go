@@ -4,7 +4,6 @@ package filenames
 import (
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -29,10 +28,14 @@ func IsRaw(name string) bool {
 	return false
 }
 
-var faceNumber = regexp.MustCompile(`#\d+$`)
-
-// PhotoOf returns the id of the photo that an item is, or is a numbered face of.
-func PhotoOf(id string) string { return faceNumber.ReplaceAllString(id, "") }
+// PhotoOf returns the id of the photo that an item is, or is a numbered face of, as in a.jpg#2.
+func PhotoOf(id string) string {
+	unnumbered := strings.TrimRight(id, "0123456789")
+	if photo, isFace := strings.CutSuffix(unnumbered, "#"); isFace && unnumbered != id {
+		return photo
+	}
+	return id
+}
 
 // Stem returns a name or path without its extension.
 func Stem(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }

@@ -35,28 +35,39 @@ func TestProcessesShareOneCache(t *testing.T) {
 func TestARerunKeepsWhatAKilledRunEmbedded(t *testing.T) {
 	u, cache := newUser(t), t.TempDir()
 	u.useCache(cache)
-	u.drawPhotos(60, 128)
-	entries := func() []string { return testkit.Must(filepath.Glob(cache + "/*features/*/*")) }
-	p := u.command(embedPixels + "x.npz")
-	check(p.Start())
-	for deadline := time.Now().Add(time.Minute); len(entries()) < 20 && time.Now().Before(deadline); {
-		time.Sleep(time.Millisecond)
+	const photos = 200
+	u.drawPhotos(photos, 128)
+	rows := func() (count int) {
+		for _, path := range testkit.Must(filepath.Glob(cache + "/*catalogue/segments/*/0")) {
+			count += int(testkit.Must(os.Stat(path)).Size()) / (4 * 64 * 64)
+		}
+		return count
 	}
-	_ = p.Process.Kill() // it may have ended already
-	_ = p.Wait()
-	done, longAgo := entries(), time.Unix(1e9, 0)
-	for _, entry := range done {
-		check(os.Chtimes(entry, longAgo, longAgo))
-	}
-	u.run("GOMAXPROCS=2 " + embedPixels + "x.npz")
-	kept := 0
-	for _, entry := range done {
-		if testkit.Must(os.Stat(entry)).ModTime().Equal(longAgo) {
-			kept++
+	await := func(count int) {
+		for deadline := time.Now().Add(time.Minute); rows() < count && time.Now().Before(deadline); {
+			time.Sleep(time.Millisecond)
 		}
 	}
-	if kept < len(done)/2 || len(entries()) != 60 { // those being written at the kill are made again
-		t.Errorf("%d of %d entries were kept, and there are %d now", kept, len(done), len(entries()))
+	p := u.command(embedPixels + "x.npz")
+	check(p.Start())
+	await(20)
+	// A kill loses the last second's work, so one passes here. The process may have ended already.
+	_ = p.Process.Signal(syscall.SIGSTOP)
+	time.Sleep(1200 * time.Millisecond)
+	safe := rows()
+	_ = p.Process.Signal(syscall.SIGCONT)
+	await(min(safe+5, photos))
+	_ = p.Process.Kill()
+	_ = p.Wait()
+
+	before := rows()
+	u.run("GOMAXPROCS=2 " + embedPixels + "x.npz")
+	if again := rows() - before; safe+5 < photos && again > photos-safe {
+		t.Errorf("%d of %d photos were embedded again, though %d were done a second before the kill", again, photos, safe)
+	}
+	u.useCache(t.TempDir())
+	if u.run(embedPixels + "fresh.npz"); !bytes.Equal(read(u.path("x.npz")), read(u.path("fresh.npz"))) {
+		t.Error("the features differ from those of a run that was not killed")
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 	"strings"
 	"time"
 
-	"facefold/encoder/internal/cache"
+	"facefold/internal/cache"
 )
 
 const (

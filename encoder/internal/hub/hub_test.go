@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	"facefold/encoder/internal/cache"
+	"facefold/internal/cache"
 	"facefold/internal/testkit"
 )
 

@@ -20,7 +20,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"facefold/encoder/internal/cache"
+	"facefold/internal/cache"
 )
 
 // Part is a stretch of a file on the hub, or all of it.

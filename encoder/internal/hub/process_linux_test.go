@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"facefold/encoder/internal/cache"
+	"facefold/internal/cache"
 	"facefold/internal/testkit"
 )
 

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"facefold/encoder/internal/cache"
 	"facefold/encoder/internal/quantized"
+	"facefold/internal/cache"
 	"facefold/matrix"
 )
 

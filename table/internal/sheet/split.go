@@ -126,6 +126,19 @@ func unquote(raw string) string {
 	if len(cell) >= 2 && cell[0] == '"' && quotedLength(cell) == len(cell) {
 		cell = strings.ReplaceAll(cell[1:len(cell)-1], `""`, `"`)
 	}
+	return Unguard(cell)
+}
+
+// Guard puts an apostrophe before text that a spreadsheet would run.
+func Guard(text string) string {
+	if isFormula(text) {
+		return "'" + text
+	}
+	return text
+}
+
+// Unguard undoes [Guard].
+func Unguard(cell string) string {
 	if strings.HasPrefix(cell, "'") && isFormula(cell) {
 		return cell[1:]
 	}
@@ -135,9 +148,7 @@ func unquote(raw string) string {
 // appendQuoted appends a cell that [unquote] reads back as text, and that a
 // spreadsheet does not run, whichever separator it assumes.
 func appendQuoted(dst []byte, text string, separator byte) []byte {
-	if isFormula(text) {
-		text = "'" + text
-	}
+	text = Guard(text)
 	plain := strings.TrimSpace(text) == text && !strings.HasPrefix(text, "```")
 	for i := 0; plain && i < len(text); i++ {
 		c := text[i]

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"sync"
 
-	"facefold"
 	"facefold/internal/seq"
+	"facefold/library"
 	"facefold/matrix"
 	"facefold/table"
 )
@@ -28,7 +28,7 @@ type Outcome struct {
 	// Details go to Python as JSON.
 	Details map[string]any
 	// Items, unless nil, are the result in place of a table.
-	Items *facefold.Collection
+	Items *library.Collection
 
 	server  *server
 	columns []table.ResultColumn

@@ -4,20 +4,24 @@ import (
 	"context"
 	"errors"
 	"math"
-	"os"
 	"slices"
 
 	"facefold"
 	"facefold/encoder"
 	"facefold/entropy"
 	"facefold/internal/seq"
+	"facefold/library"
 	"facefold/matrix"
 	"facefold/photo"
 	"facefold/table"
 )
 
 func findPhotos(ctx context.Context, request *message) (*message, error) {
-	files, err := facefold.FindPhotos(ctx, string(request.array("folder").data))
+	lib, err := library.Open(ctx, []string{string(request.array("folder").data)}, library.Options{})
+	if err != nil {
+		return nil, err
+	}
+	files, err := lib.Files()
 	if err != nil {
 		return nil, err
 	}
@@ -44,11 +48,13 @@ func (s *server) embed(ctx context.Context, body embedRequest, request *message)
 	files := make([]photo.File, len(ids))
 	for i, path := range paths {
 		files[i] = photo.File{ID: ids[i], Path: path}
-		if info, err := os.Stat(path); err == nil { // else the photo gets a note
-			files[i].Size, files[i].ModTime = info.Size(), info.ModTime()
-		}
 	}
-	items, err := facefold.LoadPhotos(ctx, files, facefold.Options{Photos: settings, Report: s.report()})
+	lib, err := library.New(ctx, []library.Input{{Photos: files}}, library.Options{Photos: settings, Report: s.report()})
+	if err != nil {
+		return nil, err
+	}
+	defer lib.Close()
+	items, err := lib.Features(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +68,7 @@ func (s *server) embed(ctx context.Context, body embedRequest, request *message)
 }
 
 func (s *server) readFeatures(ctx context.Context, options table.FeatureOptions, request *message) (*message, error) {
-	items, err := facefold.Load(ctx, request.array("inputs").texts(), facefold.Options{Features: options, Report: s.report()})
+	items, err := facefold.Load(ctx, request.array("inputs").texts(), library.Options{Features: options, Report: s.report()})
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +84,7 @@ func (s *server) report() encoder.Options {
 }
 
 // collectionResult lays the views side by side, in float32 unless one has an origin.
-func collectionResult(items *facefold.Collection) (*message, error) {
+func collectionResult(items *library.Collection) (*message, error) {
 	var x array
 	if slices.ContainsFunc(items.Views, func(view matrix.View) bool { return view.Origin != nil }) {
 		x = matrixArray("x", sideBySide(items, matrix.View.ReadRow))
@@ -89,7 +95,7 @@ func collectionResult(items *facefold.Collection) (*message, error) {
 }
 
 // sideBySide gives an item without features a row of NaN.
-func sideBySide[T matrix.Float](items *facefold.Collection, readRow func(matrix.View, int, []T)) matrix.Dense[T] {
+func sideBySide[T matrix.Float](items *library.Collection, readRow func(matrix.View, int, []T)) matrix.Dense[T] {
 	cols := 0
 	for _, view := range items.Views {
 		cols += view.X.Cols
@@ -111,12 +117,12 @@ func sideBySide[T matrix.Float](items *facefold.Collection, readRow func(matrix.
 type entropyRequest struct {
 	Options   entropy.Options
 	Normalize string
-	Source    facefold.Source
+	Source    library.Source
 }
 
 func estimateEntropy(ctx context.Context, body entropyRequest, request *message) (*message, error) {
-	items := facefold.Collection{Views: request.views(), Source: body.Source}
-	estimate, err := items.Entropy(ctx, facefold.EntropyRequest{Normalize: body.Normalize, Settings: body.Options})
+	lib := library.Of(library.NewCollection(request.views(), body.Source), library.Options{})
+	estimate, err := facefold.Entropy(ctx, lib, facefold.EntropyRequest{Normalize: body.Normalize, Settings: body.Options})
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"facefold"
 	"facefold/internal/atomicfile"
 	"facefold/internal/seq"
+	"facefold/library"
 	"facefold/matrix"
 	"facefold/score"
 )
@@ -22,7 +23,7 @@ import (
 type fitRequest struct {
 	Key      string
 	Settings score.Settings
-	Source   facefold.Source
+	Source   library.Source
 	Names    []string
 	Classes  []string // unless nil, y holds indices of these
 
@@ -59,8 +60,9 @@ func (s *server) dataset(ctx context.Context, body fitRequest, request *message)
 		return recall(s.datasets, body.Key)
 	}
 	s.datasets.Purge()
-	items := facefold.NewCollection(request.views(), body.Source)
-	data, err := facefold.NewDataset(ctx, items, facefold.Request{Settings: body.Settings}, body.ratings(request)...)
+	items := library.NewCollection(request.views(), body.Source)
+	learning := facefold.LearnRequest{Settings: body.Settings, Given: body.ratings(request)}
+	data, err := facefold.Learn(ctx, library.Of(items, library.Options{}), learning)
 	if err != nil {
 		return nil, err
 	}
@@ -102,11 +104,11 @@ func (s *server) fit(ctx context.Context, data *facefold.Dataset, body fitReques
 }
 
 func suggest(ctx context.Context, data *facefold.Dataset, body fitRequest) (*message, error) {
-	rows, err := data.Suggest(ctx, body.Column, body.Count)
+	next, err := data.Suggest(ctx, facefold.SuggestRequest{Column: body.Column, Count: body.Count})
 	if err != nil {
 		return nil, err
 	}
-	return result(append([]int{}, rows...))
+	return result(next.Singles)
 }
 
 func audit(ctx context.Context, data *facefold.Dataset, body fitRequest) (*message, error) {
@@ -122,8 +124,8 @@ func audit(ctx context.Context, data *facefold.Dataset, body fitRequest) (*messa
 // modelRequest comes with the bytes of the "model", unless the server should still have it.
 type modelRequest struct {
 	Key    string
-	Source facefold.Source // of the features to predict, if it is known
-	Level  float64         // of the intervals, which take most of the time, or 0 for none
+	Source library.Source // of the features to predict, if it is known
+	Level  float64        // of the intervals, which take most of the time, or 0 for none
 }
 
 func (s *server) model(key string, request *message) (*facefold.Model, error) {
@@ -139,9 +141,9 @@ func (s *server) model(key string, request *message) (*facefold.Model, error) {
 }
 
 type description struct {
-	Source  facefold.Source `json:"source"`
-	Widths  []int           `json:"widths"`
-	Columns []column        `json:"columns"`
+	Source  library.Source `json:"source"`
+	Widths  []int          `json:"widths"`
+	Columns []column       `json:"columns"`
 }
 
 type column struct {
@@ -152,7 +154,7 @@ type column struct {
 
 func describe(model *facefold.Model) description {
 	columns := seq.Map(model.Columns(), func(c score.Column) column { return column{c.Summary, c.Summary.Sentences(), c.Classes} })
-	return description{*cmp.Or(model.MadeFrom, &facefold.Source{}), model.Widths(), columns}
+	return description{*cmp.Or(model.MadeFrom, &library.Source{}), model.Widths(), columns}
 }
 
 func (s *server) open(_ context.Context, body modelRequest, request *message) (*message, error) {
@@ -182,11 +184,15 @@ func (s *server) predict(ctx context.Context, body modelRequest, request *messag
 	if body.Level > 0 {
 		model = &facefold.Model{Model: model.AtLevel(body.Level), MadeFrom: model.MadeFrom}
 	}
-	scores, err := model.PredictItems(ctx, facefold.NewCollection(request.views(), body.Source), body.Level > 0)
-	if err != nil {
-		return nil, err
+	lib := library.Of(library.NewCollection(request.views(), body.Source), library.Options{})
+	var arrays []array
+	for scores, err := range facefold.Predict(ctx, lib, facefold.PredictRequest{Model: model, WithoutIntervals: body.Level == 0}) {
+		if err != nil {
+			return nil, err
+		}
+		arrays = estimateArrays(scores) // features in memory are one batch
 	}
-	return result(nil, estimateArrays(scores)...)
+	return result(nil, arrays...)
 }
 
 // estimateArrays gives each column a matrix of score, low, high and any probabilities, and its notes.

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"facefold"
+	"facefold/cmd/facefold/internal/outputs"
 	"facefold/internal/words"
 	"facefold/table"
 )
@@ -24,19 +25,21 @@ and careless raters, go to standard error. The ratings file is never changed.`,
 		Args: needArgs,
 	}
 	var output, corrected string
-	a.tableFlag(cmd, &output, facefold.AuditOutput)
+	a.tableFlag(cmd, &output, outputs.Audit)
 	outputFlag(
 		cmd,
 		&corrected,
 		"corrected",
-		facefold.CorrectedOutput,
+		outputs.Corrected,
 		"write a copy of the ratings, with the expected value or class in place of each suspect",
 		table.CheckResultPath,
 	)
 	flags := a.addRequestFlags(cmd)
-	_ = cmd.MarkFlagRequired("ratings") // the flag exists
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		data, err := flags.open(cmd.Context(), args)
+		if err := flags.needRatings(args); err != nil {
+			return err
+		}
+		data, err := a.learn(cmd.Context(), args, flags)
 		if err != nil {
 			return err
 		} else if corrected != "" && (data.Ratings()[0].Levels != nil || len(flags.Ratings) > 1) {

@@ -20,8 +20,8 @@ import (
 	"github.com/vbauerster/mpb/v8/decor"
 	"golang.org/x/term"
 
-	"facefold"
 	"facefold/cmd/facefold/internal/flagnames"
+	"facefold/library"
 )
 
 // console is the program's two streams: results on stdout, and messages and
@@ -65,7 +65,7 @@ func (c *console) say(format string, args ...any) {
 }
 
 // sayNotice writes a notice, and the first few of its details under it.
-func (c *console) sayNotice(notice facefold.Notice) {
+func (c *console) sayNotice(notice library.Notice) {
 	const shown = 5
 	lines := append([]string{flagnames.In(notice.Text)}, notice.Details[:min(shown, len(notice.Details))]...)
 	if len(notice.Details) > shown {

@@ -8,16 +8,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"facefold"
+	"facefold/cmd/facefold/internal/outputs"
 	"facefold/encoder"
-	"facefold/internal/seq"
 	"facefold/internal/words"
+	"facefold/library"
 	"facefold/table"
 )
 
 func (a *app) embedCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "embed PHOTOS -o FILE",
+		Use:   "embed PHOTOS... -o FILE",
 		Short: "Save the features of photos in a file",
 		Long: `Save the features of photos in a file, which the other commands take in place of the photos.
 
@@ -29,22 +29,22 @@ func (a *app) embedCommand() *cobra.Command {
 	}
 	var output string
 	part := shard{1, 1}
-	var options facefold.Options
+	var options library.Options
 	a.addPhotoFlags(cmd, &options)
-	outputFlag(cmd, &output, "output", facefold.FeaturesOutput, "the file to write: .npz, .parquet or .csv", table.CheckFeaturePath)
+	outputFlag(cmd, &output, "output", outputs.Features, "the file to write: .npz, .parquet or .csv", table.CheckFeaturePath)
 	if a.guest == nil {
 		_ = cmd.MarkFlagRequired("output") // the flag exists
 	}
 	cmd.Flags().StringVar(&options.Features.Var, "var", "", "the `NAME` of the column of photos, in a Parquet table that has several")
 	cmd.Flags().Var(&part, "shard", "take only this share of the photos")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return a.embed(cmd.Context(), args[0], output, part, options)
+		return a.embed(cmd.Context(), args, output, part, options)
 	}
 	return cmd
 }
 
-func (a *app) embed(ctx context.Context, folder, output string, part shard, options facefold.Options) error {
-	items, err := part.load(ctx, folder, options)
+func (a *app) embed(ctx context.Context, inputs []string, output string, part shard, options library.Options) error {
+	items, err := a.loadShard(ctx, inputs, part, options)
 	if err != nil {
 		return err
 	} else if a.guest != nil {
@@ -72,16 +72,19 @@ func (s *shard) Set(text string) error {
 	return nil
 }
 
-func (s *shard) load(ctx context.Context, input string, options facefold.Options) (*facefold.Collection, error) {
-	if images, _ := table.OpenImages(input, options.Features, true); images != nil && s.count == 1 { // Load reports any error
+func (a *app) loadShard(ctx context.Context, inputs []string, s shard, options library.Options) (*library.Collection, error) {
+	images, _ := table.OpenImages(inputs[0], options.Features, true) // the library reports any error
+	if images != nil {
 		options.Photos.Encoder = cmp.Or(options.Photos.Encoder, encoder.SigLIP2)
-		return facefold.Load(ctx, []string{input}, options)
 	}
-	files, err := options.FindPhotos(ctx, input)
+	lib, err := a.open(ctx, inputs, options)
 	if err != nil {
 		return nil, err
-	} else if s.count > len(files) {
-		return nil, fmt.Errorf("%s holds %s, too few for %d shards", input, words.Count(len(files), "photo"), s.count)
 	}
-	return facefold.LoadPhotos(ctx, seq.At(files, seq.Where(len(files), func(i int) bool { return (i+1)%s.count == s.index%s.count })), options)
+	if images == nil || s.count > 1 {
+		if lib, err = lib.Shard(s.index, s.count); err != nil {
+			return nil, err
+		}
+	}
+	return lib.Features(ctx)
 }

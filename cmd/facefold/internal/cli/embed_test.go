@@ -11,6 +11,7 @@ import (
 	"facefold"
 	"facefold/encoder"
 	"facefold/internal/testkit"
+	"facefold/library"
 )
 
 func TestEmbeddedFileLoadsAsItsPhotosDo(t *testing.T) {
@@ -18,11 +19,11 @@ func TestEmbeddedFileLoadsAsItsPhotosDo(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(photos, "broken.jpg"), nil, 0o666); err != nil {
 		t.Fatal(err)
 	}
-	want := testkit.Must(facefold.Load(t.Context(), []string{photos}, facefold.Options{Photos: encoder.Settings{Encoder: encoder.Pixels}}))
+	want := testkit.Must(facefold.Load(t.Context(), []string{photos}, library.Options{Photos: encoder.Settings{Encoder: encoder.Pixels}}))
 	for _, name := range []string{"x.npz", "x.parquet", "x.csv"} {
 		path := filepath.Join(t.TempDir(), name)
 		mustRun(t, "embed", photos, "--encoder", "pixels", "-o", path).want(t, statusDone, "broken.jpg: unreadable", "4 items")
-		got := testkit.Must(facefold.Load(t.Context(), []string{path}, facefold.Options{}))
+		got := testkit.Must(facefold.Load(t.Context(), []string{path}, library.Options{}))
 		if !reflect.DeepEqual([]any{got.IDs, got.Rows, got.Notes, got.Views}, []any{want.IDs, want.Rows, want.Notes, want.Views}) {
 			t.Errorf("%s differs from the photos", name)
 		}
@@ -36,7 +37,7 @@ func TestShardsCoverEachPhotoOnceCountedFromZeroOrOne(t *testing.T) {
 		for i := first; i < first+3; i++ {
 			path := filepath.Join(t.TempDir(), "part.npz")
 			mustRun(t, "embed", photos, "--encoder", "pixels", "--shard", fmt.Sprintf("%d/3", i), "-o", path)
-			ids = append(ids, testkit.Must(facefold.Load(t.Context(), []string{path}, facefold.Options{})).IDs...)
+			ids = append(ids, testkit.Must(facefold.Load(t.Context(), []string{path}, library.Options{})).IDs...)
 		}
 		if slices.Sort(ids); len(ids) != 7 || len(slices.Compact(ids)) != 7 {
 			t.Errorf("counted from %d, the shards hold %v", first, ids)

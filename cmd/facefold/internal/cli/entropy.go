@@ -12,11 +12,14 @@ import (
 
 	"facefold"
 	"facefold/cmd/facefold/internal/chart"
+	"facefold/cmd/facefold/internal/outputs"
 	"facefold/entropy"
+	"facefold/library"
 )
 
 type entropyFlags struct {
 	facefold.EntropyRequest
+	library.Options
 	plot     string
 	resample []int
 	json     bool
@@ -24,7 +27,7 @@ type entropyFlags struct {
 
 func (a *app) entropyCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "entropy INPUT [flags]",
+		Use:   "entropy INPUT... [flags]",
 		Short: "Measure how many degrees of freedom the items have, and how varied they are",
 		Long: `Estimate the items' intrinsic dimension and Rényi entropy, each with a 95% interval.
 
@@ -45,13 +48,13 @@ measured on the encoder's pooled output at unit length, or on their pixels.`,
 	flags.IntSliceVar(&f.resample, "resample", nil, "also run the published procedure: `M,N,Q` fits M lines to N random subsets at each of Q sizes")
 	flags.BoolVar(&f.json, "json", false, "print JSON")
 	choiceFlag(cmd, &f.Normalize, "normalize", "scale each row to unit length, or each column to unit variance", "auto", "none", "unit", "standard")
-	outputFlag(cmd, &f.plot, "plot", facefold.PlotOutput, "draw the fitted line and the dimension across scales, as .svg or .png", chart.CheckPath)
+	outputFlag(cmd, &f.plot, "plot", outputs.Plot, "draw the fitted line and the dimension across scales, as .svg or .png", chart.CheckPath)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		f.Inputs, f.Settings.Seed = args, a.seed
+		f.Settings.Seed = a.seed
 		if err := f.complete(cmd); err != nil {
 			return usageError{err}
 		}
-		return a.entropy(cmd.Context(), f)
+		return a.entropy(cmd.Context(), args, f)
 	}
 	return cmd
 }
@@ -71,8 +74,12 @@ func (f *entropyFlags) complete(cmd *cobra.Command) error {
 	return f.Settings.Check()
 }
 
-func (a *app) entropy(ctx context.Context, f entropyFlags) error {
-	result, err := facefold.Entropy(ctx, f.EntropyRequest)
+func (a *app) entropy(ctx context.Context, inputs []string, f entropyFlags) error {
+	lib, err := a.open(ctx, inputs, f.Options)
+	if err != nil {
+		return err
+	}
+	result, err := facefold.Entropy(ctx, lib, f.EntropyRequest)
 	if err != nil {
 		return err
 	}

@@ -11,8 +11,10 @@ import (
 
 	"facefold"
 	"facefold/cmd/facefold/internal/chart"
+	"facefold/cmd/facefold/internal/outputs"
 	"facefold/evaluate"
 	"facefold/identify"
+	"facefold/internal/seq"
 	"facefold/score"
 	"facefold/table"
 )
@@ -21,7 +23,9 @@ const allMethods score.Method = "all"
 
 type evaluateFlags struct {
 	*requestFlags
-	protocol            facefold.Protocol
+	protocol            evaluate.Protocol
+	testLists           []string
+	subgroups           facefold.Labels
 	json                bool
 	output, plot, model string
 	identification      *identificationFlags
@@ -47,13 +51,13 @@ With --model, measure a saved model on new ratings.`,
 	flags.IntSliceVar(&f.protocol.Rated, "rated", nil, "train on draws of these sizes: `N,...`")
 	flags.IntVar(&f.protocol.Repeats, "repeats", 10, "draws of each size")
 	flags.BoolVar(&f.protocol.Unstratified, "unstratified", false, "draw at random, not evenly across the ratings or classes")
-	wordsFlag(cmd, &f.protocol.TestLists, "test", "test on the items that each `FILE...` lists, and train on the rest", anyNumber)
+	wordsFlag(cmd, &f.testLists, "test", "test on the items that each `FILE...` lists, and train on the rest", anyNumber)
 	flags.BoolVar(&f.protocol.Unseen, "unseen", false, "hide the test items until the model is made; otherwise they are present, unrated")
-	labelsFlag(cmd, &f.protocol.Subgroups, "by", "also give the results of each subgroup")
+	labelsFlag(cmd, &f.subgroups, "by", "also give the results of each subgroup")
 	flags.StringVar(&f.model, "model", "", "measure the saved model in this `FILE` on all the ratings")
 	flags.BoolVar(&f.json, "json", false, "print JSON")
-	a.tableFlag(cmd, &f.output, facefold.EvaluationOutput)
-	outputFlag(cmd, &f.plot, "plot", facefold.PlotOutput, "draw the results, as .svg or .png", chart.CheckPath)
+	a.tableFlag(cmd, &f.output, outputs.Evaluation)
+	outputFlag(cmd, &f.plot, "plot", outputs.Plot, "draw the results, as .svg or .png", chart.CheckPath)
 	f.requestFlags = a.addRequestFlags(cmd, allMethods)
 	f.identification = addIdentificationFlags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("folds", "rated", "test", "model")
@@ -67,8 +71,8 @@ With --model, measure a saved model on new ratings.`,
 		switch p := f.protocol; {
 		case f.identification.wanted:
 			return a.evaluateIdentification(cmd, args, f)
-		case f.Ratings == nil:
-			return usageErrorf("--ratings FILE is missing")
+		case f.needRatings(args) != nil:
+			return f.needRatings(args)
 		case p.Folds < 2 || p.Repeats < 1 || p.Rated != nil && slices.Min(p.Rated) < 2:
 			return usageErrorf("--folds and --rated must be at least 2, and --repeats at least 1")
 		case cmd.Flag("repeats").Changed && p.Rated == nil:
@@ -86,20 +90,27 @@ func (a *app) evaluate(ctx context.Context, inputs []string, f *evaluateFlags) e
 		}
 		f.Settings.Method, f.protocol.Methods = score.Auto, score.Methods()
 	}
-	request, err := f.request(inputs)
+	learning, err := f.request()
 	if err != nil {
 		return err
 	}
+	f.protocol.Progress = a.progress("Evaluating")
+	r := facefold.EvaluateRequest{LearnRequest: learning, Protocol: f.protocol, Subgroups: f.subgroups}
+	r.TestLists = seq.Map(f.testLists, func(path string) table.Source { return table.File(path) })
 	if f.model != "" {
-		if f.protocol.Model, err = facefold.OpenModel(f.model); err != nil {
+		if r.Model, err = facefold.OpenModel(f.model); err != nil {
 			return err
 		}
 	}
-	f.protocol.Progress = a.progress("Evaluating")
-	report, err := facefold.Evaluate(ctx, request, f.protocol)
+	lib, err := a.open(ctx, inputs, f.Options)
 	if err != nil {
 		return err
 	}
+	evaluation, err := facefold.Evaluate(ctx, lib, r)
+	if err != nil {
+		return err
+	}
+	report := evaluation.Report
 	if report.Duplicates > 0 {
 		a.say("Copies of other items, kept on their side of every split: %d.", report.Duplicates)
 	}
@@ -114,7 +125,7 @@ func (a *app) evaluate(ctx context.Context, inputs []string, f *evaluateFlags) e
 			return err
 		}
 	}
-	return a.showEvaluation(f, facefold.EvaluationTable(report), report, func(w io.Writer) { writeEvaluation(w, report) })
+	return a.showEvaluation(f, evaluation.Table(), report, func(w io.Writer) { writeEvaluation(w, report) })
 }
 
 // showEvaluation writes the table if -o asks, and prints JSON or, failing both, columns with tabs between them.
@@ -201,11 +212,16 @@ func (a *app) evaluateIdentification(cmd *cobra.Command, inputs []string, f *eva
 		return usageError{err}
 	}
 	protocol.Progress = a.progress("Evaluating")
-	results, err := facefold.EvaluateIdentification(cmd.Context(), facefold.KnownPeople{Inputs: inputs, Options: f.Options, By: f.protocol.Subgroups}, protocol)
+	lib, err := a.open(cmd.Context(), inputs, f.Options)
 	if err != nil {
 		return err
 	}
-	return a.showEvaluation(f, facefold.IdentificationTable(results), map[string]any{"results": results}, func(w io.Writer) {
+	r := facefold.IdentificationRequest{By: f.subgroups, Protocol: protocol}
+	results, err := facefold.EvaluateIdentification(cmd.Context(), lib, r)
+	if err != nil {
+		return err
+	}
+	return a.showEvaluation(f, results.Table(), map[string]any{"results": results}, func(w io.Writer) {
 		fmt.Fprintln(w, "rule\tpeople\tenrolled\tunseen\tall\tstrangers named")
 		for _, r := range results {
 			strangers := "-"

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"facefold"
+	"facefold/cmd/facefold/internal/outputs"
 	"facefold/table"
 )
 
@@ -27,17 +28,19 @@ With --item, list the rated items that most raised and lowered that item's score
 	var factors facefold.Factors
 	var output, item string
 	cmd.Flags().StringSliceVar(&factors.Words, "words", nil, "your own words in place of the built-in ones: `WORD,...`")
-	cmd.Flags().StringVar(&factors.By.File, "by", "", "a `FILE` with a row for each item, and columns such as age and sex")
+	cmd.Flags().Var(fileValue{&factors.By.Table}, "by", "a `FILE` with a row for each item, and columns such as age and sex")
 	cmd.Flags().StringSliceVar(&factors.Columns, "by-column", nil, "the columns of --by to take, if not all: `NAME,...`")
 	cmd.Flags().StringVar(&item, "item", "", "trace the score of the item with this `ID` to the ratings")
-	a.tableFlag(cmd, &output, facefold.ExplanationOutput)
+	a.tableFlag(cmd, &output, outputs.Explanation)
 	flags := a.addRequestFlags(cmd)
-	cmd.MarkFlagsOneRequired("ratings", "describe")
 	cmd.MarkFlagsMutuallyExclusive("item", "words")
 	cmd.MarkFlagsMutuallyExclusive("item", "by")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		factors.By.Missing = flags.Reading.Missing
-		data, err := flags.open(cmd.Context(), args)
+		if err := flags.needRatingsOrWords(args); err != nil {
+			return err
+		}
+		data, err := a.learn(cmd.Context(), args, flags)
 		if err != nil {
 			return err
 		}
@@ -51,7 +54,7 @@ With --item, list the rated items that most raised and lowered that item's score
 			result, err = a.explainItem(cmd.Context(), scores, item)
 		} else {
 			var explanation facefold.Explanation
-			explanation, err = scores.Explain(cmd.Context(), factors, flags.Options)
+			explanation, err = scores.Explain(cmd.Context(), factors)
 			result = explanation.Table()
 		}
 		if err != nil {

@@ -14,6 +14,7 @@ import (
 	"facefold"
 	"facefold/internal/seq"
 	"facefold/score"
+	"facefold/table"
 )
 
 // choiceFlag adds a flag that takes one of a few words. Its default is what target holds.
@@ -48,6 +49,26 @@ func commas[T ~string](list []T) string {
 func labelsFlag(cmd *cobra.Command, labels *facefold.Labels, name, usage string) {
 	cmd.Flags().StringVar(&labels.From, name, "", usage+": `folder|FILE`, the file having an id and a label in each row")
 	cmd.Flags().StringVar(&labels.Column, name+"-column", "", "the `NAME` of the labels' column, if --"+name+" FILE has several")
+}
+
+// fileValue is the value of a flag that names a table to read.
+type fileValue struct{ target *table.Source }
+
+func (f fileValue) Type() string { return "FILE" }
+
+func (f fileValue) String() string {
+	if *f.target == nil {
+		return ""
+	}
+	return (*f.target).Content().Name
+}
+
+func (f fileValue) Set(path string) error {
+	*f.target = nil
+	if path != "" {
+		*f.target = table.File(path)
+	}
+	return nil
 }
 
 // optionalNumber is the value of a flag that stays nil unless it is given.

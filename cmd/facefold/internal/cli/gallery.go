@@ -9,9 +9,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"facefold"
+	"facefold/cmd/facefold/internal/outputs"
 	"facefold/identify"
 	"facefold/internal/seq"
 	"facefold/internal/words"
+	"facefold/library"
 	"facefold/table"
 )
 
@@ -30,15 +32,17 @@ uses --encoder sface on each face. The gallery remembers its encoder and crop.`,
 	}
 	var (
 		known   facefold.KnownPeople
+		options library.Options
 		list    bool
 		leaving []string
 	)
 	flags := cmd.Flags()
-	a.addInputFlags(cmd, &known.Options)
-	labelsFlag(cmd, &known.By, "by", "what tells whom a photo shows, by default its folder")
+	a.addInputFlags(cmd, &options)
+	projectFlag(cmd, &options)
+	labelsFlag(cmd, &known.By, "by", "what tells whom a photo shows, by default the project's names, or else its folder")
 	flags.StringVar(&known.Person, "person", "", "all the photos show the person with this `NAME`")
 	flags.BoolVar(&list, "list", false, "list the people and count their photos")
-	wordsFlag(cmd, &leaving, "remove", "erase the people called `NAME...`", anyNumber)
+	wordsFlag(cmd, &leaving, "remove", "erase the people called `NAME...`, and all faces in the cache", anyNumber)
 	cmd.MarkFlagsMutuallyExclusive("list", "remove", "person", "by")
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if !list && leaving == nil {
@@ -55,14 +59,17 @@ uses --encoder sface on each face. The gallery remembers its encoder and crop.`,
 		case leaving != nil:
 			return a.removePeople(cmd.Context(), args[0], leaving)
 		}
-		known.Inputs = args[1:]
-		return a.enroll(cmd.Context(), args[0], known)
+		lib, err := a.open(cmd.Context(), args[1:], options)
+		if err != nil {
+			return err
+		}
+		return a.enroll(cmd.Context(), lib, facefold.EnrollRequest{Gallery: args[0], KnownPeople: known})
 	}
 	return cmd
 }
 
-func (a *app) enroll(ctx context.Context, path string, known facefold.KnownPeople) error {
-	enrolled, err := facefold.Enroll(ctx, path, known)
+func (a *app) enroll(ctx context.Context, lib *library.Library, r facefold.EnrollRequest) error {
+	enrolled, err := facefold.Enroll(ctx, lib, r)
 	if err != nil {
 		return err
 	}
@@ -70,7 +77,7 @@ func (a *app) enroll(ctx context.Context, path string, known facefold.KnownPeopl
 	if enrolled.Replaced > 0 {
 		a.say("They replace %s with the same path or features.", words.Count(enrolled.Replaced, "earlier photo"))
 	}
-	return a.describeGallery(path, enrolled.Gallery)
+	return a.describeGallery(r.Gallery, enrolled.Gallery)
 }
 
 func (a *app) removePeople(ctx context.Context, path string, names []string) error {
@@ -128,9 +135,9 @@ way, confidence the chance that it is they, and nearest their most similar photo
 		Args: needArgs,
 	}
 	var output string
-	settings, options := identify.Settings{Rule: identify.Auto}, facefold.Options{}
+	settings, options := identify.Settings{Rule: identify.Auto}, library.Options{}
 	a.addInputFlags(cmd, &options)
-	a.tableFlag(cmd, &output, facefold.MatchesOutput)
+	a.tableFlag(cmd, &output, outputs.Matches)
 	choiceFlag(cmd, &settings.Rule, "rule", "how to choose among the people", identify.Rules()...)
 	addFalseAcceptFlag(cmd, &settings.FalseAccept)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -153,15 +160,20 @@ func checkFalseAccept(rate float64) error {
 	return nil
 }
 
-func (a *app) identify(ctx context.Context, path string, inputs []string, output string, options facefold.Options, settings identify.Settings) error {
+func (a *app) identify(ctx context.Context, path string, inputs []string, output string, options library.Options, settings identify.Settings) error {
 	g, err := facefold.OpenGallery(path)
 	if err != nil {
 		return err
 	}
+	lib, err := a.open(ctx, inputs, options)
+	if err != nil {
+		return err
+	}
 	var named, compared int
-	err = a.writeParts(output, seq.Convert(g.Identify(ctx, inputs, options, settings), func(matches facefold.Matches) (table.Result, error) {
-		named += len(seq.Filter(matches.Rows, func(match identify.Match) bool { return match.Person != "" }))
-		compared += len(matches.Rows)
+	batches := facefold.Identify(ctx, lib, facefold.IdentifyRequest{Gallery: g, Settings: settings})
+	err = a.writeParts(output, seq.Convert(batches, func(matches facefold.Matches) (table.Result, error) {
+		named += len(seq.Filter(matches.Found, func(match identify.Match) bool { return match.Person != "" }))
+		compared += len(matches.Items.Usable())
 		return matches.Table(), nil
 	}))
 	if err == nil {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"iter"
 	"os"
 	"path/filepath"
@@ -12,15 +11,18 @@ import (
 	"github.com/spf13/pflag"
 
 	"facefold"
+	"facefold/cmd/facefold/internal/outputs"
 	"facefold/internal/atomicfile"
 	"facefold/internal/seq"
+	"facefold/library"
+	"facefold/library/project"
 	"facefold/table"
 )
 
 // outputValue is the value of a flag that names a file to write.
 type outputValue struct {
 	path  *string
-	sort  facefold.Output
+	sort  outputs.Sort
 	check func(path string) error
 }
 
@@ -37,7 +39,7 @@ func (o outputValue) Set(path string) error {
 
 // outputFlag adds a flag that names a file to write; the one called "output"
 // is also -o. A check, unless nil, judges the file's name.
-func outputFlag(cmd *cobra.Command, path *string, name string, sort facefold.Output, usage string, check func(path string) error) {
+func outputFlag(cmd *cobra.Command, path *string, name string, sort outputs.Sort, usage string, check func(path string) error) {
 	shorthand := ""
 	if name == "output" {
 		shorthand = "o"
@@ -59,7 +61,7 @@ func endsIn(extensions ...string) func(path string) error {
 }
 
 // tableFlag adds -o, for [app.writeTable].
-func (a *app) tableFlag(cmd *cobra.Command, path *string, sort facefold.Output) {
+func (a *app) tableFlag(cmd *cobra.Command, path *string, sort outputs.Sort) {
 	outputFlag(cmd, path, "output", sort, "write the table here, in the format of its extension, not to standard output", table.CheckResultPath)
 	a.bomFlag(cmd)
 }
@@ -69,7 +71,7 @@ func (a *app) bomFlag(cmd *cobra.Command) {
 }
 
 func reportFlag(cmd *cobra.Command, path *string) {
-	outputFlag(cmd, path, "report", facefold.ReportOutput, "write the result as one page that needs no other file", endsIn(".html", ".htm"))
+	outputFlag(cmd, path, "report", outputs.Report, "write the result as one page that needs no other file", endsIn(".html", ".htm"))
 }
 
 // writeTable writes to the file at path, or to standard output if path is empty.
@@ -103,32 +105,36 @@ func (a *app) writeParts(path string, parts iter.Seq2[table.Result, error]) erro
 // of every other flag, is taken for a possible input.
 func (a *app) checkOutputs(cmd *cobra.Command, args []string) error {
 	inputs := slices.Clone(args)
-	var outputs []*pflag.Flag
+	var written []*pflag.Flag
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
 		switch value := flag.Value.(type) {
 		case outputValue:
-			outputs = append(outputs, flag)
+			written = append(written, flag)
 		case pflag.SliceValue:
 			inputs = append(inputs, value.GetSlice()...)
 		default:
 			inputs = append(inputs, value.String())
 		}
 	})
+	named, _ := cmd.Flags().GetString("project") // empty where there is no such flag
+	for _, folder := range library.ProjectFolders(args, library.Options{Project: named}) {
+		inputs = append(inputs, project.Files(folder)...)
+	}
 	inputs = slices.DeleteFunc(inputs, func(path string) bool {
 		_, err := os.Stat(path)
 		return err != nil
 	})
-	for i, output := range outputs {
+	for i, output := range written {
 		path := output.Value.String()
 		for _, input := range inputs {
 			if atomicfile.SameFile(path, input) {
 				return usageErrorf("--%s %s is also an input, and would be lost: choose another name", output.Name, path)
 			}
-			if atomicfile.LiesIn(path, input) && facefold.WouldRead(cmd.Context(), input, path) {
+			if atomicfile.LiesIn(path, input) && library.WouldRead(cmd.Context(), input, path) {
 				return usageErrorf("--%s %s would be part of the input %s: write it outside that folder", output.Name, path, input)
 			}
 		}
-		for _, other := range outputs[:i] {
+		for _, other := range written[:i] {
 			if atomicfile.SameFile(path, other.Value.String()) {
 				return usageErrorf("--%s and --%s both name %s: choose two names", other.Name, output.Name, path)
 			}
@@ -137,12 +143,26 @@ func (a *app) checkOutputs(cmd *cobra.Command, args []string) error {
 			return err
 		}
 		if force, _ := cmd.Flags().GetBool("force"); !force { // each command that has an output has the flag
-			if err := output.Value.(outputValue).sort.CheckReplace(path, *cmp.Or(a.requests[cmd], &facefold.Request{})); err != nil {
+			if err := output.Value.(outputValue).sort.CheckReplace(path, a.ratingsOf(cmd, args)); err != nil {
 				return usageErrorf("--%s %w: choose another name, or pass --force", output.Name, err)
 			}
 		}
 	}
 	return nil
+}
+
+// ratingsOf returns those that a command is about to learn from.
+func (a *app) ratingsOf(cmd *cobra.Command, inputs []string) (r facefold.LearnRequest) {
+	flags := a.requests[cmd]
+	if flags == nil {
+		return r
+	}
+	r = flags.LearnRequest
+	r.Reading.Var = flags.Features.Var
+	if r.Ratings == nil {
+		r.Ratings = seq.Map(library.ProjectFolders(inputs, flags.Options), project.Ratings.In)
+	}
+	return r
 }
 
 // markOutputs lets the next run know the results for what they are.

@@ -7,9 +7,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"facefold"
+	"facefold/cmd/facefold/internal/outputs"
 	"facefold/cmd/facefold/internal/web"
 	"facefold/internal/atomicfile"
 	"facefold/internal/words"
+	"facefold/library"
 )
 
 func (a *app) peopleCommand() *cobra.Command {
@@ -24,23 +26,29 @@ names. enroll --by then takes those that have one.`,
 		Args:    needArgs,
 	}
 	var output, report string
-	var options facefold.Options
-	a.tableFlag(cmd, &output, facefold.PeopleOutput)
+	var options library.Options
+	a.tableFlag(cmd, &output, outputs.People)
 	reportFlag(cmd, &report)
 	a.addInputFlags(cmd, &options)
+	projectFlag(cmd, &options)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		people, err := facefold.GroupPeople(cmd.Context(), args, options, a.seed)
+		lib, err := a.open(cmd.Context(), args, options)
+		if err != nil {
+			return err
+		}
+		people, err := facefold.GroupPeople(cmd.Context(), lib, facefold.PeopleRequest{Seed: a.seed})
 		if err == nil {
 			err = a.writeTable(output, people.Table())
 		}
 		if err != nil {
 			return err
 		}
-		groups, alone := people.Groups(), len(people.Rows)
+		groups, faces := people.Groups(), len(people.Items.Usable())
+		alone := faces
 		for _, group := range groups {
 			alone -= len(group)
 		}
-		a.say("Found %s among %s; %d joined nobody.", english.Plural(len(groups), "person", "people"), words.Count(len(people.Rows), "face"), alone)
+		a.say("Found %s among %s; %d joined nobody.", english.Plural(len(groups), "person", "people"), words.Count(faces, "face"), alone)
 		if report == "" {
 			return nil
 		}

@@ -14,6 +14,8 @@ import (
 	"facefold/cmd/facefold/internal/web"
 	"facefold/internal/seq"
 	"facefold/internal/words"
+	"facefold/library"
+	"facefold/library/project"
 	"facefold/score"
 	"facefold/session"
 )
@@ -45,7 +47,7 @@ its other columns are kept. Ctrl-C stops; the same command resumes.`,
 	f := &rateFlags{requestFlags: requestFlags{seed: &a.seed}}
 	a.addPhotoFlags(cmd, &f.Options)
 	cmd.Flags().StringArrayVar(&f.Ratings, "ratings", nil, "the `FILE` that takes the ratings: .csv, .tsv, .txt, .xlsx or .jsonl")
-	_ = cmd.MarkFlagRequired("ratings") // the flag exists
+	projectFlag(cmd, &f.Options)
 	cmd.Flags().StringSliceVar(&f.Reading.Columns, "column", nil, "the `NAME` of the ratings' column")
 	cmd.Flags().StringVar(&f.Reading.IDColumn, "id-column", "", "the `NAME` of the column that names the photos")
 	cmd.Flags().StringVar(&f.Reading.RaterColumn, "rater-column", "", "the `NAME` of the column that says who rated")
@@ -67,6 +69,29 @@ its other columns are kept. Ctrl-C stops; the same command resumes.`,
 	return cmd
 }
 
+// takeProject asks the project's question, if the answers are to go into the project.
+func (f *rateFlags) takeProject(photos string) error {
+	folders := library.ProjectFolders([]string{photos}, f.Options)
+	if f.Ratings != nil || len(folders) == 0 {
+		return nil
+	}
+	p, err := project.Open(folders[0])
+	if err != nil {
+		return err
+	}
+	f.question.Text = cmp.Or(f.question.Text, p.Question)
+	if p.Scale == nil {
+		return nil
+	}
+	scale := score.Range{Min: p.Scale.Min, Max: p.Scale.Max}
+	if f.question.Pairs || f.question.Choices != nil || *cmp.Or(f.Settings.Scale, &scale) != scale {
+		const format = "the project's ratings are on the scale %v,%v: give other answers a file of their own, with --ratings"
+		return usageErrorf(format, scale.Min, scale.Max)
+	}
+	f.Settings.Scale = &scale
+	return nil
+}
+
 func (f *rateFlags) completeQuestion() (err error) {
 	if f.ends != nil && len(f.ends) != 2 {
 		return errors.New(`--ends takes two words or phrases, as in "not at all,very"`)
@@ -84,11 +109,15 @@ func (f *rateFlags) completeQuestion() (err error) {
 }
 
 func (a *app) rate(ctx context.Context, folder string, f *rateFlags) error {
-	request, err := f.request([]string{folder})
-	if err := cmp.Or(err, asUsage(f.completeQuestion())); err != nil {
+	request, err := f.request()
+	if err := cmp.Or(err, f.needRatings([]string{folder}), f.takeProject(folder), asUsage(f.completeQuestion())); err != nil {
 		return err
 	}
-	rating, err := session.Open(ctx, request, f.question)
+	lib, err := a.open(ctx, []string{folder}, f.Options)
+	if err != nil {
+		return err
+	}
+	rating, err := session.Open(lib, request, f.question)
 	if err != nil {
 		return err
 	}
@@ -97,7 +126,7 @@ func (a *app) rate(ctx context.Context, folder string, f *rateFlags) error {
 		return fmt.Errorf("%w: choose another --port", err)
 	}
 	defer server.Close()
-	a.say("Rate %s at %s\nEach answer is saved in the column %q of %s. Press Ctrl-C to stop.", words.Count(len(rating.Files), "photo"), server.URL(), rating.Column, f.Ratings[0])
+	a.say("Rate %s at %s\nEach answer is saved in the column %q of %s. Press Ctrl-C to stop.", words.Count(len(rating.Files), "photo"), server.URL(), rating.Column, rating.Path)
 	if !f.noOpen && isTerminal(a.stderr) {
 		browser.Stdout, browser.Stderr = io.Discard, io.Discard
 		go func() { _ = browser.OpenURL(server.Invitation()) }() // the address is printed anyway
@@ -109,6 +138,6 @@ func (a *app) rate(ctx context.Context, folder string, f *rateFlags) error {
 	if err := rating.Run(serving); ctx.Err() == nil || errors.Is(err, session.ErrUnsaved) {
 		return err
 	}
-	a.say("The ratings are in %s. The same command resumes, and facefold score with --column %q writes the scores.", f.Ratings[0], rating.Column)
+	a.say("The ratings are in %s. The same command resumes, and facefold score with --column %q writes the scores.", rating.Path, rating.Column)
 	return nil
 }

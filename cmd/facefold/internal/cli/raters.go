@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"facefold"
+	"facefold/cmd/facefold/internal/outputs"
 	"facefold/internal/seq"
 	"facefold/internal/words"
 	"facefold/score"
@@ -21,11 +22,13 @@ score leaves them out, unless it is given --without screening.`,
 		Args:    needArgs,
 	}
 	var output string
-	a.tableFlag(cmd, &output, facefold.RatersOutput)
+	a.tableFlag(cmd, &output, outputs.Raters)
 	flags := a.addRequestFlags(cmd)
-	_ = cmd.MarkFlagRequired("ratings") // the flag exists
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		data, err := flags.open(cmd.Context(), args)
+		if err := flags.needRatings(args); err != nil {
+			return err
+		}
+		data, err := a.learn(cmd.Context(), args, flags)
 		if err != nil {
 			return err
 		}

@@ -12,13 +12,15 @@ import (
 	"facefold/cmd/facefold/internal/flagnames"
 	"facefold/encoder"
 	"facefold/internal/seq"
+	"facefold/library"
 	"facefold/score"
 	"facefold/table"
 )
 
 // requestFlags are the flags of every command that learns from ratings.
 type requestFlags struct {
-	facefold.Request
+	facefold.LearnRequest
+	library.Options
 	seed              *uint64
 	describe, without []string
 }
@@ -27,9 +29,9 @@ type requestFlags struct {
 func (a *app) addRequestFlags(cmd *cobra.Command, moreMethods ...score.Method) *requestFlags {
 	f, flags := &requestFlags{seed: &a.seed}, cmd.Flags()
 	settings := &f.Settings
-	a.requests[cmd] = &f.Request
+	a.requests[cmd] = f
 	flags.SortFlags, settings.Method, settings.Normalize = false, score.Auto, score.NormalizeAuto
-	flags.StringArrayVar(&f.Ratings, "ratings", nil, "the `FILE` of ratings, classes, distributions or comparisons, or a folder of photos with stars; repeat it for several files as one set")
+	flags.StringArrayVar(&f.Ratings, "ratings", nil, "the `FILE` of ratings, classes, distributions or comparisons, or a folder of photos with stars; repeat it for several files as one set (default the project's)")
 	flags.StringSliceVar(&f.Reading.Columns, "column", nil, "the ratings' column, or several: `NAME,...`")
 	flags.StringSliceVar(&f.Reading.Classes, "classes", nil, "columns to take as classes even if they are numbers: `NAME,...`")
 	flags.StringVar(&f.Reading.IDColumn, "id-column", "", "the `NAME` of the ratings' column that names the items")
@@ -44,6 +46,7 @@ func (a *app) addRequestFlags(cmd *cobra.Command, moreMethods ...score.Method) *
 	labelsFlag(cmd, &f.Groups, "group", "never judge an item by the ratings of its own group, such as one person's photos")
 	describeFlag(cmd, &f.describe)
 	a.addInputFlags(cmd, &f.Options)
+	projectFlag(cmd, &f.Options)
 	methods := append(score.Methods(), moreMethods...)
 	choiceFlag(cmd, &settings.Method, "method", "the `METHOD`: "+commas(methods), methods...)
 	choiceFlag(cmd, &settings.Normalize, "normalize", "how features are rescaled", score.Normalizations()...)
@@ -59,26 +62,61 @@ func (a *app) addRequestFlags(cmd *cobra.Command, moreMethods ...score.Method) *
 }
 
 // request returns what the parsed flags ask for.
-func (f *requestFlags) request(inputs []string) (facefold.Request, error) {
-	r := f.Request
-	r.Inputs, r.Settings.Seed = inputs, *f.seed
+func (f *requestFlags) request() (facefold.LearnRequest, error) {
+	r := f.LearnRequest
+	r.Settings.Seed = *f.seed
 	r.Settings.Without = seq.Map(f.without, func(part string) score.Refinement { return score.Refinement(part) })
 	for ends := range slices.Chunk(f.describe, 2) {
 		r.Describe = append(r.Describe, [2]string(ends))
 	}
-	return r, asUsage(r.Check())
+	return r, asUsage(r.Check(f.Options))
 }
 
-func (f *requestFlags) open(ctx context.Context, inputs []string) (*facefold.Dataset, error) {
-	request, err := f.request(inputs)
+// needRatings refuses a command line that gives nothing to learn from.
+func (f *requestFlags) needRatings(inputs []string) error {
+	if f.Ratings == nil && len(library.ProjectFolders(inputs, f.Options)) == 0 {
+		return usageErrorf("--ratings FILE is missing")
+	}
+	return nil
+}
+
+// needRatingsOrWords is [requestFlags.needRatings] for a command that can start from a description.
+func (f *requestFlags) needRatingsOrWords(inputs []string) error {
+	if f.describe == nil && f.needRatings(inputs) != nil {
+		return usageErrorf(`--ratings FILE or --describe "HIGH" "LOW" is missing`)
+	}
+	return nil
+}
+
+func (a *app) learn(ctx context.Context, inputs []string, f *requestFlags) (*facefold.Dataset, error) {
+	request, err := f.request()
 	if err != nil {
 		return nil, err
 	}
-	return facefold.Open(ctx, request)
+	lib, err := a.open(ctx, inputs, f.Options)
+	if err != nil {
+		return nil, err
+	}
+	return facefold.Learn(ctx, lib, request)
+}
+
+// open returns a library that stays open until the command ends.
+func (a *app) open(ctx context.Context, inputs []string, options library.Options) (*library.Library, error) {
+	lib, err := library.Open(ctx, inputs, options)
+	if err == nil {
+		a.libraries = append(a.libraries, lib)
+	}
+	return lib, err
+}
+
+func projectFlag(cmd *cobra.Command, options *library.Options) {
+	const usage = "the `FOLDER` of the project, whose ratings, names and picks serve where no flag is given " +
+		"(default facefold in the folder of photos)"
+	cmd.Flags().StringVar(&options.Project, "project", "", usage)
 }
 
 // addInputFlags adds the flags of photos and of feature files.
-func (a *app) addInputFlags(cmd *cobra.Command, options *facefold.Options) {
+func (a *app) addInputFlags(cmd *cobra.Command, options *library.Options) {
 	a.addPhotoFlags(cmd, options)
 	cmd.Flags().StringVar(&options.Features.IDs, "ids", "", "name the rows of a feature file by the first column of this `FILE`")
 	cmd.Flags().StringVar(&options.Features.Var, "var", "", "the `NAME` of the array to read, in a feature file that holds several")
@@ -87,7 +125,7 @@ func (a *app) addInputFlags(cmd *cobra.Command, options *facefold.Options) {
 
 // addPhotoFlags also sends progress and notices to the console. A flag that was
 // not given stays empty, so that a model's or a gallery's record can fill it.
-func (a *app) addPhotoFlags(cmd *cobra.Command, options *facefold.Options) {
+func (a *app) addPhotoFlags(cmd *cobra.Command, options *library.Options) {
 	photos, flags := &options.Photos, cmd.Flags()
 	flags.StringVar(&photos.Encoder, "encoder", "", "the `ENCODER` that turns photos into features: siglip2 (the default for scores), siglip2-large, sface (for people), pixels, several of these with commas, or FILE.onnx")
 	choiceFlag(cmd, &photos.Crop, "crop", "use the whole photo, or each face in it (default none, and face for sface)", encoder.CropNone, encoder.CropFace)
@@ -103,9 +141,13 @@ func (a *app) addPhotoFlags(cmd *cobra.Command, options *facefold.Options) {
 		_, err := photos.Complete()
 		return asUsage(err)
 	}
+	options.Notify, options.Report = a.sayNotice, a.report()
+}
+
+// report sends progress and warnings to the console.
+func (a *app) report() encoder.Options {
 	var downloads sync.Map
-	options.Notify = a.sayNotice
-	options.Report = encoder.Options{
+	return encoder.Options{
 		Progress: a.progress("Embedding photos"),
 		Warn:     func(message string) { a.warnIf(true, flagnames.In(message)) },
 		Download: func(name string, done, total int64) {

@@ -18,6 +18,7 @@ import (
 	"facefold"
 	"facefold/cmd/facefold/internal/flagnames"
 	"facefold/internal/memory"
+	"facefold/library"
 	"facefold/session"
 	"facefold/table"
 )
@@ -55,9 +56,10 @@ const (
 // app is what one run of the program shares with its command.
 type app struct {
 	*console
-	seed     uint64
-	tables   table.Writer
-	requests map[*cobra.Command]*facefold.Request // of the commands that take ratings
+	seed      uint64
+	tables    table.Writer
+	libraries []*library.Library
+	requests  map[*cobra.Command]*requestFlags // of the commands that take ratings
 }
 
 // usageError is a mistake in the command line, as opposed to a failure of the work.
@@ -93,7 +95,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 }
 
 func newApp(stdout, stderr io.Writer) *app {
-	return &app{console: newConsole(stdout, stderr), requests: map[*cobra.Command]*facefold.Request{}}
+	return &app{console: newConsole(stdout, stderr), requests: map[*cobra.Command]*requestFlags{}}
 }
 
 // execute tells whether the command line was accepted. Whatever fails before that is wrong usage.
@@ -118,6 +120,9 @@ func (a *app) run(ctx context.Context, args []string, commands []*cobra.Command)
 		cmd, accepted, err = a.execute(ctx, root)
 	}
 	err = errors.Join(err, a.finish())
+	for _, lib := range a.libraries {
+		lib.Close()
+	}
 
 	_, wrongUsage := errors.AsType[usageError](err)
 	switch {

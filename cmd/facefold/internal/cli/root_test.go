@@ -15,7 +15,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"facefold"
+	"facefold/cmd/facefold/internal/outputs"
 	"facefold/internal/testkit"
+	"facefold/library"
 	"facefold/score"
 	"facefold/table"
 )
@@ -32,10 +34,10 @@ func (p *probe) run(ctx context.Context, args ...string) outcome {
 	var stdout, stderr bytes.Buffer
 	a := &app{console: newConsole(&stdout, &stderr)}
 	cmd := &cobra.Command{Use: "probe INPUT... [flags]", Args: needArgs}
-	var in facefold.Options
+	var in library.Options
 	a.addInputFlags(cmd, &in)
-	a.tableFlag(cmd, &p.output, facefold.SuggestionsOutput)
-	outputFlag(cmd, &p.save, "save", facefold.ModelOutput, "", nil)
+	a.tableFlag(cmd, &p.output, outputs.Suggestions)
+	outputFlag(cmd, &p.save, "save", outputs.Model, "", nil)
 	describeFlag(cmd, &p.words)
 	wordsFlag(cmd, &p.tests, "test", "`FILE...`", anyNumber)
 	cmd.Flags().Var(scaleValue{&p.scale}, "scale", "")

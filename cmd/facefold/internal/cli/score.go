@@ -10,9 +10,11 @@ import (
 
 	"facefold"
 	"facefold/cmd/facefold/internal/flagnames"
+	"facefold/cmd/facefold/internal/outputs"
 	"facefold/cmd/facefold/internal/web"
 	"facefold/internal/atomicfile"
 	"facefold/internal/seq"
+	"facefold/library"
 	"facefold/score"
 	"facefold/table"
 )
@@ -26,21 +28,26 @@ func (a *app) scoreCommand() *cobra.Command {
 		Long: `Score every item from the ratings of a few, each with an interval that holds 90% of ratings.
 
 The default method, auto, needs no parameter. A score reflects the people who
-gave the ratings, and nobody else. Several inputs are several views of the same items.`,
+gave the ratings, and nobody else.
+
+Several folders, shards, or files that name other items are more items. Feature files
+that name the same items are views of them.`,
 		Example: `  facefold score photos --ratings ratings.csv -o scores.csv --save taste.facefold
   facefold score features.npy --ids ids.txt --ratings ratings.csv --scale 1,5
   facefold score photos --describe "smiling" "frowning"`,
 		Args: needArgs,
 	}
 	var out scoreOutputs
-	a.tableFlag(cmd, &out.table, facefold.ScoresOutput)
-	outputFlag(cmd, &out.model, "save", facefold.ModelOutput, "save the model here, for predict", nil)
-	outputFlag(cmd, &out.summary, "summary", facefold.SummaryOutput, "save the version, encoder, method, counts and estimated accuracy as JSON", nil)
+	a.tableFlag(cmd, &out.table, outputs.Scores)
+	outputFlag(cmd, &out.model, "save", outputs.Model, "save the model here, for predict", nil)
+	outputFlag(cmd, &out.summary, "summary", outputs.Summary, "save the version, encoder, method, counts and estimated accuracy as JSON", nil)
 	reportFlag(cmd, &out.report)
 	flags := a.addRequestFlags(cmd)
-	cmd.MarkFlagsOneRequired("ratings", "describe")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		data, err := flags.open(cmd.Context(), args)
+		if err := flags.needRatingsOrWords(args); err != nil {
+			return err
+		}
+		data, err := a.learn(cmd.Context(), args, flags)
 		if err != nil {
 			return err
 		}
@@ -123,18 +130,23 @@ Several folders or photos are scored as one table.`,
 		Args:    needArgs,
 	}
 	var output, report string
-	var options facefold.Options
+	var options library.Options
 	a.addInputFlags(cmd, &options)
 	reportFlag(cmd, &report)
-	a.tableFlag(cmd, &output, facefold.ScoresOutput)
+	a.tableFlag(cmd, &output, outputs.Scores)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		model, err := facefold.OpenModel(args[0])
 		if err != nil {
 			return err
 		}
+		lib, err := a.open(cmd.Context(), args[1:], options)
+		if err != nil {
+			return err
+		}
 		var all facefold.Scores
 		summaries := seq.Map(model.Columns(), func(c score.Column) score.Summary { return c.Summary.WithEstimates(nil) })
-		err = a.writeParts(output, seq.Convert(model.Predict(cmd.Context(), args[1:], options), func(scores *facefold.Scores) (table.Result, error) {
+		batches := facefold.Predict(cmd.Context(), lib, facefold.PredictRequest{Model: model})
+		err = a.writeParts(output, seq.Convert(batches, func(scores *facefold.Scores) (table.Result, error) {
 			if report != "" {
 				all.Append(scores)
 			}

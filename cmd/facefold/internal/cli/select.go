@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -10,24 +11,35 @@ import (
 	"github.com/spf13/cobra"
 
 	"facefold"
+	"facefold/cmd/facefold/internal/outputs"
 	"facefold/internal/seq"
 	"facefold/internal/words"
+	"facefold/library"
 	"facefold/table"
 )
 
 // addScoredFlags adds the flags of a command that takes a table of scores.
-func addScoredFlags(cmd *cobra.Command, input *facefold.Scored) {
+func addScoredFlags(cmd *cobra.Command, input *facefold.Scored, options *library.Options) {
 	cmd.Flags().SortFlags = false
-	cmd.Flags().StringVar(&input.Scores, "scores", "", "the `FILE` that score or predict wrote")
+	cmd.Flags().Var(fileValue{&input.Scores}, "scores", "the `FILE` that score or predict wrote")
 	cmd.Flags().StringVar(&input.Column, "column", "", "the `NAME` of its column of scores, if it has several")
+	projectFlag(cmd, options)
+}
+
+// needScores refuses a command line that gives neither scores nor a project to learn them from.
+func needScores(input facefold.Scored, inputs []string, options library.Options) error {
+	if input.Scores == nil && len(library.ProjectFolders(inputs, options)) == 0 {
+		return usageErrorf("--scores FILE is missing")
+	}
+	return nil
 }
 
 func (a *app) selectCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "select PHOTOS --scores FILE",
+		Use:   "select INPUT... --scores FILE",
 		Short: "List, copy or link the best or the worst photos",
 		Long: `Take the top or the bottom N, and only one of each set of duplicates. A table of
-classes or people gives a set, and a folder, for each.
+classes or people gives a set, and a folder, for each. A folder with a project needs no --scores.
 
 Raw twins and sidecars go with a photo. No original is moved or changed, and no file is replaced.`,
 		Example: `  facefold select photos --scores scores.csv --top 10 --copy-to best
@@ -35,54 +47,71 @@ Raw twins and sidecars go with a photo. No original is moved or changed, and no 
 		Args: needArgs,
 	}
 	var r facefold.SelectRequest
-	var output, balance, copyTo, linkTo string
+	var options library.Options
+	var out selectOutputs
 	flags := cmd.Flags()
-	addScoredFlags(cmd, &r.Scored)
+	addScoredFlags(cmd, &r.Scored, &options)
 	flags.IntVar(&r.Top, "top", 0, "take the `N` highest, or the N surest of each class")
 	flags.IntVar(&r.Bottom, "bottom", 0, "take the `N` lowest")
-	flags.StringVar(&copyTo, "copy-to", "", "copy the photos into this `FOLDER`")
-	flags.StringVar(&linkTo, "link-to", "", "put links to the photos into this `FOLDER`")
+	flags.StringVar(&out.copyTo, "copy-to", "", "copy the photos into this `FOLDER`")
+	flags.StringVar(&out.linkTo, "link-to", "", "put links to the photos into this `FOLDER`")
 	flags.BoolVar(&r.KeepDuplicates, "keep-duplicates", false, "take several versions of one picture too")
-	flags.StringVar(&r.By.File, "by", "", "a `FILE` with a row for each item, and columns such as sex and age")
+	flags.Var(fileValue{&r.By.Table}, "by", "a `FILE` with a row for each item, and columns such as sex and age")
 	flags.StringSliceVar(&r.Balance, "balance", nil, "take equally many of each class in these columns: `COLUMN,...`")
 	flags.StringSliceVar(&r.Match, "match", nil, "give top and bottom the same mean in these columns: `COLUMN,...`")
 	flags.StringSliceVar(&r.By.Missing, "missing", nil, "the `VALUE,...` that mean unknown in --by")
-	a.tableFlag(cmd, &output, facefold.SelectionOutput)
-	outputFlag(cmd, &balance, "balance-table", facefold.BalanceOutput, "save how well the sets match, as a table", table.CheckResultPath)
-	a.addInputFlags(cmd, &r.Options)
+	a.tableFlag(cmd, &out.table, outputs.Selection)
+	outputFlag(cmd, &out.balance, "balance-table", outputs.Balance, "save how well the sets match, as a table", table.CheckResultPath)
+	a.addInputFlags(cmd, &options)
 	cmd.MarkFlagsMutuallyExclusive("copy-to", "link-to")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		r.Input, r.Seed = args[0], a.seed
-		folder, err := cmp.Or(copyTo, linkTo), r.Check()
-		if err == nil && folder != "" {
-			err = facefold.CheckDestination(r.Input, folder)
-		}
-		if err != nil {
+		r.Seed = a.seed
+		if err := cmp.Or(needScores(r.Scored, args, options), r.Check(), out.check(args, r)); err != nil {
 			return usageError{err}
-		} else if balance != "" && r.By.File == "" {
-			return usageErrorf("--balance-table goes with --by")
 		}
-		selection, err := facefold.Select(cmd.Context(), r)
-		if err == nil && folder != "" {
-			deliver := selection.CopyTo
-			if linkTo != "" {
-				deliver = selection.LinkTo
-			}
-			var count facefold.Delivered
-			if count, err = deliver(cmd.Context(), folder); err == nil {
-				a.say("Put %s in %s; %d were there already.", words.Count(count.New, "file"), folder, count.Present)
-			}
-		}
-		if err == nil && balance != "" {
-			err = a.tables.File(balance, seq.Once(selection.BalanceTable(), nil))
-		}
+		lib, err := a.open(cmd.Context(), args, options)
 		if err != nil {
 			return err
 		}
-		a.sayBalance(selection.Balance)
-		return a.writeTable(output, selection.Table())
+		selection, err := facefold.Select(cmd.Context(), lib, r)
+		if err != nil {
+			return err
+		}
+		return a.writeSelection(cmd.Context(), selection, out)
 	}
 	return cmd
+}
+
+type selectOutputs struct{ table, balance, copyTo, linkTo string }
+
+func (o selectOutputs) check(inputs []string, r facefold.SelectRequest) error {
+	if o.balance != "" && r.By.Table == nil {
+		return errors.New("--balance-table goes with --by")
+	} else if folder := cmp.Or(o.copyTo, o.linkTo); folder != "" {
+		return facefold.CheckDestination(inputs, folder)
+	}
+	return nil
+}
+
+func (a *app) writeSelection(ctx context.Context, selection *facefold.Selection, out selectOutputs) error {
+	if folder := cmp.Or(out.copyTo, out.linkTo); folder != "" {
+		deliver := selection.CopyTo
+		if out.linkTo != "" {
+			deliver = selection.LinkTo
+		}
+		count, err := deliver(ctx, folder)
+		if err != nil {
+			return err
+		}
+		a.say("Put %s in %s; %d were there already.", words.Count(count.New, "file"), folder, count.Present)
+	}
+	if out.balance != "" {
+		if err := a.tables.File(out.balance, seq.Once(selection.BalanceTable(), nil)); err != nil {
+			return err
+		}
+	}
+	a.sayBalance(selection.Balance)
+	return a.writeTable(out.table, selection.Table())
 }
 
 func (a *app) sayBalance(balance []facefold.Comparison) {
@@ -102,34 +131,39 @@ func (a *app) sayBalance(balance []facefold.Comparison) {
 
 func (a *app) duplicatesCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "duplicates INPUT",
+		Use:   "duplicates INPUT...",
 		Short: "List the sets of photos that show one picture",
 		Long: `List copies, resized and recompressed versions, small crops and bursts. Of each set, keep
 marks the sharpest and largest, and among equals the best scored. Nothing is deleted.`,
 		Example: `  facefold duplicates photos --scores scores.csv -o duplicates.csv`,
 		Args:    needArgs,
 	}
-	var input facefold.Scored
+	var r facefold.DuplicatesRequest
+	var options library.Options
 	var output string
-	addScoredFlags(cmd, &input)
-	a.tableFlag(cmd, &output, facefold.DuplicatesOutput)
-	a.addInputFlags(cmd, &input.Options)
+	addScoredFlags(cmd, &r.Scored, &options)
+	a.tableFlag(cmd, &output, outputs.Duplicates)
+	a.addInputFlags(cmd, &options)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		input.Input = args[0]
-		found, err := facefold.FindDuplicates(cmd.Context(), input, a.seed)
+		r.Seed = a.seed
+		lib, err := a.open(cmd.Context(), args, options)
 		if err != nil {
 			return err
 		}
-		result := found.Table()
-		a.say("Found %s of duplicates among %s; %d could go.", words.Count(len(found.Sets), "set"), words.Count(len(found.Items.IDs), "item"), len(result.Columns[0].Text)-len(found.Sets))
-		return a.writeTable(output, result)
+		found, err := facefold.FindDuplicates(cmd.Context(), lib, r)
+		if err != nil {
+			return err
+		}
+		sets, items := words.Count(len(found.Sets), "set"), words.Count(len(found.Items.IDs), "item")
+		a.say("Found %s of duplicates among %s; %d could go.", sets, items, len(found.Spare()))
+		return a.writeTable(output, found.Table())
 	}
 	return cmd
 }
 
 func (a *app) starsCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "stars PHOTOS --scores FILE",
+		Use:   "stars PHOTOS... --scores FILE",
 		Short: "Write scores as stars, in XMP sidecars",
 		Long: `Give stars to the photos that nobody has starred, in the shares in which you give them.
 
@@ -138,19 +172,29 @@ read them for any photo, and Lightroom for raw files only.`,
 		Example: `  facefold stars photos --scores scores.csv`,
 		Args:    needArgs,
 	}
-	input := facefold.Scored{Options: facefold.Options{Notify: a.sayNotice}}
+	var r facefold.StarsRequest
+	options := library.Options{Notify: a.sayNotice, Report: a.report()}
 	var output string
-	addScoredFlags(cmd, &input)
-	_ = cmd.MarkFlagRequired("scores") // the flag exists
-	outputFlag(cmd, &output, "output", facefold.StarsOutput, "also list the stars here", table.CheckResultPath)
+	addScoredFlags(cmd, &r.Scored, &options)
+	outputFlag(cmd, &output, "output", outputs.Stars, "also list the stars here", table.CheckResultPath)
 	a.bomFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		input.Input = args[0]
-		result, err := facefold.WriteStars(cmd.Context(), input)
+		r.Seed = a.seed
+		if err := needScores(r.Scored, args, options); err != nil {
+			return err
+		}
+		lib, err := a.open(cmd.Context(), args, options)
+		if err != nil {
+			return err
+		}
+		result, err := facefold.WriteStars(cmd.Context(), lib, r)
 		if result == nil {
 			return err
 		}
-		whose := map[bool]string{true: "your own", false: "the usual"}[result.Learned]
+		whose := "the usual"
+		if result.Learned {
+			whose = "your own"
+		}
 		shares := commas(seq.Map(result.Shares[:], func(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }))
 		a.say("Gave %s 1 to 5 stars, in %s shares: %s. Skipped %d that a person has starred.", words.Count(len(result.Given), "photo"), whose, shares, result.Skipped)
 		if output == "" && a.guest == nil {

@@ -13,6 +13,7 @@ import (
 	"facefold"
 	"facefold/encoder"
 	"facefold/internal/testkit"
+	"facefold/library"
 	"facefold/table"
 )
 
@@ -40,7 +41,7 @@ func TestVersion1ModelsPredictAsTheyDid(t *testing.T) {
 func TestVersion1FeatureFilesOpen(t *testing.T) {
 	want := slices.Concat(make([]float32, 2048), slices.Repeat([]float32{1}, 2048))
 	for _, extension := range strings.Fields("npz parquet csv xlsx jsonl") {
-		items := testkit.Must(facefold.Load(t.Context(), []string{version1("embedded." + extension)}, facefold.Options{}))
+		items := testkit.Must(facefold.Load(t.Context(), []string{version1("embedded." + extension)}, library.Options{}))
 		if !slices.Equal(items.IDs, []string{"=grey.pgm", "empty.jpg"}) || !slices.Equal(items.Views[0].X.Data, want) ||
 			!strings.HasPrefix(items.Notes[1], "unreadable") || items.Source.Encoder().Encoder != encoder.Pixels {
 			t.Errorf("%s: %q, %q, %v", extension, items.IDs, items.Notes, items.Source)

@@ -1,14 +1,13 @@
 package cli
 
 import (
-	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
 	"facefold"
-	"facefold/internal/seq"
+	"facefold/cmd/facefold/internal/outputs"
 	"facefold/internal/words"
-	"facefold/table"
 )
 
 func (a *app) suggestCommand() *cobra.Command {
@@ -27,21 +26,24 @@ If the ratings are comparisons, or with --pairs, it lists pairs to compare. Add 
 	pairs := cmd.Flags().Bool("pairs", false, "list pairs to compare")
 	top := cmd.Flags().Bool("top", false, "aim to find the best few items, at a cost to the scores of the rest")
 	cmd.MarkFlagsMutuallyExclusive("pairs", "top")
-	a.tableFlag(cmd, &output, facefold.SuggestionsOutput)
+	a.tableFlag(cmd, &output, outputs.Suggestions)
 	flags := a.addRequestFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *count < 1 {
 			return usageErrorf("-n must be at least 1")
 		}
-		data, err := flags.open(cmd.Context(), args)
+		data, err := a.learn(cmd.Context(), args, flags)
 		if err != nil {
 			return err
 		}
-		result, err := suggestions(cmd.Context(), data, *count, *pairs || data.Ratings()[0].OnlyCompares(), *top)
-		if err != nil {
+		next, err := data.Suggest(cmd.Context(), facefold.SuggestRequest{Count: *count, Pairs: *pairs, Top: *top})
+		if errors.Is(err, facefold.ErrTopWithPairs) {
+			return usageError{err}
+		} else if err != nil {
 			return err
 		}
-		if flags.Ratings != nil {
+		result := next.Table()
+		if flags.needRatings(args) == nil {
 			a.saySummaries(cmd.Context(), data)
 		}
 		if listed := len(result.Columns[0].Text); listed < *count {
@@ -50,22 +52,4 @@ If the ratings are comparisons, or with --pairs, it lists pairs to compare. Add 
 		return a.writeTable(output, result)
 	}
 	return cmd
-}
-
-func suggestions(ctx context.Context, data *facefold.Dataset, count int, inPairs, top bool) (table.Result, error) {
-	ids := data.Items.RowIDs()
-	if inPairs && top {
-		return table.Result{}, usageErrorf("--top goes with ratings, and these are comparisons")
-	} else if !inPairs {
-		suggest := data.Suggest
-		if top {
-			suggest = data.SuggestTop
-		}
-		rows, err := suggest(ctx, 0, count)
-		return table.Result{Columns: []table.ResultColumn{{Name: "id", Text: seq.At(ids, rows)}}}, err
-	}
-	pairs, err := data.SuggestPairs(ctx, 0, count)
-	return table.Result{Columns: []table.ResultColumn{
-		table.Texts("left", pairs, func(pair [2]int) string { return ids[pair[0]] }), table.Texts("right", pairs, func(pair [2]int) string { return ids[pair[1]] }),
-	}}, err
 }

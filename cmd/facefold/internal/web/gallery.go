@@ -65,7 +65,7 @@ func (s *Server) gallery(asked request) (_ any, err error) {
 	from := min(max(asked.From, 0), len(l.places))
 	entries := seq.Map(l.places[from:min(from+pageSize, len(l.places))], func(place int) tile {
 		it, _ := s.session.Item(r.Numbers[place]) // the session gave the number
-		t := newTile(r.Numbers[place], it.ID, r.Scores.Of(0, place), ratingOf(it), l.format)
+		t := newTile(r.Numbers[place], it.ID, r.Scores.Columns[0].Estimates[place], ratingOf(it), l.format)
 		if t.Note == score.NoteUncalibrated { // such a score is not on the page's scale
 			t.Score, t.Note = fmt.Sprint("No. ", l.ranks[place]), ""
 		}

@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"facefold"
 	"facefold/internal/parallel"
 	"facefold/internal/seq"
+	"facefold/library"
 )
 
 // shelf is a titled row of tiles.
@@ -36,7 +36,7 @@ func title(inputs ...string) string {
 }
 
 // writePage fills a template that needs no other file: it gets the theme, the shelves and their pictures.
-func writePage(ctx context.Context, w io.Writer, name string, items *facefold.Collection, shelves []shelf, values map[string]any) error {
+func writePage(ctx context.Context, w io.Writer, name string, items *library.Collection, shelves []shelf, values map[string]any) error {
 	shown, err := pictures(ctx, items, shelves)
 	theme, themeErr := assets.ReadFile("static/theme.css")
 	if err := cmp.Or(err, themeErr); err != nil {
@@ -52,7 +52,7 @@ func writePage(ctx context.Context, w io.Writer, name string, items *facefold.Co
 }
 
 // pictures returns a small copy of each photo on the shelves, by item.
-func pictures(ctx context.Context, all *facefold.Collection, shelves []shelf) (map[int]template.URL, error) {
+func pictures(ctx context.Context, all *library.Collection, shelves []shelf) (map[int]template.URL, error) {
 	pictures := map[int]template.URL{}
 	if all.Paths == nil {
 		return pictures, nil

@@ -17,17 +17,17 @@ func WritePeopleReport(ctx context.Context, w io.Writer, inputs []string, people
 	const mostTiles, fewestOnShelf = 2400, 3
 	items, groups := people.Items, people.Groups()
 	each := min(max(mostTiles/(len(groups)+1), fewestOnShelf), 2*tilesOnShelf)
-	confidence := func(item int) float64 { return people.Rows[items.Rows[item]].Confidence }
+	confidence := func(item int) float64 { return people.Members[item].Confidence }
 	shelves := seq.Tabulate(len(groups), func(person int) shelf {
-		faces, label := groups[person], facefold.PersonLabel(person)
+		faces, label := groups[person], people.Label(person)
 		slices.SortStableFunc(faces, func(a, b int) int { return cmp.Compare(confidence(b), confidence(a)) })
 		shown := seq.Spaced(faces, each)
 		shown[len(shown)-1] = faces[len(faces)-1]
-		return shelf{Name: label, Title: label, Caption: words.Count(len(faces), "face"), Tiles: seq.Map(shown, func(item int) tile {
+		return shelf{Name: fmt.Sprint("unnamed-", person+1), Title: label, Caption: words.Count(len(faces), "face"), Tiles: seq.Map(shown, func(item int) tile {
 			return tile{Item: item, ID: items.IDs[item], Score: fmt.Sprintf("%.0f%%", 100*confidence(item))}
 		})}
 	})
-	if alone := seq.Filter(items.Usable(), func(item int) bool { return people.Rows[items.Rows[item]].Person < 0 }); len(alone) > 0 {
+	if alone := seq.Filter(items.Usable(), func(item int) bool { return people.Members[item].Person < 0 }); len(alone) > 0 {
 		tiles := seq.Map(seq.Spaced(alone, 2*tilesOnShelf), func(item int) tile { return tile{Item: item, ID: items.IDs[item]} })
 		shelves = append(shelves, shelf{Name: "alone", Title: "Joined nobody", Caption: words.Count(len(alone), "face"), Tiles: tiles})
 	}

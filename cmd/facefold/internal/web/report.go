@@ -194,7 +194,7 @@ func (r report) shelves() []shelf {
 			s.Title, s.Caption = o.class, fmt.Sprintf("%s, the surest first, each with its probability.", words.Count(len(items), "item"))
 		}
 		for _, i := range items[:min(tilesOnShelf, len(items))] {
-			if estimate := r.Of(r.column, i); !math.IsNaN(o.key(estimate)) {
+			if estimate := r.Columns[r.column].Estimates[i]; !math.IsNaN(o.key(estimate)) {
 				s.Tiles = append(s.Tiles, newTile(i, r.Items.IDs[i], estimate, r.ratings[i], r.format))
 			}
 		}
@@ -243,7 +243,7 @@ func (r report) mapChart(lowest, highest float64) template.HTML {
 	places, p := r.fit.Map(), plot.New()
 	p.HideAxes()
 	dots := seq.Map(seq.Spaced(r.usable, mostDots), func(item int) chart.Dot {
-		at, e := places.Row(r.Items.Rows[item]), r.Of(r.column, item)
+		at, e := places.Row(r.Items.Rows[item]), r.Columns[r.column].Estimates[item]
 		colour := scoreColour((e.Score - lowest) / max(highest-lowest, math.SmallestNonzeroFloat64))
 		if e.Class != "" {
 			colour = r.classColour(e.Class)

@@ -36,8 +36,10 @@ func ordersFor(classes []string) []order {
 
 // sort lists those of the first count items that the order has.
 func (o order) sort(scores *facefold.Scores, column, count int) []int {
-	keys := seq.Tabulate(count, func(item int) float64 { return o.key(scores.Of(column, item)) })
-	items := seq.Where(count, func(item int) bool { return o.class == "" || strings.EqualFold(scores.Of(column, item).Class, o.class) })
+	keys := seq.Tabulate(count, func(item int) float64 { return o.key(scores.Columns[column].Estimates[item]) })
+	items := seq.Where(count, func(item int) bool {
+		return o.class == "" || strings.EqualFold(scores.Columns[column].Estimates[item].Class, o.class)
+	})
 	slices.SortFunc(items, func(a, b int) int { return cmp.Or(cmp.Compare(keys[b], keys[a]), a-b) })
 	return items
 }
@@ -86,6 +88,7 @@ func scoreFormat(column facefold.ScoreColumn) func(float64) string {
 
 func scoreRange(column facefold.ScoreColumn) score.Range {
 	values := seq.Map(column.Estimates, func(e score.Estimate) float64 { return e.Score })
+	values = slices.DeleteFunc(values, math.IsNaN)
 	if len(values) == 0 {
 		return score.Range{}
 	}

@@ -35,7 +35,7 @@ func (e *explainer) of(ctx context.Context, r *session.Ranking) (_ facefold.Expl
 
 // builtInFactors is empty for features that know no words.
 func builtInFactors(ctx context.Context, scores *facefold.Scores) (facefold.Explanation, error) {
-	factors, err := scores.Explain(ctx, facefold.Factors{}, facefold.Options{})
+	factors, err := scores.Explain(ctx, facefold.Factors{})
 	if errors.Is(err, facefold.ErrNoWords) {
 		return nil, nil
 	}

@@ -1,4 +1,4 @@
-package facefold
+package library
 
 import (
 	"errors"
@@ -16,6 +16,7 @@ import (
 	"facefold/internal/drawn"
 	"facefold/internal/testkit"
 	"facefold/matrix"
+	"facefold/photo"
 	"facefold/table"
 )
 
@@ -51,7 +52,7 @@ func TestAFeatureFileStandsInForItsPhotos(t *testing.T) {
 			t.Fatal(err)
 		}
 		got := testkit.Must(Load(t.Context(), []string{path}, Options{}))
-		got.Paths, got.Boxes = photos.Paths, photos.Boxes
+		got.Paths, got.Fingerprints, got.Boxes = photos.Paths, photos.Fingerprints, photos.Boxes
 		if !reflect.DeepEqual(got, photos) {
 			t.Errorf("%s: source %+v, rows %v, notes %q", name, got.Source, got.Rows, got.Notes)
 		}
@@ -60,10 +61,10 @@ func TestAFeatureFileStandsInForItsPhotos(t *testing.T) {
 
 func TestBatchesMergeIntoWhatLoadGives(t *testing.T) {
 	folder := threePhotos(t)
-	files := testkit.Must(FindPhotos(t.Context(), folder))
+	files := testkit.Must(photo.Find(t.Context(), folder))
 	slices.Reverse(files)
 	var all []*Collection
-	for batch, err := range Embed(t.Context(), files, pixels, 1) {
+	for batch, err := range testkit.Must(New(t.Context(), []Input{{Photos: files}}, pixels)).Stream(t.Context(), 1) {
 		all = append(all, testkit.Must(batch, err))
 	}
 	if len(all) != 3 || !reflect.DeepEqual(Merge(all...), testkit.Must(Load(t.Context(), []string{folder}, pixels))) {
@@ -74,23 +75,24 @@ func TestBatchesMergeIntoWhatLoadGives(t *testing.T) {
 func TestLikeSuppliesTheEncoderAndRefusesOthers(t *testing.T) {
 	folder := threePhotos(t)
 	like := &testkit.Must(Load(t.Context(), []string{folder}, pixels)).Source
-	if got := testkit.Must(Load(t.Context(), []string{folder}, Options{Like: like})); !reflect.DeepEqual(got.Source, *like) {
+	if got := testkit.Must(open(t, Options{}, folder).Like(like).Features(t.Context())); !reflect.DeepEqual(got.Source, *like) {
 		t.Errorf("source %+v", got.Source)
 	}
-	unreadable := testkit.Must(Load(t.Context(), []string{filepath.Join(folder, "face001.jpg")}, Options{Like: like}))
+	unreadable := testkit.Must(open(t, Options{}, filepath.Join(folder, "face001.jpg")).Like(like).Features(t.Context()))
 	if x := unreadable.Views[0].X; x.Rows != 0 || x.Cols != 64*64 || unreadable.Rows[0] != -1 {
 		t.Errorf("one unreadable photo gave a %d × %d view", x.Rows, x.Cols)
 	}
 	foreign := write(t, t.TempDir(), "x.csv", "id,a\np,1\n")
 	for name, test := range map[string]struct {
-		input   string
-		options Options
+		input  string
+		like   *Source
+		photos encoder.Settings
 	}{
-		"another crop":     {folder, Options{Like: like, Photos: encoder.Settings{Crop: encoder.CropFace}}},
-		"another width":    {foreign, Options{Like: like}},
-		"no known encoder": {folder, Options{Like: &Source{[]ViewSource{{Name: "x", Columns: 64 * 64}}}, Photos: pixels.Photos}},
+		"another crop":     {folder, like, encoder.Settings{Crop: encoder.CropFace}},
+		"another width":    {foreign, like, encoder.Settings{}},
+		"no known encoder": {folder, &Source{[]ViewSource{{Name: "x", Columns: 64 * 64}}}, pixels.Photos},
 	} {
-		if _, err := Load(t.Context(), []string{test.input}, test.options); !errors.Is(err, ErrMismatch) {
+		if _, err := open(t, Options{Photos: test.photos}, test.input).Like(test.like).Features(t.Context()); !errors.Is(err, ErrMismatch) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
@@ -125,14 +127,14 @@ func TestSwappedInputsArePutInTheRecordedOrder(t *testing.T) {
 	folder := t.TempDir()
 	a, b := write(t, folder, "a.csv", "id,x\np,1\n"), write(t, folder, "b.csv", "id,x\np,2\n")
 	want := testkit.Must(Load(t.Context(), []string{a, b}, Options{}))
-	if got := testkit.Must(Load(t.Context(), []string{b, a}, Options{Like: &want.Source})); !reflect.DeepEqual(got, want) {
+	if got := testkit.Must(open(t, Options{}, b, a).Like(&want.Source).Features(t.Context())); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
 
 func TestColumnsAreKnownByName(t *testing.T) {
 	load := func(content string, like *Source) (*Collection, error) {
-		return Load(t.Context(), []string{write(t, t.TempDir(), "x.csv", content)}, Options{Like: like})
+		return open(t, Options{}, write(t, t.TempDir(), "x.csv", content)).Like(like).Features(t.Context())
 	}
 	want := testkit.Must(load("id,age,height,born\np,30,1.8,1000000000001\nq,40,1.6,1000000000002\n", nil))
 	if got := testkit.Must(load("id,born,age,height\np,1000000000001,30,1.8\nq,1000000000002,40,1.6\n", &want.Source)); !reflect.DeepEqual(got, want) {
@@ -169,8 +171,8 @@ func TestRefusals(t *testing.T) {
 
 // Whatever the order and the batches of the second input, each item gets its own row of it.
 func TestJoinPairsItemsByID(t *testing.T) {
-	numbered := func(numbers []int, size int) input {
-		return input{batches: func(yield func(*Collection, error) bool) {
+	numbered := func(numbers []int, size int) part {
+		return part{batches: func(yield func(*Collection, error) bool) {
 			for part := range slices.Chunk(numbers, size) {
 				f, x := &table.Features{Missing: make([]bool, len(part)), Notes: make([]string, len(part))}, matrix.New[float64](len(part), 1)
 				for i, number := range part {
@@ -187,7 +189,7 @@ func TestJoinPairsItemsByID(t *testing.T) {
 		numbers := rapid.SliceOfNDistinct(rapid.IntRange(0, 99), 1, 20, rapid.ID).Draw(t, "numbers")
 		shuffled, size := rapid.Permutation(numbers).Draw(t, "shuffled"), rapid.IntRange(1, 9)
 		var got []int
-		for batch, err := range join([]input{numbered(numbers, size.Draw(t, "first")), numbered(shuffled, size.Draw(t, "second"))}) {
+		for batch, err := range join([]part{numbered(numbers, size.Draw(t, "first")), numbered(shuffled, size.Draw(t, "second"))}) {
 			for row := range testkit.Must(batch, err).Views[1].X.Rows {
 				var value [1]float64
 				batch.Views[1].ReadRow(row, value[:])

@@ -1,4 +1,4 @@
-// Package cache keeps what is slow to get and can be got again: features,
+// Package cache keeps what is slow to get and can be got again, such as
 // text axes and weights. Processes share it without locks, since an entry is a
 // file that is named by its inputs and carries a checksum. One that is damaged
 // or still being written is simply a miss.
@@ -21,12 +21,13 @@ import (
 // clearing a cache which shares its folder removes nothing of the user's.
 type Section string
 
-// The sections. Aliases holds second names of the files in Features.
+// The sections.
 const (
-	Features Section = "facefold-features"
-	Aliases  Section = "facefold-aliases"
-	Axes     Section = "facefold-axes"
-	Weights  Section = "facefold-weights"
+	// Catalogue holds what is known of photos, and Derived what was computed from whole collections of them.
+	Catalogue Section = "facefold-catalogue"
+	Derived   Section = "facefold-derived"
+	Axes      Section = "facefold-axes"
+	Weights   Section = "facefold-weights"
 )
 
 // PathIn returns the path in an environment variable. A shell does not expand a ~ that was set in quotes or in a file.
@@ -146,18 +147,6 @@ func (e Entry) Write(values []float32) error {
 		_ = os.Remove(path)
 	}
 	return err
-}
-
-// Link makes e a second name of target, which takes no space. A file system
-// without hard links merely goes without the shortcut.
-func (e Entry) Link(target Entry) {
-	old, err := target.path()
-	if err != nil {
-		return
-	}
-	if path, err := e.prepare(); err == nil {
-		_ = os.Link(old, path)
-	}
 }
 
 // prepare clears the way for a new file, and returns its path.

@@ -1,4 +1,5 @@
-package facefold
+// Package outputs keeps a result from replacing a file that a person made or changed.
+package outputs
 
 import (
 	"bytes"
@@ -15,80 +16,82 @@ import (
 	"slices"
 	"strings"
 
+	"facefold"
 	"facefold/internal/atomicfile"
 	"facefold/internal/seq"
+	"facefold/library"
 	"facefold/score"
 	"facefold/table"
 )
 
-// Output is a sort of file that a job writes.
-type Output string
+// Sort is a kind of file that a job writes.
+type Sort string
 
 // The sorts of output.
 const (
-	ScoresOutput      Output = "table of scores"
-	SuggestionsOutput Output = "list of suggestions"
-	AuditOutput       Output = "audit"
-	RatersOutput      Output = "table of raters"
-	CorrectedOutput   Output = "corrected copy"
-	EvaluationOutput  Output = "evaluation"
-	MatchesOutput     Output = "table of people"
-	PeopleOutput      Output = "table of grouped faces"
-	SelectionOutput   Output = "selection"
-	BalanceOutput     Output = "balance table"
-	DuplicatesOutput  Output = "table of duplicates"
-	StarsOutput       Output = "table of stars"
-	ExplanationOutput Output = "explanation"
-	FeaturesOutput    Output = "file of features"
-	ModelOutput       Output = "model"
-	SummaryOutput     Output = "summary"
-	ReportOutput      Output = "report"
-	PlotOutput        Output = "plot"
+	Scores      Sort = "table of scores"
+	Suggestions Sort = "list of suggestions"
+	Audit       Sort = "audit"
+	Raters      Sort = "table of raters"
+	Corrected   Sort = "corrected copy"
+	Evaluation  Sort = "evaluation"
+	Matches     Sort = "table of people"
+	People      Sort = "table of grouped faces"
+	Selection   Sort = "selection"
+	Balance     Sort = "balance table"
+	Duplicates  Sort = "table of duplicates"
+	Stars       Sort = "table of stars"
+	Explanation Sort = "explanation"
+	Features    Sort = "file of features"
+	Model       Sort = "model"
+	Summary     Sort = "summary"
+	Report      Sort = "report"
+	Plot        Sort = "plot"
 )
 
-// ErrWouldReplace is wrapped by each refusal of [Output.CheckReplace].
+// ErrWouldReplace is wrapped by each refusal of [Sort.CheckReplace].
 var ErrWouldReplace = errors.New("would be replaced")
 
 // headers matches the columns of each sort of table, joined by commas, and starts the beginning of each other sort.
 var (
-	headers = map[Output]*regexp.Regexp{
-		ScoresOutput:      regexp.MustCompile(`^id(,[^,]*score,[^,]*low,[^,]*high,[^,]*rating,[^,]*note(,[^,]*probability)?(,([^,]*_)?p_[^,]*)*(,[^,]*count,[^,]*spread)?)+(,x,y,width,height)?$`),
-		SuggestionsOutput: regexp.MustCompile(`^(id|left,right)$`),
-		AuditOutput: regexp.MustCompile(
+	headers = map[Sort]*regexp.Regexp{
+		Scores:      regexp.MustCompile(`^id(,[^,]*score,[^,]*low,[^,]*high,[^,]*rating,[^,]*note(,[^,]*probability)?(,([^,]*_)?p_[^,]*)*(,[^,]*count,[^,]*spread)?)+(,x,y,width,height)?(,fingerprint)?$`),
+		Suggestions: regexp.MustCompile(`^(id|left,right)$`),
+		Audit: regexp.MustCompile(
 			`^id,rating,expected,surprise(,row)?(,source)?,similar(,rater)?(,suspect)?(,trait)?$`,
 		),
-		RatersOutput: regexp.MustCompile(
+		Raters: regexp.MustCompile(
 			`^rater,count,agreement,bias,spread,longest_run,median_ms,failed_checks,suspect$`,
 		),
-		EvaluationOutput: regexp.MustCompile(
+		Evaluation: regexp.MustCompile(
 			`^(column,method,subgroup,rated,splits(,\w+)*|rule,people,enrolled,unseen,all,strangers_named)$`,
 		),
-		MatchesOutput: regexp.MustCompile(
-			`^id,person,confidence,nearest,best_match,runners_up,note(,x,y,width,height)?$`,
+		Matches: regexp.MustCompile(
+			`^id,person,confidence,nearest,best_match,runners_up,note(,x,y,width,height)?(,fingerprint)?$`,
 		),
-		PeopleOutput:      regexp.MustCompile(`^id,person,confidence,note(,x,y,width,height)?$`),
-		SelectionOutput:   regexp.MustCompile(`^id,score,set$`),
-		BalanceOutput:     regexp.MustCompile(`^column,top,top_sd,bottom,bottom_sd,smd$`),
-		DuplicatesOutput:  regexp.MustCompile(`^id,set,keep$`),
-		StarsOutput:       regexp.MustCompile(`^id,score,stars$`),
-		ExplanationOutput: regexp.MustCompile(`^(factor,correlation,low,high|id,rating,effect)(,of)?$`),
-		FeaturesOutput:    regexp.MustCompile(`^ids?,(.*,)?notes?,encoder(,[^,]*\])*$`),
+		People:      regexp.MustCompile(`^id,person,confidence,note(,x,y,width,height)?(,fingerprint)?$`),
+		Selection:   regexp.MustCompile(`^id,score,set$`),
+		Balance:     regexp.MustCompile(`^column,top,top_sd,bottom,bottom_sd,smd$`),
+		Duplicates:  regexp.MustCompile(`^id,set,keep$`),
+		Stars:       regexp.MustCompile(`^id,score,stars$`),
+		Explanation: regexp.MustCompile(`^(factor,correlation,low,high|id,rating,effect)(,of)?$`),
+		Features:    regexp.MustCompile(`^ids?,(.*,)?notes?,encoder(,[^,]*\])*$`),
 	}
-	starts = map[Output]*regexp.Regexp{
-		ModelOutput:   regexp.MustCompile(`^facefold model \d+\n`),
-		SummaryOutput: regexp.MustCompile(`(?s)^\{\s*("name": .*)?"method": .*"parameters": .*"items": .*"rated": `),
-		ReportOutput:  regexp.MustCompile(`<title>facefold · `),
-		PlotOutput:    regexp.MustCompile(`Plotinum VG`),
+	starts = map[Sort]*regexp.Regexp{
+		Model:   regexp.MustCompile(`^facefold model \d+\n`),
+		Summary: regexp.MustCompile(`(?s)^\{\s*("name": .*)?"method": .*"parameters": .*"items": .*"rated": `),
+		Report:  regexp.MustCompile(`<title>facefold · `),
+		Plot:    regexp.MustCompile(`Plotinum VG`),
 	}
 )
 
 // Written marks the file at path as a result of this sort that nobody has changed.
-func (o Output) Written(path string) { atomicfile.Seal(path, string(o)) }
+func (o Sort) Written(path string) { atomicfile.Seal(path, string(o)) }
 
 // CheckReplace refuses to let an output replace what a person may have made: anything
 // but an empty file, or an earlier result of the same sort into which nobody has typed.
 // Ratings in an earlier result are not lost if the request's files have them too.
-func (o Output) CheckReplace(path string, r Request) error {
+func (o Sort) CheckReplace(path string, r facefold.LearnRequest) error {
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && !atomicfile.IsFile(info) {
 		return nil
@@ -102,11 +105,11 @@ func (o Output) CheckReplace(path string, r Request) error {
 	case info.Size() == 0 || atomicfile.IsSealed(info, string(o)):
 	case !o.describes(path):
 		reason = "is not an earlier " + string(o)
-	case (o == ScoresOutput || o == AuditOutput) && holdsOtherRatings(path, r):
+	case (o == Scores || o == Audit) && holdsOtherRatings(path, r):
 		reason = "holds ratings that may have been typed into it"
-	case o == ScoresOutput && holdsTypedNotes(path):
+	case o == Scores && holdsTypedNotes(path):
 		reason = "holds notes that were typed into it"
-	case o == MatchesOutput && holdsTypedNames(path), o == PeopleOutput && holdsRenamed(path):
+	case o == Matches && holdsTypedNames(path), o == People && holdsRenamed(path):
 		reason = "holds names that were typed into it"
 	}
 	if reason != "" {
@@ -116,7 +119,7 @@ func (o Output) CheckReplace(path string, r Request) error {
 }
 
 // describes tells whether a file looks like an output of this sort.
-func (o Output) describes(path string) bool {
+func (o Sort) describes(path string) bool {
 	if headers[o] != nil {
 		names, err := table.ReadHeader(path)
 		return err == nil && headers[o].MatchString(strings.Join(seq.Map(names, func(name string) string { return strings.ReplaceAll(name, ",", " ") }), ","))
@@ -129,31 +132,25 @@ func (o Output) describes(path string) bool {
 	start, _ := io.ReadAll(io.LimitReader(file, 1<<12)) // what cannot be read is not recognised
 	if picture, err := png.DecodeConfig(bytes.NewReader(start)); err == nil {
 		const plotHeight, plotWidth = 567, 737
-		return o == PlotOutput && filepath.Ext(path) != ".svg" && picture.Height == plotHeight && picture.Width%plotWidth == 0
+		return o == Plot && filepath.Ext(path) != ".svg" && picture.Height == plotHeight && picture.Width%plotWidth == 0
 	}
 	return starts[o].Match(start)
 }
 
 // holdsOtherRatings tells whether an earlier table rates an item in a way that the request's files do not.
-func holdsOtherRatings(path string, r Request) bool {
+func holdsOtherRatings(path string, r facefold.LearnRequest) bool {
 	earlier, err := table.ReadRatings(path, table.RatingOptions{TraitColumn: table.NoTraits})
 	if err != nil || len(earlier.Rows) == 0 {
 		return err != nil
 	}
-	items := &Collection{IDs: seq.Distinct(earlier.Names)}
+	items := &library.Collection{IDs: seq.Distinct(earlier.Names)}
 	items.Rows = seq.UpTo(len(items.IDs))
-	d := &Dataset{Items: items}
-	files, err := r.openRatings(context.Background())
-	if err != nil || files.readFor(items) != nil || d.Join(r.Rater, files.read...) != nil {
+	r = facefold.LearnRequest{Ratings: r.Ratings, Tables: r.Tables, Reading: r.Reading, Rater: r.Rater}
+	data, err := facefold.Learn(context.Background(), library.Of(items, library.Options{}), r)
+	if err != nil {
 		return true
 	}
-	values, classes := map[string][]float64{}, map[[2]string]bool{}
-	for _, c := range d.columns {
-		for _, truth := range c.given() {
-			id := items.IDs[truth.Item]
-			values[id], classes[[2]string{id, truth.Class}] = slices.Concat(values[id], []float64{truth.Value}, seq.IfAny(c.Values, truth.Records)), true
-		}
-	}
+	values, classes := answersByID(data)
 	for _, c := range earlier.Columns {
 		for _, i := range seq.Where(len(earlier.Names), c.Has) {
 			id := earlier.Names[i]
@@ -164,6 +161,22 @@ func holdsOtherRatings(path string, r Request) bool {
 		}
 	}
 	return false
+}
+
+// answersByID returns each item's ratings and their mean, and the pairs of an item and its class.
+func answersByID(data *facefold.Dataset) (values map[string][]float64, classes map[[2]string]bool) {
+	values, classes = map[string][]float64{}, map[[2]string]bool{}
+	for _, column := range data.Ratings() {
+		if len(column.Items) == 0 || column.Rater != "" && !slices.Contains(column.Raters, column.Rater) {
+			continue
+		}
+		for _, truth := range column.Truths() {
+			id := data.Items.IDs[truth.Item]
+			values[id] = slices.Concat(values[id], []float64{truth.Value}, seq.IfAny(column.Values, truth.Records))
+			classes[[2]string{id, truth.Class}] = true
+		}
+	}
+	return values, classes
 }
 
 // holdsTypedNotes tells whether an item with a score has a note that no fit gives.
@@ -192,5 +205,5 @@ func holdsTypedNames(path string) bool {
 // holdsRenamed tells whether a table of grouped faces has a label that is not a numbered one.
 func holdsRenamed(path string) bool {
 	earlier, err := table.ReadRatings(path, table.RatingOptions{IDColumn: "id", Classes: []string{"person", "confidence"}})
-	return err != nil || len(earlier.Rows) > 0 && slices.ContainsFunc(earlier.Columns[0].Classes, func(label string) bool { return label != "" && !isPersonLabel(label) })
+	return err != nil || len(earlier.Rows) > 0 && slices.ContainsFunc(earlier.Columns[0].Classes, func(label string) bool { return label != "" && !facefold.IsUnnamed(label) })
 }

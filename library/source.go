@@ -1,4 +1,4 @@
-package facefold
+package library
 
 import (
 	"context"
@@ -28,6 +28,8 @@ type ViewSource struct {
 	Header []string `json:"header,omitempty"`
 	// Encoder is nil for features that were made elsewhere.
 	Encoder *encoder.Settings `json:"encoder,omitempty"`
+
+	afterFile bool // the view has no name of its own
 }
 
 // ErrMismatch is wrapped by each refusal of features that are unlike a recorded [Source].
@@ -47,8 +49,8 @@ func (s Source) Encoder() *encoder.Settings {
 	return nil
 }
 
-// describer returns the first view in which words are directions, or -1, and its encoder.
-func (s Source) describer() (view int, name string) {
+// Describer returns the first view in which words are directions, or -1, and its encoder.
+func (s Source) Describer() (view int, name string) {
 	for view, v := range s.Views {
 		if name := encoder.Describer(v.Name, v.Columns, v.Encoder); name != "" {
 			return view, name
@@ -59,7 +61,7 @@ func (s Source) describer() (view int, name string) {
 
 // Words returns what Settings.Words takes: the built-in words as directions in these features, or nil if those know none.
 func (s Source) Words() ([]score.Axis, error) {
-	view, describer := s.describer()
+	view, describer := s.Describer()
 	if view < 0 {
 		return nil, nil
 	}
@@ -123,14 +125,23 @@ func sameEncoder(want, got encoder.Settings) error {
 	return nil
 }
 
-// conform makes c's views those of want, or says why it cannot. Views and
+// Like returns the collection with the views of want, or says why it cannot. Views and
 // columns that have want's names in another order are put in want's order.
+func (c *Collection) Like(want Source) (*Collection, error) {
+	alike := *c
+	alike.Views, alike.Source.Views = slices.Clone(c.Views), slices.Clone(c.Source.Views)
+	if len(c.Views) > 0 && c.Source.Views == nil { // nothing is known of them, so only their widths can be checked
+		return c, nil
+	}
+	return &alike, alike.conform(want)
+}
+
 func (c *Collection) conform(want Source) error {
 	if len(c.Views) == 0 { // no item has features
 		for _, view := range want.Views {
 			c.Views = append(c.Views, matrix.View{Name: view.Name, X: matrix.F32{Cols: view.Columns}})
 		}
-		c.Source = want
+		c.Source.Views = slices.Clone(want.Views)
 	}
 	var views []matrix.View
 	var reordered Source

@@ -1,4 +1,4 @@
-package facefold
+package library
 
 import (
 	"cmp"
@@ -12,14 +12,8 @@ import (
 	"facefold/table"
 )
 
-// input is an opened input and the name that the user gave it.
-type input struct {
-	path    string
-	batches batches
-}
-
 // join follows the batches of the first input, and adds the views of the others.
-func join(inputs []input) batches {
+func join(inputs []part) batches {
 	return func(yield func(*Collection, error) bool) {
 		var others []*follower
 		for _, other := range inputs[1:] {
@@ -117,7 +111,7 @@ func (f *follower) checkSpent() error {
 }
 
 func missingItem(id, has, lacks string) error {
-	return fmt.Errorf("%s has an item %q, and %s has none: several inputs must be views of the same items (FeatureOptions.IDs names rows that have no ids)", has, id, lacks)
+	return fmt.Errorf("%s has an item %q, and %s has none: inputs must name the same items, or only different ones (FeatureOptions.IDs names rows that have no ids)", has, id, lacks)
 }
 
 // sideBySide makes one collection from the same items in each input. An item
@@ -131,7 +125,7 @@ func sideBySide(inputs [][]place) *Collection {
 		for _, places := range inputs {
 			at := places[item]
 			joined.Notes[item] = cmp.Or(joined.Notes[item], at.in.Notes[at.item])
-			if len(joined.Boxes) == item {
+			if len(joined.Boxes) == item { // the first input that has photos gives them
 				joined.addPhotoOf(at)
 			}
 			if at.row() < 0 {

@@ -1,4 +1,4 @@
-package encoder
+package parallel
 
 import (
 	"context"
@@ -13,9 +13,9 @@ import (
 // slow photo leaves no core idle, and little enough to bound the memory.
 const leadPerWorker = 32
 
-// inOrder yields work(0) to work(n-1), which run side by side. The first error
+// InOrder yields work(0) to work(n-1), which run side by side. The first error
 // ends the sequence, and no work outlives it.
-func inOrder[T any](ctx context.Context, n, workers int, work func(context.Context, int) (T, error)) iter.Seq2[T, error] {
+func InOrder[T any](ctx context.Context, n, workers int, work func(context.Context, int) (T, error)) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var running sync.WaitGroup
 		defer running.Wait()

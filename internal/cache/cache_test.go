@@ -24,18 +24,18 @@ func eachDamage(t *testing.T, path string, isRead func() bool) {
 
 func TestEntryIsReadOnlyWhole(t *testing.T) {
 	t.Setenv("FACEFOLD_CACHE", t.TempDir())
-	entry, alias := Features.Entry("recipe", []byte("input")), Aliases.Entry("recipe", []byte("stamp"))
+	entry := Axes.Entry("recipe", []byte("input"))
 	values := []float32{1, 0, -2.5}
 	for range 2 { // the second time over the damaged files
 		if err := entry.Write(values); err != nil {
 			t.Fatal(err)
 		}
-		if alias.Link(entry); !slices.Equal(alias.Read(), values) {
-			t.Fatalf("read %v", alias.Read())
+		if !slices.Equal(entry.Read(), values) {
+			t.Fatalf("read %v", entry.Read())
 		}
-		eachDamage(t, testkit.Must(entry.path()), func() bool { return entry.Read() != nil || alias.Read() != nil })
+		eachDamage(t, testkit.Must(entry.path()), func() bool { return entry.Read() != nil })
 	}
-	if entry == Features.Entry("recipei", []byte("nput")) {
+	if entry == Axes.Entry("recipei", []byte("nput")) {
 		t.Error("two keys name one entry")
 	}
 }

@@ -1,4 +1,4 @@
-package encoder
+package library
 
 import (
 	"image"
@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"testing"
 
+	"facefold/encoder"
 	"facefold/internal/atomicfile"
 	"facefold/internal/testkit"
 	"facefold/photo"
@@ -26,19 +27,20 @@ func TestEachFaceGetsARow(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	e, files := testkit.Must(Open(t.Context(), Settings{Encoder: Pixels, Crop: CropFace}, Options{})), testkit.Must(photo.Find(t.Context(), folder))
-	items := itemsOf(t, e, files)
-	var ids []string
-	for _, item := range items {
-		ids = append(ids, item.ID)
+	options := Options{Photos: encoder.Settings{Encoder: encoder.Pixels, Crop: encoder.CropFace}}
+	items := testkit.Must(Load(t.Context(), []string{folder}, options))
+	if want := []string{"000.pgm", "group.png#1", "group.png#2", "one.png"}; !reflect.DeepEqual(items.IDs, want) {
+		t.Fatalf("ids %v, want %v", items.IDs, want)
 	}
-	if want := []string{"000.pgm", "group.png#1", "group.png#2", "one.png"}; !reflect.DeepEqual(ids, want) {
-		t.Fatalf("ids %v, want %v", ids, want)
+	boxes := items.Boxes
+	if items.Notes[0] != "no face found" || items.Rows[0] >= 0 || boxes[1].Min.X < 250 || boxes[2].Max.X > 250 || boxes[2].Empty() {
+		t.Errorf("note %q, boxes %v", items.Notes[0], boxes)
 	}
-	if items[0].Note != "no face found" || items[0].Views != nil || items[1].Box.Min.X < 250 || items[2].Box.Max.X > 250 || items[2].Box.Empty() {
-		t.Errorf("note %q, boxes %v and %v", items[0].Note, items[1].Box, items[2].Box)
+	if !reflect.DeepEqual(testkit.Must(Load(t.Context(), []string{folder}, options)), items) {
+		t.Error("the catalogue gives other items")
 	}
-	if !reflect.DeepEqual(itemsOf(t, e, files), items) {
-		t.Error("the cache gives other items")
+	counts := testkit.Must(open(t, Options{}, folder).Column(t.Context(), "faces")).Values
+	if want := [][]string{{"0"}, {"2"}, {"1"}}; !reflect.DeepEqual(counts, want) {
+		t.Errorf("the column faces is %v", counts)
 	}
 }

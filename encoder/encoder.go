@@ -1,0 +1,129 @@
+package encoder
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"slices"
+
+	"facefold/matrix"
+	"facefold/photo"
+)
+
+// Encoder gives the features of photos. It is safe for concurrent use.
+type Encoder struct {
+	settings Settings
+	model    model
+	network  func(context.Context) (network, error)
+	detector func(context.Context) (*photo.Detector, error)
+	decoding chan struct{} // a place for each photo that is in memory at its full size
+}
+
+// Result is what an encoder made of one photo.
+type Result struct {
+	// Boxes has an entry for each crop: a face's place in the upright photo, or an empty box for the whole photo.
+	// Faces come largest first, and there may be none.
+	Boxes []image.Rectangle
+	// Views has a row for each crop, in each view.
+	Views []matrix.F32
+	// Fault says why the photo cannot be used. There are then no crops.
+	Fault error
+}
+
+// Recipe names all that the features depend on, other than the photo.
+func (e *Encoder) Recipe() string {
+	// The number must change whenever decoding or cropping does.
+	const format = "%s, crop %s, %s, decoding 3, revision %d"
+	return fmt.Sprintf(format, e.model.recipe, e.settings.Crop, e.settings.Precision, e.settings.Revision)
+}
+
+// Batch returns the number of photos that [Encoder.Embed] takes best at once.
+func (e *Encoder) Batch() int { return e.model.batch }
+
+// FindsFaces tells whether the crops are faces.
+func (e *Encoder) FindsFaces() bool { return e.settings.Crop == CropFace }
+
+// Embed runs the network once, on the crops of all the photos. Each is what [photo.Read] returns.
+// A fault of one photo is part of its result, and no error.
+func (e *Encoder) Embed(ctx context.Context, photos [][]byte) ([]Result, error) {
+	results := make([]Result, len(photos))
+	var images []*image.RGBA
+	for i, data := range photos {
+		crops, err := e.crops(ctx, data)
+		if fault, ok := errors.AsType[unusable](err); ok {
+			results[i].Fault = fault
+		} else if err != nil {
+			return nil, err
+		}
+		for _, crop := range crops {
+			results[i].Boxes = append(results[i].Boxes, crop.box)
+			images = append(images, crop.image)
+		}
+	}
+	if len(images) == 0 {
+		return results, nil
+	}
+	network, err := e.network(ctx)
+	if err != nil {
+		return nil, err
+	}
+	features, err := network.embed(ctx, images)
+	if err != nil {
+		return nil, err
+	}
+	for i := range results {
+		crops := len(results[i].Boxes)
+		results[i].take(features[:crops])
+		features = features[crops:]
+	}
+	return results, nil
+}
+
+// take fills the views. The network gives a matrix for each crop, with a row for each view.
+func (r *Result) take(crops []matrix.F32) {
+	for c, crop := range crops {
+		if slices.ContainsFunc(crop.Data, func(value float32) bool { return !isFinite(value) }) {
+			*r = Result{Fault: errors.New("the encoder gave NaN or infinity")}
+			return
+		}
+		for v := range crop.Rows {
+			if c == 0 {
+				r.Views = append(r.Views, matrix.New[float32](len(crops), crop.Cols))
+			}
+			copy(r.Views[v].Row(c), crop.Row(v))
+		}
+	}
+}
+
+// unusable is a fault of one photo, which does not end the run.
+type unusable struct{ error }
+
+func unreadable(cause error) error { return unusable{fmt.Errorf("unreadable: %w", cause)} }
+
+// crop is one input of the network, and the face that it shows, if any.
+type crop struct {
+	image *image.RGBA
+	box   image.Rectangle
+}
+
+// crops decodes a photo and cuts out what the settings ask for.
+func (e *Encoder) crops(ctx context.Context, data []byte) ([]crop, error) {
+	e.decoding <- struct{}{}
+	defer func() { <-e.decoding }()
+	if e.FindsFaces() {
+		return e.faces(ctx, data)
+	}
+	img, err := e.decode(data, max(e.model.width, e.model.height))
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	return []crop{{image: photo.Resize(img, e.model.width, e.model.height)}}, nil
+}
+
+func (e *Encoder) decode(data []byte, minSide int) (*image.RGBA, error) {
+	if e.settings.Revision == FirstRevision || e.settings.Precision == Exact {
+		return photo.Decode(data, minSide)
+	}
+	return photo.Skim(data, minSide)
+}

@@ -1,0 +1,167 @@
+package facefold
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"facefold/identify"
+	"facefold/internal/filenames"
+	"facefold/internal/seq"
+	"facefold/internal/words"
+	"facefold/library"
+	"facefold/library/project"
+	"facefold/matrix"
+)
+
+// KnownPeople says whom the items show: whom a file of labels says, or else Person,
+// or else the project's names, or else the name of their outermost folder.
+type KnownPeople struct {
+	By     Labels
+	Person string
+}
+
+// EnrollRequest names a gallery, which need not exist, and the people to put in it.
+type EnrollRequest struct {
+	Gallery string
+	KnownPeople
+}
+
+// Enrollment is the outcome of [Enroll].
+type Enrollment struct {
+	*Gallery
+	// Photos were added, and Replaced earlier ones with the same path or features.
+	Photos, Replaced int
+}
+
+// Enroll adds people to a gallery.
+func Enroll(ctx context.Context, lib *library.Library, r EnrollRequest) (e Enrollment, err error) {
+	before, err := openGalleryOrNew(r.Gallery)
+	if err != nil {
+		return e, err
+	}
+	photos, source, err := r.load(ctx, lib.Like(before.MadeFrom))
+	if err != nil {
+		return e, err
+	}
+	e.Photos = len(photos.IDs)
+	e.Gallery, err = updateGallery(ctx, r.Gallery, func(g *Gallery) error {
+		if g.MadeFrom == nil {
+			g.MadeFrom = &source
+		} else if err := g.MadeFrom.Check(source); err != nil { // another run made the gallery meanwhile
+			return err
+		}
+		e.Replaced, err = g.Add(ctx, photos)
+		return err
+	})
+	return e, err
+}
+
+// Unenroll erases people from the gallery at path, and their faces from the cache.
+func Unenroll(ctx context.Context, path string, people ...string) (*Gallery, error) {
+	if _, err := OpenGallery(path); err != nil {
+		return nil, err
+	}
+	return updateGallery(ctx, path, func(g *Gallery) error {
+		theirs := seq.Set(g.Keys())
+		if err := g.Remove(ctx, people...); err != nil {
+			return err
+		}
+		for _, key := range g.Keys() {
+			delete(theirs, key)
+		}
+		// The cache comes first: if it failed afterwards, nothing would tell which photos were theirs.
+		return library.ForgetFaces(ctx, func(path string) bool { return isAmong(theirs, path) })
+	})
+}
+
+// keyOf stands for where a photo lies, since a gallery need not tell where its owner keeps things.
+func keyOf(path string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(path))) }
+
+// isAmong tells whether a key is that of the photo, enrolled with its folder or alone, or of one of its faces.
+func isAmong(keys map[string]bool, path string) bool {
+	const mostFaces = 12
+	for face := range mostFaces {
+		if keys[keyOf(fmt.Sprint(path, "#", face+1))] {
+			return true
+		}
+	}
+	return keys[keyOf(path)] || keys[keyOf(filepath.Join(path, filepath.Base(path)))]
+}
+
+// load returns the items that have features and show a known person.
+func (k KnownPeople) load(
+	ctx context.Context, lib *library.Library,
+) (photos identify.Photos, source library.Source, err error) {
+	labels, err := k.By.open(LearnRequest{})
+	if err != nil {
+		return photos, source, err
+	}
+	items, err := lib.ForFaces().Features(ctx)
+	if err != nil {
+		return photos, source, err
+	}
+	people, err := k.peopleIn(lib, items, labels)
+	if err != nil {
+		return photos, source, err
+	}
+	rows := seq.Where(len(people), func(row int) bool { return people[row] != "" && !IsUnnamed(people[row]) })
+	unnamed := seq.Distinct(seq.Filter(people, IsUnnamed))
+	lib.Options().Notify.List(unnamed, "Left out, for having no name yet, %s:", words.Count(len(unnamed), "group"))
+	switch {
+	case len(rows) == 0 && len(unnamed) > 0:
+		return photos, source, fmt.Errorf("no group has a name: replace labels such as %s with names", unnamed[0])
+	case len(rows) == 0:
+		const format = "nothing in %s shows one known person: keep a folder for each person, or list them with KnownPeople.By FILE"
+		return photos, source, fmt.Errorf(format, lib.Paths()[0])
+	}
+	photos.People, photos.IDs = seq.At(people, rows), seq.At(items.RowIDs(), rows)
+	photos.Views = matrix.GatherViews(items.Views, rows)
+	for _, id := range photos.IDs {
+		path, err := filepath.Abs(filepath.Join(lib.Locate(id)))
+		if err != nil {
+			return photos, source, err
+		}
+		photos.Keys = append(photos.Keys, keyOf(path))
+	}
+	return photos, items.Source, nil
+}
+
+// peopleIn returns the person of each row, or "".
+func (k KnownPeople) peopleIn(lib *library.Library, items *library.Collection, labels *labelList) ([]string, error) {
+	if labels != nil && labels.files != nil {
+		return labels.of(items, lib.Options().Notify)
+	}
+	if labels == nil && k.Person == "" {
+		names, err := lib.Decided(items, project.Names)
+		if err != nil || slices.ContainsFunc(names, func(given []string) bool { return given != nil }) {
+			return seq.IfAny(seq.Map(names, latest), items.Usable()), err
+		}
+	}
+	return k.byFolder(lib, items), nil
+}
+
+func (k KnownPeople) byFolder(lib *library.Library, items *library.Collection) (people []string) {
+	var loose, crowded []string
+	for _, id := range items.RowIDs() {
+		_, ownID := lib.Locate(id)
+		person, _, inFolder := strings.Cut(strings.TrimPrefix(strings.ReplaceAll(ownID, `\`, "/"), "./"), "/")
+		switch {
+		case items.AreFaces() && filenames.PhotoOf(id) != id:
+			person, crowded = "", append(crowded, id)
+		case k.Person != "":
+			person = k.Person
+		case !inFolder || person == "":
+			person, loose = "", append(loose, id)
+		}
+		people = append(people, person)
+	}
+	notify := lib.Options().Notify
+	notify.List(loose, "Left out, for lying in no person's folder, %s:", words.Count(len(loose), "item"))
+	const format = "Left out %s that share a photo; cut out the right one, or name it with KnownPeople.By FILE:"
+	notify.List(crowded, format, words.Count(len(crowded), "face"))
+	return people
+}

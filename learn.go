@@ -1,0 +1,271 @@
+package facefold
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"facefold/encoder"
+	"facefold/internal/atomicfile"
+	"facefold/internal/seq"
+	"facefold/library"
+	"facefold/library/project"
+	"facefold/score"
+	"facefold/table"
+)
+
+// LearnRequest gives ratings, and says how to learn from them. If it gives none, they are the project's.
+type LearnRequest struct {
+	// Ratings are the paths of ratings files. A folder stands for the stars of its photos.
+	Ratings []string
+	// Tables are further ratings, which may lie in memory. All are one set.
+	Tables  []table.Source
+	Reading table.RatingOptions
+	// Given takes the place of both, for ratings by item.
+	Given []score.Ratings
+	// Rater, unless empty, asks for that rater's taste.
+	Rater string
+	// Groups fills Settings.Groups.
+	Groups Labels
+	// Describe holds words for the high and the low end of the scale. It fills Settings.Axes.
+	Describe [][2]string
+	Settings score.Settings
+}
+
+// Check reports a request that cannot be right for any library with these options.
+func (r LearnRequest) Check(options library.Options) error {
+	photos, err := options.Photos.Complete()
+	switch method := r.Settings.Method; {
+	case err != nil:
+		return err
+	case r.Describe != nil && method != "" && method != score.Auto && method != score.Kernel:
+		return errors.New("LearnRequest.Describe works with the methods auto and kernel")
+	case r.Describe != nil && !photos.CanDescribe():
+		return fmt.Errorf("LearnRequest.Describe needs Settings.Encoder %s or %s", encoder.SigLIP2, encoder.SigLIP2Large)
+	case r.Given != nil && len(r.Ratings)+len(r.Tables) > 0:
+		return errors.New("ratings are given by item or in tables, not both")
+	}
+	return cmp.Or(r.Reading.Check(), r.Settings.Check())
+}
+
+// withTables returns the request with all of its ratings in Tables, or else the project's.
+func (r LearnRequest) withTables(ctx context.Context, lib *library.Library) (_ LearnRequest, err error) {
+	r.Reading.Var = cmp.Or(r.Reading.Var, lib.Options().Features.Var)
+	if r.Ratings == nil && r.Tables == nil && r.Given == nil {
+		if r.Tables, err = lib.Ratings(); r.Tables != nil && r.Settings.Scale == nil {
+			r.Settings.Scale = scaleOf(lib.Projects())
+		}
+		return r, err
+	}
+	var files []table.Source
+	for i, path := range r.Ratings {
+		if slices.ContainsFunc(r.Ratings[:i], func(other string) bool { return atomicfile.SameFile(path, other) }) {
+			return r, fmt.Errorf("%s is given twice, and its ratings would count double", path)
+		}
+		file, err := ratingsAt(ctx, path, lib.Options().Notify)
+		if err != nil {
+			return r, err
+		}
+		files = append(files, file)
+	}
+	r.Ratings, r.Tables = nil, append(files, r.Tables...)
+	return r, nil
+}
+
+// scaleOf returns the scale that all the projects have, or nil.
+func scaleOf(projects []*project.Project) *score.Range {
+	scale := projects[0].Scale
+	for _, p := range projects {
+		if p.Scale == nil || *p.Scale != *scale {
+			return nil
+		}
+	}
+	return &score.Range{Min: scale.Min, Max: scale.Max}
+}
+
+func ratingsAt(ctx context.Context, path string, notify library.Notifier) (table.Source, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		if table.IsParquetFolder(path) {
+			const format = "%s is a folder of Parquet parts, and ratings come in files: " +
+				"give each part as LearnRequest.Ratings, with a column of ids"
+			return nil, fmt.Errorf(format, path)
+		}
+		return starsIn(ctx, path, notify)
+	}
+	return table.File(path), nil
+}
+
+// ratingFiles are a request's tables, and what they say of some items.
+type ratingFiles struct {
+	tables []*table.RatingsFile
+	ids    []string
+	read   []*table.Ratings
+}
+
+func (r LearnRequest) openTables() (files ratingFiles, err error) {
+	for _, source := range r.Tables {
+		reading := r.Reading
+		if _, areStars := source.(stars); areStars { // the options are for the tables beside them
+			reading = table.RatingOptions{Columns: []string{"stars"}}
+		}
+		file, err := table.Open(source, reading)
+		if err != nil {
+			return files, err
+		}
+		files.tables = append(files.tables, file)
+	}
+	return files, nil
+}
+
+// load returns the items, and reads the tables for them. Ratings that stand in a table of features are no features.
+func (f *ratingFiles) load(ctx context.Context, lib *library.Library) (*library.Collection, error) {
+	for _, file := range f.tables {
+		isInput := slices.ContainsFunc(lib.Paths(), func(input string) bool { return atomicfile.SameFile(input, file.Path) })
+		lib = lib.WithoutColumns(file.Mentioned(isInput))
+	}
+	items, err := lib.Features(ctx, f.readFor)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.readFor(items); err != nil {
+		return nil, err
+	}
+	return lib.WithoutColumns(f.among(items)).Features(ctx)
+}
+
+// readFor settles the tables' meaning, unless it is settled for the same items already.
+func (f *ratingFiles) readFor(items *library.Collection) error {
+	if slices.Equal(f.ids, items.IDs) || f.tables == nil {
+		return nil
+	}
+	f.ids, f.read = items.IDs, nil
+	matcher := items.Matcher()
+	for _, file := range f.tables {
+		ratings, err := file.Read(matcher)
+		if err != nil {
+			return err
+		}
+		f.read = append(f.read, ratings)
+	}
+	return nil
+}
+
+// among returns the columns of features that have the name of a column of ratings, and would give the ratings away.
+func (f *ratingFiles) among(items *library.Collection) (names []string) {
+	for _, file := range f.read {
+		for _, column := range file.Columns {
+			for v := 0; v < len(items.Source.Views) && !strings.HasPrefix(column.Name, "column "); v++ {
+				names = append(names, seq.Filter(items.Source.Views[v].Header, func(name string) bool { return strings.EqualFold(name, column.Name) })...)
+			}
+		}
+	}
+	return names
+}
+
+// Dataset is items joined to their ratings. Its jobs share one fit, so it is not for concurrent use.
+type Dataset struct {
+	Library *library.Library
+	Items   *library.Collection
+
+	notify   library.Notifier
+	settings score.Settings
+	files    []*table.Ratings
+	columns  []ratedColumn
+	prepared *score.Items
+	fits     []*score.Fit
+	scores   *Scores
+}
+
+// Learn joins a library's items to their ratings.
+// It reads the small files first, so that a mistake in them shows before the photos are embedded.
+func Learn(ctx context.Context, lib *library.Library, r LearnRequest) (*Dataset, error) {
+	if err := r.Check(lib.Options()); err != nil {
+		return nil, err
+	}
+	r, err := r.withTables(ctx, lib)
+	if err != nil {
+		return nil, err
+	}
+	files, err := r.openTables()
+	if err != nil {
+		return nil, err
+	}
+	groups, err := r.Groups.open(r)
+	if err != nil {
+		return nil, err
+	}
+	d := &Dataset{Library: lib, notify: lib.Options().Notify, settings: r.Settings}
+	if d.Items, err = files.load(ctx, lib); err != nil {
+		return nil, err
+	}
+	if groups != nil {
+		if d.settings.Groups, err = groups.of(d.Items, d.notify); err != nil {
+			return nil, err
+		}
+	}
+	if err := d.addWords(ctx, r.Describe); err != nil {
+		return nil, err
+	}
+	if r.Given != nil {
+		return d, d.give(r.Rater, r.Given)
+	}
+	return d, d.Join(r.Rater, files.read...)
+}
+
+// addWords gives the settings the built-in words, and an axis for each description.
+func (d *Dataset) addWords(ctx context.Context, descriptions [][2]string) (err error) {
+	source := d.Items.Source
+	view, describer := source.Describer()
+	if view < 0 && descriptions != nil {
+		const format = "LearnRequest.Describe needs SigLIP 2's pooled view, from photos, from embed, " +
+			"or as an array or file named pooled; the input has %s"
+		return fmt.Errorf(format, source)
+	}
+	if d.settings.Words == nil {
+		if d.settings.Words, err = source.Words(); err != nil {
+			return err
+		}
+	}
+	for _, ends := range descriptions {
+		direction, err := encoder.DescribeAxis(ctx, describer, ends[0], ends[1], d.Library.Options().Report)
+		if err != nil {
+			return err
+		}
+		d.settings.Axes = append(slices.Clip(d.settings.Axes), score.Axis{View: view, Direction: direction})
+	}
+	return nil
+}
+
+// Ratings returns each column of ratings.
+func (d *Dataset) Ratings() []score.Ratings {
+	return seq.Map(d.columns, func(c ratedColumn) score.Ratings { return c.byItem })
+}
+
+// ratingsByRow is [Dataset.Ratings] as the numerics take them.
+func (d *Dataset) ratingsByRow() []score.Ratings {
+	return seq.Map(d.columns, func(c ratedColumn) score.Ratings { return c.Ratings })
+}
+
+// Fits returns a fit for each column of ratings, and makes them the first time.
+// A fit knows only the items that have features, and counts them as the rows of the views.
+func (d *Dataset) Fits(ctx context.Context) (_ []*score.Fit, err error) {
+	if d.fits != nil {
+		return d.fits, nil
+	}
+	if d.prepared == nil {
+		if d.prepared, err = score.Prepare(ctx, d.Items.Views, d.settings); err != nil {
+			return nil, err
+		}
+	}
+	fits, err := d.prepared.FitTogether(ctx, d.ratingsByRow()...)
+	if err == nil {
+		d.fits = fits
+	} else if len(d.files) == 1 {
+		err = fmt.Errorf("%s: %w", d.files[0].Path, err)
+	}
+	return d.fits, err
+}

@@ -1,0 +1,231 @@
+package library
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"image"
+	"io/fs"
+	"iter"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"facefold/encoder"
+	"facefold/internal/parallel"
+	"facefold/internal/seq"
+	"facefold/library/internal/catalogue"
+	"facefold/photo"
+)
+
+// embedding brings the catalogue up to date for some photos. It has a shelf for each of its encoders.
+type embedding struct {
+	embedder *encoder.Embedder
+	shelves  []*catalogue.Shelf
+	report   encoder.Options
+	// table, unless empty, is the file that holds the photos that have no path.
+	table string
+}
+
+func newEmbedding(embedder *encoder.Embedder, report encoder.Options) *embedding {
+	e := &embedding{embedder: embedder, report: report.OrSilent()}
+	for _, one := range embedder.Encoders {
+		e.shelves = append(e.shelves, catalogue.Open(one.Recipe(), one.FindsFaces(), e.report.Warn))
+	}
+	return e
+}
+
+func (e *embedding) close() {
+	for _, shelf := range e.shelves {
+		shelf.Close()
+	}
+}
+
+// stock is what is known of a list of photos.
+type stock struct {
+	files  []photo.File
+	keys   []catalogue.Key
+	stamps []catalogue.Stamp
+	// entries has a list for each shelf, with an entry for each photo.
+	entries [][]catalogue.Entry
+	// stale lists the photos that must be read, and faults says why one of those cannot be used.
+	stale  []int
+	faults []error
+}
+
+// takeStock finds what the shelves have of the photos. It reads none of them.
+func takeStock(ctx context.Context, shelves []*catalogue.Shelf, files []photo.File) (*stock, error) {
+	const photosPerTask = 256
+	s := &stock{files: files, keys: keysOf(files), stamps: make([]catalogue.Stamp, len(files))}
+	s.faults = make([]error, len(files))
+	recalled := make(chan [][]catalogue.Entry)
+	go func() {
+		recalled <- seq.Map(shelves, func(shelf *catalogue.Shelf) []catalogue.Entry { return shelf.Recall(ctx, s.keys) })
+	}()
+	err := parallel.Blocks(ctx, len(files), photosPerTask, func(from, to int) {
+		for i := from; i < to; i++ {
+			s.stamps[i] = catalogue.StampOf(files[i].Path)
+		}
+	})
+	if s.entries = <-recalled; err != nil {
+		return nil, err
+	}
+	isStale := make([]bool, len(files))
+	err = parallel.Blocks(ctx, len(files), photosPerTask, func(from, to int) {
+		for i := from; i < to; i++ {
+			isStale[i] = slices.ContainsFunc(s.entries, func(entries []catalogue.Entry) bool {
+				return s.stamps[i] == 0 || entries[i].Stamp != s.stamps[i] || !entries[i].IsWhole()
+			})
+		}
+	})
+	s.stale = seq.Where(len(files), func(i int) bool { return isStale[i] })
+	return s, err
+}
+
+func keysOf(files []photo.File) []catalogue.Key {
+	folders := map[string]string{}
+	return seq.Map(files, func(file photo.File) catalogue.Key {
+		folder, name := filepath.Split(file.Path)
+		if folders[folder] == "" {
+			folders[folder] = catalogue.FolderKey(folder)
+		}
+		return catalogue.Key{Folder: folders[folder], Name: name}
+	})
+}
+
+// refresh reads the stale photos. It yields, now and then, how many of the first photos are done, and last all.
+func (e *embedding) refresh(ctx context.Context, s *stock) iter.Seq2[int, error] {
+	size := slices.Max(seq.Map(e.embedder.Encoders, (*encoder.Encoder).Batch))
+	groups := slices.Collect(slices.Chunk(s.stale, size))
+	work := func(ctx context.Context, group int) ([]stored, error) { return e.refreshGroup(ctx, s, groups[group]) }
+	return func(yield func(int, error) bool) {
+		done := 0 // of the stale ones
+		advance := func() bool {
+			e.report.Progress(int64(len(s.files)-len(s.stale)+done), int64(len(s.files)))
+			if done == len(s.stale) {
+				return yield(len(s.files), nil)
+			}
+			return yield(s.stale[done], nil)
+		}
+		if len(s.stale) < len(s.files) && !advance() {
+			return
+		}
+		for changed, err := range parallel.InOrder(ctx, len(groups), runtime.GOMAXPROCS(0), work) {
+			if err != nil {
+				yield(0, err)
+				return
+			}
+			for _, c := range changed {
+				c.shelf.Store(c.entry)
+			}
+			done = min(done+size, len(s.stale))
+			if !advance() {
+				return
+			}
+		}
+	}
+}
+
+// stored is an entry that a shelf is to keep. They are stored in the photos' order, so that their rows can be mapped.
+type stored struct {
+	shelf *catalogue.Shelf
+	entry *catalogue.Entry
+}
+
+// content is a photo that has been read.
+type content struct {
+	at     int
+	data   []byte
+	digest catalogue.Digest
+}
+
+// refreshGroup runs each network once, on the photos whose content its shelf has never seen.
+func (e *embedding) refreshGroup(ctx context.Context, s *stock, group []int) (changed []stored, err error) {
+	photos := e.readAll(s, group)
+	for k, shelf := range e.shelves {
+		var unseen []content
+		for _, p := range photos {
+			entry := &s.entries[k][p.at]
+			isKnown := entry.Digest == p.digest && entry.IsWhole()
+			if isKnown && entry.Stamp == s.stamps[p.at] {
+				continue
+			}
+			if !isKnown {
+				*entry, isKnown = shelf.WithDigest(ctx, p.digest)
+			}
+			if !isKnown {
+				unseen = append(unseen, p)
+			}
+			entry.Key, entry.Stamp = s.keys[p.at], s.stamps[p.at]
+			changed = append(changed, stored{shelf, entry})
+		}
+		if err := e.embed(ctx, k, s, unseen); err != nil {
+			return nil, err
+		}
+	}
+	isUnfilled := func(c stored) bool { return c.entry.Facts == nil }
+	return slices.DeleteFunc(changed, isUnfilled), nil
+}
+
+// readAll leaves out the photos that cannot be read, and notes why.
+func (e *embedding) readAll(s *stock, group []int) (photos []content) {
+	for _, at := range group {
+		file := s.files[at]
+		p := content{at: at, data: file.Data}
+		if file.Path != "" {
+			var err error
+			if p.data, err = photo.Read(file.Path); err != nil {
+				s.faults[at] = unreadable(err)
+				continue
+			}
+		}
+		p.digest = catalogue.DigestOf(p.data)
+		if file.Path == "" {
+			s.keys[at] = catalogue.Key{Folder: e.table, Name: fmt.Sprintf("%x", p.digest)}
+		}
+		photos = append(photos, p)
+	}
+	return photos
+}
+
+func unreadable(cause error) error {
+	if inPath, ok := errors.AsType[*fs.PathError](cause); ok {
+		cause = inPath.Err // the item's id names the file
+	}
+	return fmt.Errorf("unreadable: %w", cause)
+}
+
+func (e *embedding) embed(ctx context.Context, shelf int, s *stock, photos []content) error {
+	results, err := e.embedder.Encoders[shelf].Embed(ctx, seq.Map(photos, func(p content) []byte { return p.data }))
+	for i, result := range results {
+		p := photos[i]
+		if result.Fault != nil {
+			s.faults[p.at] = result.Fault
+			continue
+		}
+		facts := packCrops(photo.FingerprintOf(p.data), result.Boxes)
+		s.entries[shelf][p.at] = catalogue.NewEntry(s.keys[p.at], s.stamps[p.at], p.digest, facts, result.Views)
+	}
+	return err
+}
+
+// packCrops returns the facts that are kept beside a photo's features.
+func packCrops(fingerprint string, boxes []image.Rectangle) []byte {
+	facts := append([]byte{byte(len(fingerprint))}, fingerprint...)
+	for _, box := range boxes {
+		for _, value := range []int{box.Min.X, box.Min.Y, box.Max.X, box.Max.Y} {
+			facts = binary.LittleEndian.AppendUint32(facts, uint32(value))
+		}
+	}
+	return facts
+}
+
+func fingerprintIn(facts []byte) string { return string(facts[1:][:facts[0]]) }
+
+func boxIn(facts []byte, crop int) image.Rectangle {
+	const bytesPerBox = 16
+	box := facts[1+int(facts[0])+bytesPerBox*crop:]
+	value := func(i int) int { return int(int32(binary.LittleEndian.Uint32(box[4*i:]))) }
+	return image.Rect(value(0), value(1), value(2), value(3))
+}

@@ -1,0 +1,164 @@
+package library
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"facefold/internal/filenames"
+	"facefold/internal/seq"
+	"facefold/library/project"
+	"facefold/photo"
+	"facefold/table"
+)
+
+// Input is one source of items.
+type Input struct {
+	// Path is what to read. If another field is set, it only names the input in messages.
+	Path string
+	// Photos are those that the caller has chosen, in their order.
+	Photos []photo.File
+	// Items have their features already.
+	Items *Collection
+}
+
+// input is an [Input] whose photos, if it has any, have been listed.
+type input struct {
+	Input
+	// searched is set if the photos were found under the path.
+	searched bool
+}
+
+func (in input) isFile() bool    { return in.Photos == nil && in.Items == nil }
+func (in input) hasPhotos() bool { return in.Photos != nil }
+
+// prefix is what stands before the ids of a folder's photos, where they are named by their paths.
+func (in input) prefix() string {
+	folder := path.Clean(filepath.ToSlash(in.Path))
+	if folder == "." {
+		return ""
+	}
+	return strings.TrimSuffix(folder, "/") + "/"
+}
+
+// findInputs looks at all of them before any is read, so that a typo does not wait for the embedding.
+func findInputs(ctx context.Context, given []Input, options Options) (inputs []input, err error) {
+	isSidecar := func(in Input) bool { return filenames.IsSidecar(in.Path) }
+	if others := slices.DeleteFunc(slices.Clone(given), isSidecar); len(others) > 0 { // a shell's pattern brings them
+		given = others
+	}
+	for _, one := range given {
+		in := input{Input: one}
+		if in.isFile() {
+			in.Photos, err = findPhotos(ctx, in.Path, options.Notify)
+			if err != nil && !errors.Is(err, ErrNoPhotos) {
+				return nil, err
+			}
+			in.searched = true
+		}
+		inputs = append(inputs, in)
+	}
+	return inputs, nil
+}
+
+// ErrNoPhotos is wrapped by each refusal of features where only photos will do.
+var ErrNoPhotos = errors.New("it holds features, and photos are needed here")
+
+// findPhotos lists the photos of an input, and reports what it skipped. It is an error if there are none.
+func findPhotos(ctx context.Context, path string, notify Notifier) ([]photo.File, error) {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w: give a folder of photos or a feature file", path, fs.ErrNotExist)
+	} else if err != nil {
+		return nil, err
+	}
+	if !info.IsDir() && filepath.Ext(path) != "" && !photo.HasPhotoExtension(path) {
+		return nil, ErrNoPhotos
+	}
+	files, skipped, err := photo.Search(ctx, path, isProject)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(files) > 0:
+		if len(skipped) > 0 {
+			notify.Say("Skipped in %s: %v.", path, skipped)
+		}
+		return files, nil
+	case table.IsParquetFolder(path):
+		return nil, ErrNoPhotos
+	case len(skipped) > 0:
+		return nil, fmt.Errorf("%s holds no photos that can be read, only %v", path, skipped)
+	}
+	return nil, fmt.Errorf("%s holds no photos, and no .parquet parts", path)
+}
+
+func isProject(folder string) bool {
+	return filepath.Base(folder) == project.FolderName && project.Exists(folder)
+}
+
+// WouldRead tells whether a file of this name, put in the folder, would count as part of that input.
+func WouldRead(ctx context.Context, folder, name string) bool {
+	if !strings.EqualFold(filepath.Ext(name), ".parquet") {
+		return photo.HasPhotoExtension(name)
+	}
+	_, err := findPhotos(ctx, folder, nil)
+	return errors.Is(err, ErrNoPhotos)
+}
+
+// Files returns the photos on disk of all the inputs. Those of several are named by their paths.
+// It is an error if an input has none.
+func (l *Library) Files() ([]photo.File, error) {
+	for _, in := range l.inputs {
+		if !in.hasPhotos() {
+			return nil, fmt.Errorf("%s: %w", in.Path, ErrNoPhotos)
+		}
+	}
+	return filesOf(l.inputs, l.namesByPath()), nil
+}
+
+// namesByPath tells whether several inputs have photos, whose own names could clash.
+func (h *holdings) namesByPath() bool { return len(seq.Filter(h.inputs, input.hasPhotos)) > 1 }
+
+// filesOf lists the photos of some inputs. The result may share memory with them.
+func filesOf(inputs []input, byPath bool) (files []photo.File) {
+	seen := map[string]bool{}
+	for _, in := range inputs {
+		if in.hasPhotos() && !byPath {
+			return in.Photos
+		}
+		for _, file := range in.Photos {
+			if in.searched {
+				file.ID = path.Clean(filepath.ToSlash(file.Path))
+			}
+			// A photo may be named twice, or with its folder.
+			if whole, _ := filepath.Abs(file.Path); !seen[whole] {
+				seen[whole] = true
+				files = append(files, file)
+			}
+		}
+	}
+	return photo.WithoutTwins(files)
+}
+
+// Locate returns the path of the input that an item came from, and the id that it has in that input alone.
+// An item of a feature file counts as the first input's.
+func (l *Library) Locate(id string) (input, ownID string) {
+	for _, in := range l.inputs {
+		if !in.searched || !in.hasPhotos() || !l.namesByPath() {
+			continue
+		}
+		if filenames.PhotoOf(id)+"/" == in.prefix() { // the input is this one photo
+			return in.Path, path.Base(id)
+		}
+		if rest, ok := strings.CutPrefix(id, in.prefix()); ok && filepath.IsLocal(rest) {
+			return in.Path, rest
+		}
+	}
+	return l.inputs[0].Path, id
+}

@@ -1,0 +1,97 @@
+package table
+
+import (
+	"image"
+	"math"
+	"slices"
+
+	"facefold/internal/filenames"
+	"facefold/internal/seq"
+)
+
+// BoxColumns returns the columns that place each face in its photo. An empty box has empty cells.
+func BoxColumns(boxes []image.Rectangle) (columns []ResultColumn) {
+	for j, name := range boxNames {
+		columns = append(columns, Numbers(name, boxes, func(box image.Rectangle) float64 {
+			if box.Empty() {
+				return math.NaN()
+			}
+			return float64([...]int{box.Min.X, box.Min.Y, box.Dx(), box.Dy()}[j])
+		}))
+	}
+	return columns
+}
+
+var boxNames = [...]string{"x", "y", "width", "height"}
+
+// boxes reads what [BoxColumns] wrote. It is nil if the table lacks one of them.
+func (g *grid) boxes() []image.Rectangle {
+	columns := seq.Map(boxNames[:], func(name string) int { return indexOfName(g.names, name) })
+	if slices.Contains(columns, -1) {
+		return nil
+	}
+	boxes := make([]image.Rectangle, len(g.rows))
+	for i, row := range g.rows {
+		var cells [len(boxNames)]int
+		for k, j := range columns {
+			if value, ok := g.Number(row.Cell(j)); ok && math.Abs(value) < math.MaxInt32 {
+				cells[k] = int(value)
+			}
+		}
+		boxes[i] = image.Rect(0, 0, max(cells[2], 0), max(cells[3], 0)).Add(image.Pt(cells[0], cells[1]))
+	}
+	return boxes
+}
+
+// matchFaces finds each reference's photo, and in it the face at its box. A face's number
+// is only its rank by size, which changes with a crop or a better detector.
+func (m *Matcher) matchFaces(file string, references References) (matching, error) {
+	photoOf, photos := seq.Index(seq.Map(m.ids, filenames.PhotoOf))
+	_, facesIn := seq.Group(photoOf)
+	firsts := seq.Map(facesIn, func(faces []int) int { return faces[0] })
+	whole := NewPhotoMatcher(photos, Photos{
+		Paths:        seq.At(m.disk.Paths, firsts),
+		Fingerprints: seq.At(m.disk.Fingerprints, firsts),
+		Identify:     m.disk.Identify,
+	})
+	found, err := whole.match(file, References{
+		Names:        seq.Map(references.Names, filenames.PhotoOf),
+		Fingerprints: references.Fingerprints,
+	})
+	if err != nil {
+		return found, err
+	}
+	for i, photo := range found.items {
+		if photo < 0 {
+			continue
+		}
+		found.items[i] = m.faceAmong(facesIn[photo], references.Names[i], references.Boxes[i])
+		if found.items[i] < 0 {
+			found.remarks[i] = "has no face at that place"
+		}
+	}
+	return found, nil
+}
+
+// faceAmong returns the face that covers most of the box, or -1. Without a box, the face's number must do.
+func (m *Matcher) faceAmong(faces []int, name string, box image.Rectangle) int {
+	best, most := -1, 0.5 // of their union, which no two faces share
+	for _, face := range faces {
+		if box.Empty() && faceNumber(m.ids[face]) == faceNumber(name) {
+			return face
+		}
+		if shared := overlap(m.disk.Boxes[face], box); shared > most {
+			best, most = face, shared
+		}
+	}
+	return best
+}
+
+func faceNumber(id string) string { return id[len(filenames.PhotoOf(id)):] }
+
+// overlap returns the area of two boxes' intersection, over that of their union.
+func overlap(a, b image.Rectangle) float64 {
+	area := func(box image.Rectangle) float64 { return float64(box.Dx()) * float64(box.Dy()) }
+	shared := area(a.Intersect(b))
+	return shared / max(area(a)+area(b)-shared, 1)
+}
