@@ -87,7 +87,7 @@ func (l *Library) readProject(a attached, kind project.Kind) (*project.File, err
 		l.options.Notify.Say("Using the %s of the project %s.", kind, a.Folder)
 	}
 	damaged := words.Count(len(file.Damaged), "damaged line")
-	l.options.Notify.List(file.Damaged, "Passed over %s of %s, which stay in it:", damaged, file.Path)
+	l.options.Notify.List(file.Damaged, "Passed over %s of %s, and left it as it is:", damaged, file.Path)
 	return file, nil
 }
 
@@ -168,9 +168,6 @@ func (a attached) follow(items *Collection, file *project.File) ([]int, error) {
 // Decide stores a person's decision about the photo with that id, or for a name the face. It replaces their
 // earlier one, but a photo may be in any number of albums.
 func (l *Library) Decide(ctx context.Context, kind project.Kind, id, value string) error {
-	if strings.TrimSpace(value) == "" {
-		return fmt.Errorf("the decision about %s is empty", id)
-	}
 	return l.change(ctx, kind, id, value, true)
 }
 

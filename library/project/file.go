@@ -140,6 +140,8 @@ func (f *File) check(d *Decision) error {
 	switch {
 	case d.ID == "":
 		return errors.New("it names no photo")
+	case d.Value == "":
+		return fmt.Errorf("the decision about %s is empty", d.ID)
 	case f.kind == Picks:
 		d.Value = strings.ToLower(d.Value)
 		if d.Value != Keep && d.Value != Reject {

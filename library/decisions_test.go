@@ -1,0 +1,84 @@
+package library
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"facefold/internal/testkit"
+	"facefold/library/project"
+)
+
+func columnOf(t *testing.T, name string, paths ...string) string {
+	return fmt.Sprint(testkit.Must(open(t, Options{}, paths...).Column(t.Context(), name)).Values)
+}
+
+func withProject(t *testing.T, photos int) (string, *Library) {
+	folder := greyPhotos(t, photos)
+	return folder, testkit.Must(Create(t.Context(), folder, project.Settings{}, Options{}))
+}
+
+func TestADecisionFollowsItsPicture(t *testing.T) {
+	folder, lib := withProject(t, 3)
+	for _, d := range [][3]string{
+		{"picks", "000.pgm", "reject"}, {"picks", "000.pgm", "keep"}, {"picks", "001.pgm", "reject"},
+		{"albums", "000.pgm", "Trip"}, {"albums", "000.pgm", "Best"}, {"albums", "002.pgm", "Trip"},
+	} {
+		testkit.Must(0, lib.Decide(t.Context(), project.Kind(d[0]), d[1], d[2]))
+	}
+	// The first is renamed, another picture takes its name, and the second is replaced.
+	testkit.Must(0, os.Rename(filepath.Join(folder, "000.pgm"), filepath.Join(folder, "moved.pgm")))
+	writeGrey(t, filepath.Join(folder, "000.pgm"), 200)
+	writeGrey(t, filepath.Join(folder, "001.pgm"), 201)
+	if got := columnOf(t, "pick", folder) + columnOf(t, "album", folder); got != "[[] [] [] [keep]][[] [] [Trip] [Trip Best]]" {
+		t.Errorf("got %s", got)
+	}
+
+	lib = open(t, Options{}, folder)
+	testkit.Must(0, lib.Withdraw(t.Context(), project.Albums, "moved.pgm", "Trip"))
+	testkit.Must(0, lib.Decide(t.Context(), project.Picks, "001.pgm", project.Keep))
+	if got := columnOf(t, "pick", folder) + columnOf(t, "album", folder); got != "[[] [keep] [] [keep]][[] [] [Trip] [Best]]" {
+		t.Errorf("got %s", got)
+	}
+	picks := string(testkit.Must(os.ReadFile(project.Picks.In(lib.Projects()[0].Folder))))
+	if !strings.Contains(picks, "001.pgm,reject") {
+		t.Errorf("the pick of the picture that is away was dropped: %q", picks)
+	}
+}
+
+func TestEachFolderKeepsItsOwnProject(t *testing.T) {
+	a, _ := withProject(t, 2)
+	b, inB := withProject(t, 2) // the same names, and even the same pictures
+	testkit.Must(0, inB.Decide(t.Context(), project.Picks, "001.pgm", project.Keep))
+	both := open(t, Options{}, a, b)
+	testkit.Must(0, both.Decide(t.Context(), project.Picks, filepath.ToSlash(a)+"/000.pgm", project.Reject))
+	if got := columnOf(t, "pick", a, b) + columnOf(t, "pick", a); got != "[[reject] [] [] [keep]][[reject] []]" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestColumnsNeedNoEncoder(t *testing.T) {
+	folder, _ := withProject(t, 2)
+	t.Setenv("HF_HUB_OFFLINE", "1")
+	testkit.Must(0, os.Mkdir(filepath.Join(folder, "day"), 0o777))
+	// A JPEG file with no picture, whose Exif has only DateTimeOriginal.
+	exif := "Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08" +
+		"\x00\x01\x87\x69\x00\x04\x00\x00\x00\x01\x00\x00\x00\x1a\x00\x00\x00\x00" +
+		"\x00\x01\x90\x03\x00\x02\x00\x00\x00\x14\x00\x00\x00\x2c\x00\x00\x00\x00" + "2026:06:01 14:30:05\x00"
+	write(t, folder, "day/a.jpg", "\xff\xd8\xff\xe1\x00"+string(rune(len(exif)+2))+exif+"\xff\xd9")
+	write(t, folder, "facefold/names.csv", "id,person\n001.pgm#1,Ann\n001.pgm#2,Bob\n")
+	for name, want := range map[string]string{
+		"Folder": "[[.] [.] [day]]",
+		"taken":  "[[] [] [2026-06-01T14:30:05]]",
+		"person": "[[] [Ann Bob] []]",
+	} {
+		if got := columnOf(t, name, folder); got != want {
+			t.Errorf("%s: got %s, want %s", name, got, want)
+		}
+	}
+	if _, err := open(t, Options{}, folder).Column(t.Context(), "colour"); err == nil || !strings.Contains(err.Error(), "taken") {
+		t.Errorf("an unknown column gave %v", err)
+	}
+}
