@@ -13,7 +13,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"facefold/internal/atomicfile"
 	"facefold/internal/filenames"
@@ -22,10 +21,8 @@ import (
 
 // File is a photo, usually on disk.
 type File struct {
-	ID      string // the path under the searched folder, with forward slashes
-	Path    string
-	Size    int64
-	ModTime time.Time
+	ID   string // the path under the searched folder, with forward slashes
+	Path string
 	// Data is the content of a photo that has no Path.
 	Data []byte
 }
@@ -71,7 +68,7 @@ func Search(ctx context.Context, root string, isOwn func(folder string) bool) ([
 		return nil, nil, err
 	}
 	if !info.IsDir() {
-		return []File{{ID: filepath.Base(root), Path: root, Size: info.Size(), ModTime: info.ModTime()}}, nil, nil
+		return []File{{ID: filepath.Base(root), Path: root}}, nil, nil
 	}
 	s := search{seen: map[string]bool{}, skipped: Skipped{}, isOwn: isOwn}
 	top, err := resolve(root)
@@ -141,6 +138,8 @@ func (s *search) folder(ctx context.Context, folder File, realPath string) error
 		switch {
 		case isClutter(entry.Name()):
 			s.count(file.Path, "hidden")
+		case entry.Type().IsRegular() && HasPhotoExtension(file.ID): // asking for more would take most of the time
+			s.found = append(s.found, file)
 		case !entry.IsDir():
 			s.add(file)
 		case s.isOwn(file.Path):
@@ -187,7 +186,6 @@ func (s *search) add(file File) {
 	case info.IsDir():
 		s.linked = append(s.linked, file)
 	case atomicfile.IsFile(info) && (HasPhotoExtension(file.ID) || info.Mode().IsRegular() && startsLikePhoto(file.Path)): // a look into a placeholder would download it
-		file.Size, file.ModTime = info.Size(), info.ModTime()
 		s.found = append(s.found, file)
 	case !filenames.IsSidecar(file.ID):
 		s.skipped[cmp.Or(strings.ToLower(path.Ext(file.ID)), "unknown")]++

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/width"
 
@@ -46,7 +47,9 @@ func (s *Sheet) Number(cell string) (value float64, ok bool) {
 	if groupsThousands(cell, foreignMark) {
 		return 0, false
 	}
-	cell = strings.Replace(width.Narrow.String(cell), "−", "-", 1)
+	if utf8.RuneCountInString(cell) < len(cell) { // narrowing is slow, and every name comes here
+		cell = strings.Replace(width.Narrow.String(cell), "−", "-", 1)
+	}
 	return plainNumber(strings.Replace(cell, ",", ".", 1))
 }
 
