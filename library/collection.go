@@ -116,17 +116,18 @@ func (c *Collection) add(at place, row int) {
 	c.IDs = append(c.IDs, at.id())
 	c.Rows = append(c.Rows, row)
 	c.Notes = append(c.Notes, at.in.Notes[at.item])
-	c.addPhotoOf(at)
+	c.addPhotoOf(at, len(c.IDs)-1)
 }
 
-func (c *Collection) addPhotoOf(at place) {
-	if at.in.Paths != nil {
+// addPhotoOf extends each list that has come as far as the item, and no further.
+func (c *Collection) addPhotoOf(at place, item int) {
+	if at.in.Paths != nil && len(c.Paths) == item {
 		c.Paths = append(c.Paths, at.in.Paths[at.item])
 	}
-	if at.in.Fingerprints != nil {
+	if at.in.Fingerprints != nil && len(c.Fingerprints) == item {
 		c.Fingerprints = append(c.Fingerprints, at.in.Fingerprints[at.item])
 	}
-	if at.in.Boxes != nil {
+	if at.in.Boxes != nil && len(c.Boxes) == item {
 		c.Boxes = append(c.Boxes, at.in.Boxes[at.item])
 	}
 }

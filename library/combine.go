@@ -234,13 +234,13 @@ func (l *Library) inTurn(parts []part) batches {
 	}
 }
 
-// asPartOfMore gives features that stand beside photos the columns of those, empty, so that all make one table.
+// asPartOfMore gives a part the lists that another may have, empty, so that all make one table.
 func (c Collection) asPartOfMore(path string, besidePhotos bool) *Collection {
 	if c.numbered {
 		c.numbered = false
 		c.IDs = seq.Map(c.IDs, func(id string) string { return filepath.ToSlash(path) + "/" + id })
 	}
-	if besidePhotos && c.Fingerprints == nil {
+	if (besidePhotos || c.Source.Encoder() != nil) && c.Fingerprints == nil {
 		c.Fingerprints = make([]string, len(c.IDs))
 	}
 	if besidePhotos && c.Boxes == nil {

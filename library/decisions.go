@@ -213,7 +213,10 @@ func (l *Library) change(ctx context.Context, kind project.Kind, id, value strin
 func (c *Collection) decision(item int, id, value string) project.Decision {
 	d := project.Decision{ID: id, Value: value}
 	if c.Fingerprints != nil {
-		d.Fingerprint, d.Box = c.Fingerprints[item], c.Boxes[item]
+		d.Fingerprint = c.Fingerprints[item]
+	}
+	if c.Boxes != nil {
+		d.Box = c.Boxes[item]
 	}
 	return d
 }

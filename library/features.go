@@ -41,6 +41,9 @@ func fromFeatures(path string, f *table.Features) (*Collection, error) {
 		}
 	}
 	c := &Collection{IDs: f.IDs, Notes: f.Notes, Rows: make([]int, len(f.IDs)), numbered: f.Numbered}
+	if made != nil { // in another program's file, the word means something else
+		c.Fingerprints = f.Fingerprints
+	}
 	kept := c.closeGaps(f)
 	if kept == 0 {
 		return c, nil
@@ -79,7 +82,8 @@ func (c *Collection) closeGaps(f *table.Features) (kept int) {
 // Features returns the collection as [table.WriteFeatures] takes it. If it
 // came from one folder of photos, the file loads with the same [Source].
 func (c *Collection) Features() *table.Features {
-	f := &table.Features{IDs: c.IDs, Notes: c.Notes, Missing: seq.Map(c.Rows, func(row int) bool { return row < 0 })}
+	f := &table.Features{IDs: c.IDs, Notes: c.Notes, Fingerprints: c.Fingerprints}
+	f.Missing = seq.Map(c.Rows, func(row int) bool { return row < 0 })
 	if made := c.Source.Encoder(); made != nil {
 		record, _ := json.Marshal(made) // strings and finite numbers
 		f.Encoder = string(record)

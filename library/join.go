@@ -125,9 +125,7 @@ func sideBySide(inputs [][]place) *Collection {
 		for _, places := range inputs {
 			at := places[item]
 			joined.Notes[item] = cmp.Or(joined.Notes[item], at.in.Notes[at.item])
-			if len(joined.Boxes) == item { // the first input that has photos gives them
-				joined.addPhotoOf(at)
-			}
+			joined.addPhotoOf(at, item)
 			if at.row() < 0 {
 				joined.Rows[item] = -1
 			}

@@ -46,13 +46,13 @@ func TestAFeatureFileStandsInForItsPhotos(t *testing.T) {
 	if !slices.Equal(photos.Rows, []int{0, -1, 1}) || photos.Notes[1] == "" || len(photos.Paths) != 3 {
 		t.Fatalf("rows %v, notes %q, paths %q", photos.Rows, photos.Notes, photos.Paths)
 	}
-	for _, name := range []string{"x.npz", "x.csv"} {
+	for _, name := range []string{"x.npz", "x.csv", "x.parquet"} {
 		path := filepath.Join(t.TempDir(), name)
 		if err := table.WriteFeatures(path, photos.Features()); err != nil {
 			t.Fatal(err)
 		}
 		got := testkit.Must(Load(t.Context(), []string{path}, Options{}))
-		got.Paths, got.Fingerprints, got.Boxes = photos.Paths, photos.Fingerprints, photos.Boxes
+		got.Paths, got.Boxes = photos.Paths, photos.Boxes
 		if !reflect.DeepEqual(got, photos) {
 			t.Errorf("%s: source %+v, rows %v, notes %q", name, got.Source, got.Rows, got.Notes)
 		}

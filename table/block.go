@@ -59,6 +59,7 @@ func (all *blocks) join() *block {
 	}
 	joined.IDs = concat(all.list, func(b *block) []string { return b.IDs })
 	joined.Notes = concat(all.list, func(b *block) []string { return b.Notes })
+	joined.Fingerprints = concat(all.list, func(b *block) []string { return b.Fingerprints })
 	joined.lines = concat(all.list, func(b *block) []int { return b.lines })
 	for k := range joined.views {
 		view := &joined.views[k]

@@ -17,6 +17,7 @@ import (
 
 // Photos says where some items' photos lie. Each list has an entry for each item.
 type Photos struct {
+	// Paths is nil if only the photos' features are at hand.
 	Paths []string
 	// Fingerprints may be nil, and have gaps. Identify gives those that are needed.
 	Fingerprints []string
@@ -32,25 +33,30 @@ type disk struct {
 	spelled string // the same, as a spelling's folder
 }
 
-// NewPhotoMatcher is [NewMatcher] for items that are photos, unless there are no paths.
+// NewPhotoMatcher is [NewMatcher] for items that are photos, unless nothing is known of them.
 // It takes no name that is another photo's for an item, and follows fingerprints and faces' boxes.
 func NewPhotoMatcher(ids []string, photos Photos) *Matcher {
 	m := NewMatcher(ids)
-	if len(photos.Paths) == 0 {
+	if len(photos.Paths)+len(photos.Fingerprints) == 0 {
 		return m
 	}
-	root, _ := filepath.Abs(photos.Paths[0]) // without it, no name is taken for a path from the root
-	for range strings.SplitSeq(ids[0], "/") {
-		root = filepath.Dir(root)
+	m.disk = &disk{Photos: photos}
+	if photos.Paths != nil {
+		root, _ := filepath.Abs(photos.Paths[0]) // without it, no name is taken for a path from the root
+		for range strings.SplitSeq(ids[0], "/") {
+			root = filepath.Dir(root)
+		}
+		m.disk.root, m.disk.spelled = root, spell(root+"/name").folder
 	}
-	m.disk = &disk{Photos: photos, root: root, spelled: spell(root + "/name").folder}
 	m.disk.Fingerprints = make([]string, len(ids))
 	copy(m.disk.Fingerprints, photos.Fingerprints)
 	return m
 }
 
+func (d *disk) hasPaths() bool { return d != nil && d.Paths != nil }
+
 func (d *disk) isRoot(folders string) bool {
-	if d == nil {
+	if !d.hasPaths() {
 		return false
 	}
 	_, ok := leading(d.spelled, folders)
@@ -58,14 +64,14 @@ func (d *disk) isRoot(folders string) bool {
 }
 
 func (d *disk) isNamedLikeRoot(folders string) bool {
-	return d != nil && folders != "" && path.Base(folders) == path.Base(d.spelled)
+	return d.hasPaths() && folders != "" && path.Base(folders) == path.Base(d.spelled)
 }
 
 // fingerprint is empty if the photo cannot be read.
 func (d *disk) fingerprint(item int) string {
 	if d == nil {
 		return ""
-	} else if d.Fingerprints[item] == "" {
+	} else if d.Fingerprints[item] == "" && d.hasPaths() {
 		d.Fingerprints[item] = d.Identify(d.Paths[item])
 	}
 	return d.Fingerprints[item]
@@ -74,7 +80,7 @@ func (d *disk) fingerprint(item int) string {
 // dropOtherPhotos undoes each loose match of a name that leads to another
 // photo: from here, from the ratings file, or from a folder above the items.
 func (d *disk) dropOtherPhotos(file string, ids, names []string, found *matching) {
-	if d == nil || found.way == allWays[0] {
+	if !d.hasPaths() || found.way == allWays[0] {
 		return
 	}
 	folders := []string{"", filepath.Dir(file), d.root, filepath.Dir(d.root), filepath.Dir(filepath.Dir(d.root))}

@@ -50,7 +50,7 @@ func (m *Matcher) matchFaces(file string, references References) (matching, erro
 	_, facesIn := seq.Group(photoOf)
 	firsts := seq.Map(facesIn, func(faces []int) int { return faces[0] })
 	whole := NewPhotoMatcher(photos, Photos{
-		Paths:        seq.At(m.disk.Paths, firsts),
+		Paths:        seq.IfAny(m.disk.Paths, firsts),
 		Fingerprints: seq.At(m.disk.Fingerprints, firsts),
 		Identify:     m.disk.Identify,
 	})

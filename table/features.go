@@ -24,6 +24,8 @@ type Features struct {
 	Views    []matrix.View
 	// Notes holds each item's problem, or "".
 	Notes []string
+	// Fingerprints, unless nil, tell which picture each item's features are of.
+	Fingerprints []string
 	// Missing marks the items that have a note and no features. Their rows in Views mean nothing.
 	Missing []bool
 	// Encoder is the JSON that embed recorded about how it made the features, or "".

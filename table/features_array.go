@@ -54,6 +54,7 @@ func (s *featureSource) readArrays(ctx context.Context, path string) error {
 		to := min(from+step, count)
 		b := &block{Features: about}
 		b.IDs, b.Notes = part(about.IDs, from, to), part(about.Notes, from, to)
+		b.Fingerprints = part(about.Fingerprints, from, to)
 		for k, a := range chosen {
 			view := rawView{name: cmp.Or(a.Name, defaultView)}
 			if a.FitsFloat32() {
@@ -154,6 +155,8 @@ func (s *featureSource) describeItems(arrays, views []*array.Array, count int) (
 			about.IDs, err = a.Strings()
 		case a.IsText() && roleOf(a.Name) == noteRole && a.Len() == count:
 			about.Notes, err = a.Strings()
+		case a.IsText() && roleOf(a.Name) == fingerprintRole && a.Len() == count:
+			about.Fingerprints, err = a.Strings()
 		case a.IsText() && a.Name == encoderName && a.Len() == 1:
 			var record []string
 			if record, err = a.Strings(); err == nil {

@@ -206,12 +206,15 @@ func (r *parquetReader) readTexts(cursors map[string]*sheet.ParquetColumn, b *bl
 	for _, text := range []struct {
 		column int
 		into   *[]string
-	}{{r.plan.id, &b.IDs}, {r.plan.note, &b.Notes}, {r.plan.encoder, &records}} {
+	}{{r.plan.id, &b.IDs}, {r.plan.note, &b.Notes}, {r.plan.fingerprint, &b.Fingerprints}, {r.plan.encoder, &records}} {
 		if text.column < 0 {
 			continue
 		}
 		name := r.sample.names[text.column]
-		if cursors[name] == nil {
+		if cursors[name] == nil && text.column == r.plan.fingerprint { // a part from release 0.2.0
+			*text.into = append(*text.into, make([]string, rows)...)
+			continue
+		} else if cursors[name] == nil {
 			return lacksColumn(name)
 		}
 		texts, err := cursors[name].Texts(rows)

@@ -19,11 +19,11 @@ import (
 
 // featureColumns says what each column of a table of features is for. A column that is absent is -1.
 type featureColumns struct {
-	id, note, encoder int
-	views             []viewColumns
-	record            string   // what the first row says of its encoder
-	names             []string // of the columns of a view that is not a list
-	ignored           []string
+	id, note, fingerprint, encoder int
+	views                          []viewColumns
+	record                         string   // what the first row says of its encoder
+	names                          []string // of the columns of a view that is not a list
+	ignored                        []string
 }
 
 type viewColumns struct {
@@ -111,7 +111,7 @@ func (plan featureColumns) batches(g *grid) iter.Seq2[[]sheet.Row, error] {
 
 // planFeatures takes each list as a view or, if there are no lists, all columns of numbers as one.
 func (g *grid) planFeatures(options FeatureOptions) (plan featureColumns, err error) {
-	plan = featureColumns{id: g.featureIDColumn(), note: -1, encoder: -1}
+	plan = featureColumns{id: g.featureIDColumn(), note: -1, fingerprint: -1, encoder: -1}
 	var lists []viewColumns
 	only, present := seq.Set(options.Only), seq.Set(g.names)
 	hasAll := len(only) > 0 && len(seq.Filter(options.Only, func(name string) bool { return present[name] })) == len(options.Only)
@@ -121,6 +121,8 @@ func (g *grid) planFeatures(options FeatureOptions) (plan featureColumns, err er
 		case j == plan.id || g.isIndex(j) || g.isBlank(j):
 		case g.roles[j] == noteRole && !g.profiles[j].IsNumeric():
 			plan.note = j
+		case g.roles[j] == fingerprintRole && !g.profiles[j].IsNumeric():
+			plan.fingerprint = j
 		case name == encoderName && len(g.rows) > 0 && !g.profiles[j].IsNumeric():
 			plan.encoder, plan.record = j, encoderRecord(g.rows[0].Cell(j))
 		case slices.Contains(options.Without, name) || hasAll && !only[name]:
@@ -226,6 +228,9 @@ func (plan featureColumns) parse(ctx context.Context, g *grid, rows []sheet.Row)
 			b.IDs = append(b.IDs, strings.Clone(row.Cell(plan.id))) // a cell would keep its whole line in memory
 		}
 		b.Notes = append(b.Notes, strings.Clone(row.Cell(plan.note)))
+		if plan.fingerprint >= 0 {
+			b.Fingerprints = append(b.Fingerprints, strings.Clone(row.Cell(plan.fingerprint)))
+		}
 		if plan.isOtherEncoder(row.Cell(plan.encoder)) {
 			return nil, fmt.Errorf("row %d: %w", row.Line, errOtherEncoder)
 		}

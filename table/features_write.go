@@ -53,6 +53,9 @@ func (f Features) forWriting() (*Features, error) {
 	if len(f.Views) == 0 || f.Notes != nil && len(f.Notes) != len(f.IDs) || f.Missing != nil && len(f.Missing) != len(f.IDs) {
 		return nil, errors.New("features need a view, and as many notes as ids")
 	}
+	if f.Fingerprints != nil && len(f.Fingerprints) != len(f.IDs) {
+		return nil, errors.New("features need as many fingerprints as ids, or none")
+	}
 	f.Views, f.Notes = slices.Clone(f.Views), append(make([]string, 0, len(f.IDs)), f.Notes...)[:len(f.IDs)]
 	for k := range f.Views {
 		view := &f.Views[k]
@@ -87,7 +90,12 @@ func (f *Features) columns() []sheet.Column {
 	}
 	columns = append(columns, sheet.Column{Name: "note", Text: f.Notes})
 	// In every row, so that the record survives filtering and joining in other programs.
-	return append(columns, sheet.Column{Name: encoderName, Text: slices.Repeat([]string{cmp.Or(f.Encoder, noEncoder)}, len(f.IDs))})
+	records := slices.Repeat([]string{cmp.Or(f.Encoder, noEncoder)}, len(f.IDs))
+	columns = append(columns, sheet.Column{Name: encoderName, Text: records})
+	if f.Fingerprints != nil {
+		columns = append(columns, sheet.Column{Name: fingerprintColumn, Text: f.Fingerprints})
+	}
+	return columns
 }
 
 func (f *Features) writeNPZ(w io.Writer) error {
@@ -96,10 +104,13 @@ func (f *Features) writeNPZ(w io.Writer) error {
 	for _, view := range f.Views {
 		err = cmp.Or(err, addArray(archive, view.Name, view.X, array.WriteMatrix))
 	}
-	return cmp.Or(err,
+	err = cmp.Or(err,
 		addArray(archive, "notes", f.Notes, array.WriteStrings),
-		addArray(archive, encoderName, []string{cmp.Or(f.Encoder, noEncoder)}, array.WriteStrings),
-		archive.Close())
+		addArray(archive, encoderName, []string{cmp.Or(f.Encoder, noEncoder)}, array.WriteStrings))
+	if f.Fingerprints != nil {
+		err = cmp.Or(err, addArray(archive, "fingerprints", f.Fingerprints, array.WriteStrings))
+	}
+	return cmp.Or(err, archive.Close())
 }
 
 // addArray packs text, which is mostly padding, and stores numbers as they are.

@@ -75,6 +75,11 @@ func TestScoresStayWithTheirPictures(t *testing.T) {
 	top(otherCard).want(t, statusFailed, "another picture")
 	run(t, "stars", otherCard, "--scores", scores).want(t, statusFailed, "another picture")
 
+	features := filepath.Join(t.TempDir(), "card.npz")
+	mustRun(t, "embed", card, "--encoder", "pixels", "-o", features)
+	fromFeatures := testkit.File(t, "scores.csv", mustRun(t, "score", features, "--ratings", ratings).stdout)
+	run(t, "stars", otherCard, "--scores", fromFeatures).want(t, statusFailed, "another picture")
+
 	best := top(card).columns()["id"][0]
 	testkit.Must(0, os.Rename(filepath.Join(card, best), filepath.Join(card, "renamed.jpg")))
 	if got := top(card).columns()["id"]; !slices.Equal(got, []string{"renamed.jpg"}) {

@@ -75,7 +75,7 @@ var (
 		Duplicates:  regexp.MustCompile(`^id,set,keep$`),
 		Stars:       regexp.MustCompile(`^id,score,stars$`),
 		Explanation: regexp.MustCompile(`^(factor,correlation,low,high|id,rating,effect)(,of)?$`),
-		Features:    regexp.MustCompile(`^ids?,(.*,)?notes?,encoder(,[^,]*\])*$`),
+		Features:    regexp.MustCompile(`^ids?,(.*,)?notes?,encoder(,fingerprints?)?(,[^,]*\])*$`),
 	}
 	starts = map[Sort]*regexp.Regexp{
 		Model:   regexp.MustCompile(`^facefold model \d+\n`),
