@@ -75,14 +75,15 @@ func addProduct[T matrix.Float](c block[T], alpha T, a, b block[T]) {
 	case c.rows < tileRows || c.cols < tileRows && inner >= 16,
 		c.rows*c.cols <= 256 && inner >= 256 && b.transposed && !a.transposed: // a few long dot products
 		addThinProduct(c, alpha, a, b)
-	case shortest < backendSide || wideTiler[T]() != nil:
+	case shortest < backendSide || assemblyTiler[T]() != nil:
 		bestTiler[T]().addProduct(c, alpha, a, b)
 	default:
 		addProductOnBackend(c, alpha, a, b)
 	}
 }
 
-// backendSide is the shortest side from which GoMLX is worth its copies. It never catches up with the tiles on AVX-512.
+// backendSide is the shortest side from which GoMLX is worth its copies.
+// It never catches up with the tiles in assembly.
 const backendSide = 512
 
 // addThinProduct is [addProduct] for a result of very few rows or columns, which

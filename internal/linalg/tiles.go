@@ -14,7 +14,7 @@ import (
 // Such products, and so most of a factorisation, are done here in tiles of a
 // few rows by two vectors.
 const (
-	tileRows   = 4   // but on AVX-512
+	tileRows   = 4   // but in assembly
 	tileDepth  = 128 // inner terms at a time: a band stays in the L1 cache
 	tilePanels = 32  // panels at a time: they stay in the L2 cache
 )
@@ -39,8 +39,8 @@ func either[T matrix.Float](single *tiler[float32], double *tiler[float64]) *til
 
 // bestTiler returns the kernels that suit this CPU.
 func bestTiler[T matrix.Float]() *tiler[T] {
-	if wide := wideTiler[T](); wide != nil {
-		return wide
+	if quickest := assemblyTiler[T](); quickest != nil {
+		return quickest
 	}
 	return vectorTiler[T]()
 }
@@ -98,7 +98,7 @@ func (t *tiler[T]) addProduct(c block[T], alpha T, a, b block[T]) {
 	width := 2 * t.width * tilePanels
 	across := (c.cols + width - 1) / width
 	down := max(c.rows/512, (2*runtime.GOMAXPROCS(0)+across-1)/across)
-	height := max((c.rows/down+t.rows)&^(t.rows-1), 8*t.rows)
+	height := max((c.rows/down/t.rows+1)*t.rows, 8*t.rows)
 	parallel.Range(across*((c.rows+height-1)/height), 1, func(task, _ int) {
 		top, left := task/across*height, task%across*width
 		bottom, right := min(top+height, c.rows), min(left+width, c.cols)

@@ -4,4 +4,4 @@ package linalg
 
 import "facefold/matrix"
 
-func wideTiler[T matrix.Float]() *tiler[T] { return nil }
+func assemblyTiler[T matrix.Float]() *tiler[T] { return nil }
