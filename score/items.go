@@ -22,8 +22,10 @@ type Items struct {
 	collection   prior.Collection
 }
 
-// Prepare normalises the views, which hold a row for each item, and keeps no
-// reference to them. With settings.Graph there may be no views.
+// Prepare learns how to normalise the views, which hold a row for each item. With settings.Graph there may be none.
+//
+// The views are neither copied nor written to, so they may be mapped files that are larger than memory. The result
+// and its fits read them, so the caller must not change or unmap them while those are in use. A [Model] needs none.
 func Prepare(ctx context.Context, views []matrix.View, settings Settings) (*Items, error) {
 	if err := settings.Check(); err != nil {
 		return nil, err
@@ -47,7 +49,7 @@ func Prepare(ctx context.Context, views []matrix.View, settings Settings) (*Item
 	if settings.uses(WordPrior) {
 		options.Words = seq.Map(settings.Words, Axis.inner)
 	}
-	preprocessor, features, err := preprocess.Learn(views, options, sampler)
+	preprocessor, features, err := preprocess.Learn(ctx, views, options, sampler)
 	if err != nil {
 		return nil, err
 	}
@@ -71,8 +73,12 @@ func checkViews(views []matrix.View, settings Settings) error {
 	case settings.Graph != nil && settings.Graph.Len() != n:
 		return fmt.Errorf("the graph has %d nodes for %d items", settings.Graph.Len(), n)
 	}
-	const bytesPerItem = 4*preprocess.PCAColumns + 256 // the PCA scores, and the estimates to come
-	return memory.Check(fmt.Sprintf("scoring %d × %d features", n, columns), float64(n)*float64(4*columns+bytesPerItem))
+	// Each item has its principal components, about half as many other derived features, and an estimate to come.
+	const bytesPerItem = 6*preprocess.PCAColumns + 128
+	// The components are learned from a scaled copy of a sample.
+	sampleBytes := 4 * float64(columns) * float64(min(n, preprocess.SampleSize))
+	bytes := float64(n)*bytesPerItem + sampleBytes
+	return memory.Check(fmt.Sprintf("scoring %d × %d features", n, columns), bytes)
 }
 
 // Len returns the number of items.

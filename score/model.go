@@ -73,7 +73,7 @@ func (m *Model) PredictScores(ctx context.Context, views []matrix.View) ([][]Est
 
 func (m *Model) predict(ctx context.Context, views []matrix.View, predictors []calibrate.Predictor, intervals bool) ([][]Estimate, error) {
 	estimates := make([][]Estimate, len(predictors))
-	features, err := m.preprocessor.Apply(views)
+	features, err := m.preprocessor.Apply(ctx, views)
 	for c := 0; c < len(predictors) && err == nil; c++ {
 		var wider preprocess.Features
 		if wider, err = predictors[c].WithAuxiliaries(ctx, features); err == nil {
@@ -93,7 +93,7 @@ func (m *Model) AtLevel(level float64) *Model {
 
 // Knows tells, for each item, whether the model learned from it or from a copy.
 func (m *Model) Knows(ctx context.Context, views []matrix.View) ([]bool, error) {
-	features, err := m.preprocessor.Apply(views)
+	features, err := m.preprocessor.Apply(ctx, views)
 	known := make([]bool, features.Len())
 	for c := 0; c < len(m.predictors) && err == nil; c++ {
 		err = m.predictors[c].Novelty.MarkRated(ctx, features, known)

@@ -61,3 +61,9 @@ func TotalF32(v F32) F32 {
 
 // AllU32 puts x in every lane.
 func AllU32(x uint32) U32 { return archsimd.BroadcastUint32x8(x) }
+
+// Widen loads float32 as float64.
+func Widen(x *Half) F64 { return archsimd.LoadFloat32x4Array(x).ConvertToFloat64() }
+
+// Narrow stores float64 as float32.
+func Narrow(dst *Half, v F64) { v.ConvertToFloat32().StoreArray(dst) }

@@ -51,3 +51,12 @@ func TotalF32(v F32) F32 {
 
 // AllU32 puts x in every lane.
 func AllU32(x uint32) U32 { return archsimd.BroadcastUint32x4(x) }
+
+// Widen loads float32 as float64.
+func Widen(x *Half) F64 { return AllF32(x[0]).SetElem(1, x[1]).ConvertLo2ToFloat64() }
+
+// Narrow stores float64 as float32.
+func Narrow(dst *Half, v F64) {
+	rounded := v.ConvertToFloat32()
+	dst[0], dst[1] = rounded.GetElem(0), rounded.GetElem(1)
+}

@@ -10,6 +10,11 @@ var (
 	exp32, exp64      = plainExp[float32], plainExp[float64]
 	squaredDistance32 = plainSquaredDistance
 	rotateStrip       = plainRotateStrip
+	widen, narrow     = plainWiden, plainNarrow
+	scale64           = plainScale[float64]
+	standardize       = plainStandardize
+	standardize32     = plainStandardize32
+	tally, highest    = plainTally, plainHighest
 )
 
 func vectorTiler[T matrix.Float]() *tiler[T] { return plainTiler[T]() }

@@ -22,6 +22,12 @@ func plainAxpy[T matrix.Float](alpha T, x, y []T) {
 	}
 }
 
+func plainScale[T matrix.Float](alpha T, x []T) {
+	for i := range x {
+		x[i] *= alpha
+	}
+}
+
 func plainExp[T matrix.Float](x []T) {
 	for i := range x {
 		x[i] = T(math.Exp(float64(x[i])))

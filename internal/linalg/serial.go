@@ -2,7 +2,8 @@ package linalg
 
 import "facefold/matrix"
 
-// The products here stay on the caller's core and write in place. They serve networks, which take a photo on each core.
+// The products here stay on the caller's core and write in place.
+// They serve work that has a photo, or a batch of rows, on each core.
 
 // Window is some of the columns of a matrix.
 type Window struct {
@@ -31,12 +32,13 @@ func (w Window) AddMulT(alpha float32, a, b Window) {
 // Packed is a right operand laid out once, for many products.
 type Packed struct {
 	Cols  int
+	inner int
 	slabs [][]float32
 }
 
 // PackT prepares bᵀ.
 func PackT(b matrix.F32) Packed {
-	t, p := bestTiler[float32](), Packed{Cols: b.Rows}
+	t, p := bestTiler[float32](), Packed{Cols: b.Rows, inner: b.Cols}
 	t.eachSlab(b.Cols, b.Rows, func(from, to, left, right int) {
 		room := make([]float32, (to-from+1)*(right-left+2*t.width))
 		p.slabs = append(p.slabs, t.pack(room, whole(b).t().part(from, to, left, right)))
@@ -45,9 +47,13 @@ func PackT(b matrix.F32) Packed {
 }
 
 // AddMul adds a times the operand to c.
-func (p Packed) AddMul(c, a matrix.F32) {
+func (p Packed) AddMul(c, a matrix.F32) { p.AddScaledMul(c, 1, a) }
+
+// AddScaledMul adds alpha·a times the operand to c. It ignores the columns of a that the operand has no row for.
+func (p Packed) AddScaledMul(c matrix.F32, alpha float32, a matrix.F32) {
 	next := 0
-	bestTiler[float32]().addSlabs(whole(c), 1, whole(a), func([]float32, int, int, int, int) []float32 {
+	left := whole(a).part(0, a.Rows, 0, p.inner)
+	bestTiler[float32]().addSlabs(whole(c), alpha, left, func([]float32, int, int, int, int) []float32 {
 		next++
 		return p.slabs[next-1]
 	})

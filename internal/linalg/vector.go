@@ -43,9 +43,11 @@ func SquaredDistance(x, y []float32) float32 { return squaredDistance32(x, y[:le
 
 // Scale multiplies x by alpha.
 func Scale[T matrix.Float](alpha T, x []T) {
-	for i := range x {
-		x[i] *= alpha
+	if x, ok := any(x).([]float64); ok {
+		scale64(float64(alpha), x)
+		return
 	}
+	plainScale(alpha, x)
 }
 
 // Ones returns a column of n ones.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -46,10 +47,27 @@ func Available() int64 {
 }
 
 // CollectNearLimit makes the garbage collector work harder as the process
-// nears what it may use. It changes the whole process, so it is for programs.
+// grows, and as it nears what it may use. It changes the whole process, so it is for programs.
 func CollectNearLimit() {
 	held, _ := heldAndIdle()
 	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), held+Available()))
+	if os.Getenv("GOGC") == "" {
+		startPacing()
+	}
+}
+
+var startPacing = sync.OnceFunc(pace)
+
+// pace sets the garbage that may gather before the next collection, and runs again after it. Go lets the heap double.
+// A large heap here is mostly matrices, which take no time to mark, so it is allowed only a small share more.
+func pace() {
+	const allowance, leastPercent, mostPercent = 128 << 20, 15, 100
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	percent := 100 * allowance / max(live[0].Value.Uint64(), 1)
+	debug.SetGCPercent(int(min(max(percent, leastPercent), mostPercent)))
+	// An object with a pointer shares its memory with no other, so the next collection frees it.
+	runtime.AddCleanup(new(*byte), func(struct{}) { pace() }, struct{}{})
 }
 
 var hardLimit = sync.OnceValue(func() int64 {

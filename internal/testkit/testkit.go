@@ -2,6 +2,7 @@
 package testkit
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"math"
 	"math/rand/v2"
@@ -9,6 +10,9 @@ import (
 	"path/filepath"
 	"runtime"
 	"testing"
+	"unsafe"
+
+	"github.com/edsrzf/mmap-go"
 
 	"facefold/internal/drawn"
 	"facefold/internal/must"
@@ -111,4 +115,20 @@ func Rows[T matrix.Float](rows [][]T) matrix.Dense[T] {
 		copy(m.Row(i), row)
 	}
 	return m
+}
+
+// ReadOnly returns a copy of x in a mapped file. Writing to it ends the test's process.
+func ReadOnly(t testing.TB, x matrix.F32) matrix.F32 {
+	file := Must(os.Create(filepath.Join(t.TempDir(), "view")))
+	defer file.Close()
+	Must(0, binary.Write(file, binary.NativeEndian, x.Data))
+	x.Data = MapFloats(t, file)
+	return x
+}
+
+// MapFloats maps a file of float32 for reading, until the test ends.
+func MapFloats(t testing.TB, file *os.File) []float32 {
+	bytes := Must(mmap.Map(file, mmap.RDONLY, 0))
+	t.Cleanup(func() { _ = bytes.Unmap() })
+	return unsafe.Slice((*float32)(unsafe.Pointer(&bytes[0])), len(bytes)/4)
 }

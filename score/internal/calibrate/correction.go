@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"facefold/internal/linalg"
@@ -29,32 +28,12 @@ type Correction struct {
 // CorrectionTerms is the number of weights.
 const CorrectionTerms = 7
 
-// similarities returns the negative squared distance from each row to each node, up to a constant for the row.
-func (c *Correction) similarities(f preprocess.Features) matrix.F64 {
-	if c.Nodes.Rows == 0 {
-		return matrix.New[float64](f.Len(), 0)
-	}
-	similarities := linalg.MulT(matrix.Convert[float64](f.Of(preprocess.LeadingComponents)[0]), c.Nodes)
-	linalg.Scale(2, similarities.Data)
-	linalg.AddToRows(similarities, -1, linalg.SquaredNorms(c.Nodes))
-	return similarities
-}
-
-// terms returns the mean shift, z, and five radial basis functions of z. It overwrites similarities.
-func terms(z float64, similarities, nodeScores []float64) []float64 {
-	const bandwidth = 0.3
-	within, shift := stats.Clamp(z, -3, 3), 0.0
-	if len(nodeScores) > 0 {
-		for j, other := range nodeScores {
-			similarities[j] = (similarities[j] - stats.Square(other-z)) / bandwidth
-		}
-		floats.AddConst(-floats.Max(similarities), similarities)
-		linalg.Exp(similarities)
-		shift = stats.Clamp(linalg.Dot(similarities, nodeScores)/floats.Sum(similarities)-z, -0.5, 0.5)
-	}
-	all := []float64{shift, within}
-	for _, knot := range []float64{-2, -1, 0, 1, 2} {
-		all = append(all, math.Exp(-stats.Square(within-knot)))
+// terms returns the mean shift, z, and five radial basis functions of z.
+func terms(z, shift float64) [CorrectionTerms]float64 {
+	within := stats.Clamp(z, -3, 3)
+	all := [CorrectionTerms]float64{shift, within}
+	for k, knot := range [...]float64{-2, -1, 0, 1, 2} {
+		all[2+k] = math.Exp(-stats.Square(within - knot))
 	}
 	return all
 }
@@ -66,9 +45,10 @@ func (c *Correction) apply(f preprocess.Features, means matrix.F64) {
 	if c == nil {
 		return
 	}
-	similarities := c.similarities(f)
-	for i := range means.Rows {
-		means.Row(i)[0] += c.SD * linalg.Dot(c.Weights, terms(c.standardize(means.At(i, 0)), similarities.Row(i), c.NodeScores))
+	scores := seq.Map(means.Col(0), c.standardize)
+	for i, shift := range c.meanShifts(f, seq.UpTo(f.Len()), scores, c.NodeScores) {
+		all := terms(scores[i], shift)
+		means.Row(i)[0] += c.SD * linalg.Dot(c.Weights, all[:])
 	}
 }
 
@@ -134,9 +114,10 @@ func (c *Correction) heldOutTerms(ctx context.Context, in gp.Inputs, o gp.Observ
 			return influence, err
 		}
 		c.Nodes, c.NodeScores = matrix.Convert[float64](nodes.Of(preprocess.LeadingComponents)[0]), seq.Map(nodes.Means, c.standardize)
-		influence = posterior.Covariance(rated, nodes)
+		// The second set is copied, so it is the smaller.
+		influence = posterior.Covariance(nodes, rated).Transpose()
 	}
-	similarities, x := c.similarities(in.Gather(o.Items)), matrix.New[float64](o.Len(), CorrectionTerms)
+	x := matrix.New[float64](o.Len(), CorrectionTerms)
 	_, groups := seq.Group(o.Groups)
 	for _, members := range groups {
 		// Leaving a group out is the same as giving it its held-out scores for ratings.
@@ -144,8 +125,10 @@ func (c *Correction) heldOutTerms(ctx context.Context, in gp.Inputs, o gp.Observ
 		for _, i := range members {
 			linalg.Axpy((posterior.HeldOut.At(i, 0)-o.Y.At(i, 0))/(c.SD*posterior.Noise*o.Noise[i]), influence.Row(i), without)
 		}
-		for _, i := range members {
-			copy(x.Row(i), terms(c.standardize(posterior.HeldOut.At(i, 0)), similarities.Row(i), without))
+		scores := seq.Map(members, func(i int) float64 { return c.standardize(posterior.HeldOut.At(i, 0)) })
+		for m, shift := range c.meanShifts(in.Features, seq.At(o.Items, members), scores, without) {
+			all := terms(scores[m], shift)
+			copy(x.Row(members[m]), all[:])
 		}
 	}
 	return x, nil

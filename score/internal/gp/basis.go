@@ -3,6 +3,7 @@ package gp
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -24,9 +25,10 @@ type Basis interface {
 
 // Design returns the design matrix: the basis's values at the listed items.
 func (in Inputs) Design(ctx context.Context, basis Basis, items []int) (matrix.F64, error) {
-	batches := make([]matrix.F64, (len(items)+preprocess.BatchRows-1)/preprocess.BatchRows)
+	size := in.BatchSize()
+	batches := make([]matrix.F64, (len(items)+size-1)/size)
 	err := in.InBatches(ctx, items, func(from int, batch preprocess.Features) (err error) {
-		batches[from/preprocess.BatchRows], _, err = basis.Expand(ctx, batch)
+		batches[from/size], _, err = basis.Expand(ctx, batch)
 		return err
 	})
 	if err != nil {
@@ -41,7 +43,8 @@ type LinearBasis struct{}
 
 // Expand implements [Basis].
 func (LinearBasis) Expand(_ context.Context, f preprocess.Features) (matrix.F64, []bool, error) {
-	return matrix.Beside(linalg.Ones(f.Len()), matrix.Convert[float64](f.Select(preprocess.AllViews))), nil, nil
+	x := matrix.Beside(f.Of(preprocess.ScaledView)...)
+	return matrix.Beside(linalg.Ones(f.Len()), matrix.Convert[float64](x)), nil, nil
 }
 
 // KernelBasis is a kernel at each of some centres c: exp(−Σᵦ Ratesᵦ·‖xᵦ − cᵦ‖²)
@@ -51,6 +54,9 @@ type KernelBasis struct {
 	Rates   []float64
 	Norms   []float64 // Σᵦ Ratesᵦ·‖cᵦ‖²
 	Linear  bool
+
+	packing sync.Once
+	packed  [][]linalg.Packed // for each strip of centres and each block that has many columns
 }
 
 // NewKernelBasis returns the Gaussian kernel. Blocks that have no rate are ignored.
@@ -69,7 +75,7 @@ func (k *KernelBasis) norms(f preprocess.Features) []float64 {
 	norms := make([]float64, f.Len())
 	for b, rate := range k.Rates {
 		if rate > 0 {
-			linalg.Axpy(rate, linalg.SquaredNorms(matrix.Convert[float64](f.Blocks[b].X)), norms)
+			linalg.Axpy(rate, squaredNorms(f.Blocks[b].X), norms)
 		}
 	}
 	return norms
@@ -77,6 +83,13 @@ func (k *KernelBasis) norms(f preprocess.Features) []float64 {
 
 // With so few columns, inner products are taken in float64: that costs little, and smooth functions of few features need the digits.
 const fewColumns = 32
+
+func squaredNorms(a matrix.F32) []float64 {
+	if a.Cols <= fewColumns {
+		return linalg.SquaredNorms(matrix.Convert[float64](a))
+	}
+	return linalg.SquaredNorms(a)
+}
 
 // InnerProducts returns a·aᵀ.
 func InnerProducts(a matrix.F32) matrix.F64 {
@@ -89,11 +102,15 @@ func InnerProducts(a matrix.F32) matrix.F64 {
 // Expand implements [Basis].
 func (k *KernelBasis) Expand(_ context.Context, f preprocess.Features) (matrix.F64, []bool, error) {
 	values := matrix.New[float64](f.Len(), 1+len(k.Norms))
+	k.expandInto(values, f)
+	return values, nil, nil
+}
+
+func (k *KernelBasis) expandInto(values matrix.F64, f preprocess.Features) {
 	for i := range values.Rows {
 		values.Set(i, 0, 1)
 	}
 	k.fill(values, f, false)
-	return values, nil, nil
 }
 
 // Matrix returns the kernel between the items and the centres.
@@ -111,48 +128,72 @@ func (k *KernelBasis) Gram(centers preprocess.Features) matrix.F64 {
 	return values
 }
 
+// side is that of the squares in which a kernel is computed.
+const side = 512
+
+// pack lays the centres out for their products once, and not for each batch.
+func (k *KernelBasis) pack() {
+	k.packed = make([][]linalg.Packed, (len(k.Norms)+side-1)/side)
+	parallel.Range(len(k.Norms), side, func(left, right int) {
+		strip := make([]linalg.Packed, len(k.Rates))
+		for b, rate := range k.Rates {
+			if rate != 0 && k.Centers[b].Cols > fewColumns {
+				strip[b] = linalg.PackT(k.Centers[b].Slice(left, right))
+			}
+		}
+		k.packed[left/side] = strip
+	})
+}
+
 // fill writes the kernel to the last columns of values, in squares that stay in the CPU's cache.
 func (k *KernelBasis) fill(values matrix.F64, f preprocess.Features, upperOnly bool) {
-	const side = 512
+	k.packing.Do(k.pack)
 	norms, across := k.norms(f), (len(k.Norms)+side-1)/side
-	parallel.Range((values.Rows+side-1)/side*across, 1, func(square, _ int) {
-		top, left := square/across*side, square%across*side
+	parallel.Range((values.Rows+side-1)/side*across, 1, func(task, _ int) {
+		top, left := task/across*side, task%across*side
 		if upperOnly && left < top {
 			return
 		}
 		bottom, right := min(top+side, values.Rows), min(left+side, len(k.Norms))
-		rough, fine := matrix.New[float32](bottom-top, right-left), matrix.F64{}
-		for b, rate := range k.Rates {
-			if rate == 0 {
-				continue
-			} else if !k.Linear {
-				rate *= 2
-			}
-			x, centers := f.Blocks[b].X.Slice(top, bottom), k.Centers[b].Slice(left, right)
-			if x.Cols > fewColumns {
-				linalg.AddMulT(rough, float32(rate), x, centers)
-				continue
-			} else if fine.Rows == 0 {
-				fine = matrix.New[float64](rough.Rows, rough.Cols)
-			}
+		k.fillSquare(values, f, norms, square{top, bottom, left, right})
+	})
+}
+
+// square is the rows [top, bottom) of some items, and the centres [left, right).
+type square struct{ top, bottom, left, right int }
+
+func (k *KernelBasis) fillSquare(values matrix.F64, f preprocess.Features, norms []float64, s square) {
+	rough, releaseRough := linalg.Borrow[float32](s.bottom-s.top, s.right-s.left)
+	defer releaseRough()
+	fine, releaseFine := linalg.Borrow[float64](rough.Rows, rough.Cols)
+	defer releaseFine()
+	clear(rough.Data)
+	clear(fine.Data)
+	for b, rate := range k.Rates {
+		if rate == 0 {
+			continue
+		}
+		if !k.Linear {
+			rate *= 2
+		}
+		x, centers := f.Blocks[b].X.Slice(s.top, s.bottom), k.Centers[b].Slice(s.left, s.right)
+		if x.Cols > fewColumns {
+			k.packed[s.left/side][b].AddScaledMul(rough, float32(rate), x)
+		} else {
 			linalg.AddMulT(fine, rate, matrix.Convert[float64](x), matrix.Convert[float64](centers))
 		}
-		for i := range rough.Rows {
-			row := values.Row(top + i)[values.Cols-len(k.Norms):][left:right]
-			for j, dot := range rough.Row(i) {
-				row[j] = float64(dot)
-			}
-			if fine.Rows > 0 {
-				linalg.Axpy(1, fine.Row(i), row)
-			}
-			if !k.Linear {
-				for j, center := range k.Norms[left:right] {
-					row[j] -= norms[top+i] + center
-				}
-				linalg.Exp(row)
-			}
+	}
+	ones := linalg.Ones(rough.Cols).Data
+	for i := range rough.Rows {
+		row := values.Row(s.top + i)[values.Cols-len(k.Norms):][s.left:s.right]
+		linalg.Widen(row, rough.Row(i))
+		linalg.Axpy(1, fine.Row(i), row)
+		if !k.Linear {
+			linalg.Axpy(-1, k.Norms[s.left:s.right], row)
+			linalg.Axpy(-norms[s.top+i], ones, row)
+			linalg.Exp(row)
 		}
-	})
+	}
 }
 
 // NodeBasis holds its values at the nodes of a graph, and interpolates them at
@@ -181,7 +222,7 @@ func (b *NodeBasis) Nearest(ctx context.Context, f preprocess.Features, visit fu
 	if others == nil {
 		return nil
 	}
-	lists, err := neighbors.Query(ctx, b.X, f.Select(b.Block).Gather(others), b.Neighbors)
+	lists, err := neighbors.Query(ctx, b.X, f.Select(b.Block, others), b.Neighbors)
 	if err != nil {
 		return err
 	}

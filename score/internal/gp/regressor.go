@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"facefold/internal/linalg"
 	"facefold/internal/seq"
@@ -26,6 +27,9 @@ type Regressor struct {
 	// items, and TransductiveVariance their variance. Neither is saved.
 	Transductive         matrix.F64
 	TransductiveVariance float64
+
+	roughening sync.Once
+	roughLoss  *roughLoss // may be nil
 }
 
 // AddConstants adds one to each output.
@@ -44,11 +48,25 @@ type Prediction struct {
 
 // Predict evaluates the regressor on one batch.
 func (r *Regressor) Predict(ctx context.Context, f preprocess.Features, withVariance bool) (Prediction, error) {
+	if kernel, isKernel := r.Basis.(*KernelBasis); isKernel {
+		// A million items would otherwise leave gigabytes of these values as garbage.
+		b, release := linalg.Borrow[float64](f.Len(), 1+len(kernel.Norms))
+		defer release()
+		kernel.expandInto(b, f)
+		return r.predictFrom(b, f, withVariance), nil
+	}
 	b, unreached, err := r.Basis.Expand(ctx, f)
 	if err != nil {
 		return Prediction{}, err
 	}
-	p := Prediction{Means: r.Trend.addTo(linalg.MulT(b, r.Weights), 1, f), Unreached: unreached}
+	p := r.predictFrom(b, f, withVariance)
+	p.Unreached = unreached
+	return p, nil
+}
+
+// predictFrom takes the basis's values at the batch.
+func (r *Regressor) predictFrom(b matrix.F64, f preprocess.Features, withVariance bool) Prediction {
+	p := Prediction{Means: r.Trend.addTo(linalg.MulT(b, r.Weights), 1, f)}
 	switch {
 	case r.Transductive.Rows > 0 && f.Items != nil:
 		p.Means, p.Variance = r.Transductive.Gather(f.Items), slices.Repeat([]float64{r.TransductiveVariance}, f.Len())
@@ -57,12 +75,12 @@ func (r *Regressor) Predict(ctx context.Context, f preprocess.Features, withVari
 	default:
 		p.Variance = slices.Repeat([]float64{r.Base}, f.Len())
 		r.Gain.addSquares(1, b, p.Variance)
-		r.Loss.addSquares(-1, b, p.Variance)
+		r.subtractLoss(b, p.Variance)
 		for i, variance := range p.Variance {
 			p.Variance[i] = max(variance, 0)
 		}
 	}
-	return p, nil
+	return p
 }
 
 // Means returns only the means, for any number of the listed rows.
@@ -147,6 +165,10 @@ func timesBand(b, band matrix.F64) matrix.F64 {
 // addSquares adds sign·‖M·bᵢ‖² to each total.
 func (m BlockTriangular) addSquares(sign float64, b matrix.F64, totals []float64) {
 	for _, band := range m {
-		linalg.Axpy(sign, linalg.SquaredNorms(timesBand(b, band)), totals)
+		product, release := linalg.Borrow[float64](b.Rows, band.Rows)
+		clear(product.Data)
+		linalg.AddMulT(product, 1, b, band)
+		linalg.Axpy(sign, linalg.SquaredNorms(product), totals)
+		release()
 	}
 }

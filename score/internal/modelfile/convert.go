@@ -97,7 +97,7 @@ func storeMeans(r *gp.Regressor) helper {
 	h := helper{Weights: r.Weights, Trend: r.Trend}
 	switch b := r.Basis.(type) {
 	case *gp.KernelBasis:
-		h.Basis.Kernel = (*kernel)(b)
+		h.Basis.Kernel = &kernel{b.Centers, b.Rates, b.Norms, b.Linear}
 	case *gp.NodeBasis:
 		h.Basis.Nodes = &nodes{int(b.Block), b.X, b.Values, b.Neighbors, b.Unreached}
 	}
@@ -107,7 +107,8 @@ func storeMeans(r *gp.Regressor) helper {
 func (h helper) load() *gp.Regressor {
 	r := &gp.Regressor{Basis: gp.LinearBasis{}, Weights: h.Weights, Trend: h.Trend}
 	if h.Basis.Kernel != nil {
-		r.Basis = (*gp.KernelBasis)(h.Basis.Kernel)
+		k := h.Basis.Kernel
+		r.Basis = &gp.KernelBasis{Centers: k.Centers, Rates: k.Rates, Norms: k.Norms, Linear: k.Linear}
 	} else if n := h.Basis.Nodes; n != nil {
 		r.Basis = &gp.NodeBasis{Block: preprocess.BlockID(n.Block), X: n.X, Values: n.Values, Neighbors: n.Neighbors, Unreached: n.CutOff}
 	}

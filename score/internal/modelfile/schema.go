@@ -209,10 +209,11 @@ func (h helper) takes(shape preprocess.Features) bool {
 		return h.Weights.Cols == 1+len(k.Norms)
 	}
 	if n := h.Basis.Nodes; n != nil {
-		return n.Block >= int(preprocess.AllViews) && n.Block < len(shape.Blocks) && n.X.Cols == shape.Select(preprocess.BlockID(n.Block)).Cols &&
+		return n.Block >= int(preprocess.AllViews) && n.Block < len(shape.Blocks) &&
+			n.X.Cols == shape.Columns(preprocess.BlockID(n.Block)) &&
 			n.Values.Rows == n.X.Rows && n.Neighbors > 0 && (n.CutOff == nil || len(n.CutOff) == n.X.Rows) && h.Weights.Cols == 1+n.Values.Cols
 	}
-	return h.Weights.Cols == 1+shape.Select(preprocess.AllViews).Cols
+	return h.Weights.Cols == 1+shape.Columns(preprocess.AllViews)
 }
 
 func (s *space) refuses(o output) bool {

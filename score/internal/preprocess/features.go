@@ -5,6 +5,7 @@ package preprocess
 import (
 	"context"
 
+	"facefold/internal/linalg"
 	"facefold/internal/parallel"
 	"facefold/internal/seq"
 	"facefold/matrix"
@@ -26,7 +27,42 @@ const (
 type Block struct {
 	Kind Kind
 	View int // for a ScaledView
-	X    matrix.F32
+	// X has no rows in a ScaledView of a whole collection, which would be as large as the view itself.
+	// [Features.Gather] and [Features.InBatches] fill it in for the rows that they are asked for.
+	X      matrix.F32
+	source *scaledView // nil if X has its rows
+}
+
+// read writes the listed rows to dst.
+func (b Block) read(at []int, dst linalg.Window) {
+	if b.source != nil {
+		b.source.read(at, dst)
+		return
+	}
+	for i, row := range at {
+		copy(dst.Row(i), b.X.Row(row))
+	}
+}
+
+// beside returns the listed rows of some blocks, side by side.
+func beside(blocks []Block, at []int) matrix.F32 {
+	x := matrix.New[float32](len(at), columnsIn(blocks))
+	parallel.Range(len(at), BatchRows, func(from, to int) {
+		window := linalg.Window{F32: x.Slice(from, to)}
+		for _, block := range blocks {
+			window.First += window.Width
+			window.Width = block.X.Cols
+			block.read(at[from:to], window)
+		}
+	})
+	return x
+}
+
+func columnsIn(blocks []Block) (columns int) {
+	for _, block := range blocks {
+		columns += block.X.Cols
+	}
+	return columns
 }
 
 // Features has a row for each of some items.
@@ -57,18 +93,46 @@ func (f Features) With(kind Kind, blocks ...matrix.F32) Features {
 }
 
 // Gather returns a copy of the listed rows.
-func (f Features) Gather(at []int) Features {
-	blocks := seq.Map(f.Blocks, func(b Block) Block { return Block{b.Kind, b.View, b.X.Gather(at)} })
-	return Features{blocks, f.PCAScores.Gather(at), seq.IfAny(f.Items, at), f.Discrete}
+func (f Features) Gather(at []int) Features { return f.gather(at, matrix.New[float32]) }
+
+func (f Features) gather(at []int, newMatrix func(rows, cols int) matrix.F32) Features {
+	rowsOf := func(b Block) matrix.F32 {
+		x := newMatrix(len(at), b.X.Cols)
+		b.read(at, linalg.Whole(x))
+		return x
+	}
+	return Features{
+		Blocks:    seq.Map(f.Blocks, func(b Block) Block { return Block{Kind: b.Kind, View: b.View, X: rowsOf(b)} }),
+		PCAScores: rowsOf(Block{X: f.PCAScores}),
+		Items:     seq.IfAny(f.Items, at),
+		Discrete:  f.Discrete,
+	}
 }
 
-// BatchRows is the size of a batch.
+// BatchRows is the most rows that a batch has.
 const BatchRows = 512
+
+// BatchSize returns the rows of a batch. Long rows come in smaller ones, which stay in the CPU's cache.
+func (f Features) BatchSize() int {
+	const mostValues, step = 1 << 19, 24 // a step fills whole tiles of a product
+	return min(max(mostValues/f.width()/step, 1)*step, BatchRows)
+}
+
+func (f Features) width() int { return columnsIn(f.Blocks) + f.PCAScores.Cols }
 
 // InBatches visits the listed rows a batch at a time, on all cores, so that
 // memory does not grow with their number. from is the batch's place in at.
+// A later batch overwrites the features of an earlier one, so visit must not keep them.
 func (f Features) InBatches(ctx context.Context, at []int, visit func(from int, batch Features) error) error {
-	return parallel.Try(ctx, len(at), BatchRows, func(from, to int) error { return visit(from, f.Gather(at[from:to])) })
+	return parallel.Try(ctx, len(at), f.BatchSize(), func(from, to int) error {
+		memory, release := linalg.Borrow[float32](to-from, f.width())
+		defer release()
+		return visit(from, f.gather(at[from:to], func(rows, cols int) matrix.F32 {
+			x := matrix.F32{Rows: rows, Cols: cols, Data: memory.Data[:rows*cols]}
+			memory.Data = memory.Data[rows*cols:]
+			return x
+		}))
+	})
 }
 
 // BlockID selects the features in which distances are measured: the block of that number, or as below.
@@ -80,13 +144,18 @@ const (
 	AllViews  BlockID = -2
 )
 
-// Select returns the features that id names.
-func (f Features) Select(id BlockID) matrix.F32 {
+func (f Features) selected(id BlockID) []Block {
 	switch id {
 	case PCAScores:
-		return f.PCAScores
+		return []Block{{X: f.PCAScores}}
 	case AllViews:
-		return matrix.Beside(f.Of(ScaledView)...)
+		return seq.Filter(f.Blocks, func(b Block) bool { return b.Kind == ScaledView })
 	}
-	return f.Blocks[id].X
+	return f.Blocks[id : id+1]
 }
+
+// Columns returns the number of features that id names.
+func (f Features) Columns(id BlockID) int { return columnsIn(f.selected(id)) }
+
+// Select returns a copy of the listed rows of the features that id names.
+func (f Features) Select(id BlockID, at []int) matrix.F32 { return beside(f.selected(id), at) }

@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 
 	"facefold/internal/linalg"
-	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/score/internal/stats"
 )
@@ -16,33 +15,23 @@ const (
 	LeadingColumns = 8
 )
 
-func (p *Preprocessor) learnComponents(scaled Features, sample []int, random *rand.Rand) error {
-	x := matrix.Beside(seq.Map(scaled.Blocks, func(b Block) matrix.F32 { return b.X.Gather(sample) })...)
+// learnComponents returns the sample's PCA scores.
+func (p *Preprocessor) learnComponents(views []matrix.View, sample []int, random *rand.Rand) (matrix.F32, error) {
+	blocks := p.scaledViews(views)
+	x := beside(blocks, sample)
 	components, err := linalg.PrincipalComponents(x, PCAColumns, random)
 	if err != nil {
-		return err
+		return matrix.F32{}, err
 	}
 	from := 0
-	for _, block := range scaled.Blocks {
+	for _, block := range blocks {
 		p.Components = append(p.Components, components.Columns(from, from+block.X.Cols))
 		from += block.X.Cols
 	}
+	scores := linalg.MulT(x, components)
 	if components.Rows >= 4*LeadingColumns {
-		variance := stats.Mean(linalg.SquaredNorms(linalg.MulT(x, components.Slice(0, LeadingColumns))))
+		variance := stats.Mean(linalg.SquaredNorms(scores.Columns(0, LeadingColumns)))
 		p.LeadingScale = float32(1 / math.Sqrt(variance))
 	}
-	return nil
-}
-
-func (p *Preprocessor) withComponents(scaled Features) Features {
-	scaled.PCAScores = linalg.MulT(scaled.Blocks[0].X, p.Components[0])
-	for b := 1; b < len(scaled.Blocks); b++ {
-		linalg.Axpy(1, linalg.MulT(scaled.Blocks[b].X, p.Components[b]).Data, scaled.PCAScores.Data)
-	}
-	if p.LeadingScale <= 0 {
-		return scaled
-	}
-	leading := scaled.PCAScores.Columns(0, LeadingColumns)
-	linalg.Scale(p.LeadingScale, leading.Data)
-	return scaled.With(LeadingComponents, leading)
+	return scores, nil
 }

@@ -1,6 +1,7 @@
 package preprocess
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -9,7 +10,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"facefold/internal/linalg"
-	"facefold/internal/parallel"
 	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/score/internal/stats"
@@ -43,7 +43,7 @@ type Options struct {
 	Words, Axes []Axis
 }
 
-// CheckViews refuses views that differ in their rows, or that are not all finite.
+// CheckViews refuses views that differ in their rows. It reads no values.
 func CheckViews(views []matrix.View) error {
 	if len(views) == 0 {
 		return errors.New("there are no features")
@@ -56,40 +56,66 @@ func CheckViews(views []matrix.View) error {
 		case x.Rows != views[0].X.Rows:
 			return fmt.Errorf("the view %q has %d rows, and %q has %d", view.Name, x.Rows, views[0].Name, views[0].X.Rows)
 		}
-		if at := slices.IndexFunc(x.Data, func(value float32) bool { return value-value != 0 }); at >= 0 {
-			return fmt.Errorf("the view %q has %v in row %d, column %d, counting from 0", view.Name, x.Data[at], at/x.Cols, at%x.Cols)
-		}
 	}
 	return nil
 }
 
-// Learn returns the preprocessor of a collection that has passed [CheckViews], and its features.
-func Learn(views []matrix.View, options Options, sampler stats.Sampler) (*Preprocessor, Features, error) {
-	const sampleSize = 2000
-	sample := sampler.Sample(sampleSize)
-	p := &Preprocessor{Views: make([]ViewShape, len(views)), Units: 1}
-	scalers, variances := make([][]Scaler, len(views)), make([]float64, len(views))
-	parallel.Range(len(views), 1, func(v, _ int) {
-		p.Views[v] = ViewShape{views[v].X.Cols, hasUnitRows(views[v]), stats.RangeOf(rowLengths(views[v].Gather(sample)))}
-		scalers[v], variances[v] = newScalers(v, views[v], options.Scaling, p.Views[v].Unit, sample)
-	})
+// SampleSize is how many rows the principal components are learned from.
+const SampleSize = 2000
+
+// Learn returns the preprocessor of a collection that has passed [CheckViews], and its features, which refer to the
+// views. It reads those twice, in order: for the columns' moments, and to derive the components and projections.
+func Learn(
+	ctx context.Context,
+	views []matrix.View,
+	options Options,
+	sampler stats.Sampler,
+) (*Preprocessor, Features, error) {
+	sample := sampler.Sample(SampleSize)
+	p, err := learnScaling(ctx, views, options, sample)
+	if err != nil {
+		return nil, Features{}, err
+	}
+	sampleScores, err := p.learnComponents(views, sample, sampler.Random("sketch"))
+	if err != nil {
+		return nil, Features{}, err
+	}
+	if len(options.Words) > 0 {
+		// Words are many, so their projections are learned from the sample.
+		p.Words, err = newWordProjections(options.Words, items{views, sample, sampleScores}, sampler.Random("words"))
+		if err != nil {
+			return nil, Features{}, err
+		}
+	}
+	f, _, err := p.derive(ctx, views)
+	if err != nil {
+		return nil, Features{}, err
+	}
+	f.Items, f.Discrete = seq.UpTo(f.Len()), isDiscrete(views, sample)
+	f, err = p.learnAxes(options.Axes, views, f)
+	return p, f, err
+}
+
+// learnScaling returns a preprocessor that has only its scalers.
+func learnScaling(ctx context.Context, views []matrix.View, options Options, sample []int) (*Preprocessor, error) {
+	p := &Preprocessor{Units: 1}
+	var variances []float64
+	for v, view := range views {
+		learned, err := learnScalers(ctx, view, options.Scaling, sample)
+		if err != nil {
+			return nil, err
+		}
+		for _, scaler := range learned.scalers {
+			scaler.View = v
+			p.Scalers = append(p.Scalers, scaler)
+		}
+		p.Views = append(p.Views, learned.shape)
+		variances = append(variances, learned.variance)
+	}
 	if slices.Max(variances) == 0 {
-		return nil, Features{}, errors.New("all the items have the same features, so nothing tells them apart")
+		return nil, errors.New("all the items have the same features, so nothing tells them apart")
 	}
-	p.Scalers = slices.Concat(scalers...)
-	if err := p.weighViews(options, variances); err != nil {
-		return nil, Features{}, err
-	}
-	all := p.scale(views)
-	if err := p.learnComponents(all, sample, sampler.Random("sketch")); err != nil {
-		return nil, Features{}, err
-	}
-	all = p.withComponents(all)
-	if err := p.learnProjections(options, views, all.PCAScores, sample, sampler.Random("words")); err != nil {
-		return nil, Features{}, err
-	}
-	all.Items, all.Discrete = seq.UpTo(all.Len()), isDiscrete(views, sample)
-	return p, p.withProjections(all, views), nil
+	return p, p.weighViews(options, variances)
 }
 
 // weighViews gives the scaled views their shares of a total variance of 1.
@@ -110,30 +136,49 @@ func (p *Preprocessor) weighViews(options Options, variances []float64) error {
 	return nil
 }
 
-// Apply returns the features of new items. Views unlike the collection's are an error.
-func (p *Preprocessor) Apply(views []matrix.View) (Features, error) {
+// Apply returns the features of new items, which refer to the views. Views unlike the collection's are an error.
+func (p *Preprocessor) Apply(ctx context.Context, views []matrix.View) (Features, error) {
 	if err := CheckViews(views); err != nil {
 		return Features{}, err
 	}
 	if len(views) != len(p.Views) {
 		return Features{}, fmt.Errorf("the model was made from %d views of each item, not %d", len(p.Views), len(views))
 	}
-	for _, scaler := range p.Scalers {
-		view, shape := views[scaler.View], p.Views[scaler.View]
-		switch unit := hasUnitRows(view); {
-		case view.X.Cols != shape.Columns:
-			return Features{}, fmt.Errorf("the view %q has %d columns, and the model was made from %d", view.Name, view.X.Cols, shape.Columns)
-		case scaler.Unit || view.X.Rows == 0:
-		case shape.Unit && !unit:
-			return Features{}, fmt.Errorf("the model was made from rows of length 1, and those of %q have other lengths: normalise them the same way", view.Name)
-		case unit && !shape.Unit && (view.X.Rows > 1 || shape.Lengths.Clamp(1) != 1):
-			return Features{}, fmt.Errorf("the rows of %q were normalised to length 1, and the model was made from lengths of %.3g to %.3g: "+
-				"give it unnormalised features, or make the model with the normalisation \"unit\"", view.Name, shape.Lengths.Min, shape.Lengths.Max)
+	for v, view := range views {
+		if want := p.Views[v].Columns; view.X.Cols != want {
+			return Features{}, fmt.Errorf("the view %q has %d columns, and the model was made from %d",
+				view.Name, view.X.Cols, want)
 		}
 	}
-	return p.withProjections(p.withComponents(p.scale(views)), views), nil
+	f, seen, err := p.derive(ctx, views)
+	if err != nil {
+		return Features{}, err
+	}
+	for v, view := range views {
+		if err := seen[v].checkFinite(view); err != nil {
+			return Features{}, err
+		}
+	}
+	for _, scaler := range p.Scalers {
+		if v := scaler.View; !scaler.Unit && f.Len() > 0 {
+			if err := p.Views[v].checkLengths(views[v], seen[v].areUnit(views[v])); err != nil {
+				return Features{}, err
+			}
+		}
+	}
+	return f, nil
 }
 
-func (p *Preprocessor) scale(views []matrix.View) Features {
-	return Features{Blocks: seq.Map(p.Scalers, func(s Scaler) Block { return Block{ScaledView, s.View, s.apply(views[s.View])} })}
+// checkLengths refuses rows of length 1 where the collection's had others, and the reverse.
+func (shape ViewShape) checkLengths(view matrix.View, unit bool) error {
+	switch {
+	case shape.Unit && !unit:
+		return fmt.Errorf("the model was made from rows of length 1, and those of %q have other lengths: "+
+			"normalise them the same way", view.Name)
+	case unit && !shape.Unit && (view.X.Rows > 1 || shape.Lengths.Clamp(1) != 1):
+		return fmt.Errorf("the rows of %q were normalised to length 1, and the model was made from lengths of "+
+			"%.3g to %.3g: give it unnormalised features, or make the model with the normalisation \"unit\"",
+			view.Name, shape.Lengths.Min, shape.Lengths.Max)
+	}
+	return nil
 }

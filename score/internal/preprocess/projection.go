@@ -28,10 +28,18 @@ type Projection struct {
 	Own, Mean         float64
 }
 
+// items are some rows of the views, and the PCA scores of those rows alone.
+type items struct {
+	views     []matrix.View
+	rows      []int
+	pcaScores matrix.F32
+}
+
 // newProjections mixes each projection with its ridge regression on the PCA scores, and standardises it. A direction
 // from words is noisy, and its part along the collection's main directions is the more reliable. The axes share a view.
-func newProjections(axes []Axis, ownShare float64, views []matrix.View, pcaScores matrix.F32) ([]Projection, error) {
+func newProjections(axes []Axis, ownShare float64, of items) ([]Projection, error) {
 	const penalty = 0.005
+	views, pcaScores := of.views, of.pcaScores
 	all := make([]Projection, len(axes))
 	for j, axis := range axes {
 		if axis.View != axes[0].View || axis.View < 0 || axis.View >= len(views) || len(axis.Direction) != views[axis.View].X.Cols {
@@ -39,7 +47,7 @@ func newProjections(axes []Axis, ownShare float64, views []matrix.View, pcaScore
 		}
 		all[j] = Projection{View: axis.View, Direction: axis.Direction, Own: 1, Smooth: make([]float32, pcaScores.Cols)}
 	}
-	places, x := project(all, views, pcaScores).Transpose(), matrix.Convert[float64](pcaScores)
+	places, x := project(all, of).Transpose(), matrix.Convert[float64](pcaScores)
 	if !standardize(all, places) {
 		return nil, errSameAlongAxis
 	}
@@ -90,34 +98,67 @@ func stacked(all []Projection) (directions, smooth matrix.F64) {
 
 func widen(value float32) float64 { return float64(value) }
 
-// project returns a column for each of some projections of one view.
-func project(all []Projection, views []matrix.View, pcaScores matrix.F32) matrix.F64 {
+// projector makes one block from some projections of one view.
+type projector struct {
+	kind               Kind
+	view               int
+	directions, smooth matrix.F64
+	means              []float64
+}
+
+func newProjector(kind Kind, all []Projection) projector {
 	directions, smooth := stacked(all)
-	places := matrix.New[float64](pcaScores.Rows, len(all))
+	return projector{kind, all[0].View, directions, smooth, seq.Map(all, func(p Projection) float64 { return p.Mean })}
+}
+
+// projectors follow the order of their blocks.
+func (p *Preprocessor) projectors() (all []projector) {
+	if len(p.Words) > 0 {
+		all = append(all, newProjector(WordProjections, p.Words))
+	}
+	for _, axis := range p.Axes {
+		all = append(all, newProjector(AxisProjection, []Projection{axis}))
+	}
+	return all
+}
+
+// project returns a column for each projection, for a batch of items.
+func (p projector) project(batch items) matrix.F64 {
+	view := batch.views[p.view]
+	rows, release := linalg.Borrow[float64](len(batch.rows), view.X.Cols)
+	defer release()
+	for place, i := range batch.rows {
+		readRow(view, i, rows.Row(place))
+		linalg.Normalize(rows.Row(place))
+	}
+	places := linalg.MulT(rows, p.directions)
+	linalg.AddMulT(places, 1, matrix.Convert[float64](batch.pcaScores), p.smooth)
+	linalg.AddToRows(places, -1, p.means)
+	return places
+}
+
+// project returns a column for each of some projections of one view.
+func project(all []Projection, of items) matrix.F64 {
+	p := newProjector(AxisProjection, all)
+	places := matrix.New[float64](len(of.rows), len(all))
 	parallel.Range(places.Rows, BatchRows, func(from, to int) {
-		rows := matrix.New[float64](to-from, directions.Cols)
-		for i := range rows.Rows {
-			views[all[0].View].ReadRow(from+i, rows.Row(i))
-			linalg.Normalize(rows.Row(i))
-		}
-		linalg.AddMulT(places.Slice(from, to), 1, rows, directions)
-		linalg.AddMulT(places.Slice(from, to), 1, matrix.Convert[float64](pcaScores.Slice(from, to)), smooth)
+		batch := items{of.views, of.rows[from:to], of.pcaScores.Slice(from, to)}
+		copy(places.Slice(from, to).Data, p.project(batch).Data)
 	})
-	linalg.AddToRows(places, -1, seq.Map(all, func(p Projection) float64 { return p.Mean }))
 	return places
 }
 
 // newWordProjections returns the main directions among many words' projections, with a total variance of 1. What
 // people rate is usually something that words name, and most of all what many words share, so those count for more.
-func newWordProjections(words []Axis, views []matrix.View, pcaScores matrix.F32, random *rand.Rand) ([]Projection, error) {
+func newWordProjections(words []Axis, of items, random *rand.Rand) ([]Projection, error) {
 	const ownShare, kept, emphasis = 0.5, 24, 0.25
-	each, err := newProjections(words, ownShare, views, pcaScores)
+	each, err := newProjections(words, ownShare, of)
 	if errors.Is(err, errSameAlongAxis) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	places := matrix.Convert[float32](project(each, views, pcaScores))
+	places := matrix.Convert[float32](project(each, of))
 	components, err := linalg.PrincipalComponents(places, kept, random)
 	if err != nil {
 		return nil, err
@@ -133,28 +174,17 @@ func newWordProjections(words []Axis, views []matrix.View, pcaScores matrix.F32,
 	}), nil
 }
 
-// learnProjections learns the words' from the sample, since there are many.
-func (p *Preprocessor) learnProjections(options Options, views []matrix.View, pcaScores matrix.F32, sample []int, random *rand.Rand) (err error) {
+// learnAxes returns the collection's features with a block for each axis.
+func (p *Preprocessor) learnAxes(axes []Axis, views []matrix.View, f Features) (Features, error) {
 	const ownShare = 0.2
-	for _, axis := range options.Axes {
-		projections, err := newProjections([]Axis{axis}, ownShare, views, pcaScores)
+	all := items{views, f.Items, f.PCAScores}
+	for _, axis := range axes {
+		projections, err := newProjections([]Axis{axis}, ownShare, all)
 		if err != nil {
-			return err
+			return f, err
 		}
 		p.Axes = append(p.Axes, projections...)
+		f = f.With(AxisProjection, matrix.Convert[float32](project(projections, all)))
 	}
-	if len(options.Words) > 0 {
-		p.Words, err = newWordProjections(options.Words, matrix.GatherViews(views, sample), pcaScores.Gather(sample), random)
-	}
-	return err
-}
-
-func (p *Preprocessor) withProjections(f Features, views []matrix.View) Features {
-	if len(p.Words) > 0 {
-		f = f.With(WordProjections, matrix.Convert[float32](project(p.Words, views, f.PCAScores)))
-	}
-	for _, axis := range p.Axes {
-		f = f.With(AxisProjection, matrix.Convert[float32](project([]Projection{axis}, views, f.PCAScores)))
-	}
-	return f
+	return f, nil
 }

@@ -1,13 +1,13 @@
 package preprocess
 
 import (
+	"context"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"facefold/internal/linalg"
-	"facefold/internal/parallel"
 	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/score/internal/stats"
@@ -32,37 +32,68 @@ type Scaler struct {
 	Center, Scale []float64
 }
 
-// newScalers returns one scaler for the view, or several, each giving a total
-// variance of 1. It also returns the total variance before that.
-func newScalers(index int, view matrix.View, scaling Scaling, unitRows bool, sample []int) ([]Scaler, float64) {
-	plain := Scaler{View: index, Unit: scaling == Unit || scaling == Auto && unitRows}
-	center, deviations, extremes := plain.moments(view)
-	if scaling != None {
-		if plain.Bends = plain.fences(view, extremes, sample); plain.Bends != nil {
-			center, deviations, _ = plain.moments(view)
-		}
+// viewScalers is what is learned of one view.
+type viewScalers struct {
+	shape    ViewShape
+	scalers  []Scaler // each gives a total variance of 1
+	variance float64  // the total before that
+}
+
+// learnScalers reads the view once, unless it has columns to bend.
+func learnScalers(ctx context.Context, view matrix.View, scaling Scaling, sample []int) (viewScalers, error) {
+	plain, seen, err := plainScaler(ctx, view, scaling, sample)
+	if err != nil {
+		return viewScalers{}, err
 	}
-	plain.Center, plain.Scale = center, make([]float64, view.X.Cols)
-	varying := seq.Filter(deviations, func(sd float64) bool { return sd > 0 })
+	learned := viewScalers{shape: ViewShape{view.X.Cols, seen.unitRows, stats.RangeOf(rowLengths(view, sample))}}
+	varying := seq.Filter(seen.deviations, func(sd float64) bool { return sd > 0 })
 	if len(varying) == 0 {
-		return []Scaler{plain}, 0
+		learned.scalers = []Scaler{plain}
+		return learned, nil
 	}
 	total := floats.Norm(varying, 2)
 	floats.AddConst(1/total, plain.Scale)
-	scalers := []Scaler{plain}
+	learned.variance = total * total
 	switch {
 	case scaling == Standard:
-		scalers[0] = plain.standardizing(center, deviations)
+		learned.scalers = []Scaler{plain.standardizing(seen)}
 	case scaling == Auto && differWidely(varying):
-		scalers = []Scaler{plain.standardizing(center, deviations), plain}
+		learned.scalers = []Scaler{plain.standardizing(seen), plain}
+	default:
+		learned.scalers = []Scaler{plain}
 	}
-	if ranks := plain; scaling == Auto {
-		if ranks.Bends = plain.normalScores(view, sample); ranks.Bends != nil {
-			center, deviations, _ = ranks.moments(view)
-			scalers = append(scalers, ranks.standardizing(center, deviations))
+	if scaling != Auto {
+		return learned, nil
+	}
+	ranks := plain
+	ranks.Bends = plain.normalScores(view, sample)
+	if ranks.Bends != nil {
+		if seen, err = ranks.survey(ctx, view); err != nil {
+			return viewScalers{}, err
 		}
+		learned.scalers = append(learned.scalers, ranks.standardizing(seen))
 	}
-	return scalers, total * total
+	return learned, nil
+}
+
+// plainScaler returns the scaler that centres the view, with a Scale of zeros, and the survey of what it reads.
+func plainScaler(ctx context.Context, view matrix.View, scaling Scaling, sample []int) (Scaler, survey, error) {
+	// Whether all the rows have length 1 is known only after a pass, so the sample is asked first.
+	sampled := lengthsOf(view, sample)
+	s := Scaler{Unit: scaling == Unit || scaling == Auto && sampled.areUnit(view)}
+	seen, err := s.survey(ctx, view)
+	if err == nil && scaling == Auto && s.Unit && !seen.unitRows {
+		s.Unit = false
+		seen, err = s.survey(ctx, view)
+	}
+	if err == nil && scaling != None {
+		s.Bends = s.fences(view, seen.extremes, sample)
+	}
+	if s.Bends != nil {
+		seen, err = s.survey(ctx, view)
+	}
+	s.Center, s.Scale = seen.means, make([]float64, view.X.Cols)
+	return s, seen, err
 }
 
 // differWidely tells whether some columns are small. They may be in other units or mere noise, and only the ratings can tell.
@@ -75,7 +106,8 @@ func differWidely(deviations []float64) bool {
 }
 
 // standardizing returns the scaler that gives all varying columns one variance.
-func (s Scaler) standardizing(center, deviations []float64) Scaler {
+func (s Scaler) standardizing(seen survey) Scaler {
+	center, deviations := seen.means, seen.deviations
 	varying := float64(floats.Count(func(sd float64) bool { return sd > 0 }, deviations))
 	s.Center, s.Scale = center, make([]float64, len(center))
 	for j, sd := range deviations {
@@ -86,77 +118,86 @@ func (s Scaler) standardizing(center, deviations []float64) Scaler {
 	return s
 }
 
-func rowLengths(view matrix.View) []float64 {
+func rowLengths(view matrix.View, rows []int) []float64 {
 	row := make([]float64, view.X.Cols)
-	return seq.Tabulate(view.X.Rows, func(i int) float64 {
+	return seq.Map(rows, func(i int) float64 {
 		view.ReadRow(i, row)
 		return floats.Norm(row, 2)
 	})
 }
 
-// hasUnitRows tells whether the view is an embedding whose rows were scaled to length 1.
-func hasUnitRows(view matrix.View) bool {
-	const fewestColumns, halfPrecision = 16, 2e-3
-	row := make([]float64, view.X.Cols)
-	for i := range view.X.Rows {
-		view.ReadRow(i, row)
-		if math.Abs(math.Sqrt(linalg.Dot(row, row))-1) > halfPrecision {
-			return false
-		}
+// readRow is [matrix.View.ReadRow] in vectors.
+func readRow(view matrix.View, i int, row []float64) {
+	linalg.Widen(row, view.X.Row(i))
+	if view.Origin != nil {
+		linalg.Axpy(1, view.Origin, row)
 	}
-	return view.X.Cols >= fewestColumns && view.X.Rows > 0
 }
 
+// read writes a row as it is before it is centred.
 func (s Scaler) read(view matrix.View, i int, row []float64) {
-	view.ReadRow(i, row)
-	if s.Unit {
-		linalg.Normalize(row)
+	if factor := s.readWithFactor(view, i, row); factor != 1 {
+		linalg.Scale(factor, row)
 	}
+}
+
+// readWithFactor is [Scaler.read], but it may leave a factor for the caller to apply on its own way over the row.
+func (s Scaler) readWithFactor(view matrix.View, i int, row []float64) (factor float64) {
+	readRow(view, i, row)
+	factor = 1
+	if s.Unit {
+		if squared := linalg.Dot(row, row); squared > 0 {
+			factor = 1 / math.Sqrt(squared)
+		}
+	}
+	if s.Bends == nil {
+		return factor
+	}
+	linalg.Scale(factor, row)
 	for _, bend := range s.Bends {
 		row[bend.Column] = bend.At(row[bend.Column])
 	}
+	return 1
 }
 
-// moments sums offsets from the first row, so that a constant column has no variance at all.
-func (s Scaler) moments(view matrix.View) (means, deviations []float64, extremes []stats.Range) {
-	n, d := float64(view.X.Rows), view.X.Cols
-	first, row, sums, squares := make([]float64, d), make([]float64, d), make([]float64, d), make([]float64, d)
-	s.read(view, 0, first)
-	extremes = seq.Map(first, func(value float64) stats.Range { return stats.Range{Min: value, Max: value} })
-	for i := range view.X.Rows {
-		s.read(view, i, row)
-		for j, value := range row {
-			offset := value - first[j]
-			sums[j] += offset
-			squares[j] += offset * offset
-			if extreme := &extremes[j]; value < extreme.Min {
-				extreme.Min = value
-			} else if value > extreme.Max {
-				extreme.Max = value
-			}
-		}
+// scaledView is a view whose rows are scaled as they are read.
+type scaledView struct {
+	view   matrix.View
+	scaler Scaler
+	// These round the scaler's for an embedding of length 1, which has no digits to lose and is most of the work.
+	center32, scale32 []float32
+}
+
+func newScaledView(view matrix.View, s Scaler) *scaledView {
+	scaled := &scaledView{view: view, scaler: s}
+	if s.Unit && s.Bends == nil && view.Origin == nil && view.X.Cols > tableColumns && slices.Max(s.Scale) < furthest {
+		scaled.center32 = matrix.Convert[float32](matrix.Column(s.Center)).Data
+		scaled.scale32 = matrix.Convert[float32](matrix.Column(s.Scale)).Data
 	}
-	means = seq.Tabulate(d, func(j int) float64 { return first[j] + sums[j]/n })
-	return means, seq.Tabulate(d, func(j int) float64 { return math.Sqrt(max(squares[j]/n-stats.Square(sums[j]/n), 0)) }), extremes
+	return scaled
 }
 
-func (s Scaler) apply(view matrix.View) matrix.F32 {
-	const rowsPerTask = 256
-	const furthest = 1e9 // keeps a wild new item's squares within float32
-	block := matrix.New[float32](view.X.Rows, view.X.Cols)
-	parallel.Range(block.Rows, rowsPerTask, func(from, to int) {
-		row := make([]float64, block.Cols)
-		for i := from; i < to; i++ {
-			s.read(view, i, row)
-			scaled := block.Row(i)
-			for j, value := range row {
-				value = (value - s.Center[j]) * s.Scale[j]
-				if math.Abs(value) > furthest {
-					value = math.Copysign(furthest, value)
-				}
-				scaled[j] = float32(value)
+// furthest keeps a wild new item's squares within float32.
+const furthest = 1e9
+
+// read writes the listed rows to dst.
+func (v *scaledView) read(at []int, dst linalg.Window) {
+	row, release := linalg.Borrow[float64](1, v.view.X.Cols)
+	defer release()
+	for place, i := range at {
+		if v.center32 != nil {
+			if factor, ok := unitFactor(v.view.X.Row(i)); ok {
+				linalg.Standardize32(dst.Row(place), factor, v.view.X.Row(i), v.center32, v.scale32, furthest)
+				continue
 			}
 		}
-	})
-	return block
+		v.scaler.read(v.view, i, row.Data)
+		linalg.Standardize(dst.Row(place), row.Data, v.scaler.Center, v.scaler.Scale, furthest)
+	}
+}
+
+// unitFactor returns what gives the row length 1, and whether float32 has the range to tell.
+func unitFactor(row []float32) (factor float32, ok bool) {
+	squared := float64(linalg.Dot(row, row))
+	return float32(1 / math.Sqrt(squared)), squared > 1e-20 && squared < 1e20
 }

@@ -8,6 +8,7 @@ import (
 
 	"facefold/graph"
 	"facefold/internal/linalg"
+	"facefold/internal/memory"
 	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/neighbors"
@@ -40,9 +41,15 @@ func (c *Collection) knn(ctx context.Context, block preprocess.BlockID, nodes in
 }
 
 func (c *Collection) search(ctx context.Context, block preprocess.BlockID, items []int) (knn *knnGraph, err error) {
-	knn = &knnGraph{block: block, items: items, x: c.Select(block)}
+	columns := c.Columns(block)
+	work := fmt.Sprintf("a graph on %d × %d features", len(items), columns)
+	// The features are copied, and the search needs half as much again.
+	if err := memory.Check(work, 6*float64(len(items))*float64(columns)); err != nil {
+		return nil, err
+	}
+	knn = &knnGraph{block: block, items: items, x: c.Select(block, items)}
 	if len(items) < c.Len() {
-		knn.x, knn.shortcuts = knn.x.Gather(items), []string{fmt.Sprintf("a graph on %d of the items", len(items))}
+		knn.shortcuts = []string{fmt.Sprintf("a graph on %d of the items", len(items))}
 	}
 	options := neighbors.Options{Seed: c.Seed}
 	if c.Large {

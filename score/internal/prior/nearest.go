@@ -17,6 +17,7 @@ func (m nearest) Tune(context.Context, *Collection, gp.Observations) (Tuned, err
 }
 
 func (nearest) Solve(_ context.Context, in gp.Inputs, o gp.Observations) (gp.Posterior, error) {
-	nodes := &gp.NodeBasis{Block: preprocess.AllViews, X: in.Gather(o.Items).Select(preprocess.AllViews), Values: o.Y, Neighbors: 1}
+	rated := in.Select(preprocess.AllViews, o.Items)
+	nodes := &gp.NodeBasis{Block: preprocess.AllViews, X: rated, Values: o.Y, Neighbors: 1}
 	return gp.Posterior{Regressor: nodes.Interpolator()}, nil
 }

@@ -16,7 +16,7 @@ import (
 func TestTheKernelsGradientMatchesFiniteDifferences(t *testing.T) {
 	random, sampler := testkit.Random(1), stats.NewSampler(25, 0)
 	views := []matrix.View{{X: testkit.Normal[float32](random, 25, 3)}, {X: testkit.Normal[float32](random, 25, 5)}}
-	_, features, err := preprocess.Learn(views, preprocess.Options{}, sampler)
+	_, features, err := preprocess.Learn(t.Context(), views, preprocess.Options{}, sampler)
 	c := NewCollection(gp.Inputs{Features: testkit.Must(features, err), Sampler: sampler}, Options{LearnViewWeights: true})
 	noise := seq.Tabulate(25, func(int) float64 { return 0.5 + random.Float64() })
 	objective := c.newObjective(c.hyperpriors(), []gp.Observations{{Items: seq.UpTo(25), Y: testkit.Normal[float64](random, 25, 2), Noise: noise}})

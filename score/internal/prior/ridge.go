@@ -29,7 +29,7 @@ func (c *Collection) tuneLinear(ctx context.Context, o gp.Observations) (candida
 
 // linear returns Φ = scale·X. Where X has more columns than there are landmarks, it is projected on those.
 func (c *Collection) linear(landmarks []int, scale float64) (gp.LowRankPrior, error) {
-	if columns := c.Gather(nil).Select(preprocess.AllViews).Cols; columns <= len(landmarks) {
+	if columns := c.Columns(preprocess.AllViews); columns <= len(landmarks) {
 		return diagonalPrior(gp.LinearBasis{}, slices.Repeat([]float64{scale}, columns)), nil
 	}
 	prior, err := gp.Nystrom(c.Gather(landmarks), linalg.Ones(len(c.Of(preprocess.ScaledView))).Data, true)
