@@ -3,16 +3,17 @@
 //
 // A neighbour search proposes pairs. Features alone cannot tell a small crop
 // from another person in the same studio, so where there are photos each pair
-// is aligned and compared, and without them only the clear pairs count.
+// is aligned and compared, and without them only the clear pairs count. Package
+// [facefold/duplicates/detect] decides which are clear, here as in every other job.
 package duplicates
 
 import (
 	"cmp"
 	"context"
 	"maps"
-	"math"
 	"slices"
 
+	"facefold/duplicates/detect"
 	"facefold/graph"
 	"facefold/internal/parallel"
 	"facefold/internal/seq"
@@ -93,30 +94,36 @@ func nearPairs(ctx context.Context, views []matrix.View, seed uint64) ([]pair, e
 	if err != nil {
 		return nil, err
 	}
-	own, scales := make([][]pair, n), make([]float64, n)
+	detector := detect.New(lists, detect.Options{
+		Strictness: detect.Normal,
+		Columns:    s.scores.Cols,
+		Distance:   func(a, b int) float64 { return s.distance(rows[a], rows[b]) },
+	})
+	own := make([][]pair, n)
 	parallel.Range(n, 256, func(from, to int) {
 		for a := from; a < to; a++ {
 			others, squares := lists.Row(a)
-			scales[a] = s.distance(rows[a], rows[others[lists.K-1]])
 			for k := 0; k < lists.K && (k < nearest || squares[k] < standsOut*squares[lists.K-1]); k++ {
 				b := int(others[k])
-				own[a] = append(own[a], pair{a: min(a, b), b: max(a, b), ratio: s.distance(rows[a], rows[b])})
+				ratio, isCopy := detector.Judge(a, k)
+				own[a] = append(own[a], pair{rows[min(a, b)], rows[max(a, b)], ratio, isCopy})
 			}
 		}
 	})
-	pairs := slices.Concat(own...)
-	// A long burst is its own surroundings. In few dimensions, rows lie close by chance far more often.
-	least := slices.Sorted(slices.Values(scales))[n/2]/2 + math.SmallestNonzeroFloat32
-	clearRatio := min(0.6, math.Pow(2e-4, 1/max(min(graph.Dimension(lists), float64(lists.K), float64(s.scores.Cols)), 1)))
-	if math.IsNaN(clearRatio) {
-		clearRatio = 0
-	}
-	for i, p := range pairs {
-		ratio := p.ratio / max((scales[p.a]+scales[p.b])/2, least)
-		pairs[i] = pair{rows[p.a], rows[p.b], ratio, ratio <= clearRatio}
-	}
+	return append(copies, eachOnce(slices.Concat(own...))...), ctx.Err()
+}
+
+// eachOnce sorts the pairs, the closest first. One that both its rows list is clear if either finds it so.
+func eachOnce(pairs []pair) (once []pair) {
 	slices.SortFunc(pairs, func(p, q pair) int { return cmp.Or(cmp.Compare(p.ratio, q.ratio), p.a-q.a, p.b-q.b) })
-	return append(copies, slices.Compact(pairs)...), ctx.Err()
+	for _, p := range pairs {
+		if last := len(once) - 1; last >= 0 && once[last].a == p.a && once[last].b == p.b {
+			once[last].clear = once[last].clear || p.clear
+		} else {
+			once = append(once, p)
+		}
+	}
+	return once
 }
 
 // Sets returns, for each of the listed rows, all the rows that show its picture, ascending.

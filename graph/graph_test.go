@@ -82,27 +82,6 @@ func TestSmoothestModesAgreeWithADenseDecomposition(t *testing.T) {
 	}
 }
 
-func TestDuplicatesAreCopiesAndNothingElse(t *testing.T) {
-	random := testkit.Random(2)
-	x := testkit.Normal[float32](random, 400, 20)
-	for i := 300; i < 340; i++ { // more copies than there are neighbours, then one near copy
-		copy(x.Row(i), x.Row(7))
-	}
-	copy(x.Row(399), x.Row(8))
-	x.Row(399)[0] += 0.3
-	for i, set := range graph.Duplicates(nearest(x, 10)) {
-		want := i
-		if i >= 300 && i < 340 {
-			want = 7
-		} else if i == 399 {
-			want = 8
-		}
-		if set != want {
-			t.Errorf("item %d is in set %d, want %d", i, set, want)
-		}
-	}
-}
-
 func TestFuseWeighsGraphsByTheirShares(t *testing.T) {
 	heavy := testkit.Must(graph.FromEdges(4, []graph.Edge{{From: 0, To: 1, Weight: 100}, {From: 1, To: 0, Weight: 50}}))
 	light := testkit.Must(graph.FromEdges(4, []graph.Edge{{From: 1, To: 2, Weight: 0.1}}))

@@ -101,33 +101,6 @@ func Dimension(lists neighbors.Lists) float64 {
 	return 2 * math.Log(float64(lists.K)/float64(middle)) / math.Log(ratio)
 }
 
-// Duplicates names each item's set of exact and near copies by its lowest item.
-// Two items are copies if they lie so much closer than neighbours usually do
-// that chance, at the items' dimension, would not put one item in 500 there.
-func Duplicates(lists neighbors.Lists) []int {
-	const chance, loosest = 0.002, 0.3
-	usual := medianOver(lists, func(distances []float32) float64 { return float64(distances[lists.K-1]) })
-	ratio := CopyRatio(lists, chance, loosest)
-	return fromLists(lists, slices.Max, func(distances []float32, weights []float64) {
-		clear(weights)
-		for r, distance := range distances {
-			if float64(distance) <= ratio*ratio*usual {
-				weights[r] = 1
-			}
-		}
-	}).Components()
-}
-
-// CopyRatio returns the share of the distance to an item's last neighbour within which another item lies
-// only by the given chance, at the items' dimension. It is at most loosest, and 0 if there is nothing to go by.
-func CopyRatio(lists neighbors.Lists, chance, loosest float64) float64 {
-	dimension := Dimension(lists)
-	if math.IsInf(dimension, 1) {
-		return 0
-	}
-	return min(loosest, math.Pow(chance/float64(lists.K), 1/dimension))
-}
-
 // medianOver returns the median of the measures that are positive and finite, or 0.
 func medianOver(lists neighbors.Lists, measure func(distances []float32) float64) float64 {
 	values := seq.Map(slices.Collect(slices.Chunk(lists.SquaredDistance, lists.K)), measure)

@@ -7,7 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"facefold/graph"
+	"facefold/duplicates/detect"
 	"facefold/internal/linalg"
 	"facefold/internal/seq"
 	"facefold/matrix"
@@ -106,7 +106,8 @@ func (d *NoveltyDetector) MarkRated(ctx context.Context, f preprocess.Features, 
 	}
 	k := max(min(furthest, d.Rated.Rows-1), 1)
 	// Among few components, any margin beyond rounding would take in other items.
-	margin, ratio := 1e-12, 0.0
+	margin := 1e-12
+	var detector *detect.Detector
 	if d.Rated.Cols == preprocess.PCAColumns {
 		margin = d.Limit / 200 // for another CPU or precision
 		among, err := neighbors.All(ctx, d.Rated, k, neighbors.Options{Search: neighbors.Exact})
@@ -114,13 +115,12 @@ func (d *NoveltyDetector) MarkRated(ctx context.Context, f preprocess.Features, 
 			return err
 		}
 		// A copy that is missed flatters a model, and a new item that is left out costs little, so this is lenient.
-		const chance, loosest = 0.02, 0.58
-		ratio = graph.CopyRatio(among, chance, loosest)
+		detector = detect.New(among, detect.Options{Strictness: detect.Lenient, Columns: d.Rated.Cols})
 	}
 	lists, err := neighbors.Query(ctx, d.Rated, f.PCAScores, k)
 	for i := 0; i < f.Len() && err == nil; i++ {
 		_, distances := lists.Row(i)
-		marks[i] = marks[i] || float64(distances[0]) <= max(margin, ratio*ratio*float64(distances[k-1]))
+		marks[i] = marks[i] || float64(distances[0]) <= margin || detector != nil && detector.IsCopy(distances)
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"facefold/duplicates/detect"
 	"facefold/graph"
 	"facefold/internal/linalg"
 	"facefold/internal/memory"
@@ -100,7 +101,10 @@ func (c *Collection) Duplicates(ctx context.Context, items []int) ([]int, error)
 	if err != nil {
 		return nil, err
 	}
-	sets := graph.Duplicates(knn.lists)
+	sets, err := detect.New(knn.lists, detect.Options{Strictness: detect.Strict, Columns: knn.x.Cols}).Sets()
+	if err != nil {
+		return nil, err
+	}
 	return seq.Map(items, func(item int) int {
 		node, _ := slices.BinarySearch(knn.items, item)
 		return knn.items[sets[node]]
