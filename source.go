@@ -64,7 +64,9 @@ func (s Source) Words() ([]score.Axis, error) {
 		return nil, nil
 	}
 	words, err := encoder.WordDirections(context.Background(), describer, encoder.BuiltInWords(), encoder.Options{}) // they need no tower
-	return seq.Tabulate(words.Rows, func(w int) score.Axis { return score.Axis{View: view, Direction: words.Row(w)} }), err
+	return seq.Tabulate(words.Rows, func(w int) score.Axis {
+		return score.Axis{View: view, Direction: words.Row(w), Hyperpriors: encoder.Hyperpriors(describer)}
+	}), err
 }
 
 // String lists the views and their widths.

@@ -28,26 +28,35 @@ var templates = [...]string{
 
 // Describer returns the encoder whose words are directions in a view, or "". made is nil for features made elsewhere.
 func Describer(view string, columns int, made *Settings) string {
-	for name, c := range checkpoints {
-		if (view == "pooled" || view == name+"_pooled") && columns == c.Width && (made == nil || slices.Contains(made.encoders(), name)) {
-			return name
+	for _, e := range registry {
+		if e.words == nil || made != nil && !slices.Contains(made.encoders(), e.name) {
+			continue
+		}
+		if (view == e.views[0] || view == e.name+"_"+e.views[0]) && columns == e.words.Width {
+			return e.name
 		}
 	}
 	return ""
 }
 
 // CanDescribe tells whether one of the encoders knows words.
-func (s Settings) CanDescribe() bool { return slices.ContainsFunc(s.encoders(), isSigLIP) }
+func (s Settings) CanDescribe() bool { return slices.ContainsFunc(s.encoders(), isDescriber) }
 
-func isSigLIP(name string) bool { return checkpoints[name].name != "" }
+// describerNamed returns the text tower of an encoder.
+func describerNamed(encoder string) (*checkpoint, error) {
+	if !isDescriber(encoder) {
+		return nil, fmt.Errorf("the encoder %q knows no words", encoder)
+	}
+	return registered(encoder).words, nil
+}
 
 // DescribeAxis returns the direction in a [Describer]'s pooled view, of unit length,
 // that leads from photos which the words low describe to those which high does.
 // The text tower is downloaded and run only for a pair that is not in the cache.
 func DescribeAxis(ctx context.Context, encoder, high, low string, options Options) ([]float32, error) {
-	describer, known := checkpoints[encoder]
-	if !known {
-		return nil, fmt.Errorf("the encoder %q knows no words", encoder)
+	describer, err := describerNamed(encoder)
+	if err != nil {
+		return nil, err
 	}
 	options = options.orSilent()
 	high, low = plainWords(high), plainWords(low)

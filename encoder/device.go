@@ -16,21 +16,20 @@ import (
 	"facefold/internal/linalg"
 	"facefold/internal/must"
 	"facefold/matrix"
-	"facefold/photo"
 )
 
 // openCUDA is set in a build with the tag cuda.
 var openCUDA func() (compute.Backend, error)
 
-// onDevice is the checkpoint's model on a GPU, in float16 unless the precision is exact.
-func (c checkpoint) onDevice(s Settings, options Options) model {
+// onDevice runs the checkpoint on a GPU, in float16 unless the precision is exact.
+func (c checkpoint) onDevice(s Settings, options Options) runner {
 	products := dtypes.Float16
 	if s.Precision == Exact {
 		products = dtypes.Float32
 	}
-	return model{
-		recipe:    fmt.Sprintf("%s on %s in %v", c.name, s.Device, products),
-		viewNames: c.ViewNames(), width: c.Side, height: c.Side, framing: photo.Head, batch: c.batch,
+	return runner{
+		variant: fmt.Sprintf(", on %s in %v", s.Device, products),
+		batch:   c.batch,
 		load: func(ctx context.Context) (network, error) {
 			if openCUDA == nil {
 				return nil, errors.New("this build cannot use a GPU: take the archive with cuda in its name, or run make build CUDA=1")

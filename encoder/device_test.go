@@ -16,11 +16,10 @@ import (
 func TestTheGraphOfTheGPUMatchesTheReferenceImplementation(t *testing.T) {
 	withRealWeights(t)
 	files, _ := portraits(t)
-	opener, base := openCUDA, checkpoints[SigLIP2]
-	defer func() { openCUDA, checkpoints[SigLIP2] = opener, base }()
-	inPairs := base
-	inPairs.batch = 2
-	openCUDA, checkpoints[SigLIP2] = func() (compute.Backend, error) { return gobackend.New("no_probe") }, inPairs
+	base := registered(SigLIP2).words
+	opener, batch := openCUDA, base.batch
+	defer func() { openCUDA, base.batch = opener, batch }()
+	openCUDA, base.batch = func() (compute.Backend, error) { return gobackend.New("no_probe") }, 2
 	for precision, least := range map[string]float64{Exact: 0.9999, Auto: 0.999} {
 		matchReference(t, testkit.Must(Open(t.Context(), Settings{Precision: precision, Device: CUDA}, Options{})), files[:3], least)
 	}

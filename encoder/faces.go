@@ -22,11 +22,10 @@ var (
 	}
 )
 
-// sfaceModel is SFace (Zhong et al. 2021), which takes RGB from 0 to 255 on ArcFace's crop.
-func sfaceModel(options Options) model {
-	const side = 112
-	return model{
-		recipe: "sface 1", viewNames: []string{SFace}, width: side, height: side, framing: photo.Tight, batch: 1,
+// sfaceRunner runs SFace (Zhong et al. 2021), which takes RGB from 0 to 255 on ArcFace's crop.
+func sfaceRunner(_ Settings, options Options) runner {
+	return runner{
+		batch: 1,
 		load: func(ctx context.Context) (network, error) {
 			weights, err := options.get(ctx, recogniserWeights)
 			if err != nil {

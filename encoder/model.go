@@ -46,14 +46,8 @@ func openModel(settings *Settings, options Options) (model, error) {
 		return onnxModel(settings, options)
 	case settings.ONNX != ONNX{}:
 		return model{}, errors.New("the ONNX options need Settings.Encoder FILE.onnx")
-	case settings.Encoder == Pixels:
-		return pixelsModel, nil
-	case settings.Encoder == SFace:
-		return sfaceModel(options), nil
-	case settings.Device == CUDA:
-		return checkpoints[settings.Encoder].onDevice(*settings, options), nil
 	}
-	return checkpoints[settings.Encoder].model(*settings, options), nil
+	return registered(settings.Encoder).model(*settings, options), nil
 }
 
 // lazily returns a function that calls load until it has succeeded once, so
@@ -72,9 +66,8 @@ func lazily[T any](load func(context.Context) (T, error)) func(context.Context) 
 
 const pixelsSide = 64
 
-var pixelsModel = model{
-	recipe: "pixels 1", viewNames: []string{Pixels}, width: pixelsSide, height: pixelsSide, framing: photo.Head, batch: 1,
-	load: func(context.Context) (network, error) { return oneByOne(greyValues), nil },
+func pixelsRunner(Settings, Options) runner {
+	return runner{batch: 1, load: func(context.Context) (network, error) { return oneByOne(greyValues), nil }}
 }
 
 // greyValues gives the luma, row by row.

@@ -75,10 +75,10 @@ func (s Settings) Citation() string {
 		return fmt.Sprintf("the ONNX model %s (SHA-256 %.8s)", filepath.Base(s.Encoder), s.ONNX.SHA256)
 	}
 	names := seq.Map(s.encoders(), func(name string) string {
-		if c, known := checkpoints[name]; known {
-			return fmt.Sprintf("SigLIP 2 (%s, revision %.8s, precision %s)", c.repository, c.revision, s.Precision)
+		if e := registered(name); e.citation != nil {
+			return e.citation(s)
 		}
-		return map[string]string{SFace: "SFace", Pixels: "64×64 grey pixels"}[name]
+		return name
 	})
 	return strings.Join(names, " and ") + map[string]string{CropFace: ", on aligned faces", CropNone: ", on whole photos"}[s.Crop]
 }
@@ -88,17 +88,20 @@ func (s Settings) Complete() (Settings, error) {
 	if !s.IsONNX() {
 		s.Encoder = strings.Join(strings.FieldsFunc(strings.ToLower(s.Encoder), func(r rune) bool { return r == ',' || r == ' ' }), ",")
 	}
-	others := slices.DeleteFunc(s.encoders(), isSigLIP)
-	if slices.Contains(others, SFace) {
-		s.Crop = cmp.Or(s.Crop, CropFace)
+	entries := seq.Map(s.encoders(), registered)
+	for _, e := range entries {
+		s.Crop = cmp.Or(s.Crop, e.crop)
 	}
+	someUnknown := slices.ContainsFunc(entries, func(e entry) bool { return e.name == "" })
+	someOnlyOnCPU := slices.ContainsFunc(entries, func(e entry) bool { return e.onGPU == nil })
 	s.Encoder, s.Crop, s.Precision = cmp.Or(s.Encoder, SigLIP2), cmp.Or(s.Crop, CropNone), cmp.Or(s.Precision, Auto)
 	s.Revision, s.Device = cmp.Or(s.Revision, LatestRevision), cmp.Or(s.Device, CPU)
 	switch {
 	case s.Revision < FirstRevision || s.Revision > LatestRevision:
 		return s, fmt.Errorf("the features are of revision %d, and this facefold makes up to %d: install a newer facefold", s.Revision, LatestRevision)
-	case !s.IsONNX() && slices.ContainsFunc(others, func(name string) bool { return name != Pixels && name != SFace }):
-		return s, fmt.Errorf("unknown encoder %q: choose among siglip2, siglip2-large, sface and pixels, or one file that ends in .onnx", s.Encoder)
+	case !s.IsONNX() && someUnknown:
+		return s, fmt.Errorf("unknown encoder %q: choose among %s, or one file that ends in .onnx",
+			s.Encoder, strings.Join(Names(), ", "))
 	case len(seq.Distinct(s.encoders())) < len(s.encoders()):
 		return s, fmt.Errorf("Settings.Encoder %s names one twice", s.Encoder)
 	case !slices.Contains([]string{CropNone, CropFace}, s.Crop):
@@ -107,7 +110,7 @@ func (s Settings) Complete() (Settings, error) {
 		return s, fmt.Errorf("unknown precision %q: choose auto, exact or fast", s.Precision)
 	case s.Device != CPU && s.Device != CUDA:
 		return s, fmt.Errorf("unknown device %q: choose cpu or cuda", s.Device)
-	case s.Device == CUDA && (len(others) > 0 || s.Precision == Fast):
+	case s.Device == CUDA && (someOnlyOnCPU || s.Precision == Fast):
 		return s, errors.New("only SigLIP 2 runs on a GPU, and not with Settings.Precision fast: use Settings.Device cpu")
 	}
 	return s, nil

@@ -47,10 +47,14 @@ func BuiltInWords() []string { return strings.Fields(builtInWords) }
 // WordDirections returns a row for each word: where it lies in a [Describer]'s pooled view, seen from
 // the middle of the built-in words. The text tower is downloaded and run only for other words, once.
 func WordDirections(ctx context.Context, encoder string, words []string, options Options) (matrix.F32, error) {
-	describer, places := checkpoints[encoder], seq.Places(BuiltInWords())
+	describer, err := describerNamed(encoder)
+	if err != nil {
+		return matrix.F32{}, err
+	}
+	places := seq.Places(BuiltInWords())
 	stored, err := wordTables.ReadFile("words-" + encoder + ".f16")
 	if err != nil {
-		return matrix.F32{}, fmt.Errorf("the encoder %q knows no words", encoder)
+		return matrix.F32{}, err
 	}
 	table, middle := matrix.New[float32](len(places), describer.Width), make([]float32, describer.Width)
 	for i := range table.Data {
@@ -103,7 +107,11 @@ func (c checkpoint) embedWords(ctx context.Context, words []string, options Opti
 
 // WordTable runs an encoder's text tower on the built-in words, and returns their embeddings as little-endian float16.
 func WordTable(ctx context.Context, encoder string, options Options) (table []byte, err error) {
-	embeddings, err := checkpoints[encoder].embedWords(ctx, BuiltInWords(), options.orSilent())
+	describer, err := describerNamed(encoder)
+	if err != nil {
+		return nil, err
+	}
+	embeddings, err := describer.embedWords(ctx, BuiltInWords(), options.orSilent())
 	for _, value := range embeddings.Data {
 		table = binary.LittleEndian.AppendUint16(table, float16.Fromfloat32(value).Bits())
 	}

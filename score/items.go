@@ -53,7 +53,7 @@ func Prepare(ctx context.Context, views []matrix.View, settings Settings) (*Item
 	if err != nil {
 		return nil, err
 	}
-	collection := prior.NewCollection(gp.Inputs{Features: features, Sampler: sampler}, settings.priorOptions(preprocessor.Units))
+	collection := prior.NewCollection(gp.Inputs{Features: features, Sampler: sampler}, settings.priorOptions(preprocessor))
 	return &Items{settings, preprocessor, collection}, ctx.Err()
 }
 
@@ -90,7 +90,7 @@ func (it *Items) Using(method Method, parameters Parameters) (*Items, error) {
 	parameters.ViewWeights = it.settings.Parameters.ViewWeights // part of the preparation
 	other.settings.Method, other.settings.Parameters = method, parameters
 	other.settings = other.settings.withDefaults()
-	other.collection.Options = other.settings.priorOptions(it.preprocessor.Units)
+	other.collection.Options = other.settings.priorOptions(it.preprocessor)
 	return &other, other.settings.Check()
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"facefold/graph"
+	"facefold/score/hyperprior"
 	"facefold/score/internal/preprocess"
 	"facefold/score/internal/prior"
 	"facefold/score/internal/stats"
@@ -50,9 +51,12 @@ type Range = stats.Range
 type Axis struct {
 	View      int
 	Direction []float32
+	// Hyperpriors, in the first of [Settings.Words], replace the general ones wherever the words are used.
+	// An encoder's words carry those that were fitted to its features with them.
+	Hyperpriors *hyperprior.Set
 }
 
-func (a Axis) inner() preprocess.Axis { return preprocess.Axis(a) }
+func (a Axis) inner() preprocess.Axis { return preprocess.Axis{View: a.View, Direction: a.Direction} }
 
 // Normalization says how each view is rescaled. The model records the outcome.
 type Normalization string
@@ -117,17 +121,29 @@ func (s Settings) withDefaults() Settings {
 
 func (s Settings) scale() Range { return *cmp.Or(s.Scale, &stats.Unbounded) }
 
-func (s Settings) priorOptions(units float64) prior.Options {
+func (s Settings) priorOptions(p *preprocess.Preprocessor) prior.Options {
 	byHand := prior.Hyperparameters{}
 	for _, parameter := range s.Parameters.List() {
 		if *parameter.Value != nil {
 			byHand[parameter.Name] = **parameter.Value
 		}
 	}
-	return prior.Options{
-		ByHand: byHand, ViewWeights: s.Parameters.ViewWeights, Units: units, Neighbors: s.Neighbors, Graph: s.Graph, Large: s.Large,
-		LearnViewWeights: !slices.Contains(s.Without, ViewWeights), UseLeading: s.uses(Leading), UseWords: s.uses(WordPrior), TryGraph: s.uses(PlainGraph),
+	options := prior.Options{
+		ByHand:           byHand,
+		ViewWeights:      s.Parameters.ViewWeights,
+		Units:            p.Units,
+		Neighbors:        s.Neighbors,
+		Graph:            s.Graph,
+		Large:            s.Large,
+		LearnViewWeights: !slices.Contains(s.Without, ViewWeights),
+		UseLeading:       s.uses(Leading),
+		UseWords:         s.uses(WordPrior),
+		TryGraph:         s.uses(PlainGraph),
 	}
+	if options.UseWords && len(p.Words) > 0 {
+		options.OwnHyperpriors = s.Words[0].Hyperpriors
+	}
+	return options
 }
 
 // Check reports settings that cannot be right for any data.
@@ -145,6 +161,11 @@ func (s Settings) Check() error {
 	for _, refinement := range s.Without {
 		if !slices.Contains(Refinements(), refinement) {
 			return fmt.Errorf("unknown refinement %q: choose from %v", refinement, Refinements())
+		}
+	}
+	if len(s.Words) > 0 && s.Words[0].Hyperpriors != nil {
+		if err := s.Words[0].Hyperpriors.Check(); err != nil {
+			return err
 		}
 	}
 	return s.Parameters.check(s.Method)

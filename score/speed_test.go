@@ -14,6 +14,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"facefold/encoder"
 	"facefold/internal/linalg"
 	"facefold/internal/seq"
 	"facefold/internal/testkit"
@@ -39,9 +40,10 @@ func BenchmarkLibrary(b *testing.B) {
 				ratings.Values = append(ratings.Values, truth[item]+0.2*random.NormFloat64())
 			}
 			var settings score.Settings
+			hyperpriors := encoder.Hyperpriors(encoder.SigLIP2)
 			for range words {
 				direction := normalMatrix(1, columns, random).Data
-				settings.Words = append(settings.Words, score.Axis{Direction: direction})
+				settings.Words = append(settings.Words, score.Axis{Direction: direction, Hyperpriors: hyperpriors})
 			}
 
 			var estimates []score.Estimate

@@ -11,7 +11,7 @@ import (
 )
 
 func main() {
-	for _, name := range []string{encoder.SigLIP2, encoder.SigLIP2Large} {
+	for _, name := range encoder.Describers() {
 		table := must.Get(encoder.WordTable(context.Background(), name, encoder.Options{}))
 		must.Succeed(atomicfile.Write("encoder/words-"+name+".f16", func(w io.Writer) error { _, err := w.Write(table); return err }))
 	}

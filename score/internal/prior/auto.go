@@ -54,7 +54,7 @@ func (auto) Tune(ctx context.Context, c *Collection, o gp.Observations) (Tuned, 
 		if err != nil {
 			return best, err
 		}
-		if merit := onGraph.LogEvidence - decisive*stats.Indicator(dimension > manifoldDimension)*(1+stats.Indicator(c.KnowsWords())); merit > bar {
+		if merit := onGraph.LogEvidence - c.graphMargin(dimension); merit > bar {
 			best, bar = onGraph, merit
 		}
 		nearlyTied = nearlyTied || math.Abs(onGraph.LogEvidence-kernel.LogEvidence) < 3*decisive
@@ -67,6 +67,14 @@ func (auto) Tune(ctx context.Context, c *Collection, o gp.Observations) (Tuned, 
 		best = both
 	}
 	return best, err
+}
+
+// graphMargin is the log evidence by which a graph on items of this dimension must beat the kernel.
+func (c *Collection) graphMargin(dimension float64) float64 {
+	if dimension <= manifoldDimension {
+		return 0
+	}
+	return decisive * c.Hyperpriors().GraphMargin
 }
 
 // graphBlocks lists where to try a graph: on all the views, and on each, since

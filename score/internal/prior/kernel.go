@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"facefold/internal/linalg"
-	"facefold/internal/seq"
+	"facefold/score/hyperprior"
 	"facefold/score/internal/gp"
 	"facefold/score/internal/preprocess"
 	"facefold/score/internal/stats"
@@ -29,13 +29,14 @@ const cleanRatings = -1.1
 func (c *Collection) tuneKernel(ctx context.Context, o gp.Observations) (Tuned, error) {
 	objective := c.newObjective(c.hyperpriors(), c.TuningSets(o))
 	if leading := len(c.Of(preprocess.ScaledView)); o.OneHot && len(c.Of(preprocess.LeadingComponents)) > 0 {
-		objective.hyperpriors[2+leading] = hyperprior{} // labels look free of noise, and would narrow it to a spike about each
+		// Labels look free of noise, and would narrow it to a spike about each.
+		objective.hyperpriors[2+leading] = hyperprior.LogT{}
 	}
 	offsets := objective.optimize(ctx, objective.bestStart(), 60)
-	if c.KnowsWords() && offsets[1] < cleanRatings {
+	if c.Hyperpriors().Firm && offsets[1] < cleanRatings {
 		offsets = objective.loosened(ctx, offsets)
 	}
-	if objective.dropUnfavoured(offsets, c.Blocks, c.leadingShare(), c.KnowsWords()) {
+	if c.dropUnfavoured(objective, offsets) {
 		offsets = objective.optimize(ctx, offsets, 30)
 	}
 	logEvidence := objective.logEvidence(offsets, nil)
@@ -67,7 +68,7 @@ func (c *Collection) UntunedKernel() gp.Exact {
 	objective := c.newObjective(c.hyperpriors(), nil)
 	for b, block := range c.Blocks {
 		if block.Kind == preprocess.AxisProjection { // or it would crowd the suggestions along itself
-			objective.hyperpriors[2+b] = hyperprior{}
+			objective.hyperpriors[2+b] = hyperprior.LogT{}
 		}
 	}
 	return objective.prior(make([]float64, len(objective.hyperpriors)))
@@ -85,32 +86,35 @@ func (c *Collection) tunedKernel(exact gp.Exact, logEvidence float64) Tuned {
 }
 
 // hyperpriors are on the overall rate, the noise over that rate, and then each block's weight.
-func (c *Collection) hyperpriors() []hyperprior {
-	rate, noise, spread := hyperprior{1.0 / 32, 1.5}, hyperprior{0.5, 2}, 0.7
-	byKind := map[preprocess.Kind]hyperprior{
-		preprocess.ScaledView: {1, 0}, preprocess.LeadingComponents: {1, spread}, preprocess.AxisProjection: {1, 1.5},
-	}
-	if c.KnowsWords() { // the features are then of a known kind, and a few ratings should not move far from what suits it
-		rate, noise, spread = hyperprior{1.0 / 64, 0.7}, hyperprior{1, 0.7}, 0.25
-		byKind[preprocess.WordProjections], byKind[preprocess.LeadingComponents] = hyperprior{0.5, spread}, hyperprior{0.45, spread}
-		byKind[preprocess.AxisProjection] = hyperprior{0.03, spread} // the words hold most of what it says
-	}
-	if len(c.Of(preprocess.ScaledView)) > 1 && c.ViewWeights == nil && c.LearnViewWeights {
-		byKind[preprocess.ScaledView] = hyperprior{1, spread}
+func (c *Collection) hyperpriors() []hyperprior.LogT {
+	believed := c.Hyperpriors()
+	if len(c.Of(preprocess.ScaledView)) == 1 || c.ViewWeights != nil || !c.LearnViewWeights {
+		believed.View = hyperprior.LogT{Location: 1}
 	}
 	if !c.UseLeading {
-		delete(byKind, preprocess.LeadingComponents)
+		believed.Leading = hyperprior.LogT{}
+	}
+	if !c.UseWords {
+		believed.Words = hyperprior.LogT{}
 	}
 	if c.ByHand.has(Width) {
-		rate = hyperprior{location: c.rate(c.ByHand[Width])}
+		believed.Rate = hyperprior.LogT{Location: c.rate(c.ByHand[Width])}
 	}
-	return append([]hyperprior{rate, noise}, seq.Map(c.Blocks, func(b preprocess.Block) hyperprior { return byKind[b.Kind] })...)
+	byKind := map[preprocess.Kind]hyperprior.LogT{
+		preprocess.ScaledView:        believed.View,
+		preprocess.LeadingComponents: believed.Leading,
+		preprocess.WordProjections:   believed.Words,
+		preprocess.AxisProjection:    believed.Axis,
+	}
+	all := []hyperprior.LogT{believed.Rate, believed.Noise}
+	for _, block := range c.Blocks {
+		all = append(all, byKind[block.Kind])
+	}
+	return all
 }
 
-// KnowsWords tells whether the features have a block of words, and so firmer hyperpriors.
-func (c *Collection) KnowsWords() bool {
-	return c.UseWords && len(c.Of(preprocess.WordProjections)) > 0
-}
+// KnowsWords tells whether the hyperpriors are firm.
+func (c *Collection) KnowsWords() bool { return c.Hyperpriors().Firm }
 
 // rate turns a width t₀ into 1/(2·t₀·t), and back. The views have a total variance of 1.
 func (c *Collection) rate(width float64) float64 {

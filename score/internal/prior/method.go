@@ -10,6 +10,7 @@ import (
 
 	"facefold/graph"
 	"facefold/internal/lazy"
+	"facefold/score/hyperprior"
 	"facefold/score/internal/gp"
 )
 
@@ -110,6 +111,16 @@ type Options struct {
 	Large       bool
 	// The parts of auto that are switched on.
 	LearnViewWeights, UseLeading, UseWords, TryGraph bool
+	// OwnHyperpriors, unless nil, are those that came with the features.
+	OwnHyperpriors *hyperprior.Set
+}
+
+// Hyperpriors returns the features' own, or the general ones.
+func (o Options) Hyperpriors() hyperprior.Set {
+	if o.OwnHyperpriors != nil {
+		return *o.OwnHyperpriors
+	}
+	return hyperprior.General()
 }
 
 // Collection is the items, and the graphs built on them so far. Its copies share those.

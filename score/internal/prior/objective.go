@@ -12,31 +12,28 @@ import (
 	"facefold/internal/parallel"
 	"facefold/internal/seq"
 	"facefold/matrix"
+	"facefold/score/hyperprior"
 	"facefold/score/internal/gp"
 	"facefold/score/internal/preprocess"
 	"facefold/score/internal/stats"
 )
 
-// hyperprior is Student's t on the logarithm of a hyperparameter, so that few ratings keep
-// it near its location and many can move it far. A scale of 0 holds it fixed.
-type hyperprior struct{ location, scale float64 }
-
-// cost is the negative log density at a log offset from the location, and its derivative.
-func (h hyperprior) cost(offset float64) (cost, derivative float64) {
+// hyperpriorCost is the negative log density at a log offset from the location, and its derivative.
+func hyperpriorCost(h hyperprior.LogT, offset float64) (cost, derivative float64) {
 	const freedom = 4
-	room := freedom * stats.Square(h.scale)
+	room := freedom * stats.Square(h.Scale)
 	return (freedom + 1) / 2.0 * math.Log1p(stats.Square(offset)/room), (freedom + 1) * offset / (room + stats.Square(offset))
 }
 
 // objective is the negative log posterior of a kernel's hyperparameters, each given as a log offset from its location.
 type objective struct {
-	hyperpriors []hyperprior
+	hyperpriors []hyperprior.LogT
 	byHand      Hyperparameters
 	sets        []gp.Observations
 	distances   [][]matrix.F64 // squared, for each set and block
 }
 
-func (c *Collection) newObjective(hyperpriors []hyperprior, sets []gp.Observations) *objective {
+func (c *Collection) newObjective(hyperpriors []hyperprior.LogT, sets []gp.Observations) *objective {
 	distances := seq.Map(sets, func(set gp.Observations) []matrix.F64 { return seq.Map(c.Gather(set.Items).Blocks, squaredDistances) })
 	return &objective{hyperpriors, c.ByHand, sets, distances}
 }
@@ -58,7 +55,7 @@ const leastNoise = 1e-8
 func (o *objective) prior(offsets []float64) gp.Exact {
 	const furthest = 16
 	value := func(i int) float64 {
-		return o.hyperpriors[i].location * math.Exp(stats.Clamp(offsets[i], -furthest, furthest))
+		return o.hyperpriors[i].Location * math.Exp(stats.Clamp(offsets[i], -furthest, furthest))
 	}
 	rates := seq.Tabulate(len(offsets)-2, func(b int) float64 { return value(0) * value(2+b) })
 	return gp.Exact{Rates: rates, Noise: o.byHand.or(Noise, value(0)*value(1)+leastNoise)[0]}
@@ -112,11 +109,11 @@ func (o *objective) cost(offsets, gradient []float64) float64 {
 		gradient = make([]float64, len(offsets))
 	}
 	for i, h := range o.hyperpriors {
-		if h.scale == 0 {
+		if h.Scale == 0 {
 			gradient[i] = 0
 			continue
 		}
-		cost, derivative := h.cost(offsets[i])
+		cost, derivative := hyperpriorCost(h, offsets[i])
 		total, gradient[i] = total+cost, derivative-gradient[i]
 	}
 	return total
@@ -128,7 +125,7 @@ func (o *objective) bestStart() []float64 {
 	best, least := make([]float64, len(o.hyperpriors)), math.Inf(1)
 	for _, start := range [][2]float64{{0, 0}, {0, 3}, {2, -4}, {3, -1}, {5, -4}, {7, -6}} {
 		offsets := make([]float64, len(o.hyperpriors))
-		offsets[0], offsets[1] = start[0]*stats.Indicator(o.hyperpriors[0].scale > 0), start[1]
+		offsets[0], offsets[1] = start[0]*stats.Indicator(o.hyperpriors[0].Scale > 0), start[1]
 		if cost := o.cost(offsets, nil); cost < least {
 			best, least = offsets, cost
 		}
@@ -169,34 +166,42 @@ func minimize(ctx context.Context, f func(x, gradient []float64) float64, best [
 func (o *objective) loosened(ctx context.Context, offsets []float64) []float64 {
 	const wider = 3
 	for i := range o.hyperpriors {
-		o.hyperpriors[i].scale *= wider
+		o.hyperpriors[i].Scale *= wider
 	}
 	return o.optimize(ctx, offsets, 40)
 }
 
 // dropUnfavoured fixes at 0 each block beside the views that does not clearly raise the evidence, so that
 // a poor description, or main directions that are only the lighting do no harm.
-func (o *objective) dropUnfavoured(offsets []float64, blocks []preprocess.Block, leadingShare float64, knowsWords bool) (dropped bool) {
-	for b, block := range blocks {
-		// The bar is lower for a handful of ratings, which need the help most.
-		clearly := stats.Clamp(float64(o.sets[0].Len()-12)/10, -1, 1.5)
-		if block.Kind == preprocess.ScaledView || o.hyperpriors[2+b].location == 0 {
+func (c *Collection) dropUnfavoured(o *objective, offsets []float64) (dropped bool) {
+	for b, block := range c.Blocks {
+		kept := o.hyperpriors[2+b]
+		if block.Kind == preprocess.ScaledView || kept.Location == 0 {
 			continue
-		} else if knowsWords && (block.Kind == preprocess.LeadingComponents || block.Kind == preprocess.WordProjections) {
-			clearly = -3 // on such features they nearly always help
-		} else if knowsWords && block.Kind == preprocess.AxisProjection && clearly > 0 {
-			clearly *= 2 // it must add to what the words say
-		} else if block.Kind == preprocess.LeadingComponents {
-			// They usually help, unless they hold most of the variance already.
-			clearly = stats.Clamp(min(20*(leadingShare-0.6), float64(o.sets[0].Len()-40)/20), -1, 0.5)
 		}
-		with, kept := o.logEvidence(offsets, nil), o.hyperpriors[2+b]
-		o.hyperpriors[2+b] = hyperprior{}
-		if o.logEvidence(offsets, nil) < with-clearly {
+		with := o.logEvidence(offsets, nil)
+		o.hyperpriors[2+b] = hyperprior.LogT{}
+		if o.logEvidence(offsets, nil) < with-c.marginToKeep(block.Kind, o.sets[0].Len()) {
 			o.hyperpriors[2+b] = kept
 		} else {
 			dropped = true
 		}
 	}
 	return dropped
+}
+
+// marginToKeep is the log evidence that a block must add.
+func (c *Collection) marginToKeep(kind preprocess.Kind, ratings int) float64 {
+	// The bar is lower for a handful of ratings, which need the help most.
+	margin := stats.Clamp(float64(ratings-12)/10, -1, 1.5)
+	switch believed := c.Hyperpriors(); {
+	case believed.Firm && (kind == preprocess.LeadingComponents || kind == preprocess.WordProjections):
+		return -3 // on such features they nearly always help
+	case kind == preprocess.AxisProjection && margin > 0:
+		return believed.AxisMargin * margin
+	case kind == preprocess.LeadingComponents:
+		// They usually help, unless they hold most of the variance already.
+		return stats.Clamp(min(20*(c.leadingShare()-0.6), float64(ratings-40)/20), -1, 0.5)
+	}
+	return margin
 }
