@@ -80,7 +80,8 @@ func TestTextsMatchTheReferenceImplementation(t *testing.T) {
 		Embedding []float32 `json:"unit_embedding"`
 	}
 	testkit.Golden(t, "siglip2_text.json", &golden)
-	for i, got := range testkit.Must(registered(SigLIP2).words.embedTexts(t.Context(), []string{golden[0].Text, golden[1].Text}, Options{}.orSilent())) {
+	tower, texts := registered(SigLIP2).words, []string{golden[0].Text, golden[1].Text}
+	for i, got := range testkit.Must(tower.embedTexts(t.Context(), texts, Options{}.orSilent())) {
 		testkit.Close(t, golden[i].Text, got, golden[i].Embedding, 1e-4)
 	}
 	if _, err := DescribeAxis(t.Context(), SigLIP2, strings.Repeat("very ", 70), "not", Options{}); err == nil || !strings.Contains(err.Error(), "too long") {

@@ -46,17 +46,15 @@ func BenchmarkLibrary(b *testing.B) {
 				settings.Words = append(settings.Words, score.Axis{Direction: direction, Hyperpriors: hyperpriors})
 			}
 
-			var estimates []score.Estimate
+			var correlation float64
 			peakHeap := watchHeap()
 			for b.Loop() {
-				estimates = nil
 				items := testkit.Must(score.Prepare(b.Context(), mapped, settings))
 				fit := testkit.Must(items.Fit(b.Context(), ratings))
-				estimates = testkit.Must(fit.Estimates(b.Context()))
+				correlation = stat.Correlation(scoresOf(b, fit), truth, nil)
 			}
 			b.ReportMetric(peakHeap()/1e6, "peak-heap-MB")
-			scores := seq.Map(estimates, func(e score.Estimate) float64 { return e.Score })
-			b.ReportMetric(stat.Correlation(scores, truth, nil), "PC")
+			b.ReportMetric(correlation, "PC")
 		})
 	}
 }

@@ -38,6 +38,11 @@ type closeness struct {
 	loosest float64 // holds in high dimensions, where chance would allow nearly any ratio
 }
 
+// ratio follows from the chance rᵐ that one of k neighbours in m dimensions lies within a share r of the reach.
+func (c closeness) ratio(k int, dimension float64) float64 {
+	return min(c.loosest, math.Pow(c.chance/float64(k), 1/dimension))
+}
+
 var closenessAt = [...]closeness{Strict: {0.002, 0.3}, Normal: {0.005, 0.6}, Lenient: {0.02, 0.6}}
 
 // Options controls [New].
@@ -53,12 +58,14 @@ type Options struct {
 
 // Detector judges the neighbours in some lists. Goroutines may share it.
 type Detector struct {
-	lists      neighbors.Lists
-	distance   func(a, b int) float64
-	radii      []float32 // the squared distance within which each row's neighbours are copies at any ratio
-	reaches    []float64 // each row's distance to its last neighbour
-	leastReach float64
-	ratio      float64 // the most that copies have
+	lists    neighbors.Lists
+	distance func(a, b int) float64
+	// Within these squared distances, each row's own and one for all, neighbours are copies at any ratio.
+	radii        []float32
+	commonRadius float64
+	reaches      []float64 // each row's distance to its last neighbour
+	leastReach   float64
+	ratio        float64 // the most that copies have
 }
 
 // New takes the neighbours of some rows among themselves. The lists must not change while the detector is in use.
@@ -70,22 +77,22 @@ func New(lists neighbors.Lists, options Options) *Detector {
 			d.reaches[row] = math.Sqrt(d.squaredDistance(row, lists.K-1))
 		}
 	})
-	// A long burst is its own surroundings, so no reach counts as much below the usual one.
-	d.leastReach = math.SmallestNonzeroFloat32
+	usualReach := math.SmallestNonzeroFloat32
 	if positive := seq.Filter(d.reaches, func(reach float64) bool { return reach > 0 }); len(positive) > 0 {
-		d.leastReach = median(positive) / 2
+		usualReach = median(positive)
 	}
+	// A long burst is its own surroundings, so no reach counts as much below the usual one.
+	d.leastReach = usualReach / 2
+	d.commonRadius = float64(options.SquaredRadius)
 	if options.Strictness >= Certain && lists.K > 1 {
 		d.radii = gapRadii(lists)
 	}
-	for row, radius := range d.radii {
-		d.radii[row] = max(radius, options.SquaredRadius)
-	}
 	if options.Strictness >= Strict {
-		// In m dimensions, each of K neighbours lies within a share r of the reach with the chance rᵐ.
-		level := closenessAt[options.Strictness]
 		dimension := max(min(graph.Dimension(lists), float64(n-1), float64(options.Columns)), 1)
-		d.ratio = min(level.loosest, math.Pow(level.chance/float64(lists.K), 1/dimension))
+		d.ratio = closenessAt[options.Strictness].ratio(lists.K, dimension)
+		// A copy differs from its original by as much where rows crowd as anywhere else.
+		anywhere := closenessAt[Strict].ratio(lists.K, dimension) * usualReach
+		d.commonRadius = max(d.commonRadius, anywhere*anywhere)
 	}
 	return d
 }
@@ -110,14 +117,14 @@ func (d *Detector) Judge(row, rank int) (ratio float64, isCopy bool) {
 	squared := d.squaredDistance(row, rank)
 	reach := (d.reaches[row] + d.reaches[d.neighbor(row, rank)]) / 2
 	ratio = math.Sqrt(squared) / max(reach, d.leastReach)
-	return ratio, ratio <= d.ratio || squared <= float64(d.radii[row])
+	return ratio, ratio <= d.ratio || squared <= max(float64(d.radii[row]), d.commonRadius)
 }
 
 // IsCopy tells whether a new row copies its nearest, from its squared distances to as many rows as the lists hold.
 func (d *Detector) IsCopy(squaredDistances []float32) bool {
 	nearest := math.Sqrt(float64(squaredDistances[0]))
 	reach := math.Sqrt(float64(squaredDistances[len(squaredDistances)-1]))
-	return nearest <= d.ratio*max(reach, d.leastReach)
+	return nearest <= d.ratio*max(reach, d.leastReach) || nearest*nearest <= d.commonRadius
 }
 
 // Firsts lists the rows that are no copy of an earlier row in their list.

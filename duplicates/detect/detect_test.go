@@ -78,3 +78,13 @@ func TestFalseCopiesAreAsRareAsStated(t *testing.T) {
 		}
 	}
 }
+
+func TestACopyIsFoundWhereRowsCrowd(t *testing.T) {
+	x := testkit.Normal[float32](testkit.Random(5), 400, 40)
+	linalg.Scale(0.6, x.Slice(0, 100).Data)
+	copy(x.Row(1), x.Row(0))
+	x.Row(1)[0] += 1.7 // over 0.3 of the distances in the crowd, and under 0.3 of the usual ones
+	if sets := testkit.Must(detectorOf(t, x, detect.Strict).Sets()); sets[1] != 0 {
+		t.Error("the copy was missed")
+	}
+}
