@@ -16,6 +16,7 @@ import (
 
 	"facefold/encoder"
 	"facefold/internal/linalg"
+	"facefold/internal/memory"
 	"facefold/internal/seq"
 	"facefold/internal/testkit"
 	"facefold/matrix"
@@ -26,6 +27,7 @@ import (
 // It takes 1.2 GB of disk for each 100,000 photos.
 func BenchmarkLibrary(b *testing.B) {
 	const views, columns, words, rated = 4, 768, 131, 100
+	memory.CollectNearLimit() // as the program does
 	for _, photos := range []int{100_000, 1_000_000} {
 		b.Run(fmt.Sprint(photos), func(b *testing.B) {
 			if photos > 100_000 && os.Getenv("FACEFOLD_TEST_SLOW") == "" {

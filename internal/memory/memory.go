@@ -61,7 +61,7 @@ var startPacing = sync.OnceFunc(pace)
 // pace sets the garbage that may gather before the next collection, and runs again after it. Go lets the heap double.
 // A large heap here is mostly matrices, which take no time to mark, so it is allowed only a small share more.
 func pace() {
-	const allowance, leastPercent, mostPercent = 128 << 20, 15, 100
+	const allowance, leastPercent, mostPercent = 48 << 20, 15, 100
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	percent := 100 * allowance / max(live[0].Value.Uint64(), 1)

@@ -46,7 +46,7 @@ func TestALargeHeapMayGrowByLessThanASmallOne(t *testing.T) {
 		}
 		t.Errorf("the heap may grow by %d%%, want %d to %d", percent[0].Value.Uint64(), least, most)
 	}
-	live := make([]byte, 512*mebibyte)
+	live := make([]byte, 192*mebibyte)
 	waitForPercent(20, 25)
 	runtime.KeepAlive(live)
 	waitForPercent(100, 100)

@@ -102,20 +102,13 @@ func (o CorrectionOptions) rootWeights(y []float64) []float64 {
 
 // heldOutTerms chooses the nodes, and returns each observation's terms as they would be without its group.
 func (c *Correction) heldOutTerms(ctx context.Context, in gp.Inputs, o gp.Observations, posterior gp.Posterior, learnedGraph bool) (matrix.F64, error) {
-	const mostRatings, nodeCount = 1000, 1500 // with more ratings, unrated items add nothing
+	const mostRatings = 1000 // with more ratings, unrated items add nothing
 	influence := matrix.New[float64](o.Len(), 0)
 	if learnedGraph && len(in.Of(preprocess.LeadingComponents)) > 0 && o.Len() <= mostRatings && in.Len() >= 2*o.Len() {
-		nodes, err := posterior.At(ctx, in, in.Sample(nodeCount))
-		if err != nil {
+		var err error
+		if influence, err = c.chooseNodes(ctx, in, o.Items, posterior.Regressor); err != nil {
 			return influence, err
 		}
-		rated, err := posterior.At(ctx, in, o.Items)
-		if err != nil {
-			return influence, err
-		}
-		c.Nodes, c.NodeScores = matrix.Convert[float64](nodes.Of(preprocess.LeadingComponents)[0]), seq.Map(nodes.Means, c.standardize)
-		// The second set is copied, so it is the smaller.
-		influence = posterior.Covariance(nodes, rated).Transpose()
 	}
 	x := matrix.New[float64](o.Len(), CorrectionTerms)
 	_, groups := seq.Group(o.Groups)
@@ -132,4 +125,26 @@ func (c *Correction) heldOutTerms(ctx context.Context, in gp.Inputs, o gp.Observ
 		}
 	}
 	return x, nil
+}
+
+// chooseNodes returns the posterior covariance of each rated item with each node.
+func (c *Correction) chooseNodes(ctx context.Context, in gp.Inputs, items []int, r *gp.Regressor) (matrix.F64, error) {
+	const nodeCount = 1500
+	rated, err := r.At(ctx, in, items)
+	if err != nil {
+		return matrix.F64{}, err
+	}
+	sample := in.Sample(nodeCount)
+	c.Nodes = matrix.Convert[float64](in.Of(preprocess.LeadingComponents)[0].Gather(sample))
+	var covariances []matrix.F64
+	// The nodes' scaled views are held only a batch at a time.
+	for batch := range slices.Chunk(sample, preprocess.BatchRows/2) {
+		nodes, err := r.At(ctx, in, batch)
+		if err != nil {
+			return matrix.F64{}, err
+		}
+		c.NodeScores = append(c.NodeScores, seq.Map(nodes.Means, c.standardize)...)
+		covariances = append(covariances, r.Covariance(rated, nodes))
+	}
+	return matrix.Beside(covariances...), nil
 }
