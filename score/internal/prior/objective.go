@@ -125,7 +125,11 @@ func (o *objective) bestStart() []float64 {
 	best, least := make([]float64, len(o.hyperpriors)), math.Inf(1)
 	for _, start := range [][2]float64{{0, 0}, {0, 3}, {2, -4}, {3, -1}, {5, -4}, {7, -6}} {
 		offsets := make([]float64, len(o.hyperpriors))
-		offsets[0], offsets[1] = start[0]*stats.Indicator(o.hyperpriors[0].Scale > 0), start[1]
+		for i, offset := range start {
+			if o.hyperpriors[i].Scale > 0 {
+				offsets[i] = offset
+			}
+		}
 		if cost := o.cost(offsets, nil); cost < least {
 			best, least = offsets, cost
 		}
