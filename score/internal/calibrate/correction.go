@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"facefold/internal/linalg"
@@ -29,32 +28,12 @@ type Correction struct {
 // CorrectionTerms is the number of weights.
 const CorrectionTerms = 7
 
-// similarities returns the negative squared distance from each row to each node, up to a constant for the row.
-func (c *Correction) similarities(f preprocess.Features) matrix.F64 {
-	if c.Nodes.Rows == 0 {
-		return matrix.New[float64](f.Len(), 0)
-	}
-	similarities := linalg.MulT(matrix.Convert[float64](f.Of(preprocess.LeadingComponents)[0]), c.Nodes)
-	linalg.Scale(2, similarities.Data)
-	linalg.AddToRows(similarities, -1, linalg.SquaredNorms(c.Nodes))
-	return similarities
-}
-
-// terms returns the mean shift, z, and five radial basis functions of z. It overwrites similarities.
-func terms(z float64, similarities, nodeScores []float64) []float64 {
-	const bandwidth = 0.3
-	within, shift := stats.Clamp(z, -3, 3), 0.0
-	if len(nodeScores) > 0 {
-		for j, other := range nodeScores {
-			similarities[j] = (similarities[j] - stats.Square(other-z)) / bandwidth
-		}
-		floats.AddConst(-floats.Max(similarities), similarities)
-		linalg.Exp(similarities)
-		shift = stats.Clamp(linalg.Dot(similarities, nodeScores)/floats.Sum(similarities)-z, -0.5, 0.5)
-	}
-	all := []float64{shift, within}
-	for _, knot := range []float64{-2, -1, 0, 1, 2} {
-		all = append(all, math.Exp(-stats.Square(within-knot)))
+// terms returns the mean shift, z, and five radial basis functions of z.
+func terms(z, shift float64) [CorrectionTerms]float64 {
+	within := stats.Clamp(z, -3, 3)
+	all := [CorrectionTerms]float64{shift, within}
+	for k, knot := range [...]float64{-2, -1, 0, 1, 2} {
+		all[2+k] = math.Exp(-stats.Square(within - knot))
 	}
 	return all
 }
@@ -66,9 +45,10 @@ func (c *Correction) apply(f preprocess.Features, means matrix.F64) {
 	if c == nil {
 		return
 	}
-	similarities := c.similarities(f)
-	for i := range means.Rows {
-		means.Row(i)[0] += c.SD * linalg.Dot(c.Weights, terms(c.standardize(means.At(i, 0)), similarities.Row(i), c.NodeScores))
+	scores := seq.Map(means.Col(0), c.standardize)
+	for i, shift := range c.meanShifts(f, seq.UpTo(f.Len()), scores, c.NodeScores) {
+		all := terms(scores[i], shift)
+		means.Row(i)[0] += c.SD * linalg.Dot(c.Weights, all[:])
 	}
 }
 
@@ -122,21 +102,15 @@ func (o CorrectionOptions) rootWeights(y []float64) []float64 {
 
 // heldOutTerms chooses the nodes, and returns each observation's terms as they would be without its group.
 func (c *Correction) heldOutTerms(ctx context.Context, in gp.Inputs, o gp.Observations, posterior gp.Posterior, learnedGraph bool) (matrix.F64, error) {
-	const mostRatings, nodeCount = 1000, 1500 // with more ratings, unrated items add nothing
+	const mostRatings = 1000 // with more ratings, unrated items add nothing
 	influence := matrix.New[float64](o.Len(), 0)
 	if learnedGraph && len(in.Of(preprocess.LeadingComponents)) > 0 && o.Len() <= mostRatings && in.Len() >= 2*o.Len() {
-		nodes, err := posterior.At(ctx, in, in.Sample(nodeCount))
-		if err != nil {
+		var err error
+		if influence, err = c.chooseNodes(ctx, in, o.Items, posterior.Regressor); err != nil {
 			return influence, err
 		}
-		rated, err := posterior.At(ctx, in, o.Items)
-		if err != nil {
-			return influence, err
-		}
-		c.Nodes, c.NodeScores = matrix.Convert[float64](nodes.Of(preprocess.LeadingComponents)[0]), seq.Map(nodes.Means, c.standardize)
-		influence = posterior.Covariance(rated, nodes)
 	}
-	similarities, x := c.similarities(in.Gather(o.Items)), matrix.New[float64](o.Len(), CorrectionTerms)
+	x := matrix.New[float64](o.Len(), CorrectionTerms)
 	_, groups := seq.Group(o.Groups)
 	for _, members := range groups {
 		// Leaving a group out is the same as giving it its held-out scores for ratings.
@@ -144,9 +118,33 @@ func (c *Correction) heldOutTerms(ctx context.Context, in gp.Inputs, o gp.Observ
 		for _, i := range members {
 			linalg.Axpy((posterior.HeldOut.At(i, 0)-o.Y.At(i, 0))/(c.SD*posterior.Noise*o.Noise[i]), influence.Row(i), without)
 		}
-		for _, i := range members {
-			copy(x.Row(i), terms(c.standardize(posterior.HeldOut.At(i, 0)), similarities.Row(i), without))
+		scores := seq.Map(members, func(i int) float64 { return c.standardize(posterior.HeldOut.At(i, 0)) })
+		for m, shift := range c.meanShifts(in.Features, seq.At(o.Items, members), scores, without) {
+			all := terms(scores[m], shift)
+			copy(x.Row(members[m]), all[:])
 		}
 	}
 	return x, nil
+}
+
+// chooseNodes returns the posterior covariance of each rated item with each node.
+func (c *Correction) chooseNodes(ctx context.Context, in gp.Inputs, items []int, r *gp.Regressor) (matrix.F64, error) {
+	const nodeCount = 1500
+	rated, err := r.At(ctx, in, items)
+	if err != nil {
+		return matrix.F64{}, err
+	}
+	sample := in.Sample(nodeCount)
+	c.Nodes = matrix.Convert[float64](in.Of(preprocess.LeadingComponents)[0].Gather(sample))
+	var covariances []matrix.F64
+	// The nodes' scaled views are held only a batch at a time.
+	for batch := range slices.Chunk(sample, preprocess.BatchRows/2) {
+		nodes, err := r.At(ctx, in, batch)
+		if err != nil {
+			return matrix.F64{}, err
+		}
+		c.NodeScores = append(c.NodeScores, seq.Map(nodes.Means, c.standardize)...)
+		covariances = append(covariances, r.Covariance(rated, nodes))
+	}
+	return matrix.Beside(covariances...), nil
 }

@@ -141,7 +141,7 @@ func (p Problem) calibrateGaussian(ctx context.Context, fit *Fit) (err error) {
 func (p Problem) calibrateScores(fit *Fit) {
 	fit.Predicted = seq.Map(fit.HeldOut, fit.Warp.Inverse)
 	z := fit.standardized(fit.HeldOut)
-	tuned := calibrate.Tuned - stats.Indicator(p.KnowsWords())
+	tuned := calibrate.Tuned - stats.Indicator(p.Hyperpriors().Firm)
 	quantile := max(calibrate.ConformalQuantile(z, tuned), fit.leastQuantile())
 	// The residuals of one group are alike, so they show less of what a new group will do.
 	quantile *= 1 + 4*(1/float64(len(seq.Distinct(fit.Observations.Groups)))-1/float64(len(z)))

@@ -6,8 +6,10 @@ import (
 	"math"
 	"slices"
 
+	"facefold/duplicates/detect"
 	"facefold/graph"
 	"facefold/internal/linalg"
+	"facefold/internal/memory"
 	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/neighbors"
@@ -40,9 +42,15 @@ func (c *Collection) knn(ctx context.Context, block preprocess.BlockID, nodes in
 }
 
 func (c *Collection) search(ctx context.Context, block preprocess.BlockID, items []int) (knn *knnGraph, err error) {
-	knn = &knnGraph{block: block, items: items, x: c.Select(block)}
+	columns := c.Columns(block)
+	work := fmt.Sprintf("a graph on %d × %d features", len(items), columns)
+	// The features are copied, and the search needs half as much again.
+	if err := memory.Check(work, 6*float64(len(items))*float64(columns)); err != nil {
+		return nil, err
+	}
+	knn = &knnGraph{block: block, items: items, x: c.Select(block, items)}
 	if len(items) < c.Len() {
-		knn.x, knn.shortcuts = knn.x.Gather(items), []string{fmt.Sprintf("a graph on %d of the items", len(items))}
+		knn.shortcuts = []string{fmt.Sprintf("a graph on %d of the items", len(items))}
 	}
 	options := neighbors.Options{Seed: c.Seed}
 	if c.Large {
@@ -93,7 +101,10 @@ func (c *Collection) Duplicates(ctx context.Context, items []int) ([]int, error)
 	if err != nil {
 		return nil, err
 	}
-	sets := graph.Duplicates(knn.lists)
+	sets, err := detect.New(knn.lists, detect.Options{Strictness: detect.Strict, Columns: knn.x.Cols}).Sets()
+	if err != nil {
+		return nil, err
+	}
 	return seq.Map(items, func(item int) int {
 		node, _ := slices.BinarySearch(knn.items, item)
 		return knn.items[sets[node]]
