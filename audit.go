@@ -31,7 +31,8 @@ func (d *Dataset) Audit(ctx context.Context, column int) (*Audit, error) {
 	}
 	a := &Audit{ids: d.Items.IDs, files: d.files, rated: d.columns[column]}
 	if rater := a.rated.Rater; rater != "" { // the findings count that rater's records only
-		a.rated.origins = seq.IfAny(a.rated.origins, seq.Where(len(a.rated.Raters), func(record int) bool { return a.rated.Raters[record] == rater }))
+		isTheirs := func(record int) bool { return a.rated.Raters[record] == rater }
+		a.rated.origins = seq.IfAny(a.rated.origins, seq.Where(len(a.rated.Raters), isTheirs))
 	}
 	if a.Audit, err = fits[column].Audit(ctx); err != nil {
 		return nil, err

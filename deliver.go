@@ -58,13 +58,17 @@ func CheckDestination(inputs []string, folder string) error {
 	return nil
 }
 
-func (s *Selection) deliver(ctx context.Context, root string, stat statFunc, put func(from, to string) error) (count Delivered, err error) {
+func (s *Selection) deliver(
+	ctx context.Context, root string, stat statFunc, put func(from, to string) error,
+) (count Delivered, err error) {
 	if s.Items.Paths == nil {
-		return count, fmt.Errorf("%s holds features: give the folder of photos to copy or link them", strings.Join(s.inputs, " or "))
+		inputs := strings.Join(s.inputs, " or ")
+		return count, fmt.Errorf("%s holds features: give the folder of photos to copy or link them", inputs)
 	} else if err := CheckDestination(s.inputs, root); err != nil {
 		return count, err
 	}
-	_, picks := seq.Index(seq.Map(s.Picks, func(p Pick) Pick { return Pick{Item: p.Item, Set: p.Set} })) // two faces may share a photo
+	// Two faces may share a photo.
+	_, picks := seq.Index(seq.Map(s.Picks, func(p Pick) Pick { return Pick{Item: p.Item, Set: p.Set} }))
 	paths := seq.Map(picks, func(p Pick) string { return s.Items.Paths[p.Item] })
 	companions, err := photo.FindCompanions(paths)
 	if err != nil {
@@ -144,7 +148,8 @@ func openDestination(folder string) (*destination, error) {
 	return d, err
 }
 
-// place returns the paths for a photo and its companions: under the first stem that is free, or that holds this photo already.
+// place returns the paths for a photo and its companions.
+// They get the first stem that is free, or that holds this photo already.
 func (d *destination) place(files []string, stat statFunc) []string {
 	own := filenames.Stem(filepath.Base(files[0]))
 	for n := 1; ; n++ {

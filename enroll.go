@@ -115,7 +115,8 @@ func (k KnownPeople) load(
 	case len(rows) == 0 && len(unnamed) > 0:
 		return photos, source, fmt.Errorf("no group has a name: replace labels such as %s with names", unnamed[0])
 	case len(rows) == 0:
-		const format = "nothing in %s shows one known person: keep a folder for each person, or list them with KnownPeople.By FILE"
+		const format = "nothing in %s shows one known person: " +
+			"keep a folder for each person, or list them with KnownPeople.By FILE"
 		return photos, source, fmt.Errorf(format, lib.Paths()[0])
 	}
 	photos.People, photos.IDs = seq.At(people, rows), seq.At(items.RowIDs(), rows)

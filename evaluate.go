@@ -1,7 +1,6 @@
 package facefold
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -118,8 +117,8 @@ func (e Evaluation) Table() table.Result {
 	for _, metric := range report.Measured() {
 		if slices.ContainsFunc(report.Results, func(r result) bool { return r.Of(metric).Low != nil }) {
 			columns = append(columns,
-				table.Numbers(string(metric)+"_low", report.Results, func(r result) float64 { return *cmp.Or(r.Of(metric).Low, new(math.NaN())) }),
-				table.Numbers(string(metric)+"_high", report.Results, func(r result) float64 { return *cmp.Or(r.Of(metric).High, new(math.NaN())) }))
+				table.Numbers(string(metric)+"_low", report.Results, func(r result) float64 { return orNaN(r.Of(metric).Low) }),
+				table.Numbers(string(metric)+"_high", report.Results, func(r result) float64 { return orNaN(r.Of(metric).High) }))
 		}
 	}
 	return table.Result{Columns: columns}
@@ -154,6 +153,13 @@ func (results IdentificationResults) Table() table.Result {
 		table.Numbers("enrolled", results, func(r result) float64 { return float64(r.Enrolled) }),
 		table.Numbers("unseen", results, func(r result) float64 { return r.Unseen }),
 		table.Numbers("all", results, func(r result) float64 { return r.All }),
-		table.Numbers("strangers_named", results, func(r result) float64 { return *cmp.Or(r.StrangersNamed, new(math.NaN())) }),
+		table.Numbers("strangers_named", results, func(r result) float64 { return orNaN(r.StrangersNamed) }),
 	}}
+}
+
+func orNaN(value *float64) float64 {
+	if value == nil {
+		return math.NaN()
+	}
+	return *value
 }

@@ -42,9 +42,11 @@ func (f Factor) IsClear() bool { return f.Low*f.High > 0 }
 type Explanation []Factor
 
 // ErrNoWords is returned for features in which words are no directions.
-var ErrNoWords = errors.New("words need SigLIP 2's pooled view, from photos, from embed, or as an array or file named pooled")
+var ErrNoWords = errors.New(
+	"words need SigLIP 2's pooled view, from photos, from embed, or as an array or file named pooled")
 
-// Explain says what goes with a high score. These are correlations, and a word is seen through the encoder's own associations.
+// Explain says what goes with a high score.
+// These are correlations, and a word is seen through the encoder's own associations.
 func (s *Scores) Explain(ctx context.Context, asked Factors) (all Explanation, err error) {
 	if asked.Words != nil || asked.By.Table == nil {
 		all, err = s.explainByWords(ctx, asked.Words)
@@ -62,7 +64,9 @@ func (s *Scores) Explain(ctx context.Context, asked Factors) (all Explanation, e
 		const mostItems = 20_000
 		all = append(all, s.correlate(columns, rows, seq.Spaced(seq.UpTo(len(rows)), mostItems))...)
 	}
-	slices.SortStableFunc(all, func(a, b Factor) int { return cmp.Compare(math.Abs(b.Correlation), math.Abs(a.Correlation)) })
+	slices.SortStableFunc(all, func(a, b Factor) int {
+		return cmp.Compare(math.Abs(b.Correlation), math.Abs(a.Correlation))
+	})
 	return all, nil
 }
 
@@ -100,11 +104,14 @@ func (s *Scores) wordColumns(ctx context.Context, words []string, rows []int) ([
 		linalg.Normalize(x.Row(i))
 	}
 	fits := linalg.MulT(matrix.Convert[float64](directions), x)
-	return seq.Tabulate(len(words), func(w int) table.Column { return table.Column{Name: words[w], Values: fits.Row(w)} }), nil
+	column := func(w int) table.Column { return table.Column{Name: words[w], Values: fits.Row(w)} }
+	return seq.Tabulate(len(words), column), nil
 }
 
 // columns returns the table's columns as numbers, for the rows that have any.
-func (f Factors) columns(items *library.Collection, notify library.Notifier) (columns []table.Column, rows []int, err error) {
+func (f Factors) columns(
+	items *library.Collection, notify library.Notifier,
+) (columns []table.Column, rows []int, err error) {
 	read, err := f.By.read(items, f.Columns, notify)
 	if err != nil {
 		return nil, nil, err
@@ -115,7 +122,8 @@ func (f Factors) columns(items *library.Collection, notify library.Notifier) (co
 	var constant []string
 	for _, c := range slices.Concat(seq.Map(read, table.Column.Numeric)...) {
 		c.Values = seq.At(c.Values, known)
-		if values := seq.Filter(c.Values, func(value float64) bool { return !math.IsNaN(value) }); len(values) > 3 && slices.Min(values) < slices.Max(values) {
+		values := slices.DeleteFunc(slices.Clone(c.Values), math.IsNaN)
+		if len(values) > 3 && slices.Min(values) < slices.Max(values) {
 			columns = append(columns, c)
 		} else {
 			constant = append(constant, c.Name)

@@ -64,7 +64,8 @@ func (l *labelList) of(items *library.Collection, notify library.Notifier) ([]st
 	ids := items.RowIDs()
 	if l.files == nil {
 		if !slices.ContainsFunc(ids, func(id string) bool { return path.Dir(id) != "." }) {
-			return nil, errors.New("the items cannot be labelled by folder, since none lies in a subfolder: give a file of labels")
+			return nil, errors.New(
+				"the items cannot be labelled by folder, since none lies in a subfolder: give a file of labels")
 		}
 		return seq.Map(ids, path.Dir), nil
 	}
@@ -86,7 +87,9 @@ func (l *labelList) of(items *library.Collection, notify library.Notifier) ([]st
 }
 
 // readLabels adds those of a file to the labels by id.
-func readLabels(file *table.RatingsFile, items *library.Collection, labelOf map[string]string, notify library.Notifier) error {
+func readLabels(
+	file *table.RatingsFile, items *library.Collection, labelOf map[string]string, notify library.Notifier,
+) error {
 	read, err := file.Labels(items.WithFaces(file.Names()...).Matcher())
 	if err != nil {
 		return err

@@ -54,7 +54,8 @@ func (d *Dataset) Join(rater string, files ...*table.Ratings) error {
 		}
 	}
 	if all != nil && rater != "" && all[0].RaterNames() == nil {
-		return fmt.Errorf("LearnRequest.Rater: %s has no column that names the raters; choose it with RatingOptions.RaterColumn", files[0].Path)
+		const format = "LearnRequest.Rater: %s has no column that names the raters; choose it with RatingOptions.RaterColumn"
+		return fmt.Errorf(format, files[0].Path)
 	}
 	d.setColumns(rater, all)
 	return nil
@@ -89,7 +90,8 @@ func (d *Dataset) setColumns(rater string, all []ratedColumn) {
 		}
 		c.byItem = c.Ratings
 		if slices.Contains(rows, -1) {
-			c.origins = seq.IfAny(c.origins, seq.Where(len(c.Items), func(record int) bool { return rows[c.Items[record]] >= 0 }))
+			usable := seq.Where(len(c.Items), func(record int) bool { return rows[c.Items[record]] >= 0 })
+			c.origins = seq.IfAny(c.origins, usable)
 			c.Ratings = c.Renumbered(func(item int) (int, bool) { return rows[item], rows[item] >= 0 })
 		}
 		d.columns = append(d.columns, c)

@@ -101,7 +101,9 @@ func readPicks(file *table.RatingsFile, items *library.Collection, notify librar
 		if at, repeated := seen[id]; !repeated {
 			seen[id], picks = len(picks), append(picks, pick)
 		} else if fmt.Sprint(picks[at]) != fmt.Sprint(pick) {
-			return nil, fmt.Errorf("%s, row %d: %s has a second score: give a table with one row for each item, as facefold score writes", file.Path, read.Rows[i], id)
+			const format = "%s, row %d: %s has a second score: " +
+				"give a table with one row for each item, as facefold score writes"
+			return nil, fmt.Errorf(format, file.Path, read.Rows[i], id)
 		}
 	}
 	if picks == nil {

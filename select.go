@@ -27,7 +27,8 @@ type SelectRequest struct {
 	Top, Bottom int
 	// KeepDuplicates lets several items of one picture be taken, and spares embedding the photos.
 	KeepDuplicates bool
-	// Balance names columns of By whose classes are to be equally common in each set, and Match those whose means are to be equal.
+	// Balance names columns of By whose classes are to be equally common in each set.
+	// Match names those whose means are to be equal.
 	By             Attributes
 	Balance, Match []string
 	Seed           uint64
@@ -165,7 +166,8 @@ func (s *selector) first(ctx context.Context, picks []Pick, count int) (taken []
 	return taken, nil
 }
 
-// ends returns the highest and the lowest picks, the most extreme first. If there are too few for both, each end gets its share.
+// ends returns the highest and the lowest picks, the most extreme first.
+// If there are too few for both, each end gets its share.
 func (s *selector) ends(ctx context.Context, picks []Pick, counts [2]int) (ends [2][]Pick, err error) {
 	rising := slices.Clone(picks)
 	slices.Reverse(rising)
@@ -177,7 +179,8 @@ func (s *selector) ends(ctx context.Context, picks []Pick, counts [2]int) (ends 
 	}
 	ids := seq.Map(slices.Concat(ends[0], ends[1]), func(p Pick) string { return p.ID })
 	if all := len(seq.Distinct(ids)); all < len(ids) {
-		high := min(max(int(float64(all)*float64(counts[0])/(float64(counts[0])+float64(counts[1]))+0.5), all-len(ends[1])), len(ends[0]))
+		share := float64(all) * float64(counts[0]) / (float64(counts[0]) + float64(counts[1]))
+		high := min(max(int(share+0.5), all-len(ends[1])), len(ends[0]))
 		ends[0], ends[1] = ends[0][:high], ends[1][:all-high]
 	}
 	return ends, nil

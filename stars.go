@@ -28,7 +28,9 @@ func readStars(ctx context.Context, paths []string) (s starred, err error) {
 		return s, err
 	}
 	s.stars, s.faults = make([]photo.Stars, len(paths)), make([]error, len(paths))
-	return s, parallel.Blocks(ctx, len(paths), 1, func(i, _ int) { s.stars[i], s.faults[i] = photo.ReadStars(paths[i], s.companions[i]) })
+	return s, parallel.Blocks(ctx, len(paths), 1, func(i, _ int) {
+		s.stars[i], s.faults[i] = photo.ReadStars(paths[i], s.companions[i])
+	})
 }
 
 func (s starred) problems() []string {
@@ -56,7 +58,9 @@ func starsIn(ctx context.Context, folder string, notify library.Notifier) (table
 	notify.List(s.problems(), "The stars of %s cannot be read:", words.Count(len(s.problems()), "photo"))
 	rated := seq.Where(len(paths), func(i int) bool { return s.stars[i].Rating != 0 })
 	if len(rated) == 0 {
-		return nil, fmt.Errorf("no photo in %s has stars that a person gave. Lightroom and digiKam keep them in their catalogue until you save the metadata to the files", folder)
+		const format = "no photo in %s has stars that a person gave. " +
+			"Lightroom and digiKam keep them in their catalogue until you save the metadata to the files"
+		return nil, fmt.Errorf(format, folder)
 	}
 	given := table.Memory{Name: folder, Lines: seq.Tabulate(len(rated), func(i int) int { return i + 1 })}
 	given.Columns = []table.ResultColumn{
@@ -88,7 +92,9 @@ type Starring struct {
 var usualShares = [5]float64{0.1, 0.2, 0.4, 0.2, 0.1}
 
 // WriteStars gives stars, in sidecars, to the scored photos that no person has starred. Scores shrink toward
-// the mean, so the stars go by quantile. If some sidecars cannot be read or written, it writes the rest and returns those with an error.
+// the mean, so the stars go by quantile.
+//
+// If some sidecars cannot be read or written, it writes the rest and returns those with an error.
 func WriteStars(ctx context.Context, lib *library.Library, r StarsRequest) (_ *Starring, err error) {
 	if _, err := lib.Files(); err != nil {
 		return nil, err
@@ -107,7 +113,8 @@ func WriteStars(ctx context.Context, lib *library.Library, r StarsRequest) (_ *S
 		return nil, err
 	}
 	result, scores := &Starring{}, bestScores(len(items.IDs), picks)
-	own := seq.Map(seq.Filter(s.stars, func(s photo.Stars) bool { return s.Rating != 0 }), func(s photo.Stars) float64 { return float64(max(s.Rating, 1)) })
+	given := seq.Filter(s.stars, func(s photo.Stars) bool { return s.Rating != 0 })
+	own := seq.Map(given, func(s photo.Stars) float64 { return float64(max(s.Rating, 1)) })
 	if result.Shares, result.Learned = sharesOf(own); !result.Learned {
 		result.Shares, result.Learned = sharesOf(ratingsIn(r.Scores))
 	}

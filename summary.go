@@ -62,13 +62,16 @@ func (s Summary) All() []score.Summary {
 // be enough to show that the features tell something, and the wait short beside rating as many again.
 func (s Summary) Advice() string {
 	const fewest, secondsPerRating, patience = 30, 4, 20
-	if a := s.Accuracy; s.Encoder == nil || s.Encoder.Encoder != encoder.SigLIP2 || a == nil || !a.Useful || a.Unlike || a.PC > 0.97 || s.Rated < fewest || 2*s.Rated > s.Items {
+	isDefault := s.Encoder != nil && s.Encoder.Encoder == encoder.SigLIP2
+	hasRoom := s.Accuracy != nil && s.Accuracy.Useful && !s.Accuracy.Unlike && s.Accuracy.PC <= 0.97
+	if !isDefault || !hasRoom || s.Rated < fewest || 2*s.Rated > s.Items {
 		return ""
 	}
 	least, most := encoder.LargeTime(s.Items)
 	if least.Seconds() > patience*secondsPerRating*float64(s.Rated) {
 		return ""
 	}
-	return fmt.Sprintf("Settings.Encoder %s is often worth as many ratings again. Here it would take about %.0f to %s, after a download of 1.3 GB.",
+	return fmt.Sprintf("Settings.Encoder %s is often worth as many ratings again. "+
+		"Here it would take about %.0f to %s, after a download of 1.3 GB.",
 		encoder.SigLIP2Large, math.Ceil(least.Minutes()), words.Count(int(most.Minutes())+2, "minute"))
 }

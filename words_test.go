@@ -32,7 +32,8 @@ func TestWordsHelpAFewRatingsAndADescriptionDoesNoHarm(t *testing.T) {
 		change(&r)
 		lib := testkit.Must(library.Open(t.Context(), r.Inputs, r.Options))
 		protocol := evaluate.Protocol{Rated: []int{25, 50}, Repeats: 20, Unstratified: true}
-		report := testkit.Must(facefold.Evaluate(t.Context(), lib, facefold.EvaluateRequest{LearnRequest: r.LearnRequest, Protocol: protocol}))
+		request := facefold.EvaluateRequest{LearnRequest: r.LearnRequest, Protocol: protocol}
+		report := testkit.Must(facefold.Evaluate(t.Context(), lib, request))
 		return seq.Map(report.Results, func(r evaluate.Result) float64 { return r.Of(evaluate.PC).Mean })
 	}
 	usual, plain := pc(func(*facefold.Request) {}), pc(func(r *facefold.Request) { r.Settings.Without = []score.Refinement{score.WordPrior} })
@@ -45,7 +46,8 @@ func TestWordsHelpAFewRatingsAndADescriptionDoesNoHarm(t *testing.T) {
 func TestSuggestionsForTheTopAreBetterItems(t *testing.T) {
 	all := testkit.Must(facefold.Open(t.Context(), portraits(t)))
 	truth := seq.Map(all.Ratings()[0].Truths(), func(t score.Truth) float64 { return t.Value })
-	d := testkit.Must(facefold.Learn(t.Context(), all.Library, facefold.LearnRequest{Given: []score.Ratings{{Items: seq.UpTo(50), Values: truth[:50]}}}))
+	given := []score.Ratings{{Items: seq.UpTo(50), Values: truth[:50]}}
+	d := testkit.Must(facefold.Learn(t.Context(), all.Library, facefold.LearnRequest{Given: given}))
 	picked := testkit.Must(d.Suggest(t.Context(), facefold.SuggestRequest{Count: 30, Top: true})).Singles
 	if mean := stat.Mean(seq.At(truth, picked), nil); len(seq.Distinct(picked)) != 30 || slices.Min(picked) < 50 || mean < 3.8 {
 		t.Errorf("picked %v, whose mean rating is %.2f", picked, mean)

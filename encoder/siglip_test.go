@@ -56,7 +56,8 @@ func TestViewsMatchTheReferenceImplementation(t *testing.T) {
 	files, _ := portraits(t)
 	for precision, least := range map[string]float64{Exact: 0.9999, Auto: 0.997, Fast: 0.9} {
 		for revision := FirstRevision; revision <= LatestRevision; revision++ {
-			matchReference(t, testkit.Must(Open(Settings{Precision: precision, Revision: revision}, Options{})), files[:5], least)
+			e := testkit.Must(Open(Settings{Precision: precision, Revision: revision}, Options{}))
+			matchReference(t, e, files[:5], least)
 		}
 	}
 }

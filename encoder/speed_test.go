@@ -16,8 +16,9 @@ func BenchmarkTower(b *testing.B) {
 	img := testkit.Must(photo.Decode(testkit.Must(os.ReadFile(testkit.Shared(b, "data/scut-fbp5500/Images/AF1.jpg"))), 0))
 	for _, precision := range []string{Auto, Fast} {
 		b.Run(precision, func(b *testing.B) {
-			e := testkit.Must(Open(Settings{Precision: precision}, Options{}))
-			network, input := testkit.Must(e.Encoders[0].network(b.Context())), []*image.RGBA{photo.Resize(img, e.Encoders[0].model.width, e.Encoders[0].model.height)}
+			e := testkit.Must(Open(Settings{Precision: precision}, Options{})).Encoders[0]
+			network := testkit.Must(e.network(b.Context()))
+			input := []*image.RGBA{photo.Resize(img, e.model.width, e.model.height)}
 			for b.Loop() {
 				testkit.Must(network.embed(b.Context(), input))
 			}

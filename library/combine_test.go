@@ -49,7 +49,8 @@ func TestSeveralInputsAreViewsOrMoreItems(t *testing.T) {
 		items, err := Load(t.Context(), strings.Fields(inputs), options)
 		got := fmt.Sprint(err)
 		if err == nil {
-			got = fmt.Sprintf("%s: %v %v", how, items.IDs, seq.Map(items.Views, func(v matrix.View) []float32 { return v.X.Data }))
+			values := seq.Map(items.Views, func(v matrix.View) []float32 { return v.X.Data })
+			got = fmt.Sprintf("%s: %v %v", how, items.IDs, values)
 		}
 		if !strings.Contains(got, want) {
 			t.Errorf("%s: got %s, want %s", inputs, got, want)

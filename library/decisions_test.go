@@ -32,14 +32,16 @@ func TestADecisionFollowsItsPicture(t *testing.T) {
 	testkit.Must(0, os.Rename(filepath.Join(folder, "000.pgm"), filepath.Join(folder, "moved.pgm")))
 	writeGrey(t, filepath.Join(folder, "000.pgm"), 200)
 	writeGrey(t, filepath.Join(folder, "001.pgm"), 201)
-	if got := columnOf(t, "pick", folder) + columnOf(t, "album", folder); got != "[[] [] [] [keep]][[] [] [Trip] [Trip Best]]" {
+	got := columnOf(t, "pick", folder) + columnOf(t, "album", folder)
+	if got != "[[] [] [] [keep]][[] [] [Trip] [Trip Best]]" {
 		t.Errorf("got %s", got)
 	}
 
 	lib = open(t, Options{}, folder)
 	testkit.Must(0, lib.Withdraw(t.Context(), project.Albums, "moved.pgm", "Trip"))
 	testkit.Must(0, lib.Decide(t.Context(), project.Picks, "001.pgm", project.Keep))
-	if got := columnOf(t, "pick", folder) + columnOf(t, "album", folder); got != "[[] [keep] [] [keep]][[] [] [Trip] [Best]]" {
+	got = columnOf(t, "pick", folder) + columnOf(t, "album", folder)
+	if got != "[[] [keep] [] [keep]][[] [] [Trip] [Best]]" {
 		t.Errorf("got %s", got)
 	}
 	picks := string(testkit.Must(os.ReadFile(project.Picks.In(lib.Projects()[0].Folder))))
@@ -78,7 +80,8 @@ func TestColumnsNeedNoEncoder(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", name, got, want)
 		}
 	}
-	if _, err := open(t, Options{}, folder).Column(t.Context(), "colour"); err == nil || !strings.Contains(err.Error(), "taken") {
+	_, err := open(t, Options{}, folder).Column(t.Context(), "colour")
+	if err == nil || !strings.Contains(err.Error(), "taken") {
 		t.Errorf("an unknown column gave %v", err)
 	}
 }

@@ -81,7 +81,8 @@ func TestPhotosComeInOrderAndABrokenOneKeepsItsRow(t *testing.T) {
 	testkit.Must(0, os.Truncate(filepath.Join(folder, "007.pgm"), 12))
 	var reported int64
 	items := loadPixels(t, folder, encoder.Options{Progress: func(done, _ int64) { reported = done }})
-	if len(items.IDs) != 200 || reported != 200 || items.Rows[7] != -1 || !strings.HasPrefix(items.Notes[7], "unreadable") {
+	if len(items.IDs) != 200 || reported != 200 || items.Rows[7] != -1 ||
+		!strings.HasPrefix(items.Notes[7], "unreadable") {
 		t.Fatalf("%d items, %d reported, note %q", len(items.IDs), reported, items.Notes[7])
 	}
 	for row, item := range items.Usable() {
@@ -116,7 +117,8 @@ func TestTheCatalogueSparesWorkAndRepairsItself(t *testing.T) {
 			}
 			repaired := loadPixels(t, folder, encoder.Options{})
 			rows := storedRows()
-			if again := loadPixels(t, folder, encoder.Options{}); !reflect.DeepEqual(repaired, want) || !reflect.DeepEqual(again, want) {
+			again := loadPixels(t, folder, encoder.Options{})
+			if !reflect.DeepEqual(repaired, want) || !reflect.DeepEqual(again, want) {
 				t.Fatalf("damage to %q changed the items", part)
 			} else if storedRows() != rows {
 				t.Errorf("after damage to %q, the second run embedded again", part)
@@ -155,7 +157,8 @@ func TestLibrariesShareACatalogue(t *testing.T) {
 	runs.Wait()
 	rows := storedRows()
 	last := loadPixels(t, folder, encoder.Options{})
-	if storedRows() != rows || slices.ContainsFunc(results, func(c *Collection) bool { return !reflect.DeepEqual(c, last) }) {
+	if storedRows() != rows ||
+		slices.ContainsFunc(results, func(c *Collection) bool { return !reflect.DeepEqual(c, last) }) {
 		t.Errorf("the runs disagree, or left %d photos out of the catalogue", storedRows()-rows)
 	}
 }

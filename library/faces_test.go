@@ -33,7 +33,8 @@ func TestEachFaceGetsARow(t *testing.T) {
 		t.Fatalf("ids %v, want %v", items.IDs, want)
 	}
 	boxes := items.Boxes
-	if items.Notes[0] != "no face found" || items.Rows[0] >= 0 || boxes[1].Min.X < 250 || boxes[2].Max.X > 250 || boxes[2].Empty() {
+	if items.Notes[0] != "no face found" || items.Rows[0] >= 0 || boxes[1].Min.X < 250 || boxes[2].Max.X > 250 ||
+		boxes[2].Empty() {
 		t.Errorf("note %q, boxes %v", items.Notes[0], boxes)
 	}
 	if !reflect.DeepEqual(testkit.Must(Load(t.Context(), []string{folder}, options)), items) {

@@ -17,7 +17,8 @@ type described struct {
 	facts []photo.Facts
 }
 
-// Photos returns an item for each photo, with its fingerprint and no features. It is an error if an input has no photos.
+// Photos returns an item for each photo, with its fingerprint and no features.
+// It is an error if an input has no photos.
 func (l *Library) Photos(ctx context.Context) (*Collection, error) {
 	photos, err := l.describe(ctx)
 	if err != nil {

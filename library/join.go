@@ -111,7 +111,9 @@ func (f *follower) checkSpent() error {
 }
 
 func missingItem(id, has, lacks string) error {
-	return fmt.Errorf("%s has an item %q, and %s has none: inputs must name the same items, or only different ones (FeatureOptions.IDs names rows that have no ids)", has, id, lacks)
+	const format = "%s has an item %q, and %s has none: inputs must name the same items, or only different ones " +
+		"(FeatureOptions.IDs names rows that have no ids)"
+	return fmt.Errorf(format, has, id, lacks)
 }
 
 // sideBySide makes one collection from the same items in each input. An item

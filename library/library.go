@@ -52,7 +52,7 @@ func New(ctx context.Context, inputs []Input, options Options) (_ *Library, err 
 	if len(inputs) == 0 {
 		return nil, errors.New("no input was given")
 	}
-	l := &Library{holdings: &holdings{variants: map[string]*Library{}}, options: options}
+	l := &Library{holdings: &holdings{}, options: options}
 	if l.inputs, err = findInputs(ctx, inputs, options); err != nil {
 		return nil, err
 	}
@@ -65,7 +65,7 @@ func New(ctx context.Context, inputs []Input, options Options) (_ *Library, err 
 // Of returns the library of a collection that is in memory.
 func Of(items *Collection, options Options) *Library {
 	inputs := []input{{Input: Input{Path: "the input", Items: items}}}
-	return &Library{holdings: &holdings{inputs: inputs, variants: map[string]*Library{}}, options: options}
+	return &Library{holdings: &holdings{inputs: inputs}, options: options}
 }
 
 // Load returns the items of some inputs, as for [Open]. Their features are the caller's own.
@@ -186,7 +186,7 @@ func (l *Library) Shard(index, count int) (*Library, error) {
 		return nil, fmt.Errorf("%s holds %s, too few for %d shards", name, words.Count(len(files), "photo"), count)
 	}
 	files = seq.At(files, seq.Where(len(files), func(i int) bool { return (i+1)%count == index%count }))
-	shared := &holdings{inputs: []input{{Path: name, Photos: files}}, projects: l.projects, variants: map[string]*Library{}}
+	shared := &holdings{inputs: []input{{Path: name, Photos: files}}, projects: l.projects}
 	shard := &Library{holdings: shared, options: l.options, like: l.like}
 	l.onClose(shard.Close)
 	l.sayCombined(true)
@@ -198,6 +198,9 @@ func (l *Library) variant(options Options, like *Source) *Library {
 	key := fmt.Sprintf("%q %q %p", options.Photos.Encoder, options.Features.Without, like)
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
+	if l.variants == nil {
+		l.variants = map[string]*Library{}
+	}
 	if l.variants[key] == nil {
 		l.variants[key] = &Library{holdings: l.holdings, options: options, like: like}
 	}

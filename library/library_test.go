@@ -75,7 +75,8 @@ func TestBatchesMergeIntoWhatLoadGives(t *testing.T) {
 func TestLikeSuppliesTheEncoderAndRefusesOthers(t *testing.T) {
 	folder := threePhotos(t)
 	like := &testkit.Must(Load(t.Context(), []string{folder}, pixels)).Source
-	if got := testkit.Must(open(t, Options{}, folder).Like(like).Features(t.Context())); !reflect.DeepEqual(got.Source, *like) {
+	got := testkit.Must(open(t, Options{}, folder).Like(like).Features(t.Context()))
+	if !reflect.DeepEqual(got.Source, *like) {
 		t.Errorf("source %+v", got.Source)
 	}
 	unreadable := testkit.Must(open(t, Options{}, filepath.Join(folder, "face001.jpg")).Like(like).Features(t.Context()))
@@ -92,7 +93,8 @@ func TestLikeSuppliesTheEncoderAndRefusesOthers(t *testing.T) {
 		"another width":    {foreign, like, encoder.Settings{}},
 		"no known encoder": {folder, &Source{[]ViewSource{{Name: "x", Columns: 64 * 64}}}, pixels.Photos},
 	} {
-		if _, err := open(t, Options{Photos: test.photos}, test.input).Like(test.like).Features(t.Context()); !errors.Is(err, ErrMismatch) {
+		_, err := open(t, Options{Photos: test.photos}, test.input).Like(test.like).Features(t.Context())
+		if !errors.Is(err, ErrMismatch) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
@@ -127,7 +129,8 @@ func TestSwappedInputsArePutInTheRecordedOrder(t *testing.T) {
 	folder := t.TempDir()
 	a, b := write(t, folder, "a.csv", "id,x\np,1\n"), write(t, folder, "b.csv", "id,x\np,2\n")
 	want := testkit.Must(Load(t.Context(), []string{a, b}, Options{}))
-	if got := testkit.Must(open(t, Options{}, b, a).Like(&want.Source).Features(t.Context())); !reflect.DeepEqual(got, want) {
+	got := testkit.Must(open(t, Options{}, b, a).Like(&want.Source).Features(t.Context()))
+	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
@@ -189,7 +192,8 @@ func TestJoinPairsItemsByID(t *testing.T) {
 		numbers := rapid.SliceOfNDistinct(rapid.IntRange(0, 99), 1, 20, rapid.ID).Draw(t, "numbers")
 		shuffled, size := rapid.Permutation(numbers).Draw(t, "shuffled"), rapid.IntRange(1, 9)
 		var got []int
-		for batch, err := range join([]part{numbered(numbers, size.Draw(t, "first")), numbered(shuffled, size.Draw(t, "second"))}) {
+		parts := []part{numbered(numbers, size.Draw(t, "first")), numbered(shuffled, size.Draw(t, "second"))}
+		for batch, err := range join(parts) {
 			for row := range testkit.Must(batch, err).Views[1].X.Rows {
 				var value [1]float64
 				batch.Views[1].ReadRow(row, value[:])

@@ -124,14 +124,15 @@ func (e *embedding) lend(ctx context.Context, s *stock, onClose func(release fun
 		}
 	}
 	sum := sha256.New()
-	items, err := e.items(s, 0, len(s.files), func(shelf *catalogue.Shelf, entries []*catalogue.Entry) ([]matrix.F32, error) {
+	borrow := func(shelf *catalogue.Shelf, entries []*catalogue.Entry) ([]matrix.F32, error) {
 		_ = binary.Write(sum, binary.LittleEndian, seq.Map(entries, (*catalogue.Entry).Checksum)) // into memory
 		views, release, err := shelf.Lend(ctx, entries)
 		if err == nil {
 			onClose(release)
 		}
 		return views, err
-	})
+	}
+	items, err := e.items(s, 0, len(s.files), borrow)
 	if err != nil {
 		return nil, err
 	}

@@ -32,7 +32,7 @@ func BenchmarkCachedPhotos(b *testing.B) {
 			}
 			b.Setenv("FACEFOLD_CACHE", filepath.Join(folder, "cache"))
 			if _, err := os.Stat(filepath.Join(folder, "ratings.csv")); err != nil {
-				generate(b, folder, count)
+				generate(folder, count)
 			}
 			score := []string{program, "score", "photos", "--ratings", "ratings.csv", "-o", "scores.csv"}
 			b.Run("score", func(b *testing.B) { timeRuns(b, folder, score) })
@@ -59,7 +59,7 @@ func timeRuns(b *testing.B, folder string, command []string) {
 }
 
 // generate makes tiny photos, a hundred ratings, and features as the default encoder would have stored them.
-func generate(b *testing.B, folder string, count int) {
+func generate(folder string, count int) {
 	const perFolder, rated = 1000, 100
 	random := testkit.Random(1)
 	files := make([]photo.File, count)

@@ -36,7 +36,9 @@ type ViewSource struct {
 var ErrMismatch = errors.New("the features do not match")
 
 func sourceOf(views []matrix.View, made *encoder.Settings) Source {
-	return Source{seq.Map(views, func(v matrix.View) ViewSource { return ViewSource{Name: v.Name, Columns: v.X.Cols, Encoder: made} })}
+	return Source{seq.Map(views, func(v matrix.View) ViewSource {
+		return ViewSource{Name: v.Name, Columns: v.X.Cols, Encoder: made}
+	})}
 }
 
 // Encoder returns the settings of the first view that was made from photos, or nil.
@@ -59,13 +61,15 @@ func (s Source) Describer() (view int, name string) {
 	return -1, ""
 }
 
-// Words returns what Settings.Words takes: the built-in words as directions in these features, or nil if those know none.
+// Words returns what Settings.Words takes: the built-in words as directions in these features.
+// It is nil if they know none.
 func (s Source) Words() ([]score.Axis, error) {
 	view, describer := s.Describer()
 	if view < 0 {
 		return nil, nil
 	}
-	words, err := encoder.WordDirections(context.Background(), describer, encoder.BuiltInWords(), encoder.Options{}) // they need no tower
+	// The built-in words need no tower, so this neither waits nor downloads.
+	words, err := encoder.WordDirections(context.Background(), describer, encoder.BuiltInWords(), encoder.Options{})
 	return seq.Tabulate(words.Rows, func(w int) score.Axis {
 		return score.Axis{View: view, Direction: words.Row(w), Hyperpriors: encoder.Hyperpriors(describer)}
 	}), err
@@ -73,7 +77,8 @@ func (s Source) Words() ([]score.Axis, error) {
 
 // String lists the views and their widths.
 func (s Source) String() string {
-	return strings.Join(seq.Map(s.Views, func(v ViewSource) string { return fmt.Sprintf("%s (%d columns)", v.Name, v.Columns) }), ", ")
+	describe := func(v ViewSource) string { return fmt.Sprintf("%s (%d columns)", v.Name, v.Columns) }
+	return strings.Join(seq.Map(s.Views, describe), ", ")
 }
 
 // Check returns an error unless features from found can stand in for those
@@ -90,21 +95,27 @@ func (s Source) Check(found Source) error {
 		return fmt.Errorf("%w: expected %v, found %v: %s", ErrMismatch, s, found, s.remedy())
 	}
 	for i, want := range s.Views {
-		got := found.Views[i]
-		switch {
-		case want.Encoder != nil && got.Encoder != nil:
-			if err := sameEncoder(*want.Encoder, *got.Encoder); err != nil {
-				return err
-			}
-		case want.Header != nil && got.Header != nil && !slices.Equal(want.Header, got.Header):
-			for j, name := range want.Header[:min(len(want.Header), len(got.Header))] {
-				if name != got.Header[j] {
-					return fmt.Errorf("%w: feature %d of %s is the column %q, and %q was expected: give the same columns", ErrMismatch, j+1, got.Name, got.Header[j], name)
-				}
-			}
-		case (want.Encoder != nil || got.Encoder != nil) && want.Name != got.Name:
-			return fmt.Errorf("%w: nothing shows that %s was made in the same way as %s: %s", ErrMismatch, got.Name, want.Name, s.remedy())
+		if err := s.checkView(want, found.Views[i]); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+func (s Source) checkView(want, got ViewSource) error {
+	switch {
+	case want.Encoder != nil && got.Encoder != nil:
+		return sameEncoder(*want.Encoder, *got.Encoder)
+	case want.Header != nil && got.Header != nil && !slices.Equal(want.Header, got.Header):
+		for j, name := range want.Header[:min(len(want.Header), len(got.Header))] {
+			if name != got.Header[j] {
+				const format = "%w: feature %d of %s is the column %q, and %q was expected: give the same columns"
+				return fmt.Errorf(format, ErrMismatch, j+1, got.Name, got.Header[j], name)
+			}
+		}
+	case (want.Encoder != nil || got.Encoder != nil) && want.Name != got.Name:
+		const format = "%w: nothing shows that %s was made in the same way as %s: %s"
+		return fmt.Errorf(format, ErrMismatch, got.Name, want.Name, s.remedy())
 	}
 	return nil
 }
@@ -121,7 +132,8 @@ func sameEncoder(want, got encoder.Settings) error {
 	if want.ONNX.SHA256 != "" && want.ONNX == got.ONNX {
 		want.Encoder, want.Precision = got.Encoder, got.Precision // the file may have moved, and has one precision
 	}
-	if want.Encoder != got.Encoder || want.ONNX != got.ONNX || want.Crop != got.Crop || (want.Precision == encoder.Fast) != (got.Precision == encoder.Fast) {
+	isSameSpeed := (want.Precision == encoder.Fast) == (got.Precision == encoder.Fast)
+	if want.Encoder != got.Encoder || want.ONNX != got.ONNX || want.Crop != got.Crop || !isSameSpeed {
 		return fmt.Errorf("%w: expected those of %s, found those of %s", ErrMismatch, want, got)
 	}
 	return nil

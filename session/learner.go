@@ -73,7 +73,9 @@ func (l *learner) fit(ctx context.Context, given lesson) (r *Ranking, err error)
 	return r, err
 }
 
-func (l *learner) suggest(ctx context.Context, data *facefold.Dataset, count int, avoid map[string]bool) ([]subject, error) {
+func (l *learner) suggest(
+	ctx context.Context, data *facefold.Dataset, count int, avoid map[string]bool,
+) ([]subject, error) {
 	ids := data.Items.IDs
 	avoided := seq.Where(len(ids), func(item int) bool { return avoid[ids[item]] })
 	next, err := data.Suggest(ctx, facefold.SuggestRequest{Count: count, Pairs: l.question.Pairs, Avoid: avoided})
@@ -86,7 +88,9 @@ func (l *learner) suggest(ctx context.Context, data *facefold.Dataset, count int
 }
 
 // unrated returns the dataset of some items before any ratings are joined to it.
-func (l *learner) unrated(ctx context.Context, items *library.Collection, notify library.Notifier) (*facefold.Dataset, error) {
+func (l *learner) unrated(
+	ctx context.Context, items *library.Collection, notify library.Notifier,
+) (*facefold.Dataset, error) {
 	options, learning := l.request.Options, l.request.LearnRequest
 	options.Notify, learning.Ratings = notify, nil
 	return facefold.Learn(ctx, library.Of(items, options), learning)
@@ -99,7 +103,9 @@ func (l *learner) use(ctx context.Context, pool *library.Collection) error {
 	}
 	embedded, items := seq.Set(pool.Paths), *pool
 	rest := library.Unembedded(seq.Filter(l.files, func(file photo.File) bool { return !embedded[file.Path] }))
-	items.IDs, items.Rows, items.Notes = slices.Concat(pool.IDs, rest.IDs), slices.Concat(pool.Rows, rest.Rows), slices.Concat(pool.Notes, rest.Notes)
+	items.IDs = slices.Concat(pool.IDs, rest.IDs)
+	items.Rows = slices.Concat(pool.Rows, rest.Rows)
+	items.Notes = slices.Concat(pool.Notes, rest.Notes)
 	items.Paths, items.Boxes = slices.Concat(pool.Paths, rest.Paths), slices.Concat(pool.Boxes, rest.Boxes)
 	items.Fingerprints = slices.Concat(pool.Fingerprints, make([]string, len(rest.IDs)))
 	complete := len(items.IDs) == len(pool.IDs)

@@ -55,7 +55,8 @@ func TestLearnsFromTheFirstRatingOnWhileEmbedding(t *testing.T) {
 		}
 		var download bytes.Buffer
 		testkit.Must(0, ranking.Scores.Table().WriteCSV(&download))
-		if math.IsNaN(ranking.Scores.Columns[0].Estimates[0].Low) || strings.Count(download.String(), "not embedded yet") != 8 {
+		if math.IsNaN(ranking.Scores.Columns[0].Estimates[0].Low) ||
+			strings.Count(download.String(), "not embedded yet") != 8 {
 			t.Errorf("%s: the table is\n%s", name, &download)
 		}
 	}

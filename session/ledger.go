@@ -57,7 +57,8 @@ type ledger struct {
 
 // openLedger refuses a rating off the scale, or new ratings would be on another.
 func openLedger(r request, q Question, files []photo.File) (l *ledger, err error) {
-	l = &ledger{request: r, path: r.Ratings[0], items: library.Unembedded(files), own: map[subject][]string{}, made: map[subject]change{}}
+	l = &ledger{request: r, path: r.Ratings[0], items: library.Unembedded(files)}
+	l.own, l.made = map[subject][]string{}, map[subject]change{}
 	l.places = seq.Places(l.items.IDs)
 	if err := atomicfile.CheckWritable(l.path); err != nil {
 		return nil, err

@@ -37,7 +37,8 @@ func TestRatingsFollowTheirPhotos(t *testing.T) {
 	if after := testkit.Must(os.ReadFile(ratings)); !bytes.HasPrefix(after, before) {
 		t.Errorf("the replaced photo's row did not stay:\n%s", after)
 	}
-	read := testkit.Must(testkit.Must(table.OpenRatings(ratings, table.RatingOptions{})).Read(library.Unembedded(s.Files).Matcher()))
+	file := testkit.Must(table.OpenRatings(ratings, table.RatingOptions{}))
+	read := testkit.Must(file.Read(library.Unembedded(s.Files).Matcher()))
 	if len(read.Unmatched) != 1 || !strings.Contains(read.Unmatched[0], "another picture") {
 		t.Errorf("reported %q", read.Unmatched)
 	}

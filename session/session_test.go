@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"image"
 	"iter"
 	"math"
 	"slices"
@@ -54,7 +53,9 @@ func (d *desk) names(cards []Card) string {
 func embedNothing(_ context.Context, files []photo.File) iter.Seq2[*library.Collection, error] {
 	return func(yield func(*library.Collection, error) bool) {
 		for _, file := range files {
-			yield(&library.Collection{IDs: []string{file.ID}, Rows: []int{0}, Notes: []string{""}, Paths: []string{file.Path}, Boxes: make([]image.Rectangle, 1)}, nil)
+			items := library.Unembedded([]photo.File{file})
+			items.Rows[0], items.Notes[0] = 0, ""
+			yield(items, nil)
 		}
 	}
 }

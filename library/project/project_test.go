@@ -24,7 +24,9 @@ var (
 			{ID: "trip/a.jpg", Value: "4.5", Fingerprint: "p0123456789abcdef", Line: 2},
 			{ID: "b, c.jpg", Value: "1", Fingerprint: "pfedcba9876543210", Line: 3},
 		},
-		Names: {{ID: "trip/a.jpg#2", Value: "Zoë", Fingerprint: "p0123456789abcdef", Box: image.Rect(10, 20, 40, 60), Line: 2}},
+		Names: {
+			{ID: "trip/a.jpg#2", Value: "Zoë", Fingerprint: "p0123456789abcdef", Box: image.Rect(10, 20, 40, 60), Line: 2},
+		},
 		Picks: {
 			{ID: "trip/a.jpg", Value: Keep, Fingerprint: "p0123456789abcdef", Line: 2},
 			{ID: "b, c.jpg", Value: Reject, Fingerprint: "pfedcba9876543210", Line: 3},
@@ -102,7 +104,8 @@ func TestAFileThatASpreadsheetSavedReadsAlike(t *testing.T) {
 		testkit.Must(0, add(t, p, Picks, Decision{ID: "b.jpg", Value: Reject, Fingerprint: "p2"}))
 		file := testkit.Must(p.Read(Picks))
 		got := seq.Map(file.Decisions, func(d Decision) string { return d.ID + " " + d.Value + " " + d.Fingerprint })
-		if fmt.Sprint(got) != "[a.jpg keep p1 b.jpg reject p2]" || file.Damaged != nil || !strings.Contains(text(file.Path), "mine") {
+		if fmt.Sprint(got) != "[a.jpg keep p1 b.jpg reject p2]" || file.Damaged != nil ||
+			!strings.Contains(text(file.Path), "mine") {
 			t.Errorf("%q gave %q, damaged %q", content, got, file.Damaged)
 		}
 	}

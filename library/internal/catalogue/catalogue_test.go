@@ -52,7 +52,8 @@ func TestMappedRowsAreThePhotosOwn(t *testing.T) {
 			if err != nil || missed != len(seq.Filter(photos, func(n int) bool { return !known[n] })) {
 				r.Fatalf("%d were computed: %v", missed, err)
 			}
-			if !slices.EqualFunc(views, stacked(photos), func(x matrix.F32, want []float32) bool { return slices.Equal(x.Data, want) }) {
+			holds := func(x matrix.F32, want []float32) bool { return slices.Equal(x.Data, want) }
+			if !slices.EqualFunc(views, stacked(photos), holds) {
 				r.Fatalf("got the rows %v", views)
 			}
 			release()

@@ -45,7 +45,8 @@ func TestCommandsTakeFromTheProjectWhatNoFlagSupplies(t *testing.T) {
 		t.Errorf("selected %v without scores, and %v with them", got, best)
 	}
 	testkit.Must(0, lib.Decide(t.Context(), project.Picks, best[0], project.Reject))
-	if got := with("select", photos, "--top", "2").want(t, statusDone, "1 rejected photo").columns()["id"]; !slices.Equal(got, best[1:]) {
+	got := with("select", photos, "--top", "2").want(t, statusDone, "1 rejected photo").columns()["id"]
+	if !slices.Equal(got, best[1:]) {
 		t.Errorf("selected %v after %s was rejected", got, best[0])
 	}
 	with("score", photos, "-o", path, "--force").want(t, statusUsage, "is also an input")

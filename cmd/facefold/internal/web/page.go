@@ -36,7 +36,9 @@ func title(inputs ...string) string {
 }
 
 // writePage fills a template that needs no other file: it gets the theme, the shelves and their pictures.
-func writePage(ctx context.Context, w io.Writer, name string, items *library.Collection, shelves []shelf, values map[string]any) error {
+func writePage(
+	ctx context.Context, w io.Writer, name string, items *library.Collection, shelves []shelf, values map[string]any,
+) error {
 	shown, err := pictures(ctx, items, shelves)
 	theme, themeErr := assets.ReadFile("static/theme.css")
 	if err := cmp.Or(err, themeErr); err != nil {

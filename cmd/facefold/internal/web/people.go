@@ -23,13 +23,18 @@ func WritePeopleReport(ctx context.Context, w io.Writer, inputs []string, people
 		slices.SortStableFunc(faces, func(a, b int) int { return cmp.Compare(confidence(b), confidence(a)) })
 		shown := seq.Spaced(faces, each)
 		shown[len(shown)-1] = faces[len(faces)-1]
-		return shelf{Name: fmt.Sprint("unnamed-", person+1), Title: label, Caption: words.Count(len(faces), "face"), Tiles: seq.Map(shown, func(item int) tile {
+		tiles := seq.Map(shown, func(item int) tile {
 			return tile{Item: item, ID: items.IDs[item], Score: fmt.Sprintf("%.0f%%", 100*confidence(item))}
-		})}
+		})
+		return shelf{Name: fmt.Sprint("unnamed-", person+1), Title: label, Caption: countFaces(faces), Tiles: tiles}
 	})
-	if alone := seq.Filter(items.Usable(), func(item int) bool { return people.Members[item].Person < 0 }); len(alone) > 0 {
-		tiles := seq.Map(seq.Spaced(alone, 2*tilesOnShelf), func(item int) tile { return tile{Item: item, ID: items.IDs[item]} })
-		shelves = append(shelves, shelf{Name: "alone", Title: "Joined nobody", Caption: words.Count(len(alone), "face"), Tiles: tiles})
+	alone := seq.Filter(items.Usable(), func(item int) bool { return people.Members[item].Person < 0 })
+	if len(alone) > 0 {
+		shown := seq.Spaced(alone, 2*tilesOnShelf)
+		tiles := seq.Map(shown, func(item int) tile { return tile{Item: item, ID: items.IDs[item]} })
+		shelves = append(shelves, shelf{Name: "alone", Title: "Joined nobody", Caption: countFaces(alone), Tiles: tiles})
 	}
 	return writePage(ctx, w, "people.html", items, shelves, map[string]any{"Title": title(inputs...)})
 }
+
+func countFaces(faces []int) string { return words.Count(len(faces), "face") }

@@ -34,7 +34,9 @@ func newDesk(t *testing.T, count, rated int) desk {
 	photos, faces := testkit.Photos(t, count)
 	r := facefold.Request{Inputs: []string{photos}, Ratings: []string{testkit.File(t, "ratings.csv", string(drawn.Ratings(faces[:rated])))}}
 	r.Photos.Encoder = encoder.Pixels
-	rating := testkit.Must(session.Open(testkit.Must(library.Open(t.Context(), r.Inputs, r.Options)), r.LearnRequest, session.Question{Scale: testkit.Must(session.NewScale(1, 5, 0))}))
+	lib := testkit.Must(library.Open(t.Context(), r.Inputs, r.Options))
+	question := session.Question{Scale: testkit.Must(session.NewScale(1, 5, 0))}
+	rating := testkit.Must(session.Open(lib, r.LearnRequest, question))
 	return desk{&Server{session: rating, title: "<b>photos</b>", token: "TOKEN", invitation: "ONCE"}, t}
 }
 
@@ -165,7 +167,9 @@ func TestThePageNamesFlagsAndNoGoOptions(t *testing.T) {
 	ratings := string(drawn.Ratings(faces[:4]))
 	r := facefold.Request{Inputs: []string{photos}, Ratings: []string{testkit.File(t, "ratings.csv", ratings)}}
 	r.Photos.Encoder, r.Settings.Scale = encoder.Pixels, &score.Range{Min: 1, Max: 5}
-	rating := testkit.Must(session.Open(testkit.Must(library.Open(t.Context(), r.Inputs, r.Options)), r.LearnRequest, session.Question{Scale: testkit.Must(session.NewScale(1, 5, 0))}))
+	lib := testkit.Must(library.Open(t.Context(), r.Inputs, r.Options))
+	question := session.Question{Scale: testkit.Must(session.NewScale(1, 5, 0))}
+	rating := testkit.Must(session.Open(lib, r.LearnRequest, question))
 	d := desk{&Server{session: rating, token: "TOKEN"}, t}
 	testkit.Must(0, os.WriteFile(r.Ratings[0], []byte(ratings+faces[4].Name+",9\n"), 0o666))
 	go func() { _ = d.session.Run(t.Context()) }()
