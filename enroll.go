@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -66,31 +67,20 @@ func Unenroll(ctx context.Context, path string, people ...string) (*Gallery, err
 		return nil, err
 	}
 	return updateGallery(ctx, path, func(g *Gallery) error {
-		theirs := seq.Set(g.Keys())
+		removed := g.IDs()
 		if err := g.Remove(ctx, people...); err != nil {
 			return err
 		}
-		for _, key := range g.Keys() {
-			delete(theirs, key)
+		for person := range g.IDs() {
+			delete(removed, person)
 		}
 		// The cache comes first: if it failed afterwards, nothing would tell which photos were theirs.
-		return library.ForgetFaces(ctx, func(path string) bool { return isAmong(theirs, path) })
+		return library.ForgetFaces(ctx, slices.Concat(slices.Collect(maps.Values(removed))...))
 	})
 }
 
 // keyOf stands for where a photo lies, since a gallery need not tell where its owner keeps things.
 func keyOf(path string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(path))) }
-
-// isAmong tells whether a key is that of the photo, enrolled with its folder or alone, or of one of its faces.
-func isAmong(keys map[string]bool, path string) bool {
-	const mostFaces = 12
-	for face := range mostFaces {
-		if keys[keyOf(fmt.Sprint(path, "#", face+1))] {
-			return true
-		}
-	}
-	return keys[keyOf(path)] || keys[keyOf(filepath.Join(path, filepath.Base(path)))]
-}
 
 // load returns the items that have features and show a known person.
 func (k KnownPeople) load(

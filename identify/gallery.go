@@ -177,7 +177,11 @@ func (g *Gallery) Alike() []string {
 // KnowsStrangers tells whether the features are SFace's, for which it is known how strangers score. Otherwise the gallery must show it.
 func (g *Gallery) KnowsStrangers() bool { return g.content.Layout.Recogniser }
 
-// Keys returns those that the enrolled photos were given.
-func (g *Gallery) Keys() []string {
-	return seq.Map(g.content.Photos, func(photo enrolled) string { return photo.Key })
+// IDs returns those of each person's photos.
+func (g *Gallery) IDs() map[string][]string {
+	ids := map[string][]string{}
+	for _, photo := range g.content.Photos {
+		ids[photo.Person] = append(ids[photo.Person], photo.ID)
+	}
+	return ids
 }

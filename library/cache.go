@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"facefold/internal/cache"
+	"facefold/internal/filenames"
 	"facefold/internal/seq"
 	"facefold/library/internal/catalogue"
 	"facefold/photo"
@@ -79,15 +80,25 @@ func Forget(ctx context.Context, paths []string) (int, error) {
 			linked[key] = true
 		}
 	}
-	chosen := map[catalogue.Key]bool{}
-	err := forget(ctx, func(entry catalogue.Listed) bool {
+	chosen, digests := map[catalogue.Key]bool{}, map[catalogue.Digest]bool{}
+	err := catalogue.List(ctx, func(entry catalogue.Listed) {
 		path := filepath.Join(entry.Folder, entry.Name)
 		if linked[entry.Key] || slices.ContainsFunc(roots, func(root string) bool { return liesUnder(path, root) }) {
-			chosen[entry.Key] = true
+			chosen[entry.Key], digests[entry.Digest] = true, true
 		}
-		return chosen[entry.Key]
 	})
-	return len(chosen), err
+	if err != nil {
+		return 0, err
+	}
+	// The same photos may have left entries under names that they have lost since.
+	return len(chosen), forget(ctx, func(entry catalogue.Listed) bool {
+		return chosen[entry.Key] || digests[entry.Digest] && isGone(entry.Key)
+	})
+}
+
+func isGone(key catalogue.Key) bool {
+	_, err := os.Stat(filepath.Join(key.Folder, key.Name))
+	return errors.Is(err, os.ErrNotExist)
 }
 
 func liesUnder(path, root string) bool {
@@ -95,31 +106,23 @@ func liesUnder(path, root string) bool {
 	return strings.HasPrefix(path+separator, strings.TrimSuffix(root, separator)+separator)
 }
 
-// ForgetFaces removes from the cache every face, and all that was computed from the photos that the test chooses.
-// Only recognising a person in each of the faces could tell which are theirs, and it would miss some.
-func ForgetFaces(ctx context.Context, isChosen func(path string) bool) error {
-	return forget(ctx, func(entry catalogue.Listed) bool {
-		return entry.Faces || isChosen(filepath.Join(entry.Folder, entry.Name))
-	})
-}
-
-// forget also removes what the same photos left under names that they have lost since.
-func forget(ctx context.Context, choose func(catalogue.Listed) bool) error {
+// ForgetFaces removes from the cache every face, since no recogniser would find all of one person's.
+// It also removes all that was computed from the photos with some ids, and from their copies.
+// Folders move, so any photo with the same file name counts as one of those.
+func ForgetFaces(ctx context.Context, ids []string) error {
+	names := seq.Set(seq.Map(ids, func(id string) string { return filepath.Base(filenames.PhotoOf(id)) }))
 	digests := map[catalogue.Digest]bool{}
 	err := catalogue.List(ctx, func(entry catalogue.Listed) {
-		if choose(entry) {
+		if names[entry.Name] {
 			digests[entry.Digest] = true
 		}
 	})
 	if err != nil {
 		return err
 	}
-	isGone := func(key catalogue.Key) bool {
-		_, err := os.Stat(filepath.Join(key.Folder, key.Name))
-		return errors.Is(err, os.ErrNotExist)
-	}
-	err = catalogue.Forget(ctx, func(entry catalogue.Listed) bool {
-		return choose(entry) || digests[entry.Digest] && isGone(entry.Key)
-	})
-	return errors.Join(err, clearSections(perPhotoFiles))
+	return forget(ctx, func(entry catalogue.Listed) bool { return entry.Faces || digests[entry.Digest] })
+}
+
+func forget(ctx context.Context, choose func(catalogue.Listed) bool) error {
+	return errors.Join(catalogue.Forget(ctx, choose), clearSections(perPhotoFiles))
 }

@@ -137,11 +137,11 @@ func TestNamesStayWithTheirFaces(t *testing.T) {
 func TestRemovingAPersonLeavesNothingOfThemInTheCache(t *testing.T) {
 	t.Setenv("FACEFOLD_MODELS", testkit.Shared(t, "models"))
 	t.Setenv("FACEFOLD_CACHE", t.TempDir())
-	photos := testkit.Must(filepath.EvalSymlinks(t.TempDir()))
+	photos := t.TempDir()
 	gallery := filepath.Join(t.TempDir(), "people.gallery")
 	for person, portrait := range map[string]string{"ann": "AF1.jpg", "bob": "CM1.jpg"} {
 		testkit.Must(0, os.Mkdir(filepath.Join(photos, person), 0o777))
-		saveGroup(t, filepath.Join(photos, person, "1.png"), portrait)
+		saveGroup(t, filepath.Join(photos, person, portrait+".png"), portrait)
 	}
 	mustRun(t, "enroll", gallery, photos)
 	mustRun(t, "embed", photos, "--encoder", "pixels", "-o", filepath.Join(t.TempDir(), "x.npz"))
