@@ -149,7 +149,7 @@ func (a attached) follow(items *Collection, file *project.File) ([]int, error) {
 	if len(file.Decisions) == 0 {
 		return nil, nil
 	}
-	var references table.References
+	references := table.References{OneEach: file.Kind == project.Picks}
 	for _, d := range file.Decisions {
 		if !items.AreFaces() && items.Paths != nil {
 			d.ID = filenames.PhotoOf(d.ID)

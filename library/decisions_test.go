@@ -85,3 +85,15 @@ func TestColumnsNeedNoEncoder(t *testing.T) {
 		t.Errorf("an unknown column gave %v", err)
 	}
 }
+
+func TestARejectedCopyTakesItsPickWithIt(t *testing.T) {
+	folder, _ := withProject(t, 1)
+	writeGrey(t, filepath.Join(folder, "copy.pgm"), 0)
+	lib := open(t, Options{}, folder)
+	testkit.Must(0, lib.Decide(t.Context(), project.Picks, "000.pgm", project.Keep))
+	testkit.Must(0, lib.Decide(t.Context(), project.Picks, "copy.pgm", project.Reject))
+	testkit.Must(0, os.Remove(filepath.Join(folder, "copy.pgm")))
+	if got := columnOf(t, "pick", folder); got != "[[keep]]" {
+		t.Errorf("the photo that is left has %s", got)
+	}
+}

@@ -15,6 +15,7 @@ import (
 // rowsOfItems starts a reading whose rows each name an item, and returns their ids.
 func (f *RatingsFile) rowsOfItems(items *Matcher) (*reading, []string, error) {
 	r := &reading{asked: f.options, grid: f.grid, items: items, Ratings: &Ratings{Path: f.Path, source: f.grid}}
+	r.oneEach = true
 	r.findLateHeader()
 	if err := r.start(); err != nil {
 		return r, nil, err

@@ -104,7 +104,8 @@ func (d *disk) dropOtherPhotos(file string, ids, names []string, found *matching
 }
 
 // followFingerprints finds the photos that were renamed or moved, and undoes the matches of those that were replaced.
-func (d *disk) followFingerprints(ids, names, fingerprints []string, found *matching) {
+func (d *disk) followFingerprints(ids []string, rows References, found *matching) {
+	names, fingerprints := rows.Names, rows.Fingerprints
 	if d == nil {
 		dropSuperseded(names, fingerprints, found)
 		return
@@ -121,22 +122,34 @@ func (d *disk) followFingerprints(ids, names, fingerprints []string, found *matc
 	if lost == nil {
 		return
 	}
+	d.findLost(ids, rows, lost, found)
+	if len(seq.Filter(lost, func(i int) bool { return found.items[i] >= 0 })) > 0 {
+		found.words += ", and by their fingerprints"
+	}
+	if len(lost) == len(names) {
+		found.err = nil // the names' spelling decided nothing
+	}
+}
+
+// findLost gives each of the lost rows a photo that has its fingerprint, if there is one.
+func (d *disk) findLost(ids []string, rows References, lost []int, found *matching) {
 	parallel.Range(len(ids), 16, func(from, to int) {
 		for item := from; item < to; item++ {
 			d.fingerprint(item)
 		}
 	})
 	byFingerprint := byKey(len(ids), func(item int) string { return d.Fingerprints[item] + faceNumber(ids[item]) })
+	hasRow := seq.Set(found.items)
 	for _, i := range lost {
-		if copies := byFingerprint[fingerprints[i]+faceNumber(names[i])]; copies != nil {
-			found.items[i] = prefer(copies, func(item int) bool { return path.Base(ids[item]) == path.Base(names[i]) })[0]
+		name := rows.Names[i]
+		copies := byFingerprint[rows.Fingerprints[i]+faceNumber(name)]
+		if rows.OneEach {
+			copies = seq.Filter(copies, func(item int) bool { return !hasRow[item] })
 		}
-	}
-	if len(seq.Filter(lost, func(i int) bool { return found.items[i] >= 0 })) > 0 {
-		found.words += ", and by their fingerprints"
-	}
-	if len(lost) == len(names) {
-		found.err = nil // the names' spelling decided nothing
+		if len(copies) > 0 {
+			found.items[i] = prefer(copies, func(item int) bool { return path.Base(ids[item]) == path.Base(name) })[0]
+			hasRow[found.items[i]] = true
+		}
 	}
 }
 

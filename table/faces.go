@@ -57,6 +57,7 @@ func (m *Matcher) matchFaces(file string, references References) (matching, erro
 	found, err := whole.match(file, References{
 		Names:        seq.Map(references.Names, filenames.PhotoOf),
 		Fingerprints: references.Fingerprints,
+		OneEach:      references.OneEach,
 	})
 	if err != nil {
 		return found, err

@@ -181,3 +181,6 @@ func (l *Lines) Table(name string) Memory {
 
 // Has tells whether the header has a column of that name.
 func (l *Lines) Has(column string) bool { return indexOfName(l.Header, column) >= 0 }
+
+// Number reads a cell as the readers of tables do. One that says it is unknown gives NaN.
+func (l *Lines) Number(cell string) (float64, bool) { return new(sheet.Sheet).Number(cell) }

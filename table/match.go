@@ -46,10 +46,12 @@ func (m *Matcher) Match(names []string) ([]int, error) {
 type References struct {
 	Names, Fingerprints []string
 	Boxes               []image.Rectangle
+	// OneEach is set if an item has only one row. That of a deleted copy then does not pass to the copy that is left.
+	OneEach bool
 }
 
 func (r References) at(rows []int) References {
-	return References{seq.At(r.Names, rows), seq.IfAny(r.Fingerprints, rows), seq.IfAny(r.Boxes, rows)}
+	return References{seq.At(r.Names, rows), seq.IfAny(r.Fingerprints, rows), seq.IfAny(r.Boxes, rows), r.OneEach}
 }
 
 // Follow is [Matcher.Match] for references, and it is no error if none fits.
@@ -78,13 +80,14 @@ func (m *Matcher) match(file string, references References) (matching, error) {
 	if references.Boxes != nil && m.disk != nil && m.disk.Boxes != nil {
 		return m.matchFaces(file, references)
 	}
-	return m.matchNames(file, references.Names, references.Fingerprints)
+	return m.matchNames(file, references)
 }
 
-func (m *Matcher) matchNames(file string, names, fingerprints []string) (matching, error) {
+func (m *Matcher) matchNames(file string, references References) (matching, error) {
+	names := references.Names
 	type record struct{ name, fingerprint string }
 	records := seq.Map(names, func(name string) record { return record{name: name} })
-	for i, fingerprint := range fingerprints {
+	for i, fingerprint := range references.Fingerprints {
 		records[i].fingerprint = strings.TrimSpace(fingerprint)
 	}
 	places, records := seq.Index(records)
@@ -99,7 +102,8 @@ func (m *Matcher) matchNames(file string, names, fingerprints []string) (matchin
 	}
 	found.remarks = map[int]string{}
 	m.disk.dropOtherPhotos(file, m.ids, distinct, &found)
-	if m.disk.followFingerprints(m.ids, distinct, prints, &found); found.err != nil {
+	m.disk.followFingerprints(m.ids, References{Names: distinct, Fingerprints: prints, OneEach: references.OneEach}, &found)
+	if found.err != nil {
 		return found, found.err
 	}
 	for i, name := range distinct {

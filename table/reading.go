@@ -18,6 +18,8 @@ type reading struct {
 	*grid
 	asked RatingOptions
 	items *Matcher // may be nil
+	// oneEach is set for a table that has one row for each item.
+	oneEach bool
 }
 
 // plan says what each column of a ratings table is for. A column that is absent is -1.
@@ -132,7 +134,7 @@ func (r *reading) keepRowsOfItems() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	ids, remarks, err := r.toIDs(References{names, r.optional(r.plan.fingerprint), r.boxes()})
+	ids, remarks, err := r.toIDs(References{names, r.optional(r.plan.fingerprint), r.boxes(), r.oneEach})
 	if err != nil {
 		return nil, err
 	}

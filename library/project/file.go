@@ -73,7 +73,8 @@ type File struct {
 	// Damaged says of each line that cannot be read why. Such a line counts for nothing, and stays in the file.
 	Damaged []string
 
-	kind  Kind
+	Kind Kind
+
 	scale *Scale
 	lines *table.Lines
 }
@@ -92,7 +93,7 @@ func (p *Project) Read(kind Kind) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &File{Path: kind.In(p.Folder), kind: kind, scale: p.Scale, lines: lines}
+	f := &File{Path: kind.In(p.Folder), Kind: kind, scale: p.Scale, lines: lines}
 	for _, needed := range kind.columns()[:2] {
 		if kind != Ratings && !lines.Has(needed) { // ratings have several layouts
 			return nil, fmt.Errorf("%s has no column %q", f.Path, needed)
@@ -109,7 +110,7 @@ func (f *File) take(line *table.Line) {
 	cell := func(column string) string { return strings.TrimSpace(f.lines.Cell(*line, column)) }
 	d := Decision{
 		ID:          cell("id"),
-		Value:       cell(f.kind.columns()[1]),
+		Value:       cell(f.Kind.columns()[1]),
 		Fingerprint: cell("fingerprint"),
 		Rater:       cell("rater"),
 		Line:        line.Number,
@@ -125,7 +126,7 @@ func (f *File) take(line *table.Line) {
 }
 
 func (f *File) complete(d *Decision, box []string) error {
-	if f.kind == Names && strings.Join(box, "") != "" {
+	if f.Kind == Names && strings.Join(box, "") != "" {
 		var x, y, width, height int
 		if _, err := fmt.Sscanln(strings.Join(box, " "), &x, &y, &width, &height); err != nil {
 			return errors.New("its box is not four whole numbers")
@@ -142,14 +143,14 @@ func (f *File) check(d *Decision) error {
 		return errors.New("it names no photo")
 	case d.Value == "":
 		return fmt.Errorf("the decision about %s is empty", d.ID)
-	case f.kind == Picks:
+	case f.Kind == Picks:
 		d.Value = strings.ToLower(d.Value)
 		if d.Value != Keep && d.Value != Reject {
 			return fmt.Errorf("the pick %q is neither %s nor %s", d.Value, Keep, Reject)
 		}
-	case f.kind == Ratings && f.scale != nil:
-		rating, err := strconv.ParseFloat(strings.Replace(d.Value, ",", ".", 1), 64)
-		if err != nil || !(f.scale.Min <= rating && rating <= f.scale.Max) {
+	case f.Kind == Ratings && f.scale != nil:
+		rating, isNumber := f.lines.Number(d.Value)
+		if !isNumber || !(f.scale.Min <= rating && rating <= f.scale.Max) {
 			return fmt.Errorf("the rating %q is no number from %v to %v", d.Value, f.scale.Min, f.scale.Max)
 		}
 	}
@@ -184,10 +185,10 @@ func (f *File) Add(d Decision) error {
 		return err
 	}
 	cells := []string{d.ID, d.Value, d.Fingerprint}
-	if f.kind == Names && !d.Box.Empty() {
+	if f.Kind == Names && !d.Box.Empty() {
 		cells = append(cells, seq.Map([]int{d.Box.Min.X, d.Box.Min.Y, d.Box.Dx(), d.Box.Dy()}, strconv.Itoa)...)
 	}
-	return f.lines.Append(f.kind.columns()[:len(cells)], cells)
+	return f.lines.Append(f.Kind.columns()[:len(cells)], cells)
 }
 
 // Remove takes out some of the file's decisions, during an [Project.Update].

@@ -88,6 +88,16 @@ func TestScoresStayWithTheirPictures(t *testing.T) {
 	}
 }
 
+func TestTheScoreOfADeletedCopyIsNoSecondScore(t *testing.T) {
+	photos, faces := testkit.Photos(t, 2)
+	fingerprint := photo.Fingerprint(filepath.Join(photos, faces[0].Name))
+	rows := fmt.Sprintf("id,score,fingerprint\ncopy.jpg,1,%s\n%s,4,%[1]s\n", fingerprint, faces[0].Name)
+	got := mustRun(t, "select", photos, "--scores", testkit.File(t, "scores.csv", rows), "--top", "1", "--keep-duplicates")
+	if got.stdout != "id,score,set\n"+faces[0].Name+",4,top\n" {
+		t.Error(got.stdout)
+	}
+}
+
 // saveGroup puts portraits side by side, each smaller than the one before.
 func saveGroup(t *testing.T, path string, portraits ...string) {
 	group := image.NewRGBA(image.Rect(0, 0, 350*len(portraits), 350))
