@@ -16,6 +16,7 @@ import (
 	"facefold/library"
 	"facefold/library/project"
 	"facefold/matrix"
+	"facefold/table"
 )
 
 // KnownPeople says whom the items show: whom a file of labels says, or else Person,
@@ -106,8 +107,8 @@ func (k KnownPeople) load(
 		return photos, source, fmt.Errorf("no group has a name: replace labels such as %s with names", unnamed[0])
 	case len(rows) == 0:
 		const format = "nothing in %s shows one known person: " +
-			"keep a folder for each person, or list them with KnownPeople.By FILE"
-		return photos, source, fmt.Errorf(format, lib.Paths()[0])
+			"give the folder that holds a folder for each person, or list them with KnownPeople.By FILE"
+		return photos, source, fmt.Errorf(format, table.List(lib.Paths()))
 	}
 	photos.People, photos.IDs = seq.At(people, rows), seq.At(items.RowIDs(), rows)
 	photos.Views = matrix.GatherViews(items.Views, rows)

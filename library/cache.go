@@ -3,6 +3,7 @@ package library
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -72,6 +73,9 @@ func clearSections(sections []cache.Section) error {
 // Forget removes from the cache all that was computed from the photos at some paths, which need not exist any more.
 // It returns the number of those photos.
 func Forget(ctx context.Context, paths []string) (int, error) {
+	if slices.Contains(paths, "") {
+		return 0, errors.New("the path of the photos is empty")
+	}
 	roots := seq.Map(paths, catalogue.FolderKey)
 	linked := map[catalogue.Key]bool{} // the photos that the paths lead to, wherever they lie
 	for _, path := range paths {
@@ -124,5 +128,9 @@ func ForgetFaces(ctx context.Context, ids []string) error {
 }
 
 func forget(ctx context.Context, choose func(catalogue.Listed) bool) error {
-	return errors.Join(catalogue.Forget(ctx, choose), clearSections(perPhotoFiles))
+	if err := errors.Join(catalogue.Forget(ctx, choose), clearSections(perPhotoFiles)); err != nil {
+		root, _ := cache.Root() // if there is none, err says so
+		return fmt.Errorf("cannot change the cache %s: %w", root, err)
+	}
+	return nil
 }

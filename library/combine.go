@@ -75,6 +75,9 @@ func (l *Library) readByNames(ctx context.Context, size int, checks []func(*Coll
 	}
 	if !areMoreItems(parts, loaded) {
 		l.sayCombined(false)
+		if err := checkLengths(parts, loaded); err != nil {
+			return failed(err)
+		}
 		return join(parts)
 	}
 	if err := makeAlike(parts, loaded); err != nil {
@@ -200,6 +203,18 @@ func areMoreItems(parts []part, loaded []*Collection) bool {
 	sample := seq.Spaced(loaded[1].IDs, enough)
 	items, err := table.NewMatcher(first.IDs).Follow(table.References{Names: sample})
 	return err == nil && slices.Max(items) < 0
+}
+
+// checkLengths refuses views that have no names, and unlike numbers of rows.
+func checkLengths(parts []part, loaded []*Collection) error {
+	for i, c := range loaded {
+		if first := loaded[0]; first.numbered && c.numbered && len(c.IDs) != len(first.IDs) {
+			const format = "%s has %d rows and %s has %d, so they are no views of the same items: " +
+				"for more items, give their rows names, or stack them in one file"
+			return fmt.Errorf(format, parts[0].path, len(first.IDs), parts[i].path, len(c.IDs))
+		}
+	}
+	return nil
 }
 
 // makeAlike gives all the parts the views of the first that has any.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"facefold/internal/atomicfile"
 	"facefold/internal/filenames"
 	"facefold/internal/seq"
 	"facefold/internal/words"
@@ -29,8 +30,7 @@ func (l *Library) findProjects() (projects []attached, err error) {
 	}
 	for _, in := range l.inputs {
 		folder := filepath.Join(in.Path, project.FolderName)
-		isKnown := func(a attached) bool { return a.Folder == folder }
-		if !in.searched || !project.Exists(folder) || slices.ContainsFunc(projects, isKnown) {
+		if !in.searched || !project.Exists(folder) || isAmong(projects, folder) {
 			continue
 		}
 		found := attached{}
@@ -43,6 +43,18 @@ func (l *Library) findProjects() (projects []attached, err error) {
 		projects = append(projects, found)
 	}
 	return projects, nil
+}
+
+func isAmong(projects []attached, folder string) bool {
+	return slices.ContainsFunc(projects, func(a attached) bool { return atomicfile.SameFile(a.Folder, folder) })
+}
+
+// sayUnused names the projects of folders that are no input, though their photos are.
+func (l *Library) sayUnused(kind project.Kind) {
+	seen := seq.Distinct(slices.Concat(seq.Map(l.inputs, func(in input) []string { return in.projects })...))
+	unused := seq.Filter(seen, func(folder string) bool { return !isAmong(l.projects, folder) })
+	const format = "Not using the %s of %s; for those, give the folder that holds it as an input:"
+	l.options.Notify.List(unused, format, kind, words.Count(len(unused), "project"))
 }
 
 // ProjectFolders returns those of the projects that [Open] would find.
@@ -66,15 +78,15 @@ func Create(ctx context.Context, photos string, settings project.Settings, optio
 	if folder == "" {
 		folder = filepath.Join(photos, project.FolderName)
 	}
-	files, err := findPhotos(ctx, photos, options.Notify)
-	if err != nil {
+	in := input{Path: photos}
+	if err := in.findPhotos(ctx, options.Notify); err != nil {
 		return nil, fmt.Errorf("a project needs a folder of photos: %w", err)
 	}
 	if _, err := project.Create(ctx, folder, settings); err != nil {
 		return nil, err
 	}
 	options.Project = folder
-	return New(ctx, []Input{{Path: photos, Photos: files}}, options)
+	return New(ctx, []Input{{Path: photos, Photos: in.Photos}}, options)
 }
 
 // readProject says which file it uses, if that has anything, and which of its lines are damaged.
@@ -93,6 +105,7 @@ func (l *Library) readProject(a attached, kind project.Kind) (*project.File, err
 
 // Ratings returns the table of each project that has ratings.
 func (l *Library) Ratings() (tables []table.Source, err error) {
+	l.sayUnused(project.Ratings)
 	for _, a := range l.projects {
 		file, err := l.readProject(a, project.Ratings)
 		if err != nil {
@@ -120,6 +133,7 @@ func prefixNames(ratings table.Memory, prefix string) {
 // Decided returns what people have decided about each of some items, the latest last.
 // A name that was given to a face counts for its photo too.
 func (l *Library) Decided(items *Collection, kind project.Kind) ([][]string, error) {
+	l.sayUnused(kind)
 	values := make([][]string, len(items.IDs))
 	for _, a := range l.projects {
 		file, err := l.readProject(a, kind)

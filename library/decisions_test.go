@@ -2,13 +2,18 @@ package library
 
 import (
 	"fmt"
+	"image"
+	"image/png"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"facefold/internal/atomicfile"
 	"facefold/internal/testkit"
 	"facefold/library/project"
+	"facefold/photo"
 )
 
 func columnOf(t *testing.T, name string, paths ...string) string {
@@ -95,5 +100,47 @@ func TestARejectedCopyTakesItsPickWithIt(t *testing.T) {
 	testkit.Must(0, os.Remove(filepath.Join(folder, "copy.pgm")))
 	if got := columnOf(t, "pick", folder); got != "[[keep]]" {
 		t.Errorf("the photo that is left has %s", got)
+	}
+}
+
+func TestAFolderCountsOnceHoweverItIsReached(t *testing.T) {
+	folder, _ := withProject(t, 2)
+	link := filepath.Join(t.TempDir(), "link")
+	if os.Symlink(folder, link) != nil || !atomicfile.SameFile(folder, link) {
+		t.Skip("this system has no symbolic links")
+	}
+	lib := open(t, Options{}, folder, link)
+	if files := testkit.Must(lib.Files()); len(files) != 2 || len(lib.Projects()) != 1 {
+		t.Errorf("%d photos and %d projects", len(files), len(lib.Projects()))
+	}
+}
+
+func TestAProjectThatIsNotUsedIsNamed(t *testing.T) {
+	folder, _ := withProject(t, 2)
+	for _, path := range []string{filepath.Join(folder, "000.pgm"), filepath.Dir(folder)} {
+		var named []string
+		lib := open(t, Options{Notify: func(n Notice) { named = append(named, n.Details...) }}, path)
+		testkit.Must(lib.Column(t.Context(), "pick"))
+		if len(named) != 1 || named[0] != filepath.Join(folder, project.FolderName) {
+			t.Errorf("%s: %q", path, named)
+		}
+	}
+}
+
+func TestAFingerprintOfAnEarlierReleaseStillFindsItsPhoto(t *testing.T) {
+	folder, _ := withProject(t, 1)
+	img := image.NewGray(image.Rect(0, 0, 400, 400))
+	random := testkit.Random(1)
+	for i := range img.Pix {
+		img.Pix[i] = byte(random.Uint32())
+	}
+	path := filepath.Join(folder, "large.png")
+	testkit.Must(0, atomicfile.Write(path, func(w io.Writer) error { return png.Encode(w, img) }))
+	fingerprint := photo.Fingerprint(path)
+	short, sameStart := fingerprint[:17], fingerprint[:17]+"000000000000"
+	write(t, folder, "facefold/albums.csv", "id,album,fingerprint\nlarge.png,A,"+short+"\nmoved.png,B,"+short+
+		"\nlarge.png,C,"+sameStart+"\nmoved.png,D,"+sameStart)
+	if got := columnOf(t, "album", folder); got != "[[] [A B]]" || short == fingerprint {
+		t.Errorf("got %s for %s", got, fingerprint)
 	}
 }

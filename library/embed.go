@@ -11,8 +11,10 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"sync"
 
 	"facefold/encoder"
+	"facefold/internal/filenames"
 	"facefold/internal/parallel"
 	"facefold/internal/seq"
 	"facefold/library/internal/catalogue"
@@ -23,13 +25,16 @@ import (
 type embedding struct {
 	embedder *encoder.Embedder
 	shelves  []*catalogue.Shelf
-	report   encoder.Options
+	// facts is filled on the way, so that no later job has to read the photos again for those.
+	facts  *catalogue.Shelf
+	report encoder.Options
 	// table, unless empty, is the file that holds the photos that have no path.
 	table string
 }
 
 func newEmbedding(embedder *encoder.Embedder, report encoder.Options) *embedding {
 	e := &embedding{embedder: embedder, report: report.OrSilent()}
+	e.facts = openFacts(e.report.Warn)
 	for _, one := range embedder.Encoders {
 		e.shelves = append(e.shelves, catalogue.Open(one.Recipe(), one.FindsFaces(), e.report.Warn))
 	}
@@ -37,6 +42,7 @@ func newEmbedding(embedder *encoder.Embedder, report encoder.Options) *embedding
 }
 
 func (e *embedding) close() {
+	e.facts.Close()
 	for _, shelf := range e.shelves {
 		shelf.Close()
 	}
@@ -138,34 +144,49 @@ type content struct {
 	at     int
 	data   []byte
 	digest catalogue.Digest
+	facts  func() photo.Facts
 }
 
 // refreshGroup runs each network once, on the photos whose content its shelf has never seen.
 func (e *embedding) refreshGroup(ctx context.Context, s *stock, group []int) (changed []stored, err error) {
 	photos := e.readAll(s, group)
-	for k, shelf := range e.shelves {
-		var unseen []content
-		for _, p := range photos {
-			entry := &s.entries[k][p.at]
-			isKnown := entry.Digest == p.digest && entry.IsWhole()
-			if isKnown && entry.Stamp == s.stamps[p.at] {
-				continue
-			}
-			if !isKnown {
-				*entry, isKnown = shelf.WithDigest(ctx, p.digest)
-			}
-			if !isKnown {
-				unseen = append(unseen, p)
-			}
-			entry.Key, entry.Stamp = s.keys[p.at], s.stamps[p.at]
-			changed = append(changed, stored{shelf, entry})
+	for _, p := range photos {
+		isComplete := !filenames.IsRaw(s.files[p.at].Path) || !p.facts().Taken.IsZero()
+		if s.stamps[p.at] != 0 && isComplete {
+			changed = append(changed, stored{e.facts, new(s.factsEntry(p.at, p.facts()))})
 		}
+	}
+	for k, shelf := range e.shelves {
+		outdated, unseen := s.recognise(ctx, k, shelf, photos)
+		changed = append(changed, outdated...)
 		if err := e.embed(ctx, k, s, unseen); err != nil {
 			return nil, err
 		}
 	}
 	isUnfilled := func(c stored) bool { return c.entry.Facts == nil }
 	return slices.DeleteFunc(changed, isUnfilled), nil
+}
+
+// recognise looks for the photos by their content. It returns the entries to store, and the photos to embed for them.
+func (s *stock) recognise(
+	ctx context.Context, k int, shelf *catalogue.Shelf, photos []content,
+) (outdated []stored, unseen []content) {
+	for _, p := range photos {
+		entry := &s.entries[k][p.at]
+		isKnown := entry.Digest == p.digest && entry.IsWhole()
+		if isKnown && entry.Stamp == s.stamps[p.at] {
+			continue
+		}
+		if !isKnown {
+			*entry, isKnown = shelf.WithDigest(ctx, p.digest)
+		}
+		if !isKnown {
+			unseen = append(unseen, p)
+		}
+		entry.Key, entry.Stamp = s.keys[p.at], s.stamps[p.at]
+		outdated = append(outdated, stored{shelf, entry})
+	}
+	return outdated, unseen
 }
 
 // readAll leaves out the photos that cannot be read, and notes why.
@@ -181,6 +202,7 @@ func (e *embedding) readAll(s *stock, group []int) (photos []content) {
 			}
 		}
 		p.digest = catalogue.DigestOf(p.data)
+		p.facts = sync.OnceValue(func() photo.Facts { return photo.FactsOf(p.data) })
 		if file.Path == "" {
 			s.keys[at] = catalogue.Key{Folder: e.table, Name: fmt.Sprintf("%x", p.digest)}
 		}
@@ -204,7 +226,7 @@ func (e *embedding) embed(ctx context.Context, shelf int, s *stock, photos []con
 			s.faults[p.at] = result.Fault
 			continue
 		}
-		facts := packCrops(photo.FingerprintOf(p.data), result.Boxes)
+		facts := packCrops(p.facts().Fingerprint, result.Boxes)
 		s.entries[shelf][p.at] = catalogue.NewEntry(s.keys[p.at], s.stamps[p.at], p.digest, facts, result.Views)
 	}
 	return err

@@ -42,7 +42,7 @@ func (l *Library) describe(ctx context.Context) (*described, error) {
 
 // readFacts reads only the photos that have changed. One that cannot be read has no facts.
 func readFacts(ctx context.Context, files []photo.File, warn func(string)) ([]photo.Facts, error) {
-	shelf := catalogue.Open("facts 1", false, warn) // the number must change whenever the facts do
+	shelf := openFacts(warn)
 	defer shelf.Close()
 	s, err := takeStock(ctx, []*catalogue.Shelf{shelf}, files)
 	if err != nil {
@@ -53,8 +53,7 @@ func readFacts(ctx context.Context, files []photo.File, warn func(string)) ([]ph
 		at := s.stale[i]
 		entries[at] = catalogue.Entry{}
 		if facts, fault := photo.ReadFacts(files[at].Path); fault == nil {
-			packed, _ := json.Marshal(facts) // an Exif year has four digits
-			entries[at] = catalogue.NewEntry(s.keys[at], s.stamps[at], catalogue.DigestOf(packed), packed, nil)
+			entries[at] = s.factsEntry(at, facts)
 		}
 		return at, nil
 	}
@@ -72,4 +71,13 @@ func readFacts(ctx context.Context, files []photo.File, warn func(string)) ([]ph
 			_ = json.Unmarshal(entries[at].Facts, &all[at]) // fails only where there are none
 		}
 	})
+}
+
+func openFacts(warn func(string)) *catalogue.Shelf {
+	return catalogue.Open("facts 1", false, warn) // the number must change whenever the facts do
+}
+
+func (s *stock) factsEntry(at int, facts photo.Facts) catalogue.Entry {
+	packed, _ := json.Marshal(facts) // an Exif year has four digits
+	return catalogue.NewEntry(s.keys[at], s.stamps[at], catalogue.DigestOf(packed), packed, nil)
 }

@@ -13,6 +13,7 @@ import (
 
 	"facefold/internal/filenames"
 	"facefold/internal/seq"
+	"facefold/library/internal/catalogue"
 	"facefold/library/project"
 	"facefold/photo"
 	"facefold/table"
@@ -33,6 +34,8 @@ type input struct {
 	Input
 	// searched is set if the photos were found under the path.
 	searched bool
+	// projects are the folders of those that were seen among the photos, or beside a single one.
+	projects []string
 }
 
 func (in input) isFile() bool    { return in.Photos == nil && in.Items == nil }
@@ -56,11 +59,10 @@ func findInputs(ctx context.Context, given []Input, options Options) (inputs []i
 	for _, one := range given {
 		in := input{Input: one}
 		if in.isFile() {
-			in.Photos, err = findPhotos(ctx, in.Path, options.Notify)
+			err = in.findPhotos(ctx, options.Notify)
 			if err != nil && !errors.Is(err, ErrNoPhotos) {
 				return nil, err
 			}
-			in.searched = true
 		}
 		inputs = append(inputs, in)
 	}
@@ -71,35 +73,46 @@ func findInputs(ctx context.Context, given []Input, options Options) (inputs []i
 var ErrNoPhotos = errors.New("it holds features, and photos are needed here")
 
 // findPhotos lists the photos of an input, and reports what it skipped. It is an error if there are none.
-func findPhotos(ctx context.Context, path string, notify Notifier) ([]photo.File, error) {
+func (in *input) findPhotos(ctx context.Context, notify Notifier) error {
+	path := in.Path
+	in.searched = true
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s: %w: give a folder of photos or a feature file", path, fs.ErrNotExist)
+		return fmt.Errorf("%s: %w: give a folder of photos or a feature file", path, fs.ErrNotExist)
 	} else if err != nil {
-		return nil, err
+		return err
 	}
 	if !info.IsDir() && filepath.Ext(path) != "" && !photo.HasPhotoExtension(path) {
-		return nil, ErrNoPhotos
+		return ErrNoPhotos
 	}
-	files, skipped, err := photo.Search(ctx, path, isProject)
+	if !info.IsDir() {
+		in.noteProject(filepath.Join(filepath.Dir(path), project.FolderName))
+	}
+	files, skipped, err := photo.Search(ctx, path, in.noteProject)
 	switch {
 	case err != nil:
-		return nil, err
+		return err
 	case len(files) > 0:
 		if len(skipped) > 0 {
 			notify.Say("Skipped in %s: %v.", path, skipped)
 		}
-		return files, nil
+		in.Photos = files
+		return nil
 	case table.IsParquetFolder(path):
-		return nil, ErrNoPhotos
+		return ErrNoPhotos
 	case len(skipped) > 0:
-		return nil, fmt.Errorf("%s holds no photos that can be read, only %v", path, skipped)
+		return fmt.Errorf("%s holds no photos that can be read, only %v", path, skipped)
 	}
-	return nil, fmt.Errorf("%s holds no photos, and no .parquet parts", path)
+	return fmt.Errorf("%s holds no photos, and no .parquet parts", path)
 }
 
-func isProject(folder string) bool {
-	return filepath.Base(folder) == project.FolderName && project.Exists(folder)
+// noteProject tells whether a folder is a project.
+func (in *input) noteProject(folder string) bool {
+	isProject := filepath.Base(folder) == project.FolderName && project.Exists(folder)
+	if isProject {
+		in.projects = append(in.projects, folder)
+	}
+	return isProject
 }
 
 // WouldRead tells whether a file of this name, put in the folder, would count as part of that input.
@@ -107,8 +120,8 @@ func WouldRead(ctx context.Context, folder, name string) bool {
 	if !strings.EqualFold(filepath.Ext(name), ".parquet") {
 		return photo.HasPhotoExtension(name)
 	}
-	_, err := findPhotos(ctx, folder, nil)
-	return errors.Is(err, ErrNoPhotos)
+	in := input{Path: folder}
+	return errors.Is(in.findPhotos(ctx, nil), ErrNoPhotos)
 }
 
 // Files returns the photos on disk of all the inputs. Those of several are named by their paths.
@@ -127,18 +140,19 @@ func (h *holdings) namesByPath() bool { return len(seq.Filter(h.inputs, input.ha
 
 // filesOf lists the photos of some inputs. The result may share memory with them.
 func filesOf(inputs []input, byPath bool) (files []photo.File) {
-	seen := map[string]bool{}
+	seen := map[catalogue.Key]bool{}
 	for _, in := range inputs {
 		if in.hasPhotos() && !byPath {
 			return in.Photos
 		}
-		for _, file := range in.Photos {
+		for i, key := range keysOf(in.Photos) {
+			file := in.Photos[i]
 			if in.searched {
 				file.ID = path.Clean(filepath.ToSlash(file.Path))
 			}
-			// A photo may be named twice, or with its folder.
-			if whole, _ := filepath.Abs(file.Path); !seen[whole] {
-				seen[whole] = true
+			// A photo may be named twice, or with its folder, or through a link to that.
+			if !seen[key] {
+				seen[key] = true
 				files = append(files, file)
 			}
 		}

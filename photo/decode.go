@@ -155,8 +155,8 @@ type format struct {
 	matches     func(head []byte) bool
 	size        func(data []byte) (image.Point, error) // from the header alone
 	decode      func(data []byte) (image.Image, error)
-	orientation func(data []byte) orientation        // nil if decode returns it upright
-	coded       func(data []byte, enough int) []byte // the picture without its metadata; nil if only decoding gives it
+	orientation func(data []byte) orientation // nil if decode returns it upright
+	coded       func(data []byte) []byte      // the picture without its metadata; nil if only decoding gives it
 }
 
 // headBytes is how much of a file tells its format.

@@ -23,25 +23,30 @@ type Facts struct {
 	Taken time.Time
 }
 
-// ReadFacts reads only the parts of the file that it needs.
+// ReadFacts reads those of a file.
 func ReadFacts(path string) (Facts, error) {
 	data, release, err := mapFile(path)
 	if err != nil {
 		return Facts{}, err
 	}
 	defer release()
-	facts := Facts{Taken: captureTime(data)}
+	picture := data
 	if filenames.IsRaw(path) {
 		if preview := largestJPEG(data); preview != nil {
-			data = preview
+			picture = preview
 		}
 	}
-	if facts.Taken.IsZero() {
+	facts := FactsOf(picture)
+	if facts.Taken.IsZero() && len(picture) < len(data) {
 		facts.Taken = captureTime(data)
 	}
-	facts.Size, _ = Size(data) // a broken photo has none
-	facts.Fingerprint = FingerprintOf(data)
 	return facts, nil
+}
+
+// FactsOf is [ReadFacts] for what [Read] returns. The preview of a raw file may lack its time.
+func FactsOf(data []byte) Facts {
+	size, _ := Size(data) // a broken photo has none
+	return Facts{Fingerprint: FingerprintOf(data), Size: size, Taken: captureTime(data)}
 }
 
 // captureTime reads Exif's DateTimeOriginal. The other dates change when a photo is edited.

@@ -10,8 +10,10 @@ import (
 )
 
 // Fingerprint identifies the picture in a file, whatever its name and metadata.
-// It is empty if the file cannot be read. Ratings files store it, so it must never change:
-// it is the start of the SHA-256 of the first 64 KiB of the coded picture.
+// It is empty if the file cannot be read. People's files store it, so it must never change.
+//
+// It is the start of the SHA-256 of the first 64 KiB of the coded picture. If there is more, the start of
+// that of the whole follows, since pictures on a plain background begin alike. Release 0.2.0 wrote only the first part.
 func Fingerprint(path string) string {
 	data, release, err := mapFile(path)
 	if err != nil || data == nil {
@@ -32,30 +34,36 @@ func FingerprintOf(data []byte) string {
 	if len(data) == 0 {
 		return ""
 	}
-	coded := decodedPixels
+	var picture []byte
 	if f := formatOf(data); f != nil && f.coded != nil {
-		coded = f.coded
+		picture = f.coded(data)
+	} else {
+		picture = decodedPixels(data, enough)
 	}
-	picture := coded(data, enough)
 	if len(picture) == 0 {
 		picture = data
 	}
-	return fmt.Sprintf("p%.8x", sha256.Sum256(picture[:min(len(picture), enough)])) // the letter keeps a spreadsheet from taking it for a number
+	// The letter keeps a spreadsheet from taking it for a number.
+	fingerprint := fmt.Sprintf("p%.8x", sha256.Sum256(picture[:min(len(picture), enough)]))
+	if len(picture) > enough {
+		fingerprint += fmt.Sprintf("%.6x", sha256.Sum256(picture))
+	}
+	return fingerprint
 }
 
-func codedPNG(data []byte, enough int) (coded []byte) {
+func codedPNG(data []byte) (coded []byte) {
 	const frameBytes = 12 // a chunk's length, type and checksum
-	for rest := data[8:]; len(rest) >= frameBytes && len(coded) < enough; {
+	for rest := data[8:]; len(rest) >= frameBytes; {
 		length := min(int(binary.BigEndian.Uint32(rest)), len(rest)-frameBytes)
 		if hasAt(rest, 4, "IDAT") {
-			coded = append(coded, rest[8:][:min(length, enough)]...)
+			coded = append(coded, rest[8:][:length]...)
 		}
 		rest = rest[frameBytes+length:]
 	}
 	return coded
 }
 
-func codedWebP(data []byte, _ int) []byte {
+func codedWebP(data []byte) []byte {
 	return slices.Concat(riffChunk(data, "VP8 "), riffChunk(data, "VP8L"), riffChunk(data, "ANMF"))
 }
 
@@ -77,12 +85,12 @@ func decodedPixels(data []byte, enough int) (pixels []byte) {
 }
 
 // codedHEIF joins the items that are coded pictures, in the order of their ids.
-func codedHEIF(data []byte, enough int) (coded []byte) {
+func codedHEIF(data []byte) (coded []byte) {
 	file := openHEIF(data)
 	kinds := file.kinds()
 	for item, extent := range file.eachExtent {
-		if (kinds[item] == "hvc1" || kinds[item] == "av01") && len(coded) < enough {
-			coded = append(coded, extent[:min(len(extent), enough)]...)
+		if (kinds[item] == "hvc1" || kinds[item] == "av01") && len(coded) < len(data) { // extents may overlap
+			coded = append(coded, extent...)
 		}
 	}
 	return coded

@@ -2,6 +2,7 @@ package photo
 
 import (
 	"bytes"
+	"image"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,6 +20,20 @@ func TestFingerprintsAreStable(t *testing.T) {
 		if got := Fingerprint("testdata/" + name); got != want {
 			t.Errorf("%s: got %q", name, got)
 		}
+	}
+}
+
+func TestPicturesThatBeginAlikeHaveTheirOwnFingerprints(t *testing.T) {
+	const shortLength = len("p3a88f27bf93b36ff")
+	img := image.NewRGBA(image.Rect(0, 0, 600, 600))
+	random := testkit.Random(1)
+	for i := range img.Pix {
+		img.Pix[i] = byte(random.Uint32())
+	}
+	before := FingerprintOf(encodeJPEG(img))
+	clear(img.Pix[len(img.Pix)-4*600*20:])
+	if after := FingerprintOf(encodeJPEG(img)); after == before || after[:shortLength] != before[:shortLength] {
+		t.Errorf("%s became %s", before, after)
 	}
 }
 

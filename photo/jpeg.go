@@ -34,8 +34,8 @@ func jpegSize(data []byte) (image.Point, error) {
 }
 
 // codedJPEG runs from the first scan to the end of the image.
-func codedJPEG(data []byte, enough int) []byte {
+func codedJPEG(data []byte) []byte {
 	_, scans := splitJPEG(data)
-	coded, _, _ := bytes.Cut(scans[:min(len(scans), enough+1)], []byte("\xff\xd9"))
+	coded, _, _ := bytes.Cut(scans, []byte("\xff\xd9"))
 	return coded
 }

@@ -103,6 +103,19 @@ func (d *disk) dropOtherPhotos(file string, ids, names []string, found *matching
 	}
 }
 
+const remarkReplaced = "is another picture than the row was about: if it is a new copy, empty the row's fingerprint"
+
+// shortFingerprint is the part of a fingerprint that every release has written.
+func shortFingerprint(fingerprint string) string {
+	const length = len("p0123456789abcdef")
+	return fingerprint[:min(len(fingerprint), length)]
+}
+
+// mayBeSame tells whether two fingerprints agree as far as both go. An unknown one agrees with any.
+func mayBeSame(a, b string) bool {
+	return a == "" || b == "" || a == b || a == shortFingerprint(b) || b == shortFingerprint(a)
+}
+
 // followFingerprints finds the photos that were renamed or moved, and undoes the matches of those that were replaced.
 func (d *disk) followFingerprints(ids []string, rows References, found *matching) {
 	names, fingerprints := rows.Names, rows.Fingerprints
@@ -112,11 +125,11 @@ func (d *disk) followFingerprints(ids []string, rows References, found *matching
 	}
 	var lost []int
 	for i, item := range found.items {
-		if fingerprints[i] == "" || item >= 0 && cmp.Or(d.fingerprint(item), fingerprints[i]) == fingerprints[i] {
+		if fingerprints[i] == "" || item >= 0 && mayBeSame(d.fingerprint(item), fingerprints[i]) {
 			continue
 		}
 		if lost, found.items[i] = append(lost, i), -1; item >= 0 {
-			found.remarks[i] = "is another picture than the row was about: if it is a new copy, empty the row's fingerprint"
+			found.remarks[i] = remarkReplaced
 		}
 	}
 	if lost == nil {
@@ -138,14 +151,15 @@ func (d *disk) findLost(ids []string, rows References, lost []int, found *matchi
 			d.fingerprint(item)
 		}
 	})
-	byFingerprint := byKey(len(ids), func(item int) string { return d.Fingerprints[item] + faceNumber(ids[item]) })
+	byFingerprint := byKey(len(ids), func(item int) string {
+		return shortFingerprint(d.Fingerprints[item]) + faceNumber(ids[item])
+	})
 	hasRow := seq.Set(found.items)
 	for _, i := range lost {
-		name := rows.Names[i]
-		copies := byFingerprint[rows.Fingerprints[i]+faceNumber(name)]
-		if rows.OneEach {
-			copies = seq.Filter(copies, func(item int) bool { return !hasRow[item] })
-		}
+		name, fingerprint := rows.Names[i], rows.Fingerprints[i]
+		copies := seq.Filter(byFingerprint[shortFingerprint(fingerprint)+faceNumber(name)], func(item int) bool {
+			return mayBeSame(d.Fingerprints[item], fingerprint) && (!rows.OneEach || !hasRow[item])
+		})
 		if len(copies) > 0 {
 			found.items[i] = prefer(copies, func(item int) bool { return path.Base(ids[item]) == path.Base(name) })[0]
 			hasRow[found.items[i]] = true
@@ -160,7 +174,7 @@ func dropSuperseded(names, fingerprints []string, found *matching) {
 		last[name] = cmp.Or(fingerprints[i], last[name])
 	}
 	for i, name := range names {
-		if fingerprints[i] != "" && fingerprints[i] != last[name] {
+		if !mayBeSame(fingerprints[i], last[name]) {
 			found.items[i], found.remarks[i] = -1, "was a photo that has been replaced"
 		}
 	}

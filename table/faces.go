@@ -63,10 +63,18 @@ func (m *Matcher) matchFaces(file string, references References) (matching, erro
 		return found, err
 	}
 	for i, photo := range found.items {
+		if found.remarks[i] == remarkReplaced { // after a crop, the old box may lie on a neighbour
+			found.remarks[i] = "is another picture than the row was about: list its faces again"
+		}
 		if photo < 0 {
 			continue
 		}
-		found.items[i] = m.faceAmong(facesIn[photo], references.Names[i], references.Boxes[i])
+		// No two faces share half of their union. Without a fingerprint, only the same box shows the same picture.
+		least := 0.5
+		if references.Fingerprints == nil || references.Fingerprints[i] == "" {
+			least = 0.9
+		}
+		found.items[i] = m.faceAmong(facesIn[photo], references.Names[i], references.Boxes[i], least)
 		if found.items[i] < 0 {
 			found.remarks[i] = "has no face at that place"
 		}
@@ -75,8 +83,8 @@ func (m *Matcher) matchFaces(file string, references References) (matching, erro
 }
 
 // faceAmong returns the face that covers most of the box, or -1. Without a box, the face's number must do.
-func (m *Matcher) faceAmong(faces []int, name string, box image.Rectangle) int {
-	best, most := -1, 0.5 // of their union, which no two faces share
+func (m *Matcher) faceAmong(faces []int, name string, box image.Rectangle, leastOverlap float64) int {
+	best, most := -1, leastOverlap
 	for _, face := range faces {
 		if box.Empty() && faceNumber(m.ids[face]) == faceNumber(name) {
 			return face

@@ -44,9 +44,9 @@ type Line struct {
 // maxLinesSize is room for tens of millions of records.
 const maxLinesSize = 2 << 30
 
-// ReadLines takes the first line that has one of the given columns for the header.
-// A file that is missing or empty has those columns, and no records.
-func ReadLines(path string, columns ...string) (*Lines, error) {
+// ReadLines takes the first line that has one of the usual or the other columns for the header.
+// A file that is missing or empty has the usual columns, and no records.
+func ReadLines(path string, columns []string, others ...string) (*Lines, error) {
 	texts, err := readTextLines(path)
 	if err != nil {
 		return nil, inFile(path, err)
@@ -56,7 +56,7 @@ func ReadLines(path string, columns ...string) (*Lines, error) {
 		switch {
 		case l.Header != nil:
 			l.Records = append(l.Records, l.parse(i+1, text))
-		case !l.takeHeader(text, columns):
+		case !l.takeHeader(text, slices.Concat(columns, others)):
 			l.above = append(l.above, text)
 		}
 	}

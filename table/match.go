@@ -102,7 +102,8 @@ func (m *Matcher) matchNames(file string, references References) (matching, erro
 	}
 	found.remarks = map[int]string{}
 	m.disk.dropOtherPhotos(file, m.ids, distinct, &found)
-	m.disk.followFingerprints(m.ids, References{Names: distinct, Fingerprints: prints, OneEach: references.OneEach}, &found)
+	rows := References{Names: distinct, Fingerprints: prints, OneEach: references.OneEach}
+	m.disk.followFingerprints(m.ids, rows, &found)
 	if found.err != nil {
 		return found, found.err
 	}

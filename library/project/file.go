@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -75,8 +76,9 @@ type File struct {
 
 	Kind Kind
 
-	scale *Scale
-	lines *table.Lines
+	scale      *Scale
+	areNumbers bool
+	lines      *table.Lines
 }
 
 // In returns the path of the kind's file in a project's folder.
@@ -89,11 +91,12 @@ func Files(folder string) []string {
 
 // Read returns the decisions of a kind. A missing file has none.
 func (p *Project) Read(kind Kind) (*File, error) {
-	lines, err := table.ReadLines(kind.In(p.Folder), kind.columns()...)
+	lines, err := table.ReadLines(kind.In(p.Folder), kind.columns(), "winner")
 	if err != nil {
 		return nil, err
 	}
 	f := &File{Path: kind.In(p.Folder), Kind: kind, scale: p.Scale, lines: lines}
+	f.areNumbers = kind == Ratings && f.holdsMostlyNumbers()
 	for _, needed := range kind.columns()[:2] {
 		if kind != Ratings && !lines.Has(needed) { // ratings have several layouts
 			return nil, fmt.Errorf("%s has no column %q", f.Path, needed)
@@ -153,8 +156,26 @@ func (f *File) check(d *Decision) error {
 		if !isNumber || !(f.scale.Min <= rating && rating <= f.scale.Max) {
 			return fmt.Errorf("the rating %q is no number from %v to %v", d.Value, f.scale.Min, f.scale.Max)
 		}
+	case f.areNumbers:
+		if rating, isNumber := f.lines.Number(d.Value); !isNumber || math.IsInf(rating, 0) {
+			return fmt.Errorf("the rating %q is no number, as the others are", d.Value)
+		}
 	}
 	return nil
+}
+
+// holdsMostlyNumbers tells ratings from classes where there is no scale.
+func (f *File) holdsMostlyNumbers() bool {
+	lead := 0
+	for _, line := range f.lines.Records {
+		rating, isNumber := f.lines.Number(f.lines.Cell(line, "rating"))
+		if !isNumber {
+			lead--
+		} else if !math.IsNaN(rating) {
+			lead++
+		}
+	}
+	return lead > 0
 }
 
 // Table returns the lines that can be read, with all of their columns.

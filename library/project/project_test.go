@@ -94,6 +94,20 @@ func TestDamagedLinesAreReportedAndKept(t *testing.T) {
 	}
 }
 
+func TestWithoutAScaleMostRatingsTellTheirKind(t *testing.T) {
+	p := testkit.Must(Create(t.Context(), t.TempDir(), Settings{}))
+	for content, damaged := range map[string]int{
+		"id,rating\na,1\nb,four\nc,3\n":  1,
+		"id,rating\na,cat\nb,dog\nc,3\n": 0,
+		"left,right,winner\na,b,left\n":  0,
+	} {
+		testkit.Must(0, os.WriteFile(Ratings.In(p.Folder), []byte(content), 0o666))
+		if file := testkit.Must(p.Read(Ratings)); len(file.Damaged) != damaged || file.Table().Len() == 0 {
+			t.Errorf("%q: damaged %q", content, file.Damaged)
+		}
+	}
+}
+
 func TestAFileThatASpreadsheetSavedReadsAlike(t *testing.T) {
 	p := create(t)
 	for _, content := range []string{
