@@ -36,7 +36,8 @@ func newEmbedding(embedder *encoder.Embedder, report encoder.Options) *embedding
 	e := &embedding{embedder: embedder, report: report.OrSilent()}
 	e.facts = openFacts(e.report.Warn)
 	for _, one := range embedder.Encoders {
-		e.shelves = append(e.shelves, catalogue.Open(one.Recipe(), one.FindsFaces(), e.report.Warn))
+		recipe := one.Recipe() + ", " + factsRecipe
+		e.shelves = append(e.shelves, catalogue.Open(recipe, one.FindsFaces(), e.report.Warn))
 	}
 	return e
 }

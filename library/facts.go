@@ -11,6 +11,9 @@ import (
 	"facefold/photo"
 )
 
+// factsRecipe must change whenever the facts do, or the way that they are packed.
+const factsRecipe = "facts 1"
+
 // described is the photos, and what their files tell of each.
 type described struct {
 	items *Collection
@@ -74,7 +77,7 @@ func readFacts(ctx context.Context, files []photo.File, warn func(string)) ([]ph
 }
 
 func openFacts(warn func(string)) *catalogue.Shelf {
-	return catalogue.Open("facts 1", false, warn) // the number must change whenever the facts do
+	return catalogue.Open(factsRecipe, false, warn)
 }
 
 func (s *stock) factsEntry(at int, facts photo.Facts) catalogue.Entry {
