@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"facefold/internal/seq"
@@ -130,7 +129,7 @@ func (all Audits) Table() table.Result {
 	}
 	slices.SortStableFunc(rows, func(a, b auditRow) int { return cmp.Compare(b.Surprise, a.Surprise) })
 	columns := []table.ResultColumn{
-		table.Texts("id", rows, func(r auditRow) string { return r.audit.ids[r.Item] }),
+		table.IDs("id", seq.Map(rows, func(r auditRow) string { return r.audit.ids[r.Item] })),
 		table.Numbers("rating", rows, func(r auditRow) float64 { return r.Rating }),
 		table.Numbers("expected", rows, func(r auditRow) float64 { return r.Expected }),
 		table.Numbers("surprise", rows, func(r auditRow) float64 { return r.Surprise }),
@@ -149,7 +148,7 @@ func (all Audits) Table() table.Result {
 	}
 	files := len(all[0].files)
 	if files > 0 {
-		columns = append(columns, table.Numbers("row", rows, func(r auditRow) float64 { return float64(r.origin().line()) }))
+		columns = append(columns, table.Counts("row", rows, func(r auditRow) int { return r.origin().line() }))
 	}
 	if files > 1 {
 		columns = append(columns, table.Texts("source", rows, func(r auditRow) string { return r.origin().file.Path }))
@@ -160,7 +159,7 @@ func (all Audits) Table() table.Result {
 	}
 	columns = append(
 		columns,
-		table.Texts("suspect", rows, func(r auditRow) string { return strconv.FormatBool(r.Suspect) }),
+		table.Booleans("suspect", rows, func(r auditRow) bool { return r.Suspect }),
 	)
 	if len(all) > 1 {
 		columns = append(columns, table.Texts("trait", rows, func(r auditRow) string { return r.audit.Name() }))

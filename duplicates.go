@@ -5,7 +5,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strconv"
 
 	"facefold/duplicates"
 	"facefold/internal/parallel"
@@ -92,9 +91,9 @@ func (d *Duplicates) Table() table.Result {
 		numbers = append(numbers, slices.Repeat([]float64{float64(s + 1)}, len(set))...)
 	}
 	return table.Result{Columns: []table.ResultColumn{
-		{Name: "id", Text: seq.At(d.Items.IDs, items)},
-		{Name: "set", Numbers: numbers},
-		table.Texts("keep", items, func(item int) string { return strconv.FormatBool(!isSpare[item]) }),
+		table.IDs("id", seq.At(d.Items.IDs, items)),
+		{Name: "set", Numbers: numbers, Kind: table.WholeNumbers},
+		table.Booleans("keep", items, func(item int) bool { return !isSpare[item] }),
 	}}
 }
 

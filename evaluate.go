@@ -106,15 +106,15 @@ func (e Evaluation) Table() table.Result {
 		table.Texts("column", report.Results, func(r result) string { return r.Column }),
 		table.Texts("method", report.Results, func(r result) string { return string(r.Method) }),
 		table.Texts("subgroup", report.Results, func(r result) string { return r.Subgroup }),
-		table.Numbers("rated", report.Results, func(r result) float64 { return float64(r.Rated) }),
-		table.Numbers("splits", report.Results, func(r result) float64 { return float64(r.Splits) }),
+		table.Counts("rated", report.Results, func(r result) int { return r.Rated }),
+		table.Counts("splits", report.Results, func(r result) int { return r.Splits }),
 	}
 	for _, metric := range report.Measured() {
 		columns = append(columns,
 			table.Numbers(string(metric), report.Results, func(r result) float64 { return r.Of(metric).Mean }),
 			table.Numbers(string(metric)+"_sd", report.Results, func(r result) float64 { return r.Of(metric).SD }))
 	}
-	columns = append(columns, table.Numbers("items", report.Results, func(r result) float64 { return float64(r.Items) }))
+	columns = append(columns, table.Counts("items", report.Results, func(r result) int { return r.Items }))
 	for _, metric := range report.Measured() {
 		if slices.ContainsFunc(report.Results, func(r result) bool { return r.Of(metric).Low != nil }) {
 			columns = append(columns,
@@ -150,8 +150,8 @@ func (results IdentificationResults) Table() table.Result {
 	type result = evaluate.IdentificationResult
 	return table.Result{Columns: []table.ResultColumn{
 		table.Texts("rule", results, func(r result) string { return string(r.Rule) }),
-		table.Numbers("people", results, func(r result) float64 { return float64(r.People) }),
-		table.Numbers("enrolled", results, func(r result) float64 { return float64(r.Enrolled) }),
+		table.Counts("people", results, func(r result) int { return r.People }),
+		table.Counts("enrolled", results, func(r result) int { return r.Enrolled }),
 		table.Numbers("unseen", results, func(r result) float64 { return r.Unseen }),
 		table.Numbers("all", results, func(r result) float64 { return r.All }),
 		table.Numbers("strangers_named", results, func(r result) float64 { return *cmp.Or(r.StrangersNamed, new(math.NaN())) }),

@@ -46,7 +46,7 @@ func Identify(ctx context.Context, lib *library.Library, r IdentifyRequest) iter
 func (m Matches) Table() table.Result {
 	type match = identify.Match
 	return table.Result{Columns: append([]table.ResultColumn{
-		{Name: "id", Text: m.Items.IDs},
+		table.IDs("id", m.Items.IDs),
 		table.Texts("person", m.Found, func(m match) string { return m.Person }),
 		table.Numbers("confidence", m.Found, func(m match) float64 { return roundChance(m.Candidates[0].Confidence) }),
 		table.Texts("nearest", m.Found, func(m match) string { return m.Candidates[0].Nearest }),

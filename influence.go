@@ -113,7 +113,7 @@ func (all Influences) Table() table.Result {
 		rating = table.Texts("rating", all, func(i Influence) string { return cmp.Or(i.Class, table.SpellScore(i.Value)) })
 	}
 	return withOf(seq.Map(all, func(i Influence) string { return i.Of }),
-		table.Texts("id", all, func(i Influence) string { return i.ID }), rating,
+		table.IDs("id", seq.Map(all, func(i Influence) string { return i.ID })), rating,
 		table.Numbers("effect", all, func(i Influence) float64 { return i.Effect.Effect }))
 }
 

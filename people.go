@@ -94,7 +94,7 @@ func (p *People) Table() table.Result {
 		}
 	}
 	return table.Result{Columns: append([]table.ResultColumn{
-		{Name: "id", Text: p.Items.IDs},
+		table.IDs("id", p.Items.IDs),
 		{Name: "person", Text: labels},
 		{Name: "confidence", Numbers: chances},
 		{Name: "note", Text: notes},

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -168,13 +167,13 @@ func (d *Dataset) numbersByRater(column string) (map[string][]float64, error) {
 func (all Raters) Table() table.Result {
 	return table.Result{Columns: []table.ResultColumn{
 		table.Texts("rater", all, func(r Rater) string { return r.Name }),
-		table.Numbers("count", all, func(r Rater) float64 { return float64(r.Count) }),
+		table.Counts("count", all, func(r Rater) int { return r.Count }),
 		table.Numbers("agreement", all, func(r Rater) float64 { return roundChance(r.Agreement) }),
 		table.Numbers("bias", all, func(r Rater) float64 { return r.Bias }),
 		table.Numbers("spread", all, func(r Rater) float64 { return r.Spread }),
-		table.Numbers("longest_run", all, func(r Rater) float64 { return r.LongestRun }),
+		table.WholeNumbers.Of(table.Numbers("longest_run", all, func(r Rater) float64 { return r.LongestRun })),
 		table.Numbers("median_ms", all, func(r Rater) float64 { return r.MedianMS }),
 		table.Numbers("failed_checks", all, func(r Rater) float64 { return r.FailedChecks }),
-		table.Texts("suspect", all, func(r Rater) string { return strconv.FormatBool(r.Suspect) }),
+		table.Booleans("suspect", all, func(r Rater) bool { return r.Suspect }),
 	}}
 }

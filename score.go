@@ -69,7 +69,7 @@ func (s *Scores) Content() table.Memory { return table.Memory{Name: "the scores"
 
 // Table has a row for each item. With several columns, each one's name leads its headers.
 func (s *Scores) Table() table.Result {
-	all := []table.ResultColumn{{Name: "id", Text: s.Items.IDs}}
+	all := []table.ResultColumn{table.IDs("id", s.Items.IDs)}
 	for c, column := range s.Columns {
 		for _, cells := range s.cells(c) {
 			if len(s.Columns) > 1 {
@@ -96,7 +96,7 @@ func (s *Scores) cells(c int) []table.ResultColumn {
 	if column.Classes != nil {
 		outcomes = column.Classes
 		all = append(all, table.ResultColumn{Name: "probability", Numbers: all[0].Numbers})
-		all[0] = table.Texts("score", estimates, func(e score.Estimate) string { return e.Class })
+		all[0] = table.ClassNames.Of(table.Texts("score", estimates, func(e score.Estimate) string { return e.Class }))
 	}
 	for at, outcome := range outcomes {
 		all = append(all, table.Numbers("p_"+outcome, estimates, func(e score.Estimate) float64 {
@@ -117,9 +117,9 @@ func (c ScoreColumn) givenCells() (ratings, counts, spreads table.ResultColumn) 
 	blank := func(name string) table.ResultColumn {
 		return table.ResultColumn{Name: name, Numbers: slices.Repeat([]float64{math.NaN()}, len(c.Estimates))}
 	}
-	ratings, counts, spreads = blank("rating"), blank("count"), blank("spread")
+	ratings, counts, spreads = blank("rating"), table.WholeNumbers.Of(blank("count")), blank("spread")
 	if c.Classes != nil {
-		ratings = table.ResultColumn{Name: "rating", Text: make([]string, len(c.Estimates))}
+		ratings = table.ResultColumn{Name: "rating", Text: make([]string, len(c.Estimates)), Kind: table.ClassNames}
 	}
 	for _, truth := range c.Given {
 		if truth.Count > 0 {

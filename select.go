@@ -209,7 +209,7 @@ func (s *selector) ofEachClass(ctx context.Context, picks []Pick) (taken []Pick,
 // Table has a row for each pick.
 func (s *Selection) Table() table.Result {
 	return table.Result{Columns: []table.ResultColumn{
-		table.Texts("id", s.Picks, func(p Pick) string { return p.ID }),
+		table.IDs("id", seq.Map(s.Picks, func(p Pick) string { return p.ID })),
 		table.Numbers("score", s.Picks, func(p Pick) float64 { return p.Score }),
 		table.Texts("set", s.Picks, func(p Pick) string { return p.Set }),
 	}}

@@ -173,8 +173,8 @@ func byQuantile(scores []float64, shares [5]float64) []int {
 // Table has a row for each photo that got stars.
 func (s *Starring) Table() table.Result {
 	return table.Result{Columns: []table.ResultColumn{
-		table.Texts("id", s.Given, func(p Pick) string { return p.ID }),
+		table.IDs("id", seq.Map(s.Given, func(p Pick) string { return p.ID })),
 		table.Numbers("score", s.Given, func(p Pick) float64 { return p.Score }),
-		table.Numbers("stars", s.Stars, func(stars int) float64 { return float64(stars) }),
+		table.Counts("stars", s.Stars, func(stars int) int { return stars }),
 	}}
 }

@@ -79,10 +79,10 @@ func (d *Dataset) suggestRows(ctx context.Context, fit *score.Fit, r SuggestRequ
 func (s *Suggestions) Table() table.Result {
 	ids := s.Items.IDs
 	if s.Singles != nil {
-		return table.Result{Columns: []table.ResultColumn{{Name: "id", Text: seq.At(ids, s.Singles)}}}
+		return table.Result{Columns: []table.ResultColumn{table.IDs("id", seq.At(ids, s.Singles))}}
 	}
 	return table.Result{Columns: []table.ResultColumn{
-		table.Texts("left", s.Pairs, func(pair [2]int) string { return ids[pair[0]] }),
-		table.Texts("right", s.Pairs, func(pair [2]int) string { return ids[pair[1]] }),
+		table.IDs("left", seq.Map(s.Pairs, func(pair [2]int) string { return ids[pair[0]] })),
+		table.IDs("right", seq.Map(s.Pairs, func(pair [2]int) string { return ids[pair[1]] })),
 	}}
 }

@@ -168,7 +168,7 @@ func (l *Library) openParts(
 		case in.hasPhotos():
 			opened.batches, err = l.photoBatches(ctx, in.Photos, size, checks)
 		default:
-			opened.batches, err = l.tableBatches(ctx, in.Path, size)
+			opened.batches, err = l.tableBatches(ctx, in.Input, size)
 		}
 		if err != nil {
 			return nil, err

@@ -13,13 +13,15 @@ import (
 	"facefold/table"
 )
 
-func (l *Library) featureBatches(ctx context.Context, path string, size int) batches {
-	options := l.options
+func (l *Library) featureBatches(ctx context.Context, in Input, size int) batches {
+	path, options := in.Path, l.options
 	if like := l.like; like != nil && len(like.Views) == 1 {
 		options.Features.Only = like.Views[0].Header
 	}
 	features := table.StreamFeatures(ctx, path, options.Features)
-	if size == everything {
+	if in.Frame != nil {
+		features = func(yield func(*table.Features, error) bool) { yield(in.Frame.Features(path, options.Features)) }
+	} else if size == everything {
 		features = func(yield func(*table.Features, error) bool) { yield(table.ReadFeatures(ctx, path, options.Features)) }
 	}
 	warn := options.Report.Warn

@@ -10,11 +10,19 @@ import (
 	"facefold/table"
 )
 
+// Images returns the input as a table of photos, or nil if it is none. See [table.OpenImages].
+func (in Input) Images(options table.FeatureOptions, preferImages bool) (*table.ImageTable, error) {
+	if in.Frame != nil {
+		return in.Frame.Images(in.Path, options, preferImages)
+	}
+	return table.OpenImages(in.Path, options, preferImages)
+}
+
 // tableBatches reads a feature file, or embeds the photos that a Parquet table holds.
-func (l *Library) tableBatches(ctx context.Context, path string, size int) (batches, error) {
-	images, err := table.OpenImages(path, l.options.Features, l.options.Photos.Encoder != "")
+func (l *Library) tableBatches(ctx context.Context, in Input, size int) (batches, error) {
+	images, err := in.Images(l.options.Features, l.options.Photos.Encoder != "")
 	if err != nil || images == nil {
-		return l.featureBatches(ctx, path, size), err
+		return l.featureBatches(ctx, in, size), err
 	}
 	embedder, err := l.openEmbedder()
 	if err != nil {
@@ -28,7 +36,7 @@ func (l *Library) tableBatches(ctx context.Context, path string, size int) (batc
 		}
 		e := newEmbedding(embedder, report)
 		defer e.close()
-		e.table = catalogue.FolderKey(path)
+		e.table = catalogue.FolderKey(in.Path)
 		isNumbered := slices.Equal(images.IDs, numberedIDs(len(images.IDs)))
 		seq.Convert(images.Batches(min(size, mostInMemory)), func(batch []table.Image) (*Collection, error) {
 			items, err := e.embedImages(ctx, batch)

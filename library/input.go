@@ -26,6 +26,8 @@ type Input struct {
 	Photos []photo.File
 	// Items have their features already.
 	Items *Collection
+	// Frame is read as a table of features or photos at the path would be.
+	Frame *table.Frame
 }
 
 // input is an [Input] whose photos, if it has any, have been listed.
@@ -35,7 +37,8 @@ type input struct {
 	searched bool
 }
 
-func (in input) isFile() bool    { return in.Photos == nil && in.Items == nil }
+func (in input) isTable() bool   { return in.Photos == nil && in.Items == nil }
+func (in input) isFile() bool    { return in.isTable() && in.Frame == nil }
 func (in input) hasPhotos() bool { return in.Photos != nil }
 
 // prefix is what stands before the ids of a folder's photos, where they are named by their paths.

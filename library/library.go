@@ -167,7 +167,7 @@ func (l *Library) ForFaces() *Library {
 
 // WithoutColumns returns the library in which these columns of a table, such as its ratings, are no features.
 func (l *Library) WithoutColumns(names []string) *Library {
-	if len(names) == 0 || !slices.ContainsFunc(l.inputs, input.isFile) {
+	if len(names) == 0 || !slices.ContainsFunc(l.inputs, input.isTable) {
 		return l
 	}
 	options := l.options

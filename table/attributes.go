@@ -165,3 +165,21 @@ func (c Column) Numeric() (columns []Column) {
 	}
 	return columns
 }
+
+// NamesItems tells whether the table says which item each row is about, and needs no ids from outside.
+// Whole numbers count only under a name that says so, since ratings fit numbered items too. items may be nil.
+func (f *RatingsFile) NamesItems(items *Matcher) bool {
+	r := &reading{asked: f.options, grid: f.grid, items: items, Ratings: &Ratings{Path: f.Path}}
+	if r.namingColumn() >= 0 {
+		return true
+	}
+	r.plan = plan{id: -1, rater: -1, trait: -1, fingerprint: -1}
+	if len(r.sides()) > 1 {
+		return true
+	}
+	if items == nil {
+		return len(r.columnsByLooks()) > 0
+	}
+	isText := func(j int) bool { return r.profiles[j].IsText() }
+	return len(r.fits(strongWays, isText)) > 0 || !items.numbered() && r.itemsInHeader().fitting > 0
+}

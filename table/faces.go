@@ -18,6 +18,7 @@ func BoxColumns(boxes []image.Rectangle) (columns []ResultColumn) {
 			}
 			return float64([...]int{box.Min.X, box.Min.Y, box.Dx(), box.Dy()}[j])
 		}))
+		columns[j].Kind = WholeNumbers
 	}
 	return columns
 }

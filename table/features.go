@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,6 +39,8 @@ type Features struct {
 type FeatureOptions struct {
 	// IDs is a file whose first column names the rows, used if they have no names of their own.
 	IDs string
+	// IDTable, unless nil, is read in place of that file, and IDs only stands for it in messages.
+	IDTable Source
 	// Var names the arrays or list columns to read, with commas between them, or a worksheet.
 	Var string
 	// Transpose takes the columns of an array as its items.
@@ -64,9 +67,14 @@ var errStopped = errors.New("stopped")
 
 // ReadFeatures reads a feature file, or a folder of Parquet parts, whole.
 func ReadFeatures(ctx context.Context, path string, options FeatureOptions) (*Features, error) {
+	return readWhole(path, options, func(s *featureSource) error { return s.read(ctx, path) })
+}
+
+// readWhole joins and checks the blocks that read delivers.
+func readWhole(path string, options FeatureOptions, read func(*featureSource) error) (*Features, error) {
 	var all blocks
 	source := featureSource{FeatureOptions: options, whole: true, emit: all.add}
-	if err := source.read(ctx, path); err != nil {
+	if err := read(&source); err != nil {
 		return nil, inFile(path, err)
 	}
 	b := all.join()
@@ -126,9 +134,15 @@ func (s *featureSource) read(ctx context.Context, path string) (err error) {
 	default:
 		err = s.readSheet(ctx, path)
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	return s.checkCount()
+}
+
+// checkCount judges the number of rows, once all have been delivered.
+func (s *featureSource) checkCount() error {
+	switch {
 	case s.rows == 0:
 		return errors.New("it has no rows of features")
 	case s.names != nil && len(s.names) != s.rows:
@@ -157,7 +171,7 @@ func (s *featureSource) deliver(b *block) (err error) {
 		b.IDs, b.Numbered = numbers(from, s.rows), true
 	default:
 		if s.names == nil {
-			if s.names, err = ReadNames(File(s.IDs)); err != nil {
+			if s.names, err = ReadNames(cmp.Or[Source](s.IDTable, File(s.IDs))); err != nil {
 				return err
 			}
 		}

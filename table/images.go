@@ -27,6 +27,15 @@ type ImageTable struct {
 	parts  []string
 	column string
 	paths  []string
+	// inMemory, unless nil, takes the place of the parts.
+	inMemory []Image
+}
+
+// shortestEmbedding tells an embedding from other lists of numbers, such as a box.
+const shortestEmbedding = 32
+
+func errSeveralPhotoColumns(path string, columns []string) error {
+	return fmt.Errorf("%s has photos in %s: choose with FeatureOptions.Var", path, quoted(columns))
 }
 
 // OpenImages returns nil for what is no such table. One that also has embeddings is none, unless regardless is set or options.Var names its photos.
@@ -52,7 +61,6 @@ func OpenImages(path string, options FeatureOptions, regardless bool) (*ImageTab
 		return nil, inFile(path, err)
 	}
 	defer first.Close()
-	const shortestEmbedding = 32
 	sample := newGrid(first, first.Sample)
 	if options.Var == "" && !regardless && slices.ContainsFunc(file.Columns, func(c *sheet.ParquetColumn) bool {
 		j := slices.Index(sample.names, sheet.Element(c.Name, shortestEmbedding-1))
@@ -60,7 +68,7 @@ func OpenImages(path string, options FeatureOptions, regardless bool) (*ImageTab
 	}) {
 		return nil, nil
 	} else if len(columns) > 1 {
-		return nil, fmt.Errorf("%s has photos in %s: choose with FeatureOptions.Var", path, quoted(columns))
+		return nil, errSeveralPhotoColumns(path, columns)
 	}
 	t.column = columns[0]
 	return t, inFile(path, t.readNames(sample))
@@ -124,6 +132,11 @@ func (t *ImageTable) texts(name string) (all []string, err error) {
 // Batches yields the rows in order, so that few photos are in memory at once.
 func (t *ImageTable) Batches(size int) iter.Seq2[[]Image, error] {
 	return func(yield func([]Image, error) bool) {
+		for batch := range slices.Chunk(t.inMemory, size) {
+			if !yield(batch, nil) {
+				return
+			}
+		}
 		row := 0
 		for _, part := range t.parts {
 			if more, err := t.readPart(part, size, &row, yield); err != nil {

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"facefold/internal/atomicfile"
 	"facefold/internal/seq"
@@ -24,6 +25,40 @@ type ResultColumn struct {
 	Text    []string
 	Numbers []float64
 	Lists   matrix.F32
+	// Kind says more of the cells, to a reader that has types. It changes no file.
+	Kind Kind
+}
+
+// Kind says what the cells of a column stand for. It is empty for any other text or number.
+type Kind string
+
+// The kinds of column.
+const (
+	WholeNumbers Kind = "whole"   // in Numbers
+	TrueOrFalse  Kind = "boolean" // in Text, as "true" or "false"
+	ItemIDs      Kind = "id"      // in Text
+	ClassNames   Kind = "class"   // in Text, as the ratings spell them
+)
+
+// Of returns the column with a kind.
+func (k Kind) Of(column ResultColumn) ResultColumn {
+	column.Kind = k
+	return column
+}
+
+// IDs returns a column that names an item in each row.
+func IDs(name string, ids []string) ResultColumn {
+	return ResultColumn{Name: name, Text: ids, Kind: ItemIDs}
+}
+
+// Counts returns the column that holds a whole number of each row.
+func Counts[Row any](name string, rows []Row, of func(Row) int) ResultColumn {
+	return WholeNumbers.Of(Numbers(name, rows, func(row Row) float64 { return float64(of(row)) }))
+}
+
+// Booleans returns the column that says whether each row passes a test.
+func Booleans[Row any](name string, rows []Row, test func(Row) bool) ResultColumn {
+	return TrueOrFalse.Of(Texts(name, rows, func(row Row) string { return strconv.FormatBool(test(row)) }))
 }
 
 // Texts returns the column that holds some text of each row.
@@ -89,6 +124,8 @@ func CheckResultPath(path string) error {
 
 func sheetBatches(parts iter.Seq2[Result, error]) sheet.Batches {
 	return seq.Convert(parts, func(part Result) ([]sheet.Column, error) {
-		return seq.Map(part.Columns, func(c ResultColumn) sheet.Column { return sheet.Column(c) }), nil
+		return seq.Map(part.Columns, func(c ResultColumn) sheet.Column {
+			return sheet.Column{Name: c.Name, Text: c.Text, Numbers: c.Numbers, Lists: c.Lists}
+		}), nil
 	})
 }
