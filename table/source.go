@@ -48,6 +48,9 @@ func Open(source Source, options RatingOptions) (*RatingsFile, error) {
 // grid spells the cells as a file would, so that both are read alike.
 func (m Memory) grid() *grid {
 	header := &sheet.Sheet{HeaderLine: 1, ExactRows: m.Len()}
+	if len(m.Lines) > 0 && m.Lines[0] == 1 { // the header has no line of its own
+		header.HeaderLine = 0
+	}
 	for _, column := range m.Columns {
 		header.Header = append(header.Header, column.cellNames()...)
 	}

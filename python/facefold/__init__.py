@@ -7,32 +7,32 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ._checking import audit as audit
+    from ._checking import evaluate as evaluate
+    from ._checking import raters as raters
     from ._classifier import GraphClassifier as GraphClassifier
-    from ._commands import audit as audit
-    from ._commands import duplicates as duplicates
-    from ._commands import embed as embed
-    from ._commands import enroll as enroll
-    from ._commands import entropy as entropy
-    from ._commands import evaluate as evaluate
-    from ._commands import explain as explain
-    from ._commands import identify as identify
-    from ._commands import people as people
-    from ._commands import predict as predict
-    from ._commands import raters as raters
-    from ._commands import score as score
-    from ._commands import select as select
-    from ._commands import stars as stars
-    from ._commands import suggest as suggest
     from ._dimension import IntrinsicDimension as IntrinsicDimension
     from ._embedder import PhotoEmbedder as PhotoEmbedder
+    from ._faces import enroll as enroll
+    from ._faces import identify as identify
+    from ._faces import people as people
     from ._features import Features as Features
     from ._features import find_photos as find_photos
     from ._features import read_features as read_features
-    from ._notebook import RatingPage as RatingPage
-    from ._notebook import Report as Report
-    from ._notebook import rate as rate
-    from ._notebook import report as report
+    from ._measuring import embed as embed
+    from ._measuring import entropy as entropy
+    from ._rate import RatingPage as RatingPage
+    from ._rate import rate as rate
     from ._regressor import GraphRegressor as GraphRegressor
+    from ._report import Report as Report
+    from ._report import report as report
+    from ._scoring import explain as explain
+    from ._scoring import predict as predict
+    from ._scoring import score as score
+    from ._scoring import suggest as suggest
+    from ._selecting import duplicates as duplicates
+    from ._selecting import select as select
+    from ._selecting import stars as stars
 
 # Imported on first use, so that the facefold command does not wait for scikit-learn.
 _HOMES = {
@@ -43,9 +43,13 @@ _HOMES = {
     "PhotoEmbedder": "_embedder",
     "find_photos": "_features",
     "read_features": "_features",
-    **dict.fromkeys(["RatingPage", "Report", "rate", "report"], "_notebook"),
-    **dict.fromkeys(["audit", "evaluate", "explain", "predict", "raters", "score", "suggest"], "_commands"),
-    **dict.fromkeys(["duplicates", "embed", "enroll", "entropy", "identify", "people", "select", "stars"], "_commands"),
+    **dict.fromkeys(["explain", "predict", "score", "suggest"], "_scoring"),
+    **dict.fromkeys(["audit", "evaluate", "raters"], "_checking"),
+    **dict.fromkeys(["duplicates", "select", "stars"], "_selecting"),
+    **dict.fromkeys(["enroll", "identify", "people"], "_faces"),
+    **dict.fromkeys(["embed", "entropy"], "_measuring"),
+    **dict.fromkeys(["Report", "report"], "_report"),
+    **dict.fromkeys(["RatingPage", "rate"], "_rate"),
 }
 
 if not TYPE_CHECKING:

@@ -10,7 +10,7 @@ import subprocess
 import sys
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, cast
 
 import numpy as np
@@ -26,7 +26,7 @@ StrPath = str | os.PathLike[str]
 
 def texts_array(texts: Iterable[StrPath]) -> Array:
     """Join names, each ended by a NUL."""
-    return bytes_array(b"".join(os.fsencode(text) + b"\0" for text in texts))
+    return bytes_array(os.fsencode("\0".join([*map(os.fspath, texts), ""])))
 
 
 def bytes_array(data: bytes) -> Array:
@@ -39,16 +39,16 @@ def path_array(path: StrPath) -> Array:
 
 
 @dataclass
+class Packed:
+    """Stands in a request's body for a matrix, which travels as bytes and not as JSON."""
+
+    array: Array
+
+
+@dataclass
 class Reply:
     body: Any
     arrays: dict[str, Array]
-    aliases: Mapping[str, str] = field(default_factory=dict)
-
-    def unaliased(self, text: str) -> str:
-        """Call each temporary file by the argument that it stands for."""
-        for path, name in self.aliases.items():
-            text = text.replace(path, name)
-        return text
 
     def texts(self, name: str) -> list[str]:
         return os.fsdecode(self.arrays[name].tobytes()).split("\0")[:-1]
@@ -79,13 +79,13 @@ class _Server:
                     fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)
 
     def send(self, kind: str, body: Any, arrays: Mapping[str, Array]) -> None:
+        encoded, arrays = _encode(body, arrays)
         offsets = self.shared.put(arrays)
         listed = [
             {"name": name, "type": array.dtype.str[1:], "shape": array.shape, "offset": offsets.get(name)}
             for name, array in arrays.items()
         ]
-        message = {"kind": kind, "body": body, "arrays": listed}
-        line = json.dumps(message, default=_plain, allow_nan=False) + "\n"
+        line = f'{{"kind": {json.dumps(kind)}, "body": {encoded}, "arrays": {json.dumps(listed)}}}\n'
         for array in [bytes_array(line.encode()), *(arrays[name] for name in arrays if name not in offsets)]:
             rest = np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
             while rest:
@@ -116,10 +116,20 @@ class _Server:
         self.process.returncode = self.process.returncode or 0
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, np.generic | np.ndarray):
-        return value.tolist()
-    raise TypeError(f"{value!r} is not a number, a string or a list of them")
+def _encode(body: Any, arrays: Mapping[str, Array]) -> tuple[str, dict[str, Array]]:
+    """Return a body as JSON, and the arrays with those that were packed in it."""
+    listed = dict(arrays)
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, Packed):
+            name = str(len(listed))
+            listed[name] = value.array
+            return {"array": name}
+        if isinstance(value, np.generic | np.ndarray):
+            return value.tolist()
+        raise TypeError(f"{value!r} is not a number, a string or a list of them")
+
+    return json.dumps(body, default=plain, allow_nan=False), listed
 
 
 def _environment() -> dict[str, str]:
@@ -172,7 +182,6 @@ def call(
     *,
     task: str,
     progress: bool | None,
-    aliases: Mapping[str, str] | None = None,
 ) -> Reply:
     """Have the program carry out one request, and raise its error as an exception."""
     server, bar, notes = _take_server(), Progress(task, progress), []
@@ -195,9 +204,8 @@ def call(
     finally:
         bar.close()
     _idle.append(server)
-    reply.aliases = aliases or {}
     for note in notes:
-        warnings.warn(reply.unaliased(note), stacklevel=3)
+        warnings.warn(note, skip_file_prefixes=(os.path.dirname(__file__) + os.sep,))
     if kind == "error":
-        raise getattr(builtins, reply.body["class"])(reply.unaliased(reply.body["text"]))
+        raise getattr(builtins, reply.body["class"])(reply.body["text"])
     return reply

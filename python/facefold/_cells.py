@@ -1,12 +1,13 @@
 """What one cell of a notebook's table may hold: a label, an embedding or a photo."""
 
+import io
 import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
-from ._bridge import Array, StrPath
+from ._bridge import Array, Packed, StrPath, bytes_array, texts_array
 
 
 def is_missing(label: Any) -> bool:
@@ -58,27 +59,29 @@ def is_image(cell: Any) -> bool:
     return is_pair or isinstance(cell, bytes | bytearray | memoryview) or hasattr(cell, "getexif")
 
 
-def photo_paths(cells: Iterable[Any], spare: str, folder: StrPath) -> list[str]:
-    """Return each photo's full path. Those in memory are written to the spare folder."""
-    paths = []
-    for number, cell in enumerate(cells):
+def packed_images(cells: Iterable[Any], folder: StrPath) -> dict[str, Any]:
+    """Return photos as a request holds them: the full path of each that is on disk, and the bytes of the others."""
+    paths, contents = [], []
+    for cell in cells:
         photo = (cell["bytes"] or cell["path"]) if isinstance(cell, Mapping) else cell
-        path = os.path.join(spare, str(number))
-        if isinstance(photo, str | os.PathLike):
-            path = os.path.abspath(os.path.join(folder, photo))
-        elif hasattr(photo, "getexif"):
-            _save_upright(photo, path)
-        else:
-            with open(path, "wb") as file:
-                file.write(b"" if is_missing(photo) else photo)
-        paths.append(path)
-    return paths
+        on_disk = isinstance(photo, str | os.PathLike)
+        paths.append(os.path.abspath(os.path.join(folder, photo)) if on_disk else "")
+        contents.append(b"" if on_disk else _file_content(photo))
+    return {
+        "Paths": Packed(texts_array(paths)),
+        "Sizes": [len(content) for content in contents],
+        "Bytes": Packed(bytes_array(b"".join(contents))),
+    }
 
 
-def _save_upright(image: Any, path: str) -> None:
+def _file_content(photo: Any) -> bytes:
+    if not hasattr(photo, "getexif"):
+        return b"" if is_missing(photo) else bytes(photo)
     from PIL import ImageOps
 
-    image = ImageOps.exif_transpose(image)
-    if image.mode not in ("L", "RGB", "RGBA", "I;16"):
-        image = image.convert("RGBA")
-    image.save(path, "PNG", compress_level=0)
+    upright = ImageOps.exif_transpose(photo)
+    if upright.mode not in ("L", "RGB", "RGBA", "I;16"):
+        upright = upright.convert("RGBA")
+    file = io.BytesIO()
+    upright.save(file, "PNG", compress_level=0)
+    return file.getvalue()

@@ -12,7 +12,8 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from ._bridge import Array
 from ._cells import is_missing, label_text
-from ._estimator import GraphEstimator, Normalization
+from ._estimator import GraphEstimator
+from ._keywords import Normalization
 
 
 class GraphClassifier(ClassifierMixin, GraphEstimator):

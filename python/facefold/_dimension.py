@@ -5,8 +5,8 @@ from typing import Any, Self
 from sklearn.base import BaseEstimator
 
 from ._bridge import call
-from ._estimator import Normalization
 from ._inputs import checked, fit_source, group_names, seed_of, source_arrays
+from ._keywords import Normalization
 
 
 class IntrinsicDimension(BaseEstimator):

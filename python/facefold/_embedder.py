@@ -1,7 +1,6 @@
 """Photos to features."""
 
 import os
-import tempfile
 import warnings
 from collections.abc import Mapping
 from pathlib import PurePath
@@ -10,8 +9,8 @@ from typing import Any, Literal, Self
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 
-from ._bridge import Array, Reply, StrPath, call, path_array, texts_array
-from ._cells import is_image, photo_paths
+from ._bridge import Array, Packed, Reply, StrPath, call, path_array, texts_array
+from ._cells import is_image, packed_images
 from ._features import Features, features_of
 
 
@@ -108,10 +107,12 @@ class PhotoEmbedder(TransformerMixin, BaseEstimator):
             "device": self.device,
             "onnx": dict(self.onnx or {}),
         }
-        with tempfile.TemporaryDirectory(prefix="facefold-") as spare:
-            arrays["ids"] = texts_array(_names(photos))
-            arrays["paths"] = texts_array(photo_paths(photos, spare, self.folder or "."))
-            return call("embed", settings, arrays, task="Embedding photos", progress=self.progress)
+        body = {
+            "Settings": settings,
+            "IDs": Packed(texts_array(_names(photos))),
+            "Images": packed_images(photos, self.folder or "."),
+        }
+        return call("embed", body, arrays, task="Embedding photos", progress=self.progress)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

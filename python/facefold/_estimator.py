@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,9 +22,8 @@ from ._inputs import (
     source_arrays,
     view_arrays,
 )
+from ._keywords import Normalization
 from ._weights import distinct_rows
-
-Normalization = Literal["auto", "none", "unit", "standard"]
 
 
 @dataclass(repr=False)
@@ -170,10 +169,14 @@ class GraphEstimator(BaseEstimator):
             column = range(request.arrays["y"].shape[1])[column]
         return request.original(self._ask("suggest", request, {"Column": column, "Count": n}, {}).body)
 
+    def _model_file(self) -> Array:
+        """Return the bytes that ``save`` writes."""
+        check_is_fitted(self)
+        return self._model.arrays["model"]
+
     def save(self, path: StrPath) -> None:
         """Write the model in the file format of ``facefold score --save``."""
-        check_is_fitted(self)
-        arrays = self._model.arrays | {"path": path_array(path)}
+        arrays = {"model": self._model_file(), "path": path_array(path)}
         call("save", {}, arrays, task="Saving", progress=self.progress)
 
     @classmethod

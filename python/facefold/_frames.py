@@ -1,20 +1,13 @@
-"""Tables of any library as pandas frames, and those as files that the program reads."""
+"""Tables of any library as pandas frames, and their columns as the program takes them."""
 
-import os
-import tempfile
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ._bridge import Array, call, path_array, texts_array
+from ._bridge import Array, Packed, texts_array
 from ._cells import is_image, is_missing, is_vector, label_text, stacked
-
-
-def is_path(value: object) -> bool:
-    return isinstance(value, str | os.PathLike)
 
 
 def is_pandas(value: object) -> bool:
@@ -65,6 +58,11 @@ def is_numeric(column: pd.Series) -> bool:
 
 
 def texts(cells: Any) -> list[str]:
+    dtype = getattr(cells, "dtype", None)
+    if isinstance(dtype, pd.StringDtype):
+        return cells.fillna("").tolist()
+    if isinstance(dtype, np.dtype) and dtype.kind in "iu":
+        return list(map(str, cells.tolist()))
     return ["" if not isinstance(cell, tuple) and is_missing(cell) else label_text(cell) for cell in cells]
 
 
@@ -76,29 +74,10 @@ def stored(column: pd.Series) -> Array | list[str]:
     return stacked(column) if is_vector(first_cell(column)) else texts(column)
 
 
-class Staging(ExitStack):
-    """A private folder for one call, made only if something needs it."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._folder = ""
-        self.names: dict[str, str] = {}  # the argument that each file stands for
-
-    def path(self, name: str, extension: str) -> str:
-        self._folder = self._folder or self.enter_context(tempfile.TemporaryDirectory(prefix="facefold-"))
-        path = os.path.join(self._folder, str(len(self.names)), name + extension)
-        os.mkdir(os.path.dirname(path))
-        self.names[path] = name
-        return path
-
-    def write(self, name: str, columns: Mapping[str, Any]) -> str:
-        path = self.path(name, ".parquet")
-        arrays = {str(j): _wire(column) for j, column in enumerate(columns.values())} | {"path": path_array(path)}
-        call("write_table", list(columns), arrays, task="Reading", progress=False)
-        return path
-
-
-def _wire(column: Any) -> Array:
-    if isinstance(column, np.ndarray):
-        return column.astype(np.float32, copy=False) if column.ndim == 2 else column[np.newaxis]
-    return texts_array(column)
+def packed_column(label: Any, cells: Array | list[str]) -> dict[str, Any]:
+    """Return a table.ResultColumn: of text, of numbers, or with a row of a matrix in each cell."""
+    if isinstance(cells, list):
+        return {"Name": str(label), "Text": Packed(texts_array(cells))}
+    if cells.ndim == 1:
+        return {"Name": str(label), "Numbers": Packed(cells[np.newaxis])}
+    return {"Name": str(label), "Lists": Packed(cells.astype(np.float32, copy=False))}

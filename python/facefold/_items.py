@@ -2,127 +2,159 @@
 
 import json
 import os
-import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ._cells import is_image, is_vector, photo_paths, stacked
+from ._bridge import Packed, call, texts_array
+from ._cells import is_image, is_vector, packed_images, stacked
 from ._features import source_of
-from ._frames import Staging, as_frame, first_cell, is_bare, is_numeric, is_pandas, is_path, stored, texts
+from ._frames import as_frame, first_cell, is_bare, is_numeric, is_pandas, packed_column, stored, texts
+from ._keywords import is_path, path
 
-ID_NAMES = {"id", "ids", "name", "photo", "image", "file", "filename", "file_name", "path", "item"}
-_PHOTO = re.compile(
-    r"\.(jpe?g|png|webp|heic|heif|avif|tiff?|gif|bmp|pgm|ppm|dng|cr[23]|nef|arw|raf|rw2|orf)$", re.IGNORECASE
-)
-_FEATURES = (".npy", ".npz", ".csv", ".tsv", ".txt", ".parquet", ".mat", ".xlsx", ".jsonl")
+_FEATURE_FILES = (".npy", ".npz", ".csv", ".tsv", ".txt", ".parquet", ".mat", ".xlsx", ".jsonl")
+# The program tells the columns of features apart by so many rows.
+_SAMPLE_ROWS = 64
 
 
-def several(inputs: Any) -> list[Items]:
+def several(inputs: Any, *, transpose: bool, renamed: bool) -> list[Items]:
     """A list of matrices, frames, folders or feature files is several inputs. Any other list is one."""
 
     def is_whole(one: Any) -> bool:
         if is_path(one):
-            return os.path.isdir(one) or str(one).lower().endswith(_FEATURES)
+            return os.path.isdir(one) or str(one).lower().endswith(_FEATURE_FILES)
         return len(getattr(one, "shape", ())) == 2
 
-    listed = isinstance(inputs, list | tuple) and len(inputs) > 0 and all(map(is_whole, inputs))
-    return [Items(one) for one in (inputs if listed else [inputs])]
+    is_list = isinstance(inputs, list | tuple) and len(inputs) > 0 and all(map(is_whole, inputs))
+    values = list(inputs) if is_list else [inputs]
+    found = []
+    for number, value in enumerate(values, 1):
+        if transpose and not is_path(value) and not _is_matrix(value):
+            raise ValueError("transpose applies to matrices and to files of arrays: give a row for each item")
+        name = f"input {number}" if len(values) > 1 else "the input"
+        found.append(Items(value.T if transpose and _is_matrix(value) else value, name, renamed=renamed))
+    return found
 
 
-def names_photos(column: pd.Series) -> bool:
-    first = None if is_numeric(column) else first_cell(column)
-    return is_path(first) and bool(_PHOTO.search(str(first)))
-
-
-def id_column(frame: pd.DataFrame) -> Any:
-    """Return the label of the column that names the rows, or None."""
-    plain = [label for label, column in frame.items() if is_numeric(column) or is_path(first_cell(column))]
-    named = [label for label in plain if str(label).lower() in ID_NAMES]
-    worded = [label for label in plain if not is_numeric(frame[label])]
-    unique = [label for label in worded if is_bare(frame.index) and label not in ("note", "encoder")]
-    candidates = [label for label in worded if names_photos(frame[label])] + named + unique
-    return next((label for label in candidates if frame[label].is_unique), None)
+def _is_matrix(value: Any) -> bool:
+    is_table = hasattr(value, "columns") or hasattr(value, "column_names")
+    return len(getattr(value, "shape", ())) == 2 and not is_table
 
 
 def image_names(frame: pd.DataFrame) -> list[str] | None:
     """Return the paths in a column of Hugging Face's images, if they all differ."""
-    for label in frame:
-        if (column := frame[label]).dtype == object and isinstance(first_cell(column), Mapping):
+    for place, dtype in enumerate(frame.dtypes):
+        if dtype == np.object_ and isinstance(first_cell(column := frame.iloc[:, place]), Mapping):
             names = [cell and cell.get("path") for cell in column]
             return names if all(names) and len(set(names)) == len(names) else None
     return None
 
 
-class Items:
-    """One input. For a path, only the program knows the ids."""
+def single_values(frame: pd.DataFrame) -> list[tuple[int, pd.Series]]:
+    """Return the columns that hold neither lists nor images, each with its place."""
+    columns = enumerate(column for _, column in frame.items())
+    return [(place, column) for place, column in columns if is_numeric(column) or not _is_compound(first_cell(column))]
 
-    def __init__(self, value: Any) -> None:
-        self.value, self.frame, self._named_by = value, pd.DataFrame(), None
-        self.ids: pd.Index | None = None
+
+def _is_compound(cell: Any) -> bool:
+    return is_vector(cell) or is_image(cell)
+
+
+def _id_column(frame: pd.DataFrame) -> int | None:
+    """Ask the program for the place of the column that names the rows. It sees the index as a CSV file has it."""
+    head = frame.head(_SAMPLE_ROWS)
+    candidates = single_values(head)
+    places: list[int | None] = [place for place, _ in candidates]
+    columns = [packed_column(column.name, stored(column)) for _, column in candidates]
+    if not is_bare(head.index):
+        places.insert(0, None)
+        columns.insert(0, packed_column("", texts(head.index)))
+    chosen = call("id_column", {"Columns": columns}, {}, task="Reading", progress=False).body
+    place = None if chosen < 0 else places[chosen]
+    return place if place is not None and frame.iloc[:, place].is_unique else None
+
+
+class Items:
+    """One input. For a path, only the program knows the ids. So it is for numbered rows that are to be renamed."""
+
+    def __init__(self, value: Any, name: str = "", *, renamed: bool = False) -> None:
+        self.value = value
         self.index = value.index if is_pandas(value) else None
+        self.ids: pd.Index | None = None
+        self._name = name
+        self._frame = pd.DataFrame()
+        self._id_column: int | None = None
         if is_path(value):
             return
-        is_matrix = (
-            len(getattr(value, "shape", ())) == 2
-            and not hasattr(value, "columns")
-            and not hasattr(value, "column_names")
-        )
-        if is_matrix:
+        if _is_matrix(value):
             self.ids = pd.RangeIndex(value.shape[0])
-            return
-        self.frame = as_frame(value, "features")
-        self._named_by = id_column(self.frame)
-        names = image_names(self.frame) if self._named_by is None or is_numeric(self.frame[self._named_by]) else None
-        if names or self._named_by is not None:
-            self.ids = pd.Index(names or self.frame[self._named_by])
         else:
-            self.ids = self.frame.index if self.frame.index.is_unique else pd.RangeIndex(len(self.frame))
+            self._frame = as_frame(value, "features")
+            self.ids = self._find_ids()
+        self._is_numbered = self.ids.equals(pd.RangeIndex(len(self.ids)))
+        if renamed and self._is_numbered:
+            self.ids = None
 
+    def _find_ids(self) -> pd.Index:
+        frame = self._frame
+        self._id_column = _id_column(frame)
+        column = None if self._id_column is None else frame.iloc[:, self._id_column]
+        if (column is None or is_numeric(column)) and (names := image_names(frame)):  # which say more than a number
+            return pd.Index(names)
+        if column is not None:
+            return pd.Index(column)
+        return frame.index if frame.index.is_unique else pd.RangeIndex(len(frame))
+
+    @cached_property
     def id_texts(self) -> list[str]:
         return texts([] if self.ids is None else self.ids)
 
-    def file(self, staging: Staging, ratings: list[pd.Series], as_photos: bool) -> str:
-        """Return what the program is to read. A column that repeats one of the ratings is no feature."""
-        if self.ids is None:
-            return str(os.fspath(self.value))
-        if self.frame.empty:
-            return self._matrix(staging, self.value)
-        cells = {label: first_cell(column) for label, column in self.frame.items() if not is_numeric(column)}
-        numbers = [label for label in self.frame if label not in cells and label != self._named_by]
-        numbers = [label for label in numbers if not any(_repeats(self.frame[label], given) for given in ratings)]
-        lists = [label for label, cell in cells.items() if is_vector(cell)]
-        photos = [label for label, cell in cells.items() if is_image(cell)]
-        if as_photos or not (photos or lists or numbers):
-            photos = photos or [label for label in cells if names_photos(self.frame[label])][:1]
-        if len(lists) == self.frame.shape[1] == 1 and self.ids.equals(pd.RangeIndex(len(self.ids))):
-            return self._matrix(staging, stacked(self.frame[lists[0]]))
-        kept = lists + numbers + [label for label in ("note", "encoder") if label in self.frame]
-        columns = {"id": self.id_texts()} | {str(label): stored(self.frame[label]) for label in kept}
-        for label in photos:
-            paths = photo_paths(self.frame[label], os.path.dirname(staging.path("photos", "")), ".")
-            columns |= {f"{label}.bytes": [""] * len(paths), f"{label}.path": paths}
-        return staging.write("inputs", columns)
+    def column_or(self, value: Any) -> Any:
+        """Return the column of the items' frame that a value names, or else the value."""
+        return self._frame[value] if isinstance(value, str) and value in self._frame else value
 
-    def _matrix(self, staging: Staging, matrix: Any) -> str:
-        views = (source_of(matrix) or {"views": [{}]})["views"]
-        if "encoder" not in views[0]:
-            np.save(path := staging.path("features", ".npy"), np.asarray(matrix))
-            return path
-        parts = np.split(np.asarray(matrix), np.cumsum([view["columns"] for view in views])[:-1], axis=1)
-        columns: dict[str, Any] = {view["name"]: part for view, part in zip(views, parts, strict=True)}
-        notes = ["no features" if gap else "" for gap in np.isnan(parts[0][:, 0])]
-        return staging.write(
-            "inputs", columns | {"note": notes, "encoder": [json.dumps(views[0]["encoder"])] * len(notes)}
-        )
+    def request(self, ratings: Sequence[pd.Series]) -> dict[str, Any]:
+        """Return a library.Input. A column that repeats one of the ratings would give them away, and is left out."""
+        if is_path(self.value):
+            return {"Path": path(self.value)}
+        frame = _matrix(self.value) if _is_matrix(self.value) else self._table(ratings)
+        if not self._is_numbered:
+            frame["IDs"] = Packed(texts_array(self.id_texts))
+        return {"Path": self._name, "Frame": frame}
+
+    def _table(self, ratings: Sequence[pd.Series]) -> dict[str, Any]:
+        columns, photos = [], []
+        for place, (label, column) in enumerate(self._frame.items()):
+            first = None if is_numeric(column) else first_cell(column)
+            if is_vector(first) and self._frame.shape[1] == 1:  # such as a list of rows
+                return _matrix(stacked(column))
+            if is_image(first):
+                photos.append({"Name": str(label), "Images": packed_images(column, ".")})
+            elif place == self._id_column or not any(_repeats(column, given) for given in ratings):
+                columns.append(packed_column(label, stored(column)))
+        return {"Columns": columns, "Photos": photos or None}
+
+
+def _matrix(matrix: Any) -> dict[str, Any]:
+    views = (source_of(matrix) or {"views": [{}]})["views"]
+    array = np.asarray(matrix)
+    if "encoder" in views[0]:
+        parts = np.split(array, np.cumsum([view["columns"] for view in views])[:-1], axis=1)
+        columns = [packed_column(view["name"], part) for view, part in zip(views, parts, strict=True)]
+        notes = ["no features" if gap else "" for gap in np.isnan(array[:, 0])]
+        records = [json.dumps(views[0]["encoder"])] * len(array)
+        return {"Columns": [*columns, packed_column("note", notes), packed_column("encoder", records)]}
+    if np.can_cast(array.dtype, np.float32):
+        return {"Columns": [packed_column("features", array)]}
+    return {"Array": Packed(array.astype(np.float64, copy=False))}
 
 
 def _repeats(column: pd.Series, ratings: pd.Series) -> bool:
-    given = ratings.notna().to_numpy()
-    return (
-        len(given) == len(column)
-        and given.sum() > 2
-        and bool((column.to_numpy()[given] == ratings.to_numpy()[given]).all())
-    )
+    if len(ratings) != len(column) or not is_numeric(column):
+        return False
+    values = ratings.to_numpy(np.float64, na_value=np.nan)
+    given = ~np.isnan(values)
+    return given.sum() > 2 and np.array_equal(column.to_numpy(np.float64, na_value=np.nan)[given], values[given])

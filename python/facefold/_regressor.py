@@ -10,7 +10,8 @@ from sklearn.metrics import r2_score
 from sklearn.utils import check_array
 
 from ._bridge import Array
-from ._estimator import GraphEstimator, Normalization
+from ._estimator import GraphEstimator
+from ._keywords import Normalization
 
 Floats = NDArray[np.float64]
 

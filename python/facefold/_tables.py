@@ -7,11 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ._cells import is_image, is_vector
-from ._frames import Staging, as_frame, first_cell, is_bare, is_numeric, is_pandas, is_path, stored, texts
-from ._items import ID_NAMES, Items, image_names, names_photos
+from ._bridge import Packed, call, texts_array
+from ._cells import is_image
+from ._frames import as_frame, first_cell, is_bare, is_numeric, is_pandas, packed_column, stored, texts
+from ._items import Items, image_names, single_values
+from ._keywords import is_path
 
-_NAMING = ID_NAMES | {"winner", "loser", "left", "right", "best", "worst", "stimulus", "rank1"}
+# So many rows show whether a column names the items.
+_SAMPLE_ROWS = 1000
 
 
 def listed(tables: Any) -> list[Any]:
@@ -26,82 +29,89 @@ def listed(tables: Any) -> list[Any]:
 class Table:
     """A table in memory. If its rows go with the items' rows, and none of its columns names them, it gets their ids."""
 
-    def __init__(self, value: Any, items: Items, name: str, options: Mapping[str, Any]) -> None:
-        self._name, self.has_ids = name, False
-        frame = _as_table(value, name, options.get("as_"))
-        names = None if items.value is value else image_names(frame)
-        self.frame = frame[[label for label, column in frame.items() if not is_image(first_cell(column))]]
+    def __init__(self, value: Any, items: Items, keyword: str, *, as_it_is: bool, form: str | None = None) -> None:
+        """With as_it_is, the caller knows that the table names its items."""
+        frame = _as_table(value, keyword, form)
+        self._keyword = keyword
+        self._frame = frame.loc[:, [not is_image(first_cell(column)) for _, column in frame.items()]]
+        self.got_ids = False
         self.in_order: list[pd.Series] = []  # the columns of numbers, by row of the items
-        refers = (
-            name in ("ids", "test")
-            or options.get("as_") in ("pairs", "ranking")
-            or {"id_column", "name"} & options.keys()
-        )
-        if name == "ratings" and refers or name in ("ids", "test"):
+        if as_it_is:
             return
-        if items.value is not value and not names and _names_items(self.frame, items):
-            self.frame = (
-                self.frame
-                if is_bare(frame.index) or frame.index.names == [None]
-                else self.frame.reset_index(allow_duplicates=True)
-            )
-            return
-        rows = None if names else _rows(frame.index, is_pandas(value), items, name)
-        if rows is not None and items.ids is not None:
-            names, places = texts(items.ids[rows]), pd.RangeIndex(len(items.ids))
-            if items.value is not value and len(set(rows)) == len(rows):
-                self.in_order = [c.set_axis(rows).reindex(places) for _, c in self.frame.items() if is_numeric(c)]
-        elif not names and not is_bare(frame.index):
-            names = texts(frame.index)
-        if names:
-            self.frame, self.has_ids = self.frame.drop(columns="id", errors="ignore"), True
-            self.frame.insert(0, "id", names)
+        if value is items.value:
+            self._add_ids(items.id_texts)
+        elif names := image_names(frame):
+            self._add_ids(names)
+        elif _names_items(self._frame, items):
+            self._add_index()
+        else:
+            self._join_by_index(items, has_index=is_pandas(value))
 
-    def file(self, staging: Staging) -> str:
-        columns = {str(label): stored(column) for label, column in self.frame.items()}
-        if self.frame.shape[1] > 2:  # embeddings beside the ratings
-            columns = {label: cells for label, cells in columns.items() if np.ndim(cells) == 1}
-        return staging.write(self._name, columns)
+    def _add_ids(self, ids: list[str]) -> None:
+        if ids:
+            self._frame = self._frame.drop(columns="id", errors="ignore")
+            self._frame.insert(0, "id", ids)
+            self.got_ids = True
+
+    def _add_index(self) -> None:
+        """Put the index before the columns, as a CSV file has it, unless it only numbers the rows."""
+        index = self._frame.index
+        if not is_bare(index):
+            self._frame = self._frame.reset_index(allow_duplicates=True, names="" if index.names == [None] else None)
+
+    def _join_by_index(self, items: Items, *, has_index: bool) -> None:
+        index = self._frame.index
+        rows = _rows(index, has_index, items, self._keyword)
+        if rows is None or items.ids is None:
+            self._add_ids([] if is_bare(index) else texts(index))
+            return
+        if len(set(rows)) == len(rows):
+            numeric = [column for _, column in self._frame.items() if is_numeric(column)]
+            self.in_order = [column.set_axis(rows).reindex(pd.RangeIndex(len(items.ids))) for column in numeric]
+        self._add_ids(texts(items.ids[rows]))
+
+    def request(self) -> dict[str, Any]:
+        """Return a table.Memory."""
+        columns = [column for _, column in self._frame.items()]
+        if len(columns) > 2:  # lists are then embeddings beside the ratings
+            columns = [column for _, column in single_values(self._frame)]
+        return {"Name": self._keyword, "Columns": [packed_column(column.name, stored(column)) for column in columns]}
 
     def classes(self) -> dict[str, Any]:
-        """Return the labels that are no strings by their text, which is how the program gives them back."""
-        columns = [c.dropna().unique() for _, c in self.frame.items() if not is_vector(first_cell(c))]
-        return {texts([label])[0]: label for labels in columns[-1:] for label in labels if not isinstance(label, str)}
+        """Return the labels in the last column by their text, which is how the program gives them back."""
+        labels = list(single_values(self._frame)[-1][1].dropna().unique())
+        return dict(zip(texts(labels), labels, strict=True))
 
 
-def _as_table(value: Any, name: str, form: Any) -> pd.DataFrame:
+def _as_table(value: Any, keyword: str, form: str | None) -> pd.DataFrame:
+    """Name the columns of a value that has no names for them."""
     if isinstance(value, Mapping) and not any(np.ndim(cell) for cell in value.values()):
         return pd.DataFrame({"id": list(value), "rating": list(value.values())})
-    frame = as_frame(value, "rating" if name == "ratings" else "value")
-    if frame.shape[1] > 1 or not isinstance(first := first_cell(frame.iloc[:, 0]), list | tuple | np.ndarray):
-        categorical = frame.shape[1] == 1 and isinstance(frame.dtypes.iloc[0], pd.CategoricalDtype)
-        return (
-            frame.set_axis(["class"], axis=1)
-            if categorical and name == "ratings" and not frame.dtypes.iloc[0].ordered
-            else frame
-        )
-    frame = pd.DataFrame([list(row) for row in frame.iloc[:, 0]], index=frame.index)
+    frame = as_frame(value, "rating" if keyword == "ratings" else "value")
+    if frame.shape[1] != 1:
+        return frame
+    column = frame.iloc[:, 0]
+    first = first_cell(column)
+    if not isinstance(first, list | tuple | np.ndarray):
+        has_classes = isinstance(column.dtype, pd.CategoricalDtype) and not column.dtype.ordered
+        return frame.set_axis(["class"], axis=1) if has_classes and keyword == "ratings" else frame
+    frame = pd.DataFrame([list(row) for row in column], index=frame.index)
     if form in ("pairs", "ranking"):
         return frame.rename(columns=lambda place: f"rank{place + 1}")
-    if len(first) == 2 and isinstance(first[0], str):
+    if len(first) == 2 and isinstance(first[0], str):  # as the items of a dictionary are
         return frame.set_axis(["id", "rating"], axis=1)
     return frame.rename(columns=lambda place: place + 1 if form in (None, "distribution") else f"rating{place + 1}")
 
 
 def _names_items(frame: pd.DataFrame, items: Items) -> bool:
+    """Ask the program whether the table says which item each row is about."""
     if frame.shape[1] < 2:
         return False
-    ids = set(items.id_texts())
-    for label, column in frame.items():
-        worded = not is_numeric(column) and isinstance(first_cell(column), str)
-        if (
-            str(label).lower() in _NAMING
-            or names_photos(column)
-            or worded
-            and (first_cell(column) in ids or not ids and is_bare(frame.index) and column.nunique() > 20)
-        ):
-            return True
-    return items.ids is not None and is_bare(frame.index) and len(frame) > len(items.ids)
+    if items.ids is not None and is_bare(frame.index) and len(frame) > len(items.ids):
+        return True  # its rows cannot be those of the items
+    columns = [packed_column(column.name, stored(column)) for _, column in single_values(frame.head(_SAMPLE_ROWS))]
+    ids = None if items.ids is None else Packed(texts_array(items.id_texts))
+    return call("names_items", {"Table": {"Columns": columns}, "IDs": ids}, {}, task="Reading", progress=False).body
 
 
 def _rows(index: pd.Index, has_index: bool, items: Items, name: str) -> np.ndarray | None:

@@ -172,7 +172,7 @@ def test_ratings_are_no_features(curve):
 
 
 def test_mistakes_are_worded_for_python(radii):
-    with pytest.raises(TypeError, match="no keyword rater_colum"):
+    with pytest.raises(TypeError, match="rater_colum"):
         facefold.score("photos", "ratings.csv", rater_colum="who")
     with pytest.raises(ValueError, match="pass force"):
         facefold.suggest("photos", output="ratings.csv", **PIXELS)

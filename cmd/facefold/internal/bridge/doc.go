@@ -7,4 +7,7 @@
 // with Python. Python sends a request, and reads messages of progress until one
 // is a result or an error. To cancel, it ends the process: whatever that had
 // kept is sent or computed again when needed.
+//
+// Python's functions send the structs of package tasks, in which {"array": NAME}
+// may stand for a string, a list or a matrix. Its estimators send views and ratings.
 package bridge

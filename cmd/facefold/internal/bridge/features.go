@@ -21,6 +21,7 @@ func findPhotos(ctx context.Context, request *message) (*message, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer lib.Close()
 	files, err := lib.Files()
 	if err != nil {
 		return nil, err
@@ -29,27 +30,26 @@ func findPhotos(ctx context.Context, request *message) (*message, error) {
 }
 
 type embedRequest struct {
-	encoder.Settings
-	Device string // which a record of the settings leaves out
+	Settings encoder.Settings
+	IDs      []string
+	Images   []table.Image
 }
 
 // embed returns the features of the listed photos or, given an output, writes them there.
 func (s *server) embed(ctx context.Context, body embedRequest, request *message) (*message, error) {
-	settings := body.Settings
-	settings.Device = body.Device
-	ids, paths := request.array("ids").texts(), request.array("paths").texts()
-	if len(ids) == 0 || len(ids) != len(paths) {
+	if len(body.IDs) == 0 || len(body.IDs) != len(body.Images) {
 		return nil, errors.New("there are no photos to embed")
 	}
 	output := string(request.array("output").data)
 	if err := table.CheckFeaturePath(output); err != nil {
 		return nil, err
 	}
-	files := make([]photo.File, len(ids))
-	for i, path := range paths {
-		files[i] = photo.File{ID: ids[i], Path: path}
+	files := make([]photo.File, len(body.IDs))
+	for i, image := range body.Images {
+		files[i] = photo.File{ID: body.IDs[i], Path: image.Path, Data: image.Bytes}
 	}
-	lib, err := library.New(ctx, []library.Input{{Photos: files}}, library.Options{Photos: settings, Report: s.report()})
+	options := library.Options{Photos: body.Settings, Report: s.report()}
+	lib, err := library.New(ctx, []library.Input{{Photos: files}}, options)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +79,7 @@ func (s *server) report() encoder.Options {
 	return encoder.Options{
 		Progress: func(done, total int64) { s.setProgress(progress{"Embedding photos", "photo", done, total}) },
 		Download: func(name string, done, total int64) { s.setProgress(progress{"Downloading " + name, "B", done, total}) },
-		Warn:     func(text string) { s.tell("warning", text) },
+		Warn:     func(text string) { s.tell("warning", inPython(text)) },
 	}
 }
 

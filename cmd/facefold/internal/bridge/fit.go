@@ -60,6 +60,7 @@ func (s *server) dataset(ctx context.Context, body fitRequest, request *message)
 		return recall(s.datasets, body.Key)
 	}
 	s.datasets.Purge()
+	request.keepViews() // the dataset and its model refer to them
 	items := library.NewCollection(request.views(), body.Source)
 	learning := facefold.LearnRequest{Settings: body.Settings, Given: body.ratings(request)}
 	data, err := facefold.Learn(ctx, library.Of(items, library.Options{}), learning)
@@ -67,7 +68,6 @@ func (s *server) dataset(ctx context.Context, body fitRequest, request *message)
 		return nil, err
 	}
 	if _, err = data.Fits(ctx); err == nil {
-		items.Views = nil // they may lie in shared memory, which the next request overwrites
 		s.datasets.Add(body.Key, data)
 	} else if !errors.Is(err, score.ErrTooFewRatings) {
 		return nil, err
@@ -185,8 +185,9 @@ func (s *server) predict(ctx context.Context, body modelRequest, request *messag
 		model = &facefold.Model{Model: model.AtLevel(body.Level), MadeFrom: model.MadeFrom}
 	}
 	lib := library.Of(library.NewCollection(request.views(), body.Source), library.Options{})
+	prediction := facefold.PredictRequest{Model: model, WithoutIntervals: body.Level == 0}
 	var arrays []array
-	for scores, err := range facefold.Predict(ctx, lib, facefold.PredictRequest{Model: model, WithoutIntervals: body.Level == 0}) {
+	for scores, err := range facefold.Predict(ctx, lib, prediction) {
 		if err != nil {
 			return nil, err
 		}

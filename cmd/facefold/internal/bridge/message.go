@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -77,6 +78,17 @@ func (m *message) views() (views []matrix.View) {
 		}
 	}
 	return views
+}
+
+// keepViews lets the views outlast the request, by copying those that would refer to the shared memory.
+// One of float64 needs no copy, since rounding makes one.
+func (m *message) keepViews() {
+	for i := range m.Arrays {
+		if a := &m.Arrays[i]; a.Offset != nil && a.Type == "f4" {
+			a.data = reinterpret[byte](slices.Clone(a.narrow().Data))
+			a.Offset = nil
+		}
+	}
 }
 
 // array returns an empty array if the message has none of that name.

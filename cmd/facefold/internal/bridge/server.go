@@ -2,16 +2,13 @@ package bridge
 
 import (
 	"bufio"
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"regexp"
+	"maps"
 	"runtime"
-	"strings"
 	"sync"
 	"time"
 
@@ -27,9 +24,9 @@ import (
 const heartbeat = 200 * time.Millisecond
 
 type server struct {
-	run      Runner
-	datasets *lru.Cache[string, *facefold.Dataset]
-	models   *lru.Cache[string, *facefold.Model]
+	operations map[string]operation
+	datasets   *lru.Cache[string, *facefold.Dataset]
+	models     *lru.Cache[string, *facefold.Model]
 
 	mutex    sync.Mutex // guards what follows
 	out      *bufio.Writer
@@ -46,10 +43,10 @@ type progress struct {
 
 // Serve answers requests until in ends, which also interrupts the one at hand.
 // shared is nil, or from [MapShared].
-func Serve(ctx context.Context, in io.Reader, out io.Writer, shared []byte, run Runner) error {
+func Serve(ctx context.Context, in io.Reader, out io.Writer, shared []byte) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	s := &server{run: run, datasets: must.Get(lru.New[string, *facefold.Dataset](1)), models: must.Get(lru.New[string, *facefold.Model](8)), out: bufio.NewWriterSize(out, 1<<16)}
+	s := newServer(out)
 	// Never touched, so it takes no memory. Without it the collector runs all the time on a heap this small.
 	ballast := make([]byte, 16<<20)
 	defer runtime.KeepAlive(ballast)
@@ -85,13 +82,32 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, shared []byte, run 
 // operation answers one kind of request.
 type operation func(context.Context, *message) (*message, error)
 
+func newServer(out io.Writer) *server {
+	s := &server{
+		datasets: must.Get(lru.New[string, *facefold.Dataset](1)),
+		models:   must.Get(lru.New[string, *facefold.Model](8)),
+		out:      bufio.NewWriterSize(out, 1<<16),
+	}
+	s.operations = map[string]operation{
+		"find_photos":   findPhotos,
+		"embed":         withBody(s.embed),
+		"read_features": withBody(s.readFeatures),
+		"fit":           s.onDataset(s.fit),
+		"suggest":       s.onDataset(suggest),
+		"audit":         s.onDataset(audit),
+		"open":          withBody(s.open),
+		"save":          saveModel,
+		"predict":       withBody(s.predict),
+		"entropy":       withBody(estimateEntropy),
+		"id_column":     withBody(findIDColumn),
+		"names_items":   withBody(namesItems),
+	}
+	maps.Copy(s.operations, s.taskOperations())
+	return s
+}
+
 func (s *server) answer(ctx context.Context, request *message) (*message, error) {
-	answer, known := map[string]operation{
-		"find_photos": findPhotos, "embed": withBody(s.embed), "read_features": withBody(s.readFeatures),
-		"fit": s.onDataset(s.fit), "suggest": s.onDataset(suggest), "audit": s.onDataset(audit),
-		"command": withBody(s.command), "write_table": withBody(writeTable),
-		"open": withBody(s.open), "save": saveModel, "predict": withBody(s.predict), "entropy": withBody(estimateEntropy),
-	}[request.Kind]
+	answer, known := s.operations[request.Kind]
 	if !known {
 		return nil, fmt.Errorf("unknown request %q", request.Kind)
 	}
@@ -106,22 +122,6 @@ func recall[T any](recent *lru.Cache[string, *T], key string) (*T, error) {
 		return value, nil
 	}
 	return nil, errForgotten
-}
-
-// withBody decodes the body of a request for its operation.
-func withBody[Body any](answer func(context.Context, Body, *message) (*message, error)) operation {
-	return func(ctx context.Context, request *message) (*message, error) {
-		var body Body
-		decoder := json.NewDecoder(bytes.NewReader(request.Body))
-		decoder.DisallowUnknownFields() // a misspelt parameter
-		if err := decoder.Decode(&body); err != nil {
-			if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-				err = fmt.Errorf("%s cannot be this %s: it takes a value of type %v", wrong.Field, wrong.Value, wrong.Type)
-			}
-			return nil, err
-		}
-		return answer(ctx, body, request)
-	}
 }
 
 // reply sends progress while it waits for the answer, and then that.
@@ -143,7 +143,8 @@ func (s *server) reply(answer func() (*message, error)) error {
 	close(done)
 	beating.Wait()
 	if err != nil {
-		reply, _ = newMessage("error", map[string]string{"class": exceptionFor(err), "text": asArguments(err.Error())}) // strings always encode
+		exception := map[string]string{"class": exceptionFor(err), "text": inPython(err.Error())}
+		reply, _ = newMessage("error", exception) // strings always encode
 	}
 	return reply.write(s.out)
 }
@@ -163,27 +164,12 @@ func (s *server) tell(kind string, body any) {
 	}
 }
 
-// asArguments turns the names of the library's options into those of Python's arguments.
-var asArguments = strings.NewReplacer("FeatureOptions.Var", "var", "FeatureOptions.Transpose", "transpose", "Settings.Encoder", "encoder", "Settings.Crop", "crop", "Settings.Precision", "precision").Replace
-
-var flagName = regexp.MustCompile(`(^|[\s(\[])--[a-z][a-z-]*`)
-
-// asKeywords turns flags into the keywords of Python's functions.
-func asKeywords(text string) string {
-	return flagName.ReplaceAllStringFunc(text, strings.NewReplacer("--", "", "-", "_").Replace)
-}
-
-// ErrNoOption is wrapped by a [Runner]'s error for an option that the command lacks.
-var ErrNoOption = errors.New("takes no keyword")
-
 // exceptionFor names the Python exception that an error becomes.
 func exceptionFor(err error) string {
 	_, aboutFile := errors.AsType[*fs.PathError](err)
 	switch {
 	case errors.Is(err, errForgotten):
 		return "LookupError"
-	case errors.Is(err, ErrNoOption):
-		return "TypeError"
 	case errors.Is(err, fs.ErrNotExist):
 		return "FileNotFoundError"
 	case errors.Is(err, fs.ErrPermission):

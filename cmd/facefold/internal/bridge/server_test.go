@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,7 +19,7 @@ func connect(t *testing.T) func(kind string, body any, arrays ...array) *message
 	requests, send := io.Pipe()
 	receive, replies := io.Pipe()
 	ended := make(chan error)
-	go func() { ended <- Serve(t.Context(), requests, replies, nil, nil) }()
+	go func() { ended <- Serve(t.Context(), requests, replies, nil) }()
 	t.Cleanup(func() { _, _ = send.Close(), <-ended })
 	reader := bufio.NewReader(receive)
 	return func(kind string, body any, arrays ...array) *message {
@@ -71,8 +72,34 @@ func TestServeEndsWithItsInput(t *testing.T) {
 		`{"kind":"fit","arrays":[{"type":"f4","shape":[-1,2]}]}` + "\n":           false,
 		`{"kind":"fit","arrays":[{"type":"f4","shape":[1,2]}]}` + "\nabc":         false,
 	} {
-		if err := Serve(t.Context(), strings.NewReader(input), io.Discard, make([]byte, 8), nil); (err == nil) != clean {
+		if err := Serve(t.Context(), strings.NewReader(input), io.Discard, make([]byte, 8)); (err == nil) != clean {
 			t.Errorf("%q: %v", input, err)
+		}
+	}
+}
+
+func TestAKeptDatasetDoesNotReferToTheSharedMemory(t *testing.T) {
+	x := testkit.Normal[float32](testkit.Random(1), 30, 2)
+	want := slices.Clone(x.Data)
+	view := matrixArray("view x", x)
+	view.Offset = new(0)
+	y := matrixArray("y", testkit.Normal[float64](testkit.Random(2), 30, 1))
+	request := &message{Arrays: []array{view, y}}
+	data := testkit.Must(newServer(io.Discard).dataset(t.Context(), fitRequest{Names: []string{"y"}}, request))
+	clear(x.Data) // as the next request would
+	if !slices.Equal(data.Items.Views[0].X.Data, want) {
+		t.Error("the dataset's features changed with the shared memory")
+	}
+}
+
+func TestMessagesNameKeywords(t *testing.T) {
+	for text, want := range map[string]string{
+		"--ratings FILE is missing":                            "ratings is missing",
+		"choose with RatingOptions.IDColumn NAME, or --as":     "choose with id_column, or as_",
+		"a--b.jpg lies outside Settings.Scale (--copy-to too)": "a--b.jpg lies outside scale (copy_to too)",
+	} {
+		if got := inPython(text); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -13,15 +12,14 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"facefold/cmd/facefold/internal/bridge"
-
 	"github.com/dustin/go-humanize"
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
 	"golang.org/x/term"
 
-	"facefold/cmd/facefold/internal/flagnames"
-	"facefold/library"
+	"facefold/cmd/facefold/internal/tasks"
+	"facefold/internal/seq"
+	"facefold/table"
 )
 
 // console is the program's two streams: results on stdout, and messages and
@@ -29,7 +27,6 @@ import (
 // a terminal with its escape sequences alive.
 type console struct {
 	stdout io.Writer
-	guest  *bridge.Outcome // unless nil, takes the place of both
 
 	mu     sync.Mutex // guards stderr and bars
 	stderr io.Writer
@@ -48,13 +45,12 @@ func isTerminal(stream io.Writer) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
-// say writes a line to stderr. Any goroutine may call it.
-func (c *console) say(format string, args ...any) {
-	if c.guest != nil {
-		c.guest.Say(fmt.Sprintf(format, args...))
-		return
-	}
-	line := inert(fmt.Sprintf(format, args...))
+// say is [console.Say] with a format.
+func (c *console) say(format string, args ...any) { c.Say(fmt.Sprintf(format, args...)) }
+
+// Say writes a line to stderr. Any goroutine may call it.
+func (c *console) Say(line string) {
+	line = inert(line)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.bars != nil {
@@ -64,23 +60,15 @@ func (c *console) say(format string, args ...any) {
 	}
 }
 
-// sayNotice writes a notice, and the first few of its details under it.
-func (c *console) sayNotice(notice library.Notice) {
-	const shown = 5
-	lines := append([]string{flagnames.In(notice.Text)}, notice.Details[:min(shown, len(notice.Details))]...)
-	if len(notice.Details) > shown {
-		lines = append(lines, fmt.Sprintf("and %d more", len(notice.Details)-shown))
-	}
-	c.warnIf(len(notice.Details) > 0 && !notice.Intended, strings.Join(lines, "\n  "))
-}
+// Warn implements [tasks.Listener]. On stderr, every line is seen.
+func (c *console) Warn(line string) { c.Say(line) }
 
-// warnIf says a line. If it is grave, Python does not leave it to the user to look.
-func (c *console) warnIf(grave bool, line string) {
-	if grave && c.guest != nil {
-		c.guest.Warn(line)
-	} else {
-		c.say("%s", line)
-	}
+// printTable writes CSV to stdout.
+func (c *console) printTable(writer table.Writer, parts tasks.Parts) error {
+	return writer.CSV(c.stdout, seq.Convert(parts, func(part table.Result) (table.Result, error) {
+		c.clearProgress()
+		return part, nil
+	}))
 }
 
 // finish removes the progress bars and writes what is still held back.
@@ -90,13 +78,6 @@ func (c *console) finish() error {
 		return held.flush(len(held.pending))
 	}
 	return nil
-}
-
-// writeJSON writes value indented, for --json and --summary.
-func writeJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }
 
 // inert spells out the characters that a terminal would obey and not show.
@@ -138,22 +119,20 @@ const (
 	widestBarRow = 100
 )
 
-// progress returns a callback that shows how far a count of things has come.
-func (c *console) progress(title string) func(done, total int64) {
-	return (&meter{console: c, title: title, amount: humanize.Comma, unit: "it"}).update
-}
-
-// byteProgress is [console.progress] for a count of bytes.
-func (c *console) byteProgress(title string) func(done, total int64) {
-	amount := func(count int64) string { return humanize.Bytes(uint64(count)) }
-	return (&meter{console: c, title: title, amount: amount, unit: "B"}).update
+// Progress returns a callback that shows how far a piece of work has come.
+func (c *console) Progress(title string, unit tasks.Unit) func(done, total int64) {
+	m := &meter{console: c, title: title, amount: humanize.Comma}
+	if unit == tasks.Bytes {
+		m.amount = func(count int64) string { return humanize.Bytes(uint64(count)) }
+	}
+	return m.update
 }
 
 // meter follows one piece of work: as a bar on a terminal, otherwise as a line now and then.
 type meter struct {
-	console     *console
-	title, unit string
-	amount      func(int64) string
+	console *console
+	title   string
+	amount  func(int64) string
 
 	mu       sync.Mutex
 	start    progressMark // zero between pieces of work
@@ -167,10 +146,6 @@ type progressMark struct {
 }
 
 func (m *meter) update(done, total int64) {
-	if guest := m.console.guest; guest != nil {
-		guest.Progress(m.title, m.unit, done, total)
-		return
-	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	now, finished := time.Now(), done >= total

@@ -1,7 +1,6 @@
 // Package cli is the facefold program: one file a command, each turning flags
-// into a call of package facefold and printing what that returns.
+// into a task of package tasks, which Python shares.
 //
 // A command is a function from [app] to a cobra command, listed in root.go. It
-// declares the files that it writes with [outputFlag] or [tableFlag], and they
-// are checked before it runs. It speaks through [console], never directly.
+// speaks through [console], never directly.
 package cli

@@ -1,18 +1,12 @@
 package cli
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"facefold/cmd/facefold/internal/outputs"
-	"facefold/encoder"
-	"facefold/internal/words"
-	"facefold/library"
-	"facefold/table"
+	"facefold/cmd/facefold/internal/tasks"
 )
 
 func (a *app) embedCommand() *cobra.Command {
@@ -27,64 +21,31 @@ func (a *app) embedCommand() *cobra.Command {
   facefold embed photos --shard 1/4 -o parts/1.parquet`,
 		Args: needArgs,
 	}
-	var output string
-	part := shard{1, 1}
-	var options library.Options
-	a.addPhotoFlags(cmd, &options)
-	outputFlag(cmd, &output, "output", outputs.Features, "the file to write: .npz, .parquet or .csv", table.CheckFeaturePath)
-	if a.guest == nil {
-		_ = cmd.MarkFlagRequired("output") // the flag exists
-	}
-	cmd.Flags().StringVar(&options.Features.Var, "var", "", "the `NAME` of the column of photos, in a Parquet table that has several")
-	cmd.Flags().Var(&part, "shard", "take only this share of the photos")
+	t := tasks.Embed{Shard: tasks.Shard{Index: 1, Count: 1}}
+	addPhotoFlags(cmd, &t.Options)
+	outputFlag(cmd, &t.Output, "output", "the file to write: .npz, .parquet or .csv")
+	_ = cmd.MarkFlagRequired("output") // the flag exists
+	forceFlag(cmd, &t.Common)
+	cmd.Flags().StringVar(&t.Options.Features.Var, "var", "",
+		"the `NAME` of the column of photos, in a Parquet table that has several")
+	cmd.Flags().Var((*shardValue)(&t.Shard), "shard", "take only this share of the photos")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return a.embed(cmd.Context(), args, output, part, options)
+		t.Inputs = tasks.InputsAt(args...)
+		_, err := a.runner.Embed(cmd.Context(), t)
+		return err
 	}
 	return cmd
 }
 
-func (a *app) embed(ctx context.Context, inputs []string, output string, part shard, options library.Options) error {
-	items, err := a.loadShard(ctx, inputs, part, options)
-	if err != nil {
-		return err
-	} else if a.guest != nil {
-		if a.guest.Items = items; output == "" {
-			return nil
-		}
-	}
-	if err := table.WriteFeatures(output, items.Features()); err != nil {
-		return err
-	}
-	a.say("Wrote %s to %s: %v.", words.Count(len(items.IDs), "item"), output, items.Source)
-	return nil
-}
+// shardValue is the value of --shard.
+type shardValue tasks.Shard
 
-// shard is the value of --shard. Index 0 is the same share as index count, so both ways of counting cover all photos.
-type shard struct{ index, count int }
+func (s *shardValue) String() string { return fmt.Sprintf("%d/%d", s.Index, s.Count) }
+func (s *shardValue) Type() string   { return "I/N" }
 
-func (s *shard) String() string { return fmt.Sprintf("%d/%d", s.index, s.count) }
-func (s *shard) Type() string   { return "I/N" }
-
-func (s *shard) Set(text string) error {
-	if _, err := fmt.Sscanf(text+"\n", "%d/%d\n", &s.index, &s.count); err != nil || s.count < 1 || s.index < 0 || s.index > s.count {
+func (s *shardValue) Set(text string) error {
+	if _, err := fmt.Sscanf(text+"\n", "%d/%d\n", &s.Index, &s.Count); err != nil || s.Count < 1 {
 		return errors.New("give which share and of how many, as in 1/4")
 	}
 	return nil
-}
-
-func (a *app) loadShard(ctx context.Context, inputs []string, s shard, options library.Options) (*library.Collection, error) {
-	images, _ := table.OpenImages(inputs[0], options.Features, true) // the library reports any error
-	if images != nil {
-		options.Photos.Encoder = cmp.Or(options.Photos.Encoder, encoder.SigLIP2)
-	}
-	lib, err := a.open(ctx, inputs, options)
-	if err != nil {
-		return nil, err
-	}
-	if images == nil || s.count > 1 {
-		if lib, err = lib.Shard(s.index, s.count); err != nil {
-			return nil, err
-		}
-	}
-	return lib.Features(ctx)
 }

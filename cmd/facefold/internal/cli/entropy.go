@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -10,17 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"facefold"
-	"facefold/cmd/facefold/internal/chart"
-	"facefold/cmd/facefold/internal/outputs"
+	"facefold/cmd/facefold/internal/tasks"
 	"facefold/entropy"
-	"facefold/library"
 )
 
 type entropyFlags struct {
-	facefold.EntropyRequest
-	library.Options
-	plot     string
+	tasks.Entropy
 	resample []int
 	json     bool
 }
@@ -38,65 +31,47 @@ measured on the encoder's pooled output at unit length, or on their pixels.`,
   facefold entropy features.npy --json`,
 		Args: needArgs,
 	}
-	f, flags := entropyFlags{}, cmd.Flags()
-	f.Normalize = "auto"
-	a.addInputFlags(cmd, &f.Options)
-	labelsFlag(cmd, &f.By, "by", "also compare groups")
-	flags.IntVarP(&f.Settings.K, "neighbors", "k", 0, "edges of each item in the graph (default 3)")
-	flags.Float64Var(&f.Settings.Gamma, "gamma", 1, "power of the edge lengths")
-	flags.IntVar(&f.Settings.Dimension, "dimension", 0, "give entropies at this dimension, to compare separate runs (default: the rounded estimate)")
-	flags.IntSliceVar(&f.resample, "resample", nil, "also run the published procedure: `M,N,Q` fits M lines to N random subsets at each of Q sizes")
+	f, flags := &entropyFlags{}, cmd.Flags()
+	settings := &f.Request.Settings
+	f.Request.Normalize = "auto"
+	addInputFlags(cmd, &f.Options)
+	labelsFlag(cmd, &f.Request.By, "by", "also compare groups")
+	flags.IntVarP(&settings.K, "neighbors", "k", 0, "edges of each item in the graph (default 3)")
+	flags.Float64Var(&settings.Gamma, "gamma", 1, "power of the edge lengths")
+	flags.IntVar(&settings.Dimension, "dimension", 0,
+		"give entropies at this dimension, to compare separate runs (default: the rounded estimate)")
+	flags.IntSliceVar(&f.resample, "resample", nil,
+		"also run the published procedure: `M,N,Q` fits M lines to N random subsets at each of Q sizes")
 	flags.BoolVar(&f.json, "json", false, "print JSON")
-	choiceFlag(cmd, &f.Normalize, "normalize", "scale each row to unit length, or each column to unit variance", "auto", "none", "unit", "standard")
-	outputFlag(cmd, &f.plot, "plot", outputs.Plot, "draw the fitted line and the dimension across scales, as .svg or .png", chart.CheckPath)
+	choiceFlag(cmd, &f.Request.Normalize, "normalize", "scale each row to unit length, or each column to unit variance",
+		"auto", "none", "unit", "standard")
+	outputFlag(cmd, &f.Plot, "plot", "draw the fitted line and the dimension across scales, as .svg or .png")
+	forceFlag(cmd, &f.Common)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		f.Settings.Seed = a.seed
-		if err := f.complete(cmd); err != nil {
-			return usageError{err}
-		}
-		return a.entropy(cmd.Context(), args, f)
+		f.Inputs = tasks.InputsAt(args...)
+		settings.Seed = a.seed
+		return a.entropy(cmd, f)
 	}
 	return cmd
 }
 
-func (f *entropyFlags) complete(cmd *cobra.Command) error {
-	for _, name := range []string{"neighbors", "gamma", "dimension"} {
-		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "0" {
-			return fmt.Errorf("--%s must be above 0", name)
-		}
-	}
-	if f.resample != nil {
-		if len(f.resample) != 3 || slices.Contains(f.resample, 0) {
-			return errors.New("--resample takes three counts, as in 10,5,10")
-		}
-		f.Settings.Resampling = entropy.Resampling{Runs: f.resample[0], Subsets: f.resample[1], Sizes: f.resample[2]}
-	}
-	return f.Settings.Check()
-}
-
-func (a *app) entropy(ctx context.Context, inputs []string, f entropyFlags) error {
-	lib, err := a.open(ctx, inputs, f.Options)
-	if err != nil {
+func (a *app) entropy(cmd *cobra.Command, f *entropyFlags) error {
+	if err := refuseZero(cmd, "neighbors", "gamma", "dimension"); err != nil {
 		return err
 	}
-	result, err := facefold.Entropy(ctx, lib, f.EntropyRequest)
+	if counts := f.resample; counts != nil {
+		if len(counts) != 3 || slices.Contains(counts, 0) {
+			return tasks.Misusef("--resample takes three counts, as in 10,5,10")
+		}
+		f.Request.Settings.Resampling = entropy.Resampling{Runs: counts[0], Subsets: counts[1], Sizes: counts[2]}
+	}
+	result, err := a.runner.Entropy(cmd.Context(), f.Entropy)
 	if err != nil {
 		return err
-	}
-	for _, note := range result.Notes {
-		a.say("%s", note)
-	}
-	if f.plot != "" {
-		if err := chart.SaveEntropy(f.plot, result); err != nil {
-			return err
-		}
 	}
 	a.clearProgress()
-	if a.guest != nil {
-		a.guest.Details["entropy"] = result
-	}
 	if f.json {
-		return writeJSON(a.stdout, result)
+		return tasks.WriteJSON(a.stdout, result)
 	}
 	return writeEntropy(a.stdout, result)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"facefold"
+	"facefold/cmd/facefold/internal/tasks"
 	"facefold/internal/seq"
 	"facefold/score"
 	"facefold/table"
@@ -182,6 +183,16 @@ func wordCount(flag *pflag.Flag) (count int, several bool) {
 // describeFlag adds --describe. Target gets the high and the low end of each description in turn.
 func describeFlag(cmd *cobra.Command, target *[]string) {
 	wordsFlag(cmd, target, "describe", "start from words for the two ends of the scale, `\"HIGH\" \"LOW\"`; may be repeated", 2)
+}
+
+// refuseZero refuses a 0 for any of the flags, since a task would take it for the default.
+func refuseZero(cmd *cobra.Command, names ...string) error {
+	for _, name := range names {
+		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "0" {
+			return tasks.Misusef("--%s must be above 0", name)
+		}
+	}
+	return nil
 }
 
 // needArgs accepts the arguments that the command's usage line names in

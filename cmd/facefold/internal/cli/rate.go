@@ -11,6 +11,7 @@ import (
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
+	"facefold/cmd/facefold/internal/tasks"
 	"facefold/cmd/facefold/internal/web"
 	"facefold/internal/seq"
 	"facefold/internal/words"
@@ -44,16 +45,16 @@ its other columns are kept. Ctrl-C stops; the same command resumes.`,
   facefold rate photos --ratings panel.csv --study 40 --rater ann --ends "not at all,very"`,
 		Args: needArgs,
 	}
-	f := &rateFlags{requestFlags: requestFlags{seed: &a.seed}}
-	a.addPhotoFlags(cmd, &f.Options)
-	cmd.Flags().StringArrayVar(&f.Ratings, "ratings", nil, "the `FILE` that takes the ratings: .csv, .tsv, .txt, .xlsx or .jsonl")
+	f := &rateFlags{}
+	addPhotoFlags(cmd, &f.Options)
+	cmd.Flags().StringArrayVar(&f.Learn.Ratings, "ratings", nil, "the `FILE` that takes the ratings: .csv, .tsv, .txt, .xlsx or .jsonl")
 	projectFlag(cmd, &f.Options)
-	cmd.Flags().StringSliceVar(&f.Reading.Columns, "column", nil, "the `NAME` of the ratings' column")
-	cmd.Flags().StringVar(&f.Reading.IDColumn, "id-column", "", "the `NAME` of the column that names the photos")
-	cmd.Flags().StringVar(&f.Reading.RaterColumn, "rater-column", "", "the `NAME` of the column that says who rated")
-	cmd.Flags().StringVar(&f.Rater, "rater", "", "rate under this `NAME`, in a file that others rate into too")
+	cmd.Flags().StringSliceVar(&f.Learn.Reading.Columns, "column", nil, "the `NAME` of the ratings' column")
+	cmd.Flags().StringVar(&f.Learn.Reading.IDColumn, "id-column", "", "the `NAME` of the column that names the photos")
+	cmd.Flags().StringVar(&f.Learn.Reading.RaterColumn, "rater-column", "", "the `NAME` of the column that says who rated")
+	cmd.Flags().StringVar(&f.Learn.Rater, "rater", "", "rate under this `NAME`, in a file that others rate into too")
 	describeFlag(cmd, &f.describe)
-	cmd.Flags().Var(scaleValue{&f.Settings.Scale}, "scale", "the lowest and the highest rating (default 1,5)")
+	cmd.Flags().Var(scaleValue{&f.Learn.Settings.Scale}, "scale", "the lowest and the highest rating (default 1,5)")
 	cmd.Flags().Float64Var(&f.step, "step", 0, "the gap between ratings (default 1, or a round step on a wide scale)")
 	cmd.Flags().StringSliceVar(&f.ends, "ends", nil, "words for the ends of the scale: `LOW,HIGH`")
 	cmd.Flags().BoolVar(&f.question.Pairs, "pairs", false, "ask which of two photos is ahead")
@@ -72,7 +73,7 @@ its other columns are kept. Ctrl-C stops; the same command resumes.`,
 // takeProject asks the project's question, if the answers are to go into the project.
 func (f *rateFlags) takeProject(photos string) error {
 	folders := library.ProjectFolders([]string{photos}, f.Options)
-	if f.Ratings != nil || len(folders) == 0 {
+	if f.Learn.Ratings != nil || len(folders) == 0 {
 		return nil
 	}
 	p, err := project.Open(folders[0])
@@ -84,40 +85,43 @@ func (f *rateFlags) takeProject(photos string) error {
 		return nil
 	}
 	scale := score.Range{Min: p.Scale.Min, Max: p.Scale.Max}
-	if f.question.Pairs || f.question.Choices != nil || *cmp.Or(f.Settings.Scale, &scale) != scale {
+	if f.question.Pairs || f.question.Choices != nil || *cmp.Or(f.Learn.Settings.Scale, &scale) != scale {
 		const format = "the project's ratings are on the scale %v,%v: give other answers a file of their own, with --ratings"
-		return usageErrorf(format, scale.Min, scale.Max)
+		return tasks.Misusef(format, scale.Min, scale.Max)
 	}
-	f.Settings.Scale = &scale
+	f.Learn.Settings.Scale = &scale
 	return nil
 }
 
 func (f *rateFlags) completeQuestion() (err error) {
 	if f.ends != nil && len(f.ends) != 2 {
 		return errors.New(`--ends takes two words or phrases, as in "not at all,very"`)
-	} else if f.question.Study > 0 && f.Rater == "" {
+	} else if f.question.Study > 0 && f.Learn.Rater == "" {
 		return errors.New("--study needs --rater NAME")
 	}
 	copy(f.question.Ends[:], seq.Map(f.ends, strings.TrimSpace))
 	if f.question.Choices != nil {
 		f.question.Choices = seq.Map(f.question.Choices, strings.TrimSpace)
 	} else if !f.question.Pairs {
-		ends := cmp.Or(f.Settings.Scale, &score.Range{Min: 1, Max: 5})
+		ends := cmp.Or(f.Learn.Settings.Scale, &score.Range{Min: 1, Max: 5})
 		f.question.Scale, err = session.NewScale(ends.Min, ends.Max, f.step)
 	}
 	return cmp.Or(err, f.question.Check())
 }
 
 func (a *app) rate(ctx context.Context, folder string, f *rateFlags) error {
-	request, err := f.request()
-	if err := cmp.Or(err, f.needRatings([]string{folder}), f.takeProject(folder), asUsage(f.completeQuestion())); err != nil {
+	t := f.task([]string{folder}, a.seed)
+	if err := cmp.Or(tasks.AsMisuse(t.Learn.Check(t.Options)), t.NeedRatings(), f.takeProject(folder)); err != nil {
 		return err
 	}
-	lib, err := a.open(ctx, []string{folder}, f.Options)
+	if err := f.completeQuestion(); err != nil {
+		return tasks.AsMisuse(err)
+	}
+	lib, err := a.runner.Open(ctx, t.Inputs, t.Options)
 	if err != nil {
 		return err
 	}
-	rating, err := session.Open(lib, request, f.question)
+	rating, err := session.Open(lib, t.Learn, f.question)
 	if err != nil {
 		return err
 	}

@@ -17,10 +17,9 @@ import (
 
 	"facefold"
 	"facefold/cmd/facefold/internal/flagnames"
+	"facefold/cmd/facefold/internal/tasks"
 	"facefold/internal/memory"
-	"facefold/library"
 	"facefold/session"
-	"facefold/table"
 )
 
 // commands lists the commands in the order of the help page.
@@ -56,27 +55,8 @@ const (
 // app is what one run of the program shares with its command.
 type app struct {
 	*console
-	seed      uint64
-	tables    table.Writer
-	libraries []*library.Library
-	requests  map[*cobra.Command]*requestFlags // of the commands that take ratings
-}
-
-// usageError is a mistake in the command line, as opposed to a failure of the work.
-type usageError struct{ error }
-
-func (e usageError) Unwrap() error { return e.error }
-
-func usageErrorf(format string, args ...any) error {
-	return usageError{fmt.Errorf(format, args...)}
-}
-
-// asUsage leaves nil as it is.
-func asUsage(err error) error {
-	if err != nil {
-		return usageError{err}
-	}
-	return nil
+	seed   uint64
+	runner *tasks.Runner
 }
 
 // Main is the whole program. It does not return.
@@ -95,19 +75,19 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 }
 
 func newApp(stdout, stderr io.Writer) *app {
-	return &app{console: newConsole(stdout, stderr), requests: map[*cobra.Command]*requestFlags{}}
+	c := newConsole(stdout, stderr)
+	return &app{console: c, runner: &tasks.Runner{Listener: c, Print: c.printTable}}
 }
 
 // execute tells whether the command line was accepted. Whatever fails before that is wrong usage.
 func (a *app) execute(ctx context.Context, root *cobra.Command) (cmd *cobra.Command, accepted bool, err error) {
-	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
 			return err
 		}
 		accepted = true
-		return a.checkOutputs(cmd, args)
+		return nil
 	}
-	root.PersistentPostRun = markOutputs
 	cmd, err = root.ExecuteContextC(ctx)
 	return cmd, accepted, err
 }
@@ -120,11 +100,9 @@ func (a *app) run(ctx context.Context, args []string, commands []*cobra.Command)
 		cmd, accepted, err = a.execute(ctx, root)
 	}
 	err = errors.Join(err, a.finish())
-	for _, lib := range a.libraries {
-		lib.Close()
-	}
+	a.runner.Close()
 
-	_, wrongUsage := errors.AsType[usageError](err)
+	_, wrongUsage := errors.AsType[tasks.Misuse](err)
 	switch {
 	case err == nil:
 		return statusDone

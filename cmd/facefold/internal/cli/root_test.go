@@ -3,7 +3,6 @@ package cli
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -15,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"facefold"
-	"facefold/cmd/facefold/internal/outputs"
+	"facefold/cmd/facefold/internal/tasks"
 	"facefold/internal/testkit"
 	"facefold/library"
 	"facefold/score"
@@ -24,29 +23,29 @@ import (
 
 // probe is a command that uses each shared kind of flag, and lists its items.
 type probe struct {
-	output, save string
 	words, tests []string
 	scale        *score.Range
-	failure      error
 }
 
 func (p *probe) run(ctx context.Context, args ...string) outcome {
 	var stdout, stderr bytes.Buffer
-	a := &app{console: newConsole(&stdout, &stderr)}
+	a := newApp(&stdout, &stderr)
 	cmd := &cobra.Command{Use: "probe INPUT... [flags]", Args: needArgs}
-	var in library.Options
-	a.addInputFlags(cmd, &in)
-	a.tableFlag(cmd, &p.output, outputs.Suggestions)
-	outputFlag(cmd, &p.save, "save", outputs.Model, "", nil)
+	var options library.Options
+	addInputFlags(cmd, &options)
 	describeFlag(cmd, &p.words)
 	wordsFlag(cmd, &p.tests, "test", "`FILE...`", anyNumber)
 	cmd.Flags().Var(scaleValue{&p.scale}, "scale", "")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		items, err := facefold.Load(cmd.Context(), args, in)
-		if err = errors.Join(err, p.failure); err != nil {
+		lib, err := a.runner.Open(cmd.Context(), tasks.InputsAt(args...), options)
+		if err != nil {
 			return err
 		}
-		return a.writeTable(p.output, table.Result{Columns: []table.ResultColumn{{Name: "id", Text: items.IDs}}})
+		items, err := lib.Features(cmd.Context())
+		if err != nil {
+			return err
+		}
+		return table.Result{Columns: []table.ResultColumn{table.IDs("id", items.IDs)}}.WriteCSV(a.stdout)
 	}
 	status := a.run(ctx, append([]string{"probe"}, args...), []*cobra.Command{cmd})
 	return outcome{stdout.String(), stderr.String(), status}
@@ -62,7 +61,7 @@ func TestWrongUsageHasItsOwnStatus(t *testing.T) {
 		".parquet":                {"x", "-o", "scores.doc"},
 		`followed by "HIGH" "LOW`: {"x", "--describe", "smiling", "-o", "s.csv"},
 	} {
-		new(probe).run(t.Context(), args...).want(t, statusUsage, want, "facefold probe --help")
+		run(t, append([]string{"suggest"}, args...)...).want(t, statusUsage, want, "facefold suggest --help")
 	}
 	new(probe).run(t.Context(), "absent").want(t, statusFailed, "absent")
 }
@@ -80,7 +79,8 @@ func TestFlagsTakeSeveralWords(t *testing.T) {
 }
 
 func TestOutputsAreCheckedBeforeTheWork(t *testing.T) {
-	photos, faces := testkit.Photos(t, 2)
+	photos, faces := testkit.Photos(t, 6)
+	ratings := testkit.File(t, "ratings.csv", "rating\n1\n2\n3\n4\n5\n6\n")
 	input := testkit.File(t, "x.csv", "id,a\np,1\n")
 	t.Chdir(filepath.Dir(input))
 	if err := os.Link(input, "link.csv"); err != nil {
@@ -93,13 +93,13 @@ func TestOutputsAreCheckedBeforeTheWork(t *testing.T) {
 	}{
 		{statusUsage, "also an input", []string{input, "-o", "x.csv"}},
 		{statusUsage, "also an input", []string{input, "-o", "link.csv"}},
-		{statusUsage, "also an input", []string{photos, "--test", "a", input, "--save", "x.csv"}},
+		{statusUsage, "also an input", []string{photos, "--group", input, "--save", "x.csv"}},
 		{statusUsage, "part of the input", []string{photos, "--save", filepath.Join(photos, faces[0].Name)}},
 		{statusUsage, "both name", []string{input, "-o", "new.csv", "--save", "./new.csv"}},
 		{statusFailed, "the folder absent does not exist", []string{"unread", "-o", "absent/new.csv"}},
 		{statusDone, "", []string{photos, "--encoder", "pixels", "-o", filepath.Join(photos, "scores.csv")}},
 	} {
-		new(probe).run(t.Context(), test.args...).want(t, test.status, test.phrase)
+		run(t, append([]string{"score", "--ratings", ratings}, test.args...)...).want(t, test.status, test.phrase)
 	}
 	if got := string(testkit.Must(os.ReadFile(input))); got != "id,a\np,1\n" {
 		t.Errorf("the input became %q", got)

@@ -1,13 +1,9 @@
 package cli
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
-	"facefold"
-	"facefold/cmd/facefold/internal/outputs"
-	"facefold/internal/words"
+	"facefold/cmd/facefold/internal/tasks"
 )
 
 func (a *app) suggestCommand() *cobra.Command {
@@ -21,35 +17,17 @@ If the ratings are comparisons, or with --pairs, it lists pairs to compare. Add 
   facefold suggest photos --ratings ratings.csv -n 10`,
 		Args: needArgs,
 	}
-	var output string
-	count := cmd.Flags().IntP("count", "n", 20, "how many items to list")
-	pairs := cmd.Flags().Bool("pairs", false, "list pairs to compare")
-	top := cmd.Flags().Bool("top", false, "aim to find the best few items, at a cost to the scores of the rest")
-	cmd.MarkFlagsMutuallyExclusive("pairs", "top")
-	a.tableFlag(cmd, &output, outputs.Suggestions)
-	flags := a.addRequestFlags(cmd)
+	var t tasks.Suggest
+	var learning requestFlags
+	flags := cmd.Flags()
+	flags.IntVarP(&t.Request.Count, "count", "n", 20, "how many items to list")
+	flags.BoolVar(&t.Request.Pairs, "pairs", false, "list pairs to compare")
+	flags.BoolVar(&t.Request.Top, "top", false, "aim to find the best few items, at a cost to the scores of the rest")
+	tableFlags(cmd, &learning.Common)
+	learning.add(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if *count < 1 {
-			return usageErrorf("-n must be at least 1")
-		}
-		data, err := a.learn(cmd.Context(), args, flags)
-		if err != nil {
-			return err
-		}
-		next, err := data.Suggest(cmd.Context(), facefold.SuggestRequest{Count: *count, Pairs: *pairs, Top: *top})
-		if errors.Is(err, facefold.ErrTopWithPairs) {
-			return usageError{err}
-		} else if err != nil {
-			return err
-		}
-		result := next.Table()
-		if flags.needRatings(args) == nil {
-			a.saySummaries(cmd.Context(), data)
-		}
-		if listed := len(result.Columns[0].Text); listed < *count {
-			a.say("Only %s left to rate.", words.Count(listed, map[int]string{1: "item", 2: "pair"}[len(result.Columns)]))
-		}
-		return a.writeTable(output, result)
+		t.Learning = learning.task(args, a.seed)
+		return a.runner.Suggest(cmd.Context(), t)
 	}
 	return cmd
 }

@@ -1,0 +1,128 @@
+"""The functions that act on scores."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from ._bridge import StrPath
+from ._keywords import (
+    Channels,
+    Crop,
+    Device,
+    Encoder,
+    Inputs,
+    Missing,
+    Names,
+    Numbers,
+    Precision,
+    TableLike,
+    names,
+    path,
+)
+from ._task import Task
+
+
+def select(
+    inputs: Inputs,
+    scores: TableLike = None,
+    *,
+    column: str | None = None,
+    top: int = 0,
+    bottom: int = 0,
+    copy_to: StrPath | None = None,
+    link_to: StrPath | None = None,
+    keep_duplicates: bool = False,
+    by: TableLike = None,
+    balance: Names | None = None,
+    match: Names | None = None,
+    missing: Missing | None = None,
+    balance_table: StrPath | None = None,
+    project: StrPath | None = None,
+    encoder: Encoder | None = None,
+    crop: Crop | None = None,
+    precision: Precision | None = None,
+    device: Device | None = None,
+    onnx_size: int | None = None,
+    onnx_channels: Channels | None = None,
+    onnx_mean: Numbers | None = None,
+    onnx_std: Numbers | None = None,
+    onnx_output: str | None = None,
+    ids: TableLike = None,
+    var: Names | None = None,
+    transpose: bool = False,
+    seed: int = 0,
+    output: StrPath | None = None,
+    bom: bool = False,
+    force: bool = False,
+    progress: bool | None = None,
+) -> pd.DataFrame:
+    """Take the ``top`` or the ``bottom`` items, and ``copy_to`` or ``link_to`` a folder.
+
+    Without ``scores``, they are learned from the project's ratings. ``balance`` and ``match`` name columns of the
+    table ``by``. The other keywords are the flags of ``facefold select``.
+    """
+    task = Task(inputs, locals())
+    request = task.scored() | {
+        "Top": top,
+        "Bottom": bottom,
+        "KeepDuplicates": keep_duplicates,
+        "By": {"Table": task.source("by"), "Missing": names(missing)},
+        "Balance": names(balance),
+        "Match": names(match),
+    }
+    return task.run(
+        "select", Request=request, CopyTo=path(copy_to), LinkTo=path(link_to), BalanceTable=path(balance_table)
+    )
+
+
+def duplicates(
+    inputs: Inputs,
+    scores: TableLike = None,
+    *,
+    column: str | None = None,
+    project: StrPath | None = None,
+    encoder: Encoder | None = None,
+    crop: Crop | None = None,
+    precision: Precision | None = None,
+    device: Device | None = None,
+    onnx_size: int | None = None,
+    onnx_channels: Channels | None = None,
+    onnx_mean: Numbers | None = None,
+    onnx_std: Numbers | None = None,
+    onnx_output: str | None = None,
+    ids: TableLike = None,
+    var: Names | None = None,
+    transpose: bool = False,
+    seed: int = 0,
+    output: StrPath | None = None,
+    bom: bool = False,
+    force: bool = False,
+    progress: bool | None = None,
+) -> pd.DataFrame:
+    """List the sets of items that show one picture, and the one to keep of each.
+
+    ``scores`` decide among equals. The other keywords are the flags of ``facefold duplicates``.
+    """
+    task = Task(inputs, locals())
+    return task.run("duplicates", Request=task.scored())
+
+
+def stars(
+    photos: StrPath | Sequence[StrPath],
+    scores: TableLike = None,
+    *,
+    column: str | None = None,
+    project: StrPath | None = None,
+    seed: int = 0,
+    output: StrPath | None = None,
+    bom: bool = False,
+    force: bool = False,
+    progress: bool | None = None,
+) -> pd.DataFrame:
+    """Write scores as stars in the XMP sidecars of one or more folders' photos, and list them.
+
+    Without ``scores``, they are learned from the project's ratings. The other keywords are the flags of ``facefold
+    stars``.
+    """
+    task = Task(photos, locals())
+    return task.run("stars", Request=task.scored())
