@@ -26,7 +26,7 @@ StrPath = str | os.PathLike[str]
 
 def texts_array(texts: Iterable[StrPath]) -> Array:
     """Join names, each ended by a NUL."""
-    return bytes_array(os.fsencode("\0".join([*map(os.fspath, texts), ""])))
+    return bytes_array(os.fsencode("\0".join([*(os.fspath(text) for text in texts), ""])))
 
 
 def bytes_array(data: bytes) -> Array:

@@ -87,6 +87,7 @@ class Items:
         self._name = name
         self._frame = pd.DataFrame()
         self._id_column: int | None = None
+        self._asked_for: set[str] = set()  # the columns that keywords have named
         if is_path(value):
             return
         if _is_matrix(value):
@@ -114,10 +115,13 @@ class Items:
 
     def column_or(self, value: Any) -> Any:
         """Return the column of the items' frame that a value names, or else the value."""
-        return self._frame[value] if isinstance(value, str) and value in self._frame else value
+        if not isinstance(value, str) or value not in self._frame:
+            return value
+        self._asked_for.add(value)
+        return self._frame[value]
 
     def request(self, ratings: Sequence[pd.Series]) -> dict[str, Any]:
-        """Return a library.Input. A column that repeats one of the ratings would give them away, and is left out."""
+        """Return a library.Input, without any column that repeats one of the ratings."""
         if is_path(self.value):
             return {"Path": path(self.value)}
         frame = _matrix(self.value) if _is_matrix(self.value) else self._table(ratings)
@@ -133,9 +137,15 @@ class Items:
                 return _matrix(stacked(column))
             if is_image(first):
                 photos.append({"Name": str(label), "Images": packed_images(column, ".")})
-            elif place == self._id_column or not any(_repeats(column, given) for given in ratings):
+            elif place == self._id_column or not self._is_spent(column, ratings):
                 columns.append(packed_column(label, stored(column)))
         return {"Columns": columns, "Photos": photos or None}
+
+    def _is_spent(self, column: pd.Series, ratings: Sequence[pd.Series]) -> bool:
+        """Tell a column that would give the ratings away, or text that a keyword took and that needs no warning."""
+        if is_numeric(column):
+            return any(_repeats(column, given) for given in ratings)
+        return column.name in self._asked_for
 
 
 def _matrix(matrix: Any) -> dict[str, Any]:
@@ -153,7 +163,7 @@ def _matrix(matrix: Any) -> dict[str, Any]:
 
 
 def _repeats(column: pd.Series, ratings: pd.Series) -> bool:
-    if len(ratings) != len(column) or not is_numeric(column):
+    if len(ratings) != len(column):
         return False
     values = ratings.to_numpy(np.float64, na_value=np.nan)
     given = ~np.isnan(values)

@@ -2,6 +2,7 @@
 
 import io
 import json
+import tempfile
 import urllib.request
 from pathlib import Path
 
@@ -180,6 +181,83 @@ def test_mistakes_are_worded_for_python(radii):
         facefold.score("fotos", "ratings.csv")
     with pytest.warns(UserWarning, match="No item for 1 rating in ratings:"):
         facefold.score("photos", pd.read_csv("ratings.csv").replace("000.pgm", "other.pgm"), **PIXELS)
+
+
+@pytest.mark.parametrize(
+    ("job", "keywords", "message"),
+    [
+        ("select", {"top": "many"}, "^top takes a whole number"),
+        ("select", {"copy_to": "a", "link_to": "b"}, "^copy_to does not go with link_to"),
+        ("select", {"top": 3}, "^scores is missing"),
+        ("score", {"ratings": "ratings.csv", "scale": (1, 5)}, "outside scale 1,5; if it means unrated, pass missing"),
+        ("score", {"ratings": "ratings.csv", "as_": "list"}, '^as_ "list"'),
+        ("score", {"ratings": "ratings.csv", "save": "ratings.csv"}, "^save ratings.csv is also an input"),
+        ("score", {"ratings": "ratings.csv", "output": "scores.doc"}, "^output: scores.doc"),
+        ("evaluate", {"ratings": "ratings.csv", "strangers": 2}, "^strangers goes with identify"),
+        ("suggest", {"n": 0}, "^n must be at least 1"),
+    ],
+)
+def test_refusals_name_keywords(radii, job, keywords, message):
+    with pytest.raises(ValueError, match=message):
+        getattr(facefold, job)("photos", **keywords, **PIXELS)
+
+
+def test_a_project_serves_for_ratings_and_scores(radii):
+    scores = facefold.score("photos", "ratings.csv", **PIXELS)
+    assert scores.columns[-1] == "fingerprint"
+    Path("mine").mkdir()
+    Path("mine/project.json").write_text('{"format": 1}')
+    scores[["id", "rating", "fingerprint"]].dropna().to_csv("mine/ratings.csv", index=False)
+    np.testing.assert_allclose(facefold.score("photos", project="mine", **PIXELS)["score"], scores["score"])
+    Path("mine").rename("photos/facefold")
+    best = facefold.select("photos", top=3, **PIXELS)
+    assert best["id"].tolist() == facefold.select("photos", scores, top=3, **PIXELS)["id"].tolist()
+
+
+def test_several_folders_are_more_items(radii):
+    draw_discs(Path("more"), 5)
+    folders = ["photos", "more"]
+    scores = facefold.predict("model", folders)
+    assert len(scores) == 53
+    assert len(facefold.select(folders, scores, top=4, **PIXELS)) == 4
+    assert {"more/000.pgm", "photos/000.pgm"} <= set(facefold.duplicates(folders, **PIXELS)["id"])
+    assert len(facefold.stars(folders, scores)) == 53
+    assert len(facefold.entropy(folders, **PIXELS)) == 1
+
+
+def test_what_is_in_memory_needs_no_temporary_file(radii, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", "absent")
+    images, y = [Image.open(path) for path in sorted(Path("photos").iterdir())], few(radii, 30)
+    model = facefold.GraphRegressor().fit(facefold.PhotoEmbedder("pixels").transform(images), y)
+    assert len(facefold.predict(model, facefold.embed(images, **PIXELS))) == 48
+    assert "Highest scores" in facefold.report(images, y, **PIXELS).html
+
+
+def test_columns_are_typed_by_what_they_hold(curve):
+    X, y = curve
+    sides = pd.Series((y > 1.5).astype(int), dtype="category")[:60]
+    assert set(facefold.score(X, sides)["score"]) == {0, 1}
+    twice = pd.DataFrame(np.vstack([X, X[:2]]), index=range(500, 702))
+    found = facefold.duplicates(twice)
+    assert found.dtypes.tolist() == [np.int64, np.int64, bool]
+    assert {500, 700} <= set(found["id"])
+
+
+def test_a_frames_columns_are_read_as_a_files_are(curve, tmp_path):
+    frame = pd.DataFrame(curve[0], columns=list("abcde"))
+    frame = frame.assign(uuid=np.arange(1000, 1200), site=["north", "south"] * 100)
+    frame.to_parquet(tmp_path / "frame.parquet")
+    ratings = dict(zip(frame["uuid"], curve[1][:40], strict=False))
+    with pytest.warns(UserWarning, match='not taken as features: "site"'):
+        got, want = (facefold.score(inputs, ratings) for inputs in (frame, tmp_path / "frame.parquet"))
+    assert got["id"].tolist() == frame["uuid"].tolist()
+    np.testing.assert_array_equal(got["score"], want["score"])
+
+
+def test_small_whole_ratings_are_not_taken_for_row_numbers(curve):
+    stars = pd.DataFrame({"warm": few(curve[1], 90).round(), "kind": few(3 - curve[1], 90).round()})
+    scores = facefold.score(curve[0], stars, column=["warm", "kind"])
+    np.testing.assert_array_equal(scores["warm_rating"], stars["warm"])
 
 
 def test_the_rating_page_starts_and_stops(radii):

@@ -125,7 +125,7 @@ def test_dimension_of_a_flat_square() -> None:
         (GraphRegressor("magic"), range(10), "magic"),
         (GraphRegressor(n_neighbors=0), range(10), "neighbours"),
         (GraphRegressor(parameters={"widht": 1}), range(10), "widht"),
-        (GraphRegressor(parameters={"width": "wide"}), range(10), "width cannot be"),
+        (GraphRegressor(parameters={"width": "wide"}), range(10), "width takes a number"),
         (GraphRegressor(views=[1, 1]), range(10), "add up to 5"),
         (GraphClassifier(), [0, 1] + [-1] * 8, "unlabeled=-1"),
     ],

@@ -23,6 +23,9 @@ type Shard struct{ Index, Count int }
 
 // Embed returns the features, and saves them if a file is named.
 func (r *Runner) Embed(ctx context.Context, t Embed) (items *library.Collection, err error) {
+	if len(t.Inputs) == 0 {
+		return nil, Misusef("no photos were given")
+	}
 	if t.Shard.Index < 0 || t.Shard.Index > t.Shard.Count {
 		return nil, Misusef("--shard says which share and of how many, as in 1/4")
 	}
