@@ -68,7 +68,8 @@ func (s *server) embed(ctx context.Context, body embedRequest, request *message)
 }
 
 func (s *server) readFeatures(ctx context.Context, options table.FeatureOptions, request *message) (*message, error) {
-	items, err := facefold.Load(ctx, request.array("inputs").texts(), library.Options{Features: options, Report: s.report()})
+	inputs := request.array("inputs").texts()
+	items, err := library.Load(ctx, inputs, library.Options{Features: options, Report: s.report()})
 	if err != nil {
 		return nil, err
 	}

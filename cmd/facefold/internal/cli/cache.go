@@ -60,7 +60,8 @@ func (a *app) showCache(ctx context.Context) error {
 		return err
 	}
 	line := func(title string, section library.CacheSection, unit string) string {
-		return fmt.Sprintf("\n  %-13s %8s  %s", title, humanize.Bytes(uint64(section.Bytes)), words.Count(section.Count, unit))
+		size := humanize.Bytes(uint64(section.Bytes))
+		return fmt.Sprintf("\n  %-13s %8s  %s", title, size, words.Count(section.Count, unit))
 	}
 	_, err = fmt.Fprintln(a.stdout, cache.Folder+line("features", cache.Features, "photo")+line("descriptions", cache.Descriptions, "pair")+line("weights", cache.Weights, "file"))
 	return err

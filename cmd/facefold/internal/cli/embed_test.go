@@ -19,7 +19,8 @@ func TestEmbeddedFileLoadsAsItsPhotosDo(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(photos, "broken.jpg"), nil, 0o666); err != nil {
 		t.Fatal(err)
 	}
-	want := testkit.Must(facefold.Load(t.Context(), []string{photos}, library.Options{Photos: encoder.Settings{Encoder: encoder.Pixels}}))
+	pixels := library.Options{Photos: encoder.Settings{Encoder: encoder.Pixels}}
+	want := testkit.Must(facefold.Load(t.Context(), []string{photos}, pixels))
 	for _, name := range []string{"x.npz", "x.parquet", "x.csv"} {
 		path := filepath.Join(t.TempDir(), name)
 		mustRun(t, "embed", photos, "--encoder", "pixels", "-o", path).want(t, statusDone, "broken.jpg: unreadable", "4 items")

@@ -47,7 +47,8 @@ its other columns are kept. Ctrl-C stops; the same command resumes.`,
 	}
 	f := &rateFlags{}
 	addPhotoFlags(cmd, &f.Options)
-	cmd.Flags().StringArrayVar(&f.Learn.Ratings, "ratings", nil, "the `FILE` that takes the ratings: .csv, .tsv, .txt, .xlsx or .jsonl")
+	cmd.Flags().StringArrayVar(&f.Learn.Ratings, "ratings", nil,
+		"the `FILE` that takes the ratings: .csv, .tsv, .txt, .xlsx or .jsonl")
 	projectFlag(cmd, &f.Options)
 	cmd.Flags().StringSliceVar(&f.Learn.Reading.Columns, "column", nil, "the `NAME` of the ratings' column")
 	cmd.Flags().StringVar(&f.Learn.Reading.IDColumn, "id-column", "", "the `NAME` of the column that names the photos")
@@ -130,7 +131,8 @@ func (a *app) rate(ctx context.Context, folder string, f *rateFlags) error {
 		return fmt.Errorf("%w: choose another --port", err)
 	}
 	defer server.Close()
-	a.say("Rate %s at %s\nEach answer is saved in the column %q of %s. Press Ctrl-C to stop.", words.Count(len(rating.Files), "photo"), server.URL(), rating.Column, rating.Path)
+	a.say("Rate %s at %s\nEach answer is saved in the column %q of %s. Press Ctrl-C to stop.",
+		words.Count(len(rating.Files), "photo"), server.URL(), rating.Column, rating.Path)
 	if !f.noOpen && isTerminal(a.stderr) {
 		browser.Stdout, browser.Stderr = io.Discard, io.Discard
 		go func() { _ = browser.OpenURL(server.Invitation()) }() // the address is printed anyway
@@ -142,6 +144,7 @@ func (a *app) rate(ctx context.Context, folder string, f *rateFlags) error {
 	if err := rating.Run(serving); ctx.Err() == nil || errors.Is(err, session.ErrUnsaved) {
 		return err
 	}
-	a.say("The ratings are in %s. The same command resumes, and facefold score with --column %q writes the scores.", rating.Path, rating.Column)
+	a.say("The ratings are in %s. The same command resumes, and facefold score with --column %q writes the scores.",
+		rating.Path, rating.Column)
 	return nil
 }

@@ -29,17 +29,22 @@ func (f *requestFlags) add(cmd *cobra.Command, moreMethods ...score.Method) {
 		"the `FILE` of ratings, classes, distributions or comparisons, or a folder of photos with stars; "+
 			"repeat it for several files as one set (default the project's)")
 	flags.StringSliceVar(&reading.Columns, "column", nil, "the ratings' column, or several: `NAME,...`")
-	flags.StringSliceVar(&reading.Classes, "classes", nil, "columns to take as classes even if they are numbers: `NAME,...`")
+	flags.StringSliceVar(&reading.Classes, "classes", nil,
+		"columns to take as classes even if they are numbers: `NAME,...`")
 	flags.StringVar(&reading.IDColumn, "id-column", "", "the `NAME` of the ratings' column that names the items")
-	flags.StringVar(&reading.Name, "name", "", "build each item's name from columns, as in the `PATTERN` {image}_{level}.png")
+	flags.StringVar(&reading.Name, "name", "",
+		"build each item's name from columns, as in the `PATTERN` {image}_{level}.png")
 	flags.StringVar(&reading.RaterColumn, "rater-column", "", "the `NAME` of the column that says who rated")
-	flags.StringVar(&reading.TraitColumn, "trait-column", "", "give a score for each value in the column of this `NAME`; none averages all rows")
+	flags.StringVar(&reading.TraitColumn, "trait-column", "",
+		"give a score for each value in the column of this `NAME`; none averages all rows")
 	choiceFlag(cmd, &reading.As, "as", "what several columns are together", table.Forms()...)
 	flags.StringArrayVar(&reading.Where, "where", nil, "use only the rows with `COLUMN=A,B` or COLUMN!=A; may be repeated")
 	flags.StringSliceVar(&reading.Missing, "missing", nil, "the `VALUE,...` that mean unrated, such as 0 or -99")
-	flags.StringVar(&f.Learn.Rater, "rater", "", "learn the taste of the rater of this `NAME`, helped by the others' ratings")
+	flags.StringVar(&f.Learn.Rater, "rater", "",
+		"learn the taste of the rater of this `NAME`, helped by the others' ratings")
 	flags.Var(scaleValue{&settings.Scale}, "scale", "the ends of the rating scale; scores and intervals stay inside")
-	labelsFlag(cmd, &f.Learn.Groups, "group", "never judge an item by the ratings of its own group, such as one person's photos")
+	labelsFlag(cmd, &f.Learn.Groups, "group",
+		"never judge an item by the ratings of its own group, such as one person's photos")
 	describeFlag(cmd, &f.describe)
 	addInputFlags(cmd, &f.Options)
 	projectFlag(cmd, &f.Options)

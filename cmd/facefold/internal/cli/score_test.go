@@ -59,7 +59,8 @@ func TestScoreThenPredictOnPhotos(t *testing.T) {
 	out := mustRun(t, "score", photos, "--encoder", "pixels", "--ratings", ratings, "--scale", "1,5", "--save", model)
 	out.want(t, statusDone, "No features for 1 item", "row 23: absent.jpg")
 	scored := out.columns()
-	if !strings.HasPrefix(out.stdout, "id,score,low,high,rating,note,count,spread,fingerprint\nbroken.jpg,,,,4,") || len(scored["id"]) != 41 || scored["rating"][21] != "" {
+	const start = "id,score,low,high,rating,note,count,spread,fingerprint\nbroken.jpg,,,,4,"
+	if !strings.HasPrefix(out.stdout, start) || len(scored["id"]) != 41 || scored["rating"][21] != "" {
 		t.Fatal(out.stdout)
 	}
 	if low, high := numbersIn(scored["low"][1:]), numbersIn(scored["high"][1:]); slices.Min(low) < 1 || slices.Max(high) > 5 {

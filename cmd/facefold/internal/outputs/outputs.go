@@ -55,7 +55,9 @@ var ErrWouldReplace = errors.New("would be replaced")
 // headers matches the columns of each sort of table, joined by commas, and starts the beginning of each other sort.
 var (
 	headers = map[Sort]*regexp.Regexp{
-		Scores:      regexp.MustCompile(`^id(,[^,]*score,[^,]*low,[^,]*high,[^,]*rating,[^,]*note(,[^,]*probability)?(,([^,]*_)?p_[^,]*)*(,[^,]*count,[^,]*spread)?)+(,x,y,width,height)?(,fingerprint)?$`),
+		Scores: regexp.MustCompile(`^id(,[^,]*score,[^,]*low,[^,]*high,[^,]*rating,[^,]*note` +
+			`(,[^,]*probability)?(,([^,]*_)?p_[^,]*)*(,[^,]*count,[^,]*spread)?)+` +
+			`(,x,y,width,height)?(,fingerprint)?$`),
 		Suggestions: regexp.MustCompile(`^(id|left,right)$`),
 		Audit: regexp.MustCompile(
 			`^id,rating,expected,surprise(,row)?(,source)?,similar(,rater)?(,suspect)?(,trait)?$`,
@@ -205,5 +207,6 @@ func holdsTypedNames(path string) bool {
 // holdsRenamed tells whether a table of grouped faces has a label that is not a numbered one.
 func holdsRenamed(path string) bool {
 	earlier, err := table.ReadRatings(path, table.RatingOptions{IDColumn: "id", Classes: []string{"person", "confidence"}})
-	return err != nil || len(earlier.Rows) > 0 && slices.ContainsFunc(earlier.Columns[0].Classes, func(label string) bool { return label != "" && !facefold.IsUnnamed(label) })
+	isName := func(label string) bool { return label != "" && !facefold.IsUnnamed(label) }
+	return err != nil || len(earlier.Rows) > 0 && slices.ContainsFunc(earlier.Columns[0].Classes, isName)
 }
