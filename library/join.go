@@ -111,7 +111,9 @@ func (f *follower) checkSpent() error {
 }
 
 func missingItem(id, has, lacks string) error {
-	return fmt.Errorf("%s has an item %q, and %s has none: inputs must name the same items, or only different ones (FeatureOptions.IDs names rows that have no ids)", has, id, lacks)
+	const format = "%s has an item %q, and %s has none: inputs must name the same items, or only different ones " +
+		"(FeatureOptions.IDs names rows that have no ids)"
+	return fmt.Errorf(format, has, id, lacks)
 }
 
 // sideBySide makes one collection from the same items in each input. An item
@@ -125,9 +127,7 @@ func sideBySide(inputs [][]place) *Collection {
 		for _, places := range inputs {
 			at := places[item]
 			joined.Notes[item] = cmp.Or(joined.Notes[item], at.in.Notes[at.item])
-			if len(joined.Boxes) == item { // the first input that has photos gives them
-				joined.addPhotoOf(at)
-			}
+			joined.addPhotoOf(at, item)
 			if at.row() < 0 {
 				joined.Rows[item] = -1
 			}
