@@ -81,6 +81,9 @@ func (f *Frame) block(options FeatureOptions) (*block, error) {
 	if plan.note >= 0 {
 		b.Notes = slices.Clone(f.Columns[plan.note].Text)
 	}
+	if plan.fingerprint >= 0 {
+		b.Fingerprints = slices.Clone(f.Columns[plan.fingerprint].Text)
+	}
 	if plan.encoder >= 0 && slices.ContainsFunc(f.Columns[plan.encoder].Text, plan.isOtherEncoder) {
 		return nil, errOtherEncoder
 	}

@@ -56,6 +56,7 @@ def embed(
     notes = [note or None for note in reply.texts("notes")]
     record = json.dumps(views[0].get("encoder", {}))
     frame = pd.DataFrame({"id": reply.texts("ids"), **columns, "note": notes, "encoder": record})
+    frame["fingerprint"] = [fingerprint or None for fingerprint in reply.texts("fingerprints")] or None
     restore_ids(frame, ["id"], task.inputs)
     return frame
 

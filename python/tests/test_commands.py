@@ -205,6 +205,8 @@ def test_refusals_name_keywords(radii, job, keywords, message):
 def test_a_project_serves_for_ratings_and_scores(radii):
     scores = facefold.score("photos", "ratings.csv", **PIXELS)
     assert scores.columns[-1] == "fingerprint"
+    embedded = facefold.embed("photos", **PIXELS)
+    assert facefold.score(embedded, "ratings.csv")["fingerprint"].equals(scores["fingerprint"])
     Path("mine").mkdir()
     Path("mine/project.json").write_text('{"format": 1}')
     scores[["id", "rating", "fingerprint"]].dropna().to_csv("mine/ratings.csv", index=False)

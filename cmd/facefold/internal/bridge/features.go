@@ -92,7 +92,8 @@ func collectionResult(items *library.Collection) (*message, error) {
 	} else {
 		x = matrixArray("x", sideBySide(items, func(view matrix.View, row int, dst []float32) { copy(dst, view.X.Row(row)) }))
 	}
-	return result(items.Source, x, textArray("ids", items.IDs), textArray("notes", items.Notes))
+	fingerprints := textArray("fingerprints", items.Fingerprints)
+	return result(items.Source, x, textArray("ids", items.IDs), textArray("notes", items.Notes), fingerprints)
 }
 
 // sideBySide gives an item without features a row of NaN.
