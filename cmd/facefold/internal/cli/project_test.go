@@ -50,6 +50,10 @@ func TestCommandsTakeFromTheProjectWhatNoFlagSupplies(t *testing.T) {
 		t.Errorf("selected %v after %s was rejected", got, best[0])
 	}
 	with("score", photos, "-o", path, "--force").want(t, statusUsage, "is also an input")
+	albums := project.Albums.In(lib.Projects()[0].Folder)
+	testkit.Must(0, os.Remove(albums))
+	with("score", photos, "-o", albums).want(t, statusUsage, "is also an input")
+	with("stars", photos).want(t, statusDone, "Gave 30 photos")
 	with("score", photos, "--project", t.TempDir()).want(t, statusFailed, "is no project")
 }
 

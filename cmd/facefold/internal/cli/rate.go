@@ -87,7 +87,8 @@ func (f *rateFlags) takeProject(photos string) error {
 	}
 	scale := score.Range{Min: p.Scale.Min, Max: p.Scale.Max}
 	if f.question.Pairs || f.question.Choices != nil || *cmp.Or(f.Learn.Settings.Scale, &scale) != scale {
-		const format = "the project's ratings are on the scale %v,%v: give other answers a file of their own, with --ratings"
+		const format = "the project's ratings are on the scale %v,%v: " +
+			"change that in its project.json, or give other answers a file of their own, with --ratings"
 		return tasks.Misusef(format, scale.Min, scale.Max)
 	}
 	f.Learn.Settings.Scale = &scale

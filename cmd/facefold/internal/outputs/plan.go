@@ -14,6 +14,7 @@ import (
 	"facefold/internal/atomicfile"
 	"facefold/internal/seq"
 	"facefold/library"
+	"facefold/library/project"
 	"facefold/table"
 )
 
@@ -79,7 +80,8 @@ func (p Plan) Written() {
 
 func (f File) checkApart(ctx context.Context, inputs []string, others []File) error {
 	for _, input := range inputs {
-		if _, err := os.Stat(input); err != nil {
+		// A project's table that is missing now would be read once it is there.
+		if _, err := os.Stat(input); err != nil && !slices.Contains(projectFiles(input), input) {
 			continue
 		}
 		if atomicfile.SameFile(f.Path, input) {
@@ -93,6 +95,14 @@ func (f File) checkApart(ctx context.Context, inputs []string, others []File) er
 		if atomicfile.SameFile(f.Path, other.Path) {
 			return refuse("%s and %s both name %s: choose two names", other.Flag, f.Flag, f.Path)
 		}
+	}
+	return nil
+}
+
+// projectFiles returns those of the project in which a path lies, if it does.
+func projectFiles(path string) []string {
+	if folder := filepath.Dir(path); project.Exists(folder) {
+		return project.Files(folder)
 	}
 	return nil
 }
