@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"facefold/internal/seq"
+	"facefold/ratings"
 	"facefold/score"
 	"facefold/table"
 )
@@ -18,7 +19,7 @@ import (
 type Audit struct {
 	score.Audit
 	ids   []string
-	files []*table.Ratings
+	files []*ratings.Records
 	rated ratedColumn
 }
 
@@ -79,7 +80,7 @@ func (a *Audit) Suspects() []score.Finding {
 // WriteCorrected writes a copy of the ratings file, with the expected value or class in
 // place of each suspect. It keeps to whole numbers if the ratings do.
 func (all Audits) WriteCorrected(path string) error {
-	var corrections []table.Correction
+	var corrections []ratings.Correction
 	for _, a := range all {
 		if len(a.files) != 1 || a.rated.Levels != nil {
 			return errors.New("only one file of scores or classes can be corrected")
@@ -89,14 +90,14 @@ func (all Audits) WriteCorrected(path string) error {
 	return all[0].files[0].WriteCorrected(path, corrections)
 }
 
-func (a *Audit) corrections() []table.Correction {
+func (a *Audit) corrections() []ratings.Correction {
 	round := func(float64) float64 { return 0 } // classes have no value
 	if a.rated.Classes == nil {
 		round = roundingLike(a.rated.Values)
 	}
-	return seq.Map(a.Suspects(), func(f score.Finding) table.Correction {
+	return seq.Map(a.Suspects(), func(f score.Finding) ratings.Correction {
 		from := a.rated.origins[f.Record]
-		return table.Correction{
+		return ratings.Correction{
 			Record: int(from.record),
 			Column: int(from.column),
 			Value:  round(f.Expected),

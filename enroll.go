@@ -16,7 +16,6 @@ import (
 	"facefold/library"
 	"facefold/library/project"
 	"facefold/matrix"
-	"facefold/table"
 )
 
 // KnownPeople says whom the items show: whom a file of labels says, or else Person,
@@ -108,7 +107,7 @@ func (k KnownPeople) load(
 	case len(rows) == 0:
 		const format = "nothing in %s shows one known person: " +
 			"give the folder that holds a folder for each person, or list them with KnownPeople.By FILE"
-		return photos, source, fmt.Errorf(format, table.List(lib.Paths()))
+		return photos, source, fmt.Errorf(format, words.Some(lib.Paths()))
 	}
 	photos.People, photos.IDs = seq.At(people, rows), seq.At(items.RowIDs(), rows)
 	photos.Views = matrix.GatherViews(items.Views, rows)

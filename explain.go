@@ -13,6 +13,7 @@ import (
 	"facefold/internal/seq"
 	"facefold/library"
 	"facefold/matrix"
+	"facefold/ratings"
 	"facefold/score"
 	"facefold/table"
 )
@@ -87,7 +88,7 @@ func (s *Scores) explainByWords(ctx context.Context, words []string) (Explanatio
 }
 
 // wordColumns returns how well each word fits each of the rows.
-func (s *Scores) wordColumns(ctx context.Context, words []string, rows []int) ([]table.Column, error) {
+func (s *Scores) wordColumns(ctx context.Context, words []string, rows []int) ([]ratings.Column, error) {
 	view, describer := s.Items.Source.Describer()
 	if view < 0 {
 		return nil, ErrNoWords
@@ -104,23 +105,23 @@ func (s *Scores) wordColumns(ctx context.Context, words []string, rows []int) ([
 		linalg.Normalize(x.Row(i))
 	}
 	fits := linalg.MulT(matrix.Convert[float64](directions), x)
-	column := func(w int) table.Column { return table.Column{Name: words[w], Values: fits.Row(w)} }
+	column := func(w int) ratings.Column { return ratings.Column{Name: words[w], Values: fits.Row(w)} }
 	return seq.Tabulate(len(words), column), nil
 }
 
 // columns returns the table's columns as numbers, for the rows that have any.
 func (f Factors) columns(
 	items *library.Collection, notify library.Notifier,
-) (columns []table.Column, rows []int, err error) {
+) (columns []ratings.Column, rows []int, err error) {
 	read, err := f.By.read(items, f.Columns, notify)
 	if err != nil {
 		return nil, nil, err
 	}
 	known := seq.Filter(items.Usable(), func(item int) bool {
-		return slices.ContainsFunc(read, func(c table.Column) bool { return c.Has(item) })
+		return slices.ContainsFunc(read, func(c ratings.Column) bool { return c.Has(item) })
 	})
 	var constant []string
-	for _, c := range slices.Concat(seq.Map(read, table.Column.Numeric)...) {
+	for _, c := range slices.Concat(seq.Map(read, ratings.Column.Numeric)...) {
 		c.Values = seq.At(c.Values, known)
 		values := slices.DeleteFunc(slices.Clone(c.Values), math.IsNaN)
 		if len(values) > 3 && slices.Min(values) < slices.Max(values) {
@@ -137,7 +138,7 @@ func (f Factors) columns(
 
 // correlate takes factors that have a value for each of the rows,
 // and the places of those rows that stand for the collection.
-func (s *Scores) correlate(factors []table.Column, rows, sample []int) (all Explanation) {
+func (s *Scores) correlate(factors []ratings.Column, rows, sample []int) (all Explanation) {
 	usable := s.Items.Usable()
 	for _, column := range s.Columns {
 		for output := range max(len(column.Classes), 1) {

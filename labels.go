@@ -13,6 +13,7 @@ import (
 	"facefold/internal/seq"
 	"facefold/internal/words"
 	"facefold/library"
+	"facefold/ratings"
 	"facefold/table"
 )
 
@@ -30,11 +31,11 @@ type Labels struct {
 const ByFolder = "folder"
 
 // labelList is files of labels or, without any, stands for the folders.
-type labelList struct{ files []*table.RatingsFile }
+type labelList struct{ files []*ratings.File }
 
 // open returns nil for no labels. A word that names no file is a column of the request's tables, if it has any.
 func (l Labels) open(r LearnRequest) (*labelList, error) {
-	sources, reading := []table.Source{table.File(l.From)}, table.RatingOptions{}
+	sources, reading := []table.Source{table.File(l.From)}, ratings.Layout{}
 	switch _, err := os.Stat(l.From); {
 	case l.Table != nil:
 		sources[0] = l.Table
@@ -43,11 +44,11 @@ func (l Labels) open(r LearnRequest) (*labelList, error) {
 	case l.From == ByFolder:
 		return &labelList{}, nil
 	case err != nil && r.Tables != nil && path.Ext(l.From) == "":
-		sources, l.Column, reading = r.Tables, l.From, r.Reading
+		sources, l.Column, reading = r.Tables, l.From, r.Layout
 	}
 	list := &labelList{}
 	for _, source := range sources {
-		file, err := table.OpenLabels(source, l.Column, reading)
+		file, err := ratings.OpenLabels(source, l.Column, reading)
 		if err != nil {
 			return nil, err
 		}
@@ -88,9 +89,9 @@ func (l *labelList) of(items *library.Collection, notify library.Notifier) ([]st
 
 // readLabels adds those of a file to the labels by id.
 func readLabels(
-	file *table.RatingsFile, items *library.Collection, labelOf map[string]string, notify library.Notifier,
+	file *ratings.File, items *library.Collection, labelOf map[string]string, notify library.Notifier,
 ) error {
-	read, err := file.Labels(items.WithFaces(file.Names()...).Matcher())
+	read, err := file.Labels(items.WithFaces(file.Faces()...).Matcher())
 	if err != nil {
 		return err
 	}

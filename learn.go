@@ -10,17 +10,19 @@ import (
 	"facefold/encoder"
 	"facefold/internal/seq"
 	"facefold/library"
+	"facefold/ratings"
 	"facefold/score"
 	"facefold/table"
 )
 
 // LearnRequest gives ratings, and says how to learn from them. If it gives none, they are the project's.
 type LearnRequest struct {
-	// Ratings are the paths of ratings files. A folder stands for the stars of its photos.
+	// Ratings are the paths of ratings files. A folder stands for the stars of its photos,
+	// or if it has none for its tables, each by a rater of the file's name.
 	Ratings []string
 	// Tables are further ratings, which may lie in memory. All are one set.
-	Tables  []table.Source
-	Reading table.RatingOptions
+	Tables []table.Source
+	Layout ratings.Layout
 	// Given takes the place of both, for ratings by item.
 	Given []score.Ratings
 	// Rater, unless empty, asks for that rater's taste.
@@ -45,7 +47,7 @@ func (r LearnRequest) Check(options library.Options) error {
 	case r.Given != nil && len(r.Ratings)+len(r.Tables) > 0:
 		return errors.New("ratings are given by item or in tables, not both")
 	}
-	return cmp.Or(r.Reading.Check(), r.Settings.Check())
+	return cmp.Or(r.Layout.Check(), r.Settings.Check())
 }
 
 // Dataset is items joined to their ratings. Its jobs share one fit, so it is not for concurrent use.
@@ -55,7 +57,7 @@ type Dataset struct {
 
 	notify   library.Notifier
 	settings score.Settings
-	files    []*table.Ratings
+	files    []*ratings.Records
 	columns  []ratedColumn
 	prepared *score.Items
 	fits     []*score.Fit
@@ -95,6 +97,7 @@ func Learn(ctx context.Context, lib *library.Library, r LearnRequest) (*Dataset,
 	if r.Given != nil {
 		return d, d.give(r.Rater, r.Given)
 	}
+	files.sayDropped(d.Items, d.notify)
 	return d, d.Join(r.Rater, files.read...)
 }
 

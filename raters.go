@@ -46,7 +46,7 @@ func (d *Dataset) Raters(ctx context.Context) (Raters, error) {
 		}
 	}
 	if len(counts) == 0 {
-		return nil, errors.New("the ratings have no column that names the raters; choose it with RatingOptions.RaterColumn")
+		return nil, errors.New("the ratings have no column that names the raters; choose it with Layout.Rater")
 	}
 	times, timesErr := d.numbersByRater("response_ms")
 	failures, failuresErr := d.numbersByRater("failed_check")

@@ -5,20 +5,26 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"facefold/internal/atomicfile"
+	"facefold/internal/filenames"
 	"facefold/internal/seq"
+	"facefold/internal/sheet"
+	"facefold/internal/words"
 	"facefold/library"
 	"facefold/library/project"
+	"facefold/photo"
+	"facefold/ratings"
 	"facefold/score"
 	"facefold/table"
 )
 
 // withTables returns the request with all of its ratings in Tables, or else the project's.
 func (r LearnRequest) withTables(ctx context.Context, lib *library.Library) (_ LearnRequest, err error) {
-	r.Reading.Var = cmp.Or(r.Reading.Var, lib.Options().Features.Var)
+	r.Layout.Var = cmp.Or(r.Layout.Var, lib.Options().Features.Var)
 	if r.Ratings == nil && r.Tables == nil && r.Given == nil {
 		if r.Tables, err = lib.Ratings(); r.Tables != nil && r.Settings.Scale == nil {
 			r.Settings.Scale = scaleOf(lib.Projects())
@@ -30,11 +36,11 @@ func (r LearnRequest) withTables(ctx context.Context, lib *library.Library) (_ L
 		if slices.ContainsFunc(r.Ratings[:i], func(other string) bool { return atomicfile.SameFile(path, other) }) {
 			return r, fmt.Errorf("%s is given twice, and its ratings would count double", path)
 		}
-		file, err := ratingsAt(ctx, path, lib.Options().Notify)
+		found, err := ratingsAt(ctx, path, lib.Options().Notify)
 		if err != nil {
 			return r, err
 		}
-		files = append(files, file)
+		files = append(files, found...)
 	}
 	r.Ratings, r.Tables = nil, append(files, r.Tables...)
 	return r, nil
@@ -51,36 +57,56 @@ func scaleOf(projects []*project.Project) *score.Range {
 	return &score.Range{Min: scale.Min, Max: scale.Max}
 }
 
-func ratingsAt(ctx context.Context, path string, notify library.Notifier) (table.Source, error) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		if table.IsParquetFolder(path) {
-			const format = "%s is a folder of Parquet parts, and ratings come in files: " +
-				"give each part as LearnRequest.Ratings, with a column of ids"
-			return nil, fmt.Errorf(format, path)
-		}
-		return starsIn(ctx, path, notify)
+// participant is one of a folder's files. It is named after its rater.
+type participant struct{ table.File }
+
+// ratingsAt returns the table at a path, or for a folder its photos' stars, or else a table for each participant.
+func ratingsAt(ctx context.Context, path string, notify library.Notifier) (tables []table.Source, err error) {
+	entries, err := os.ReadDir(path)
+	if err != nil { // it is a file, or reading it will say what is wrong
+		return []table.Source{table.File(path)}, nil //nolint:nilerr
+	} else if table.IsParquetFolder(path) {
+		const format = "%s is a folder of Parquet parts, and ratings come in files: " +
+			"give each part as LearnRequest.Ratings, with a column of ids"
+		return nil, fmt.Errorf(format, path)
 	}
-	return table.File(path), nil
+	for _, entry := range entries {
+		// Excel leaves ~$NAME beside an open workbook.
+		isHidden := strings.HasPrefix(entry.Name(), ".") || strings.HasPrefix(entry.Name(), "~$")
+		if sheet.FormatOf(entry.Name()) != sheet.Unknown && filepath.Ext(entry.Name()) != "" && !isHidden && !entry.IsDir() {
+			tables = append(tables, participant{table.File(filepath.Join(path, entry.Name()))})
+		}
+	}
+	if photos, err := photo.Find(ctx, path); err == nil && len(photos) == 0 && tables != nil {
+		return tables, nil
+	}
+	given, err := starsIn(ctx, path, notify)
+	return []table.Source{given}, err
 }
 
 // ratingFiles are a request's tables, and what they say of some items.
 type ratingFiles struct {
-	tables []*table.RatingsFile
+	tables []*ratings.File
+	raters []string // of each table, or ""
 	ids    []string
-	read   []*table.Ratings
+	read   []*ratings.Records
 }
 
 func (r LearnRequest) openTables() (files ratingFiles, err error) {
 	for _, source := range r.Tables {
-		reading := r.Reading
+		reading := r.Layout
 		if _, areStars := source.(stars); areStars { // the options are for the tables beside them
-			reading = table.RatingOptions{Columns: []string{"stars"}}
+			reading = ratings.Layout{Values: []string{"stars"}, Missing: []string{"NA"}}
 		}
-		file, err := table.Open(source, reading)
+		file, err := ratings.Open(source, reading)
 		if err != nil {
 			return files, err
 		}
-		files.tables = append(files.tables, file)
+		rater := ""
+		if _, isParticipant := source.(participant); isParticipant {
+			rater = filenames.Stem(filepath.Base(file.Path))
+		}
+		files.tables, files.raters = append(files.tables, file), append(files.raters, rater)
 	}
 	return files, nil
 }
@@ -108,14 +134,27 @@ func (f *ratingFiles) readFor(items *library.Collection) error {
 	}
 	f.ids, f.read = items.IDs, nil
 	matcher := items.Matcher()
-	for _, file := range f.tables {
-		ratings, err := file.Read(matcher)
+	for k, file := range f.tables {
+		records, err := file.Read(matcher)
 		if err != nil {
 			return err
 		}
-		f.read = append(f.read, ratings)
+		if f.raters[k] != "" {
+			records.GivenBy(f.raters[k])
+		}
+		f.read = append(f.read, records)
 	}
 	return nil
+}
+
+// sayDropped tells of the answers that a file's journal has, and the file has lost.
+func (f *ratingFiles) sayDropped(items *library.Collection, notify library.Notifier) {
+	for _, file := range f.tables {
+		if count := ratings.CountDropped(file.Path, items.Matcher); count > 0 {
+			notify.List([]string{"facefold rate offers to restore them."},
+				"%s was saved from elsewhere without %s that the rating page had confirmed:", file.Path, words.Count(count, "answer"))
+		}
+	}
 }
 
 // among returns the columns of features that have the name of a column of ratings, and would give the ratings away.

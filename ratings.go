@@ -9,8 +9,8 @@ import (
 
 	"facefold/internal/seq"
 	"facefold/internal/words"
+	"facefold/ratings"
 	"facefold/score"
-	"facefold/table"
 )
 
 // ratedColumn is one column of ratings, joined to a collection.
@@ -31,7 +31,7 @@ func (c ratedColumn) given(leftOut ...string) []score.Truth {
 
 // origin is where a record stands in its file's ratings.
 type origin struct {
-	file           *table.Ratings
+	file           *ratings.Records
 	record, column int32
 }
 
@@ -39,11 +39,11 @@ func (o origin) line() int { return o.file.Rows[o.record] }
 
 // Join replaces the ratings with those of some files, which are one set and were
 // read for these items. rater, unless empty, asks for that rater's taste.
-func (d *Dataset) Join(rater string, files ...*table.Ratings) error {
+func (d *Dataset) Join(rater string, files ...*ratings.Records) error {
 	d.files, d.fits, d.scores, d.columns = files, nil, nil, nil
 	var all []ratedColumn // by item of the collection
+	d.sayRead(files)
 	for _, file := range files {
-		d.notify.Say("%s", file.Summary())
 		d.notify.List(file.Unmatched, "No item for %s in %s:", words.Count(len(file.Unmatched), "rating"), file.Path)
 		columns, err := d.columnsOf(file)
 		if err != nil {
@@ -54,11 +54,40 @@ func (d *Dataset) Join(rater string, files ...*table.Ratings) error {
 		}
 	}
 	if all != nil && rater != "" && all[0].RaterNames() == nil {
-		const format = "LearnRequest.Rater: %s has no column that names the raters; choose it with RatingOptions.RaterColumn"
+		const format = "LearnRequest.Rater: %s has no column that names the raters; choose it with Layout.Rater"
 		return fmt.Errorf(format, files[0].Path)
+	}
+	if err := d.checkScales(files, all); err != nil {
+		return err
 	}
 	d.setColumns(rater, all)
 	return nil
+}
+
+// sayRead gives each of the first few files a line.
+func (d *Dataset) sayRead(files []*ratings.Records) {
+	const mostLines = 5
+	for _, file := range files[:min(len(files), mostLines)] {
+		d.notify.Say("%s", file.Summary())
+	}
+	if len(files) > mostLines {
+		d.notify.Say("Read %s.", words.Count(len(files)-mostLines, "more file"))
+	}
+}
+
+// checkScales refuses ratings that seem to be on several scales, unless one has been stated.
+func (d *Dataset) checkScales(files []*ratings.Records, all []ratedColumn) error {
+	if d.settings.Scale != nil {
+		return nil
+	}
+	failures := seq.Map(files, (*ratings.Records).CheckZeros)
+	for _, c := range all {
+		if c.Values != nil {
+			paths := seq.Map(c.origins, func(o origin) string { return o.file.Path })
+			failures = append(failures, ratings.CheckOneScale(c.Values, paths), ratings.CheckOneScale(c.Values, c.Raters))
+		}
+	}
+	return cmp.Or(failures...)
 }
 
 // give is [Dataset.Join] for ratings by item.
@@ -107,7 +136,7 @@ func spelledAsIn(list []string, name string) string {
 }
 
 // columnsOf returns a column for each thing that a file rates.
-func (d *Dataset) columnsOf(file *table.Ratings) (columns []ratedColumn, err error) {
+func (d *Dataset) columnsOf(file *ratings.Records) (columns []ratedColumn, err error) {
 	if len(file.Rows)+len(file.Ties) == 0 {
 		return nil, nil
 	} else if file.Comparisons != nil {
@@ -137,7 +166,7 @@ func (d *Dataset) columnsOf(file *table.Ratings) (columns []ratedColumn, err err
 			}
 			scale := d.settings.Scale
 			if at := slices.IndexFunc(records, func(i int) bool { return scale != nil && c.Values != nil && scale.Clamp(c.Values[i]) != c.Values[i] }); at >= 0 {
-				return nil, fmt.Errorf("row %d: the rating %v lies outside Settings.Scale %v,%v; if it means unrated, pass RatingOptions.Missing", file.Rows[records[at]], c.Values[records[at]], scale.Min, scale.Max)
+				return nil, fmt.Errorf("row %d: the rating %v lies outside Settings.Scale %v,%v; if it means unrated, pass Layout.Missing", file.Rows[records[at]], c.Values[records[at]], scale.Min, scale.Max)
 			}
 			add(records, k, score.Ratings{Name: name, Values: seq.IfAny(c.Values, records), Classes: seq.IfAny(c.Classes, records), Raters: seq.IfAny(file.Raters, records)})
 		}
@@ -145,12 +174,12 @@ func (d *Dataset) columnsOf(file *table.Ratings) (columns []ratedColumn, err err
 	return columns, nil
 }
 
-func (d *Dataset) comparisonsOf(file *table.Ratings) ([]ratedColumn, error) {
+func (d *Dataset) comparisonsOf(file *ratings.Records) ([]ratedColumn, error) {
 	names := slices.Concat(file.Comparisons...)
 	for _, tie := range file.Ties {
 		names = append(names, tie[:]...)
 	}
-	items, err := table.NewMatcher(d.Items.IDs).Match(names)
+	items, err := ratings.NewMatcher(d.Items.IDs).Match(names)
 	if err != nil {
 		return nil, err
 	}
@@ -167,7 +196,7 @@ func (d *Dataset) comparisonsOf(file *table.Ratings) ([]ratedColumn, error) {
 // mergeColumns adds each of a file's columns to the one of its name. A lone
 // column with a name such as "rating" is whatever the other file's lone column is.
 func mergeColumns(all, more []ratedColumn) ([]ratedColumn, error) {
-	isGeneric := func(c ratedColumn) bool { return c.Name == "" || table.Column{Name: c.Name}.IsGeneric() }
+	isGeneric := func(c ratedColumn) bool { return c.Name == "" || ratings.Column{Name: c.Name}.IsGeneric() }
 	lone := len(all) == 1 && len(more) == 1
 	for _, c := range more {
 		at := slices.IndexFunc(all, func(other ratedColumn) bool {

@@ -9,6 +9,7 @@ import (
 	"facefold/internal/seq"
 	"facefold/internal/words"
 	"facefold/library"
+	"facefold/ratings"
 	"facefold/score"
 	"facefold/table"
 )
@@ -55,9 +56,9 @@ type Pick struct {
 func (s Scored) load(
 	ctx context.Context, lib *library.Library, needFeatures bool,
 ) (items *library.Collection, picks []Pick, err error) {
-	var file *table.RatingsFile
+	var file *ratings.File
 	if s.Scores != nil {
-		if file, err = table.OpenLabels(s.Scores, s.Column, table.RatingOptions{}); err != nil {
+		if file, err = ratings.OpenLabels(s.Scores, s.Column, ratings.Layout{}); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -78,7 +79,7 @@ func (s Scored) load(
 }
 
 // readPicks returns none if the file is nil.
-func readPicks(file *table.RatingsFile, items *library.Collection, notify library.Notifier) (picks []Pick, err error) {
+func readPicks(file *ratings.File, items *library.Collection, notify library.Notifier) (picks []Pick, err error) {
 	if file == nil {
 		return nil, nil
 	}
@@ -125,8 +126,8 @@ type Attributes struct {
 func (a Attributes) name() string { return a.Table.Content().Name }
 
 // read returns the named columns, or all, each with an entry for each of the items.
-func (a Attributes) read(items *library.Collection, names []string, notify library.Notifier) ([]table.Column, error) {
-	file, err := table.Open(a.Table, table.RatingOptions{Columns: names, Missing: a.Missing, TraitColumn: table.NoTraits})
+func (a Attributes) read(items *library.Collection, names []string, notify library.Notifier) ([]ratings.Column, error) {
+	file, err := ratings.Open(a.Table, ratings.Layout{Values: names, Missing: a.Missing, Trait: ratings.NoTraits})
 	if err != nil {
 		return nil, err
 	}

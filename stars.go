@@ -13,6 +13,7 @@ import (
 	"facefold/internal/words"
 	"facefold/library"
 	"facefold/photo"
+	"facefold/ratings"
 	"facefold/table"
 )
 
@@ -143,7 +144,7 @@ func WriteStars(ctx context.Context, lib *library.Library, r StarsRequest) (_ *S
 
 // ratingsIn returns the ratings that a table of scores repeats, if it does.
 func ratingsIn(scores table.Source) []float64 {
-	file, err := table.Open(scores, table.RatingOptions{Columns: []string{"rating"}})
+	file, err := ratings.Open(scores, ratings.Layout{Values: []string{"rating"}})
 	if err != nil {
 		return nil
 	}

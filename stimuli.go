@@ -13,6 +13,7 @@ import (
 	"facefold/internal/seq"
 	"facefold/internal/words"
 	"facefold/library"
+	"facefold/ratings"
 	"facefold/table"
 )
 
@@ -35,7 +36,7 @@ func (s *selector) stimuli(ctx context.Context, items *library.Collection, picks
 		return nil, nil, fmt.Errorf("%s: name each column once", s.By.name())
 	}
 	lacks := func(p Pick) bool {
-		return slices.ContainsFunc(columns, func(c table.Column) bool { return !c.Has(placeOf[p.ID]) })
+		return slices.ContainsFunc(columns, func(c ratings.Column) bool { return !c.Has(placeOf[p.ID]) })
 	}
 	lacking := seq.Map(seq.Filter(picks, lacks), func(p Pick) string { return p.ID })
 	s.notify.List(lacking, "Left out %s for a gap in %s:", words.Count(len(lacking), "item"), s.By.name())
@@ -43,12 +44,12 @@ func (s *selector) stimuli(ctx context.Context, items *library.Collection, picks
 		return nil, nil, fmt.Errorf("%s has those columns for no scored item", s.By.name())
 	}
 	numbers, classes := seq.Index(seq.Map(picks, func(p Pick) string {
-		return strings.Join(seq.Map(columns[:len(s.Balance)], func(c table.Column) string { return c.Name + "=" + c.Text(placeOf[p.ID]) }), ", ")
+		return strings.Join(seq.Map(columns[:len(s.Balance)], func(c ratings.Column) string { return c.Name + "=" + c.Text(placeOf[p.ID]) }), ", ")
 	}))
 	if most := max(s.Top, s.Bottom); len(classes) > most {
 		return nil, nil, fmt.Errorf("SelectRequest.Balance gives %d classes, too many for sets of %d: for a measure such as age, use SelectRequest.Match", len(classes), most)
 	}
-	matched := slices.Concat(seq.Map(columns[len(s.Balance):], table.Column.Numeric)...)
+	matched := slices.Concat(seq.Map(columns[len(s.Balance):], ratings.Column.Numeric)...)
 	var pools []matching.Pool
 	var candidates [][]Pick // of each pool
 	_, strata := seq.Group(numbers)
@@ -61,7 +62,7 @@ func (s *selector) stimuli(ctx context.Context, items *library.Collection, picks
 		}
 		for end, list := range ends {
 			candidates, pools = append(candidates, list), append(pools, matching.Pool{Side: end, Count: counts[end], Units: seq.Map(list, func(p Pick) matching.Unit {
-				return matching.Unit{Merit: p.Score * float64(1-2*end), Covariates: seq.Map(matched, func(c table.Column) float64 { return c.Values[placeOf[p.ID]] })}
+				return matching.Unit{Merit: p.Score * float64(1-2*end), Covariates: seq.Map(matched, func(c ratings.Column) float64 { return c.Values[placeOf[p.ID]] })}
 			})})
 		}
 	}
@@ -70,7 +71,7 @@ func (s *selector) stimuli(ctx context.Context, items *library.Collection, picks
 		ends[pools[p].Side] = append(ends[pools[p].Side], seq.At(candidates[p], chosen)...)
 	}
 	balance := []Comparison{compareEnds("score", ends, func(p Pick) float64 { return p.Score })}
-	for _, c := range slices.Concat(seq.Map(columns, table.Column.Numeric)...) {
+	for _, c := range slices.Concat(seq.Map(columns, ratings.Column.Numeric)...) {
 		balance = append(balance, compareEnds(c.Name, ends, func(p Pick) float64 { return c.Values[placeOf[p.ID]] }))
 	}
 	return inSets(ends), balance, ctx.Err()

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"facefold/internal/seq"
+	"facefold/ratings"
 	"facefold/table"
 )
 
@@ -201,7 +202,7 @@ func areMoreItems(parts []part, loaded []*Collection) bool {
 	// Names of the same items may differ as those of ratings may: by folder, extension or case.
 	const enough = 1000
 	sample := seq.Spaced(loaded[1].IDs, enough)
-	items, err := table.NewMatcher(first.IDs).Follow(table.References{Names: sample})
+	items, err := ratings.NewMatcher(first.IDs).Follow(ratings.References{Names: sample})
 	return err == nil && slices.Max(items) < 0
 }
 

@@ -13,6 +13,7 @@ import (
 	"facefold/internal/seq"
 	"facefold/internal/words"
 	"facefold/library/project"
+	"facefold/ratings"
 	"facefold/table"
 )
 
@@ -163,7 +164,7 @@ func (a attached) follow(items *Collection, file *project.File) ([]int, error) {
 	if len(file.Decisions) == 0 {
 		return nil, nil
 	}
-	references := table.References{OneEach: file.Kind == project.Picks}
+	references := ratings.References{OneEach: file.Kind == project.Picks}
 	for _, d := range file.Decisions {
 		if !items.AreFaces() && items.Paths != nil {
 			d.ID = filenames.PhotoOf(d.ID)

@@ -9,6 +9,7 @@ import (
 
 	"facefold/encoder"
 	"facefold/internal/seq"
+	"facefold/internal/words"
 	"facefold/matrix"
 	"facefold/table"
 )
@@ -27,7 +28,7 @@ func (l *Library) featureBatches(ctx context.Context, in Input, size int) batche
 	warn := options.Report.Warn
 	return seq.Convert(features, func(f *table.Features) (*Collection, error) {
 		if warn != nil && len(f.Ignored) > 0 {
-			warn(fmt.Sprintf("%s: not taken as features: %s", path, table.List(f.Ignored)))
+			warn(fmt.Sprintf("%s: not taken as features: %s", path, words.Some(f.Ignored)))
 			warn = nil
 		}
 		return fromFeatures(path, f)

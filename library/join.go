@@ -9,7 +9,7 @@ import (
 
 	"facefold/internal/seq"
 	"facefold/matrix"
-	"facefold/table"
+	"facefold/ratings"
 )
 
 // join follows the batches of the first input, and adds the views of the others.
@@ -88,7 +88,7 @@ func (f *follower) take(ids []string) ([]place, error) {
 	}
 	// All is read by now, and names may differ as those of ratings may: by folder, extension or case.
 	rest := slices.Sorted(maps.Keys(f.waiting))
-	rows, err := table.NewMatcher(rest).Match(unmatched)
+	rows, err := ratings.NewMatcher(rest).Match(unmatched)
 	for i := range found {
 		if found[i].in != nil {
 			continue

@@ -6,16 +6,17 @@ import (
 	"facefold/internal/filenames"
 	"facefold/internal/seq"
 	"facefold/photo"
+	"facefold/ratings"
 	"facefold/table"
 )
 
 // Matcher returns what finds these items by the names in a user's file.
-func (c *Collection) Matcher() *table.Matcher {
-	photos := table.Photos{Paths: c.Paths, Fingerprints: c.Fingerprints, Identify: photo.Fingerprint}
+func (c *Collection) Matcher() *ratings.Matcher {
+	photos := ratings.Photos{Paths: c.Paths, Fingerprints: c.Fingerprints, Identify: photo.Fingerprint}
 	if c.AreFaces() {
 		photos.Boxes = c.Boxes
 	}
-	return table.NewPhotoMatcher(c.IDs, photos)
+	return ratings.NewPhotoMatcher(c.IDs, photos)
 }
 
 // Find returns the item that a name refers to, as in a ratings file.

@@ -14,6 +14,7 @@ import (
 	"facefold/internal/seq"
 	"facefold/internal/testkit"
 	"facefold/matrix"
+	"facefold/ratings"
 	"facefold/score"
 	"facefold/table"
 )
@@ -32,7 +33,7 @@ func scut(t *testing.T) faces {
 		inputs = append(inputs, testkit.Shared(t, "data/scut-fbp5500/siglip2/"+view+".npy"))
 	}
 	items := testkit.Must(facefold.Load(t.Context(), inputs, facefold.Options{}))
-	labels := testkit.Must(table.ReadRatings(testkit.Shared(t, "data/scut-fbp5500/All_labels.txt"), table.RatingOptions{}))
+	labels := testkit.Must(ratings.Read(testkit.Shared(t, "data/scut-fbp5500/All_labels.txt"), ratings.Layout{}))
 	return faces{labels.Names, labels.Columns[0].Values, items.Views, testkit.Must(items.Source.Words())}
 }
 
@@ -52,15 +53,15 @@ func (f faces) prepare(t *testing.T) *score.Items {
 func realPanel(t *testing.T) (*score.Items, matrix.F64) {
 	all := scut(t)
 	cm := all.only(all.subset("CM"))
-	options := table.RatingOptions{Columns: []string{"Rating"}, TraitColumn: table.NoTraits}
-	file := testkit.Must(table.OpenRatings(testkit.Shared(t, "data/scut-fbp5500/CM_Ratings.xlsx"), options))
-	read := testkit.Must(file.Read(table.NewMatcher(cm.names)))
+	options := ratings.Layout{Values: []string{"Rating"}, Trait: ratings.NoTraits}
+	file := testkit.Must(ratings.Open(table.File(testkit.Shared(t, "data/scut-fbp5500/CM_Ratings.xlsx")), options))
+	read := testkit.Must(file.Read(ratings.NewMatcher(cm.names)))
 	raters, names := seq.Index(read.Raters)
-	ratings := matrix.New[float64](len(names), len(cm.names))
+	panel := matrix.New[float64](len(names), len(cm.names))
 	for record, item := range testkit.Must(read.Items(cm.names)) {
-		ratings.Set(raters[record], item, read.Columns[0].Values[record])
+		panel.Set(raters[record], item, read.Columns[0].Values[record])
 	}
-	return cm.prepare(t), ratings
+	return cm.prepare(t), panel
 }
 
 func add(r *score.Ratings, item int, value float64, rater string) {

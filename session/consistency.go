@@ -18,7 +18,7 @@ const (
 func (s *Session) tally() (all []string, repeats [][]string) {
 	for _, about := range s.ledger.subjects {
 		given := s.ledger.own[about]
-		if blind := s.blind[about]; len(blind) == len(given) {
+		if blind := s.ledger.blind[about]; blind != nil {
 			given = blind
 		}
 		if all = append(all, given...); len(given) > 1 {

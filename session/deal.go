@@ -150,7 +150,9 @@ func (s *Session) wanted(held []Card) iter.Seq2[subject, int] {
 	return func(yield func(subject, int) bool) {
 		if s.repeatIsDue(held) {
 			for _, about := range s.ledger.subjects {
-				if at := s.answeredAt[about]; (at == 0 || len(s.actions)-at >= repeatGap) && !yield(about, 1) {
+				at := s.answeredAt[about]
+				isDue := (at == 0 || len(s.actions)-at >= repeatGap) && s.ledger.blind[about] == nil
+				if isDue && !yield(about, 1) {
 					return
 				}
 			}

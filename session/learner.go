@@ -9,6 +9,7 @@ import (
 	"facefold/internal/seq"
 	"facefold/library"
 	"facefold/photo"
+	"facefold/ratings"
 	"facefold/score"
 	"facefold/table"
 )
@@ -30,9 +31,9 @@ type Ranking struct {
 
 // lesson is what one fit learns from.
 type lesson struct {
-	pool    *library.Collection
-	reading *table.RatingOptions // nil while the file has no answers
-	avoid   map[string]bool
+	pool   *library.Collection
+	layout *ratings.Layout // nil while the file has no answers
+	avoid  map[string]bool
 }
 
 // learner fits the ratings file to the photos that are embedded so far.
@@ -43,7 +44,7 @@ type learner struct {
 
 	pool     *library.Collection
 	data     *facefold.Dataset
-	matcher  *table.Matcher
+	matcher  *ratings.Matcher
 	notified bool // of the ratings that match no photo
 }
 
@@ -59,7 +60,7 @@ func (l *learner) fit(ctx context.Context, given lesson) (r *Ranking, err error)
 	if err := l.use(ctx, given.pool); err != nil {
 		return nil, err
 	}
-	fits, err := l.refit(ctx, given.reading)
+	fits, err := l.refit(ctx, given.layout)
 	if err == nil {
 		r.Fit = fits[0]
 		if r.Scores, err = l.data.Score(ctx); err == nil {
@@ -122,19 +123,19 @@ func (l *learner) use(ctx context.Context, pool *library.Collection) error {
 }
 
 // refit reads the file anew. It lets all the raters stand in until this one has given enough.
-func (l *learner) refit(ctx context.Context, reading *table.RatingOptions) (_ []*score.Fit, err error) {
-	var files []*table.Ratings
+func (l *learner) refit(ctx context.Context, layout *ratings.Layout) (_ []*score.Fit, err error) {
+	var files []*ratings.Records
 	rater := ""
-	if reading != nil {
-		file, err := table.OpenRatings(l.request.Ratings[0], *reading)
+	if layout != nil {
+		file, err := ratings.Open(table.File(l.request.Ratings[0]), *layout)
 		if err != nil {
 			return nil, err
 		}
-		ratings, err := file.Read(l.matcher)
+		read, err := file.Read(l.matcher)
 		if err != nil {
 			return nil, err
 		}
-		if files = append(files, ratings); ratings.Raters != nil {
+		if files = append(files, read); read.Raters != nil {
 			rater = l.request.Rater
 		}
 	}

@@ -93,7 +93,9 @@ func TestTheFacesOfAGroupPhotoAreRatedOneByOne(t *testing.T) {
 }
 
 func (s *Session) save(id string, value int) error {
-	return s.ledger.apply(change{subject: single(id), to: fmt.Sprint(value)})
+	c := s.ledger.changeOf(single(id))
+	c.To = []string{fmt.Sprint(value)}
+	return s.ledger.apply(c)
 }
 
 func TestASecondRaterSavesBesideFacesThatItHasNotSeen(t *testing.T) {
@@ -101,8 +103,8 @@ func TestASecondRaterSavesBesideFacesThatItHasNotSeen(t *testing.T) {
 	ratings := filepath.Join(t.TempDir(), "ratings.csv")
 	ann, bob := open(t, photos, ratings, "ann", encoder.CropFace), open(t, photos, ratings, "bob", encoder.CropFace)
 	testkit.Must(0, errors.Join(ann.save("face001.jpg#2", 1), bob.save("face000.jpg#3", 2)))
-	if len(bob.ledger.contents.Answers) != 2 {
-		t.Errorf("the file holds\n%s", testkit.Must(os.ReadFile(ratings)))
+	if saved := testkit.Must(os.ReadFile(ratings)); strings.Count(string(saved), ".jpg#") != 2 {
+		t.Errorf("the file holds\n%s", saved)
 	}
 }
 

@@ -1,28 +1,32 @@
 package session
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
 	"facefold/internal/seq"
 	"facefold/internal/testkit"
-	"facefold/table"
+	"facefold/ratings"
 )
 
 // world is what the file must hold, kept apart from the session: the ratings of each photo, in no order.
 type world struct {
-	t    *testing.T
-	runs [2]*desk
-	path string
-	want map[string][]string
-	done [2][]step
-	copy []byte // what a spreadsheet has open
+	t      *testing.T
+	runs   [2]*desk
+	path   string
+	want   map[string][]string
+	done   [2][]step
+	edited map[string]bool
+	saves  int
+	copy   []byte // what a spreadsheet has open
 }
 
 type step struct {
@@ -70,7 +74,7 @@ func (w *world) actions() map[string]func(*rapid.T) {
 			id := w.runs[r].items[i].ID
 			from, to := w.onDisk()[id], []string(nil)
 			if v != "" {
-				from, to = from[:min(len(from), 1)], []string{v}
+				to = []string{v}
 			}
 			testkit.Must(0, w.runs[r].Correct(w.runs[r].next(), i, v))
 			did(r, id, from, to)
@@ -85,13 +89,16 @@ func (w *world) actions() map[string]func(*rapid.T) {
 			err, stands := w.runs[r].Undo(last.action), len(without(last.to, w.want[last.id])) == 0
 			if stands && err == nil {
 				w.want[last.id] = append(without(w.want[last.id], last.to), last.from...)
-			} else if stands || !errors.Is(err, table.ErrChanged) {
+			} else if stands || !errors.Is(err, ratings.ErrChanged) {
 				t.Fatalf("undoing %+v: %v", last, err)
 			}
 		},
 		"edit the file": func(t *rapid.T) {
 			if text, err := os.ReadFile(w.path); err == nil {
 				w.save([]byte(strings.Replace(string(text), ","+value.Draw(t, "value"), ",5", 1)))
+				for id, values := range w.want {
+					w.edited[id] = w.edited[id] || slices.Contains(values, "5")
+				}
 			}
 		},
 		"open a spreadsheet": func(*rapid.T) { w.copy, _ = os.ReadFile(w.path) },
@@ -99,24 +106,37 @@ func (w *world) actions() map[string]func(*rapid.T) {
 			if w.copy == nil {
 				t.Skip()
 			}
-			d, before := w.runs[0], w.want
-			d.Status("")
-			testkit.Must(0, d.Settle(false))
+			r := run.Draw(t, "run")
+			testkit.Must(0, w.runs[r].Settle(false))
+			before, edited := w.want, w.edited
 			w.save(w.copy)
-			saved := w.want
-			d.Status("")
-			testkit.Must(0, d.Settle(true))
+			if rapid.Bool().Draw(t, "restart") {
+				w.restart(r)
+			}
+			testkit.Must(0, w.runs[r].Settle(true))
 			w.want = w.onDisk()
-			for id, values := range before {
-				if got := w.want[id]; len(got) != max(len(values), len(saved[id])) || len(without(got, slices.Concat(values, saved[id]))) > 0 {
-					t.Fatalf("%s had %v, the spreadsheet %v, and now it has %v", id, values, saved[id], got)
+			for _, item := range w.runs[r].items {
+				// What was typed into the file stands, and no journal knows of it.
+				if got := w.want[item.ID]; !edited[item.ID] && fmt.Sprint(sorted(got)) != fmt.Sprint(sorted(before[item.ID])) {
+					t.Fatalf("%s had %v, and now it has %v", item.ID, before[item.ID], got)
 				}
 			}
 		},
-		"kill": func(t *rapid.T) { // a session keeps nothing but its file
-			r := run.Draw(t, "run")
-			w.runs[r], w.done[r] = deskOn(w.t, w.path, 4, onScale), nil
+		"rate in the middle of a save": func(t *rapid.T) {
+			text, err := os.ReadFile(w.path)
+			if err != nil {
+				t.Skip()
+			}
+			r, i, v := run.Draw(t, "run"), item.Draw(t, "item"), value.Draw(t, "value")
+			w.runs[r].Status("")
+			written := bytes.TrimRight(text[:rapid.IntRange(0, len(text)-1).Draw(t, "written")], "\n")
+			testkit.Must(0, os.WriteFile(w.path, written, 0o666))
+			testkit.Must(0, w.runs[r].Answer(w.runs[r].next(), Card{i, i}, v, 0))
+			w.save(text)
+			did(r, w.runs[r].items[i].ID, nil, []string{v})
+			w.runs[r].Status("")
 		},
+		"kill": func(t *rapid.T) { w.restart(run.Draw(t, "run")) },
 		"": func(t *rapid.T) {
 			if got, want := spelled(w.onDisk()), spelled(w.want); got != want {
 				t.Fatalf("the file has %s, want %s", got, want)
@@ -128,9 +148,28 @@ func (w *world) actions() map[string]func(*rapid.T) {
 	}
 }
 
+func (w *world) restart(run int) { w.runs[run], w.done[run] = deskOn(w.t, w.path, 4, onScale), nil }
+
+func sorted(values []string) []string { return slices.Sorted(slices.Values(values)) }
+
+// without takes each of some values out of a list once.
+func without(list, values []string) []string {
+	list = slices.Clone(list)
+	for _, value := range values {
+		if at := slices.Index(list, value); at >= 0 {
+			list = slices.Delete(list, at, at+1)
+		}
+	}
+	return list
+}
+
 // save replaces the file as a spreadsheet does.
 func (w *world) save(text []byte) {
-	testkit.Must(0, errors.Join(os.WriteFile(w.path+"~", text, 0o666), os.Rename(w.path+"~", w.path)))
+	w.saves++
+	long := time.Unix(int64(w.saves), 0) // ago, so that no run waits to see whether more will come
+	temporary := w.path + "~"
+	testkit.Must(0, errors.Join(os.WriteFile(temporary, text, 0o666), os.Chtimes(temporary, long, long)))
+	testkit.Must(0, os.Rename(temporary, w.path))
 	w.want = w.onDisk()
 }
 
@@ -139,6 +178,7 @@ func TestNoConfirmedRatingIsEverLostOrChanged(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		count++
 		w := &world{t: t, path: fmt.Sprintf("%s/%d.csv", folder, count), want: map[string][]string{}}
+		w.edited = map[string]bool{}
 		w.runs = [2]*desk{deskOn(t, w.path, 4, onScale), deskOn(t, w.path, 4, onScale)}
 		r.Repeat(w.actions())
 	})

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"facefold/internal/seq"
-	"facefold/table"
+	"facefold/ratings"
 )
 
 // Question is what a session asks. It has a Scale, Choices or Pairs.
@@ -37,7 +37,7 @@ const choiceKeys = "1234567890" + letters
 func (q Question) Check() error {
 	const mostInStudy = 5000
 	forms := len(seq.Filter([]bool{q.Scale != nil, q.Choices != nil, q.Pairs}, func(set bool) bool { return set }))
-	switch blank := slices.IndexFunc(q.Choices, table.ReadsAsEmpty); {
+	switch blank := slices.IndexFunc(q.Choices, ratings.ReadsAsEmpty); {
 	case forms != 1:
 		return errors.New("ask for a scale, choices or pairs, and only one of those")
 	case q.Choices != nil && (len(q.Choices) < 2 || len(q.Choices) > len(choiceKeys) || len(seq.Distinct(seq.Map(q.Choices, strings.ToLower))) < len(q.Choices)):
@@ -55,7 +55,11 @@ func (q Question) Check() error {
 // Options lists the answers.
 func (q Question) Options() []Option {
 	if q.Pairs {
-		return []Option{{table.LeftWins, "Left", []string{"arrowleft", "1"}}, {table.Tie, "Equal", []string{"arrowdown", "0"}}, {table.RightWins, "Right", []string{"arrowright", "2"}}}
+		return []Option{
+			{ratings.LeftWins, "Left", []string{"arrowleft", "1"}},
+			{ratings.Tie, "Equal", []string{"arrowdown", "0"}},
+			{ratings.RightWins, "Right", []string{"arrowright", "2"}},
+		}
 	}
 	options := seq.Map(q.Scale, func(level Level) Option { return Option{level.Label(), level.Label(), []string{level.Key}} })
 	for i, choice := range q.Choices {
@@ -71,16 +75,21 @@ func (q Question) checkAnswer(value string) error {
 	return nil
 }
 
-func (q Question) kind() table.AnswerKind {
-	if q.Pairs {
-		return table.PairAnswers
-	} else if q.Choices != nil {
-		return table.ClassAnswers
+// asked returns what the journal records of the question.
+func (q Question) asked() ratings.Question {
+	switch {
+	case q.Pairs:
+		return ratings.Question{Kind: ratings.PairAnswers, Text: q.Text}
+	case q.Choices != nil:
+		return ratings.Question{Kind: ratings.ClassAnswers, Text: q.Text}
 	}
-	return table.ScoreAnswers
+	return ratings.Question{Text: q.Text, Scale: []float64{q.Scale[0].Value, q.Scale[len(q.Scale)-1].Value}}
 }
 
 // numbers turns ratings into their values. The editor has spelled them.
-func numbers(ratings []string) []float64 {
-	return seq.Map(ratings, func(rating string) float64 { value, _ := strconv.ParseFloat(rating, 64); return value })
+func numbers(given []string) []float64 {
+	return seq.Map(given, func(rating string) float64 {
+		value, _ := strconv.ParseFloat(rating, 64)
+		return value
+	})
 }

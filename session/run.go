@@ -30,10 +30,12 @@ func (s *Session) Run(ctx context.Context) error {
 	for retries := time.Tick(time.Second); ; {
 		select {
 		case <-ctx.Done():
-			return cmp.Or(s.rescue(), context.Cause(ctx))
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			return cmp.Or(s.ledger.checkSaved(), context.Cause(ctx))
 		case <-retries: // with no tab open, nothing else would look
 			s.mu.Lock()
-			s.ledger.flush()
+			s.refresh()
 			s.mu.Unlock()
 			continue
 		case <-s.changed:
@@ -120,15 +122,13 @@ func (s *Session) lesson(pool *library.Collection) lesson {
 	for _, about := range s.ledger.subjects {
 		given.avoid[about[0]] = true
 	}
-	if contents := s.ledger.contents; len(contents.Answers) > 0 {
-		given.reading = &contents.Options
-	}
+	given.layout = s.ledger.editor.Layout()
 	return given
 }
 
 func (s *Session) learn(ctx context.Context, pool *library.Collection) {
 	s.mu.Lock()
-	given, generation, numbers := s.lesson(pool), s.ledger.generation, seq.Map(pool.IDs, func(id string) int { return s.byID[id] })
+	given, version, numbers := s.lesson(pool), s.ledger.version, seq.Map(pool.IDs, func(id string) int { return s.byID[id] })
 	complete := s.finished && len(numbers) == len(s.items)
 	idle := s.Study > 0 && (!complete || s.trials != nil) // a study needs only its trials
 	s.mu.Unlock()
@@ -140,7 +140,7 @@ func (s *Session) learn(ctx context.Context, pool *library.Collection) {
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.trouble, s.fitted = err, generation; err != nil {
+	if s.trouble, s.fitted = err, version; err != nil {
 		return
 	} else if s.Study > 0 {
 		s.beginStudy(ranking.next)

@@ -20,6 +20,7 @@ import (
 	"facefold/library"
 	"facefold/library/project"
 	"facefold/photo"
+	"facefold/ratings"
 	"facefold/score"
 )
 
@@ -41,16 +42,15 @@ type Session struct {
 	items      []Item // in the order of the files
 	byID       map[string]int
 	tabs       map[string]*tab
-	actions    map[Action][]change
+	actions    map[Action]ratings.Change
 	answeredAt map[subject]int       // the number of actions then
-	blind      map[subject][]string  // the ratings of a repeated item before it was corrected
 	passed     map[subject]bool      // the pairs that were skipped
 	trials     []subject             // of a study, once they are chosen
 	batches    []*library.Collection // embedded, and not yet handed to the learner
 	embedded   int                   // files
 	finished   bool                  // no more will be embedded
 	ranking    *Ranking
-	fitted     int   // the generation of the file that the learner saw last
+	fitted     int   // the version of the file that the learner saw last
 	trouble    error // why it failed
 }
 
@@ -108,10 +108,10 @@ func newSession(r request, q Question, files []photo.File) (*Session, error) {
 	rand.New(rand.NewPCG(r.Settings.Seed, 0)).Shuffle(len(files), func(i, j int) { files[i], files[j] = files[j], files[i] })
 	s := &Session{
 		Question: q, Files: files, Path: ledger.path,
-		Column: ledger.contents.Column, faces: r.Photos.Crop == encoder.CropFace, ledger: ledger,
+		Column: ledger.editor.Column(), faces: r.Photos.Crop == encoder.CropFace, ledger: ledger,
 		fit: (&learner{request: r, question: q, files: files}).fit, changed: make(chan struct{}, 1), ranking: &Ranking{},
-		byID: map[string]int{}, tabs: map[string]*tab{}, actions: map[Action][]change{},
-		answeredAt: map[subject]int{}, blind: map[subject][]string{}, passed: map[subject]bool{},
+		byID: map[string]int{}, tabs: map[string]*tab{}, actions: map[Action]ratings.Change{},
+		answeredAt: map[subject]int{}, passed: map[subject]bool{},
 	}
 	s.embed = func(ctx context.Context, files []photo.File) iter.Seq2[*library.Collection, error] {
 		const batch = 4 // small, so that the first faces can be rated soon
@@ -160,9 +160,9 @@ type Status struct {
 	Given, Embedded int
 	// Trials counts those of a study, once they are chosen. Given then counts those that are done.
 	Trials int
-	// Lost counts the answers that an outside save has dropped. See [Session.Settle].
+	// Lost counts the answers of any rater that an outside save has dropped. See [Session.Settle].
 	Lost int
-	// Waiting counts the changes that wait for another program to close the file.
+	// Waiting counts the changes that wait for another program to close the file, or to finish saving it.
 	Waiting     int
 	Consistency *Consistency // nil until there are enough repeats
 	Ranking     *Ranking
@@ -179,9 +179,14 @@ func (s *Session) Status(name string) Status {
 	s.tab(name)
 	s.refresh()
 	all, repeats := s.tally()
+	given := len(all)
+	for _, blind := range s.ledger.blind {
+		given -= len(blind) - 1
+	}
 	status := Status{
-		Given: len(all), Embedded: s.embedded, Trials: len(s.trials), Lost: len(s.ledger.lost), Waiting: len(s.ledger.waiting), Ranking: s.ranking,
-		Fitting: s.fitted != s.ledger.generation, FileTrouble: s.ledger.trouble, FitTrouble: s.trouble,
+		Given: given, Embedded: s.embedded, Trials: len(s.trials), Lost: s.ledger.dropped,
+		Waiting: s.ledger.editor.Waiting(), Ranking: s.ranking,
+		Fitting: s.fitted != s.ledger.version, FileTrouble: s.ledger.trouble, FitTrouble: s.trouble,
 	}
 	if s.Study > 0 {
 		status.Given = s.trialsDone()

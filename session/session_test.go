@@ -33,10 +33,13 @@ func newDesk(t *testing.T, count int, ratings string) *desk {
 	return deskOn(t, testkit.File(t, "ratings.csv", ratings), count, onScale)
 }
 
+func requestFor(path string) request {
+	return request{Ratings: []string{path}, Settings: score.Settings{Scale: &score.Range{Min: 1, Max: 5}}}
+}
+
 func deskOn(t *testing.T, path string, count int, q Question) *desk {
 	files := seq.Tabulate(count, func(i int) photo.File { return photo.File{ID: fmt.Sprintf("p%03d", i), Path: fmt.Sprint(i)} })
-	r := request{Ratings: []string{path}, Settings: score.Settings{Scale: &score.Range{Min: 1, Max: 5}}}
-	d := &desk{Session: testkit.Must(newSession(r, q, files)), t: t}
+	d := &desk{Session: testkit.Must(newSession(requestFor(path), q, files)), t: t}
 	d.embed, d.fit = embedNothing, d.fitNothing
 	return d
 }
@@ -171,6 +174,10 @@ func TestBlindRepeatsMeasureTheRatersNoise(t *testing.T) {
 	}
 	before := *d.Status("a").Consistency
 	testkit.Must(0, d.Correct(d.next(), d.byID[d.ledger.subjects[0][0]], "3"))
+	d = deskOn(t, d.Path, 400, onScale)
+	if got := d.ledger.own[d.ledger.subjects[0]]; len(d.ledger.blind) != 1 || len(got) != 1 {
+		t.Errorf("after a restart, the corrected photo has %v", got)
+	}
 	if got := d.Status("a").Consistency; *got != before || repeats != mostRepeats || got.Repeats != repeats || math.Abs(got.Agreement-0.9) > 0.06 {
 		t.Errorf("%d repeats gave %+v, want an agreement near 0.9", repeats, got)
 	}

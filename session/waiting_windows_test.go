@@ -3,7 +3,6 @@ package session
 import (
 	"errors"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -18,7 +17,7 @@ func TestAnswersWaitForAFileThatIsOpenElsewhere(t *testing.T) {
 	if status := s.Status(""); status.Given != 3 || status.Waiting != 2 || status.Lost != 0 {
 		t.Fatalf("while it is open: %+v", status)
 	}
-	if err := s.rescue(); !errors.Is(err, ErrUnsaved) || !strings.Contains(string(testkit.Must(os.ReadFile(testkit.Must(filepath.Glob(filepath.Dir(ratings) + "/ratings-*"))[0]))), "face002.jpg,3") {
+	if err := s.ledger.checkSaved(); !errors.Is(err, ErrUnsaved) {
 		t.Errorf("stopping then: %v", err)
 	}
 	testkit.Must(0, held.Close())

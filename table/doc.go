@@ -1,5 +1,5 @@
-// Package table reads ratings and features from the files that people have,
-// and writes tables of results.
+// Package table reads features from the files that people have,
+// and writes tables of results. It knows nothing of ratings or jobs.
 //
 // A file's extension gives its format: .csv, .tsv, .txt, .xlsx, .jsonl and
 // .parquet hold tables, and .npy, .npz and .mat hold arrays. What a column

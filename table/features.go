@@ -11,9 +11,11 @@ import (
 	"slices"
 	"strconv"
 
+	"facefold/internal/array"
+	"facefold/internal/grid"
+	"facefold/internal/seq"
+	"facefold/internal/sheet"
 	"facefold/matrix"
-	"facefold/table/internal/array"
-	"facefold/table/internal/sheet"
 )
 
 // Features are the items of a feature file. IDs, Notes, Missing and every view
@@ -55,7 +57,6 @@ type FeatureOptions struct {
 // Names in the files that [WriteFeatures] writes.
 const (
 	defaultView = "features"
-	encoderName = "encoder"
 )
 
 const (
@@ -77,17 +78,17 @@ func readWhole(path string, options FeatureOptions, read func(*featureSource) er
 	var all blocks
 	source := featureSource{FeatureOptions: options, whole: true, emit: all.add}
 	if err := read(&source); err != nil {
-		return nil, inFile(path, err)
+		return nil, grid.InFile(path, err)
 	}
 	b := all.join()
 	features, err := b.features()
 	if err == nil && !b.Numbered {
-		if i := firstRepeat(b.IDs); i >= 0 {
+		if i := seq.FirstRepeat(b.IDs); i >= 0 {
 			err = fmt.Errorf("the id %q appears twice, the second time in %s: give each row its own id", b.IDs[i], b.place(i))
 		}
 	}
 	if err != nil {
-		return nil, inFile(path, err)
+		return nil, grid.InFile(path, err)
 	}
 	return features, nil
 }
@@ -104,7 +105,7 @@ func StreamFeatures(ctx context.Context, path string, options FeatureOptions) it
 			return err
 		}}
 		if err := source.read(ctx, path); err != nil && !errors.Is(err, errStopped) {
-			yield(nil, inFile(path, err))
+			yield(nil, grid.InFile(path, err))
 		}
 	}
 }
@@ -206,15 +207,4 @@ func numbers(from, to int) []string {
 		out[i-from], text = text[:width], text[width:]
 	}
 	return out
-}
-
-// firstRepeat returns the index of the first name that came before, or -1.
-func firstRepeat(names []string) int {
-	seen := make(map[string]struct{}, len(names))
-	for i, name := range names {
-		if seen[name] = struct{}{}; len(seen) <= i {
-			return i
-		}
-	}
-	return -1
 }

@@ -12,9 +12,10 @@ import (
 	"strings"
 
 	"facefold/internal/filenames"
+	"facefold/internal/grid"
 	"facefold/internal/parallel"
+	"facefold/internal/sheet"
 	"facefold/matrix"
-	"facefold/table/internal/sheet"
 )
 
 // IsParquetFolder tells whether path is a folder of Parquet parts, and not one
@@ -49,7 +50,7 @@ func parquetParts(folder string) (parts []string, err error) {
 // parquetReader reads parts that all have the columns of the first.
 type parquetReader struct {
 	*featureSource
-	sample *grid
+	sample featureGrid
 	plan   featureColumns
 	total  int    // rows in all parts
 	kept   *block // room for all rows, if they are read whole
@@ -65,7 +66,7 @@ func (s *featureSource) readParquet(ctx context.Context, parts []string) (err er
 				_ = file.Close() // nothing was written
 			}
 			if err != nil && len(parts) > 1 {
-				return inFile(filepath.Base(path), err)
+				return grid.InFile(filepath.Base(path), err)
 			} else if err != nil {
 				return err
 			}
@@ -75,7 +76,7 @@ func (s *featureSource) readParquet(ctx context.Context, parts []string) (err er
 	if err := eachPart(r.survey); err != nil || r.total == 0 {
 		return err
 	}
-	if id := r.plan.id; len(parts) > 1 && id >= 0 && r.sample.isIndex(id) && r.sample.profiles[id].IsWhole() {
+	if id := r.plan.id; len(parts) > 1 && id >= 0 && r.sample.IsIndex(id) && r.sample.Profiles[id].IsWhole() {
 		r.plan.id = -1 // a data frame's index starts again in each part
 	}
 	if err := eachPart(func(_ string, file *sheet.ParquetFile) error { return r.readPart(ctx, file) }); err != nil || r.kept == nil {
@@ -89,7 +90,7 @@ func (r *parquetReader) survey(path string, file *sheet.ParquetFile) (err error)
 	if r.total += min(file.Rows, maxItems+1); r.total > maxItems {
 		return errTooManyItems
 	}
-	if r.sample != nil || file.Rows == 0 {
+	if r.sample.Grid != nil || file.Rows == 0 {
 		return nil
 	}
 	first, err := r.openSheet(path)
@@ -97,7 +98,7 @@ func (r *parquetReader) survey(path string, file *sheet.ParquetFile) (err error)
 		return err
 	}
 	defer first.Close()
-	r.sample = newGrid(first, first.Sample)
+	r.sample = sampleOf(first)
 	r.plan, err = r.sample.planFeatures(r.FeatureOptions)
 	return err
 }
@@ -154,7 +155,7 @@ func (r *parquetReader) spans(view viewColumns, cursors map[string]*sheet.Parque
 	if list := cursors[view.name]; list != nil && list.IsList {
 		return []parquetSpan{{list, 0, len(view.columns)}}, nil
 	}
-	for left, name := range r.sample.namesOf(view.columns) {
+	for left, name := range r.sample.NamesOf(view.columns) {
 		if cursors[name] == nil {
 			return nil, lacksColumn(cmp.Or(sheet.ListOf(name), name))
 		}
@@ -182,7 +183,7 @@ func (r *parquetReader) room(views [][]parquetSpan, rows, cols int) (*block, err
 		if err := checkMemory(rows, cols, rows*(bytesPerItem+width*bytesPerValue(wide))); err != nil {
 			return nil, err
 		}
-		if view.columns = r.sample.namesOf(r.plan.views[k].columns); wide {
+		if view.columns = r.sample.NamesOf(r.plan.views[k].columns); wide {
 			view.wide = matrix.New[float64](rows, width)
 		} else {
 			view.narrow = matrix.New[float32](rows, width)
@@ -210,7 +211,7 @@ func (r *parquetReader) readTexts(cursors map[string]*sheet.ParquetColumn, b *bl
 		if text.column < 0 {
 			continue
 		}
-		name := r.sample.names[text.column]
+		name := r.sample.Names[text.column]
 		if cursors[name] == nil && text.column == r.plan.fingerprint { // a part from release 0.2.0
 			*text.into = append(*text.into, make([]string, rows)...)
 			continue

@@ -10,10 +10,11 @@ import (
 	"slices"
 	"strings"
 
+	"facefold/internal/array"
 	"facefold/internal/atomicfile"
+	"facefold/internal/grid"
 	"facefold/internal/seq"
-	"facefold/table/internal/array"
-	"facefold/table/internal/sheet"
+	"facefold/internal/sheet"
 )
 
 // CheckFeaturePath tells, before any long work, whether [WriteFeatures] knows the extension.
@@ -35,7 +36,7 @@ func WriteFeatures(path string, features *Features) error {
 	}
 	f, err := features.forWriting()
 	if err != nil {
-		return inFile(path, err)
+		return grid.InFile(path, err)
 	}
 	return atomicfile.Write(path, func(w io.Writer) error {
 		if isNPZ(path) {
@@ -91,9 +92,9 @@ func (f *Features) columns() []sheet.Column {
 	columns = append(columns, sheet.Column{Name: "note", Text: f.Notes})
 	// In every row, so that the record survives filtering and joining in other programs.
 	records := slices.Repeat([]string{cmp.Or(f.Encoder, noEncoder)}, len(f.IDs))
-	columns = append(columns, sheet.Column{Name: encoderName, Text: records})
+	columns = append(columns, sheet.Column{Name: grid.EncoderName, Text: records})
 	if f.Fingerprints != nil {
-		columns = append(columns, sheet.Column{Name: fingerprintColumn, Text: f.Fingerprints})
+		columns = append(columns, sheet.Column{Name: grid.FingerprintColumn, Text: f.Fingerprints})
 	}
 	return columns
 }
@@ -106,7 +107,7 @@ func (f *Features) writeNPZ(w io.Writer) error {
 	}
 	err = cmp.Or(err,
 		addArray(archive, "notes", f.Notes, array.WriteStrings),
-		addArray(archive, encoderName, []string{cmp.Or(f.Encoder, noEncoder)}, array.WriteStrings))
+		addArray(archive, grid.EncoderName, []string{cmp.Or(f.Encoder, noEncoder)}, array.WriteStrings))
 	if f.Fingerprints != nil {
 		err = cmp.Or(err, addArray(archive, "fingerprints", f.Fingerprints, array.WriteStrings))
 	}

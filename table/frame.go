@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"facefold/internal/seq"
+	"facefold/internal/sheet"
 	"facefold/matrix"
-	"facefold/table/internal/sheet"
 )
 
 // Frame is a table of items in memory, such as a data frame. Its columns are told apart as those of a file are.
@@ -29,7 +29,7 @@ type PhotoColumn struct {
 }
 
 // sample returns the first rows as text, and a column for each of the table's: a list has only its first element.
-func (r Result) sample() *grid {
+func (r Result) sample() featureGrid {
 	const mostRows = 64 // as of a file
 	rows := min(r.Len(), mostRows)
 	var head Memory
@@ -43,7 +43,7 @@ func (r Result) sample() *grid {
 		}
 		head.Columns = append(head.Columns, column)
 	}
-	return head.grid()
+	return featureGrid{head.Grid()}
 }
 
 // IDColumn returns the column that would name the items in a file of features, or -1. Only the first rows count.
@@ -98,7 +98,7 @@ func (f *Frame) block(options FeatureOptions) (*block, error) {
 }
 
 // view copies some columns, since the checks that follow change the rows that have no features.
-func (f *Frame) view(plan viewColumns, sample *grid) (rawView, error) {
+func (f *Frame) view(plan viewColumns, sample featureGrid) (rawView, error) {
 	view := rawView{name: plan.name}
 	if lists := f.Columns[plan.columns[0]].Lists; lists.Cols > 0 {
 		view.narrow = lists
@@ -109,7 +109,7 @@ func (f *Frame) view(plan viewColumns, sample *grid) (rawView, error) {
 	if err := checkMemory(rows, cols, rows*cols*bytesPerValue(true)); err != nil {
 		return view, err
 	}
-	view.columns = sample.namesOf(plan.columns)
+	view.columns = sample.NamesOf(plan.columns)
 	view.wide = matrix.New[float64](rows, cols)
 	for k, j := range plan.columns {
 		numbers, err := f.Columns[j].asNumbers()
@@ -169,7 +169,7 @@ func (f *Frame) namedPhotos(options FeatureOptions, preferImages bool) []PhotoCo
 		return nil
 	}
 	sample := f.sample()
-	j := sample.first(sample.holdsPhotos)
+	j := sample.First(sample.HoldsPhotos)
 	if _, err := sample.planFeatures(options); j < 0 || err == nil && !preferImages {
 		return nil
 	}

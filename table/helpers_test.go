@@ -47,35 +47,6 @@ func check(t testing.TB, want string, got func() string, err error) {
 	}
 }
 
-// brief writes each record as name@rater=values, or as a ranked list.
-func (r *Ratings) brief() string {
-	var records []string
-	for i := range r.Rows {
-		var name string
-		var values []string
-		if r.Comparisons != nil {
-			name = strings.Join(r.Comparisons[i], ">")
-		} else {
-			name = r.Names[i]
-		}
-		if r.Raters != nil {
-			name += "@" + r.Raters[i]
-		}
-		for _, column := range r.Columns {
-			if column.Classes != nil {
-				values = append(values, "'"+column.Classes[i]+"'")
-			} else {
-				values = append(values, fmt.Sprint(column.Values[i]))
-			}
-		}
-		if r.Distribution != nil {
-			values = append(values, fmt.Sprint(r.Distribution.Levels, r.Distribution.Counts.Row(i)))
-		}
-		records = append(records, strings.TrimSuffix(name+"="+strings.Join(values, ","), "="))
-	}
-	return strings.Join(records, " ")
-}
-
 // brief writes each item as id=values, with "|" between views and "-" for none.
 func (f *Features) brief() string {
 	var items []string

@@ -9,8 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"facefold/internal/grid"
 	"facefold/internal/seq"
-	"facefold/table/internal/sheet"
+	"facefold/internal/sheet"
+	"facefold/internal/words"
 )
 
 // Image is a row of an [ImageTable]. It has the photo's Bytes, or else its Path.
@@ -35,7 +37,7 @@ type ImageTable struct {
 const shortestEmbedding = 32
 
 func errSeveralPhotoColumns(path string, columns []string) error {
-	return fmt.Errorf("%s has photos in %s: choose with FeatureOptions.Var", path, quoted(columns))
+	return fmt.Errorf("%s has photos in %s: choose with FeatureOptions.Var", path, words.Some(columns))
 }
 
 // OpenImages returns nil for what is no such table. One that also has embeddings is none, unless regardless is set or options.Var names its photos.
@@ -56,22 +58,22 @@ func OpenImages(path string, options FeatureOptions, regardless bool) (*ImageTab
 	if len(columns) == 0 {
 		return nil, nil
 	}
-	first, err := sheet.Open(t.parts[0], sheet.Options{IsName: headerTest()})
+	first, err := sheet.Open(t.parts[0], sheet.Options{IsName: grid.HeaderTest()})
 	if err != nil {
-		return nil, inFile(path, err)
+		return nil, grid.InFile(path, err)
 	}
 	defer first.Close()
-	sample := newGrid(first, first.Sample)
+	sample := sampleOf(first)
 	if options.Var == "" && !regardless && slices.ContainsFunc(file.Columns, func(c *sheet.ParquetColumn) bool {
-		j := slices.Index(sample.names, sheet.Element(c.Name, shortestEmbedding-1))
-		return j >= 0 && sample.profiles[j].IsNumeric() && !sample.profiles[j].IsWhole() && !strings.Contains(c.Name, ".")
+		j := slices.Index(sample.Names, sheet.Element(c.Name, shortestEmbedding-1))
+		return j >= 0 && sample.Profiles[j].IsNumeric() && !sample.Profiles[j].IsWhole() && !strings.Contains(c.Name, ".")
 	}) {
 		return nil, nil
 	} else if len(columns) > 1 {
 		return nil, errSeveralPhotoColumns(path, columns)
 	}
 	t.column = columns[0]
-	return t, inFile(path, t.readNames(sample))
+	return t, grid.InFile(path, t.readNames(sample))
 }
 
 func imageColumns(file *sheet.ParquetFile, wanted string) (names []string) {
@@ -83,14 +85,14 @@ func imageColumns(file *sheet.ParquetFile, wanted string) (names []string) {
 	return names
 }
 
-func (t *ImageTable) readNames(sample *grid) (err error) {
+func (t *ImageTable) readNames(sample featureGrid) (err error) {
 	stem := strings.TrimSuffix(t.column, ".bytes")
 	if t.paths, err = t.texts(stem + ".path"); err != nil {
 		return err
 	}
 	ownPaths := areNames(t.paths) && !filepath.IsAbs(t.paths[0]) // which say more than a number does
-	for _, j := range sample.where(sample.is(photoRole, idRole)) {
-		if name := sample.names[j]; name == t.column || name == stem+".path" || ownPaths && !sample.profiles[j].IsText() {
+	for _, j := range sample.Where(sample.Is(grid.Photo, grid.ID)) {
+		if name := sample.Names[j]; name == t.column || name == stem+".path" || ownPaths && !sample.Profiles[j].IsText() {
 			continue
 		} else if t.IDs, err = t.texts(name); err != nil || areNames(t.IDs) {
 			return err
@@ -106,7 +108,7 @@ func (t *ImageTable) readNames(sample *grid) (err error) {
 }
 
 func areNames(names []string) bool {
-	return len(names) > 0 && !slices.Contains(names, "") && firstRepeat(names) < 0
+	return len(names) > 0 && !slices.Contains(names, "") && seq.FirstRepeat(names) < 0
 }
 
 // texts returns a column of all the parts, or empty cells where it is absent.
@@ -140,7 +142,7 @@ func (t *ImageTable) Batches(size int) iter.Seq2[[]Image, error] {
 		row := 0
 		for _, part := range t.parts {
 			if more, err := t.readPart(part, size, &row, yield); err != nil {
-				yield(nil, inFile(part, err))
+				yield(nil, grid.InFile(part, err))
 				return
 			} else if !more {
 				return

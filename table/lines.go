@@ -15,8 +15,9 @@ import (
 	"golang.org/x/text/transform"
 
 	"facefold/internal/atomicfile"
+	"facefold/internal/grid"
 	"facefold/internal/seq"
-	"facefold/table/internal/sheet"
+	"facefold/internal/sheet"
 )
 
 // Lines is a CSV file with one record a line. Each line is read by itself, so a
@@ -49,7 +50,7 @@ const maxLinesSize = 2 << 30
 func ReadLines(path string, columns []string, others ...string) (*Lines, error) {
 	texts, err := readTextLines(path)
 	if err != nil {
-		return nil, inFile(path, err)
+		return nil, grid.InFile(path, err)
 	}
 	l := &Lines{comma: ','}
 	for i, text := range texts {
@@ -89,7 +90,7 @@ func readTextLines(path string) ([]string, error) {
 func (l *Lines) takeHeader(text string, columns []string) bool {
 	for _, comma := range ",;\t" {
 		cells, err := splitLine(text, comma)
-		isKnown := func(name string) bool { return indexOfName(cells, name) >= 0 }
+		isKnown := func(name string) bool { return grid.IndexOfName(cells, name) >= 0 }
 		if err == nil && len(cells) > 1 && slices.ContainsFunc(columns, isKnown) {
 			l.Header, l.comma = seq.Map(cells, strings.TrimSpace), comma
 			return true
@@ -125,7 +126,7 @@ func (l *Lines) parse(number int, text string) Line {
 
 // Cell returns a record's cell in the column of that name, or "".
 func (l *Lines) Cell(record Line, column string) string {
-	if j := indexOfName(l.Header, column); 0 <= j && j < len(record.Cells) {
+	if j := grid.IndexOfName(l.Header, column); 0 <= j && j < len(record.Cells) {
 		return record.Cells[j]
 	}
 	return ""
@@ -138,11 +139,11 @@ func (l *Lines) Append(columns, cells []string) error {
 		if strings.ContainsAny(cells[k], "\r\n\x00") {
 			return fmt.Errorf("%q cannot be stored, since it holds a line break", cells[k])
 		}
-		if indexOfName(l.Header, name) < 0 {
+		if grid.IndexOfName(l.Header, name) < 0 {
 			l.Header = append(l.Header, name)
 		}
 		record.Cells = append(record.Cells, make([]string, len(l.Header)-len(record.Cells))...)
-		record.Cells[indexOfName(l.Header, name)] = cells[k]
+		record.Cells[grid.IndexOfName(l.Header, name)] = cells[k]
 	}
 	record.text = l.join(record.Cells)
 	l.Records = append(l.Records, record)
@@ -180,7 +181,7 @@ func (l *Lines) Table(name string) Memory {
 }
 
 // Has tells whether the header has a column of that name.
-func (l *Lines) Has(column string) bool { return indexOfName(l.Header, column) >= 0 }
+func (l *Lines) Has(column string) bool { return grid.IndexOfName(l.Header, column) >= 0 }
 
 // Number reads a cell as the readers of tables do. One that says it is unknown gives NaN.
 func (l *Lines) Number(cell string) (float64, bool) { return new(sheet.Sheet).Number(cell) }

@@ -2,16 +2,18 @@ package table
 
 import (
 	"fmt"
+	"image"
 	"io"
 	"iter"
+	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
 
 	"facefold/internal/atomicfile"
 	"facefold/internal/seq"
+	"facefold/internal/sheet"
 	"facefold/matrix"
-	"facefold/table/internal/sheet"
 )
 
 // Result is a table to write. Its columns are equally long.
@@ -129,3 +131,26 @@ func sheetBatches(parts iter.Seq2[Result, error]) sheet.Batches {
 		}), nil
 	})
 }
+
+// BoxColumns returns the columns that place each face in its photo. An empty box has empty cells.
+func BoxColumns(boxes []image.Rectangle) (columns []ResultColumn) {
+	for j, name := range BoxNames {
+		columns = append(columns, Numbers(name, boxes, func(box image.Rectangle) float64 {
+			if box.Empty() {
+				return math.NaN()
+			}
+			return float64([...]int{box.Min.X, box.Min.Y, box.Dx(), box.Dy()}[j])
+		}))
+		columns[j].Kind = WholeNumbers
+	}
+	return columns
+}
+
+// BoxNames are those of the columns.
+var BoxNames = [...]string{"x", "y", "width", "height"}
+
+// SpellScore writes a score without needless digits.
+func SpellScore(value float64) string { return sheet.FormatNumber(value) }
+
+// ErrEmpty is the cause of the error for a table with nothing in it, not even a header.
+var ErrEmpty = sheet.ErrEmpty

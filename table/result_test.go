@@ -13,6 +13,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"facefold/internal/grid"
 	"facefold/internal/testkit"
 )
 
@@ -33,6 +34,16 @@ func scoresOf(ids []string, ratings []float64) Result {
 // reserved are the characters that a worksheet cannot give back.
 var reserved = regexp.MustCompile(`[\x{2400}-\x{241f}\x{fffe}\x{ffff}]`)
 
+// readBack returns the ids and the ratings of a table of scores.
+func readBack(path string) (ids []string, ratings []float64) {
+	g := testkit.Must(grid.Read(path, ""))
+	for _, row := range g.Body {
+		ids = append(ids, row.Cell(0))
+		ratings = append(ratings, testkit.Must(g.NumberAt(row, testkit.Must(g.Column("rating")))))
+	}
+	return ids, ratings
+}
+
 func TestOurTablesReadBack(t *testing.T) {
 	folder := t.TempDir()
 	name := rapid.OneOf(rapid.SampledFrom(awkwardNames), rapid.String(), rapid.StringOf(rapid.RuneFrom([]rune("='\", \t\n\r;_x0A.-1"))))
@@ -43,12 +54,12 @@ func TestOurTablesReadBack(t *testing.T) {
 		if err := scoresOf(append(ids, "unrated"), append(ratings, math.NaN())).WriteFile(path); err != nil {
 			t.Fatal(err)
 		}
-		got, err := ReadRatings(path, RatingOptions{})
-		if err != nil || !slices.Equal(got.Names, ids) {
-			t.Fatalf("read %+v, %v", got, err)
+		names, values := readBack(path)
+		if !slices.Equal(names, append(ids, "unrated")) {
+			t.Fatalf("read %q", names)
 		}
 		for i, want := range ratings { // a worksheet keeps 15 digits
-			if value := got.Columns[0].Values[i]; value != want && (filepath.Ext(path) != ".xlsx" || math.Abs(value/want-1) > 1e-14) {
+			if value := values[i]; value != want && (filepath.Ext(path) != ".xlsx" || math.Abs(value/want-1) > 1e-14) {
 				t.Fatalf("read %v, want %v", value, want)
 			}
 		}
@@ -76,17 +87,15 @@ func TestResultInParts(t *testing.T) {
 			t.Errorf("%s: a failed stream gave %v, or left a file", extension, err)
 		}
 		err := write(nil)
-		check(t, "a=1 b=2", func() string { return testkit.Must(ReadRatings(path, RatingOptions{})).brief() }, err)
+		check(t, "[a b] [1 2]", func() string { return fmt.Sprint(readBack(path)) }, err)
 	}
 }
 
-func TestANameThatIsNotUTF8IsWrittenSoAndFoundAgain(t *testing.T) {
+func TestANameThatIsNotUTF8IsSpelledAsInAURL(t *testing.T) {
 	for _, extension := range tableExtensions {
 		path := filepath.Join(t.TempDir(), "scores"+extension)
 		testkit.Must(0, scoresOf([]string{"caf\xe9.jpg"}, []float64{1}).WriteFile(path))
-		r := testkit.Must(ReadRatings(path, RatingOptions{}))
-		items, err := r.Items([]string{"caf\xe8.jpg", "caf\xe9.jpg"})
-		check(t, "[caf%E9.jpg] [1]", func() string { return fmt.Sprint(r.Names, items) }, err)
+		check(t, "[caf%E9.jpg] [1]", func() string { return fmt.Sprint(readBack(path)) }, nil)
 	}
 }
 

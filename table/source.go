@@ -3,7 +3,8 @@ package table
 import (
 	"slices"
 
-	"facefold/table/internal/sheet"
+	"facefold/internal/grid"
+	"facefold/internal/sheet"
 )
 
 // Source is a table to read: a [File], or one in [Memory].
@@ -33,20 +34,8 @@ func (m Memory) Content() Memory { return m }
 // IsFile tells whether the table is yet to be read from the path Name.
 func (m Memory) IsFile() bool { return m.Columns == nil }
 
-// Open is [OpenRatings] for any source.
-func Open(source Source, options RatingOptions) (*RatingsFile, error) {
-	content := source.Content()
-	if content.IsFile() {
-		return OpenRatings(content.Name, options)
-	}
-	if err := options.Check(); err != nil {
-		return nil, err
-	}
-	return &RatingsFile{content.Name, options, content.grid()}, nil
-}
-
-// grid spells the cells as a file would, so that both are read alike.
-func (m Memory) grid() *grid {
+// Grid spells the cells as a file would, so that both are read alike. It serves this module's readers.
+func (m Memory) Grid() *grid.Grid {
 	header := &sheet.Sheet{HeaderLine: 1, ExactRows: m.Len()}
 	if len(m.Lines) > 0 && m.Lines[0] == 1 { // the header has no line of its own
 		header.HeaderLine = 0
@@ -67,8 +56,8 @@ func (m Memory) grid() *grid {
 			rows = append(rows, row)
 		}
 	}
-	g := newGrid(header, rows)
-	g.inMemory = true
+	g := grid.New(header, rows)
+	g.InMemory = true
 	return g
 }
 

@@ -14,6 +14,7 @@ import (
 	"facefold/internal/must"
 	"facefold/matrix"
 	"facefold/neighbors"
+	"facefold/ratings"
 	"facefold/score"
 	"facefold/table"
 )
@@ -49,7 +50,7 @@ func timeNeighbors(ctx context.Context, arguments []string) map[string]any {
 // timeFit takes FEATURES RATINGS CALLS, and does in Go what Python's fit asks for, that many times.
 func timeFit(ctx context.Context, arguments []string) map[string]any {
 	features := must.Get(table.ReadFeatures(ctx, arguments[0], table.FeatureOptions{}))
-	given := must.Get(table.ReadRatings(arguments[1], table.RatingOptions{}))
+	given := must.Get(ratings.Read(arguments[1], ratings.Layout{}))
 	views, items := features.Views, must.Get(given.Items(features.IDs))
 	seconds := make([]float64, must.Get(strconv.Atoi(arguments[2])))
 	for call := range seconds {

@@ -21,6 +21,7 @@ import (
 	"facefold/internal/seq"
 	"facefold/library"
 	"facefold/matrix"
+	"facefold/ratings"
 	"facefold/score"
 	"facefold/table"
 )
@@ -113,7 +114,7 @@ func embed(folder, name string) *library.Collection {
 }
 
 func loadDataSet(folder string) *dataSet {
-	file := must.Get(table.ReadRatings(filepath.Join(folder, "distribution.csv"), table.RatingOptions{}))
+	file := must.Get(ratings.Read(filepath.Join(folder, "distribution.csv"), ratings.Layout{}))
 	items := embed(folder, encoder.SigLIP2)
 	d := &dataSet{folder: folder, ids: items.IDs, views: items.Views, words: must.Get(items.Source.Words()), counts: matrix.New[float64](len(items.IDs), len(levels))}
 	for record, item := range must.Get(file.Items(d.ids)) {
@@ -165,7 +166,7 @@ func (d *dataSet) officialFolds() (protocol evaluate.Protocol) {
 	for fold := 1; fold <= 5; fold++ {
 		list := filepath.Join(d.folder, "folds", fmt.Sprintf("test_%d.txt", fold))
 		names := must.Get(table.ReadNames(table.File(list)))
-		protocol.Tests = append(protocol.Tests, must.Get(table.NewMatcher(d.ids).Match(names)))
+		protocol.Tests = append(protocol.Tests, must.Get(ratings.NewMatcher(d.ids).Match(names)))
 	}
 	return protocol
 }

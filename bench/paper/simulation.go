@@ -13,7 +13,7 @@ import (
 	"facefold/internal/must"
 	"facefold/internal/seq"
 	"facefold/internal/simulation"
-	"facefold/table"
+	"facefold/ratings"
 )
 
 // simulationSeed is not one that any constant was chosen on.
@@ -51,7 +51,7 @@ func photosTable(d *dataSet) string {
 		data := must.Get(facefold.Open(context.Background(), facefold.Request{
 			Inputs:  []string{filepath.Join(folder, "photos")},
 			Ratings: []string{filepath.Join(folder, "ratings.csv")},
-			Reading: table.RatingOptions{Columns: set[1:]},
+			Layout:  ratings.Layout{Values: set[1:]},
 		}))
 		sources = append(sources, simulation.Real(strings.ToUpper(set[0]), must.Get(simulation.WorldOf(data)), most))
 	}

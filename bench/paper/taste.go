@@ -15,14 +15,15 @@ import (
 	"facefold/internal/must"
 	"facefold/internal/seq"
 	"facefold/matrix"
+	"facefold/ratings"
 	"facefold/score"
 	"facefold/table"
 )
 
 // panel returns a row of ratings for each rater of the CM photos.
 func (d *dataSet) panel() matrix.F64 {
-	file := must.Get(table.OpenRatings(filepath.Join(d.folder, "CM_Ratings.xlsx"), table.RatingOptions{Columns: []string{"Rating"}, TraitColumn: table.NoTraits}))
-	read := must.Get(file.Read(table.NewMatcher(d.ids)))
+	file := must.Get(ratings.Open(table.File(filepath.Join(d.folder, "CM_Ratings.xlsx")), ratings.Layout{Values: []string{"Rating"}, Trait: ratings.NoTraits}))
+	read := must.Get(file.Read(ratings.NewMatcher(d.ids)))
 	raters, names := seq.Index(read.Raters)
 	ratings := matrix.New[float64](len(names), len(d.ids))
 	for record, item := range must.Get(read.Items(d.ids)) {

@@ -16,7 +16,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"facefold/internal/drawn"
-	"facefold/table"
+	"facefold/ratings"
 )
 
 const (
@@ -36,7 +36,7 @@ func main() {
 }
 
 func demo(program, folder string) error {
-	photos, ratings := filepath.Join(folder, "photos"), filepath.Join(folder, "ratings.csv")
+	photos, rated := filepath.Join(folder, "photos"), filepath.Join(folder, "ratings.csv")
 	scores, report := filepath.Join(folder, "scores.csv"), filepath.Join(folder, "report.html")
 
 	fmt.Printf("Drawing %d faces in %s, each with a hidden smile from 1 (a frown) to 5 (a grin).\n", faceCount, photos)
@@ -44,18 +44,18 @@ func demo(program, folder string) error {
 	if err := drawn.Save(photos, faces, side); err != nil {
 		return err
 	}
-	fmt.Printf("Rating the first %d in %s.\n\n", ratedCount, ratings)
-	if err := os.WriteFile(ratings, drawn.Ratings(faces[:ratedCount]), 0o666); err != nil {
+	fmt.Printf("Rating the first %d in %s.\n\n", ratedCount, rated)
+	if err := os.WriteFile(rated, drawn.Ratings(faces[:ratedCount]), 0o666); err != nil {
 		return err
 	}
 
-	score := exec.Command(program, "score", photos, "--ratings", ratings, "--scale", "1,5", "-o", scores, "--save", filepath.Join(folder, "smile.facefold"), "--report", report)
+	score := exec.Command(program, "score", photos, "--ratings", rated, "--scale", "1,5", "-o", scores, "--save", filepath.Join(folder, "smile.facefold"), "--report", report)
 	score.Stderr = os.Stderr
 	fmt.Println("$", strings.Join(score.Args, " "))
 	if err := score.Run(); err != nil {
 		return err
 	}
-	estimates, err := table.ReadRatings(scores, table.RatingOptions{Columns: []string{"score", "low", "high"}})
+	estimates, err := ratings.Read(scores, ratings.Layout{Values: []string{"score", "low", "high"}})
 	if err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func demo(program, folder string) error {
 }
 
 // compare sets the scores of the unrated faces beside the smiles that they were drawn with.
-func compare(faces []drawn.Face, estimates *table.Ratings) {
+func compare(faces []drawn.Face, estimates *ratings.Records) {
 	const listed = 6
 	var smiles, scores, errors []float64
 	inside := 0

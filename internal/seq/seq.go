@@ -131,3 +131,23 @@ func Places[T comparable](values []T) map[T]int {
 	}
 	return places
 }
+
+// Prefer narrows a choice to the values that pass a test, unless none does.
+func Prefer[T any](values []T, test func(T) bool) []T {
+	if kept := Filter(values, test); len(kept) > 0 {
+		return kept
+	}
+	return values
+}
+
+// FirstRepeat returns the place of the first value that has come before, or -1.
+func FirstRepeat[T comparable](values []T) int {
+	seen := make(map[T]struct{}, len(values))
+	for i, value := range values {
+		seen[value] = struct{}{}
+		if len(seen) <= i {
+			return i
+		}
+	}
+	return -1
+}

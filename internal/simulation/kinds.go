@@ -39,7 +39,7 @@ type survey struct {
 // Kinds lists the kinds of rating.
 func Kinds() []Kind {
 	return []Kind{
-		{Name: "ratings", each: 1, start: ratings},
+		{Name: "ratings", each: 1, start: plainRatings},
 		{Name: "distributions", each: 1, start: distributions},
 		{Name: "two traits", each: 1, start: traits(0)},
 		{Name: "a sparse trait", informs: true, each: 1, start: traits(2)},
@@ -61,7 +61,7 @@ func (s *survey) rate(column, item int, value float64, rater ...string) {
 	r.Items, r.Values, r.Raters = append(r.Items, item), append(r.Values, value), append(r.Raters, rater...)
 }
 
-func ratings(_ *rand.Rand, values []float64) *survey {
+func plainRatings(_ *rand.Rand, values []float64) *survey {
 	s := newSurvey(1, values)
 	s.ask = func(item int) { s.rate(0, item, values[item]) }
 	return s

@@ -9,7 +9,6 @@ import (
 	"facefold"
 	"facefold/internal/seq"
 	"facefold/internal/testkit"
-	"facefold/table"
 )
 
 // shortfalls are the cells that are known to miss their bound, as docs/results.md says. They must get no worse.
@@ -79,9 +78,9 @@ func TestStatedFiguresHoldInTheCommonestCells(t *testing.T) {
 
 func TestStatedFiguresHoldOnScenes(t *testing.T) {
 	testkit.Slow(t)
-	photos, ratings := testkit.Shared(t, "data/oasis/photos"), testkit.Shared(t, "data/oasis/ratings.csv")
+	photos, rated := testkit.Shared(t, "data/oasis/photos"), testkit.Shared(t, "data/oasis/ratings.csv")
 	data := testkit.Must(facefold.Open(t.Context(), facefold.Request{
-		Inputs: []string{photos}, Ratings: []string{ratings}, Reading: table.RatingOptions{Columns: []string{"beauty"}},
+		Inputs: []string{photos}, Ratings: []string{rated}, Layout: ratings.Layout{Values: []string{"beauty"}},
 	}))
 	for _, c := range Cross([]Source{Real("OASIS", testkit.Must(WorldOf(data)), 720)}, 100) {
 		if c.Design == Suggested && !c.Kind.Compares {

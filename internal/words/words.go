@@ -2,6 +2,7 @@
 package words
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -21,4 +22,14 @@ func Count(count int, noun string) string {
 // Quoted lists some names, each in quotes, so that an empty one or one with a comma shows.
 func Quoted(names []string) string {
 	return strings.Join(seq.Map(names, strconv.Quote), ", ")
+}
+
+// Some is [Quoted] for the first few names, each cut to a line's length.
+func Some(names []string) string {
+	const shown = 8
+	parts := seq.Map(names[:min(len(names), shown)], func(name string) string { return fmt.Sprintf("%.80q", name) })
+	if len(names) > shown {
+		parts = append(parts, fmt.Sprintf("and %d more", len(names)-shown))
+	}
+	return strings.Join(parts, ", ")
 }

@@ -61,23 +61,23 @@ class Task:
         return {
             "Ratings": files or None,
             "Tables": [table.request() for table in self._ratings] or None,
-            "Reading": self._reading("id" if all_got_ids else given["id_column"]),
+            "Layout": self._layout("id" if all_got_ids else given["id_column"]),
             "Rater": text(given["rater"]),
             "Groups": self.labels("group"),
             "Describe": descriptions(given["describe"]),
             "Settings": self._settings(),
         }
 
-    def _reading(self, id_column: Any) -> Body:
+    def _layout(self, id_column: Any) -> Body:
         given = self._given
         return {
-            "IDColumn": text(id_column),
+            "Items": names(id_column),
             "Name": given["name"],
-            "Columns": names(given["column"]),
+            "Values": names(given["column"]),
             "Classes": names(given["classes"]),
-            "RaterColumn": text(given["rater_column"]),
-            "TraitColumn": text(given["trait_column"]),
-            "As": given["as_"],
+            "Rater": text(given["rater_column"]),
+            "Trait": text(given["trait_column"]),
+            "Form": given["as_"],
             "Where": conditions(given["where"]),
             "Missing": names(given["missing"]),
         }

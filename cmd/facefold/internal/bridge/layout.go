@@ -3,6 +3,7 @@ package bridge
 import (
 	"context"
 
+	"facefold/ratings"
 	"facefold/table"
 )
 
@@ -21,13 +22,13 @@ type namingRequest struct {
 
 // namesItems tells whether a table, such as one of ratings, says which item each row is about.
 func namesItems(_ context.Context, body namingRequest, _ *message) (*message, error) {
-	file, err := table.Open(body.Table, table.RatingOptions{})
+	file, err := ratings.Open(body.Table, ratings.Layout{})
 	if err != nil {
 		return nil, err
 	}
-	var items *table.Matcher
+	var items *ratings.Matcher
 	if body.IDs != nil {
-		items = table.NewMatcher(body.IDs)
+		items = ratings.NewMatcher(body.IDs)
 	}
 	return result(file.NamesItems(items))
 }

@@ -95,7 +95,7 @@ func TestAKeptDatasetDoesNotReferToTheSharedMemory(t *testing.T) {
 func TestMessagesNameKeywords(t *testing.T) {
 	for text, want := range map[string]string{
 		"--ratings FILE is missing":                            "ratings is missing",
-		"choose with RatingOptions.IDColumn NAME, or --as":     "choose with id_column, or as_",
+		"choose with Layout.Items NAME, or --as":               "choose with id_column, or as_",
 		"a--b.jpg lies outside Settings.Scale (--copy-to too)": "a--b.jpg lies outside scale (copy_to too)",
 	} {
 		if got := inPython(text); got != want {

@@ -67,6 +67,34 @@ func TestPublishedLayoutsOfRatings(t *testing.T) {
 	}
 }
 
+func TestLayoutsThatWereMisread(t *testing.T) {
+	for name, c := range map[string]struct {
+		status int
+		said   string
+	}{
+		"answer-column-not-offered":      {statusDone, `ratings from "val"`},
+		"class-votes-as-scale":           {statusFailed, "--as distribution"},
+		"hf-class-label":                 {statusDone, "Read 18 ratings"},
+		"names-without-blanks":           {statusDone, `names from "theme"`},
+		"one-rater-on-another-scale":     {statusFailed, "those of r0"},
+		"participants-beside-traits":     {statusDone, "by 4 raters"},
+		"rating-beside-numbered-columns": {statusDone, `ratings from "rating"`},
+		"reaction-time-beside-answer":    {statusDone, `ratings from "response"`},
+		"stray-cell-unnamed-column":      {statusDone, "Read 12 ratings"},
+		"survey-with-total-row":          {statusDone, "1 row of totals"},
+		"votes-of-three-raters":          {statusFailed, "--as raters"},
+		"wide-two-traits":                {statusDone, "arousal:"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			args := enterCase(t, "layouts/"+name)
+			if next := slices.Index(args, "facefold"); next >= 0 { // the case has a second command
+				args = args[:next]
+			}
+			run(t, args...).want(t, c.status, c.said)
+		})
+	}
+}
+
 func TestTheSameInAnotherForm(t *testing.T) {
 	for _, c := range [][3]string{
 		{"ratings/xlsx-formulas", "x_uncached", "x_plain"}, {"ratings/xlsx-merged", "x_merged_rater", "x_long"}, {"ratings/xlsx-merged", "x_merged_rater", "x_merged_photo"},

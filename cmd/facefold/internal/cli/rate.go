@@ -50,9 +50,9 @@ its other columns are kept. Ctrl-C stops; the same command resumes.`,
 	cmd.Flags().StringArrayVar(&f.Learn.Ratings, "ratings", nil,
 		"the `FILE` that takes the ratings: .csv, .tsv, .txt, .xlsx or .jsonl")
 	projectFlag(cmd, &f.Options)
-	cmd.Flags().StringSliceVar(&f.Learn.Reading.Columns, "column", nil, "the `NAME` of the ratings' column")
-	cmd.Flags().StringVar(&f.Learn.Reading.IDColumn, "id-column", "", "the `NAME` of the column that names the photos")
-	cmd.Flags().StringVar(&f.Learn.Reading.RaterColumn, "rater-column", "", "the `NAME` of the column that says who rated")
+	cmd.Flags().StringSliceVar(&f.Learn.Layout.Values, "column", nil, "the `NAME` of the ratings' column")
+	cmd.Flags().StringArrayVar(&f.Learn.Layout.Items, "id-column", nil, "the `NAME` of the column that names the photos")
+	cmd.Flags().StringVar(&f.Learn.Layout.Rater, "rater-column", "", "the `NAME` of the column that says who rated")
 	cmd.Flags().StringVar(&f.Learn.Rater, "rater", "", "rate under this `NAME`, in a file that others rate into too")
 	describeFlag(cmd, &f.describe)
 	cmd.Flags().Var(scaleValue{&f.Learn.Settings.Scale}, "scale", "the lowest and the highest rating (default 1,5)")

@@ -10,8 +10,8 @@ import (
 	"facefold/encoder"
 	"facefold/internal/seq"
 	"facefold/library"
+	"facefold/ratings"
 	"facefold/score"
-	"facefold/table"
 )
 
 // requestFlags are the flags of every command that learns from ratings.
@@ -23,23 +23,24 @@ type requestFlags struct {
 // add goes after a command's own flags, since help lists them in order.
 func (f *requestFlags) add(cmd *cobra.Command, moreMethods ...score.Method) {
 	flags := cmd.Flags()
-	settings, reading := &f.Learn.Settings, &f.Learn.Reading
+	settings, layout := &f.Learn.Settings, &f.Learn.Layout
 	flags.SortFlags, settings.Method, settings.Normalize = false, score.Auto, score.NormalizeAuto
 	flags.StringArrayVar(&f.Learn.Ratings, "ratings", nil,
 		"the `FILE` of ratings, classes, distributions or comparisons, or a folder of photos with stars; "+
 			"repeat it for several files as one set (default the project's)")
-	flags.StringSliceVar(&reading.Columns, "column", nil, "the ratings' column, or several: `NAME,...`")
-	flags.StringSliceVar(&reading.Classes, "classes", nil,
+	flags.StringSliceVar(&layout.Values, "column", nil, "the ratings' column, or several: `NAME,...`")
+	flags.StringSliceVar(&layout.Classes, "classes", nil,
 		"columns to take as classes even if they are numbers: `NAME,...`")
-	flags.StringVar(&reading.IDColumn, "id-column", "", "the `NAME` of the ratings' column that names the items")
-	flags.StringVar(&reading.Name, "name", "",
+	flags.StringArrayVar(&layout.Items, "id-column", nil,
+		"the `NAME` of the ratings' column that names the items; repeat it for the items of a comparison")
+	flags.StringVar(&layout.Name, "name", "",
 		"build each item's name from columns, as in the `PATTERN` {image}_{level}.png")
-	flags.StringVar(&reading.RaterColumn, "rater-column", "", "the `NAME` of the column that says who rated")
-	flags.StringVar(&reading.TraitColumn, "trait-column", "",
+	flags.StringVar(&layout.Rater, "rater-column", "", "the `NAME` of the column that says who rated")
+	flags.StringVar(&layout.Trait, "trait-column", "",
 		"give a score for each value in the column of this `NAME`; none averages all rows")
-	choiceFlag(cmd, &reading.As, "as", "what several columns are together", table.Forms()...)
-	flags.StringArrayVar(&reading.Where, "where", nil, "use only the rows with `COLUMN=A,B` or COLUMN!=A; may be repeated")
-	flags.StringSliceVar(&reading.Missing, "missing", nil, "the `VALUE,...` that mean unrated, such as 0 or -99")
+	choiceFlag(cmd, &layout.Form, "as", "what several columns are together", ratings.Forms()...)
+	flags.StringArrayVar(&layout.Where, "where", nil, "use only the rows with `COLUMN=A,B` or COLUMN!=A; may be repeated")
+	flags.StringSliceVar(&layout.Missing, "missing", nil, "the `VALUE,...` that mean unrated, such as 0 or -99")
 	flags.StringVar(&f.Learn.Rater, "rater", "",
 		"learn the taste of the rater of this `NAME`, helped by the others' ratings")
 	flags.Var(scaleValue{&settings.Scale}, "scale", "the ends of the rating scale; scores and intervals stay inside")

@@ -14,7 +14,7 @@ import (
 	"facefold/encoder"
 	"facefold/internal/testkit"
 	"facefold/library"
-	"facefold/table"
+	"facefold/ratings"
 )
 
 // version1 names a file that release 0.1.0 wrote.
@@ -51,7 +51,7 @@ func TestVersion1FeatureFilesOpen(t *testing.T) {
 
 func TestVersion1RatingsOpen(t *testing.T) {
 	for _, extension := range strings.Fields("csv tsv xlsx jsonl") {
-		got := testkit.Must(table.ReadRatings(version1("rated."+extension), table.RatingOptions{}))
+		got := testkit.Must(ratings.Read(version1("rated."+extension), ratings.Layout{}))
 		if !slices.Equal(got.Names, strings.Fields("é3.pgm é2.pgm é3.pgm é3.pgm")) || !slices.Equal(got.Raters, strings.Fields("ann ann ann bob")) ||
 			!slices.Equal(got.Columns[0].Values, []float64{2, 5, 3, 2}) {
 			t.Errorf("%s: %+v", extension, got)

@@ -20,6 +20,7 @@ import (
 	"facefold/internal/atomicfile"
 	"facefold/internal/seq"
 	"facefold/library"
+	"facefold/ratings"
 	"facefold/score"
 	"facefold/table"
 )
@@ -141,13 +142,13 @@ func (o Sort) describes(path string) bool {
 
 // holdsOtherRatings tells whether an earlier table rates an item in a way that the request's files do not.
 func holdsOtherRatings(path string, r facefold.LearnRequest) bool {
-	earlier, err := table.ReadRatings(path, table.RatingOptions{TraitColumn: table.NoTraits})
+	earlier, err := ratings.Read(path, ratings.Layout{Trait: ratings.NoTraits})
 	if err != nil || len(earlier.Rows) == 0 {
 		return err != nil
 	}
 	items := &library.Collection{IDs: seq.Distinct(earlier.Names)}
 	items.Rows = seq.UpTo(len(items.IDs))
-	r = facefold.LearnRequest{Ratings: r.Ratings, Tables: r.Tables, Reading: r.Reading, Rater: r.Rater}
+	r = facefold.LearnRequest{Ratings: r.Ratings, Tables: r.Tables, Layout: r.Layout, Rater: r.Rater}
 	data, err := facefold.Learn(context.Background(), library.Of(items, library.Options{}), r)
 	if err != nil {
 		return true
@@ -189,7 +190,7 @@ func holdsTypedNotes(path string) bool {
 		if !isNote || !slices.Contains(names, prefix+"score") {
 			return false
 		}
-		earlier, err := table.ReadRatings(path, table.RatingOptions{IDColumn: "id", Classes: []string{prefix + "score", name}, TraitColumn: table.NoTraits})
+		earlier, err := ratings.Read(path, ratings.Layout{Items: []string{"id"}, Classes: []string{prefix + "score", name}, Trait: ratings.NoTraits})
 		return err != nil || len(seq.Where(len(earlier.Rows), func(i int) bool {
 			return earlier.Columns[0].Has(i) && !slices.Contains([]string{"", score.NoteUnlike, score.NoteCutOff, score.NoteUncalibrated}, earlier.Columns[1].Classes[i])
 		})) > 0
@@ -198,7 +199,7 @@ func holdsTypedNotes(path string) bool {
 
 // holdsTypedNames tells whether a table of people names anybody but the best match.
 func holdsTypedNames(path string) bool {
-	earlier, err := table.ReadRatings(path, table.RatingOptions{IDColumn: "id", Classes: []string{"person", "best_match"}})
+	earlier, err := ratings.Read(path, ratings.Layout{Items: []string{"id"}, Classes: []string{"person", "best_match"}})
 	return err != nil || len(seq.Where(len(earlier.Rows), func(i int) bool {
 		return earlier.Columns[0].Has(i) && earlier.Columns[0].Classes[i] != earlier.Columns[1].Classes[i]
 	})) > 0
@@ -206,7 +207,7 @@ func holdsTypedNames(path string) bool {
 
 // holdsRenamed tells whether a table of grouped faces has a label that is not a numbered one.
 func holdsRenamed(path string) bool {
-	earlier, err := table.ReadRatings(path, table.RatingOptions{IDColumn: "id", Classes: []string{"person", "confidence"}})
+	earlier, err := ratings.Read(path, ratings.Layout{Items: []string{"id"}, Classes: []string{"person", "confidence"}})
 	isName := func(label string) bool { return label != "" && !facefold.IsUnnamed(label) }
 	return err != nil || len(earlier.Rows) > 0 && slices.ContainsFunc(earlier.Columns[0].Classes, isName)
 }

@@ -21,7 +21,7 @@ func (r *Runner) Explain(ctx context.Context, t Explain) error {
 	if err := t.check(); err != nil {
 		return err
 	}
-	t.Factors.By.Missing = t.Learn.Reading.Missing
+	t.Factors.By.Missing = t.Learn.Layout.Missing
 	plan := t.plan(outputs.Explanation, pathOf(t.Factors.By.Table))
 	return r.learn(ctx, t.Learning, plan, func(data *facefold.Dataset) error {
 		scores, err := data.Score(ctx)

@@ -41,7 +41,7 @@ func (t Learning) needRatingsOrWords() error {
 func (t Learning) plan(sort outputs.Sort, alsoRead ...string) outputs.Plan {
 	plan := t.Common.plan(sort, slices.Concat(t.Learn.Ratings, alsoRead, []string{t.Learn.Groups.From})...)
 	plan.Ratings = t.Learn
-	plan.Ratings.Reading.Var = t.Options.Features.Var
+	plan.Ratings.Layout.Var = t.Options.Features.Var
 	if t.Learn.Ratings == nil && t.Learn.Tables == nil {
 		plan.Ratings.Ratings = seq.Map(t.projects(), project.Ratings.In)
 	}

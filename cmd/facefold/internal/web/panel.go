@@ -11,14 +11,16 @@ import (
 func (s *Server) status(asked request) (any, error) {
 	status, trouble, lost := s.session.Status(asked.Tab), "", ""
 	if status.Waiting > 0 {
-		trouble = "Another program, such as Excel, has the ratings file open. Close it there, and the " + words.Count(status.Waiting, "answer") + " that facefold is keeping will be saved."
+		trouble = "Another program, such as Excel, has the ratings file open or is saving it. Once it lets go, the " +
+			words.Count(status.Waiting, "answer") + " that facefold is keeping will go into the file."
 	} else if status.FileTrouble != nil {
 		trouble = "The ratings file cannot be read, so nothing can be saved: " + status.FileTrouble.Error()
 	} else if status.FitTrouble != nil {
 		trouble = "Ratings are still saved, but the model could not be updated: " + status.FitTrouble.Error()
 	}
 	if status.Lost > 0 {
-		lost = "The file was saved from elsewhere without " + words.Count(status.Lost, "answer") + " of yours. A spreadsheet does that if it was open while you rated."
+		lost = "The file was saved from elsewhere without " + words.Count(status.Lost, "answer") +
+			". A spreadsheet does that if it was open while somebody rated."
 	}
 	var panel strings.Builder
 	err := templates().ExecuteTemplate(&panel, "panel.html", map[string]any{

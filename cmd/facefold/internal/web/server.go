@@ -18,8 +18,8 @@ import (
 
 	"facefold/cmd/facefold/internal/flagnames"
 	"facefold/photo"
+	"facefold/ratings"
 	"facefold/session"
-	"facefold/table"
 )
 
 // Server shows a session to the browsers of this machine that know its address.
@@ -150,7 +150,7 @@ func api(answer func(request) (any, error)) http.Handler {
 			return
 		}
 		result, err := answer(asked)
-		if errors.Is(err, table.ErrChanged) {
+		if errors.Is(err, ratings.ErrChanged) {
 			fail(w, err, http.StatusConflict)
 			return
 		} else if err != nil {

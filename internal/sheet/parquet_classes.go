@@ -1,0 +1,41 @@
+package sheet
+
+import (
+	"encoding/json"
+	"strconv"
+)
+
+// classNames reads the record that Hugging Face's datasets keeps in a Parquet file.
+func classNames(record string) map[string][]string {
+	var parsed struct {
+		Info struct{ Features map[string]json.RawMessage }
+	}
+	_ = json.Unmarshal([]byte(record), &parsed) // one that makes no sense names no classes
+	classes := map[string][]string{}
+	for column, raw := range parsed.Info.Features {
+		var feature struct {
+			Type  string `json:"_type"`
+			Names []string
+		}
+		if json.Unmarshal(raw, &feature) == nil && feature.Type == "ClassLabel" {
+			classes[column] = feature.Names
+		}
+	}
+	return classes
+}
+
+// className turns a class label's number into its name. −1 means that the row has none.
+func (p *ParquetFile) className(c *ParquetColumn, cell string) string {
+	names := p.classes[c.Name]
+	number, err := strconv.Atoi(cell)
+	switch {
+	case names == nil || err != nil || number >= len(names):
+		return cell
+	case number < 0:
+		return ""
+	}
+	return names[number]
+}
+
+// IsClassLabel tells whether the file itself says that a column holds classes.
+func (s *Sheet) IsClassLabel(name string) bool { return s.classes[name] != nil }

@@ -1,0 +1,90 @@
+package ratings
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"facefold/internal/seq"
+)
+
+// history is the journal's entries for one column, by topic, the latest last.
+type history struct {
+	byTopic map[topic][]entry
+	topics  []topic // in the order of their first entries
+}
+
+// newHistory leaves out the entries whose items are not there.
+func newHistory(entries []entry, column string, items *Matcher) (*history, error) {
+	entries = seq.Filter(entries, func(e entry) bool { return strings.EqualFold(e.Column, column) })
+	var rows References
+	for _, e := range entries {
+		fingerprints := append(slices.Clip(e.Fingerprints), "", "")
+		last := len(e.IDs) - 1
+		rows.Names = append(rows.Names, e.IDs[0], e.IDs[last])
+		rows.Fingerprints = append(rows.Fingerprints, fingerprints[0], fingerprints[min(last, 1)])
+	}
+	places, err := items.Follow(rows)
+	if err != nil {
+		return nil, err
+	}
+	h := &history{byTopic: map[topic][]entry{}}
+	for k, e := range entries {
+		if subject := Subject(places[2*k:]); min(subject[0], subject[1]) >= 0 {
+			h.add(topicOf(subject, e.Rater), e)
+		}
+	}
+	return h, nil
+}
+
+func (h *history) add(t topic, e entry) {
+	if h.byTopic[t] == nil {
+		h.topics = append(h.topics, t)
+	}
+	h.byTopic[t] = append(h.byTopic[t], e)
+}
+
+// dropped returns the change that brings back a topic's confirmed answers, if the file has only some of them or has
+// gone back to what it held before. Anything else is a person's edit, which stands.
+func (h *history) dropped(t topic, held []string) (c Change, isDropped bool) {
+	entries := h.byTopic[t]
+	last := entries[len(entries)-1]
+	isOlder := slices.ContainsFunc(entries, func(e entry) bool { return areSame(e.Before, held) })
+	isPart := len(without(held, last.After)) == 0
+	c = Change{Subject: t.Subject, From: without(held, last.After), To: without(last.After, held), rater: last.Rater}
+	c.Trial = last.Trial
+	return c, (isOlder || isPart) && !areSame(held, last.After)
+}
+
+// blind returns the answers that were given about a topic before a correction made them one, or else those held.
+func (h *history) blind(t topic, held []string) []string {
+	for _, e := range slices.Backward(h.byTopic[t]) {
+		switch {
+		case len(held) != 1 || !e.IsCorrection:
+			return held
+		case len(e.Before) > 1:
+			return e.Before
+		}
+	}
+	return held
+}
+
+// checkQuestion refuses a question unlike that of the answers which the file still holds.
+func (h *history) checkQuestion(q Question, held func(topic) []string) error {
+	for _, t := range h.topics {
+		entries := h.byTopic[t]
+		last := entries[len(entries)-1]
+		if len(last.After) == 0 || len(held(t)) == 0 {
+			continue
+		}
+		const remedy = "or give the new answers a column of their own with Layout.Values NAME"
+		if last.Scale != nil && q.Scale != nil && !slices.Equal(last.Scale, q.Scale) {
+			const format = "the column %[1]q was rated on the scale %[2]v,%[3]v: pass Settings.Scale %[2]v,%[3]v, %[4]s"
+			return fmt.Errorf(format, last.Column, last.Scale[0], last.Scale[len(last.Scale)-1], remedy)
+		}
+		if last.Text != "" && q.Text != "" && !slices.Equal(parts(strings.ToLower(last.Text)), parts(strings.ToLower(q.Text))) {
+			return fmt.Errorf("the column %q answers the question %q: ask that, %s", last.Column, last.Text, remedy)
+		}
+	}
+	return nil
+}
