@@ -102,7 +102,7 @@ func (f *Fit) judge(ctx context.Context) error {
 		return err
 	}
 	f.summary.Outside, f.summary.outsideIsRough = r.outside, r.isSample
-	unlike := f.missesAPart(r)
+	unlike := f.missesAPart(r) || f.isOffCentre(r)
 	switch {
 	case f.summary.Classes != nil:
 		f.judgeClasses(r, f.summary.Classes)
@@ -119,37 +119,6 @@ func (f *Fit) judge(ctx context.Context) error {
 
 func (f *Fit) groupCount() int { return len(seq.Distinct(f.fit.Observations.Groups)) }
 
-// usefulZ is the held-out correlation, in its standard errors, that about one fit in 30 reaches on pure noise.
-// It is above the normal quantile because the hyperparameters are tuned on the same ratings.
-const usefulZ = 2.6
-
-// significance is the correlation of the groups' mean ratings with their mean held-out scores, in standard errors.
-// Any comparisons beside the ratings add theirs.
-func (f *Fit) significance(given, predicted []float64) float64 {
-	const pairWorth = 0.4 // in ratings
-	_, groups := seq.Group(f.fit.Observations.Groups)
-	means := func(values []float64) []float64 {
-		return seq.Map(groups, func(members []int) float64 { return stats.Mean(seq.At(values, members)) })
-	}
-	ratings := float64(max(len(groups)-3, 0))
-	z := fisher.Z(stats.Correlation(means(given), means(predicted))) * math.Sqrt(ratings)
-	if f.fit.Check == nil || len(f.fit.Check.HeldOut) == 0 {
-		return z
-	}
-	// The comparisons of one group are no more independent than its ratings.
-	pairs := pairWorth * float64(len(f.fit.Check.HeldOut))
-	seen := f.fit.Seen
-	ofPairs := f.fit.Check.Significance() * math.Sqrt(float64(len(seq.Distinct(seen.Groups)))/float64(seen.Len()))
-	return (z*math.Sqrt(ratings) + ofPairs*math.Sqrt(pairs)) / math.Sqrt(ratings+pairs)
-}
-
-// believed is the share of a held-out correlation that is taken for real, given it in standard errors.
-// It is 0 for most draws of pure noise. The simulation in docs/results.md weighs those against weak features.
-func believed(z float64) float64 {
-	const none, all = 0.8, 2.4
-	return stats.Clamp((z-none)/(all-none), 0, 1)
-}
-
 func (f *Fit) ratingsAccuracy(r rest) *Accuracy {
 	given, predicted := f.fit.Unseen(), f.fit.Predicted
 	n, errs, center := float64(len(given)), stats.Minus(given, predicted), stats.Mean(given)
@@ -165,7 +134,7 @@ func (f *Fit) ratingsAccuracy(r rest) *Accuracy {
 	if f.fit.Panel != nil {
 		a.Of, a.RatingSD = OfPanelMean, f.fit.Panel.RatingSD
 	}
-	a.ExpectedPC = f.expectedCorrelation(r, believed(z))
+	a.ExpectedPC = f.expectedCorrelation(r, f.belief(z))
 	const fromRelatedRatings = 0.3
 	a.Useful = z > usefulZ || f.summary.Informed > 0 && f.expectedCorrelation(r, 0) > fromRelatedRatings
 	return a
@@ -217,22 +186,21 @@ func (f *Fit) expectedCorrelation(r rest, belief float64) float64 {
 
 // informed has the unrated items whose estimates use a related rating.
 func (f *Fit) informed() map[int]gp.Informed {
-	byItem := map[int]gp.Informed{}
+	informed := map[int]gp.Informed{}
 	for _, one := range f.fit.Posterior.Informed {
 		if f.predictor.Own.Has(one.Item) {
-			byItem[one.Item] = one
+			informed[one.Item] = one
 		}
 	}
-	return byItem
+	return informed
 }
 
 // judgeStrengths also sets the intervals' width, since no rating exists to check them against.
 func (f *Fit) judgeStrengths(r rest, unlike bool) {
 	const usefulChance = 0.25
-	scores, variances := f.fit.Predicted, f.fit.Posterior.Variance
+	scores := f.fit.Predicted
 	if r.items != nil {
 		scores = r.scores()
-		variances = seq.Map(r.estimates, func(e calibrate.Estimate) float64 { return e.Variance })
 	}
 	f.spread = stat.StdDev(scores, nil)
 	if f.worth = f.fit.Check.Worth(f.spread); f.worth == nil {
@@ -244,7 +212,9 @@ func (f *Fit) judgeStrengths(r rest, unlike bool) {
 		Useful: w.NoSignal < usefulChance, Unlike: unlike,
 	}
 	link := f.predictor.Link.(calibrate.Interval)
-	link.ConformalQuantile = likelihood.Normal90 * math.Sqrt(w.Missed/(stats.Mean(variances)+link.Noise))
+	// The errors were measured on held-out items, so items that the posterior knows less of get wider intervals.
+	heldOutVariance := stats.Mean(f.fit.Posterior.Variance) + link.Noise
+	link.ConformalQuantile = likelihood.Normal90 * math.Sqrt(w.Missed/heldOutVariance)
 	f.predictor.Link = link
 }
 

@@ -180,6 +180,27 @@ func TestARatedSampleUnlikeTheRestPromisesNothing(t *testing.T) {
 	f.want(t, "random, noted", 0, 0.05)
 }
 
+func TestAFewRatedItemsOnOneSideOfTheRestPromiseNothing(t *testing.T) {
+	f := overSeeds(t, 8, func(random *rand.Rand, f figures) {
+		x, _, _ := embeddings(random, 800, 40, 0)
+		items, noise := prepare(t, x, score.Settings{}), testkit.Normal[float64](random, x.Rows, 1).Data
+		// As after a search for the best, a quarter are from anywhere, so no third of the rest is left out.
+		order := ascending(seq.Tabulate(x.Rows, func(item int) float64 {
+			return float64(x.At(item, 0) + 1.4*x.At(item, 1) + 1.7*x.At(item, 2))
+		}))
+		anywhere := seq.At(order, random.Perm(700))
+		best := seq.At(order[700:], random.Perm(100))
+		for name, rated := range map[string][]int{
+			"one side": slices.Concat(anywhere[:12], best[:38]), "random": random.Perm(x.Rows)[:50],
+		} {
+			fit, _ := fitAll(t, items, ratingsOf(rated, noise))
+			f.add(name, share(1, func(int) bool { return fit.Summary().Accuracy.Unlike }))
+		}
+	})
+	f.want(t, "one side", 0.85, 1)
+	f.want(t, "random", 0, 0)
+}
+
 func TestRatersWhoSawDifferentItemsAreNotTakenForBiased(t *testing.T) {
 	f := overSeeds(t, 5, func(random *rand.Rand, f figures) {
 		x, truth, y := embeddings(random, 600, 40, 0.35)

@@ -1,0 +1,95 @@
+package score
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"facefold/internal/fisher"
+	"facefold/internal/linalg"
+	"facefold/internal/seq"
+	"facefold/matrix"
+	"facefold/score/internal/stats"
+)
+
+// This file asks whether the features tell anything of the ratings, or only seem to by chance.
+
+// usefulZ is the held-out correlation, in its standard errors, that about one fit in 30 reaches on pure noise.
+// It is above the normal quantile because the hyperparameters are tuned on the same ratings.
+const usefulZ = 2.6
+
+// significance is the correlation of the groups' mean ratings with their mean held-out scores, in standard errors.
+// Any comparisons beside the ratings add theirs.
+func (f *Fit) significance(given, predicted []float64) float64 {
+	const pairWorth = 0.4 // in ratings
+	ratings := float64(max(f.groupCount()-3, 0))
+	z := fisher.Z(stats.Correlation(f.groupMeans(given), f.groupMeans(predicted))) * math.Sqrt(ratings)
+	if f.fit.Check == nil || len(f.fit.Check.HeldOut) == 0 {
+		return z
+	}
+	// The comparisons of one group are no more independent than its ratings.
+	pairs := pairWorth * float64(len(f.fit.Check.HeldOut))
+	seen := f.fit.Seen
+	ofPairs := f.fit.Check.Significance() * math.Sqrt(float64(len(seq.Distinct(seen.Groups)))/float64(seen.Len()))
+	return (z*math.Sqrt(ratings) + ofPairs*math.Sqrt(pairs)) / math.Sqrt(ratings+pairs)
+}
+
+// groupMeans takes a value for each rated item.
+func (f *Fit) groupMeans(values []float64) []float64 {
+	_, groups := seq.Group(f.fit.Observations.Groups)
+	return seq.Map(groups, func(members []int) float64 { return stats.Mean(seq.At(values, members)) })
+}
+
+// belief is the share of a held-out correlation that is taken for real, given it in standard errors.
+// It is 0 for most draws of pure noise. The simulation in docs/results.md weighs those against weak features.
+//
+// With a few dozen ratings, held-out scores often hide a weak signal, so a test that fits nothing has half the say.
+func (f *Fit) belief(heldOutZ float64) float64 {
+	const none, all = 0.8, 1.6
+	if heldOutZ >= usefulZ {
+		return 1
+	}
+	z := (heldOutZ + f.linearSignificance()) / 2
+	// The second term joins this to the case above without a jump.
+	z = max(z, heldOutZ-usefulZ+all)
+	return stats.Clamp((z-none)/(all-none), 0, 1)
+}
+
+// linearSignificance tests the groups' mean ratings against their mean principal components.
+func (f *Fit) linearSignificance() float64 {
+	rated := matrix.Convert[float64](f.items.collection.PCAScores.Gather(f.fit.Observations.Items))
+	y := f.groupMeans(f.fit.Unseen())
+	x := matrix.New[float64](len(y), rated.Cols)
+	for j := range x.Cols {
+		for group, mean := range f.groupMeans(rated.Col(j)) {
+			x.Set(group, j, mean)
+		}
+	}
+	return scoreTest(x, y)
+}
+
+// scoreTest tests whether y depends linearly on the columns of x, which may outnumber its rows.
+// It returns the normal deviate that has the same chance, and centres both arguments in place.
+//
+// The statistic is yᵀXXᵀy/yᵀy, which is the score of the evidence at a signal variance of 0.
+// Its distribution under noise is taken for a beta with the same mean and variance.
+func scoreTest(x matrix.F64, y []float64) float64 {
+	const leastChance = 1e-12
+	linalg.AddToRows(x, -1, linalg.ColumnMeans(x))
+	floats.AddConst(-stats.Mean(y), y)
+	freedom := float64(len(y) - 1)
+	trace := linalg.Dot(x.Data, x.Data)
+	covariances := linalg.TMul(x, matrix.Column(y)).Data
+	statistic := linalg.Dot(covariances, covariances) / linalg.Dot(y, y) / trace
+
+	scatter := linalg.TMul(x, x).Data
+	mean := 1 / freedom
+	variance := 2 * (linalg.Dot(scatter, scatter)/stats.Square(trace) - mean) / (freedom * (freedom + 2))
+	size := mean*(1-mean)/variance - 1
+	if !stats.Finite(statistic) || !stats.Finite(size) || size <= 0 { // the rows are too few, or all alike
+		return 0
+	}
+	chance := distuv.Beta{Alpha: mean * size, Beta: (1 - mean) * size}.Survival(statistic)
+	return -distuv.UnitNormal.Quantile(stats.Clamp(chance, leastChance, 1-leastChance))
+}
