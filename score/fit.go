@@ -55,7 +55,7 @@ func (it *Items) FitTogether(ctx context.Context, columns ...Ratings) ([]*Fit, e
 	tasks, err := it.newTasks(ctx, own, consensus)
 	fits := make([]*Fit, len(columns))
 	for c := 0; c < len(columns) && err == nil; c++ {
-		fits[c], err = it.finish(ctx, own[c], tasks.beside(c), tasks.groupOf)
+		fits[c], err = it.finish(ctx, own[c], tasks.beside(c), tasks.grouping)
 	}
 	return fits, err
 }
@@ -146,14 +146,14 @@ func (it *Items) finish(
 	ctx context.Context,
 	c column,
 	others []likelihood.Related,
-	groupOf map[int]int,
+	grouping gp.Grouping,
 ) (_ *Fit, err error) {
 	if !c.isTrained() {
 		return it.fitDescription(c), nil
 	}
 	training, related := c.trained.Training, []string(nil)
 	if !c.trained.NotGaussian {
-		if training, related, err = c.problem.Together(ctx, training, others, groupOf); err != nil {
+		if training, related, err = c.problem.Together(ctx, training, others, grouping); err != nil {
 			return nil, err
 		}
 	}

@@ -55,7 +55,7 @@ func (s Summary) Sentences() []string {
 		"and were left out together with them: %d.", s.Lookalikes)
 	say(s.Helped, "It also learned from %s.", s.Helpers())
 	if a := s.Accuracy; a != nil && s.Informed > 0 {
-		say(true, "That correlation counts on the related ratings of %s. "+
+		say(true, "That correlation counts on the related ratings that bear on %s. "+
 			"From features alone, as for new items, it was %.2f among the rated.",
 			words.Count(s.Informed, "unrated item"), a.PC)
 	}

@@ -49,7 +49,7 @@ type Summary struct {
 	// Helped is set if other columns were learned from too, and Related names them.
 	Helped  bool     `json:"helped"`
 	Related []string `json:"related,omitempty"`
-	// Informed counts the unrated items whose scores use their rating in a related column.
+	// Informed counts the unrated items whose scores use their rating in a related column, or their lookalikes' ratings.
 	Informed int `json:"informed,omitzero"`
 	// Shortcuts names the approximations that size called for.
 	Shortcuts []string `json:"shortcuts,omitempty"`

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"facefold/internal/seq"
+	"facefold/score/internal/gp"
 	"facefold/score/internal/likelihood"
 )
 
@@ -14,8 +15,8 @@ const OtherRaters = "the other raters"
 // tasks are the columns that may help each other, and for each the other raters' consensus, if there is one.
 type tasks struct {
 	own, consensus []column
-	// groupOf numbers the items that are held out together in any column. It is nil if no column can help another.
-	groupOf map[int]int
+	// grouping is empty if no column can help another.
+	grouping gp.Grouping
 }
 
 func (it *Items) newTasks(ctx context.Context, own, consensus []column) (tasks, error) {
@@ -38,16 +39,21 @@ func (it *Items) newTasks(ctx context.Context, own, consensus []column) (tasks, 
 		}
 	}
 	groups, err := joinSets(len(items), sets)
-	t.groupOf = map[int]int{}
-	for place, group := range groups {
-		t.groupOf[items[place]] = group
+	if err != nil {
+		return t, err
 	}
-	return t, err
+	hasLookalikes := slices.ContainsFunc(trained, func(c column) bool { return c.lookalikes > 0 })
+	if hasLookalikes && !it.collection.Large {
+		t.grouping, err = it.lookalikeFamilies(ctx, items, groups)
+		return t, err
+	}
+	t.grouping = it.givenFamilies(items, groups)
+	return t, nil
 }
 
 // beside lists what may help one column.
 func (t tasks) beside(c int) (others []likelihood.Related) {
-	if t.groupOf == nil {
+	if t.grouping.GroupOf == nil {
 		return nil
 	}
 	for k, other := range t.own {

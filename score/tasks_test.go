@@ -69,6 +69,35 @@ func TestARelatedRatingInformsItsItemAlsoInASavedModel(t *testing.T) {
 	f.want(t, "their classes", 0.78, 1)
 }
 
+func TestARelatedRatingInformsThePersonsOtherPhotos(t *testing.T) {
+	const persons, each, rated = 200, 3, 90
+	f := overSeeds(t, 4, func(random *rand.Rand, f figures) {
+		x, _, names := people(random, persons, each, 0)
+		hidden := testkit.Normal[float64](random, persons, 1).Data // the features tell nothing of it
+		trait := seq.Tabulate(x.Rows, func(item int) float64 { return hidden[item/each] + 0.2*random.NormFloat64() })
+		related := seq.Map(trait, func(value float64) float64 { return value + 0.4*random.NormFloat64() })
+		// The first people are rated in full, and half of the others have a related rating of their first photo.
+		firstPhotos := seq.Where(x.Rows, func(item int) bool { return item >= rated && item%(2*each) == 0 })
+		secondPhotos := seq.Map(firstPhotos, func(item int) int { return item + 1 })
+		columns := []score.Ratings{first(trait[:rated]), ratingsOf(append(upTo(rated), firstPhotos...), related)}
+
+		for name, settings := range map[string]score.Settings{"found": {}, "given": {Groups: names}} {
+			fit := testkit.Must(prepare(t, x, settings).FitTogether(t.Context(), columns...))[0]
+			estimates := testkit.Must(fit.Estimates(t.Context()))
+			others, truth := seq.At(estimates, secondPhotos), seq.At(trait, secondPhotos)
+			f.add(name+": PC", stat.Correlation(scores(others), truth, nil))
+			f.add(name+": coverage", covered(others, truth))
+			actual := stat.Correlation(scores(estimates[rated:]), trait[rated:], nil)
+			f.add(name+": stated less real", fit.Summary().Accuracy.ExpectedPC-actual)
+		}
+	})
+	for _, name := range []string{"found", "given"} {
+		f.want(t, name+": PC", 0.8, 1)
+		f.want(t, name+": coverage", 0.85, 0.98)
+		f.want(t, name+": stated less real", -0.08, 0.08)
+	}
+}
+
 func TestAnUnrelatedTraitChangesNothing(t *testing.T) {
 	random := testkit.Random(2)
 	x, _, y := embeddings(random, 300, 20, 0.3)

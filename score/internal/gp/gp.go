@@ -58,7 +58,7 @@ type Posterior struct {
 	*Regressor
 	HeldOut  matrix.F64
 	Variance []float64 // of the held-out predictions, without the noise
-	// Informed lists the items that only a related task has rated.
+	// Informed lists the items without a rating that a related task has rated, or whose family any task has.
 	Informed []Informed
 }
 

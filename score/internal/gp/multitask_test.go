@@ -21,6 +21,7 @@ type rating struct {
 }
 
 // twoTasks has the related task on the items 0 to 7, and the predicted one on 9 down to 4.
+// Three families have several items, and one of those has the unrated item 10.
 func twoTasks() (Inputs, MultiTask, Observations, []rating) {
 	random := testkit.Random(1)
 	x := testkit.Normal[float32](random, 12, 2)
@@ -33,17 +34,21 @@ func twoTasks() (Inputs, MultiTask, Observations, []rating) {
 		}
 		return Observations{Items: items, Y: y, Noise: linalg.Ones(len(items)).Data, Groups: items}
 	})
+	familyOf := map[int]int{}
+	for item := range 11 {
+		familyOf[item] = item
+	}
+	familyOf[1], familyOf[3], familyOf[10], familyOf[9] = 0, 4, 4, 8
 	prior := MultiTask{
-		Rates: []float64{
-			0.3,
-		},
+		Rates:            []float64{0.3},
 		ConstantVariance: 5,
 		Related:          tasks[:1],
 		Direction:        []float64{1},
-		GroupOf:          seq.Places(seq.UpTo(12)),
+		Grouping:         Grouping{GroupOf: familyOf, FamilyOf: familyOf},
 		TaskCovariance: TaskCovariance{
-			testkit.Rows([][]float64{{1.5, 0.8}, {0.8, 1}}),
-			testkit.Rows([][]float64{{0.4, 0.25}, {0.25, 0.3}}),
+			Signal: testkit.Rows([][]float64{{1.5, 0.8}, {0.8, 1}}),
+			Own:    testkit.Rows([][]float64{{0.4, 0.25}, {0.25, 0.3}}),
+			Family: testkit.Rows([][]float64{{0.2, 0.15}, {0.15, 0.2}}),
 		},
 	}
 	return in, prior, tasks[1], all
@@ -52,11 +57,14 @@ func twoTasks() (Inputs, MultiTask, Observations, []rating) {
 // The oracle conditions one dense normal distribution, in which the unknown constant has a very large variance.
 func TestSeveralTasksMatchDenseConditioning(t *testing.T) {
 	in, prior, own, all := twoTasks()
+	isOfOneFamily := func(a, b int) bool { return max(a, b) < 11 && prior.FamilyOf[a] == prior.FamilyOf[b] }
 	covariance := func(a, b rating) float64 {
 		distance := float64(linalg.SquaredDistance(in.PCAScores.Row(a.item), in.PCAScores.Row(b.item)))
 		c := prior.Signal.At(a.task, b.task) * math.Exp(-0.3*distance)
 		if a.item == b.item {
 			c += prior.Own.At(a.task, b.task)
+		} else if isOfOneFamily(a.item, b.item) {
+			c += prior.Family.At(a.task, b.task)
 		}
 		if a.task == b.task {
 			c += []float64{prior.ConstantVariance, 1e6}[a.task]
@@ -77,7 +85,7 @@ func TestSeveralTasksMatchDenseConditioning(t *testing.T) {
 	predicted := testkit.Must(posterior.Predict(t.Context(), in.Features, true))
 	testkit.Close(t, "a new item", []float64{predicted.Means.At(11, 0), predicted.Variance[11] + 0.3}, want(11, all), 1e-4)
 	for i, item := range own.Items {
-		others := seq.Filter(all, func(r rating) bool { return r.item != item })
+		others := seq.Filter(all, func(r rating) bool { return !isOfOneFamily(r.item, item) })
 		testkit.Close(
 			t,
 			"held out",
@@ -95,20 +103,21 @@ func TestSeveralTasksMatchDenseConditioning(t *testing.T) {
 			1e-4,
 		)
 	}
-	if len(posterior.Informed) != 4 {
-		t.Errorf("%d items are informed, want 4", len(posterior.Informed))
+	if len(posterior.Informed) != 5 {
+		t.Errorf("%d items are informed, want 5", len(posterior.Informed))
 	}
 }
 
 func TestTheTasksGradientMatchesFiniteDifferences(t *testing.T) {
 	in, prior, own, _ := twoTasks()
 	own.Noise = []float64{0.5, 1, 2, 0.7, 3, 1}
-	stack := NewStack(append(prior.Related, own))
+	stack := NewStack(append(prior.Related, own), prior.Grouping)
 	centers := in.Gather(stack.Distinct)
 	kernel := NewKernelBasis(centers, prior.Rates).Gram(centers)
 	system := func(x []float64) System {
 		symmetric := func(v []float64) matrix.F64 { return testkit.Rows([][]float64{{v[0], v[1]}, {v[1], v[2]}}) }
-		return testkit.Must(stack.Factorize(kernel, TaskCovariance{symmetric(x[:3]), symmetric(x[3:])}, 5))
+		c := TaskCovariance{Signal: symmetric(x[:3]), Own: symmetric(x[3:])}
+		return testkit.Must(stack.Factorize(kernel, c, 5))
 	}
 	at := []float64{1.5, 0.8, 1, 0.4, 0.25, 0.3}
 	want := fd.Gradient(

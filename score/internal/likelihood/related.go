@@ -35,12 +35,11 @@ type relation struct {
 
 // Together conditions a column on its own ratings and on those of the most related columns, in one Gaussian process.
 // It names those columns. If there are none, or they do harm, it returns the training as it is.
-// groupOf numbers the groups of all the columns' items.
 func (p Problem) Together(
 	ctx context.Context,
 	alone Training,
 	others []Related,
-	groupOf map[int]int,
+	grouping gp.Grouping,
 ) (Training, []string, error) {
 	relations, err := p.mostRelated(ctx, alone.Observations, others)
 	if err != nil || len(relations) == 0 {
@@ -62,7 +61,7 @@ func (p Problem) Together(
 	}
 	own := alone.task(direction)
 	own.Observations = p.Detrended(own.Observations, alone.Posterior.Trend)
-	tuned, multiTask, worthwhile := p.TuneTogether(ctx, append(tasks, own), groupOf)
+	tuned, multiTask, worthwhile := p.TuneTogether(ctx, append(tasks, own), grouping)
 	if !worthwhile {
 		return alone, nil, ctx.Err()
 	}
@@ -188,5 +187,6 @@ func isClearlyWorse(t, other Training) bool {
 	}
 	theirs := squares(other)
 	excess, sd := stat.MeanStdDev(stats.Minus(squares(t), theirs), nil)
-	return excess > leastShare*stats.Mean(theirs) && excess > leastZ*sd/math.Sqrt(float64(len(theirs)))
+	independent := float64(len(seq.Distinct(t.Observations.Groups)))
+	return excess > leastShare*stats.Mean(theirs) && excess > leastZ*sd/math.Sqrt(independent)
 }

@@ -31,22 +31,22 @@ type Task struct {
 // explained keeps clear of the ends, which a prior should not be centred on.
 func (t Task) explained() float64 { return stats.Clamp(t.Explained, 0.3, 0.95) }
 
-// TuneTogether returns the prior of the last task, in one process with the others. groupOf numbers the
-// groups of all their items. It returns false if that task has so many ratings that the others would add nothing.
-func (c *Collection) TuneTogether(ctx context.Context, tasks []Task, groupOf map[int]int) (Tuned, gp.MultiTask, bool) {
+// TuneTogether returns the prior of the last task, in one process with the others.
+// It returns false if that task has so many ratings that the others would add nothing.
+func (c *Collection) TuneTogether(ctx context.Context, tasks []Task, grouping gp.Grouping) (Tuned, gp.MultiTask, bool) {
 	last := len(tasks) - 1
 	standard := seq.Map(tasks, func(t Task) gp.Observations { return standardize(t.Observations) })
 	related, all := c.relatedRows(standard)
 	if related == nil {
 		return Tuned{}, gp.MultiTask{}, false
 	}
-	prior := gp.MultiTask{Rates: c.sharedRates(tasks), GroupOf: groupOf}
+	prior := gp.MultiTask{Rates: c.sharedRates(tasks), Grouping: grouping}
 	prior.TaskCovariance, prior.ConstantVariance = c.tuneTasks(ctx, tasks, standard, prior)
+	prior.Family = c.tuneFamilies(standard, prior)
 
 	// The regressor takes a prior variance of 1, and the task's own units.
 	scale := 1 / prior.Signal.At(last, last)
-	linalg.Scale(scale, prior.Signal.Data)
-	linalg.Scale(scale, prior.Own.Data)
+	prior.Scale(scale)
 	prior.ConstantVariance *= scale
 	_, unit := stats.MeanSD(tasks[last].Y.Data, nil)
 	for _, o := range related {
@@ -164,7 +164,7 @@ func (c *Collection) tuneTasks(
 	rated, unrated := c.shuffledItems(standard)
 	items := oneOfEachGroup(slices.Concat(rated, unrated), prior.GroupOf)
 	split := len(oneOfEachGroup(rated, prior.GroupOf))
-	stack := gp.NewStack(takeRows(standard, items[:split], items[split:], gp.TuningSetSize))
+	stack := gp.NewStack(takeRows(standard, items[:split], items[split:], gp.TuningSetSize), prior.Grouping)
 	centers := c.Gather(stack.Distinct)
 	kernel := gp.NewKernelBasis(centers, prior.Rates).Gram(centers)
 	spread := max(1-stats.Mean(kernel.Data), 1e-6)
