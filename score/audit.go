@@ -36,7 +36,7 @@ type Finding struct {
 	Class, ExpectedClass string
 	// Surprise is the size of the miss in standard deviations, or its equivalent for a class.
 	Surprise float64
-	// Suspect marks a rating that is probably wrong.
+	// Suspect marks a rating that is probably wrong, or a doubtful label among many that are.
 	Suspect bool
 	// Similar lists the most similar rated items, nearest first.
 	Similar []Truth
@@ -62,8 +62,12 @@ var ErrNoAudit = errors.New("an audit needs ratings or classes")
 // Audit ranks the records by how unlike they are to what the rest predict.
 func (f *Fit) Audit(ctx context.Context) (Audit, error) {
 	const similarCount = 3
-	if f.fit.Review == nil {
+	if f.fit.NewReviewer == nil {
 		return Audit{}, ErrNoAudit
+	}
+	review, err := f.fit.NewReviewer(ctx)
+	if err != nil {
+		return Audit{}, err
 	}
 	rated := f.items.collection.PCAScores.Gather(f.fit.Observations.Items)
 	lists, err := neighbors.All(ctx, rated, min(similarCount, len(f.truths)-1), neighbors.Options{Seed: f.items.settings.Seed})
@@ -71,18 +75,20 @@ func (f *Fit) Audit(ctx context.Context) (Audit, error) {
 		return Audit{}, err
 	}
 	findings := make([]Finding, len(f.all.Items))
-	trusted := f.trustedRecords()
+	trusted, doubts := f.trustedRecords(), make([]float64, len(findings))
 	for i, truth := range f.truths {
 		nearest, _ := lists.Row(i)
 		similar := seq.Map(nearest, func(other int32) Truth { return f.truths[other] })
 		for _, record := range truth.Records {
-			r := f.fit.Review(i, record)
+			r := review(i, record)
 			findings[trusted[record]] = Finding{
 				Rating: r.Rating, Expected: r.Expected, Class: r.Class, ExpectedClass: r.ExpectedClass,
-				Surprise: r.Surprise, Suspect: r.Wrong, Similar: similar,
+				Surprise: r.Surprise, Similar: similar,
 			}
+			doubts[trusted[record]] = r.Doubt
 		}
 	}
+	markSuspectLabels(findings, doubts)
 	if err := f.reviewLeftOut(ctx, findings, trusted); err != nil {
 		return Audit{}, err
 	}
@@ -139,10 +145,27 @@ func (f *Fit) reviewLeftOut(ctx context.Context, findings []Finding, trusted []i
 	return nil
 }
 
+// falseRate is the share of the suspects that may be right after all.
+const falseRate = 0.05
+
+// markSuspectLabels marks those that are more likely wrong than right. Where mistakes are many, the next most
+// doubtful deserve a look too, so it goes on while the share of right ones to expect keeps to the false rate.
+func markSuspectLabels(findings []Finding, doubts []float64) {
+	right := 0.0
+	mostDoubtfulFirst := seq.Order(len(doubts), func(a, b int) int { return cmp.Compare(doubts[b], doubts[a]) })
+	for rank, record := range mostDoubtfulFirst {
+		doubt := doubts[record]
+		right += 1 - doubt
+		if doubt == 0 || doubt <= 0.5 && right > falseRate*float64(rank+1) {
+			return
+		}
+		findings[record].Suspect = true
+	}
+}
+
 // markSuspects takes the findings in order of surprise. Among many ratings some are
 // surprising by chance, so it keeps to a false discovery rate (Benjamini and Hochberg 1995).
 func markSuspects(findings []Finding) {
-	const falseRate = 0.05
 	for rank, found := len(findings), false; rank > 0; rank-- {
 		f := &findings[rank-1]
 		found = found || 2*distuv.UnitNormal.Survival(f.Surprise) < falseRate*float64(rank)/float64(len(findings))

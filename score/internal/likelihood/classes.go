@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -78,9 +77,11 @@ func (c Classes) Train(ctx context.Context, p Problem) (Trained, error) {
 		fit := p.calibrateClasses(t, classes)
 		given := seq.Map(truths, func(t Truth) []int { return seq.At(classOf, t.Records) })
 		fit.Alpha = c.agreement(p.Random("alpha"), truths, classOf)
-		noise := sync.OnceValue(func() labelNoise { return newLabelNoise(t, given) }) // only an audit needs it
-		fit.Review = func(i, record int) Review {
-			return noise().review(t.Posterior.HeldOut.Row(i), given[i], classOf[record], classes)
+		fit.NewReviewer = func(ctx context.Context) (Reviewer, error) {
+			noise, outputs, err := p.learnMistakes(ctx, t, given)
+			return func(i, record int) Review {
+				return noise.review(outputs.Row(i), given[i], classOf[record], classes)
+			}, err
 		}
 		return fit, nil
 	}}, err

@@ -1,6 +1,7 @@
 package likelihood
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -24,12 +25,34 @@ type labelNoise struct {
 	mistakes []float64
 }
 
+// learnMistakes returns the mixture, and the held-out outputs that it is about.
+// Wrong labels blur their neighbours' outputs, so those are learned again from the classes that are probably true.
+func (p Problem) learnMistakes(ctx context.Context, t Training, given [][]int) (labelNoise, matrix.F64, error) {
+	const worthRelearning = 0.02 // as a share of the labels
+	labels, outputs := t.Observations.Y, t.Posterior.HeldOut
+	noise := newLabelNoise(outputs, labels, given)
+	probable, wrong := matrix.New[float64](labels.Rows, labels.Cols), 0.0
+	for i := range given {
+		copy(probable.Row(i), noise.posterior(outputs.Row(i), given[i]))
+		wrong += stats.Indicator(labels.At(i, floats.MaxIdx(probable.Row(i))) == 0)
+	}
+	if wrong < worthRelearning*float64(len(given)) {
+		return noise, outputs, nil
+	}
+	t.Observations.Y = probable
+	t, err := p.train(ctx, t)
+	if err != nil {
+		return noise, outputs, err
+	}
+	return newLabelNoise(t.Posterior.HeldOut, labels, given), t.Posterior.HeldOut, nil
+}
+
 // newLabelNoise fits the mixture by expectation maximisation. given has the classes that each item was given.
-func newLabelNoise(t Training, given [][]int) labelNoise {
+func newLabelNoise(heldOut, labels matrix.F64, given [][]int) labelNoise {
 	const rounds, softRounds, firstMistakes, mostCells = 25, 3, 0.05, 200_000
-	classes := t.Observations.Y.Cols
+	classes := labels.Cols
 	sample := seq.Spaced(seq.UpTo(len(given)), max(mostCells/classes, 2*classes))
-	outputs, members := t.Posterior.HeldOut.Gather(sample), t.Observations.Y.Gather(sample)
+	outputs, members := heldOut.Gather(sample), labels.Gather(sample)
 	given = seq.At(given, sample)
 	n := labelNoise{mistakes: slices.Repeat([]float64{firstMistakes}, classes)}
 	for round := range rounds + softRounds {
@@ -127,9 +150,12 @@ func (n labelNoise) review(outputs []float64, labels []int, label int, classes [
 	others := slices.Concat(labels[:at], labels[at+1:])
 	expected := n.posterior(outputs, others)
 	best := floats.MaxIdx(expected)
-	return Review{
+	review := Review{
 		Class: classes[label], ExpectedClass: classes[best],
 		Surprise: math.Sqrt(2 * math.Log(expected[best]/max(expected[label], 1e-100))),
-		Wrong:    n.posterior(outputs, labels)[label] < 0.5 && n.mistakes[best] < mixed,
 	}
+	if best != label && n.mistakes[best] < mixed {
+		review.Doubt = 1 - n.posterior(outputs, labels)[label]
+	}
+	return review
 }

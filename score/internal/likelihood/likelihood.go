@@ -93,8 +93,8 @@ type Fit struct {
 	// HeldOut is each latent score without its group's ratings, and Predicted is that on the ratings' scale.
 	// Both are nil for classes.
 	HeldOut, Predicted []float64
-	// Review, unless nil, compares one record of a truth with what the others expect.
-	Review func(truth, record int) Review
+	// NewReviewer is nil if the records cannot be audited. It does the work that only an audit needs.
+	NewReviewer func(context.Context) (Reviewer, error)
 	// Fidelity is the correlation between the scores and those that a random share of the answers would give.
 	Fidelity func(ctx context.Context, share float64, random *rand.Rand) (float64, error)
 
@@ -108,13 +108,16 @@ type Fit struct {
 	sampling  sampling
 }
 
+// Reviewer compares one record of a truth with what the others expect.
+type Reviewer func(truth, record int) Review
+
 // Review is a record and what was expected in its place.
 type Review struct {
 	Rating, Expected     float64
 	Class, ExpectedClass string
 	Surprise             float64 // in standard deviations
-	// Wrong is set for a class that was probably given by mistake.
-	Wrong bool
+	// Doubt is the probability that a class was given by mistake. It is 0 unless another was expected.
+	Doubt float64
 }
 
 // Training is a prior that has been tuned and conditioned on some observations.

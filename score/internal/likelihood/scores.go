@@ -70,17 +70,18 @@ func (s Scores) calibrate(ctx context.Context, p Problem, t Training, effects *r
 	if err := p.calibrateGaussian(ctx, &fit); err != nil {
 		return fit, err
 	}
-	fit.Review = s.review(fit, effects)
+	fit.NewReviewer = func(context.Context) (Reviewer, error) { return s.reviewer(fit, effects, p.Scale), nil }
 	return fit, nil
 }
 
-// review judges a record by the model, and by the other ratings of its item.
-func (s Scores) review(fit Fit, effects *raterEffects) func(truth, record int) Review {
+// reviewer judges a record by the model, and by the other ratings of its item.
+func (s Scores) reviewer(fit Fit, effects *raterEffects, scale stats.Range) Reviewer {
+	byModel := fit.meanReviewer(scale)
 	given := stats.RangeOf(s.Values)
 	modelVariance := stats.Square(stats.RMS(stats.Minus(fit.Given, fit.Predicted))) + math.SmallestNonzeroFloat32
 	within := max(effects.variance.error, modelVariance/100)
 	return func(i, record int) Review {
-		review := fit.Review(i, record)
+		review := byModel(i, record)
 		review.Rating = s.Values[record]
 		bias := effects.bias[effects.raters[record]]
 		if others := float64(effects.truths[i].Count - 1); others > 0 {
@@ -129,12 +130,17 @@ func (p Problem) calibrateGaussian(ctx context.Context, fit *Fit) (err error) {
 		means, margins := fit.ownScores()
 		fit.Own = calibrate.NewOwnRatings(p.Features, t.Observations.Items, means, margins)
 	}
-	given, predicted := fit.Given, fit.Predicted
-	surprises, inRank := t.surprises(fit.HeldOut), rankSurprises(given, predicted)
-	fit.Review = func(i, _ int) Review {
-		return Review{Rating: given[i], Expected: p.Scale.Clamp(predicted[i]), Surprise: min(surprises[i], inRank[i])}
-	}
+	fit.NewReviewer = func(context.Context) (Reviewer, error) { return fit.meanReviewer(p.Scale), nil }
 	return nil
+}
+
+// meanReviewer judges an item's mean rating by its held-out score.
+func (fit Fit) meanReviewer(scale stats.Range) Reviewer {
+	given, predicted := fit.Given, fit.Predicted
+	surprises, inRank := fit.surprises(fit.HeldOut), rankSurprises(given, predicted)
+	return func(i, _ int) Review {
+		return Review{Rating: given[i], Expected: scale.Clamp(predicted[i]), Surprise: min(surprises[i], inRank[i])}
+	}
 }
 
 // calibrateScores fits the intervals to the held-out scores.
