@@ -14,8 +14,7 @@ import (
 
 // shortfalls are the cells that are known to miss their bound, as docs/results.md says. They must get no worse.
 var shortfalls = map[string]float64{
-	"a sparse trait, repeated people": 0.13,
-	"classes; suggested; OASIS; 100":  0.08,
+	"classes; suggested; OASIS; 100": 0.08,
 }
 
 // hold fails unless a result keeps to the bounds, allowing for its few draws.
