@@ -45,7 +45,8 @@ func NewNoveltyDetector(ctx context.Context, in gp.Inputs, o gp.Observations) (*
 		outside.Index, outside.SquaredDistance = append(outside.Index, seq.At(index, others)...), append(outside.SquaredDistance, seq.At(distances, others)...)
 	}
 	// The loneliest of a few may be quite ordinary, and one stray must not hide all that are like it.
-	logs := seq.Map(fullDistances(f, outside), func(distance float64) float64 { return math.Log(distance + leastLimit/10) })
+	distances := fullDistances(reconstructionErrors(f), outside)
+	logs := seq.Map(distances, func(distance float64) float64 { return math.Log(distance + leastLimit/10) })
 	median := stats.Quantile(0.5, logs)
 	sd := stats.TrimmedSD(seq.Map(logs, func(value float64) float64 { return value - median }))
 	fewness := 1 + 7/float64(len(groups))
@@ -61,16 +62,21 @@ func NewNoveltyDetector(ctx context.Context, in gp.Inputs, o gp.Observations) (*
 	return d, nil
 }
 
-// fullDistances adds each row's PCA reconstruction error to its mean squared distance among the components.
-func fullDistances(f preprocess.Features, nearest neighbors.Lists) []float64 {
+// reconstructionErrors returns each row's squared distance from the span of the principal components.
+func reconstructionErrors(f preprocess.Features) []float64 {
 	residual := make([]float64, f.Len())
 	for _, view := range f.Of(preprocess.ScaledView) {
 		linalg.Axpy(1, linalg.SquaredNorms(view), residual)
 	}
 	linalg.Axpy(-1, linalg.SquaredNorms(f.PCAScores), residual)
-	return seq.Tabulate(f.Len(), func(i int) float64 {
+	return seq.Map(residual, func(squared float64) float64 { return max(squared, 0) })
+}
+
+// fullDistances adds each row's reconstruction error to its mean squared distance among the components.
+func fullDistances(residual []float64, nearest neighbors.Lists) []float64 {
+	return seq.Tabulate(len(residual), func(i int) float64 {
 		_, distances := nearest.Row(i)
-		total := max(residual[i], 0)
+		total := residual[i]
 		for _, distance := range distances {
 			total += float64(distance) / float64(nearest.K)
 		}
@@ -80,21 +86,73 @@ func fullDistances(f preprocess.Features, nearest neighbors.Lists) []float64 {
 
 // Detect marks the novel rows. A nil detector marks none.
 func (d *NoveltyDetector) Detect(ctx context.Context, f preprocess.Features) ([]bool, error) {
+	novel := make([]bool, f.Len())
 	if d == nil {
-		return make([]bool, f.Len()), nil
+		return novel, nil
 	}
-	lists, err := neighbors.Query(ctx, d.Rated, f.PCAScores, min(d.Neighbors, d.Rated.Rows))
+	k, residual := min(d.Neighbors, d.Rated.Rows), reconstructionErrors(f)
+	doubtful := d.doubtful(f.PCAScores, residual, k)
+	if len(doubtful) == 0 {
+		return novel, ctx.Err()
+	}
+	lists, err := neighbors.Query(ctx, d.Rated, f.PCAScores.Gather(doubtful), k)
 	if err != nil {
 		return nil, err
 	}
-	distances := fullDistances(f, lists)
-	return seq.Tabulate(f.Len(), func(i int) bool {
-		far := distances[i] > d.Limit
-		for j, place := range f.PCAScores.Row(i)[:len(d.Low)] {
-			far = far || float64(place) < d.Low[j] || float64(place) > d.High[j]
+	for at, distance := range fullDistances(seq.At(residual, doubtful), lists) {
+		far := distance > d.Limit || d.isOutside(f.PCAScores.Row(doubtful[at]))
+		novel[doubtful[at]] = far && lists.SquaredDistance[at*k] > 0
+	}
+	return novel, nil
+}
+
+func (d *NoveltyDetector) isOutside(scores []float32) bool {
+	for j, place := range scores[:len(d.Low)] {
+		if float64(place) < d.Low[j] || float64(place) > d.High[j] {
+			return true
 		}
-		return far && lists.SquaredDistance[i*lists.K] > 0
-	}), nil
+	}
+	return false
+}
+
+// doubtful lists the rows whose nearest must be found. Any k rated items within the limit show that a row is not far,
+// and most rows meet so many among the first few that are tried.
+func (d *NoveltyDetector) doubtful(scores matrix.F32, residual []float64, k int) []int {
+	const atOnce, mostTried = 128, 1024
+	const margin = 1 + 1e-4 // on the squared lengths, for the rounding of a distance from inner products
+	pending, own := seq.UpTo(scores.Rows), linalg.SquaredNorms(scores)
+	wanted := slices.Repeat([]int{k}, scores.Rows)
+	memory, release := linalg.Borrow[float32](scores.Rows, scores.Cols+atOnce)
+	defer release()
+	rows, room := memory.Data[:len(scores.Data)], memory.Data[len(scores.Data):]
+	for from := 0; from < min(d.Rated.Rows, mostTried) && len(pending) > 0; from += atOnce {
+		some := d.Rated.Slice(from, min(from+atOnce, d.Rated.Rows))
+		theirs := seq.Map(linalg.SquaredNorms(some), func(squared float64) float32 { return float32(margin * squared) })
+		x := matrix.F32{Rows: len(pending), Cols: scores.Cols, Data: rows[:len(pending)*scores.Cols]}
+		partial := matrix.F32{Rows: x.Rows, Cols: some.Rows, Data: room[:x.Rows*some.Rows]}
+		for at, i := range pending {
+			copy(x.Row(at), scores.Row(i))
+			copy(partial.Row(at), theirs)
+		}
+		linalg.Whole(partial).AddMulT(-2, linalg.Whole(x), linalg.Whole(some))
+		for at, i := range pending {
+			wanted[i] -= countBelow(partial.Row(at), float32(d.Limit/margin-residual[i]-margin*own[i]), wanted[i])
+		}
+		pending = slices.DeleteFunc(pending, func(i int) bool { return wanted[i] == 0 })
+	}
+	return seq.Where(scores.Rows, func(i int) bool { return wanted[i] > 0 || d.isOutside(scores.Row(i)) })
+}
+
+// countBelow stops counting at most.
+func countBelow(values []float32, limit float32, most int) (count int) {
+	for _, value := range values {
+		if value < limit {
+			if count++; count == most {
+				break
+			}
+		}
+	}
+	return count
 }
 
 // MarkRated marks the rows that are rated items, or copies of them at another size or quality.
