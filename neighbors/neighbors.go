@@ -7,6 +7,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"facefold/internal/linalg"
 	"facefold/internal/memory"
 	"facefold/internal/parallel"
 	"facefold/internal/seq"
@@ -107,9 +108,28 @@ func Query(ctx context.Context, x, queries matrix.F32, k int) (Lists, error) {
 	if _, err := grid.radii(queries); err != nil {
 		return Lists{}, fmt.Errorf("queries: %w", err)
 	}
+	if queries.Rows <= fewQueries {
+		return measureAll(x, queries, k), ctx.Err()
+	}
 	s := newSet(grid, queries, k)
 	err = searchAmong(ctx, s, newSet(grid, x, 0))
 	return s.Lists, err
+}
+
+// With so few queries, measuring all their distances is quicker than encoding the rows to search.
+const fewQueries = 12
+
+func measureAll(x, queries matrix.F32, k int) Lists {
+	const cellsPerTask = 1 << 20
+	lists := newLists(queries.Rows, k)
+	parallel.Range(queries.Rows, 1+cellsPerTask/(1+len(x.Data)), func(from, to int) {
+		for i := from; i < to; i++ {
+			for j := range x.Rows {
+				lists.insert(i, int32(j), linalg.SquaredDistance(queries.Row(i), x.Row(j)))
+			}
+		}
+	})
+	return lists
 }
 
 func checkMemory(x matrix.F32, lists, k int) error {

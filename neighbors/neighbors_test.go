@@ -75,13 +75,18 @@ func TestExactSearchesMatchSorting(t *testing.T) {
 				index, squared := lists.Row(i)
 				checkRow(t, name, x, x.Row(i), i, index, squared)
 			}
-			queries := makeAwkward(name, random, 9, x.Cols)
-			lists = testkit.Must(Query(t.Context(), x, queries, k+1))
-			for i := range queries.Rows {
-				index, squared := lists.Row(i)
-				checkRow(t, name, x, queries.Row(i), -1, index, squared)
-			}
+			checkQueries(t, name, x, makeAwkward(name, random, fewQueries, x.Cols), k+1)
+			checkQueries(t, name, x, makeAwkward(name, random, fewQueries+1, x.Cols), k+1)
 		}
+	}
+}
+
+func checkQueries(t *testing.T, name string, x, queries matrix.F32, k int) {
+	t.Helper()
+	lists := testkit.Must(Query(t.Context(), x, queries, k))
+	for i := range queries.Rows {
+		index, squared := lists.Row(i)
+		checkRow(t, name, x, queries.Row(i), -1, index, squared)
 	}
 }
 
