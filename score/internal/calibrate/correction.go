@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"facefold/internal/linalg"
+	"facefold/internal/parallel"
 	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/score/internal/gp"
@@ -112,7 +113,8 @@ func (c *Correction) heldOutTerms(ctx context.Context, in gp.Inputs, o gp.Observ
 	}
 	x := matrix.New[float64](o.Len(), CorrectionTerms)
 	_, groups := seq.Group(o.Groups)
-	for _, members := range groups {
+	return x, parallel.Blocks(ctx, len(groups), 1, func(group, _ int) {
+		members := groups[group]
 		// Leaving a group out is the same as giving it its held-out scores for ratings.
 		without := slices.Clone(c.NodeScores)
 		for _, i := range members {
@@ -123,8 +125,7 @@ func (c *Correction) heldOutTerms(ctx context.Context, in gp.Inputs, o gp.Observ
 			all := terms(scores[m], shift)
 			copy(x.Row(members[m]), all[:])
 		}
-	}
-	return x, nil
+	})
 }
 
 // chooseNodes returns the posterior covariance of each rated item with each node.
