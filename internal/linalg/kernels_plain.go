@@ -12,6 +12,7 @@ var (
 	rotateStrip       = plainRotateStrip
 	widen, narrow     = plainWiden, plainNarrow
 	scale64           = plainScale[float64]
+	subtract          = plainSubtract
 	standardize       = plainStandardize
 	standardize32     = plainStandardize32
 	tally, highest    = plainTally, plainHighest

@@ -8,6 +8,9 @@ func Widen(dst []float64, x []float32) { widen(dst[:len(x)], x) }
 // Narrow rounds x into dst, which is at least as long.
 func Narrow(dst []float32, x []float64) { narrow(dst[:len(x)], x) }
 
+// Subtract takes y[j] and then c from each x[j].
+func Subtract(x, y []float64, c float64) { subtract(x, y[:len(x)], c) }
+
 // Standardize sets dst[j] to (x[j] − center[j])·scale[j], held within ±limit.
 func Standardize(dst []float32, x, center, scale []float64, limit float64) {
 	standardize(dst[:len(x)], x, center[:len(x)], scale[:len(x)], limit)
@@ -61,6 +64,12 @@ func plainWiden(dst []float64, x []float32) {
 func plainNarrow(dst []float32, x []float64) {
 	for j, value := range x {
 		dst[j] = float32(value)
+	}
+}
+
+func plainSubtract(x, y []float64, c float64) {
+	for j, value := range x {
+		x[j] = value - y[j] - c
 	}
 }
 

@@ -45,6 +45,20 @@ func scale64(alpha float64, x []float64) {
 	plainScale(alpha, x[done:])
 }
 
+func subtract(x, y []float64, c float64) {
+	done := 0
+	if lanes.Available {
+		constant, u := lanes.AllF64(c), lanes.F64s(x)
+		v := lanes.F64s(y)[:len(u)]
+		for i := range u {
+			u[i] = u[i].Sub(v[i]).Sub(constant)
+		}
+		lanes.Leave()
+		done = len(u) * lanes.Width64
+	}
+	plainSubtract(x[done:], y[done:], c)
+}
+
 func standardize(dst []float32, x, center, scale []float64, limit float64) {
 	done := 0
 	if lanes.Available {

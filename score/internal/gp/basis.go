@@ -163,37 +163,53 @@ func (k *KernelBasis) fill(values matrix.F64, f preprocess.Features, upperOnly b
 type square struct{ top, bottom, left, right int }
 
 func (k *KernelBasis) fillSquare(values matrix.F64, f preprocess.Features, norms []float64, s square) {
+	fine, releaseFine := k.fineProducts(f, s)
+	defer releaseFine()
 	rough, releaseRough := linalg.Borrow[float32](s.bottom-s.top, s.right-s.left)
 	defer releaseRough()
-	fine, releaseFine := linalg.Borrow[float64](rough.Rows, rough.Cols)
-	defer releaseFine()
 	clear(rough.Data)
-	clear(fine.Data)
 	for b, rate := range k.Rates {
-		if rate == 0 {
-			continue
-		}
-		if !k.Linear {
-			rate *= 2
-		}
-		x, centers := f.Blocks[b].X.Slice(s.top, s.bottom), k.Centers[b].Slice(s.left, s.right)
-		if x.Cols > fewColumns {
-			k.packed[s.left/side][b].AddScaledMul(rough, float32(rate), x)
-		} else {
-			linalg.AddMulT(fine, rate, matrix.Convert[float64](x), matrix.Convert[float64](centers))
+		if rate != 0 && k.Centers[b].Cols > fewColumns {
+			x := f.Blocks[b].X.Slice(s.top, s.bottom)
+			k.packed[s.left/side][b].AddScaledMul(rough, float32(k.productFactor(b)), x)
 		}
 	}
-	ones := linalg.Ones(rough.Cols).Data
 	for i := range rough.Rows {
 		row := values.Row(s.top + i)[values.Cols-len(k.Norms):][s.left:s.right]
 		linalg.Widen(row, rough.Row(i))
-		linalg.Axpy(1, fine.Row(i), row)
+		if fine.Rows > 0 {
+			linalg.Axpy(1, fine.Row(i), row)
+		}
 		if !k.Linear {
-			linalg.Axpy(-1, k.Norms[s.left:s.right], row)
-			linalg.Axpy(-norms[s.top+i], ones, row)
+			linalg.Subtract(row, k.Norms[s.left:s.right], norms[s.top+i])
 			linalg.Exp(row)
 		}
 	}
+}
+
+// fineProducts sums the inner products of the blocks that have few columns. Without any, it has no rows.
+func (k *KernelBasis) fineProducts(f preprocess.Features, s square) (fine matrix.F64, release func()) {
+	release = func() {}
+	for b, rate := range k.Rates {
+		if rate == 0 || k.Centers[b].Cols > fewColumns {
+			continue
+		}
+		if fine.Rows == 0 {
+			fine, release = linalg.Borrow[float64](s.bottom-s.top, s.right-s.left)
+			clear(fine.Data)
+		}
+		x, centers := f.Blocks[b].X.Slice(s.top, s.bottom), k.Centers[b].Slice(s.left, s.right)
+		linalg.AddMulT(fine, k.productFactor(b), matrix.Convert[float64](x), matrix.Convert[float64](centers))
+	}
+	return fine, release
+}
+
+// productFactor multiplies the inner products of a block.
+func (k *KernelBasis) productFactor(b int) float64 {
+	if k.Linear {
+		return k.Rates[b]
+	}
+	return 2 * k.Rates[b]
 }
 
 // NodeBasis holds its values at the nodes of a graph, and interpolates them at
