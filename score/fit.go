@@ -242,6 +242,9 @@ func estimate(
 	if err := memory.Check(fmt.Sprintf("%d estimates of %d numbers", len(at), outputs), 2*8*float64(len(at))*float64(outputs)); err != nil {
 		return nil, err
 	}
+	if intervals && p.Link.HasIntervals() {
+		p.Regressor = p.Regressor.ForMany(features, at)
+	}
 	estimates := make([]Estimate, len(at))
 	return estimates, features.InBatches(ctx, at, func(from int, batch preprocess.Features) error {
 		some, err := p.Predict(ctx, batch, intervals)

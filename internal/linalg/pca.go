@@ -35,6 +35,30 @@ func PrincipalComponents(x matrix.F32, count int, random *rand.Rand) (matrix.F32
 	return Mul(matrix.Convert[float32](rotation.Slice(0, min(rotation.Rows, count))), basis), nil
 }
 
+// MainDirections returns up to count orthonormal rows near which those of x lie, the one of most weight first.
+// It keeps the faint directions that [PrincipalComponents] would lose in float32.
+func MainDirections(x matrix.F64, count int) (matrix.F64, error) {
+	// Each product is made orthonormal, or the faint directions would sink below rounding.
+	basis, err := orthonormalRows(x.Gather(seq.Spaced(seq.UpTo(x.Rows), count)))
+	if err != nil {
+		return basis, err
+	}
+	mixes, err := orthonormalRows(MulT(basis, x))
+	if err != nil {
+		return basis, err
+	}
+	return orthonormalRows(Mul(mixes, x))
+}
+
+// orthonormalRows returns the right singular vectors of a that stand above rounding, largest first.
+func orthonormalRows(a matrix.F64) (matrix.F64, error) {
+	values, vectors, err := topEigenpairs(Gram(a))
+	if err != nil {
+		return a, err
+	}
+	return Mul(ScaleRows(vectors, func(i int) float64 { return 1 / math.Sqrt(values[i]) }), a), nil
+}
+
 // topEigenpairs returns those that stand above rounding, largest first, and always one.
 func topEigenpairs(a matrix.F64) ([]float64, matrix.F64, error) {
 	const rounding = 1e-12

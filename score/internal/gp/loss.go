@@ -23,18 +23,27 @@ type roughLoss struct {
 
 // subtractLoss takes ‖Loss·bᵢ‖² from each variance.
 func (r *Regressor) subtractLoss(b matrix.F64, variances []float64) {
-	r.roughening.Do(func() { r.roughLoss = r.newRoughLoss() })
-	if r.roughLoss == nil {
+	switch rough := r.rough(); {
+	case rough == nil:
 		r.Loss.addSquares(-1, b, variances)
-		return
+	case r.truncated != nil:
+		r.truncated.subtract(b, variances, rough)
+	default:
+		linalg.Axpy(-1, rough.of(b), variances)
 	}
-	linalg.Axpy(-1, r.roughLoss.of(b), variances)
 }
+
+func (r *Regressor) rough() *roughLoss {
+	r.roughening.Do(func() { r.roughLoss = r.newRoughLoss() })
+	return r.roughLoss
+}
+
+// lossTolerance is the error that a variance may have, as a share of the noise's variance.
+const lossTolerance = 1e-4
 
 // newRoughLoss returns nil if float32 would save little, or if its rounding shows beside the noise.
 func (r *Regressor) newRoughLoss() *roughLoss {
 	const manyCenters, probes = 600, 64
-	const tolerance = 1e-4 // of the noise's variance
 	kernel, isKernel := r.Basis.(*KernelBasis)
 	if !isKernel || r.Loss == nil || len(kernel.Norms) < manyCenters {
 		return nil
@@ -49,13 +58,17 @@ func (r *Regressor) newRoughLoss() *roughLoss {
 		}
 		rough.bands = append(rough.bands, linalg.PackT(matrix.Convert[float32](band)))
 	}
-
-	errs := rough.of(b)
-	r.Loss.addSquares(-1, b, errs)
-	if slices.ContainsFunc(errs, func(e float64) bool { return !(math.Abs(e) <= tolerance*r.Noise) }) {
+	if !r.agreesWith(rough, b) {
 		return nil
 	}
 	return rough
+}
+
+// agreesWith tells whether rough is within the tolerance at every row.
+func (r *Regressor) agreesWith(rough *roughLoss, b matrix.F64) bool {
+	errs := rough.of(b)
+	r.Loss.addSquares(-1, b, errs)
+	return !slices.ContainsFunc(errs, func(e float64) bool { return !(math.Abs(e) <= lossTolerance*r.Noise) })
 }
 
 // of returns ‖L·bᵢ‖² for each row.
@@ -63,12 +76,10 @@ func (l *roughLoss) of(b matrix.F64) []float64 {
 	losses := make([]float64, b.Rows)
 	offsets, release := linalg.Borrow[float32](b.Rows, b.Cols)
 	defer release()
-	offset := make([]float64, b.Cols)
+	ones := linalg.Ones(b.Cols).Data
 	for i := range b.Rows {
-		copy(offset, b.Row(i))
-		linalg.Axpy(-1, l.usual, offset)
-		linalg.Narrow(offsets.Row(i), offset)
-		losses[i] = l.atUsual + linalg.Dot(l.slope, offset)
+		linalg.Standardize(offsets.Row(i), b.Row(i), l.usual, ones, math.Inf(1))
+		losses[i] = linalg.Dot(l.slope, b.Row(i)) - l.atUsual // the slope times u is twice atUsual
 	}
 	for _, band := range l.bands {
 		product, release := linalg.Borrow[float32](b.Rows, band.Cols)

@@ -29,7 +29,8 @@ type Regressor struct {
 	TransductiveVariance float64
 
 	roughening sync.Once
-	roughLoss  *roughLoss // may be nil
+	roughLoss  *roughLoss     // may be nil
+	truncated  *truncatedLoss // nil but from [Regressor.ForMany]
 }
 
 // AddConstants adds one to each output.
