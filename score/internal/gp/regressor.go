@@ -50,11 +50,7 @@ type Prediction struct {
 // Predict evaluates the regressor on one batch.
 func (r *Regressor) Predict(ctx context.Context, f preprocess.Features, withVariance bool) (Prediction, error) {
 	if kernel, isKernel := r.Basis.(*KernelBasis); isKernel {
-		// A million items would otherwise leave gigabytes of these values as garbage.
-		b, release := linalg.Borrow[float64](f.Len(), 1+len(kernel.Norms))
-		defer release()
-		kernel.expandInto(b, f)
-		return r.predictFrom(b, f, withVariance), nil
+		return r.predictKernel(kernel, f, withVariance), nil
 	}
 	b, unreached, err := r.Basis.Expand(ctx, f)
 	if err != nil {
@@ -63,6 +59,28 @@ func (r *Regressor) Predict(ctx context.Context, f preprocess.Features, withVari
 	p := r.predictFrom(b, f, withVariance)
 	p.Unreached = unreached
 	return p, nil
+}
+
+func (r *Regressor) predictKernel(kernel *KernelBasis, f preprocess.Features, withVariance bool) Prediction {
+	// A truncated loss is small enough to read again for so few rows, whose values then stay in the CPU's cache.
+	const rowsInCache = 96
+	step := f.Len()
+	if r.truncated != nil {
+		step = min(step, rowsInCache)
+	}
+	// A million items would otherwise leave gigabytes of these values as garbage.
+	room, release := linalg.Borrow[float64](step, 1+len(kernel.Norms))
+	defer release()
+	p := Prediction{Means: matrix.New[float64](f.Len(), r.Weights.Rows), Variance: make([]float64, f.Len())}
+	for from := 0; from < f.Len(); from += step {
+		some := f.Slice(from, min(from+step, f.Len()))
+		b := room.Slice(0, some.Len())
+		kernel.expandInto(b, some)
+		part := r.predictFrom(b, some, withVariance)
+		copy(p.Means.Data[from*p.Means.Cols:], part.Means.Data)
+		copy(p.Variance[from:], part.Variance)
+	}
+	return p
 }
 
 // predictFrom takes the basis's values at the batch.

@@ -95,6 +95,18 @@ func (f Features) With(kind Kind, blocks ...matrix.F32) Features {
 // Gather returns a copy of the listed rows.
 func (f Features) Gather(at []int) Features { return f.gather(at, matrix.New[float32]) }
 
+// Slice returns the rows [from, to) of a batch, without copying them.
+func (f Features) Slice(from, to int) Features {
+	f.Blocks = seq.Map(f.Blocks, func(b Block) Block {
+		return Block{Kind: b.Kind, View: b.View, X: b.X.Slice(from, to)}
+	})
+	f.PCAScores = f.PCAScores.Slice(from, to)
+	if f.Items != nil {
+		f.Items = f.Items[from:to]
+	}
+	return f
+}
+
 func (f Features) gather(at []int, newMatrix func(rows, cols int) matrix.F32) Features {
 	rowsOf := func(b Block) matrix.F32 {
 		x := newMatrix(len(at), b.X.Cols)
