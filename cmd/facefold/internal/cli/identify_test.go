@@ -42,6 +42,7 @@ func wantColumn(t *testing.T, columns map[string][]string, name string, want ...
 }
 
 func TestEnrollIdentifyRemove(t *testing.T) {
+	t.Setenv("FACEFOLD_CACHE", t.TempDir()) // --remove clears the faces there
 	gallery, queries := filepath.Join(t.TempDir(), "g"), peopleFile(t, 8, 12, 1, 3)
 	run(t, "enroll", gallery, peopleFile(t, 0, 9, 3, 1)).want(t, statusDone, "27 photos of 9 people")
 	run(t, "enroll", gallery, peopleFile(t, 9, 10, 1, 2)).want(t, statusDone, "28 photos of 10 people")
@@ -86,6 +87,7 @@ func TestVersion1GalleryOpens(t *testing.T) {
 }
 
 func TestGalleryRefusals(t *testing.T) {
+	t.Setenv("FACEFOLD_CACHE", t.TempDir()) // --remove clears the faces there
 	gallery, people := filepath.Join(t.TempDir(), "g"), peopleFile(t, 0, 4, 2, 1)
 	mustRun(t, "enroll", gallery, people)
 	narrow := testkit.File(t, "narrow.csv", "id,a,b\nx/1,1,2\ny/1,2,3\n")
