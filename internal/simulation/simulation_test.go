@@ -9,6 +9,7 @@ import (
 	"facefold"
 	"facefold/internal/seq"
 	"facefold/internal/testkit"
+	"facefold/ratings"
 )
 
 // shortfalls are the cells that are known to miss their bound, as docs/results.md says. They must get no worse.
