@@ -152,7 +152,8 @@ func (f *ratingFiles) sayDropped(items *library.Collection, notify library.Notif
 	for _, file := range f.tables {
 		if count := ratings.CountDropped(file.Path, items.Matcher); count > 0 {
 			notify.List([]string{"facefold rate offers to restore them."},
-				"%s was saved from elsewhere without %s that the rating page had confirmed:", file.Path, words.Count(count, "answer"))
+				"%s was saved from elsewhere without %s that the rating page had confirmed:",
+				file.Path, words.Count(count, "answer"))
 		}
 	}
 }

@@ -166,7 +166,9 @@ func (d *Dataset) columnsOf(file *ratings.Records) (columns []ratedColumn, err e
 			}
 			scale := d.settings.Scale
 			if at := slices.IndexFunc(records, func(i int) bool { return scale != nil && c.Values != nil && scale.Clamp(c.Values[i]) != c.Values[i] }); at >= 0 {
-				return nil, fmt.Errorf("row %d: the rating %v lies outside Settings.Scale %v,%v; if it means unrated, pass Layout.Missing", file.Rows[records[at]], c.Values[records[at]], scale.Min, scale.Max)
+				const format = "row %d: the rating %v lies outside Settings.Scale %v,%v; " +
+					"if it means unrated, pass Layout.Missing"
+				return nil, fmt.Errorf(format, file.Rows[records[at]], c.Values[records[at]], scale.Min, scale.Max)
 			}
 			add(records, k, score.Ratings{Name: name, Values: seq.IfAny(c.Values, records), Classes: seq.IfAny(c.Classes, records), Raters: seq.IfAny(file.Raters, records)})
 		}

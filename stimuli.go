@@ -44,7 +44,8 @@ func (s *selector) stimuli(ctx context.Context, items *library.Collection, picks
 		return nil, nil, fmt.Errorf("%s has those columns for no scored item", s.By.name())
 	}
 	numbers, classes := seq.Index(seq.Map(picks, func(p Pick) string {
-		return strings.Join(seq.Map(columns[:len(s.Balance)], func(c ratings.Column) string { return c.Name + "=" + c.Text(placeOf[p.ID]) }), ", ")
+		spell := func(c ratings.Column) string { return c.Name + "=" + c.Text(placeOf[p.ID]) }
+		return strings.Join(seq.Map(columns[:len(s.Balance)], spell), ", ")
 	}))
 	if most := max(s.Top, s.Bottom); len(classes) > most {
 		return nil, nil, fmt.Errorf("SelectRequest.Balance gives %d classes, too many for sets of %d: for a measure such as age, use SelectRequest.Match", len(classes), most)
@@ -62,7 +63,8 @@ func (s *selector) stimuli(ctx context.Context, items *library.Collection, picks
 		}
 		for end, list := range ends {
 			candidates, pools = append(candidates, list), append(pools, matching.Pool{Side: end, Count: counts[end], Units: seq.Map(list, func(p Pick) matching.Unit {
-				return matching.Unit{Merit: p.Score * float64(1-2*end), Covariates: seq.Map(matched, func(c ratings.Column) float64 { return c.Values[placeOf[p.ID]] })}
+				covariates := seq.Map(matched, func(c ratings.Column) float64 { return c.Values[placeOf[p.ID]] })
+				return matching.Unit{Merit: p.Score * float64(1-2*end), Covariates: covariates}
 			})})
 		}
 	}

@@ -47,7 +47,9 @@ func Model(ctx context.Context, model *score.Model, views []matrix.View, columns
 			return report, errors.New("of the model and the ratings, one has classes and the other has scores")
 		}
 		if unknown := seq.Filter(s.classes[c], func(class string) bool { return !slices.Contains(column.Classes, class) }); len(unknown) > 0 {
-			return report, fmt.Errorf("the model knows the classes %.200s, and not %.200s: spell them alike, or leave those rows out with Layout.Where", strings.Join(column.Classes, ", "), strings.Join(unknown, ", "))
+			const format = "the model knows the classes %.200s, and not %.200s: " +
+				"spell them alike, or leave those rows out with Layout.Where"
+			return report, fmt.Errorf(format, strings.Join(column.Classes, ", "), strings.Join(unknown, ", "))
 		}
 		s.classes[c] = column.Classes
 		if column.Summary.Method == score.Description || column.Summary.OnlyCompares() {

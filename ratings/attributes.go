@@ -84,7 +84,9 @@ func (r *reading) readScores(ids []string) error {
 	key := func(j int) string { return grid.Key(r.Names[j]) }
 	candidates := r.plan.values
 	if candidates == nil {
-		candidates = seq.Prefer(r.others(), func(j int) bool { return key(j) == "person" || strings.HasSuffix(key(j), "score") })
+		candidates = seq.Prefer(r.others(), func(j int) bool {
+			return key(j) == "person" || strings.HasSuffix(key(j), "score")
+		})
 		candidates = seq.Prefer(candidates, func(j int) bool { return key(j) == "score" })
 		candidates = seq.Prefer(candidates, func(j int) bool { return r.Roles[j].IsTarget() })
 	}

@@ -97,7 +97,8 @@ func (d *disk) dropOtherPhotos(file string, ids, names []string, found *matching
 			info, err := os.Stat(other)
 			isPhoto := err == nil && atomicfile.IsFile(info) && filenames.PhotoExtension(other) != ""
 			if isPhoto && d.Identify(other) != d.fingerprint(item) {
-				found.items[i], found.remarks[i] = -1, fmt.Sprintf("is another photo, %s: give its folder, or take the folders out of the names", other)
+				const format = "is another photo, %s: give its folder, or take the folders out of the names"
+				found.items[i], found.remarks[i] = -1, fmt.Sprintf(format, other)
 			}
 		}
 	}

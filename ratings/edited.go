@@ -70,7 +70,8 @@ func (f *editedFile) column(name string) int {
 
 // open reads the file, and finds the columns to write to.
 func (e *Editor) open() (*editedFile, error) {
-	f := &editedFile{plan: plan{rater: -1, trait: -1}, layout: e.layout, kind: e.question.Kind, rowsOf: map[Subject][]int{}}
+	f := &editedFile{plan: plan{rater: -1, trait: -1}, layout: e.layout, kind: e.question.Kind}
+	f.rowsOf = map[Subject][]int{}
 	g, err := grid.Read(e.path, e.layout.Var, e.layout.mentioned()...)
 	if err == nil {
 		err = f.findColumns(&File{Path: e.path, layout: e.layout, grid: g}, e.findItems(g))

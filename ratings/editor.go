@@ -139,7 +139,8 @@ func (e *Editor) read() error {
 	return history.checkQuestion(e.question, file.held)
 }
 
-// Apply makes a change, and returns once it is on disk: in the file or, while another program holds that, in the journal.
+// Apply makes a change, and returns once it is on disk: in the file or, while another program holds that,
+// in the journal.
 func (e *Editor) Apply(c Change) error {
 	if e.WithFaces != nil {
 		e.items = e.WithFaces()

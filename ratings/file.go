@@ -143,8 +143,12 @@ func ratedVectors(arrays []*array.Array, asked []string, variables string) (chos
 		chosen, err = grid.NamedArrays(arrays, asked)
 	default:
 		chosen = seq.Filter(arrays, func(a *array.Array) bool { return a.IsVector() && a.Len() > 1 })
-		chosen = seq.Prefer(chosen, func(a *array.Array) bool { return grid.IndexOfName(grid.SplitNames(variables), a.Name) >= 0 })
-		chosen = seq.Prefer(chosen, func(a *array.Array) bool { return grid.RoleOf(a.Name).IsTarget() || grid.Key(a.Name) == "y" })
+		chosen = seq.Prefer(chosen, func(a *array.Array) bool {
+			return grid.IndexOfName(grid.SplitNames(variables), a.Name) >= 0
+		})
+		chosen = seq.Prefer(chosen, func(a *array.Array) bool {
+			return grid.RoleOf(a.Name).IsTarget() || grid.Key(a.Name) == "y"
+		})
 		chosen = seq.Prefer(chosen, func(a *array.Array) bool { return grid.RoleOf(a.Name) == grid.Unknown })
 		if len(chosen) > 1 {
 			const format = "the ratings could be %s: choose with Layout.Values NAME or Layout.Classes NAME"

@@ -28,7 +28,8 @@ func fuzzReaders(f *testing.F, extension string, seeds ...string) {
 			features, err := table.ReadFeatures(t.Context(), path, table.FeatureOptions{Transpose: transpose})
 			for k := 0; err == nil && k < len(features.Views); k++ {
 				x := features.Views[k].X
-				if x.Rows != len(features.IDs) || x.Cols == 0 || len(features.Notes) != x.Rows || slices.ContainsFunc(x.Data, isNotFinite) {
+				isMisshapen := x.Rows != len(features.IDs) || x.Cols == 0 || len(features.Notes) != x.Rows
+				if isMisshapen || slices.ContainsFunc(x.Data, isNotFinite) {
 					t.Errorf("inconsistent features: %+v", features)
 				}
 			}
@@ -70,7 +71,8 @@ func FuzzJSONLines(f *testing.F) {
 }
 
 func FuzzNPY(f *testing.F) {
-	fuzzReaders(f, ".npy", contentOf("../table/testdata/fortran.npy"), npy("<U1", "2,", []rune("ab")), npy("<f2", "1,2,2", []uint16{1, 2, 3, 4}))
+	fuzzReaders(f, ".npy", contentOf("../table/testdata/fortran.npy"),
+		npy("<U1", "2,", []rune("ab")), npy("<f2", "1,2,2", []uint16{1, 2, 3, 4}))
 }
 
 func FuzzNPZ(f *testing.F) { fuzzReaders(f, ".npz", contentOf("../table/testdata/own.npz")) }
@@ -80,5 +82,6 @@ func FuzzMAT(f *testing.F) {
 }
 
 func FuzzParquet(f *testing.F) {
-	fuzzReaders(f, ".parquet", contentOf("../table/testdata/holes.parquet"), contentOf("../table/testdata/parts/part.1.parquet"))
+	fuzzReaders(f, ".parquet", contentOf("../table/testdata/holes.parquet"),
+		contentOf("../table/testdata/parts/part.1.parquet"))
 }

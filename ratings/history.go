@@ -82,7 +82,8 @@ func (h *history) checkQuestion(q Question, held func(topic) []string) error {
 			const format = "the column %[1]q was rated on the scale %[2]v,%[3]v: pass Settings.Scale %[2]v,%[3]v, %[4]s"
 			return fmt.Errorf(format, last.Column, last.Scale[0], last.Scale[len(last.Scale)-1], remedy)
 		}
-		if last.Text != "" && q.Text != "" && !slices.Equal(parts(strings.ToLower(last.Text)), parts(strings.ToLower(q.Text))) {
+		isSame := slices.Equal(parts(strings.ToLower(last.Text)), parts(strings.ToLower(q.Text)))
+		if last.Text != "" && q.Text != "" && !isSame {
 			return fmt.Errorf("the column %q answers the question %q: ask that, %s", last.Column, last.Text, remedy)
 		}
 	}

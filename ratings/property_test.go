@@ -30,7 +30,7 @@ func madeIDs(format string) []string {
 }
 
 func oneOf(name string, random *rand.Rand, values ...string) madeColumn {
-	cells := seq.Tabulate(tableRows, func(i int) string { return values[random.IntN(len(values))] })
+	cells := seq.Tabulate(tableRows, func(int) string { return values[random.IntN(len(values))] })
 	copy(cells, values)
 	return madeColumn{name, func(row int) string { return cells[row] }}
 }
@@ -157,7 +157,9 @@ func drawFile(t *rapid.T, path string) {
 		rows = [][]string{{"photo"}, {"a.jpg"}, {"b.jpg"}}
 	}
 	const width = 6
-	rows = seq.Map(append(rows, nil, nil), func(row []string) []string { return append(row, make([]string, width-len(row))...) })
+	rows = seq.Map(append(rows, nil, nil), func(row []string) []string {
+		return append(row, make([]string, width-len(row))...)
+	})
 	for _, at := range rapid.SliceOfN(rapid.IntRange(4, 19), 0, 4).Draw(t, "places") {
 		rows[at/4][2+at%4] = rapid.SampledFrom([]string{"look again", "4", "=SUM(B2:B3)", `=IF(TRUE,"","")`}).Draw(t, "cell")
 	}

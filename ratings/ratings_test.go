@@ -77,7 +77,8 @@ func TestKindsOfLabel(t *testing.T) {
 		{"ratings.npy", "", options{}, "0=3.5 2=-1"},
 		{"ratings.npy", "", options{Var: "X", Classes: []string{"digit"}}, "0='3.5' 2='-1'"},
 
-		{"r.csv", "photo,smile,age,sex\na.jpg,1,,f\nb.jpg,,30,\nc.jpg,,,\n", options{Values: []string{"Smile", "age", "4"}}, "a.jpg=1,NaN,'f' b.jpg=NaN,30,''"},
+		{"r.csv", "photo,smile,age,sex\na.jpg,1,,f\nb.jpg,,30,\nc.jpg,,,\n", options{Values: []string{"Smile", "age", "4"}},
+			"a.jpg=1,NaN,'f' b.jpg=NaN,30,''"},
 		{"r.csv", "code,other,v\n5,x,1\n6,y,2\n", options{Items: []string{"code"}, Values: []string{"v"}}, "5=1 6=2"},
 		{"r.csv", "photo,kind\na.jpg,Cat\nb.jpg, cat\nc.jpg,NA\nd.jpg,none\n", options{}, "a.jpg='Cat' b.jpg='Cat' d.jpg='none'"},
 		{"r.csv", "cat,ann\ncat,bob\n", options{}, "ann='cat' bob='cat'"},

@@ -197,7 +197,9 @@ func (r *reading) stackedTrait() (j int, name string) {
 		if r.plan.rater < 0 || r.plan.form != AsSurvey || r.plan.uses(j) || !r.Profiles[j].IsText() {
 			return false
 		}
-		pairs := seq.Set(seq.Map(r.Body, func(row sheet.Row) [2]string { return [2]string{row.Cell(r.plan.rater), row.Cell(j)} }))
+		pairs := seq.Set(seq.Map(r.Body, func(row sheet.Row) [2]string {
+			return [2]string{row.Cell(r.plan.rater), row.Cell(j)}
+		}))
 		return len(pairs) > len(seq.Set(r.Cells(r.plan.rater)))
 	}
 	j = r.First(func(j int) bool { return j == r.plan.trait }, r.Is(grid.Trait), variesWithinRaters)

@@ -10,7 +10,8 @@ import (
 
 // These checks are for ratings whose scale nobody has stated.
 
-// CheckZeros refuses a column that holds mostly 0, and otherwise a short scale from 1. Photo managers write 0 for unrated.
+// CheckZeros refuses a column that holds mostly 0, and otherwise a short scale from 1.
+// Photo managers write 0 for unrated.
 func (r *Records) CheckZeros() error {
 	const longestScale = 10
 	for _, c := range r.Columns {

@@ -93,7 +93,8 @@ func (r *reading) areCounts(series []int) bool {
 		return true
 	}
 	isPeaked := word == "" && len(series) <= longestScale || slices.Max(counts) > max(float64(len(series)), 10)
-	return slices.Contains(counts, 0) && isPeaked && !r.agreeLikeRaters(series) && (word == "" || meanCorrelation(rows) < 0.3)
+	mayBeCounts := slices.Contains(counts, 0) && isPeaked
+	return mayBeCounts && !r.agreeLikeRaters(series) && (word == "" || meanCorrelation(rows) < 0.3)
 }
 
 // numbersOf returns some of the rows, with NaN for whatever is not a number.

@@ -70,7 +70,9 @@ func (r *reading) slots(items []int) (named, values []int) {
 	candidates := r.plan.values
 	if candidates == nil {
 		candidates = r.Where(func(j int) bool { return !slices.Contains(items, j) && r.Profiles[j].Filled > 0 })
-		candidates = seq.Prefer(candidates, func(j int) bool { return r.numberOf(j) != "" && grid.HasWord(r.Names[j], grid.Rating) })
+		candidates = seq.Prefer(candidates, func(j int) bool {
+			return r.numberOf(j) != "" && grid.HasWord(r.Names[j], grid.Rating)
+		})
 	}
 	for _, j := range seq.Filter(candidates, func(j int) bool { return r.numberOf(j) != "" }) {
 		if at := slices.IndexFunc(items, func(item int) bool { return r.numberOf(item) == r.numberOf(j) }); at >= 0 {
@@ -103,7 +105,8 @@ func (r *reading) proposeComparisons(shown, picks []int) ([]plan, error) {
 	if len(picks) > 0 && r.plan.form != AsRanking {
 		return r.checkPicks(picks, pairs(picks...))
 	}
-	isAnswered := len(shown) == 2 && r.plan.form != AsRanking && (r.plan.values != nil || slices.ContainsFunc(others, r.isAnswer))
+	hasAnswer := r.plan.values != nil || slices.ContainsFunc(others, r.isAnswer)
+	isAnswered := len(shown) == 2 && r.plan.form != AsRanking && hasAnswer
 	if ranked, isStated := r.statedOrder(shown); isStated && (!isAnswered || r.isWinner(ranked[0])) {
 		return []plan{r.plan.withItems(ranked...).withValues(AsRanking)}, nil
 	}

@@ -60,7 +60,8 @@ var answerWords = []string{
 // isAnswer recognises a column that says which item won.
 func (r *reading) isAnswer(j int) bool {
 	isAnswerWord := func(word string) bool { return slices.Contains(answerWords, word) }
-	return r.isWinner(j) || grid.HasWord(r.Names[j], grid.Label) || slices.ContainsFunc(grid.WordsOf(r.Names[j]), isAnswerWord)
+	hasAnswerWord := slices.ContainsFunc(grid.WordsOf(r.Names[j]), isAnswerWord)
+	return r.isWinner(j) || grid.HasWord(r.Names[j], grid.Label) || hasAnswerWord
 }
 
 func (r *reading) isWinner(j int) bool { return grid.HasWord(r.Names[j], grid.Winner) }

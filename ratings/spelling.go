@@ -77,7 +77,8 @@ var digits = regexp.MustCompile(`\d+`)
 
 // naturalKey sorts as a file manager does: by the value of a number, and in any letter case.
 func naturalKey(name string) string {
-	return digits.ReplaceAllStringFunc(strings.ToLower(name), func(number string) string { return fmt.Sprintf("%030s", number) })
+	padded := func(number string) string { return fmt.Sprintf("%030s", number) }
+	return digits.ReplaceAllStringFunc(strings.ToLower(name), padded)
 }
 
 // runs visits each run of consecutive parts.

@@ -149,7 +149,8 @@ func (r *reading) dropExtraHeaders() {
 	}
 }
 
-// summaryWords name a row or a column that sums up the others. Min and Max are people too, so they count only beside those.
+// summaryWords name a row or a column that sums up the others.
+// Min and Max are people too, so they count only beside those.
 var summaryWords = []string{
 	"total", "totals", "grandtotal", "sum", "mean", "means", "average", "avg", "median", "mode",
 	"sd", "std", "stdev", "stddev", "variance", "count", "n",

@@ -20,7 +20,8 @@ func (r *reading) proposeValues() ([]plan, error) {
 	}
 	candidates := r.Where(r.mayHoldValues)
 	if len(candidates) == 0 {
-		return nil, fmt.Errorf("it has no column of ratings, only %s: each row needs a name and a rating", words.Some(r.Names))
+		const format = "it has no column of ratings, only %s: each row needs a name and a rating"
+		return nil, fmt.Errorf(format, words.Some(r.Names))
 	}
 	plans := r.proposeAmong(candidates)
 	if len(plans) == 1 {

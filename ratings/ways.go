@@ -189,7 +189,8 @@ func (m *Matcher) closest(raw string, name spelling, items []int, w way) []int {
 	if slices.ContainsFunc(items, func(item int) bool { return ids[item] != ids[items[0]] }) {
 		return items
 	}
-	return seq.Prefer(items, func(item int) bool { return strings.HasSuffix("/"+tidy(raw), "/"+tidy(m.ids[item])) }) // they differ in letter case alone
+	// They differ in letter case alone.
+	return seq.Prefer(items, func(item int) bool { return strings.HasSuffix("/"+tidy(raw), "/"+tidy(m.ids[item])) })
 }
 
 // contradictions marks the leading folders that cannot be the items' own: those

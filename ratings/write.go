@@ -98,7 +98,8 @@ func (f *editedFile) holdsOnly(row int, columns []int) bool {
 		return true
 	}
 	cells := f.Body[row].Cells
-	return len(seq.Where(len(cells), func(j int) bool { return !slices.Contains(columns, j) && !sheet.IsGap(cells[j]) })) == 0
+	isOtherCell := func(j int) bool { return !slices.Contains(columns, j) && !sheet.IsGap(cells[j]) }
+	return len(seq.Where(len(cells), isOtherCell)) == 0
 }
 
 // set gives a row, which is new if it is -1, an answer or none.

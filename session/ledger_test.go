@@ -54,7 +54,8 @@ func TestNewRowsAreSpelledLikeTheOld(t *testing.T) {
 	folder := filepath.Base(photos)
 	path := testkit.File(t, "ratings.csv", "other/face000.jpg,1\n"+folder+"/face001.jpg,2\n")
 	testkit.Must(0, open(t, photos, path, "", "").save("face000.jpg", 3))
-	if got, want := string(testkit.Must(os.ReadFile(path))), "other/face000.jpg,1\n"+folder+"/face001.jpg,2\n"+folder+"/face000.jpg,3\n"; got != want {
+	want := "other/face000.jpg,1\n" + folder + "/face001.jpg,2\n" + folder + "/face000.jpg,3\n"
+	if got := string(testkit.Must(os.ReadFile(path))); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }
@@ -72,7 +73,8 @@ func TestAPairFollowsItsPhotos(t *testing.T) {
 
 	s = openPairs()
 	read := testkit.Must(testkit.Must(ratings.Open(table.File(path), ratings.Layout{})).Read(s.ledger.matcher))
-	if status := s.Status(""); status.Given != 1 || status.Lost != 0 || fmt.Sprint(read.Comparisons) != "[[best.jpg face000.jpg]]" {
+	status := s.Status("")
+	if status.Given != 1 || status.Lost != 0 || fmt.Sprint(read.Comparisons) != "[[best.jpg face000.jpg]]" {
 		t.Errorf("%+v, and the file gives %+v", status, read)
 	}
 }

@@ -128,7 +128,8 @@ func (s *Session) lesson(pool *library.Collection) lesson {
 
 func (s *Session) learn(ctx context.Context, pool *library.Collection) {
 	s.mu.Lock()
-	given, version, numbers := s.lesson(pool), s.ledger.version, seq.Map(pool.IDs, func(id string) int { return s.byID[id] })
+	given, version := s.lesson(pool), s.ledger.version
+	numbers := seq.Map(pool.IDs, func(id string) int { return s.byID[id] })
 	complete := s.finished && len(numbers) == len(s.items)
 	idle := s.Study > 0 && (!complete || s.trials != nil) // a study needs only its trials
 	s.mu.Unlock()

@@ -104,8 +104,12 @@ func featureArrays(arrays []*array.Array, asked []string) ([]*array.Array, error
 	// Vectors beside a matrix are its labels or ids, and so is a matrix with a label's name.
 	candidates = seq.Prefer(candidates, func(a *array.Array) bool { return !a.IsVector() })
 	if len(asked) == 0 {
-		candidates = seq.Prefer(candidates, func(a *array.Array) bool { return !grid.RoleOf(a.Name).IsTarget() && grid.Key(a.Name) != "y" })
-		candidates = seq.Prefer(candidates, func(a *array.Array) bool { return grid.RoleOf(a.Name) != grid.ID && a.Len() > 1 })
+		candidates = seq.Prefer(candidates, func(a *array.Array) bool {
+			return !grid.RoleOf(a.Name).IsTarget() && grid.Key(a.Name) != "y"
+		})
+		candidates = seq.Prefer(candidates, func(a *array.Array) bool {
+			return grid.RoleOf(a.Name) != grid.ID && a.Len() > 1
+		})
 	}
 	for _, a := range arrays {
 		if a.Problem != nil && (len(candidates) == 0 || slices.Contains(candidates, a) || len(asked) == 0 && !a.IsVector() && candidates[0].IsVector()) {

@@ -116,6 +116,12 @@ func (plan featureColumns) batches(g featureGrid) iter.Seq2[[]sheet.Row, error] 
 	}
 }
 
+func (g featureGrid) isNoFeature(j int) bool {
+	p := g.Profiles[j]
+	isText := p.IsPhotos() || p.IsText() && !g.hasUnreadableNumbers(j)
+	return isText || p.Filled == 0 || g.Roles[j].IsTarget() || g.Is(grid.ID, grid.Photo)(j)
+}
+
 // planFeatures takes each list as a view or, if there are no lists, all columns of numbers as one.
 func (g featureGrid) planFeatures(options FeatureOptions) (plan featureColumns, err error) {
 	plan = featureColumns{id: g.featureIDColumn(), note: -1, fingerprint: -1, encoder: -1}
@@ -140,8 +146,7 @@ func (g featureGrid) planFeatures(options FeatureOptions) (plan featureColumns, 
 				at, lists = len(lists), append(lists, viewColumns{name: list})
 			}
 			lists[at].columns = append(lists[at].columns, j)
-		case g.Profiles[j].IsPhotos() || g.Profiles[j].IsText() && !g.hasUnreadableNumbers(j) || g.Profiles[j].Filled == 0 ||
-			g.Roles[j].IsTarget() || g.Roles[j] == grid.ID || g.Roles[j] == grid.Photo:
+		case g.isNoFeature(j):
 			plan.ignored = append(plan.ignored, name)
 		default:
 			plain.columns = append(plain.columns, j)
@@ -153,10 +158,13 @@ func (g featureGrid) planFeatures(options FeatureOptions) (plan featureColumns, 
 		return plan, err
 	}
 	if plan.views = []viewColumns{plain}; len(plain.columns) == 0 {
-		return plan, fmt.Errorf("none of its columns (%s) holds features: those are numbers, one to a cell", words.Some(g.Names))
+		const format = "none of its columns (%s) holds features: those are numbers, one to a cell"
+		return plan, fmt.Errorf(format, words.Some(g.Names))
 	}
 	if g.describesImages(plain.columns) {
-		return plan, fmt.Errorf("it lists images, and its numbers (%s) are no features of what they show: save the images in a folder, and give that", words.Some(g.NamesOf(plain.columns)))
+		const format = "it lists images, and its numbers (%s) are no features of what they show: " +
+			"save the images in a folder, and give that"
+		return plan, fmt.Errorf(format, words.Some(g.NamesOf(plain.columns)))
 	}
 	if g.Header != nil {
 		plan.names = g.NamesOf(plain.columns)
@@ -174,7 +182,8 @@ func (g featureGrid) describesImages(numbers []int) bool {
 	}
 	holdsImages := func(j int) bool { return len(g.Body) > 0 && imageData.MatchString(g.Body[0].Cell(j)) }
 	return len(numbers) <= mostFacts && g.First(holdsImages) >= 0 ||
-		len(seq.Filter(numbers, isSize)) == len(numbers) && g.First(g.HoldsPhotos, func(j int) bool { return grid.HasWord(g.Names[j], grid.Photo) }) >= 0
+		len(seq.Filter(numbers, isSize)) == len(numbers) &&
+			g.First(g.HoldsPhotos, func(j int) bool { return grid.HasWord(g.Names[j], grid.Photo) }) >= 0
 }
 
 // imageData matches a JPEG, PNG or WebP as a Parquet cell is shown, or in Base64.
@@ -212,7 +221,8 @@ func (g featureGrid) featureIDColumn() int {
 	distinct := func(j int) bool { return seq.FirstRepeat(g.Cells(j)) < 0 }
 	return g.First(
 		func(j int) bool {
-			return g.Profiles[j].IsText() && g.Roles[j] == grid.Unknown && g.Names[j] != grid.EncoderName && !g.hasUnreadableNumbers(j) && distinct(j)
+			return g.Profiles[j].IsText() && g.Roles[j] == grid.Unknown && g.Names[j] != grid.EncoderName &&
+				!g.hasUnreadableNumbers(j) && distinct(j)
 		},
 		g.IsIndex,
 		func(j int) bool {

@@ -13,7 +13,8 @@ import (
 	"facefold/internal/sheet"
 )
 
-// ReadHeader returns the names of a table's columns, or of a file's arrays. It is an error if the first rows have cells beyond them,
+// ReadHeader returns the names of a table's columns, or of a file's arrays.
+// It is an error if the first rows have cells beyond them,
 // or a workbook has other worksheets.
 func ReadHeader(path string) ([]string, error) {
 	if array.IsFile(path) {
@@ -69,7 +70,9 @@ func (m Memory) namesGrid() (*grid.Grid, error) {
 	}
 	defer file.Close()
 	vectors := seq.Filter(file.Arrays, (*array.Array).IsVector)
-	vectors = seq.Prefer(vectors, func(a *array.Array) bool { return grid.RoleOf(a.Name) == grid.ID || grid.RoleOf(a.Name) == grid.Photo })
+	vectors = seq.Prefer(vectors, func(a *array.Array) bool {
+		return grid.RoleOf(a.Name) == grid.ID || grid.RoleOf(a.Name) == grid.Photo
+	})
 	if len(vectors) != 1 {
 		return nil, fmt.Errorf("it needs one vector of names, and holds %s", grid.ListArrays(file.Arrays))
 	}
@@ -79,7 +82,8 @@ func (m Memory) namesGrid() (*grid.Grid, error) {
 func readNames(g *grid.Grid) ([]string, error) {
 	j := g.NamingColumn()
 	if j < 0 {
-		j = g.First(func(j int) bool { return !g.IsIndex(j) && g.Profiles[j].IsText() && g.IsIndex(0) }, func(j int) bool { return !g.IsBlank(j) })
+		isText := func(j int) bool { return !g.IsIndex(j) && g.Profiles[j].IsText() && g.IsIndex(0) }
+		j = g.First(isText, func(j int) bool { return !g.IsBlank(j) })
 	}
 	names := g.Cells(j)
 	if i := slices.IndexFunc(names, func(name string) bool { return strings.TrimSpace(name) == "" }); i >= 0 {

@@ -22,7 +22,8 @@ import (
 
 // panel returns a row of ratings for each rater of the CM photos.
 func (d *dataSet) panel() matrix.F64 {
-	file := must.Get(ratings.Open(table.File(filepath.Join(d.folder, "CM_Ratings.xlsx")), ratings.Layout{Values: []string{"Rating"}, Trait: ratings.NoTraits}))
+	layout := ratings.Layout{Values: []string{"Rating"}, Trait: ratings.NoTraits}
+	file := must.Get(ratings.Open(table.File(filepath.Join(d.folder, "CM_Ratings.xlsx")), layout))
 	read := must.Get(file.Read(ratings.NewMatcher(d.ids)))
 	raters, names := seq.Index(read.Raters)
 	ratings := matrix.New[float64](len(names), len(d.ids))

@@ -49,7 +49,8 @@ func demo(program, folder string) error {
 		return err
 	}
 
-	score := exec.Command(program, "score", photos, "--ratings", rated, "--scale", "1,5", "-o", scores, "--save", filepath.Join(folder, "smile.facefold"), "--report", report)
+	score := exec.Command(program, "score", photos, "--ratings", rated, "--scale", "1,5", "-o", scores,
+		"--save", filepath.Join(folder, "smile.facefold"), "--report", report)
 	score.Stderr = os.Stderr
 	fmt.Println("$", strings.Join(score.Args, " "))
 	if err := score.Run(); err != nil {

@@ -35,14 +35,18 @@ func ListArrays(arrays []*array.Array) string {
 func IDArray(arrays []*array.Array, count int) (*array.Array, error) {
 	namesItems := func(a *array.Array) bool { return RoleOf(a.Name) == Photo || RoleOf(a.Name) == ID }
 	candidates := seq.Filter(arrays, func(a *array.Array) bool {
-		return a.IsVector() && (namesItems(a) || a.IsText() && RoleOf(a.Name) == Unknown && a.Name != EncoderName && isDistinct(a))
+		mayBeNames := a.IsText() && RoleOf(a.Name) == Unknown && a.Name != EncoderName
+		return a.IsVector() && (namesItems(a) || mayBeNames && isDistinct(a))
 	})
 	fitting := seq.Filter(candidates, func(a *array.Array) bool { return a.Len() == count })
 	fitting = seq.Prefer(seq.Prefer(fitting, namesItems), func(a *array.Array) bool { return !a.IsNumeric() })
 	switch fitting = seq.Prefer(fitting, func(a *array.Array) bool { return a.Name == "ids" }); len(fitting) {
 	case 0:
-		if named := seq.Filter(candidates, func(a *array.Array) bool { return namesItems(a) && a.Len() > 1 }); len(named) > 0 {
-			return nil, fmt.Errorf("there are %d rows, but the array %v names another number of items (FeatureOptions.Transpose takes columns as rows)", count, named[0])
+		isNamed := func(a *array.Array) bool { return namesItems(a) && a.Len() > 1 }
+		if named := seq.Filter(candidates, isNamed); len(named) > 0 {
+			const format = "there are %d rows, but the array %v names another number of items " +
+				"(FeatureOptions.Transpose takes columns as rows)"
+			return nil, fmt.Errorf(format, count, named[0])
 		}
 		return nil, nil
 	case 1:

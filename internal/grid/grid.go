@@ -65,7 +65,8 @@ func Read(path, tab string, names ...string) (*Grid, error) {
 		return nil, err
 	}
 	const bytesPerRow, bytesPerCell = 160, 32 // as text, and again as ratings
-	if err := memory.Check(fmt.Sprintf("reading %d rows", lines), float64(bytes+lines*(bytesPerRow+width*bytesPerCell))); err != nil {
+	needed := float64(bytes + lines*(bytesPerRow+width*bytesPerCell))
+	if err := memory.Check(fmt.Sprintf("reading %d rows", lines), needed); err != nil {
 		return nil, err
 	}
 	var rows []sheet.Row
@@ -152,7 +153,8 @@ func (g *Grid) Counts(j int) bool {
 func (g *Grid) NamingColumn() int {
 	named := func(j int) bool {
 		p := g.Profiles[j]
-		return g.Is(Photo, ID)(j) && (p.Filled > 0 || len(g.Body) == 0) && (p.IsText() || p.Whole == p.Numbers || Key(g.Names[j]) == "id")
+		holdsNames := p.IsText() || p.Whole == p.Numbers || Key(g.Names[j]) == "id"
+		return g.Is(Photo, ID)(j) && (p.Filled > 0 || len(g.Body) == 0) && holdsNames
 	}
 	photos := func(j int) bool { return g.Profiles[j].IsPhotos() }
 	return g.First(
@@ -204,7 +206,8 @@ func (g *Grid) Optional(j int) []string {
 func (g *Grid) Under(header sheet.Row) *Grid {
 	file := *g.Sheet
 	file.Header, file.HeaderLine = seq.Map(header.Cells, strings.TrimSpace), header.Line
-	return New(&file, seq.Filter(slices.Concat(g.Titles, g.Body), func(row sheet.Row) bool { return row.Line > header.Line }))
+	isBelow := func(row sheet.Row) bool { return row.Line > header.Line }
+	return New(&file, seq.Filter(slices.Concat(g.Titles, g.Body), isBelow))
 }
 
 // NumberAt returns the number in a cell, or NaN for a gap.

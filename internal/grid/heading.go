@@ -129,7 +129,7 @@ func IsRankPlace(name string) bool {
 	ending := strings.TrimLeftFunc(word, unicode.IsDigit)
 	return stem != word && RoleOfWord(stem) == Rank ||
 		ending != word && slices.Contains([]string{"st", "nd", "rd", "th"}, ending) ||
-		slices.Contains([]string{"first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"}, word)
+		slices.Contains(strings.Fields("first second third fourth fifth sixth seventh eighth ninth tenth"), word)
 }
 
 // HeaderTest returns the test for a cell that names a column, given the names that the user asked for.

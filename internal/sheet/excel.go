@@ -127,7 +127,8 @@ func (s *Sheet) editCell(book *excelize.File, edit Edit, column int, value any) 
 		return err
 	}
 	if formula, _ := book.GetCellFormula(s.tab, cell); formula != "" && edit.SpareFormulas { // an error means none
-		return fmt.Errorf("the cell %s holds a formula: give the answers a column of their own, with Layout.Values NAME", cell)
+		const format = "the cell %s holds a formula: give the answers a column of their own, with Layout.Values NAME"
+		return fmt.Errorf(format, cell)
 	}
 	merged, err := book.GetMergeCells(s.tab, true)
 	for _, area := range merged {

@@ -12,7 +12,7 @@ func BenchmarkSplit(b *testing.B) {
 	b.Run("ours", func(b *testing.B) {
 		for b.Loop() {
 			for source, err := newLines(strings.NewReader(text)), error(nil); err == nil; {
-				_, _, err = source.record(',')
+				_, err = source.record(',')
 			}
 		}
 	})

@@ -81,27 +81,27 @@ func (l *lines) next() (string, error) {
 	return "", io.EOF
 }
 
-// record returns the next row's cells as they stand in the file, and its whole
-// text. Without a separator a row is one line, and has no cells.
-func (l *lines) record(separator byte) (row Row, text string, err error) {
-	text, err = l.next()
+// record returns the next row's cells as they stand in the file.
+// Without a separator a row is one line, and has no cells.
+func (l *lines) record(separator byte) (row Row, err error) {
+	text, err := l.next()
 	if row.Line = l.count; err != nil || separator == 0 {
-		return row, text, err
+		return row, err
 	}
 	for {
 		body := strings.TrimRight(text, "\r\n")
 		if separator != ' ' && strings.Count(body, string(separator)) > MaxColumns {
-			return Row{}, "", tooWide(row.Line)
+			return Row{}, tooWide(row.Line)
 		}
 		var closed bool
 		if row.Cells, closed = split(body, separator); closed {
-			return row, text, nil
+			return row, nil
 		}
 		more, err := l.next()
 		if errors.Is(err, io.EOF) || l.count-row.Line > maxCellLines || len(text) > 1<<20 {
-			return Row{}, "", fmt.Errorf("row %d opens a quote that is not closed", row.Line)
+			return Row{}, fmt.Errorf("row %d opens a quote that is not closed", row.Line)
 		} else if err != nil {
-			return Row{}, "", err
+			return Row{}, err
 		}
 		text += more
 	}
@@ -122,7 +122,7 @@ func (s *Sheet) openText(file io.Reader, format Format) error {
 	s.separator = findSeparator(string(head), format)
 	source := newLines(text)
 	s.next = func() (Row, error) {
-		row, _, err := source.record(s.separator)
+		row, err := source.record(s.separator)
 		if row.Line == 1 && strings.HasPrefix(row.Cell(0), "sep=") || strings.HasPrefix(row.Cell(0), "```") {
 			row.Cells = nil // Excel's hint, or the fence around a pasted table
 		}

@@ -27,7 +27,7 @@ type Crop = Literal["none", "face"]
 type Precision = Literal["auto", "exact", "fast"]
 type Device = Literal["cpu", "cuda"]
 type Channels = Literal["rgb", "bgr"]
-type Form = Literal["scores", "raters", "distribution", "pairs", "ranking"]
+type Form = Literal["scores", "raters", "distribution", "pairs", "ranking", "survey"]
 Normalization = Literal["auto", "none", "unit", "standard"]
 
 

@@ -24,7 +24,8 @@ func twelveItems(t *testing.T) string {
 
 func TestVotesForClassesGiveTheirProbabilities(t *testing.T) {
 	votes := ratedBy("photo,sad,happy", func(item int) any { return fmt.Sprint(11-item, ",", item) })
-	got := mustRun(t, "score", twelveItems(t), "--ratings", testkit.File(t, "r.csv", votes), "--as", "distribution").columns()
+	file := testkit.File(t, "r.csv", votes)
+	got := mustRun(t, "score", twelveItems(t), "--ratings", file, "--as", "distribution").columns()
 	if got["score"][0] != "sad" || got["score"][11] != "happy" || got["p_happy"] == nil {
 		t.Errorf("got %v", got)
 	}
@@ -48,7 +49,8 @@ func TestAFolderHasAFileForEachParticipant(t *testing.T) {
 	}
 	write("ann.csv", 1)
 	write("bob.csv", 1)
-	if got := mustRun(t, "raters", twelveItems(t), "--ratings", folder).columns()["rater"]; !slices.Equal(got, []string{"ann", "bob"}) {
+	listed := mustRun(t, "raters", twelveItems(t), "--ratings", folder).columns()
+	if got := listed["rater"]; !slices.Equal(got, []string{"ann", "bob"}) {
 		t.Errorf("the raters are %q", got)
 	}
 	write("cy.csv", 2)

@@ -125,7 +125,8 @@ func (o Sort) CheckReplace(path string, r facefold.LearnRequest) error {
 func (o Sort) describes(path string) bool {
 	if headers[o] != nil {
 		names, err := table.ReadHeader(path)
-		return err == nil && headers[o].MatchString(strings.Join(seq.Map(names, func(name string) string { return strings.ReplaceAll(name, ",", " ") }), ","))
+		withoutCommas := func(name string) string { return strings.ReplaceAll(name, ",", " ") }
+		return err == nil && headers[o].MatchString(strings.Join(seq.Map(names, withoutCommas), ","))
 	}
 	file, err := os.Open(path)
 	if err != nil || starts[o] == nil {
@@ -158,7 +159,9 @@ func holdsOtherRatings(path string, r facefold.LearnRequest) bool {
 		for _, i := range seq.Where(len(earlier.Names), c.Has) {
 			id := earlier.Names[i]
 			if c.Classes != nil && !classes[[2]string{id, c.Classes[i]}] ||
-				c.Classes == nil && !slices.ContainsFunc(values[id], func(value float64) bool { return math.Abs(value-c.Values[i]) <= 1e-6*math.Abs(value) }) {
+				c.Classes == nil && !slices.ContainsFunc(values[id], func(value float64) bool {
+					return math.Abs(value-c.Values[i]) <= 1e-6*math.Abs(value)
+				}) {
 				return true
 			}
 		}
@@ -190,9 +193,11 @@ func holdsTypedNotes(path string) bool {
 		if !isNote || !slices.Contains(names, prefix+"score") {
 			return false
 		}
-		earlier, err := ratings.Read(path, ratings.Layout{Items: []string{"id"}, Classes: []string{prefix + "score", name}, Trait: ratings.NoTraits})
+		layout := ratings.Layout{Items: []string{"id"}, Classes: []string{prefix + "score", name}, Trait: ratings.NoTraits}
+		earlier, err := ratings.Read(path, layout)
 		return err != nil || len(seq.Where(len(earlier.Rows), func(i int) bool {
-			return earlier.Columns[0].Has(i) && !slices.Contains([]string{"", score.NoteUnlike, score.NoteCutOff, score.NoteUncalibrated}, earlier.Columns[1].Classes[i])
+			ours := []string{"", score.NoteUnlike, score.NoteCutOff, score.NoteUncalibrated}
+			return earlier.Columns[0].Has(i) && !slices.Contains(ours, earlier.Columns[1].Classes[i])
 		})) > 0
 	})
 }
