@@ -59,7 +59,7 @@ func TestASpreadsheetThatSavesOverRatings(t *testing.T) {
 	}
 }
 
-func TestARepeatKeepsTheFilesValueAndACorrectionKeepsTheRepeat(t *testing.T) {
+func TestARepeatKeepsTheFilesValueAndACorrectionReplacesBoth(t *testing.T) {
 	b, u := newBrowser(t), newUser(t)
 	ratings := "id,rating\n"
 	for i, face := range u.drawPhotos(40, 64)[:34] {
@@ -87,8 +87,8 @@ func TestARepeatKeepsTheFilesValueAndACorrectionKeepsTheRepeat(t *testing.T) {
 	value[bool](b, `($("#filter").value = "FACE000", $("#filter").oninput(), true)`)
 	b.await(`$$("#tiles .tile").length == 1`)
 	b.press(kb.ArrowRight + "5")
-	b.await(`$("#tiles .given").textContent == "Rated 5, 3"`)
-	if first() != "53" {
+	b.await(`$("#tiles .given").textContent == "Rated 5"`)
+	if first() != "5" {
 		t.Errorf("the correction left %s", first())
 	}
 	b.undo()
