@@ -80,7 +80,7 @@ func (d *Dataset) checkScales(files []*ratings.Records, all []ratedColumn) error
 	if d.settings.Scale != nil {
 		return nil
 	}
-	failures := seq.Map(files, (*ratings.Records).CheckZeros)
+	failures := seq.Map(files, (*ratings.Records).CheckUnrated)
 	for _, c := range all {
 		if c.Values != nil {
 			paths := seq.Map(c.origins, func(o origin) string { return o.file.Path })

@@ -30,10 +30,13 @@ func stampOf(path string) stamp {
 // longestSave is how long a file may stay empty or cut short before that is taken for its content.
 const longestSave = 30 * time.Second
 
-// isBeingSaved tells whether the file has just been emptied, or ends in the middle of what it held.
+// isBeingSaved tells whether the file has just been shortened by a program that has not finished.
 func (e *Editor) isBeingSaved(now stamp) bool {
 	hasShrunk := 0 <= now.size && now.size < e.seen.size
-	return hasShrunk && time.Since(now.modified) < longestSave && (now.size == 0 || endsMidLine(e.path, now.size))
+	if !hasShrunk || time.Since(now.modified) >= longestSave {
+		return false
+	}
+	return now.size == 0 || endsMidLine(e.path, now.size) || atomicfile.HasWriter(e.path)
 }
 
 func endsMidLine(path string, size int64) bool {

@@ -14,7 +14,9 @@ func (e *Editor) Dropped() int { return len(e.dropped()) }
 
 func (e *Editor) dropped() (changes []Change) {
 	for _, t := range e.history.topics {
-		if c, isDropped := e.history.dropped(t, e.held(t)); isDropped {
+		// The answers to another question would not belong beside the new ones.
+		c, isDropped := e.history.dropped(t, e.held(t))
+		if isDropped && e.history.last(t).checkQuestion(e.question) == nil {
 			changes = append(changes, c)
 		}
 	}

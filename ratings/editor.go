@@ -135,6 +135,11 @@ func (e *Editor) read() error {
 			file.answers[row].isOurs = true
 		}
 	}
+	if e.file == nil && len(history.topics) == 0 { // only the values can tell their scale
+		if err := file.checkScale(e.question.Scale); err != nil {
+			return err
+		}
+	}
 	e.file, e.history = file, history
 	return history.checkQuestion(e.question, file.held)
 }

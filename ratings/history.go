@@ -47,8 +47,7 @@ func (h *history) add(t topic, e entry) {
 // dropped returns the change that brings back a topic's confirmed answers, if the file has only some of them or has
 // gone back to what it held before. Anything else is a person's edit, which stands.
 func (h *history) dropped(t topic, held []string) (c Change, isDropped bool) {
-	entries := h.byTopic[t]
-	last := entries[len(entries)-1]
+	entries, last := h.byTopic[t], h.last(t)
 	isOlder := slices.ContainsFunc(entries, func(e entry) bool { return areSame(e.Before, held) })
 	isPart := len(without(held, last.After)) == 0
 	c = Change{Subject: t.Subject, From: without(held, last.After), To: without(last.After, held), rater: last.Rater}
@@ -72,20 +71,28 @@ func (h *history) blind(t topic, held []string) []string {
 // checkQuestion refuses a question unlike that of the answers which the file still holds.
 func (h *history) checkQuestion(q Question, held func(topic) []string) error {
 	for _, t := range h.topics {
-		entries := h.byTopic[t]
-		last := entries[len(entries)-1]
-		if len(last.After) == 0 || len(held(t)) == 0 {
-			continue
-		}
-		const remedy = "or give the new answers a column of their own with Layout.Values NAME"
-		if last.Scale != nil && q.Scale != nil && !slices.Equal(last.Scale, q.Scale) {
-			const format = "the column %[1]q was rated on the scale %[2]v,%[3]v: pass Settings.Scale %[2]v,%[3]v, %[4]s"
-			return fmt.Errorf(format, last.Column, last.Scale[0], last.Scale[len(last.Scale)-1], remedy)
-		}
-		isSame := slices.Equal(parts(strings.ToLower(last.Text)), parts(strings.ToLower(q.Text)))
-		if last.Text != "" && q.Text != "" && !isSame {
-			return fmt.Errorf("the column %q answers the question %q: ask that, %s", last.Column, last.Text, remedy)
+		if last := h.last(t); len(last.After) > 0 && len(held(t)) > 0 {
+			if err := last.checkQuestion(q); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
+
+const useAnotherColumn = "or give the new answers a column of their own with Layout.Values NAME"
+
+// checkQuestion refuses a question unlike the entry's.
+func (e entry) checkQuestion(q Question) error {
+	if e.Scale != nil && q.Scale != nil && !slices.Equal(e.Scale, q.Scale) {
+		const format = "the column %[1]q was rated on the scale %[2]v,%[3]v: pass Settings.Scale %[2]v,%[3]v, %[4]s"
+		return fmt.Errorf(format, e.Column, e.Scale[0], e.Scale[len(e.Scale)-1], useAnotherColumn)
+	}
+	isSame := slices.Equal(parts(strings.ToLower(e.Text)), parts(strings.ToLower(q.Text)))
+	if e.Text != "" && q.Text != "" && !isSame {
+		return fmt.Errorf("the column %q answers the question %q: ask that, %s", e.Column, e.Text, useAnotherColumn)
+	}
+	return nil
+}
+
+func (h *history) last(t topic) entry { return h.byTopic[t][len(h.byTopic[t])-1] }

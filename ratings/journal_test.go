@@ -96,9 +96,17 @@ func TestAColumnKeepsItsQuestion(t *testing.T) {
 		check(t, want, e.Column, err)
 	}
 	save(path, "id,rating\n")
-	if _, err := openEditor(path, Question{Text: "Is it warm?"}, ""); err != nil {
-		t.Errorf("with the old answers gone: %v", err)
+	if e, err := openEditor(path, Question{Text: "Is it warm?"}, ""); err != nil || e.Dropped() > 0 {
+		t.Errorf("with the old answers gone, they are offered for another question, or: %v", err)
 	}
+}
+
+func TestAFileWithoutAJournalKeepsItsScale(t *testing.T) {
+	path := tempFile(t, "r.csv", "id,rating\na.jpg,1\nb.jpg,3\nb.jpg,5\n")
+	e, err := openEditor(path, Question{Scale: []float64{0, 100}}, "")
+	check(t, "error: only from 1 to 5", e.Column, err)
+	e, err = openEditor(path, Question{Scale: []float64{1, 7}}, "")
+	check(t, "rating", e.Column, err)
 }
 
 func TestATornJournalLosesOnlyItsLastLine(t *testing.T) {

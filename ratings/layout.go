@@ -138,6 +138,8 @@ func (l Layout) resolve(g *grid.Grid) (plan, error) {
 	}
 	if at := slices.IndexFunc(failures, func(err error) bool { return err != nil }); at >= 0 {
 		return p, failures[at]
+	} else if slices.Contains(p.values, p.rater) {
+		return p, fmt.Errorf("the column %q cannot hold both the raters and their answers", g.Names[p.rater])
 	}
 	return p, nil
 }

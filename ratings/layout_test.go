@@ -30,6 +30,11 @@ func TestTheItemsDecideTheLayout(t *testing.T) {
 	}{
 		{abc, "id,wer,was,wie|1,x,a,3|2,x,B,4", options{}, "a.jpg=3 b.jpg=4"},
 		{abc, "path,file,v|/p/a.jpg,a.jpg,3|/p/b.jpg,b.jpg,4", options{}, "a.jpg=3 b.jpg=4"},
+		{abc, "photo,key,rt_ms|a,f,310|b,j,1200|c,f,800", options{}, "error: Layout.Values key; or Layout.Values rt_ms"},
+		{abc, "photo,rater,rating|a,x,1|a,y,2|a,Mean,1.5", options{}, "a.jpg@x=1 a.jpg@y=2"},
+		{abc, "rater,a,b,c|x,1,2,|Average rating,3,3,|y,5,4,", options{}, "a.jpg@x=1 b.jpg@x=2 a.jpg@y=5 b.jpg@y=4"},
+		{abc, "photo,rating|a,1|b,2", options{Form: AsPairs}, "error: two columns of items"},
+		{abc, "photo,v|a,1|b,2", options{Values: []string{"v"}, Rater: "v"}, "error: both the raters and"},
 		{abc, "3.5 a.jpg|4 b.jpg", options{}, "a.jpg=3.5 b.jpg=4"},
 		{abc, "photo,rating|a,3|<p>Press a key</p>,space|,9|z,1|b,-99", options{Missing: []string{"-99.0"}}, "a.jpg=3"},
 		{abc, "changed,reference,mos|a,c,3.2|b,c,4.1", options{}, "a.jpg=3.2 b.jpg=4.1"},

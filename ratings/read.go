@@ -68,7 +68,11 @@ func (r *reading) read() error {
 	if err != nil {
 		return err
 	}
+	if r.plan.form == AsPairs {
+		return errors.New("pairs need two columns of items, such as left and right: name each with Layout.Items")
+	}
 	r.findRater(ids)
+	ids = r.dropAverages(ids)
 	if err := r.settle(r.proposeValues()); err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -156,6 +157,24 @@ var summaryWords = []string{
 	"sd", "std", "stdev", "stddev", "variance", "count", "n",
 }
 
+var averageName = regexp.MustCompile(`(?i)^\s*(total|mean|average|avg|median)[ _]?((rating|score)s?)?\s*$`)
+
+// namesAverage recognises what no rater is called, such as "Average rating".
+func namesAverage(cell string) bool { return averageName.MatchString(cell) }
+
+// dropAverages removes the rows whose rater is an average. ids has the item of each row, and shrinks with them.
+func (r *reading) dropAverages(ids []string) []string {
+	places, raters := seq.Index(r.Cells(r.plan.rater))
+	isAverage := seq.Map(raters, namesAverage)
+	if !slices.Contains(isAverage, true) || !slices.Contains(isAverage, false) {
+		return ids
+	}
+	kept := seq.Where(len(ids), func(i int) bool { return !isAverage[places[i]] })
+	r.leaveOut(len(ids)-len(kept), "row", "of totals or statistics")
+	r.Grid = r.WithRows(seq.At(r.Body, kept))
+	return seq.At(ids, kept)
+}
+
 func (r *reading) isSummaryName(j int) bool {
 	return slices.Contains(summaryWords, grid.Key(r.Names[j]))
 }
@@ -167,8 +186,9 @@ func (r *reading) dropSummaries() {
 		return slices.ContainsFunc(labels, func(j int) bool { return slices.Contains(names, grid.Key(row.Cell(j))) })
 	}
 	isSummary := func(row sheet.Row) bool {
+		isAverage := slices.ContainsFunc(seq.Map(labels, row.Cell), namesAverage)
 		// A lone N may be a rater's initial, or an answer about them.
-		return isCalled(row, summaryWords...) && (!isCalled(row, "n") || r.isConstant(row))
+		return isAverage || isCalled(row, summaryWords...) && (!isCalled(row, "n") || r.isConstant(row))
 	}
 	kept := slices.DeleteFunc(slices.Clone(r.Body), isSummary)
 	for len(kept) > 0 && len(kept) < len(r.Body) && isCalled(kept[len(kept)-1], "min", "max", "minimum", "maximum") {

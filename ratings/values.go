@@ -37,7 +37,8 @@ func (r *reading) mayHoldValues(j int) bool {
 	isRowNumber := j == 0 && r.Header == nil && len(r.Filled()) > 2 && r.out.source.Counts(j)
 	isComment := r.Roles[j] == grid.Note && !profile.IsNumeric() && 2*profile.Numerals <= profile.Filled
 	isOther := r.Is(grid.Photo, grid.ID, grid.Remark, grid.Fingerprint)(j) || r.HoldsPhotos(j) || r.IsIndex(j)
-	return !r.plan.uses(j) && !r.IsBlank(j) && !isRowNumber && !isComment && !isOther
+	isKeyPressed := grid.Key(r.Names[j]) == "key" && seq.FirstRepeat(r.Cells(j)) >= 0
+	return !r.plan.uses(j) && !r.IsBlank(j) && !isRowNumber && !isComment && (!isOther || isKeyPressed)
 }
 
 func (r *reading) proposeAmong(candidates []int) []plan {

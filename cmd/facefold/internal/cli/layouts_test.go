@@ -41,6 +41,13 @@ func TestMostlyZerosNeedAWord(t *testing.T) {
 	score("--scale", "0,4").want(t, statusDone, "Read 12 ratings")
 }
 
+func TestMinusOneAmongLabelsNeedsAWord(t *testing.T) {
+	labels := testkit.File(t, "r.csv", ratedBy("file_name,label", func(item int) any { return item%4 - 1 }))
+	args := []string{"score", twelveItems(t), "--ratings", labels}
+	run(t, args...).want(t, statusFailed, "--missing=-1", "--classes label")
+	run(t, append(args, "--missing=-1", "--classes", "label")...).want(t, statusDone, "Read 9 ratings")
+}
+
 func TestAFolderHasAFileForEachParticipant(t *testing.T) {
 	folder := t.TempDir()
 	write := func(name string, factor int) {
