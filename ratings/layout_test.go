@@ -35,6 +35,7 @@ func TestTheItemsDecideTheLayout(t *testing.T) {
 		{abc, "rater,a,b,c|x,1,2,|Average rating,3,3,|y,5,4,", options{}, "a.jpg@x=1 b.jpg@x=2 a.jpg@y=5 b.jpg@y=4"},
 		{abc, "photo,rating|a,1|b,2", options{Form: AsPairs}, "error: two columns of items"},
 		{abc, "photo,v|a,1|b,2", options{Values: []string{"v"}, Rater: "v"}, "error: both the raters and"},
+		{abc, "photo;rating;|a.jpg;3;70|b.jpg;4;71", options{}, "a.jpg=3 b.jpg=4"},
 		{abc, "3.5 a.jpg|4 b.jpg", options{}, "a.jpg=3.5 b.jpg=4"},
 		{abc, "photo,rating|a,3|<p>Press a key</p>,space|,9|z,1|b,-99", options{Missing: []string{"-99.0"}}, "a.jpg=3"},
 		{abc, "changed,reference,mos|a,c,3.2|b,c,4.1", options{}, "a.jpg=3.2 b.jpg=4.1"},
@@ -44,6 +45,7 @@ func TestTheItemsDecideTheLayout(t *testing.T) {
 		{abc, `photo,rating|a,"{""Q0"":3}"|b,"{""Q0"":""4""}"`, options{}, "a.jpg=3 b.jpg=4"},
 
 		{numbered, "participant,bild,v|1,4,2|2,4,3|1,5,1", options{}, "4.jpg@1=2 4.jpg@2=3 5.jpg@1=1"},
+		{numbered, "age,1.jpg,2.jpg,3.jpg|1,7,,|2,,,|4,,,|5,,8,", options{}, "1.jpg@row 2=7 2.jpg@row 5=8"},
 		{numbered, "1,3|2,5|3,1", options{}, "1.jpg=3 2.jpg=5 3.jpg=1"},
 		{numbered, "x,y,v|1,2,0.5|2,1,0.7|1,1,0.2", options{},
 			"error: Layout.Items x; or Layout.Items y; or Layout.Items x Layout.Items y Layout.Form ranking"},

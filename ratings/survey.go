@@ -35,9 +35,11 @@ func (r *reading) surveyHeader() *survey {
 	}
 	// In a list of rankings every row names items; here the others hold their ratings.
 	last := seq.Filter(r.Body[len(r.Body)-1].Cells, func(cell string) bool { return !r.IsNumber(cell) })
+	// Numbers, such as ages, fit numbered photos by chance. A file's name does not.
+	namesFiles := slices.ContainsFunc(header.Cells, func(cell string) bool { return filenames.PhotoExtension(cell) != "" })
 	rivals := seq.Filter(r.bestFits(), func(f fit) bool {
-		isRatings := f.column < len(found.items) && found.items[f.column] >= 0 && r.IsNumbers(f.column)
-		return r.Roles[f.column] != grid.Person && !isRatings
+		isRatings := f.column < len(found.items) && found.items[f.column] >= 0
+		return r.Roles[f.column] != grid.Person && (!r.IsNumbers(f.column) || !isRatings && !namesFiles)
 	})
 	isOutdone := len(rivals) > 0 &&
 		(rivals[0].named > float64(found.fitting) || found.isWeak() && !r.IsNumbers(rivals[0].column))

@@ -32,7 +32,7 @@ func (s *Sheet) findHeader(isName func(string) bool) error {
 		s.HeaderLine, s.Titles, s.Sample = top[titles-1].Line, s.Sample[:titles], s.Sample[titles:]
 	}
 	// R and some published lists leave the column of names out of the header. Between commas, a decimal one would look the same.
-	isLonger := func(row Row) bool { return len(row.Cells) == len(s.Header)+1 }
+	isLonger := func(row Row) bool { return len(row.Cells) == len(s.Header)+1 && row.width > s.headerWidth }
 	if header >= 0 && s.separator != ',' && s.separator != 0 && columns[0].IsText() && len(seq.Filter(s.Sample, isLonger)) == len(s.Sample) && len(s.Sample) > 0 {
 		s.Header = slices.Insert(s.Header, 0, "")
 	}
