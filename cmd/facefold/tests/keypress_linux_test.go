@@ -15,24 +15,28 @@ import (
 // BenchmarkKeyPress rates twice a second, from 500 ratings on, while the model
 // refits. It reports the time from a key press to the frame with the next
 // photo, and to the rating being on disk. The photos are SCUT-FBP5500's; the
-// larger collection repeats those that are not rated.
+// larger collection repeats those that are not rated. Further rows are other raters'.
 func BenchmarkKeyPress(b *testing.B) {
 	const rated = 500
 	images := testkit.Shared(b, "data/scut-fbp5500/Images")
 	labels := strings.Fields(string(read(testkit.Shared(b, "data/scut-fbp5500/All_labels.txt")))) // a name, its rating, and so on
-	for _, count := range []int{5500, 100_000} {
-		b.Run(fmt.Sprint(count), func(b *testing.B) {
-			u, ratings := newUser(b), []byte("id,rating\n")
+	for _, size := range []struct{ photos, rows int }{{5500, rated}, {100_000, rated}, {5500, 100_000}} {
+		b.Run(fmt.Sprintf("photos=%d,rows=%d", size.photos, size.rows), func(b *testing.B) {
+			u, ratings := newUser(b), []byte("id,rating,rater\n")
 			u.useCache(os.Getenv("FACEFOLD_CACHE"))
 			check(os.Mkdir(u.path("photos"), 0o777))
-			for i := range count {
+			for i := range size.photos {
 				name, source := fmt.Sprintf("photo%d.jpg", i), i
 				if i < rated {
-					ratings = fmt.Appendf(ratings, "%s,%s\n", name, labels[2*i+1])
+					ratings = fmt.Appendf(ratings, "%s,%s,\n", name, labels[2*i+1])
 				} else {
 					source = rated + (i-rated)%(len(labels)/2-rated)
 				}
 				check(os.Symlink(filepath.Join(images, labels[2*source]), u.path("photos/"+name)))
+			}
+			for row := rated; row < size.rows; row++ {
+				i := row % rated
+				ratings = fmt.Appendf(ratings, "photo%d.jpg,%s,r%d\n", i, labels[2*i+1], row/rated)
 			}
 			u.write("ratings.csv", ratings)
 			timeKeys(b, u)
