@@ -22,18 +22,20 @@ type verdict struct {
 // fingerprintOf names the column that has the fingerprints for a column of items.
 func fingerprintOf(column string) string { return column + "_" + grid.FingerprintColumn }
 
-// pairedReferences lists the cells of some columns of items, one column after another.
-func pairedReferences(g *grid.Grid, columns []int) (rows References) {
-	for _, j := range columns {
+// referencesIn lists the cells of some columns of items, one column after another.
+// fingerprints has a column, or -1, for each of them.
+func referencesIn(g *grid.Grid, items, fingerprints []int) (rows References) {
+	for k, j := range items {
 		rows.Names = append(rows.Names, g.Cells(j)...)
-		rows.Fingerprints = append(rows.Fingerprints, g.Cells(grid.IndexOfName(g.Names, fingerprintOf(g.Names[j])))...)
+		rows.Fingerprints = append(rows.Fingerprints, g.Cells(fingerprints[k])...)
 	}
 	return rows
 }
 
 func (r *reading) readComparisons() error {
 	judge := r.judge()
-	rows := pairedReferences(r.Grid, r.plan.items)
+	fingerprints := seq.Map(r.plan.items, func(j int) int { return grid.IndexOfName(r.Names, fingerprintOf(r.Names[j])) })
+	rows := referencesIn(r.Grid, r.plan.items, fingerprints)
 	ids, remarks, err := r.toIDs(rows)
 	if err != nil {
 		return err

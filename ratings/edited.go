@@ -203,12 +203,7 @@ func (f *editedFile) addColumns(rater string, arePhotos bool) error {
 
 // findAnswers matches the rows.
 func (f *editedFile) findAnswers(path string, items *Matcher) error {
-	var rows References
-	for k, j := range f.plan.items {
-		rows.Names = append(rows.Names, f.Cells(j)...)
-		rows.Fingerprints = append(rows.Fingerprints, f.Cells(f.fingerprints[k])...)
-	}
-	places, err := f.matchRows(path, rows, items)
+	places, err := f.matchRows(path, referencesIn(f.Grid, f.plan.items, f.fingerprints), items)
 	if err != nil {
 		return err
 	}

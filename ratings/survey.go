@@ -172,9 +172,14 @@ func (r *reading) dropAverages(ids []string) []string {
 		return ids
 	}
 	kept := seq.Where(len(ids), func(i int) bool { return !isAverage[places[i]] })
-	r.leaveOut(len(ids)-len(kept), "row", "of totals or statistics")
-	r.Grid = r.WithRows(seq.At(r.Body, kept))
+	r.keepAnswers(seq.At(r.Body, kept))
 	return seq.At(ids, kept)
+}
+
+// keepAnswers shrinks the grid to some rows, and reports the others as summaries.
+func (r *reading) keepAnswers(rows []sheet.Row) {
+	r.leaveOut(len(r.Body)-len(rows), "row", "of totals or statistics")
+	r.Grid = r.WithRows(rows)
 }
 
 func (r *reading) isSummaryName(j int) bool {
@@ -196,9 +201,7 @@ func (r *reading) dropSummaries() {
 	for len(kept) > 0 && len(kept) < len(r.Body) && isCalled(kept[len(kept)-1], "min", "max", "minimum", "maximum") {
 		kept = kept[:len(kept)-1]
 	}
-	kept = kept[:r.endOfRaters(kept)]
-	r.leaveOut(len(r.Body)-len(kept), "row", "of totals or statistics")
-	r.Grid = r.WithRows(kept)
+	r.keepAnswers(kept[:r.endOfRaters(kept)])
 }
 
 func (r *reading) isConstant(row sheet.Row) bool {
