@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ._checking import raters as raters
     from ._classifier import GraphClassifier as GraphClassifier
     from ._dimension import IntrinsicDimension as IntrinsicDimension
+    from ._duplicates import duplicates as duplicates
     from ._embedder import PhotoEmbedder as PhotoEmbedder
     from ._faces import enroll as enroll
     from ._faces import identify as identify
@@ -30,9 +31,8 @@ if TYPE_CHECKING:
     from ._scoring import predict as predict
     from ._scoring import score as score
     from ._scoring import suggest as suggest
-    from ._selecting import duplicates as duplicates
     from ._selecting import select as select
-    from ._selecting import stars as stars
+    from ._stars import stars as stars
 
 # Imported on first use, so that the facefold command does not wait for scikit-learn.
 _HOMES = {
@@ -45,7 +45,9 @@ _HOMES = {
     "read_features": "_features",
     **dict.fromkeys(["explain", "predict", "score", "suggest"], "_scoring"),
     **dict.fromkeys(["audit", "evaluate", "raters"], "_checking"),
-    **dict.fromkeys(["duplicates", "select", "stars"], "_selecting"),
+    "duplicates": "_duplicates",
+    "select": "_selecting",
+    "stars": "_stars",
     **dict.fromkeys(["enroll", "identify", "people"], "_faces"),
     **dict.fromkeys(["embed", "entropy"], "_measuring"),
     **dict.fromkeys(["Report", "report"], "_report"),

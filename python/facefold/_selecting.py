@@ -1,6 +1,5 @@
-"""The functions that act on scores."""
+"""Choosing items by their scores."""
 
-from collections.abc import Sequence
 
 import pandas as pd
 
@@ -73,65 +72,3 @@ def select(
     return task.run(
         "select", Request=request, CopyTo=path(copy_to), LinkTo=path(link_to), BalanceTable=path(balance_table)
     )
-
-
-def duplicates(
-    inputs: Inputs,
-    scores: TableLike = None,
-    *,
-    column: str | None = None,
-    project: StrPath | None = None,
-    encoder: Encoder | None = None,
-    crop: Crop | None = None,
-    precision: Precision | None = None,
-    device: Device | None = None,
-    onnx_size: int | None = None,
-    onnx_channels: Channels | None = None,
-    onnx_mean: Numbers | None = None,
-    onnx_std: Numbers | None = None,
-    onnx_output: str | None = None,
-    ids: TableLike = None,
-    var: Names | None = None,
-    transpose: bool = False,
-    seed: int = 0,
-    output: StrPath | None = None,
-    bom: bool = False,
-    force: bool = False,
-    progress: bool | None = None,
-) -> pd.DataFrame:
-    """List the sets of items that show one picture, and the one to keep of each.
-
-    ``scores`` decide among equals. The other keywords are the flags of ``facefold duplicates``.
-    """
-    task = Task(inputs, locals())
-    return task.run("duplicates", Request=task.scored())
-
-
-def stars(
-    photos: StrPath | Sequence[StrPath],
-    scores: TableLike = None,
-    *,
-    column: str | None = None,
-    project: StrPath | None = None,
-    encoder: Encoder | None = None,
-    crop: Crop | None = None,
-    precision: Precision | None = None,
-    device: Device | None = None,
-    onnx_size: int | None = None,
-    onnx_channels: Channels | None = None,
-    onnx_mean: Numbers | None = None,
-    onnx_std: Numbers | None = None,
-    onnx_output: str | None = None,
-    seed: int = 0,
-    output: StrPath | None = None,
-    bom: bool = False,
-    force: bool = False,
-    progress: bool | None = None,
-) -> pd.DataFrame:
-    """Write scores as stars in the XMP sidecars of one or more folders' photos, and list them.
-
-    Without ``scores``, they are learned from the project's ratings. The other keywords are the flags of ``facefold
-    stars``.
-    """
-    task = Task(photos, locals())
-    return task.run("stars", Request=task.scored())
