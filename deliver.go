@@ -85,7 +85,7 @@ func (s *Selection) deliver(
 				return count, err
 			}
 		}
-		files := slices.Concat(paths[i:i+1], companions[i].Twins, companions[i].Sidecars)
+		files := slices.Concat(paths[i:i+1], companions[i].Twins, companions[i].Sidecars, companions[i].Videos)
 		for k, to := range folders[pick.Set].place(files, stat) {
 			if _, err := os.Lstat(to); err == nil {
 				count.Present++
@@ -140,6 +140,7 @@ func openDestination(folder string) (*destination, error) {
 	d := &destination{folder, map[string]bool{}, map[string]bool{}}
 	for _, name := range seq.Map(entries, fs.DirEntry.Name) {
 		stem := filenames.Stem(name)
+		d.present[nameKey(filenames.Shot(name))] = true
 		if photo.HasPhotoExtension(stem) {
 			d.present[nameKey(filenames.Stem(stem))] = true
 		}
@@ -151,7 +152,12 @@ func openDestination(folder string) (*destination, error) {
 // place returns the paths for a photo and its companions.
 // They get the first stem that is free, or that holds this photo already.
 func (d *destination) place(files []string, stat statFunc) []string {
-	own := filenames.Stem(filepath.Base(files[0]))
+	own := filenames.Shot(filepath.Base(files[0]))
+	for _, file := range files {
+		for !strings.HasPrefix(nameKey(filepath.Base(file)), nameKey(own)) {
+			own = own[:len(own)-1]
+		}
+	}
 	for n := 1; ; n++ {
 		stem := numbered(own, n)
 		paths := seq.Map(files, func(file string) string {

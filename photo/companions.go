@@ -3,69 +3,148 @@ package photo
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
 
 	"facefold/internal/filenames"
 )
 
 // Companions are the paths of the files that belong to a photo.
 type Companions struct {
-	// Twins are raw files of the same name. The photo stands for them.
+	// Twins are raw files of the same shot. The photo stands for them.
 	Twins []string
-	// Sidecars hold the stars and edits of the photo or of a twin.
+	// Sidecars hold the stars and edits of the photo or of a twin. Among them are darktable's further versions,
+	// such as a_01.jpg.xmp, and the JSON of Google Takeout.
 	Sidecars []string
+	// Videos are the moving part of a Live Photo, and the sidecars of that.
+	Videos []string
 }
 
 // FindCompanions returns those of each photo, in any letter case. It lists each folder once.
 func FindCompanions(paths []string) ([]Companions, error) {
-	all, folders := make([]Companions, len(paths)), map[string]map[string][]string{}
+	all := make([]Companions, len(paths))
+	listings := map[string]*listing{}
 	for i, path := range paths {
 		folder := filepath.Dir(path)
-		if folders[folder] == nil {
-			entries, err := os.ReadDir(folder)
+		if listings[folder] == nil {
+			listed, err := listFolder(folder)
 			if err != nil {
 				return nil, err
 			}
-			folders[folder] = map[string][]string{}
-			for _, entry := range entries {
-				if stem := stemKey(entry.Name()); !entry.IsDir() {
-					folders[folder][stem] = append(folders[folder][stem], filepath.Join(folder, entry.Name()))
-				}
-			}
+			listings[folder] = listed
 		}
-		byStem, stem := folders[folder], stemKey(filepath.Base(path))
-		owners := []string{stem, strings.ToLower(filepath.Base(path))}
-		for _, other := range byStem[stem] {
-			if filenames.IsRaw(other) && !filenames.IsRaw(path) {
-				all[i].Twins, owners = append(all[i].Twins, other), append(owners, strings.ToLower(filepath.Base(other)))
-			}
-		}
-		for _, owner := range slices.Compact(owners) {
-			for _, other := range byStem[owner] {
-				if filenames.IsSidecar(other) {
-					all[i].Sidecars = append(all[i].Sidecars, other)
-				}
-			}
-		}
+		all[i] = listings[folder].companionsOf(filepath.Base(path))
 	}
 	return all, nil
 }
 
-func stemKey(name string) string { return strings.ToLower(filenames.Stem(name)) }
+// listing holds the names of one folder's files, under the keys by which a photo asks for them.
+type listing struct {
+	folder string
+	// raws and videos go by their shot.
+	raws, videos map[string][]string
+	// sidecars go by the name, or the stem, of the file that they describe.
+	sidecars map[string][]string
+	takeout  takeoutIndex
+	names    map[string]bool
+}
+
+// darktableVersion matches a_01.jpg, which is how darktable names the sidecar of a second edit of a.jpg.
+var darktableVersion = regexp.MustCompile(`^(.+)_(?:0[1-9]|[1-9]\d)(\.[^.]+)\.xmp$`)
+
+func listFolder(folder string) (*listing, error) {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, err
+	}
+	l := &listing{
+		folder:   folder,
+		raws:     map[string][]string{},
+		videos:   map[string][]string{},
+		sidecars: map[string][]string{},
+		takeout:  takeoutIndex{},
+		names:    map[string]bool{},
+	}
+	entries = slices.DeleteFunc(entries, os.DirEntry.IsDir)
+	keys := map[string]bool{}
+	for _, entry := range entries {
+		l.names[entry.Name()] = true
+		keys[filenames.Key(entry.Name())] = true
+	}
+	for _, entry := range entries {
+		name := entry.Name()
+		switch key := filenames.Key(name); {
+		case filenames.IsRaw(name):
+			l.raws[shotKey(name)] = append(l.raws[shotKey(name)], name)
+		case filenames.IsLiveVideo(name):
+			l.videos[shotKey(name)] = append(l.videos[shotKey(name)], name)
+		case filenames.IsSidecar(name):
+			owner := filenames.Stem(key)
+			if parts := darktableVersion.FindStringSubmatch(key); parts != nil && !keys[owner] {
+				owner = parts[1] + parts[2]
+			}
+			l.sidecars[owner] = append(l.sidecars[owner], name)
+		case filepath.Ext(key) == ".json":
+			l.takeout.add(name)
+		}
+	}
+	return l, nil
+}
+
+func (l *listing) companionsOf(name string) Companions {
+	var twins []string
+	if !filenames.IsRaw(name) {
+		twins = l.raws[shotKey(name)]
+	}
+	sidecars := l.sidecarsOf(append([]string{name}, twins...), nil)
+	videos := l.videos[shotKey(name)]
+	return Companions{
+		Twins:    l.paths(twins),
+		Sidecars: l.paths(sidecars),
+		Videos:   l.paths(slices.Concat(videos, l.sidecarsOf(videos, sidecars))),
+	}
+}
+
+// sidecarsOf lists each sidecar of some files once, but for those that are taken.
+func (l *listing) sidecarsOf(owners, taken []string) (found []string) {
+	for _, owner := range owners {
+		key := filenames.Key(owner)
+		for _, sidecar := range slices.Concat(l.sidecars[filenames.Stem(key)], l.sidecars[key], l.takeout.of(owner)) {
+			// A folder may hold both a.jpg and A.jpg.
+			described := filenames.Stem(sidecar)
+			isAnothers := described != owner && filenames.Key(described) == key && l.names[described]
+			if !isAnothers && !slices.Contains(found, sidecar) && !slices.Contains(taken, sidecar) {
+				found = append(found, sidecar)
+			}
+		}
+	}
+	return found
+}
+
+func (l *listing) paths(names []string) (paths []string) {
+	for _, name := range names {
+		paths = append(paths, filepath.Join(l.folder, name))
+	}
+	return paths
+}
+
+func shotKey(name string) string { return filenames.Key(filenames.Shot(name)) }
 
 // WithoutTwins drops the raw files that another photo stands for.
 func WithoutTwins(files []File) []File {
-	developed := map[string]bool{}
-	key := func(file File) string {
-		folder, name := filepath.Split(file.Path)
-		return folder + stemKey(name)
-	}
-	if !slices.ContainsFunc(files, func(file File) bool { return filenames.IsRaw(file.ID) }) {
+	isRaw := func(file File) bool { return filenames.IsRaw(file.ID) }
+	if !slices.ContainsFunc(files, isRaw) {
 		return files
 	}
-	for _, file := range files {
-		developed[key(file)] = developed[key(file)] || !filenames.IsRaw(file.ID)
+	shotOf := func(file File) string {
+		folder, name := filepath.Split(file.Path)
+		return folder + shotKey(name)
 	}
-	return slices.DeleteFunc(files, func(file File) bool { return filenames.IsRaw(file.ID) && developed[key(file)] })
+	developed := map[string]bool{}
+	for _, file := range files {
+		if !isRaw(file) {
+			developed[shotOf(file)] = true
+		}
+	}
+	return slices.DeleteFunc(files, func(file File) bool { return isRaw(file) && developed[shotOf(file)] })
 }

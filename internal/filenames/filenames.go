@@ -4,8 +4,11 @@ package filenames
 import (
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // PhotoExtension returns the extension of a photo's name, in any letter case, or "" for other text.
@@ -44,3 +47,27 @@ func Stem(name string) string { return strings.TrimSuffix(name, filepath.Ext(nam
 func IsSidecar(name string) bool {
 	return slices.Contains([]string{".xmp", ".pp3", ".dop", ".aae", ".on1", ".acr"}, strings.ToLower(path.Ext(name)))
 }
+
+// IsLiveVideo tells whether a name could be that of the moving part of a Live Photo or a motion photo.
+func IsLiveVideo(name string) bool {
+	return slices.Contains([]string{".mov", ".mp4", ".mp"}, strings.ToLower(path.Ext(name)))
+}
+
+// pixelTags matches the stem of a file from a Pixel phone, such as PXL_20240101_120000000.RAW-01.COVER.
+var pixelTags = regexp.MustCompile(`(?i)^(.*PXL_\d{8}_\d{9}[^.]*)(?:\.[\w-]+)+$`)
+
+// Shot returns the start of a file's name that all the files of one exposure share.
+// That is its stem, less the tags by which a Pixel phone tells those files apart.
+func Shot(name string) string {
+	stem := Stem(name)
+	if !strings.Contains(stem, ".") {
+		return stem
+	}
+	if parts := pixelTags.FindStringSubmatch(stem); parts != nil {
+		return parts[1]
+	}
+	return stem
+}
+
+// Key is equal for names that some file system takes for one.
+func Key(name string) string { return strings.ToLower(norm.NFC.String(name)) }
