@@ -16,6 +16,7 @@ import (
 
 	"facefold/internal/atomicfile"
 	"facefold/internal/filenames"
+	"facefold/internal/realpath"
 	"facefold/internal/words"
 )
 
@@ -71,7 +72,7 @@ func Search(ctx context.Context, root string, isOwn func(folder string) bool) ([
 		return []File{{ID: filepath.Base(root), Path: root}}, nil, nil
 	}
 	s := search{seen: map[string]bool{}, skipped: Skipped{}, isOwn: isOwn}
-	top, err := resolve(root)
+	top, err := realpath.Of(root)
 	if err == nil {
 		err = s.folder(ctx, File{Path: root}, top)
 	}
@@ -81,7 +82,7 @@ func Search(ctx context.Context, root string, isOwn func(folder string) bool) ([
 	// Links wait their turn, so that a folder that can be reached without one keeps its own name.
 	for i := 0; err == nil && i < len(s.linked); i++ {
 		var target string
-		if target, err = resolve(s.linked[i].Path); err == nil && !contains(target, top) {
+		if target, err = realpath.Of(s.linked[i].Path); err == nil && !contains(target, top) {
 			err = s.folder(ctx, s.linked[i], target)
 		}
 	}
@@ -103,14 +104,6 @@ type search struct {
 	previews     []File // folders that a photo manager fills
 	keepPreviews bool
 	isOwn        func(folder string) bool
-}
-
-func resolve(name string) (string, error) {
-	name, err := filepath.Abs(name)
-	if err != nil {
-		return "", err
-	}
-	return followLinks(name)
 }
 
 // contains tells whether inner is the folder outer, or lies in it.

@@ -1,4 +1,4 @@
-package photo
+package realpath
 
 import (
 	"os"
@@ -6,6 +6,9 @@ import (
 
 	"golang.org/x/sys/windows"
 )
+
+// Windows works out ".." from the text of a path.
+const parentIsPhysical = false
 
 // followLinks asks the system, since [filepath.EvalSymlinks] takes a junction on the way for a file.
 func followLinks(folder string) (string, error) {

@@ -1,7 +1,9 @@
 //go:build !windows
 
-package photo
+package realpath
 
 import "path/filepath"
+
+const parentIsPhysical = true
 
 func followLinks(folder string) (string, error) { return filepath.EvalSymlinks(folder) }
