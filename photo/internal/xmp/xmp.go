@@ -2,13 +2,10 @@
 package xmp
 
 import (
-	"bytes"
 	"encoding/xml"
-	"errors"
 	"fmt"
-	"io"
-	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -30,77 +27,115 @@ const rdf = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 // Packet is parsed XMP.
 type Packet struct {
 	Bytes []byte
-	// values has the span of each top-level property's text, be it an attribute or an element.
-	values map[xml.Name][2]int
-	// The first description has these attributes, and takes another at insertAt.
+	// values are those of the top-level properties, be they attributes or elements, in the order of the text.
+	values []value
+	// container is the content of rdf:RDF.
+	container *slot
+	// description is the first in the container, or nil. It takes new properties.
+	description *description
+	// meanings has the namespaces that each prefix stands for anywhere in the packet.
+	meanings map[string][]string
+}
+
+type value struct {
+	name xml.Name
+	text string
+	slot slot
+	// nested is set for a list or a structure.
+	nested bool
+}
+
+// slot is a stretch of the packet that other text may replace.
+type slot struct {
+	from, to int
+	// An element such as <a/> needs these around the text, to be opened and closed.
+	before, after string
+}
+
+func (s slot) fill(data []byte, text string) []byte {
+	return slices.Concat(data[:s.from], []byte(s.before+text+s.after), data[s.to:])
+}
+
+type description struct {
 	attributes []xml.Attr
-	insertAt   int
+	// end is where its attributes end.
+	end int
 }
 
-var (
-	attribute = regexp.MustCompile(`=\s*("[^"]*"|'[^']*')`)
-	tagEnd    = regexp.MustCompile(`\s*/?>$`)
-)
-
-// Parse refuses what is not well-formed XML with a description.
-func Parse(data []byte) (*Packet, error) {
-	p, decoder := &Packet{Bytes: data, values: map[xml.Name][2]int{}}, xml.NewDecoder(bytes.NewReader(bytes.TrimRight(data, "\x00")))
-	var open []xml.Name
-	inDescription := func(depth int) bool {
-		return depth >= 2 && open[depth-2] == xml.Name{Space: rdf, Local: "RDF"} && open[depth-1] == xml.Name{Space: rdf, Local: "Description"}
+// matches allows for programs that drop a namespace's last slash, or that do not declare it.
+func (p Property) matches(name xml.Name) bool {
+	if name.Local != p.Name {
+		return false
 	}
-	for content := 0; ; {
-		from := int(decoder.InputOffset())
-		token, err := decoder.Token()
-		if errors.Is(err, io.EOF) && p.insertAt > 0 {
-			return p, nil
-		} else if errors.Is(err, io.EOF) {
-			return nil, errors.New("it holds no XMP description")
-		} else if err != nil {
-			return nil, err
-		}
-		switch token := token.(type) {
-		case xml.StartElement:
-			if open, content = append(open, token.Name), int(decoder.InputOffset()); inDescription(len(open)) {
-				p.describe(token, from, content)
-			}
-		case xml.EndElement:
-			if open = open[:len(open)-1]; inDescription(len(open)) && !bytes.HasSuffix(data[:content], []byte("/>")) {
-				p.values[token.Name] = [2]int{content, from}
-			}
+	return strings.TrimSuffix(name.Space, "/") == strings.TrimSuffix(p.Space, "/") || name.Space == p.Prefix
+}
+
+// Values returns the text of a property each time that it is given and not blank. Valid XMP gives it once at most.
+// A list or a structure has its markup as its text.
+func (p *Packet) Values(property Property) (texts []string) {
+	for _, v := range p.values {
+		if text := strings.TrimSpace(v.text); text != "" && property.matches(v.name) {
+			texts = append(texts, text)
 		}
 	}
+	return texts
 }
 
-func (p *Packet) describe(element xml.StartElement, from, to int) {
-	tag := p.Bytes[from:to]
-	for i, span := range attribute.FindAllSubmatchIndex(tag, len(element.Attr)) {
-		p.values[element.Attr[i].Name] = [2]int{from + span[2] + 1, from + span[3] - 1}
-	}
-	if p.insertAt == 0 {
-		p.attributes, p.insertAt = element.Attr, from+tagEnd.FindIndex(tag)[0]
-	}
-}
-
-// Get returns a property's text, or "".
+// Get returns the first of a property's [Packet.Values], or "".
 func (p *Packet) Get(property Property) string {
-	span := p.values[xml.Name{Space: property.Space, Local: property.Name}]
-	return strings.TrimSpace(string(p.Bytes[span[0]:span[1]]))
+	if texts := p.Values(property); texts != nil {
+		return texts[0]
+	}
+	return ""
 }
 
-// With returns the packet with a property set to a number.
-func (p *Packet) With(property Property, value int) (*Packet, error) {
-	text := fmt.Sprint(value)
-	span, present := p.values[xml.Name{Space: property.Space, Local: property.Name}]
-	if !present {
-		span, text = [2]int{p.insertAt, p.insertAt}, fmt.Sprintf("\n   %s:%s=%q", property.Prefix, property.Name, text)
-		if !slices.ContainsFunc(p.attributes, func(a xml.Attr) bool { return a.Name == xml.Name{Space: "xmlns", Local: property.Prefix} }) {
-			text = fmt.Sprintf("\n   xmlns:%s=%q%s", property.Prefix, property.Space, text)
+// With returns the packet with a property set to a number. It refuses to replace a list or a structure.
+func (p *Packet) With(property Property, number int) (*Packet, error) {
+	text := strconv.Itoa(number)
+	data := p.Bytes
+	isPresent := false
+	for _, v := range slices.Backward(p.values) { // so that the slots still to be filled do not move
+		if !property.matches(v.name) {
+			continue
 		}
+		if v.nested {
+			return nil, fmt.Errorf("its %s:%s is no simple value", property.Prefix, property.Name)
+		}
+		data = v.slot.fill(data, text)
+		isPresent = true
 	}
-	changed, err := Parse(slices.Concat(p.Bytes[:span[0]], []byte(text), p.Bytes[span[1]:]))
-	if err == nil && changed.Get(property) != fmt.Sprint(value) {
-		err = fmt.Errorf("it gives the prefix %s another meaning", property.Prefix)
+	if !isPresent {
+		data = p.add(property, text)
 	}
-	return changed, err
+	return Parse(data)
+}
+
+// add returns the packet's text with a new attribute on its description.
+func (p *Packet) add(property Property, text string) []byte {
+	prefix := p.prefixFor(property.Prefix, property.Space)
+	declaration := fmt.Sprintf("\n   xmlns:%s=%q", prefix, property.Space)
+	attribute := fmt.Sprintf("\n   %s:%s=%q", prefix, property.Name, text)
+	if p.description == nil {
+		const format = `<%[1]s:Description xmlns:%[1]s=%[2]q %[1]s:about=""%[3]s/>`
+		start := *p.container
+		if start.after == "" {
+			start.to = start.from
+		}
+		return start.fill(p.Bytes, fmt.Sprintf(format, p.prefixFor("rdf", rdf), rdf, declaration+attribute))
+	}
+	declares := func(a xml.Attr) bool { return a.Name == xml.Name{Space: "xmlns", Local: prefix} }
+	if !slices.ContainsFunc(p.description.attributes, declares) {
+		attribute = declaration + attribute
+	}
+	return slot{from: p.description.end, to: p.description.end}.fill(p.Bytes, attribute)
+}
+
+// prefixFor returns a prefix that can be declared for a namespace without changing what any other name means.
+func (p *Packet) prefixFor(usual, space string) string {
+	isOther := func(meaning string) bool { return meaning != space }
+	prefix := usual
+	for number := 1; slices.ContainsFunc(p.meanings[prefix], isOther); number++ {
+		prefix = usual + strconv.Itoa(number)
+	}
+	return prefix
 }
