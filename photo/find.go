@@ -18,6 +18,7 @@ import (
 	"facefold/internal/filenames"
 	"facefold/internal/realpath"
 	"facefold/internal/words"
+	"facefold/photo/sidecar"
 )
 
 // File is a photo, usually on disk.
@@ -129,6 +130,7 @@ func (s *search) folder(ctx context.Context, folder File, realPath string) error
 		}
 		file := File{ID: path.Join(folder.ID, entry.Name()), Path: filepath.Join(folder.Path, entry.Name())}
 		switch {
+		case entry.Name() == sidecar.RecordFolder:
 		case isClutter(entry.Name()):
 			s.count(file.Path, "hidden")
 		case entry.Type().IsRegular() && HasPhotoExtension(file.ID): // asking for more would take most of the time

@@ -1,33 +1,14 @@
 package photo
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
-	"github.com/bep/imagemeta"
-
-	"facefold/internal/atomicfile"
 	"facefold/internal/filenames"
-	"facefold/internal/seq"
-	"facefold/photo/internal/xmp"
-)
-
-var (
-	rating = xmp.Property{Prefix: "xmp", Space: "http://ns.adobe.com/xap/1.0/", Name: "Rating"}
-	// mark repeats the stars that [WriteStars] gave. Once the two differ, a person has changed them.
-	mark          = xmp.Property{Prefix: "facefold", Space: "urn:facefold:xmp:1/", Name: "Stars"}
-	digiKamPick   = xmp.Property{Space: "http://www.digikam.org/ns/1.0/", Name: "PickLabel"}
-	lightroomPick = xmp.Property{Space: "http://ns.adobe.com/xmp/1.0/DynamicMedia/", Name: "pick"}
 )
 
 // Rejected is the rating of a photo that was flagged so.
@@ -37,159 +18,157 @@ const Rejected = -1
 type Stars struct {
 	// Rating is 1 to 5, [Rejected], or 0 for none.
 	Rating int
-	// Cleared is set if the person removed stars that [WriteStars] gave.
+	// Cleared is set if the person removed the photo's stars, be they their own or those from [PlanStars].
 	Cleared bool
+	// Unclear describes a value that stands in the place of stars and is none. The photo then has no Rating.
+	Unclear string
+	// Conflict says which file was followed, if the person's stars differ between the photo's files.
+	Conflict string
 }
 
-// ReadStars looks in the sidecars, the newest first, and then in the photo and its twins.
+// Decided tells whether a person has had a say, so that no guess may take its place.
+func (s Stars) Decided() bool { return s.Rating != 0 || s.Cleared || s.Unclear != "" }
+
+// verdict is what one file says of a photo's stars.
+type verdict struct {
+	kind verdictKind
+	// stars is set for the kind starred, and text for the kind unclear.
+	stars int
+	text  string
+
+	path     string
+	modified time.Time
+}
+
+// verdictKind has its values in rising order of weight.
+type verdictKind int
+
+const (
+	silent verdictKind = iota
+	// zero is "no stars". Managers write it both for a photo that nobody has rated and for one that was cleared.
+	zero
+	// guessed is for stars that facefold gave.
+	guessed
+	cleared
+	rejected
+	unclear
+	starred
+)
+
+func (v verdict) String() string {
+	what := v.text
+	switch v.kind {
+	case starred:
+		what = strconv.Itoa(v.stars)
+	case rejected:
+		what = "rejected"
+	case cleared:
+		what = "cleared"
+	}
+	return fmt.Sprintf("%s in %s", what, filepath.Base(v.path))
+}
+
+// ReadStars returns what a person last said of a photo: inside it or its twins, or in a sidecar.
 // A sidecar that cannot be read is an error, since it may hold stars.
-func ReadStars(path string, companions Companions) (stars Stars, err error) {
-	var ratings, marks []int
-	sidecars := xmpSidecars(companions)
-	slices.SortStableFunc(sidecars, func(a, b string) int { return changed(b).Compare(changed(a)) })
-	for _, sidecar := range sidecars {
-		packet, err := readSidecar(sidecar)
+//
+// A manager may show a photo and its twins apart, so clearing or rejecting one leaves the stars of another.
+// Of darktable's versions of a photo, the best counts.
+func ReadStars(path string, companions Companions) (Stars, error) {
+	sidecars, err := sidecarVerdicts(companions.Sidecars)
+	if err != nil {
+		return Stars{}, err
+	}
+	var final verdict
+	var heard []verdict
+	for _, file := range withTwins(path, companions) {
+		inside, err := embeddedVerdict(file)
 		if err != nil {
-			return stars, err
+			return Stars{}, err
 		}
-		given, marked := ratingIn(packet), parseRating(packet.Get(mark))
-		ratings, marks, stars.Cleared = append(ratings, given), append(marks, marked), stars.Cleared || given == 0 && marked != 0
-	}
-	// A manager may copy our stars into another sidecar, or into the photo.
-	own := func(given int) bool { return given != 0 && !slices.Contains(marks, given) }
-	for _, file := range append([]string{path}, companions.Twins...) {
-		if !slices.ContainsFunc(ratings, own) {
-			embedded, err := embeddedRatings(file)
-			if err != nil {
-				return stars, err
-			}
-			ratings = append(ratings, embedded...)
-		}
-	}
-	if at := slices.IndexFunc(ratings, own); at >= 0 {
-		stars.Rating = ratings[at]
-	}
-	return stars, nil
-}
-
-func xmpSidecars(c Companions) []string {
-	return seq.Filter(c.Sidecars, func(path string) bool { return strings.EqualFold(filepath.Ext(path), ".xmp") })
-}
-
-func changed(path string) time.Time {
-	if info, err := os.Stat(path); err == nil {
-		return info.ModTime()
-	}
-	return time.Time{}
-}
-
-// readSidecar takes a missing or empty file for one without properties.
-func readSidecar(path string) (*xmp.Packet, error) {
-	const largest = 64 << 20
-	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
-		return xmp.Parse([]byte(xmp.Empty))
-	} else if err == nil && (info.Size() > largest || !atomicfile.IsFile(info)) {
-		return nil, fmt.Errorf("%s is no file of at most 64 MiB", path)
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	packet, err := xmp.Parse(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return packet, nil
-}
-
-func ratingIn(packet *xmp.Packet) int {
-	if packet.Get(digiKamPick) == "1" || packet.Get(lightroomPick) == "-1" {
-		return Rejected
-	}
-	return parseRating(packet.Get(rating))
-}
-
-// parseRating gives 0 for what XMP does not allow.
-func parseRating(text string) int {
-	if value, err := strconv.ParseFloat(text, 64); err == nil && value >= Rejected && value <= 5 {
-		return int(math.Round(value))
-	}
-	return 0
-}
-
-var metadataFormats = map[string]imagemeta.ImageFormat{
-	"JPEG": imagemeta.JPEG, "PNG": imagemeta.PNG, "TIFF": imagemeta.TIFF, "WebP": imagemeta.WebP, "HEIC": imagemeta.HEIF, "AVIF": imagemeta.AVIF,
-}
-
-// embeddedRatings returns those of XMP, and then that of Exif. Like a viewer, it ignores metadata that makes no sense.
-func embeddedRatings(path string) (ratings []int, err error) {
-	data, release, err := mapFile(path)
-	if err != nil {
-		return nil, err
-	}
-	defer release()
-	add := func(data []byte) {
-		if packet, err := xmp.Parse(data); err == nil {
-			ratings = append(ratings, ratingIn(packet))
-		}
-	}
-	f, exif := formatOf(data), 0
-	if f != nil && metadataFormats[f.name] != imagemeta.ImageFormatAuto {
-		_, _ = imagemeta.Decode(imagemeta.Options{
-			R: bytes.NewReader(data), ImageFormat: metadataFormats[f.name], Sources: imagemeta.EXIF | imagemeta.XMP,
-			ShouldHandleTag: func(tag imagemeta.TagInfo) bool { return tag.Tag == "Rating" && tag.Namespace == "IFD0" },
-			HandleTag:       func(tag imagemeta.TagInfo) error { exif = parseRating(fmt.Sprint(tag.Value)); return nil },
-			HandleXMP:       func(r io.Reader) error { packet, err := io.ReadAll(r); add(packet); return err },
-		})
-	}
-	if ratings == nil && (f == nil || f.name != "JPEG") { // XMP is made to be found by scanning, in a container that the reader does not know
-		const opening, closing = "<x:xmpmeta", "</x:xmpmeta>"
-		_, rest, _ := bytes.Cut(data[:min(len(data), 1<<20)], []byte(opening))
-		if packet, _, found := bytes.Cut(rest, []byte(closing)); found {
-			add(slices.Concat([]byte(opening), packet, []byte(closing)))
-		}
-	}
-	return append(ratings, exif), nil
-}
-
-// WriteStars gives a photo and its twins 1 to 5 stars, in sidecars only, each replaced in one step.
-// darktable and digiKam read NAME.EXT.xmp, and Lightroom reads NAME.xmp beside a raw file.
-func WriteStars(path string, companions Companions, stars int) error {
-	sidecars := xmpSidecars(companions)
-	for _, file := range append([]string{path}, companions.Twins...) {
-		names := []string{file + ".xmp"}
-		if filenames.IsRaw(file) {
-			names = append(names, filenames.Stem(file)+".xmp")
-		}
-		for _, name := range names {
-			if !slices.ContainsFunc(sidecars, func(other string) bool { return strings.EqualFold(filepath.Base(other), filepath.Base(name)) }) {
-				sidecars = append(sidecars, name)
+		about := []verdict{inside}
+		for _, v := range sidecars {
+			if describes(v.path, file) {
+				about = append(about, v)
 			}
 		}
-	}
-	for _, sidecar := range sidecars {
-		if err := writeSidecar(sidecar, stars); err != nil {
-			return err
+		heard = append(heard, about...)
+		last := lastWord(about)
+		if last.kind > final.kind || last.kind == final.kind && last.modified.After(final.modified) {
+			final = last
 		}
 	}
-	return nil
+	for _, v := range sidecars {
+		if isVersion(v.path, path, companions) && v.stars > final.stars {
+			final = v
+		}
+	}
+	return final.asStars(path, heard), nil
 }
 
-func writeSidecar(path string, stars int) error {
-	old, err := readSidecar(path)
+// lastWord returns the newest verdict on one file that is a person's.
+func lastWord(verdicts []verdict) (last verdict) {
+	slices.SortStableFunc(verdicts, func(a, b verdict) int { return a.modified.Compare(b.modified) })
+	hadStars := false
+	for _, v := range verdicts {
+		if v.kind == zero && hadStars {
+			v.kind = cleared
+		}
+		if v.kind >= cleared {
+			last = v
+		}
+		hadStars = hadStars || v.kind >= guessed
+	}
+	return last
+}
+
+// asStars words the verdict that stands, among all that were heard.
+func (v verdict) asStars(path string, heard []verdict) (stars Stars) {
+	switch v.kind {
+	case starred:
+		stars.Rating = v.stars
+	case rejected:
+		stars.Rating = Rejected
+	case cleared:
+		stars.Cleared = true
+	case unclear:
+		stars.Unclear = fmt.Sprintf("%s: %s", v.path, v.text)
+	}
+	for _, other := range heard {
+		isRating := other.kind == starred || other.kind == rejected
+		if isRating && (other.kind != v.kind || other.stars != v.stars) {
+			stars.Conflict = fmt.Sprintf("%s: %s, not %s", path, v, other)
+		}
+	}
+	return stars
+}
+
+func withTwins(path string, companions Companions) []string {
+	return append([]string{path}, companions.Twins...)
+}
+
+// describes tells whether a sidecar is named after a file, with or without its extension.
+func describes(sidecar, file string) bool {
+	owner := filenames.Stem(nameKey(sidecar))
+	return owner == nameKey(file) || owner == filenames.Stem(nameKey(file))
+}
+
+// isVersion tells whether one of a photo's sidecars holds a further edit of it, such as a_01.jpg.xmp.
+func isVersion(sidecar, path string, companions Companions) bool {
+	isDescribed := func(file string) bool { return describes(sidecar, file) }
+	return !slices.ContainsFunc(withTwins(path, companions), isDescribed)
+}
+
+func nameKey(path string) string { return filenames.Key(filepath.Base(path)) }
+
+// embeddedVerdict dates it a little early, so that a sidecar prevails if the two were saved or copied together.
+func embeddedVerdict(path string) (verdict, error) {
+	const together = 2 * time.Second // the precision of times on memory cards
+	info, err := os.Stat(path)
 	if err != nil {
-		return err
+		return verdict{}, err
 	}
-	packet, err := old.With(rating, stars)
-	if err == nil {
-		packet, err = packet.With(mark, stars)
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	} else if bytes.Equal(packet.Bytes, old.Bytes) {
-		return nil
-	} else if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o200 == 0 {
-		return fmt.Errorf("%s is read-only", path)
-	}
-	return atomicfile.Write(path, func(w io.Writer) error { _, err := w.Write(packet.Bytes); return err })
+	v, err := readEmbeddedStars(path)
+	v.path = path
+	v.modified = info.ModTime().Add(-together)
+	return v, err
 }

@@ -19,7 +19,7 @@ func (s *server) taskOperations() map[string]operation {
 		"task explain":        tableTask(s, (*tasks.Runner).Explain),
 		"task select":         tableTask(s, (*tasks.Runner).Select),
 		"task duplicates":     tableTask(s, (*tasks.Runner).Duplicates),
-		"task stars":          tableTask(s, (*tasks.Runner).Stars),
+		"task stars":          task(s, writeStars),
 		"task people":         tableTask(s, (*tasks.Runner).People),
 		"task enroll":         tableTask(s, (*tasks.Runner).Enroll),
 		"task identify":       tableTask(s, (*tasks.Runner).Identify),

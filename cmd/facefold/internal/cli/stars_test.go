@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -45,6 +46,17 @@ func starredPhotos(t *testing.T) {
 	inFolder(t, files)
 }
 
+// restar changes the stars in a sidecar that facefold wrote, as a manager would.
+func restar(t *testing.T, path, stars string) {
+	t.Helper()
+	old := string(testkit.Must(os.ReadFile(path)))
+	changed := regexp.MustCompile(`Rating="\d"`).ReplaceAllString(old, `Rating="`+stars+`"`)
+	if changed == old {
+		t.Fatalf("%s is %s", path, old)
+	}
+	testkit.Must(0, os.WriteFile(path, []byte(changed), 0o666))
+}
+
 func starsRead(t *testing.T) string {
 	return strings.Join(mustRun(t, "score", "photos", "--encoder", "pixels", "--ratings", "photos").columns()["rating"], ",")
 }
@@ -56,9 +68,9 @@ func TestStarsGoOutByQuantileAndDoNotComeBack(t *testing.T) {
 		if got := starsRead(t); got != own {
 			t.Fatalf("the ratings are %s, want %s", got, own)
 		}
-		run(t, "stars", "photos", "--scores", "scores.csv", "-o", "stars.csv").want(t, statusDone, "25 photos", "60%, 20%, 0%, 0%, 20%", "Skipped 5")
+		run(t, "stars", "photos", "--scores", "scores.csv", "-o", "stars.csv").want(t, statusDone, "25 photos", "10%, 20%, 40%, 20%, 10%", "Skipped 5")
 	}
-	if got := strings.Join(outcome{stdout: filesIn(".")["stars.csv"]}.columns()["stars"], ""); got != strings.Repeat("1", 15)+"2222255555" {
+	if got := strings.Join(outcome{stdout: filesIn(".")["stars.csv"]}.columns()["stars"], ""); got != "1112222233333333334444555" {
 		t.Errorf("the stars are %s", got)
 	}
 	after := filesIn("photos")
@@ -67,9 +79,8 @@ func TestStarsGoOutByQuantileAndDoNotComeBack(t *testing.T) {
 			t.Errorf("%s became %.500q", name, after[name])
 		}
 	}
-	for name, stars := range map[string]string{"27.jpg.xmp": "3", "26.jpg.xmp": "0"} {
-		testkit.Must(0, os.WriteFile("photos/"+name, []byte(strings.Replace(after[name], `Rating="5"`, `Rating="`+stars+`"`, 1)), 0o666))
-	}
+	restar(t, "photos/27.jpg.xmp", "3")
+	restar(t, "photos/26.jpg.xmp", "0")
 	if got := starsRead(t); got != strings.Replace(own, ",2,", "3,2,", 1) {
 		t.Errorf("after a change, the ratings are %s", got)
 	}

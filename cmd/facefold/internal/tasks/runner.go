@@ -43,6 +43,8 @@ type Runner struct {
 	Print func(table.Writer, Parts) error
 	// Keep, unless nil, gets each part of the task's table, wherever that goes.
 	Keep func(table.Result)
+	// Confirm, unless nil, shows a person which sidecars would be written, and tells whether they agree.
+	Confirm func(ctx context.Context, preview string) bool
 	// Fitted is set by a task that has learned from ratings.
 	Fitted *facefold.Summary
 

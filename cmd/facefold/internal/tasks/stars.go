@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"facefold"
@@ -17,30 +18,72 @@ import (
 type Stars struct {
 	Common
 	Request facefold.StarsRequest
+	// Yes writes without asking.
+	Yes bool
+	// Undo reverts the latest run instead. It ignores the request, so that it can be added to that run's command.
+	Undo bool
 }
 
 // Stars writes the sidecars. It lists those that it wrote even if some failed.
 func (r *Runner) Stars(ctx context.Context, t Stars) error {
+	if t.Undo {
+		return r.undoStars(ctx, t)
+	}
 	if err := t.needScores(t.Request.Scored); err != nil {
 		return err
 	}
 	plan := t.plan(outputs.Stars, pathOf(t.Request.Scores))
 	return r.carryOut(ctx, t.Common, plan, func(lib *library.Library) error {
-		result, err := facefold.WriteStars(ctx, lib, t.Request)
+		result, err := r.writeStars(ctx, lib, t)
 		if result == nil {
 			return err
 		}
-		r.sayStars(result)
+		r.say("Gave %s", describeStars(result))
+		r.sayEdits(slices.Concat(result.Edits...))
 		return errors.Join(err, r.writeTable(t.Common, result.Table()))
 	})
 }
 
-func (r *Runner) sayStars(result *facefold.Starring) {
+// writeStars asks anew if the files change while it waits, as they do when the person saves their metadata.
+func (r *Runner) writeStars(ctx context.Context, lib *library.Library, t Stars) (*facefold.Starring, error) {
+	for {
+		plan, err := facefold.PlanStars(ctx, lib, t.Request)
+		if err != nil {
+			return nil, err
+		}
+		edits := slices.Concat(plan.Edits...)
+		if t.Yes || r.Confirm == nil || len(edits) == 0 {
+			return plan.Apply(ctx)
+		}
+		preview := fmt.Sprintf("Will give %s\n%s\n\n%s\n", describeStars(&plan.Starring), describeEdits(edits), saveFirst)
+		if !r.Confirm(ctx, preview) {
+			return nil, ErrDeclined
+		}
+		result, err := plan.Apply(ctx)
+		if !errors.Is(err, facefold.ErrOutdated) {
+			return result, err
+		}
+		r.say("Files have changed meanwhile, so here is a new plan.")
+	}
+}
+
+func describeStars(s *facefold.Starring) string {
 	whose := "the usual"
-	if result.Learned {
+	if s.Learned {
 		whose = "your own"
 	}
-	shares := seq.Map(result.Shares[:], func(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) })
-	r.say("Gave %s 1 to 5 stars, in %s shares: %s. Skipped %d that a person has starred.",
-		words.Count(len(result.Given), "photo"), whose, strings.Join(shares, ", "), result.Skipped)
+	shares := seq.Map(s.Shares[:], func(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) })
+	return fmt.Sprintf("%s 1 to 5 stars, in %s shares: %s. Skipped %d that a person has starred or cleared.",
+		words.Count(len(s.Given), "photo"), whose, strings.Join(shares, ", "), s.Skipped)
+}
+
+func (r *Runner) undoStars(ctx context.Context, t Stars) error {
+	return r.carryOut(ctx, t.Common, t.plan(outputs.Stars, pathOf(t.Request.Scores)), func(lib *library.Library) error {
+		undone, err := facefold.UndoStars(ctx, lib)
+		if undone == nil {
+			return err
+		}
+		r.sayUndone(undone)
+		return errors.Join(err, r.writeTable(t.Common, undone.Table()))
+	})
 }

@@ -1,0 +1,85 @@
+package facefold
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"os"
+	"slices"
+
+	"facefold/internal/parallel"
+	"facefold/internal/seq"
+	"facefold/internal/words"
+	"facefold/library"
+	"facefold/photo"
+	"facefold/photo/sidecar"
+	"facefold/table"
+)
+
+// ErrOutdated is returned for a plan whose photos or sidecars have changed since it was made.
+var ErrOutdated = errors.New("photos or their sidecars changed meanwhile, so nothing was written: try again")
+
+// snapshot tells whether some photos and their companions are still as they were when a plan was made.
+type snapshot struct {
+	paths  []string
+	stamps []uint64
+}
+
+func takeSnapshot(ctx context.Context, paths []string) (snapshot, error) {
+	companions, err := photo.FindCompanions(paths)
+	if err != nil {
+		return snapshot{}, err
+	}
+	s := snapshot{paths: paths, stamps: make([]uint64, len(paths))}
+	return s, parallel.Blocks(ctx, len(paths), 1, func(i, _ int) {
+		stamp := fnv.New64a()
+		for _, path := range slices.Concat(paths[i:i+1], companions[i].Twins, companions[i].Sidecars) {
+			if info, err := os.Stat(path); err == nil {
+				fmt.Fprintln(stamp, path, info.Size(), info.ModTime().UnixNano())
+			}
+		}
+		s.stamps[i] = stamp.Sum64()
+	})
+}
+
+// check returns [ErrOutdated] if a file has come, gone or changed.
+func (s snapshot) check(ctx context.Context) error {
+	now, err := takeSnapshot(ctx, s.paths)
+	if err == nil && !slices.Equal(now.stamps, s.stamps) {
+		return ErrOutdated
+	}
+	return err
+}
+
+// Undoing is the outcome of [UndoStars].
+type Undoing struct{ sidecar.Undone }
+
+// undoSidecars reverts a job's latest run. If some sidecars cannot be written, it returns the outcome with an error.
+func undoSidecars(ctx context.Context, lib *library.Library, job sidecar.Job) (*Undoing, error) {
+	files, err := lib.Files()
+	if err != nil {
+		return nil, err
+	}
+	undone, err := sidecar.Undo(ctx, job, seq.Map(files, func(file photo.File) string { return file.Path }))
+	if err != nil {
+		return nil, err
+	}
+	notify := lib.Options().Notify
+	kept := seq.Map(undone.With(sidecar.Kept), func(r sidecar.Reversal) string { return r.Path })
+	notify.List(kept, "Left %s that changed after the run:", words.Count(len(kept), "sidecar"))
+	failures := seq.Map(undone.With(sidecar.Failed), func(r sidecar.Reversal) string { return r.Err.Error() })
+	notify.List(failures, "Left as they were:")
+	if len(failures) > 0 {
+		err = fmt.Errorf("%s could not be reverted: mend that, and undo again", words.Count(len(failures), "file"))
+	}
+	return &Undoing{*undone}, err
+}
+
+// Table has a row for each sidecar of the run.
+func (u *Undoing) Table() table.Result {
+	return table.Result{Columns: []table.ResultColumn{
+		{Name: "sidecar", Text: seq.Map(u.Sidecars, func(r sidecar.Reversal) string { return r.Path })},
+		{Name: "outcome", Text: seq.Map(u.Sidecars, func(r sidecar.Reversal) string { return string(r.Outcome) })},
+	}}
+}
