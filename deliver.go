@@ -1,195 +1,91 @@
 package facefold
 
 import (
-	"bytes"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
-	"facefold/internal/atomicfile"
-	"facefold/internal/filenames"
-	"facefold/internal/seq"
-	"facefold/photo"
+	"facefold/internal/delivery"
+	"facefold/internal/words"
 )
 
-// Delivered counts the files that were put in a folder, and those that were there already.
-type Delivered struct{ New, Present int }
+// Delivered counts the files that were put in a folder, those that were there already,
+// the sidecars that were brought up to date, and the files of earlier picks that were taken back.
+type Delivered struct{ New, Present, Renewed, TakenBack int }
 
-// CopyTo copies the picks' photos into a folder, with their raw twins and sidecars. Several sets get a subfolder each.
-// It replaces nothing: a photo whose name is taken gets a number, and one that is there already is left as it is.
+// ErrEarlierPicks is wrapped by the error for a folder that holds picks which no longer belong.
+var ErrEarlierPicks = errors.New("earlier picks no longer belong")
+
+// CopyTo copies the picks' photos into a folder, with their raw twins, sidecars and Live Photo videos.
+// Several sets get a subfolder each. A photo whose name is taken gets a number.
+//
+// A hidden record in the folder says what was put there. If earlier picks no longer belong, CopyTo changes nothing
+// and returns [ErrEarlierPicks], unless the request had Add or Replace. What a person edited or deleted there stands.
 func (s *Selection) CopyTo(ctx context.Context, folder string) (Delivered, error) {
-	return s.deliver(ctx, folder, os.Lstat, atomicfile.Copy) // a link is no copy
+	return s.deliver(ctx, delivery.Request{Folder: folder})
 }
 
 // LinkTo is [Selection.CopyTo] with symbolic links, or hard links where the system allows only those.
 func (s *Selection) LinkTo(ctx context.Context, folder string) (Delivered, error) {
-	return s.deliver(ctx, folder, os.Stat, func(from, to string) error {
-		from, err := filepath.Abs(from)
-		if err != nil {
-			return err
-		} else if os.Symlink(from, to) == nil && atomicfile.SameFile(from, to) {
-			return nil
-		}
-		return os.Link(from, to)
-	})
+	return s.deliver(ctx, delivery.Request{Folder: folder, Link: true})
 }
 
 // CheckDestination refuses a folder in which a selection would count as more photos of an input.
 func CheckDestination(inputs []string, folder string) error {
-	if info, err := os.Stat(folder); err == nil && !info.IsDir() {
-		return fmt.Errorf("%s is a file: name a folder", folder)
-	}
-	for _, input := range inputs {
-		if atomicfile.LiesIn(filepath.Join(folder, "photo"), input) {
-			const format = "%s lies in %s, so its photos would count twice from then on: choose a folder outside it"
-			return fmt.Errorf(format, folder, input)
-		}
-	}
-	return nil
+	return delivery.CheckFolder(inputs, folder)
 }
 
-func (s *Selection) deliver(
-	ctx context.Context, root string, stat statFunc, put func(from, to string) error,
-) (count Delivered, err error) {
+func (s *Selection) deliver(ctx context.Context, r delivery.Request) (Delivered, error) {
 	if s.Items.Paths == nil {
 		inputs := strings.Join(s.inputs, " or ")
-		return count, fmt.Errorf("%s holds features: give the folder of photos to copy or link them", inputs)
-	} else if err := CheckDestination(s.inputs, root); err != nil {
-		return count, err
+		return Delivered{}, fmt.Errorf("%s holds features: give the folder of photos to copy or link them", inputs)
 	}
-	// Two faces may share a photo.
-	_, picks := seq.Index(seq.Map(s.Picks, func(p Pick) Pick { return Pick{Item: p.Item, Set: p.Set} }))
-	paths := seq.Map(picks, func(p Pick) string { return s.Items.Paths[p.Item] })
-	companions, err := photo.FindCompanions(paths)
-	if err != nil {
-		return count, err
+	r.Inputs, r.Photos = s.inputs, s.Items.Paths
+	r.Picks, r.Earlier = s.photos(), s.earlier
+	report, err := delivery.Deliver(ctx, r)
+	if earlier, ok := errors.AsType[*delivery.EarlierError](err); ok {
+		return Delivered{}, earlierPicksError(r.Folder, earlier)
 	}
-	folders, taken := map[string]*destination{}, map[string]bool{}
-	for i, pick := range picks {
-		if folders[pick.Set] == nil {
-			folder := root
-			if s.folders {
-				folder = filepath.Join(root, folderName(pick.Set, taken))
-			}
-			if folders[pick.Set], err = openDestination(folder); err != nil {
-				return count, err
-			}
-		}
-		files := slices.Concat(paths[i:i+1], companions[i].Twins, companions[i].Sidecars, companions[i].Videos)
-		for k, to := range folders[pick.Set].place(files, stat) {
-			if _, err := os.Lstat(to); err == nil {
-				count.Present++
-			} else if err := errors.Join(ctx.Err(), put(files[k], to)); err != nil {
-				return count, err
-			} else {
-				count.New++
-			}
-		}
+	if err == nil {
+		count := func(names []string, noun string) string { return words.Count(len(names), noun) }
+		s.notify.List(report.Stayed, "Left %s in %s:", count(report.Stayed, "earlier pick"), r.Folder)
+		const differing = "Left %s in %s unlike the original:"
+		s.notify.List(report.Differing, differing, count(report.Differing, "file"), r.Folder)
+		const deleted = "Did not put back %s that somebody removed from %s (an empty folder is filled anew):"
+		s.notify.List(report.Deleted, deleted, count(report.Deleted, "file"), r.Folder)
 	}
-	return count, nil
+	return Delivered{report.New, report.Present, report.Renewed, report.TakenBack}, err
 }
 
-var (
-	forbiddenInName = regexp.MustCompile(`[\x00-\x1f/\\:*?"<>|]|^[. ]|[. ]$`)
-	deviceName      = regexp.MustCompile(`(?i)^(con|prn|aux|nul|com\d|lpt\d)(\.|$)`)
-)
-
-// folderName makes a class's name safe on any system, and unlike those that are taken.
-func folderName(class string, taken map[string]bool) string {
-	safe := deviceName.ReplaceAllString(forbiddenInName.ReplaceAllString(fmt.Sprintf("%.60s", class), "_"), "${1}_$2")
-	for n := 1; ; n++ {
-		if name := numbered(safe, n); !taken[nameKey(name)] {
-			taken[nameKey(name)] = true
-			return name
+// photos lists each photo of a set once, since two faces may share one.
+func (s *Selection) photos() (photos []delivery.Pick) {
+	var subfolders map[string]string
+	if s.folders {
+		var sets []string
+		for _, pick := range s.Picks {
+			sets = append(sets, pick.Set)
+		}
+		subfolders = delivery.Subfolders(sets)
+	}
+	seen := map[delivery.Pick]bool{}
+	for _, pick := range s.Picks {
+		photo := delivery.Pick{Path: s.Items.Paths[pick.Item], Subfolder: subfolders[pick.Set]}
+		if !seen[photo] {
+			seen[photo] = true
+			photos = append(photos, photo)
 		}
 	}
+	return photos
 }
 
-func numbered(name string, n int) string {
-	if n == 1 {
-		return name
+func earlierPicksError(folder string, earlier *delivery.EarlierError) error {
+	advice := "give SelectRequest.Add to keep them, or SelectRequest.Replace to take them back"
+	if earlier.Unrecorded {
+		advice = "there is no record of who put them there, so SelectRequest.Replace would leave them: " +
+			"give SelectRequest.Add to keep them, or choose an empty folder"
 	}
-	return fmt.Sprintf("%s-%d", name, n)
-}
-
-// nameKey is equal for names that some file system takes for one.
-func nameKey(name string) string { return strings.ToLower(norm.NFC.String(name)) }
-
-// destination hands out names by stem, since files that share one are taken for one photo.
-type destination struct {
-	folder  string
-	present map[string]bool // the stems that were there; a.jpg.xmp counts under a too
-	claimed map[string]bool
-}
-
-func openDestination(folder string) (*destination, error) {
-	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return nil, err
-	}
-	entries, err := os.ReadDir(folder)
-	d := &destination{folder, map[string]bool{}, map[string]bool{}}
-	for _, name := range seq.Map(entries, fs.DirEntry.Name) {
-		stem := filenames.Stem(name)
-		d.present[nameKey(filenames.Shot(name))] = true
-		if photo.HasPhotoExtension(stem) {
-			d.present[nameKey(filenames.Stem(stem))] = true
-		}
-		d.present[nameKey(stem)] = true
-	}
-	return d, err
-}
-
-// place returns the paths for a photo and its companions.
-// They get the first stem that is free, or that holds this photo already.
-func (d *destination) place(files []string, stat statFunc) []string {
-	own := filenames.Shot(filepath.Base(files[0]))
-	for _, file := range files {
-		for !strings.HasPrefix(nameKey(filepath.Base(file)), nameKey(own)) {
-			own = own[:len(own)-1]
-		}
-	}
-	for n := 1; ; n++ {
-		stem := numbered(own, n)
-		paths := seq.Map(files, func(file string) string {
-			return filepath.Join(d.folder, stem+string([]rune(filepath.Base(file))[len([]rune(own)):]))
-		})
-		if key := nameKey(stem); !d.claimed[key] && (!d.present[key] || sameContent(files[0], paths[0], stat)) {
-			d.claimed[key] = true
-			return paths
-		}
-	}
-}
-
-// statFunc follows links, or does not.
-type statFunc func(string) (fs.FileInfo, error)
-
-func sameContent(a, b string, stat statFunc) bool {
-	first, firstErr := os.Stat(a)
-	second, secondErr := stat(b)
-	if firstErr != nil || secondErr != nil || first.Size() != second.Size() || !atomicfile.IsFile(second) {
-		return false
-	}
-	digest := func(path string) []byte {
-		sum := sha256.New()
-		file, err := os.Open(path)
-		if err == nil {
-			_, err = io.Copy(sum, file)
-			_ = file.Close()
-		}
-		if err != nil {
-			return []byte(path)
-		}
-		return sum.Sum(nil)
-	}
-	return os.SameFile(first, second) || bytes.Equal(digest(a), digest(b))
+	photos := words.Count(len(earlier.Names), "photo")
+	return fmt.Errorf("%w: %s holds %s outside this selection (%s): %s",
+		ErrEarlierPicks, folder, photos, words.Some(earlier.Names), advice)
 }

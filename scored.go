@@ -50,6 +50,8 @@ type Pick struct {
 	Score float64
 	// Set is [Top], [Bottom], a class or a person.
 	Set string
+	// Unlike is set if the item is unlike any rated one, so that its score is a guess.
+	Unlike bool
 }
 
 // load returns the items, and the rows that have a score. Photos are embedded only if features are needed.
@@ -96,6 +98,7 @@ func readPicks(file *ratings.File, items *library.Collection, notify library.Not
 			item = itemOf[filenames.PhotoOf(id)]
 		}
 		pick := Pick{ID: id, Item: item, Score: read.Columns[0].Values[i]}
+		pick.Unlike = read.Notes != nil && isGuess(read.Notes[i])
 		if len(read.Columns) > 1 {
 			pick.Set = read.Columns[1].Classes[i]
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"facefold/internal/delivery"
 	"facefold/internal/seq"
 	"facefold/internal/words"
 	"facefold/library"
@@ -27,11 +28,16 @@ type SelectRequest struct {
 	Top, Bottom int
 	// KeepDuplicates lets several items of one picture be taken, and spares embedding the photos.
 	KeepDuplicates bool
+	// KeepUnlike lets items be taken whose scores are guesses, since they are unlike any rated item.
+	KeepUnlike bool
 	// Balance names columns of By whose classes are to be equally common in each set.
 	// Match names those whose means are to be equal.
 	By             Attributes
 	Balance, Match []string
-	Seed           uint64
+	// Add and Replace are for a folder whose earlier picks no longer belong; see [Selection.CopyTo]. Add keeps those.
+	// Replace takes back each that is unchanged, and whose original is still there.
+	Add, Replace bool
+	Seed         uint64
 }
 
 // Check reports a request that cannot be right for any files.
@@ -39,12 +45,24 @@ func (r SelectRequest) Check() error {
 	switch {
 	case r.Top < 0 || r.Bottom < 0:
 		return errors.New("SelectRequest.Top and SelectRequest.Bottom cannot be negative")
+	case r.Add && r.Replace:
+		return errors.New("SelectRequest.Add does not go with SelectRequest.Replace")
 	case (r.By.Table == nil) != (len(r.Balance)+len(r.Match) == 0):
 		return errors.New("Attributes.Table goes with SelectRequest.Balance or SelectRequest.Match")
 	case len(r.Match) > 0 && (r.Top == 0 || r.Bottom == 0):
 		return errors.New("SelectRequest.Match makes two sets alike: give both SelectRequest.Top and SelectRequest.Bottom")
 	}
 	return nil
+}
+
+func (r SelectRequest) earlier() delivery.Earlier {
+	switch {
+	case r.Add:
+		return delivery.Keep
+	case r.Replace:
+		return delivery.TakeBack
+	}
+	return delivery.Stop
 }
 
 // Selection is the chosen items, set after set, and in each the best first.
@@ -56,10 +74,13 @@ type Selection struct {
 
 	inputs  []string
 	folders bool // each set has its own
+	earlier delivery.Earlier
+	notify  library.Notifier
 }
 
 // Select takes the best or the worst items, or those of each class. Of a set of duplicates, only the one
 // to keep can be taken. A photo that a person rejected is never among the best.
+// Items that are unlike any rated one are passed over, and a notice lists them.
 func Select(ctx context.Context, lib *library.Library, r SelectRequest) (_ *Selection, err error) {
 	if err := r.Check(); err != nil {
 		return nil, err
@@ -78,18 +99,24 @@ func Select(ctx context.Context, lib *library.Library, r SelectRequest) (_ *Sele
 	if s.verdicts, err = verdictsOn(lib, items); err != nil {
 		return nil, err
 	}
+	picks, unlike, err := s.setAsideUnlike(picks)
+	if err != nil {
+		return nil, err
+	}
 	if !r.KeepDuplicates {
 		if s.keepers, err = newKeepers(ctx, lib, items, picks, s.verdicts, r.Seed); err != nil {
 			return nil, err
 		}
 		s.keepers.onlyScored = true
 	}
-	selection := &Selection{Items: items, inputs: lib.Paths(), folders: picks[0].Set != "" || r.Top > 0 && r.Bottom > 0}
+	selection := &Selection{Items: items, inputs: lib.Paths(), earlier: r.earlier(), notify: s.notify}
+	selection.folders = picks[0].Set != "" || r.Top > 0 && r.Bottom > 0
 	if err := s.fill(ctx, selection, picks); err != nil {
 		return nil, err
 	}
 	s.sayPassed(picks, s.skipped, "duplicate", "Passed over %s (SelectRequest.KeepDuplicates takes them too):")
 	s.sayPassed(picks, s.rejected, "rejected photo", "Passed over %s:")
+	s.sayUnlike(unlike, selection.Picks)
 	return selection, nil
 }
 

@@ -101,6 +101,9 @@ func (r *reading) readScores(ids []string) error {
 	}
 	rows := seq.Where(len(ids), columns[len(columns)-1].Has)
 	r.out.Columns = seq.Map(columns, func(c Column) Column { return c.at(rows) })
+	if j := grid.IndexOfName(r.Names, strings.TrimSuffix(r.Names[candidates[0]], "score")+"note"); j >= 0 {
+		r.out.Notes = seq.At(r.Cells(j), rows)
+	}
 	return r.takeRows(ids, rows)
 }
 

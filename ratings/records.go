@@ -28,6 +28,8 @@ type Records struct {
 	Names []string
 	// Raters is nil unless the file says who gave each record, and Traits unless it says what each one rates.
 	Raters, Traits []string
+	// Notes is nil unless the file is a table of scores that has a note beside each.
+	Notes []string
 
 	Columns      []Column
 	Distribution *Distribution

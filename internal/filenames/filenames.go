@@ -71,3 +71,8 @@ func Shot(name string) string {
 
 // Key is equal for names that some file system takes for one.
 func Key(name string) string { return strings.ToLower(norm.NFC.String(name)) }
+
+// IsMetadata tells whether a name is that of a sidecar, or of JSON such as Google Takeout puts beside a photo.
+func IsMetadata(name string) bool {
+	return IsSidecar(name) || strings.EqualFold(path.Ext(name), ".json")
+}

@@ -30,7 +30,10 @@ def select(
     bottom: int = 0,
     copy_to: StrPath | None = None,
     link_to: StrPath | None = None,
+    add: bool = False,
+    replace: bool = False,
     keep_duplicates: bool = False,
+    keep_unlike: bool = False,
     by: TableLike = None,
     balance: Names | None = None,
     match: Names | None = None,
@@ -58,13 +61,17 @@ def select(
     """Take the ``top`` or the ``bottom`` items, and ``copy_to`` or ``link_to`` a folder.
 
     Without ``scores``, they are learned from the project's ratings. ``balance`` and ``match`` name columns of the
-    table ``by``. The other keywords are the flags of ``facefold select``.
+    table ``by``. A folder whose earlier picks no longer belong needs ``add`` or ``replace``.
+    The other keywords are the flags of ``facefold select``.
     """
     task = Task(inputs, locals())
     request = task.scored() | {
         "Top": top,
         "Bottom": bottom,
+        "Add": add,
+        "Replace": replace,
         "KeepDuplicates": keep_duplicates,
+        "KeepUnlike": keep_unlike,
         "By": {"Table": task.source("by"), "Missing": names(missing)},
         "Balance": names(balance),
         "Match": names(match),

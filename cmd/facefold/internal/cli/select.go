@@ -23,7 +23,8 @@ func (a *app) selectCommand() *cobra.Command {
 		Long: `Take the top or the bottom N, and only one of each set of duplicates. A table of
 classes or people gives a set, and a folder, for each. A folder with a project needs no --scores.
 
-Raw twins and sidecars go with a photo. No original is moved or changed, and no file is replaced.`,
+Raw twins, sidecars and Live Photo videos go with a photo. No original is moved or changed.
+If the folder holds earlier picks that no longer belong, it stops: give --add or --replace.`,
 		Example: `  facefold select photos --scores scores.csv --top 10 --copy-to best
   facefold select photos --scores scores.csv --top 4 --bottom 4 --by groups.csv --balance group -o stimuli.csv`,
 		Args: needArgs,
@@ -35,7 +36,10 @@ Raw twins and sidecars go with a photo. No original is moved or changed, and no 
 	flags.IntVar(&r.Bottom, "bottom", 0, "take the `N` lowest")
 	flags.StringVar(&t.CopyTo, "copy-to", "", "copy the photos into this `FOLDER`")
 	flags.StringVar(&t.LinkTo, "link-to", "", "put links to the photos into this `FOLDER`")
+	flags.BoolVar(&r.Add, "add", false, "keep the folder's earlier picks that no longer belong")
+	flags.BoolVar(&r.Replace, "replace", false, "take those back, unless they were edited or their originals are gone")
 	flags.BoolVar(&r.KeepDuplicates, "keep-duplicates", false, "take several versions of one picture too")
+	flags.BoolVar(&r.KeepUnlike, "keep-unlike", false, "take items that are unlike any rated one too")
 	flags.Var(fileValue{&r.By.Table}, "by", "a `FILE` with a row for each item, and columns such as sex and age")
 	flags.StringSliceVar(&r.Balance, "balance", nil, "take equally many of each class in these columns: `COLUMN,...`")
 	flags.StringSliceVar(&r.Match, "match", nil, "give top and bottom the same mean in these columns: `COLUMN,...`")

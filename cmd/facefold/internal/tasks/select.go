@@ -42,10 +42,10 @@ func (t Select) check() error {
 	if t.BalanceTable != "" && t.Request.By.Table == nil {
 		return Misusef("--balance-table goes with --by")
 	}
-	if t.folder() != "" {
-		return AsMisuse(facefold.CheckDestination(t.names(), t.folder()))
+	if t.folder() == "" {
+		return given{"--add": t.Request.Add, "--replace": t.Request.Replace}.refuse("goes with --copy-to or --link-to")
 	}
-	return nil
+	return AsMisuse(facefold.CheckDestination(t.names(), t.folder()))
 }
 
 // Select lists the chosen items, and puts their photos in a folder if one is named.
@@ -82,10 +82,17 @@ func (r *Runner) deliver(ctx context.Context, t Select, selection *facefold.Sele
 		deliver = selection.LinkTo
 	}
 	count, err := deliver(ctx, t.folder())
-	if err == nil {
-		r.say("Put %s in %s; %d were there already.", words.Count(count.New, "file"), t.folder(), count.Present)
+	if err != nil {
+		return err
 	}
-	return err
+	if count.TakenBack > 0 {
+		r.say("Took back %s of earlier picks.", words.Count(count.TakenBack, "file"))
+	}
+	r.say("Put %s in %s; %d were there already.", words.Count(count.New, "file"), t.folder(), count.Present)
+	if count.Renewed > 0 {
+		r.say("Brought %s up to date.", words.Count(count.Renewed, "sidecar"))
+	}
+	return nil
 }
 
 func (r *Runner) sayBalance(balance []facefold.Comparison) {
