@@ -4,19 +4,12 @@ package atomicfile
 
 import (
 	"bufio"
-	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
-	"sync"
-	"time"
-
-	"github.com/gofrs/flock"
 )
 
 // Write gives path the bytes that fill writes, and returns once they are on
@@ -96,11 +89,16 @@ func viaDraft(path string, old fs.FileInfo, fill func(io.Writer) error, publish 
 		_ = os.Remove(draft.Name())
 		return err
 	}
+	syncFolder(folder)
+	return nil
+}
+
+// syncFolder makes a rename durable, where it can: Windows cannot sync a folder.
+func syncFolder(folder string) {
 	if dir, err := os.Open(folder); err == nil {
-		_ = dir.Sync() // makes the rename durable; Windows cannot sync a folder
+		_ = dir.Sync()
 		_ = dir.Close()
 	}
-	return nil
 }
 
 func writeInPlace(path string, fill func(io.Writer) error) error {
@@ -117,64 +115,6 @@ func buffered(file io.Writer, fill func(io.Writer) error) error {
 		return err
 	}
 	return buffer.Flush()
-}
-
-// Lock makes those who read, change and write path take turns. It locks a hidden file beside it, since path itself is replaced.
-func Lock(ctx context.Context, path string) (unlock func(), err error) {
-	folder, name := filepath.Split(followLink(path))
-	lock := flock.New(filepath.Join(folder, "."+name+".lock"), flock.SetPermissions(0o666))
-	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
-		return nil, fmt.Errorf("locking %s: %w", path, err)
-	}
-	return func() { _ = lock.Close() }, nil
-}
-
-// A draft is the hidden file that becomes the target once it is whole. Its
-// writer holds it, so one that nobody holds was left by a killed process.
-const (
-	draftPrefix = ".facefold-"
-	draftSuffix = ".partial"
-)
-
-func isDraft(name string) bool {
-	return strings.HasPrefix(name, draftPrefix) && strings.HasSuffix(name, draftSuffix)
-}
-
-// newDraft creates a draft in folder, held until release is called.
-func newDraft(folder string) (draft *os.File, release func(), err error) {
-	if _, done := sweptFolders.LoadOrStore(folder, true); !done {
-		removeAbandonedDrafts(folder)
-	}
-	for {
-		path := filepath.Join(folder, draftPrefix+rand.Text()+draftSuffix)
-		if draft, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
-			return nil, nil, err
-		}
-		release = hold(path)
-		if _, err := os.Lstat(path); !os.IsNotExist(err) {
-			return draft, release, nil
-		}
-		release() // another process swept it away before it was held
-		_ = draft.Close()
-	}
-}
-
-// sweptFolders keeps a process from listing a large folder at every write.
-var sweptFolders sync.Map
-
-// removeAbandonedDrafts is housekeeping: its failure must not stop a write.
-func removeAbandonedDrafts(folder string) {
-	dir, err := os.Open(folder)
-	if err != nil {
-		return
-	}
-	defer dir.Close()
-	names, _ := dir.Readdirnames(0)
-	for _, name := range names {
-		if isDraft(name) {
-			removeUnlessHeld(filepath.Join(folder, name))
-		}
-	}
 }
 
 // SameFile tells whether two paths lead to one file, which need not exist yet.

@@ -8,12 +8,18 @@ import (
 
 // Windows refuses to remove a file that is open, so a draft needs no lock.
 
-func hold(string) (release func()) { return func() {} }
+func hold(*os.File) (release func()) { return func() {} }
 
-// removeUnlessHeld spares a young draft, since each is closed for a moment before it is renamed.
-func removeUnlessHeld(path string) {
+// ifAbandoned calls remove if nobody has the draft open.
+// It spares a young draft, since each is closed for a moment before it is renamed.
+func ifAbandoned(draft string, remove func()) {
 	const young = time.Hour
-	if info, err := os.Stat(path); err == nil && time.Since(time.Unix(0, info.Sys().(*syscall.Win32FileAttributeData).CreationTime.Nanoseconds())) > young {
-		_ = os.Remove(path)
+	info, err := os.Stat(draft)
+	if err != nil {
+		return
+	}
+	created := time.Unix(0, info.Sys().(*syscall.Win32FileAttributeData).CreationTime.Nanoseconds())
+	if time.Since(created) > young && !InUse(draft) {
+		remove()
 	}
 }

@@ -16,10 +16,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-	"time"
 
-	"github.com/gofrs/flock"
-
+	"facefold/internal/atomicfile"
 	"facefold/internal/cache"
 )
 
@@ -110,21 +108,21 @@ func (p Part) fromCache(ctx context.Context, options Options) (cache.Mapped, err
 	if isSet("HF_HUB_OFFLINE") {
 		return cache.Mapped{}, errors.New("HF_HUB_OFFLINE is set")
 	}
-	lock := flock.New(path + ".lock")
 	if err == nil {
 		err = cache.MakeFolder(path)
 	}
+	var unlock func()
 	if err == nil {
-		_, err = lock.TryLockContext(ctx, 100*time.Millisecond)
+		unlock, err = atomicfile.Lock(ctx, path)
 	}
-	if ctx.Err() != nil {
-		return cache.Mapped{}, errors.Join(ctx.Err(), lock.Unlock())
+	if err != nil && ctx.Err() != nil {
+		return cache.Mapped{}, ctx.Err()
 	}
 	if err != nil {
 		options.Warn(cache.Unwritable(err))
 		return p.intoMemory(ctx, options)
 	}
-	defer lock.Close()
+	defer unlock()
 	if mapped, err := p.open(path); err == nil {
 		return mapped, nil
 	}

@@ -161,11 +161,10 @@ func finishedSegments() (names []string) {
 	folders, _ := os.ReadDir(root) // what cannot be listed stays
 	for _, folder := range folders {
 		path, _ := segmentPath(folder.Name())
-		lock := lockOf(path)
-		if isFree, _ := lock.TryLock(); isFree {
+		if unlock, err := tryLock(path); err == nil {
 			names = append(names, folder.Name())
+			unlock()
 		}
-		_ = lock.Close()
 	}
 	return names
 }

@@ -11,8 +11,8 @@ import (
 	"sync"
 
 	"github.com/edsrzf/mmap-go"
-	"github.com/gofrs/flock"
 
+	"facefold/internal/atomicfile"
 	"facefold/internal/cache"
 	"facefold/matrix"
 )
@@ -24,9 +24,9 @@ type segment struct {
 	views, width int
 
 	// These are set while this process appends to it.
-	files []*os.File
-	lock  *flock.Flock
-	rows  int
+	files  []*os.File
+	unlock func()
+	rows   int
 
 	mapOnce sync.Once
 	mapped  []mmap.MMap
@@ -59,8 +59,7 @@ func newSegment(views, width int) (_ *segment, err error) {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, err
 	}
-	s.lock = lockOf(folder)
-	_, _ = s.lock.TryLock() // where the file system has no locks, nobody sweeps either
+	s.unlock, _ = tryLock(folder) // where the file system has no locks, nobody sweeps either
 	for v := range views {
 		file, err := os.OpenFile(filepath.Join(folder, strconv.Itoa(v)), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
 		if err != nil {
@@ -72,7 +71,9 @@ func newSegment(views, width int) (_ *segment, err error) {
 	return s, nil
 }
 
-func lockOf(folder string) *flock.Flock { return flock.New(filepath.Join(folder, "lock")) }
+func tryLock(folder string) (unlock func(), err error) {
+	return atomicfile.TryLock(filepath.Join(folder, "lock"))
+}
 
 // append returns the first of the new rows.
 // It does not wait for the disk, which can take longer than computing them: the checksum exposes a torn write.
@@ -157,10 +158,10 @@ func (s *segment) finish() {
 	for _, file := range s.files {
 		_ = file.Close() // the checksums expose what was not written
 	}
-	if s.lock != nil {
-		_ = s.lock.Close()
+	if s.unlock != nil {
+		s.unlock()
 	}
-	s.files, s.lock = nil, nil
+	s.files, s.unlock = nil, nil
 }
 
 func (s *segment) close() {
