@@ -78,7 +78,7 @@ func TestALockOnAnSMBShareIsWaitedFor(t *testing.T) {
 	refusals := 0
 	answerAs(t, func(lock *flock.Flock) (bool, error) {
 		isOurs, err := lock.TryLock()
-		if err == nil && !isOurs {
+		if !isOurs && (err == nil || errors.Is(err, syscall.EACCES)) {
 			refusals++
 			return false, syscall.EACCES
 		}

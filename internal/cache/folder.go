@@ -28,6 +28,8 @@ const (
 	Derived   Section = "facefold-derived"
 	Axes      Section = "facefold-axes"
 	Weights   Section = "facefold-weights"
+	// Results holds the hashes of the files that were written as results.
+	Results Section = "facefold-results"
 )
 
 // PathIn returns the path in an environment variable. A shell does not expand a ~ that was set in quotes or in a file.

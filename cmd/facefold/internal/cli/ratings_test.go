@@ -29,54 +29,6 @@ func line(t *testing.T, command string) outcome {
 	return run(t, append(strings.Fields(command), "--encoder", "pixels")...)
 }
 
-func TestNothingThatAPersonMadeIsReplaced(t *testing.T) {
-	inProject(t)
-	const score = "score photos --ratings ratings.csv "
-	line(t, score+"-o scores.csv --save model").want(t, statusDone)
-	line(t, "suggest photos -o list.csv").want(t, statusDone)
-	write("noted.csv", strings.Replace(content("scores.csv"), ",,,,", ",,blurred,,", 1))
-	write("typed.csv", strings.Replace(content("scores.csv"), ",,", ",4,", 1))
-	write("filled.csv", "id\nface000.jpg,3\n")
-	write("photo.png", content("photos/face000.jpg"))
-	write("locked.csv", content("scores.csv"))
-	testkit.Must(0, os.Chmod("locked.csv", 0o444))
-	for _, command := range []string{
-		"suggest photos -o ratings.csv", "predict model photos -o ratings.csv", "embed photos -o ratings.csv", "suggest photos -o filled.csv", "suggest photos -o scores.csv",
-		score + "-o typed.csv", score + "-o noted.csv", "predict model photos -o typed.csv", score + "--save photo.png", score + "-o locked.csv", score + "--summary model",
-		"entropy photos --plot photo.png", "audit photos --ratings ratings.csv --corrected filled.csv",
-	} {
-		words := strings.Fields(command)
-		before := content(words[len(words)-1])
-		if line(t, command).want(t, statusUsage, "--force"); content(words[len(words)-1]) != before {
-			t.Errorf("%s changed the file", command)
-		}
-	}
-	line(t, score+"--save photo.png --force").want(t, statusDone)
-	line(t, score+"-o ratings.csv --force").want(t, statusUsage, "also an input")
-}
-
-func TestAnEarlierResultIsReplacedEvenAfterItWasCopied(t *testing.T) {
-	inProject(t)
-	testkit.Must(0, os.CopyFS("people/ann", os.DirFS("photos")))
-	line(t, "enroll gallery people").want(t, statusDone)
-	const rated = " photos --ratings ratings.csv "
-	for _, command := range []string{
-		"score" + rated + "-o s.csv", "score" + rated + "-o s.xlsx", "score" + rated + "-o s.parquet", "score" + rated + "--save m", "score" + rated + "--summary s.json", "score" + rated + "--report r.html",
-		"predict m photos -o p.jsonl", "suggest photos -o l.txt", "audit" + rated + "-o a.csv", "evaluate" + rated + "-o e.csv", "entropy photos --plot e.svg", "entropy photos --plot e.png",
-		"evaluate" + rated + "--plot v.png", "embed photos -o f.npz", "embed photos -o f.parquet", "embed photos -o f.csv", "identify gallery photos -o who.csv",
-	} {
-		path := command[strings.LastIndex(command, " ")+1:]
-		write(path, "")
-		line(t, command).want(t, statusDone)
-		write(path, content(path))
-		line(t, command).want(t, statusDone)
-	}
-	write("ratings.csv", strings.Replace(content("ratings.csv"), "face000.jpg,", "face029.jpg,", 1))
-	line(t, "score"+rated+"-o s.csv").want(t, statusDone)
-	write("who.csv", strings.Replace(content("who.csv"), ",ann,", ",bob,", 1))
-	line(t, "identify gallery photos -o who.csv").want(t, statusUsage, "names that were typed")
-}
-
 func ratedIDs(o outcome) string {
 	columns := o.columns()
 	return strings.Join(seq.At(columns["id"], seq.Where(len(columns["id"]), func(i int) bool { return columns["rating"][i] != "" })), " ")

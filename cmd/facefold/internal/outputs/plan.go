@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"facefold"
 	"facefold/cmd/facefold/internal/chart"
 	"facefold/internal/atomicfile"
 	"facefold/internal/seq"
@@ -32,8 +31,6 @@ type Plan struct {
 	// Inputs may also hold words that name no file.
 	Inputs []string
 	Files  []File
-	// Ratings are those that the job learns from.
-	Ratings facefold.LearnRequest
 	// Force lets an output replace any file but an input.
 	Force bool
 }
@@ -64,18 +61,20 @@ func (p Plan) Check(ctx context.Context) error {
 		if p.Force {
 			continue
 		}
-		if err := file.Sort.CheckReplace(file.Path, p.Ratings); err != nil {
-			return refuse("%s %w: choose another name, or pass --force", file.Flag, err)
+		found, err := file.standing()
+		if err != nil {
+			return err
+		}
+		if found.objection != "" {
+			return file.refusal(found)
 		}
 	}
 	return nil
 }
 
-// Written lets the next run know the results for what they are.
-func (p Plan) Written() {
-	for _, file := range p.wanted() {
-		file.Sort.Written(file.Path)
-	}
+func (f File) refusal(found standing) error {
+	const format = "%s %s %s, and would be replaced: choose another name, or pass --force"
+	return refuse(format, f.Flag, f.Path, found.objection)
 }
 
 func (f File) checkApart(ctx context.Context, inputs []string, others []File) error {

@@ -37,10 +37,8 @@ func (r *Runner) audit(ctx context.Context, t Audit, data *facefold.Dataset) err
 	if err != nil {
 		return err
 	}
-	if t.Corrected != "" {
-		if err := audits.WriteCorrected(t.Corrected); err != nil {
-			return err
-		}
+	if err := r.save(t.Corrected, audits.WriteCorrected); err != nil {
+		return err
 	}
 	if err := r.writeTable(t.Common, audits.Table()); err != nil {
 		return err

@@ -70,9 +70,6 @@ func (r *Runner) carryOut(ctx context.Context, t Common, plan outputs.Plan, work
 	if err != nil {
 		return err
 	}
-	if err := work(lib); err != nil {
-		return err
-	}
-	plan.Written()
-	return nil
+	r.checked = plan
+	return work(lib)
 }

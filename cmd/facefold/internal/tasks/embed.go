@@ -51,7 +51,8 @@ func (r *Runner) saveFeatures(path string, items *library.Collection) error {
 	if path == "" {
 		return nil
 	}
-	if err := table.WriteFeatures(path, items.Features()); err != nil {
+	err := r.save(path, func(staged string) error { return table.WriteFeatures(staged, items.Features()) })
+	if err != nil {
 		return err
 	}
 	r.say("Wrote %s to %s: %v.", words.Count(len(items.IDs), "item"), path, items.Source)

@@ -32,10 +32,7 @@ func (r *Runner) Entropy(ctx context.Context, t Entropy) (result *entropy.Result
 		for _, note := range result.Notes {
 			r.Listener.Say(note)
 		}
-		if t.Plot == "" {
-			return nil
-		}
-		return chart.SaveEntropy(t.Plot, result)
+		return r.save(t.Plot, func(staged string) error { return chart.SaveEntropy(staged, result) })
 	})
 	return result, err
 }

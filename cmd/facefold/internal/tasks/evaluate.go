@@ -114,10 +114,9 @@ func (r *Runner) evaluate(ctx context.Context, t Evaluate, lib *library.Library)
 		return evaluate.Report{}, err
 	}
 	r.sayKeptApart(evaluation.Report)
-	if t.Plot != "" {
-		if err := chart.SaveEvaluation(t.Plot, evaluation.Report); err != nil {
-			return evaluate.Report{}, err
-		}
+	err = r.save(t.Plot, func(staged string) error { return chart.SaveEvaluation(staged, evaluation.Report) })
+	if err != nil {
+		return evaluate.Report{}, err
 	}
 	return evaluation.Report, r.writeTable(t.Common, evaluation.Table())
 }

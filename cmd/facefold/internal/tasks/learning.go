@@ -7,9 +7,7 @@ import (
 
 	"facefold"
 	"facefold/cmd/facefold/internal/outputs"
-	"facefold/internal/seq"
 	"facefold/library"
-	"facefold/library/project"
 )
 
 // Learning is what every task has that learns from ratings.
@@ -39,13 +37,7 @@ func (t Learning) needRatingsOrWords() error {
 }
 
 func (t Learning) plan(sort outputs.Sort, alsoRead ...string) outputs.Plan {
-	plan := t.Common.plan(sort, slices.Concat(t.Learn.Ratings, alsoRead, []string{t.Learn.Groups.From})...)
-	plan.Ratings = t.Learn
-	plan.Ratings.Layout.Var = t.Options.Features.Var
-	if t.Learn.Ratings == nil && t.Learn.Tables == nil {
-		plan.Ratings.Ratings = seq.Map(t.projects(), project.Ratings.In)
-	}
-	return plan
+	return t.Common.plan(sort, slices.Concat(t.Learn.Ratings, alsoRead, []string{t.Learn.Groups.From})...)
 }
 
 // learn is [Runner.carryOut] for work on the items and their ratings.

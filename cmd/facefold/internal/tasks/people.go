@@ -34,7 +34,7 @@ func (r *Runner) People(ctx context.Context, t People) error {
 			return err
 		}
 		r.sayGroups(people)
-		return writeIfNamed(t.Report, func(w io.Writer) error {
+		return r.saveStream(t.Report, func(w io.Writer) error {
 			return web.WritePeopleReport(ctx, w, t.names(), people)
 		})
 	})

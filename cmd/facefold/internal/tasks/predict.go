@@ -65,7 +65,7 @@ func (r *Runner) predict(ctx context.Context, t Predict, lib *library.Library) e
 		return err
 	}
 	r.sayOutside(summaries)
-	return writeIfNamed(t.Report, func(w io.Writer) error { return web.WritePredictionReport(ctx, w, t.names(), &all) })
+	return r.saveStream(t.Report, func(w io.Writer) error { return web.WritePredictionReport(ctx, w, t.names(), &all) })
 }
 
 // sayOutside counts the items that a saved model's accuracy does not cover. It is a warning if they are most.

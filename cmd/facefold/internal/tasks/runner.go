@@ -9,8 +9,8 @@ import (
 
 	"facefold"
 	"facefold/cmd/facefold/internal/flagnames"
+	"facefold/cmd/facefold/internal/outputs"
 	"facefold/encoder"
-	"facefold/internal/seq"
 	"facefold/library"
 	"facefold/table"
 )
@@ -49,6 +49,8 @@ type Runner struct {
 	Fitted *facefold.Summary
 
 	libraries []*library.Library
+	// checked lists the files that the task under way may write.
+	checked outputs.Plan
 }
 
 // Open returns a library that reports to the listener, and stays open until [Runner.Close].
@@ -100,30 +102,4 @@ func (r *Runner) report() encoder.Options {
 			show.(func(done, total int64))(done, total)
 		},
 	}
-}
-
-func (r *Runner) writeTable(t Common, result table.Result) error {
-	return r.writeParts(t, seq.Once(result, nil))
-}
-
-// writeParts reads all the parts even if they go nowhere, since making them is the work.
-func (r *Runner) writeParts(t Common, parts Parts) error {
-	if r.Keep != nil {
-		parts = seq.Convert(parts, func(part table.Result) (table.Result, error) {
-			r.Keep(part)
-			return part, nil
-		})
-	}
-	if t.Output != "" {
-		return t.File(t.Output, parts)
-	}
-	if r.Print != nil {
-		return r.Print(t.Writer, parts)
-	}
-	for _, err := range parts {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

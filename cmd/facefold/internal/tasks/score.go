@@ -9,7 +9,6 @@ import (
 	"facefold/cmd/facefold/internal/flagnames"
 	"facefold/cmd/facefold/internal/outputs"
 	"facefold/cmd/facefold/internal/web"
-	"facefold/internal/atomicfile"
 )
 
 // Score asks for every item's score.
@@ -39,7 +38,7 @@ func (r *Runner) score(ctx context.Context, t Score, data *facefold.Dataset) err
 	if err != nil {
 		return err
 	}
-	if err := t.saveFit(ctx, data); err != nil {
+	if err := r.saveFit(ctx, t, data); err != nil {
 		return err
 	}
 	if err := r.writeTable(t.Common, scores.Table()); err != nil {
@@ -55,20 +54,20 @@ func (r *Runner) score(ctx context.Context, t Score, data *facefold.Dataset) err
 			return err
 		}
 	}
-	return writeIfNamed(t.Report, writeReport)
+	return r.saveStream(t.Report, writeReport)
 }
 
-func (t Score) saveFit(ctx context.Context, data *facefold.Dataset) error {
+func (r *Runner) saveFit(ctx context.Context, t Score, data *facefold.Dataset) error {
 	if t.Save != "" {
 		model, err := data.Model(ctx)
 		if err != nil {
 			return err
 		}
-		if err := model.Save(t.Save); err != nil {
+		if err := r.save(t.Save, model.Save); err != nil {
 			return err
 		}
 	}
-	return writeIfNamed(t.Summary, func(w io.Writer) error {
+	return r.saveStream(t.Summary, func(w io.Writer) error {
 		summary, err := data.Summary(ctx)
 		if err != nil {
 			return err
@@ -79,13 +78,6 @@ func (t Score) saveFit(ctx context.Context, data *facefold.Dataset) error {
 
 func reportFile(path string) outputs.File {
 	return outputs.File{Flag: "--report", Path: path, Sort: outputs.Report}
-}
-
-func writeIfNamed(path string, write func(io.Writer) error) error {
-	if path == "" {
-		return nil
-	}
-	return atomicfile.Write(path, write)
 }
 
 // WriteJSON writes a value indented, for a person to read too.

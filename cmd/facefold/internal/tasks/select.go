@@ -64,7 +64,7 @@ func (r *Runner) Select(ctx context.Context, t Select) error {
 			return err
 		}
 		if t.BalanceTable != "" {
-			if err := t.File(t.BalanceTable, seq.Once(selection.BalanceTable(), nil)); err != nil {
+			if err := r.saveTable(t.Common, t.BalanceTable, seq.Once(selection.BalanceTable(), nil)); err != nil {
 				return err
 			}
 		}
