@@ -12,6 +12,7 @@ import (
 	"facefold/cmd/facefold/internal/cli"
 	"facefold/internal/drawn"
 	"facefold/internal/testkit"
+	"facefold/internal/testkit/owncache"
 )
 
 // program is this test binary under the name facefold, which spares linking a second one.
@@ -21,6 +22,7 @@ func TestMain(m *testing.M) {
 	if filepath.Base(os.Args[0]) == "facefold" {
 		cli.Main()
 	}
+	defer owncache.Use()()
 	folder := testkit.Must(os.MkdirTemp("", "facefold-tests"))
 	defer os.RemoveAll(folder)
 	program = filepath.Join(folder, "facefold")
@@ -45,7 +47,7 @@ func newUser(t testing.TB) *user {
 		"FACEFOLD_CACHE="+t.TempDir(), "PATH="+filepath.Dir(program)+":"+os.Getenv("PATH"))}
 }
 
-// useCache moves the cache; "" is the real user's.
+// useCache moves the cache.
 func (u *user) useCache(folder string) { u.env = append(u.env, "FACEFOLD_CACHE="+folder) }
 
 func (u *user) path(name string) string { return filepath.Join(u.folder, name) }

@@ -26,7 +26,7 @@ func TestCacheIsShownAndCleared(t *testing.T) {
 			t.Errorf("%s showed:\n%s", step[0], shown)
 		}
 	}
-	if left, _ := os.ReadDir(photos); len(left) != 3 {
-		t.Errorf("left in the folder: %v, want the 3 photos", left)
+	if left, _ := os.ReadDir(photos); len(left) != 4 {
+		t.Errorf("left in the folder: %v, want the 3 photos and the record of results", left)
 	}
 }

@@ -7,7 +7,13 @@ import (
 	"testing"
 
 	"facefold/internal/testkit"
+	"facefold/internal/testkit/owncache"
 )
+
+func TestMain(m *testing.M) {
+	defer owncache.Use()()
+	m.Run()
+}
 
 // outcome is what a command line gave.
 type outcome struct {

@@ -78,7 +78,8 @@ func TestFromUnnamedFacesToNamesAndGroups(t *testing.T) {
 	run(t, "enroll", at("g"), at("photos"), "--by", at("faces.csv")).want(t, statusFailed, "replace labels such as unnamed-1")
 
 	named := testkit.File(t, "named.csv", strings.ReplaceAll(string(testkit.Must(os.ReadFile(at("faces.csv")))), "unnamed-2", "Bo"))
-	run(t, "people", at("photos"), "-o", named).want(t, statusUsage, "names that were typed")
+	write(at("faces.csv"), content(named))
+	run(t, "people", at("photos"), "-o", at("faces.csv")).want(t, statusUsage, "has been changed")
 	run(t, "enroll", at("g"), at("photos"), "--by", named).want(t, statusDone, "2 photos of 1 person", "no name yet")
 
 	ratings := testkit.File(t, "ratings.csv", "id,rating\n0.png,1\n1.png,2\n2.png,1\n3.png,4\n4.png,3\n")
