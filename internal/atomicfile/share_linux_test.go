@@ -69,9 +69,9 @@ func TestAFileIsSavedWhereLocksAreMandatory(t *testing.T) {
 
 // answerAs makes attempts to lock go through a stand-in for a network disk.
 func answerAs(t *testing.T, standIn func(*flock.Flock) (bool, error)) {
-	real := take
+	usual := take
 	take = standIn
-	t.Cleanup(func() { take = real })
+	t.Cleanup(func() { take = usual })
 }
 
 func TestALockOnAnSMBShareIsWaitedFor(t *testing.T) {

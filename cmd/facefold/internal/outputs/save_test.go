@@ -27,7 +27,8 @@ func planFor(path string) Plan { return Plan{Files: []File{{"--output", path, Du
 // version returns one of many tables with the same columns.
 func version(number int) string { return fmt.Sprintf("id,set,keep\na.jpg,%d,true\n", number) }
 
-func write(path, text string) { testkit.Must(0, os.WriteFile(path, []byte(text), 0o666)) }
+// edit saves keep.csv as a person would.
+func edit(text string) { testkit.Must(0, os.WriteFile("keep.csv", []byte(text), 0o666)) }
 
 func read(path string) string { return string(testkit.Must(os.ReadFile(path))) }
 
@@ -65,7 +66,7 @@ func wantError(t *testing.T, err error, phrase string) {
 func TestAnEditDuringTheWorkStays(t *testing.T) {
 	plan := inEmptyFolder(t)
 	testkit.Must(run(t, plan, version(1)))
-	_, err := run(t, plan, version(2), func() { write("keep.csv", version(9)) })
+	_, err := run(t, plan, version(2), func() { edit(version(9)) })
 	wantError(t, err, "has been changed since facefold wrote it, so it stays, and the new result is in keep.csv.new")
 	wantFiles(t, map[string]string{"keep.csv": version(9), "keep.csv.new": version(2)})
 
@@ -75,7 +76,7 @@ func TestAnEditDuringTheWorkStays(t *testing.T) {
 }
 
 func TestAFileThatAppearsDuringTheWorkStays(t *testing.T) {
-	_, err := run(t, inEmptyFolder(t), version(1), func() { write("keep.csv", "my notes") })
+	_, err := run(t, inEmptyFolder(t), version(1), func() { edit("my notes") })
 	wantError(t, err, "is not on record")
 	wantFiles(t, map[string]string{"keep.csv": "my notes", "keep.csv.new": version(1)})
 }
@@ -83,7 +84,7 @@ func TestAFileThatAppearsDuringTheWorkStays(t *testing.T) {
 func TestATableWithAColumnOfAPersonsStays(t *testing.T) {
 	plan := inEmptyFolder(t)
 	const mine = "id,set,keep,comment\na.jpg,1,true,sharper\n"
-	write("keep.csv", mine)
+	edit(mine)
 	_, err := run(t, plan, version(1))
 	wantError(t, err, "has other columns")
 	wantFiles(t, map[string]string{"keep.csv": mine, "keep.csv.new": version(1)})
@@ -97,13 +98,13 @@ func TestATableWithAColumnOfAPersonsStays(t *testing.T) {
 func TestAKillAtAnyStepOfASaveLeavesARerunFree(t *testing.T) {
 	for _, wasRenamed := range []bool{false, true} {
 		plan := inEmptyFolder(t)
-		write("keep.csv", version(0)) // from another machine
+		edit(version(0)) // from another machine
 		// The killed run did these steps of [Plan.Save], and never recorded the place.
 		staged := testkit.File(t, "staged.csv", version(1))
 		testkit.Must(plan.Files[0].makeWayFor(staged))
 		testkit.Must(0, testkit.Must(entryFor(staged, Duplicates)).add())
 		if wasRenamed {
-			write("keep.csv", version(1))
+			edit(version(1))
 		}
 		testkit.Must(run(t, plan, version(2)))
 		wantFiles(t, map[string]string{"keep.csv": version(2), "keep.csv.bak": version(0)})
@@ -112,7 +113,7 @@ func TestAKillAtAnyStepOfASaveLeavesARerunFree(t *testing.T) {
 
 func TestRunsAtOnceKnowEachOthersResults(t *testing.T) {
 	plan := inEmptyFolder(t)
-	write("keep.csv", version(-1))
+	edit(version(-1))
 	var runs sync.WaitGroup
 	for worker := range 4 {
 		runs.Go(func() {
@@ -147,7 +148,7 @@ func TestWithoutARecordEachOldTableIsBackedUp(t *testing.T) {
 
 func TestAnEditIsKnownByAnyPathToTheFile(t *testing.T) {
 	testkit.Must(run(t, inEmptyFolder(t), version(1)))
-	write("keep.csv", version(9))
+	edit(version(9))
 	paths := []string{testkit.Must(filepath.Abs("keep.csv"))}
 	if os.Symlink("keep.csv", "link.csv") == nil && runtime.GOOS != "windows" {
 		paths = append(paths, "link.csv")
