@@ -16,7 +16,7 @@ import (
 	"facefold/internal/testkit"
 )
 
-// descriptorsOn returns what the kernel says of each of this process's descriptors, by the file in folder that it opens.
+// descriptorsOn returns what the kernel says of each descriptor that this process has on each file in folder.
 func descriptorsOn(folder string) map[string][]string {
 	folder = testkit.Must(filepath.EvalSymlinks(folder))
 	described := map[string][]string{}

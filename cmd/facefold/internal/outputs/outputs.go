@@ -47,7 +47,7 @@ var hallmarks = map[Sort]*regexp.Regexp{
 	Selection:   regexp.MustCompile(`,set`),
 	Balance:     regexp.MustCompile(`smd`),
 	Duplicates:  regexp.MustCompile(`keep|likeness`),
-	Stars:       regexp.MustCompile(`stars`),
+	Stars:       regexp.MustCompile(`stars|sidecar`),
 	Explanation: regexp.MustCompile(`correlation|effect`),
 	Features:    regexp.MustCompile(`encoder`),
 }
