@@ -57,7 +57,7 @@ func WriteStars(ctx context.Context, lib *library.Library, r StarsRequest) (*Sta
 }
 
 // PlanStars chooses stars for the scored photos that no person has starred, and writes nothing.
-// Scores shrink toward the mean, so the stars go by quantile.
+// Scores shrink toward the mean, so the stars go by quantile. A rating from 1 to 5 beside the score is kept.
 func PlanStars(ctx context.Context, lib *library.Library, r StarsRequest) (_ *StarsPlan, err error) {
 	if _, err := lib.Files(); err != nil {
 		return nil, err
@@ -83,7 +83,8 @@ func PlanStars(ctx context.Context, lib *library.Library, r StarsRequest) (_ *St
 		return nil, err
 	}
 	found.sayDoubts(plan.notify)
-	samples := []sample{starredSample(found.stars), ratedSample(r.Scores, items)}
+	rated := ratedSample(r.Scores, items)
+	samples := []sample{starredSample(found.stars), rated}
 	plan.Shares, plan.Learned = chooseShares(samples, scores, plan.notify)
 
 	var open []int
@@ -99,11 +100,8 @@ func PlanStars(ctx context.Context, lib *library.Library, r StarsRequest) (_ *St
 		}
 	}
 	awards := make([]photo.Award, len(scores))
-	for item, path := range items.Paths {
-		awards[item] = photo.Award{Path: path, Companions: found.companions[item]}
-	}
-	for i, stars := range byQuantile(seq.At(scores, open), plan.Shares) {
-		awards[open[i]].Stars = stars
+	for item, stars := range awardStars(open, scores, rated, plan.Shares) {
+		awards[item] = photo.Award{Path: items.Paths[item], Companions: found.companions[item], Stars: stars}
 	}
 	edits, faults, err := photo.PlanStars(ctx, awards)
 	if err != nil {

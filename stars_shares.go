@@ -37,6 +37,7 @@ func starredSample(given []photo.Stars) sample {
 }
 
 // ratedSample has the ratings that a table of scores repeats. It is empty unless they run from 1 to 5.
+// A photo with several rated faces has the best of their ratings.
 func ratedSample(scores table.Source, items *library.Collection) sample {
 	file, err := ratings.OpenLabels(scores, "rating", ratings.Layout{})
 	if err != nil {
@@ -51,7 +52,10 @@ func ratedSample(scores table.Source, items *library.Collection) sample {
 		if isStars := pick.Score >= 1 && pick.Score <= 5; !isStars {
 			return sample{}
 		}
-		s.stars[pick.Item] = int(math.Round(pick.Score))
+		s.stars[pick.Item] = max(s.stars[pick.Item], int(math.Round(pick.Score)))
+	}
+	if s.shares()[4] == 0 { // the scale may end lower
+		return sample{}
 	}
 	return s
 }
@@ -127,6 +131,20 @@ func meansDiffer(a, b []float64) bool {
 	gap := math.Abs(meanA - meanB)
 	standardError := math.Sqrt(varianceA/float64(len(a)) + varianceB/float64(len(b)))
 	return gap > standardErrors*standardError && gap > standardDeviations*math.Sqrt(varianceA)
+}
+
+// awardStars returns the stars of each item, which are 0 but for the open ones.
+// An item keeps the rating that a person gave it, and the others go by rank.
+func awardStars(open []int, scores []float64, rated sample, shares [5]float64) []int {
+	stars := make([]int, len(scores))
+	for _, item := range open {
+		stars[item] = rated.stars[item]
+	}
+	unrated := seq.Filter(open, func(item int) bool { return stars[item] == 0 })
+	for i, byRank := range byQuantile(seq.At(scores, unrated), shares) {
+		stars[unrated[i]] = byRank
+	}
+	return stars
 }
 
 // byQuantile gives equal scores equal stars.

@@ -70,12 +70,15 @@ type starFields struct {
 }
 
 func (f *starFields) addPacket(packet *xmp.Packet) {
+	f.mark = parseStars("", packet.Get(mark), false).stars
+	if f.mark != 0 && packet.Get(xmpRating) == "" { // some managers clear stars by removing the property
+		f.values = append(f.values, verdict{kind: zero})
+	}
 	for _, property := range starProperties {
 		for _, text := range packet.Values(property.Property) {
 			f.values = append(f.values, parseStars(property.Prefix+":"+property.Name, text, property.isPercent))
 		}
 	}
-	f.mark = parseStars("", packet.Get(mark), false).stars
 	f.rejected = packet.Get(digiKamPick) == "1" || packet.Get(lightroomPick) == "-1"
 }
 
@@ -97,8 +100,6 @@ func (f *starFields) verdict() verdict {
 		return f.values[persons]
 	case len(f.values) > 0:
 		return verdict{kind: guessed}
-	case f.mark != 0:
-		return verdict{kind: cleared}
 	}
 	return verdict{}
 }

@@ -56,7 +56,7 @@ type target struct {
 // targets are NAME.EXT.xmp for darktable, digiKam and immich, and NAME.xmp for Lightroom.
 func (a Award) targets() (targets []target) {
 	add := func(path, template string) {
-		realPath, err := realpath.Of(path)
+		realPath, err := realpath.Planned(path)
 		if err != nil {
 			realPath = path
 		}

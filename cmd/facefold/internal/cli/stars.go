@@ -19,7 +19,7 @@ manager save its metadata to the files. In a terminal, stars asks before it writ
 In a folder with a project, it scores the photos itself unless --scores is given.`,
 		Example: `  facefold stars photos --scores scores.csv
   facefold stars photos --undo`,
-		Args:    needArgs,
+		Args: needArgs,
 	}
 	var t tasks.Stars
 	addScoredFlags(cmd, &t.Request.Scored, &t.Options)

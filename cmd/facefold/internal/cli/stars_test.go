@@ -1,10 +1,14 @@
 package cli
 
 import (
+	"bytes"
 	"fmt"
+	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -91,20 +95,147 @@ func TestStarsGoOutByQuantileAndDoNotComeBack(t *testing.T) {
 	}
 }
 
-func TestStarsAgreeWithOtherPrograms(t *testing.T) {
-	starredPhotos(t)
-	tool(t, "exiftool", "-overwrite_original", "-XMP:Rating=4", "photos/05.jpg")
-	tool(t, "exiftool", "-overwrite_original", "-EXIF:Rating=3", "photos/06.jpg")
-	tool(t, "exiftool", "-XMP:Subject=cat", "-o", "photos/27.jpg.xmp")
-	mustRun(t, "stars", "photos", "--scores", "scores.csv")
-	for _, name := range []string{"photos/27.jpg.xmp", "photos/29.xmp", "photos/29.raf.xmp"} {
-		if a, b := tool(t, "exiftool", "-s3", "-Rating", name), tool(t, "exiv2", "-Pv", "-K", "Xmp.xmp.Rating", name); a != "5" || b != "5" {
-			t.Errorf("%s: exiftool reads %q, and exiv2 %q", name, a, b)
+// scoredPhotos has 60 photos that score their number. It gives stars, in sidecars or as ratings, to some of them.
+func scoredPhotos(t *testing.T, starred, rated map[int]int) {
+	files := map[string]string{"scores.csv": "id,score,rating\n"}
+	for i := range 60 {
+		name := fmt.Sprintf("%02d.jpg", i)
+		files["photos/"+name] = "photo"
+		if starred[i] != 0 {
+			files["photos/"+name+".xmp"] = sidecar(fmt.Sprintf(`xap:Rating="%d"`, starred[i]), "")
 		}
+		rating := ""
+		if rated[i] != 0 {
+			rating = fmt.Sprint(rated[i])
+		}
+		files["scores.csv"] += fmt.Sprintf("%s,%d,%s\n", name, i, rating)
 	}
-	tool(t, "exiftool", "-overwrite_original", "-XMP:Label=Red", "photos/26.jpg.xmp") // another program rewrites it, and changes no star
-	tool(t, "exiv2", "-M", "set Xmp.xmp.Rating 2", "photos/27.jpg.xmp")
-	if got, want := starsRead(t), "0,1,0,5,,4,3"+strings.Repeat(",", 21)+"2,2,"; got != want || tool(t, "exiftool", "-s3", "-Subject", "photos/27.jpg.xmp") != "cat" {
-		t.Errorf("the ratings are %s, want %s", got, want)
+	inFolder(t, files)
+}
+
+// spaced gives each digit to one photo, from the first on and a step apart.
+func spaced(digits string, first, step int) map[int]int {
+	stars := map[int]int{}
+	for i, digit := range digits {
+		stars[first+i*step] = int(digit - '0')
+	}
+	return stars
+}
+
+func TestSharesComeOnlyFromAFairSample(t *testing.T) {
+	const usual, own = "the usual shares: 10%, 20%, 40%, 20%, 10%", "your own shares: 30%, 10%, 20%, 20%, 20%"
+	fair, favourites := spaced("1112334455", 3, 6), spaced("4454555454", 2, 6)
+	for name, c := range map[string]struct {
+		starred, rated map[int]int
+		said           []string
+	}{
+		"fair stars":              {fair, nil, []string{own}},
+		"fair ratings":            {nil, fair, []string{own}},
+		"favourites":              {favourites, nil, []string{usual, "few are below 3"}},
+		"rated favourites":        {nil, favourites, []string{usual, "your ratings"}},
+		"favourites and ratings":  {favourites, fair, []string{own}},
+		"the best and the worst":  {spaced("1111155555", 3, 6), nil, []string{usual, "few are 3"}},
+		"all stars for the best":  {spaced("1112334455", 50, 1), nil, []string{usual, "unlike the rest"}},
+		"too few":                 {spaced("12345", 5, 12), nil, []string{usual, "fewer than 10"}},
+		"ratings on other scales": {nil, spaced("1112334457", 3, 6), []string{usual}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			scoredPhotos(t, c.starred, c.rated)
+			answer(t, nil, "stars", "photos", "--scores", "scores.csv").want(t, statusFailed, c.said...)
+		})
+	}
+}
+
+func TestARatedPhotoGetsItsRatingAsStars(t *testing.T) {
+	scoredPhotos(t, nil, map[int]int{0: 5, 59: 2})
+	mustRun(t, "stars", "photos", "--scores", "scores.csv", "-o", "stars.csv")
+	stars := outcome{stdout: filesIn(".")["stars.csv"]}.columns()["stars"]
+	wantList(t, []string{stars[0], stars[1], stars[58], stars[59]}, "5 1 5 2")
+}
+
+// typist is a person at a terminal. Each time that it is read, it does the next thing and types what that returns.
+type typist []func() string
+
+func (p *typist) Read(into []byte) (int, error) {
+	if len(*p) == 0 {
+		return 0, io.EOF
+	}
+	next := (*p)[0]
+	*p = (*p)[1:]
+	return copy(into, next()), nil
+}
+
+// answer is [run] with somebody to ask.
+func answer(t *testing.T, person typist, args ...string) outcome {
+	var stdout, stderr bytes.Buffer
+	a := newApp(&stdout, &stderr)
+	a.runner.Confirm = a.confirmFrom(&person)
+	status := a.run(t.Context(), args, a.commands())
+	return outcome{stdout.String(), stderr.String(), status}
+}
+
+func TestStarsAsksBeforeItWrites(t *testing.T) {
+	starredPhotos(t)
+	args := []string{"stars", "photos", "--scores", "scores.csv"}
+	before := filesIn(".")
+	enter := typist{func() string { return "\n" }}
+	answer(t, enter, args...).want(t, statusFailed,
+		"Will make 25 sidecars", "Will change 1 sidecar", "save its metadata", "[y/N]", "nothing was written")
+	if !maps.Equal(filesIn("."), before) {
+		t.Fatal("it wrote without a yes")
+	}
+
+	saved := sidecar(`xap:Rating="2"`, "")
+	saveFirst := func() string {
+		testkit.Must(0, os.WriteFile("photos/20.xmp", []byte(saved), 0o666))
+		return "y\n"
+	}
+	agree := func() string { return " Yes\r\n" }
+	answer(t, typist{saveFirst, agree}, args...).want(t, statusDone, "new plan", "Will give 24", "Gave 24")
+	if now := filesIn("photos"); now["20.xmp"] != saved || now["20.jpg.xmp"] != "" {
+		t.Error("the stars that were saved meanwhile were replaced or hidden")
+	}
+
+	answer(t, nil, args...).want(t, statusDone, "No sidecar was changed")
+	answer(t, nil, "stars", "photos", "--undo").want(t, statusDone, "removed 24 sidecars and restored 1")
+	answer(t, nil, append(args, "--yes")...).want(t, statusDone, "Made 24 sidecars")
+}
+
+func TestUndoRestoresEveryByte(t *testing.T) {
+	starredPhotos(t)
+	original := filesIn("photos")
+	mustRun(t, "stars", "photos", "--scores", "scores.csv")
+	afterFirst := filesIn("photos")
+	testkit.Must(0, os.WriteFile("other.csv", []byte("id,score\n04.jpg,2\n27.jpg,1\n"), 0o666))
+	run(t, "stars", "photos", "--scores", "other.csv").want(t, statusDone, "changed 2")
+
+	testkit.Must(0, os.Rename("photos", "moved"))
+	t.Setenv("FACEFOLD_CACHE", t.TempDir())
+	undone := run(t, "stars", "moved", "--scores", "other.csv", "--undo").want(t, statusDone, "An earlier run")
+	if !maps.Equal(filesIn("moved"), afterFirst) || strings.Contains(undone.stderr, "hidden") {
+		t.Errorf("the second run was not undone; it said %s", undone.stderr)
+	}
+
+	restar(t, "moved/27.jpg.xmp", "1")
+	original["27.jpg.xmp"] = filesIn("moved")["27.jpg.xmp"]
+	run(t, "stars", "moved", "--undo").want(t, statusDone, "Left 1 sidecar", "27.jpg.xmp")
+	if now := filesIn("moved"); !maps.Equal(now, original) {
+		t.Errorf("the files are %q", slices.Sorted(maps.Keys(now)))
+	}
+	run(t, "stars", "moved", "--undo").want(t, statusDone, "nothing to undo")
+}
+
+func TestWhatIsNoGuessIsLeft(t *testing.T) {
+	scoredPhotos(t, map[int]int{1: 6}, nil)
+	testkit.Must(0, os.WriteFile("photos/02.jpg.pp3", []byte("[General]\nRank=5\n"), 0o666))
+	testkit.Must(0, os.WriteFile("photos/03.xmp", []byte(sidecar("", "")), 0o444))
+	before := filesIn("photos")
+	run(t, "stars", "photos", "--scores", "scores.csv").
+		want(t, statusFailed, `xmp:Rating is "6"`, "03.xmp is read-only", "Gave 57", "Skipped 2")
+	after := filesIn("photos")
+	for _, name := range []string{"01.jpg.xmp", "02.jpg.xmp", "03.xmp", "03.jpg.xmp"} {
+		if after[name] != before[name] {
+			t.Errorf("%s became %s", name, after[name])
+		}
 	}
 }

@@ -51,12 +51,10 @@ func (r *Runner) writeStars(ctx context.Context, lib *library.Library, t Stars) 
 		if err != nil {
 			return nil, err
 		}
-		edits := slices.Concat(plan.Edits...)
-		if t.Yes || r.Confirm == nil || len(edits) == 0 {
+		if t.Yes || r.Confirm == nil || len(slices.Concat(plan.Edits...)) == 0 {
 			return plan.Apply(ctx)
 		}
-		preview := fmt.Sprintf("Will give %s\n%s\n\n%s\n", describeStars(&plan.Starring), describeEdits(edits), saveFirst)
-		if !r.Confirm(ctx, preview) {
+		if !r.Confirm(ctx, previewOf(plan)) {
 			return nil, ErrDeclined
 		}
 		result, err := plan.Apply(ctx)
@@ -65,6 +63,15 @@ func (r *Runner) writeStars(ctx context.Context, lib *library.Library, t Stars) 
 		}
 		r.say("Files have changed meanwhile, so here is a new plan.")
 	}
+}
+
+func previewOf(plan *facefold.StarsPlan) string {
+	lines := []string{"Will give " + describeStars(&plan.Starring), describeEdits(slices.Concat(plan.Edits...))}
+	if len(plan.Problems) > 0 {
+		const format = "Will leave %s whose files cannot be read or written, such as %s"
+		lines = append(lines, fmt.Sprintf(format, words.Count(len(plan.Problems), "photo"), plan.Problems[0]))
+	}
+	return strings.Join(append(lines, "", saveFirst, ""), "\n")
 }
 
 func describeStars(s *facefold.Starring) string {
