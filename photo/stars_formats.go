@@ -101,7 +101,7 @@ func (f *starFields) verdict() verdict {
 	case len(f.values) > 0:
 		return verdict{kind: guessed}
 	}
-	return verdict{}
+	return verdict{kind: silent}
 }
 
 // dropZeros is for a place that has 0 until somebody rates the photo there, so that it tells of no clearing.

@@ -23,7 +23,8 @@ type Award struct {
 	Stars int
 }
 
-// PlanStars returns for each award the edits of XMP sidecars that carry it out, or else why none can. It writes nothing.
+// PlanStars returns for each award the edits of XMP sidecars that carry it out, or else why none can.
+// It writes nothing.
 //
 // Photos may share a sidecar, as a.jpg and a.png do a.xmp.
 // That gets the most stars of any of them, and is left as it is if one of them is.

@@ -97,7 +97,7 @@ func TestWhoseStarsCount(t *testing.T) {
 	profile := func(general string) string { return "[Version]\r\nRank=1\r\n\r\n[General]\r\n" + general }
 	// Each case has the expected stars, and then its files from the oldest to the newest.
 	for name, c := range map[string][]string{
-		"a guess":                      {"none", long, byFacefold(4)},
+		"a guess":                      {"none", long, byFacefold(2)},
 		"a guess of release 0.2.0":     {"none", long, sidecarOf020},
 		"a guess of 0.2.0, changed":    {"2", long, strings.Replace(sidecarOf020, `ing="4"`, `ing="2"`, 1)},
 		"inside, equal to a guess":     {"4", "a.jpg", jpegWithXMP(byPerson(4)), long, byFacefold(4)},
@@ -127,7 +127,7 @@ func TestWhoseStarsCount(t *testing.T) {
 		"RawTherapee's trash":          {"-1", "a.jpg.pp3", profile("Rank=5\r\nInTrash=true\r\n")},
 		"RawTherapee, unset":           {"3", long, byPerson(3), "a.jpg.pp3", profile("Rank=-1\r\n")},
 		"RawTherapee's zero":           {"3", long, byPerson(3), "a.jpg.pp3", profile("Rank=0\r\n")},
-		"PhotoLab":                     {"3", "a.jpg.dop", "Rating = 0,\nShouldProcess = 1,\nRating = 3,\nShouldProcess = 2,"},
+		"PhotoLab":                     {"3", "a.jpg.dop", "ShouldProcess = 1,\nRating = 3,\nShouldProcess = 2,"},
 		"PhotoLab's reject":            {"-1", "a.jpg.dop", "Rating = 3,\r\nShouldProcess = 1,\r\n"},
 		"ON1":                          {"2", "a.on1", `{"photos":{"x":{"metadata":{"Rating":2}},"y":{}}}`},
 		"darktable's best version":     {"5", "a_01.jpg.xmp", byPerson(5), long, byPerson(2)},

@@ -35,7 +35,7 @@ func enterPhotos(t *testing.T) {
 // tree has each file's content and each folder.
 func tree() map[string]string {
 	files := map[string]string{}
-	testkit.Must(0, filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
+	testkit.Must(0, filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
 		content, _ := os.ReadFile(path)
 		files[filepath.ToSlash(path)] = string(content)
 		return err

@@ -141,16 +141,7 @@ func allButRating(data []byte) (meanings []string) {
 		switch token := token.(type) {
 		case xml.StartElement:
 			open = append(open, token.Name)
-			atTop := isDescription(len(open) - 1)
-			if !atTop {
-				meanings = append(meanings, fmt.Sprint(open))
-			}
-			for _, a := range token.Attr {
-				mayBeAdded := rating.matches(a.Name) || a == xml.Attr{Name: xml.Name{Space: rdf, Local: "about"}}
-				if a.Name.Space != "xmlns" && (!atTop || !mayBeAdded) {
-					meanings = append(meanings, fmt.Sprint(open, a))
-				}
-			}
+			meanings = append(meanings, meaningsOfTag(open, token.Attr, isDescription(len(open)-1))...)
 		case xml.EndElement:
 			open = open[:len(open)-1]
 		default:
@@ -159,6 +150,19 @@ func allButRating(data []byte) (meanings []string) {
 			}
 		}
 	}
+}
+
+func meaningsOfTag(path []xml.Name, attributes []xml.Attr, isDescription bool) (meanings []string) {
+	if !isDescription {
+		meanings = append(meanings, fmt.Sprint(path))
+	}
+	for _, a := range attributes {
+		mayBeAdded := rating.matches(a.Name) || a == xml.Attr{Name: xml.Name{Space: rdf, Local: "about"}}
+		if a.Name.Space != "xmlns" && (!isDescription || !mayBeAdded) {
+			meanings = append(meanings, fmt.Sprint(path, a))
+		}
+	}
+	return meanings
 }
 
 func isSubsequence(part, whole []byte) bool {

@@ -21,14 +21,20 @@ func TestStarsAgreeWithOtherPrograms(t *testing.T) {
 	tool(t, "exiftool", "-XMP:Subject=cat", "-o", "photos/27.jpg.xmp")
 	mustRun(t, "stars", "photos", "--scores", "scores.csv")
 	for _, name := range []string{"photos/27.jpg.xmp", "photos/29.xmp", "photos/29.raf.xmp"} {
-		if a, b := tool(t, "exiftool", "-s3", "-Rating", name), tool(t, "exiv2", "-Pv", "-K", "Xmp.xmp.Rating", name); a != "5" || b != "5" {
+		a := tool(t, "exiftool", "-s3", "-Rating", name)
+		b := tool(t, "exiv2", "-Pv", "-K", "Xmp.xmp.Rating", name)
+		if a != "5" || b != "5" {
 			t.Errorf("%s: exiftool reads %q, and exiv2 %q", name, a, b)
 		}
 	}
-	tool(t, "exiftool", "-overwrite_original", "-XMP:Label=Red", "photos/26.jpg.xmp") // another program rewrites it, and changes no star
+	// Another program rewrites one, and changes no star.
+	tool(t, "exiftool", "-overwrite_original", "-XMP:Label=Red", "photos/26.jpg.xmp")
 	tool(t, "exiv2", "-M", "set Xmp.xmp.Rating 2", "photos/27.jpg.xmp")
-	if got, want := starsRead(t), "0,1,0,5,,4,3"+strings.Repeat(",", 21)+"2,2,"; got != want || tool(t, "exiftool", "-s3", "-Subject", "photos/27.jpg.xmp") != "cat" {
+	if got, want := starsRead(t), "0,1,0,5,,4,3"+strings.Repeat(",", 21)+"2,2,"; got != want {
 		t.Errorf("the ratings are %s, want %s", got, want)
+	}
+	if got := tool(t, "exiftool", "-s3", "-Subject", "photos/27.jpg.xmp"); got != "cat" {
+		t.Errorf("the keyword is %q", got)
 	}
 }
 

@@ -72,9 +72,11 @@ func TestStarsGoOutByQuantileAndDoNotComeBack(t *testing.T) {
 		if got := starsRead(t); got != own {
 			t.Fatalf("the ratings are %s, want %s", got, own)
 		}
-		run(t, "stars", "photos", "--scores", "scores.csv", "-o", "stars.csv").want(t, statusDone, "25 photos", "10%, 20%, 40%, 20%, 10%", "Skipped 5")
+		run(t, "stars", "photos", "--scores", "scores.csv", "-o", "stars.csv").
+			want(t, statusDone, "25 photos", "10%, 20%, 40%, 20%, 10%", "Skipped 5")
 	}
-	if got := strings.Join(outcome{stdout: filesIn(".")["stars.csv"]}.columns()["stars"], ""); got != "1112222233333333334444555" {
+	given := outcome{stdout: filesIn(".")["stars.csv"]}.columns()["stars"]
+	if got := strings.Join(given, ""); got != "1112222233333333334444555" {
 		t.Errorf("the stars are %s", got)
 	}
 	after := filesIn("photos")
