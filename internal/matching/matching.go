@@ -25,31 +25,26 @@ type Pool struct {
 	Units       []Unit
 }
 
-// Choose returns the units taken from each pool. It starts from the best, and makes the swap that buys the most
-// balance for its merit, until no standardised mean difference is above 0.05 or no swap helps.
+// closeEnough is the standardised mean difference at which matching stops.
+const closeEnough = 0.05
+
+// Choose returns the units taken from each pool. It starts from the best, and trades them until no standardised
+// mean difference is above 0.05, or no trade helps. Its time is linear in the units.
 func Choose(ctx context.Context, pools []Pool) [][]int {
-	const closeEnough = 0.05
-	s := state{pools: pools, order: seq.Map(pools, func(p Pool) []int { return seq.UpTo(len(p.Units)) })}
-	all := slices.Concat(seq.Map(pools, func(p Pool) []Unit { return p.Units })...)
-	s.leastLoss = 1e-3*stat.StdDev(seq.Map(all, func(u Unit) float64 { return math.Abs(u.Merit) }), nil) + math.SmallestNonzeroFloat32
-	for j := range all[0].Covariates {
-		s.scales = append(s.scales, 1/cmp.Or(stat.PopStdDev(seq.Map(all, func(u Unit) float64 { return u.Covariates[j] }), nil), 1))
-	}
-	for _, p := range pools {
-		s.sizes[p.Side] += float64(p.Count)
-	}
-	s.gap = make([]float64, len(s.scales))
-	for _, p := range pools {
-		for _, u := range p.Units[:p.Count] {
-			for j, value := range u.Covariates {
-				s.gap[j] += s.weight(p, j) * value
-			}
+	// Prices leave a gap that a few swaps close, however large the groups are.
+	const mostSwaps = 100
+	s := newState(pools)
+	s.approach(ctx)
+	for range mostSwaps {
+		if ctx.Err() != nil || isClose(s.gap) || !s.swap() {
+			break
 		}
 	}
-	for narrowed := true; narrowed && ctx.Err() == nil; {
-		narrowed = floats.Norm(s.gap, math.Inf(1)) > closeEnough && s.swap()
+	chosen := make([][]int, len(pools))
+	for at, p := range pools {
+		chosen[at] = slices.Sorted(slices.Values(s.order[at][:p.Count]))
 	}
-	return seq.Tabulate(len(pools), func(p int) []int { return s.order[p][:pools[p].Count] })
+	return chosen
 }
 
 type state struct {
@@ -58,42 +53,104 @@ type state struct {
 	sizes     [2]float64
 	scales    []float64
 	gap       []float64 // side 0's standardised means less side 1's
-	leastLoss float64
+	leastLoss float64   // a difference in merit that hardly counts
 }
 
-// weight is what a covariate of a taken unit adds to the gap.
-func (s *state) weight(p Pool, j int) float64 {
-	return s.scales[j] * float64(1-2*p.Side) / s.sizes[p.Side]
+func newState(pools []Pool) *state {
+	s := &state{pools: pools}
+	var all []Unit
+	for _, p := range pools {
+		all = append(all, p.Units...)
+		s.order = append(s.order, seq.UpTo(len(p.Units)))
+		s.sizes[p.Side] += float64(p.Count)
+	}
+	merits := seq.Map(all, func(u Unit) float64 { return math.Abs(u.Merit) })
+	s.leastLoss = 1e-3 * cmp.Or(stat.PopStdDev(merits, nil), 1)
+	for j := range all[0].Covariates {
+		values := seq.Map(all, func(u Unit) float64 { return u.Covariates[j] })
+		s.scales = append(s.scales, 1/cmp.Or(stat.PopStdDev(values, nil), 1))
+	}
+	s.gap = s.gapOf(s.order)
+	return s
 }
 
-// swap tells whether it found one that narrows the gap.
-func (s *state) swap() bool {
-	const leavers = 32 // only those that widen the gap most are tried
-	best, before := 0.0, floats.Norm(s.gap, 2)
-	var order []int
-	var leaving, entering int
-	var narrowed []float64
-	gap := make([]float64, len(s.gap))
+// weights tell what each covariate of a unit that is taken from p adds to the gap.
+func (s *state) weights(p Pool) []float64 {
+	sign := 1.0
+	if p.Side == 1 {
+		sign = -1
+	}
+	return floats.ScaleTo(make([]float64, len(s.scales)), sign/s.sizes[p.Side], s.scales)
+}
+
+func (s *state) gapOf(order [][]int) []float64 {
+	gap := make([]float64, len(s.scales))
 	for at, p := range s.pools {
-		unit := func(place int) Unit { return p.Units[s.order[at][place]] }
-		weights := seq.Tabulate(len(gap), func(j int) float64 { return s.weight(p, j) })
-		direction := floats.MulTo(make([]float64, len(gap)), weights, s.gap)
-		widening := seq.Tabulate(p.Count, func(place int) float64 { return floats.Dot(direction, unit(place).Covariates) })
-		for _, out := range seq.Order(p.Count, func(a, b int) int { return cmp.Compare(widening[b], widening[a]) })[:min(p.Count, leavers)] {
-			for in := p.Count; in < len(p.Units); in++ {
-				old, next := unit(out), unit(in)
-				for j, weight := range weights {
-					gap[j] = s.gap[j] + weight*(next.Covariates[j]-old.Covariates[j])
-				}
-				gain := before - math.Sqrt(floats.Dot(gap, gap))
-				if value := gain / max(old.Merit-next.Merit, s.leastLoss); gain > 1e-9 && value > best {
-					best, order, leaving, entering, narrowed = value, s.order[at], out, in, slices.Clone(gap)
-				}
+		weights := s.weights(p)
+		for _, unit := range order[at][:p.Count] {
+			for j, value := range p.Units[unit].Covariates {
+				gap[j] += weights[j] * value
 			}
 		}
 	}
-	if order != nil {
-		order[leaving], order[entering], s.gap = order[entering], order[leaving], narrowed
+	return gap
+}
+
+// trade is the swap of two places in a pool's order. Its value is the balance that it buys for each unit of merit.
+type trade struct {
+	pool, leaving, entering int
+	value                   float64
+}
+
+// swap makes the trade of the highest value, and tells whether any narrows the gap.
+func (s *state) swap() bool {
+	var best trade
+	for pool := range s.pools {
+		if found := s.bestTrade(pool); found.value > best.value {
+			best = found
+		}
 	}
-	return order != nil
+	if best.value == 0 {
+		return false
+	}
+	order := s.order[best.pool]
+	order[best.leaving], order[best.entering] = order[best.entering], order[best.leaving]
+	s.gap = s.gapOf(s.order)
+	return true
+}
+
+func (s *state) bestTrade(pool int) (best trade) {
+	const leavers = 32 // only those that widen the gap most are tried
+	p, order := s.pools[pool], s.order[pool]
+	weights := s.weights(p)
+	direction := floats.MulTo(make([]float64, len(weights)), weights, s.gap)
+	widening := make([]float64, len(order))
+	for place, unit := range order {
+		widening[place] = floats.Dot(direction, p.Units[unit].Covariates)
+	}
+	taken := seq.UpTo(p.Count)
+	highestFirst(taken, widening, leavers)
+	before := floats.Norm(s.gap, 2)
+	// A gain is worth no merit once the gap is well inside the limit.
+	useful := before * (1 - closeEnough/2/floats.Norm(s.gap, math.Inf(1)))
+	for _, leaving := range taken[:min(p.Count, leavers)] {
+		old := p.Units[order[leaving]]
+		for entering := p.Count; entering < len(order); entering++ {
+			next := p.Units[order[entering]]
+			loss := max(old.Merit-next.Merit, s.leastLoss)
+			// A norm is convex, so no trade gains more than its slope promises.
+			if promised := (widening[leaving] - widening[entering]) / before; promised <= best.value*loss {
+				continue
+			}
+			squares := 0.0
+			for j, weight := range weights {
+				difference := s.gap[j] + weight*(next.Covariates[j]-old.Covariates[j])
+				squares += difference * difference
+			}
+			if gain := min(before-math.Sqrt(squares), useful); gain > 1e-9 && gain > best.value*loss {
+				best = trade{pool, leaving, entering, gain / loss}
+			}
+		}
+	}
+	return best
 }
