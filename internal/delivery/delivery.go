@@ -63,7 +63,8 @@ func (e *EarlierError) Error() string {
 	return fmt.Sprintf("%d earlier picks no longer belong", len(e.Names))
 }
 
-// Deliver puts the picks in the folder, with their companions. If it is killed at any moment, a rerun finishes its work.
+// Deliver puts the picks in the folder, with their companions.
+// If it is killed at any moment, a rerun finishes its work.
 func Deliver(ctx context.Context, r Request) (Report, error) {
 	d := &run{Request: r, digests: digests{}}
 	d.originals = originals{paths: r.Photos, digests: d.digests}

@@ -57,8 +57,8 @@ func newGuard(inputs []string) (g guard, err error) {
 func linksIn(folder searched) (links []searched) {
 	// What cannot be read is not searched for photos either.
 	_ = filepath.WalkDir(folder.realPath, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || path == folder.realPath {
-			return nil
+		if path == folder.realPath {
+			return err
 		}
 		isHidden := strings.HasPrefix(entry.Name(), ".")
 		if isHidden && entry.IsDir() {

@@ -100,17 +100,18 @@ func (d *run) match(parcels []*parcel) (earlier []*entry) {
 		entriesOf[id] = append(entriesOf[id], e)
 	}
 	matched := map[*entry]bool{}
-	// Equal photos may have different sidecars, so those that are still at their paths choose first.
-	for _, needsSamePath := range []bool{true, false} {
+	pair := func(fits func(*parcel, *entry) bool) {
 		for _, p := range parcels {
 			for _, e := range entriesOf[identify(p.subfolder, p.files[0], d.Link)] {
-				isFree := p.entry == nil && !matched[e]
-				if isFree && (!needsSamePath || e.photo().Source == p.files[0].Source) && p.namesBeside(e) != nil {
+				if p.entry == nil && !matched[e] && fits(p, e) && p.namesBeside(e) != nil {
 					p.entry, matched[e] = e, true
 				}
 			}
 		}
 	}
+	// Equal photos may have different sidecars, so those that are still at their paths choose first.
+	pair(func(p *parcel, e *entry) bool { return p.files[0].Source == e.photo().Source })
+	pair(func(*parcel, *entry) bool { return true })
 	for _, e := range d.entries {
 		if !matched[e] && d.isThere(e) {
 			earlier = append(earlier, e)

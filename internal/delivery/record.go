@@ -123,7 +123,7 @@ func (d *run) save() error {
 }
 
 // settle decides the pending files by what is in the folder, at the end of a run or after one that was killed.
-// A pending file that is there is ours. Any other is forgotten, so that its absence is not taken for a person's deletion.
+// A pending file that is there is ours. Any other is forgotten, so that its absence does not pass for a deletion.
 // A photo is the first of its files to come and the last to go, so an entry without it has none left.
 func (d *run) settle() {
 	var entries []*entry
