@@ -11,10 +11,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
+	"facefold/internal/atomicfile"
 	"facefold/internal/cache"
 )
 
@@ -39,6 +41,8 @@ const pragmas = "_pragma=busy_timeout(15000)&_pragma=synchronous(off)&_pragma=se
 type database struct {
 	mutex sync.Mutex
 	db    *sql.DB
+	// turnsAt is the file's path if processes take turns at it, in place of SQLite's locks.
+	turnsAt string
 	// failure is set once the file cannot be used, so that a run waits for a lock only once.
 	failure error
 }
@@ -68,7 +72,29 @@ func (d *database) try(work func(*sql.DB) error) error {
 			return err
 		}
 	}
-	return work(d.db)
+	return d.inTurn(func() error { return work(d.db) })
+}
+
+// isOnSMB is a variable so that a test can stand in for a share.
+var isOnSMB = atomicfile.IsOnSMB
+
+// inTurn does some work while other processes wait, where SQLite cannot see to that.
+// SQLite turns a shared lock into an exclusive one before it writes. On an SMB share the first is in the second's way.
+func (d *database) inTurn(work func() error) error {
+	if d.turnsAt == "" {
+		return work()
+	}
+	const patience = 15 * time.Second // as in the pragmas
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	unlock, err := atomicfile.Lock(ctx, d.turnsAt)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return errors.New("another process keeps the catalogue locked")
+	} else if err != nil {
+		return err
+	}
+	defer unlock()
+	return work()
 }
 
 func (d *database) open() error {
@@ -83,12 +109,18 @@ func (d *database) open() error {
 		return err
 	}
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: pragmas}
+	if isOnSMB(filepath.Dir(path)) {
+		address.RawQuery += "&nolock=1"
+		d.turnsAt = path
+	}
 	if d.db, err = sql.Open("sqlite", address.String()); err != nil {
 		return err
 	}
 	d.db.SetMaxOpenConns(1)
-	_, err = d.db.Exec(schema)
-	return err
+	return d.inTurn(func() error {
+		_, err := d.db.Exec(schema)
+		return err
+	})
 }
 
 // isDamage also counts a schema or a value that is not ours.
