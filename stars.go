@@ -1,6 +1,7 @@
 package facefold
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -139,7 +140,7 @@ func (p *StarsPlan) Apply(ctx context.Context) (*Starring, error) {
 	}
 	done := &Starring{Shares: p.Shares, Learned: p.Learned, Skipped: p.Skipped, Problems: slices.Clone(p.Problems)}
 	for i, edits := range p.Edits {
-		done.add(p.Given[i], p.Stars[i], edits, errors.Join(failures[:len(edits)]...))
+		done.add(p.Given[i], p.Stars[i], edits, cmp.Or(failures[:len(edits)]...))
 		failures = failures[len(edits):]
 	}
 	if len(done.Problems) > 0 {
