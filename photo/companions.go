@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"facefold/internal/filenames"
 )
@@ -110,15 +111,23 @@ func (l *listing) sidecarsOf(owners, taken []string) (found []string) {
 	for _, owner := range owners {
 		key := filenames.Key(owner)
 		for _, sidecar := range slices.Concat(l.sidecars[filenames.Stem(key)], l.sidecars[key], l.takeout.of(owner)) {
-			// A folder may hold both a.jpg and A.jpg.
-			described := filenames.Stem(sidecar)
-			isAnothers := described != owner && filenames.Key(described) == key && l.names[described]
-			if !isAnothers && !slices.Contains(found, sidecar) && !slices.Contains(taken, sidecar) {
+			if !l.isAnothers(sidecar, owner) && !slices.Contains(found, sidecar) && !slices.Contains(taken, sidecar) {
 				found = append(found, sidecar)
 			}
 		}
 	}
 	return found
+}
+
+// isAnothers lets the exact spelling decide, in a folder that holds both a.jpg and A.jpg.
+func (l *listing) isAnothers(sidecar, owner string) bool {
+	for _, start := range []string{owner, filenames.Stem(owner)} {
+		if rest, ok := filenames.CutStart(sidecar, start); ok {
+			namesake := strings.TrimSuffix(sidecar, rest) + owner[len(start):]
+			return namesake != owner && l.names[namesake]
+		}
+	}
+	return false
 }
 
 func (l *listing) paths(names []string) (paths []string) {

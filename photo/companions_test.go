@@ -2,6 +2,7 @@ package photo
 
 import (
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -76,5 +77,19 @@ func TestAPixelsRawFileIsOneItemWithItsJPEG(t *testing.T) {
 	}
 	if !slices.EqualFunc(files, want, func(file File, id string) bool { return file.ID == id }) {
 		t.Errorf("found %v, want %v", files, want)
+	}
+}
+
+func TestPhotosWhoseNamesAreAlikeKeepTheirOwnSidecars(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("other systems cannot tell these names apart")
+	}
+	for _, stems := range [][2]string{{"a", "A"}, {"caf\xe9", "caf\xe8"}} {
+		own, other := stems[0], stems[1]
+		folder := folderOf(t, own+".jpg", own+".xmp", other+".jpg", other+".xmp", other+".jpg.xmp")
+		found, err := FindCompanions([]string{filepath.Join(folder, own+".jpg")})
+		if err != nil || !slices.Equal(found[0].Sidecars, []string{filepath.Join(folder, own+".xmp")}) {
+			t.Errorf("%q has %q, %v", own, found, err)
+		}
 	}
 }

@@ -69,9 +69,6 @@ func Deliver(ctx context.Context, r Request) (Report, error) {
 	d := &run{Request: r, digests: digests{}}
 	d.originals = originals{paths: r.Photos, digests: d.digests}
 	var err error
-	if d.root, err = realpath.Planned(r.Folder); err != nil {
-		return Report{}, err
-	}
 	if d.guard, err = newGuard(r.Inputs); err != nil {
 		return Report{}, err
 	}
@@ -79,6 +76,9 @@ func Deliver(ctx context.Context, r Request) (Report, error) {
 		if err := d.guard.check(filepath.Join(r.Folder, subfolder)); err != nil {
 			return Report{}, err
 		}
+	}
+	if d.root, err = realpath.Planned(r.Folder); err != nil {
+		return Report{}, err
 	}
 	if err := os.MkdirAll(d.root, 0o777); err != nil {
 		return Report{}, err

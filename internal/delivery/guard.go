@@ -95,7 +95,7 @@ func (g guard) check(folder string) error {
 	}
 	realPath, err := realpath.Planned(folder)
 	if err != nil {
-		return err
+		return fmt.Errorf("%s: %w", folder, err)
 	}
 	if holder := g.holder(realPath); holder != nil {
 		const format = "%s lies in %s, so its photos would count twice from then on: choose a folder outside it"

@@ -8,6 +8,7 @@ import (
 	"path"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"facefold/internal/filenames"
 	"facefold/photo"
@@ -43,32 +44,16 @@ func numbered(name string, n int) string {
 // split cuts the names of a parcel's files into the start that they share, and the rest of each.
 // A number after that start keeps them together: a-2.jpg, a-2_01.jpg.xmp, and a-2(1).jpg with a-2.jpg(1).json.
 func (p *parcel) split() (start string, rests []string) {
-	letters := []rune(filenames.Shot(p.files[0].Name))
-	for ; ; letters = letters[:len(letters)-1] {
-		start, rests = string(letters), nil
-		for _, f := range p.files {
-			if rest, ok := cutStart(f.Name, start); ok {
-				rests = append(rests, rest)
-			}
+	start = filenames.Shot(p.files[0].Name)
+	for len(rests) < len(p.files) {
+		if rest, ok := filenames.CutStart(p.files[len(rests)].Name, start); ok {
+			rests = append(rests, rest)
+			continue
 		}
-		if len(rests) == len(p.files) {
-			return start, rests
-		}
+		_, size := utf8.DecodeLastRuneInString(start)
+		start, rests = start[:len(start)-size], nil
 	}
-}
-
-// cutStart is [strings.CutPrefix] in any letter case, and for either spelling of an accent.
-func cutStart(name, start string) (rest string, ok bool) {
-	if rest, ok := strings.CutPrefix(name, start); ok {
-		return rest, true
-	}
-	key := filenames.Key(start)
-	for at := range name {
-		if filenames.Key(name[:at]) == key {
-			return name[at:], true
-		}
-	}
-	return "", false
+	return start, rests
 }
 
 // names returns those of a parcel's files under the folder, if they all begin with start.

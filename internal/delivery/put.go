@@ -73,6 +73,10 @@ func (pl *planner) planEntry(p *parcel, names []string) {
 		}
 	}
 	for i, f := range p.files {
+		if slices.Contains(names[:i], names[i]) {
+			pl.report.Differing = append(pl.report.Differing, names[i]+": two originals would have that name")
+			continue
+		}
 		f.Name = names[i]
 		pl.planFile(e, f)
 	}

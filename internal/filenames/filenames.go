@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -70,7 +71,33 @@ func Shot(name string) string {
 }
 
 // Key is equal for names that some file system takes for one.
-func Key(name string) string { return strings.ToLower(norm.NFC.String(name)) }
+func Key(name string) string {
+	if utf8.ValidString(name) {
+		return strings.ToLower(norm.NFC.String(name))
+	}
+	// In an older encoding, ToLower would make all the letters outside ASCII alike.
+	key := []byte(name)
+	for i, letter := range key {
+		if 'A' <= letter && letter <= 'Z' {
+			key[i] += 'a' - 'A'
+		}
+	}
+	return string(key)
+}
+
+// CutStart is [strings.CutPrefix] in any letter case, and for either spelling of an accent.
+func CutStart(name, start string) (rest string, ok bool) {
+	if rest, ok := strings.CutPrefix(name, start); ok {
+		return rest, true
+	}
+	key := Key(start)
+	for at := range name {
+		if Key(name[:at]) == key {
+			return name[at:], true
+		}
+	}
+	return "", false
+}
 
 // IsMetadata tells whether a name is that of a sidecar, or of JSON such as Google Takeout puts beside a photo.
 func IsMetadata(name string) bool {

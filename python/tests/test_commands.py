@@ -216,6 +216,15 @@ def test_a_project_serves_for_ratings_and_scores(radii):
     assert best["id"].tolist() == facefold.select("photos", scores, top=3, **PIXELS)["id"].tolist()
 
 
+def test_earlier_picks_need_add_or_replace(radii):
+    scores = facefold.score("photos", "ratings.csv", **PIXELS)
+    facefold.select("photos", scores, top=3, copy_to="best", keep_duplicates=True)
+    with pytest.raises(ValueError, match="give add to keep them, or replace to take them back"):
+        facefold.select("photos", scores, top=1, copy_to="best", keep_duplicates=True)
+    best = facefold.select("photos", scores, top=1, copy_to="best", keep_duplicates=True, replace=True)
+    assert [path.name for path in Path("best").glob("*.pgm")] == best["id"].tolist()
+
+
 def test_several_folders_are_more_items(radii):
     draw_discs(Path("more"), 5)
     folders = ["photos", "more"]
