@@ -35,9 +35,9 @@ type world struct {
 }
 
 func TestRerunsEditsAndKillsLoseNothingThatAPersonMade(t *testing.T) {
-	stories := "5"
+	stories := "8"
 	if os.Getenv("FACEFOLD_TEST_SLOW") != "" {
-		stories = "15"
+		stories = "25"
 	}
 	if checks := flag.Lookup("rapid.checks"); checks.Value.String() == checks.DefValue {
 		check(checks.Value.Set(stories))
