@@ -13,7 +13,7 @@ LINTER := .tools/golangci-lint
 # Go that is newer than release 0.2.0 keeps to the limits in .golangci-new.yml.
 LINTED_SINCE ?= b8ceadb
 NUMERICAL ?= ./internal/linalg ./encoder/internal/quantized ./neighbors ./internal/onnxnet
-WINDOWS ?= ./internal/atomicfile ./library/... ./session ./ratings ./table ./photo ./photo/sidecar ./cmd/facefold/internal/cli ./cmd/facefold/internal/web
+WINDOWS ?= ./internal/atomicfile ./library/... ./session ./ratings ./table ./photo ./photo/sidecar ./cmd/facefold/internal/cli ./cmd/facefold/internal/outputs ./cmd/facefold/internal/web
 PLATFORMS ?= linux/amd64 linux/arm64 windows/amd64 $(if $(filter 1,$(CUDA)),,darwin/amd64 darwin/arm64 windows/arm64)
 # -trimpath keeps the builder's folders out of a release, at the price of compiling everything again.
 DIST_FLAGS ?= -trimpath

@@ -10,7 +10,7 @@ import (
 
 // Copy makes a new file, whole or not at all, with the content and the time of another. It never replaces one.
 func Copy(from, to string) error {
-	source, err := os.Open(from)
+	source, err := Open(from)
 	if err != nil {
 		return err
 	}
@@ -22,7 +22,7 @@ func Copy(from, to string) error {
 	return explain(to, viaDraft(to, nil, func(w io.Writer) error { _, err := io.Copy(w, source); return err }, func(draft, to string) error {
 		_ = os.Chtimes(draft, time.Time{}, info.ModTime()) // some file systems refuse
 		if os.Link(draft, to) == nil {                     // unlike a rename, it fails if the name is taken
-			return os.Remove(draft)
+			return patiently(draft, func() error { return os.Remove(draft) })
 		} else if _, err := os.Lstat(to); err == nil {
 			return fs.ErrExist
 		}

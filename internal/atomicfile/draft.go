@@ -53,13 +53,10 @@ func removeAbandonedDrafts(folder string) {
 		if !isDraft(name) {
 			continue
 		}
-		ifAbandoned(filepath.Join(folder, name), func() {
-			for _, other := range names {
-				if strings.HasPrefix(other, name+stagedMark) {
-					_ = os.Remove(filepath.Join(folder, other))
-				}
-			}
-			_ = os.Remove(filepath.Join(folder, name))
+		draft := filepath.Join(folder, name)
+		ifAbandoned(draft, func() {
+			_ = os.RemoveAll(draft + stagedMark)
+			_ = os.Remove(draft)
 		})
 	}
 }

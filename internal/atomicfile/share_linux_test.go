@@ -57,7 +57,7 @@ func TestAFileIsSavedWhereLocksAreMandatory(t *testing.T) {
 	path := filepath.Join(folder, "ratings.csv")
 	save := func(path string) error {
 		return Write(path, func(w io.Writer) error {
-			_, err := mandatoryLocks{w, folder}.Write([]byte("id,rating\n"))
+			_, err := mandatoryLocks{w, filepath.Dir(path)}.Write([]byte("id,rating\n"))
 			return err
 		})
 	}

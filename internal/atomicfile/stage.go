@@ -1,18 +1,17 @@
 package atomicfile
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 )
 
-// A staged file has the name of an empty draft, then this mark and an extension.
-// It counts as abandoned when that draft does.
+// A staged file lies in a folder that has the name of an empty draft, and then this mark.
+// The folder counts as abandoned when that draft does.
 const stagedMark = "-staged"
 
 // Stage is [Write] for a caller that needs the new file under a name, to write it or to read it before it counts.
-// prepare gets a hidden path with the extension of path, and writes there with [Write].
+// prepare gets a path with the same name in a hidden folder, and writes there with [Write].
 // If prepare succeeds, that file replaces path. A device or a pipe is not staged: prepare gets path itself.
 func Stage(path string, prepare func(staged string) error) error {
 	old, err := os.Stat(path)
@@ -24,35 +23,27 @@ func Stage(path string, prepare func(staged string) error) error {
 	if err != nil {
 		return explain(path, err)
 	}
-	staged := draft.Name() + stagedMark + filepath.Ext(path)
+	folder := draft.Name() + stagedMark
+	staged := filepath.Join(folder, filepath.Base(path))
 	defer func() {
-		_ = os.Remove(staged)
+		_ = os.RemoveAll(folder)
 		_ = draft.Close()
 		release()
 		_ = os.Remove(draft.Name())
 	}()
-	if err := createLike(staged, old); err != nil {
-		return renamedError{explain(path, err), staged, path}
+	if err := os.Mkdir(folder, 0o700); err != nil {
+		return explain(path, err)
 	}
 	if err := prepare(staged); err != nil {
 		return renamedError{err, staged, path}
+	}
+	if old != nil {
+		_ = os.Chmod(staged, old.Mode().Perm()) // some file systems have no permissions
 	}
 	if err := rename(staged, target); err != nil {
 		return explain(path, err)
 	}
 	syncFolder(filepath.Dir(target))
-	return nil
-}
-
-// createLike makes an empty file with the permissions of old, which [Write] then keeps. It does nothing if old is nil.
-func createLike(path string, old fs.FileInfo) error {
-	if old == nil {
-		return nil
-	}
-	if err := os.WriteFile(path, nil, 0o666); err != nil {
-		return err
-	}
-	_ = os.Chmod(path, old.Mode().Perm()) // some file systems have no permissions
 	return nil
 }
 

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"testing"
 
 	"facefold/internal/testkit"
@@ -40,8 +39,8 @@ func TestAStagedFileCountsOnlyOnceItIsAccepted(t *testing.T) {
 	testkit.Must(0, Stage(path, func(staged string) error {
 		testkit.Must(0, writeText(staged, "new", nil))
 		removeAbandonedDrafts(filepath.Dir(path)) // as another process might just now
-		if !strings.HasSuffix(staged, ".csv") || string(testkit.Must(os.ReadFile(path))) != "old" {
-			t.Errorf("%s lacks the extension, or has replaced the file already", staged)
+		if filepath.Base(staged) != "scores.csv" || string(testkit.Must(os.ReadFile(path))) != "old" {
+			t.Errorf("%s has another name, or has replaced the file already", staged)
 		}
 		return nil
 	}))
@@ -58,7 +57,8 @@ func TestAStagedFileGoesWithItsAbandonedDraft(t *testing.T) {
 	path := testkit.File(t, "scores.csv", "old")
 	draft := filepath.Join(filepath.Dir(path), draftPrefix+"KILLED"+draftSuffix)
 	testkit.Must(0, os.WriteFile(draft, nil, 0o666))
-	testkit.Must(0, os.WriteFile(draft+stagedMark+".csv", nil, 0o666))
+	testkit.Must(0, os.Mkdir(draft+stagedMark, 0o700))
+	testkit.Must(0, os.WriteFile(filepath.Join(draft+stagedMark, "scores.csv"), nil, 0o666))
 	removeAbandonedDrafts(filepath.Dir(path))
 	wantOnly(t, path, "old")
 }

@@ -90,7 +90,11 @@ func (j *job) restart() {
 	j.useCache(j.TempDir())
 }
 
-func (j *job) drafts() []string { return testkit.Must(filepath.Glob(j.path("out/.*.partial"))) }
+// drafts lists the hidden files of a write that has not ended, with those in a staged file's folder.
+func (j *job) drafts() []string {
+	beside := testkit.Must(filepath.Glob(j.path("out/.*.partial*")))
+	return append(beside, testkit.Must(filepath.Glob(j.path("out/.*.partial*/.*.partial")))...)
+}
 
 func (j *job) wantOldOrNew() {
 	j.Helper()
@@ -127,7 +131,7 @@ func (j *job) signalled(signal syscall.Signal, inWrite bool) *process {
 
 func (j *job) hasDraftOf(size int64) bool {
 	for _, draft := range j.drafts() {
-		if info, err := os.Stat(draft); err == nil && info.Size() >= size {
+		if info, err := os.Stat(draft); err == nil && !info.IsDir() && info.Size() >= size {
 			return true
 		}
 	}
@@ -141,7 +145,7 @@ func TestAKillLeavesTheOldFileOrTheNew(t *testing.T) {
 			j.restart()
 			j.signalled(syscall.SIGKILL, attempt%2 == 0)
 			j.wantOldOrNew()
-			caught += len(j.drafts())
+			caught += min(len(j.drafts()), 1)
 			j.wantARerunToFinish()
 		}
 		j.Logf("%d of %d kills came in the middle of the write", caught, attempts())

@@ -47,7 +47,7 @@ func TestEachSortOfOutputIsKnownByTheRecord(t *testing.T) {
 		"score" + rated + "--bom -o s.tsv",
 		"predict model photos -o p.jsonl",
 		"suggest photos -o list.txt",
-		"suggest photos --pairs -o pairs.csv",
+		"suggest photos --pairs -o pairs",
 		"audit" + rated + "-o audit.csv",
 		"raters photos --ratings raters.csv -o conduct.csv",
 		"evaluate" + rated + "-o e.csv",

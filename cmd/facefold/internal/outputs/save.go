@@ -20,7 +20,7 @@ type Saved struct {
 }
 
 // Save writes one of the plan's files, and puts it on record.
-// write gets a hidden path with the same extension, whose file then replaces the old one in one step.
+// write gets a path with the same name in a hidden folder, whose file then replaces the old one in one step.
 // The old one is judged again first, since somebody may have edited it during the work.
 func (p Plan) Save(path string, write func(staged string) error) (saved Saved, err error) {
 	i := slices.IndexFunc(p.Files, func(f File) bool { return f.Path == path })
