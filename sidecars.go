@@ -67,7 +67,8 @@ func undoSidecars(ctx context.Context, lib *library.Library, job sidecar.Job) (*
 	}
 	notify := lib.Options().Notify
 	kept := seq.Map(undone.With(sidecar.Kept), func(r sidecar.Reversal) string { return r.Path })
-	notify.List(kept, "Left %s that changed after the run:", words.Count(len(kept), "sidecar"))
+	const left = "Left %s that changed after the run, or whose original is gone:"
+	notify.List(kept, left, words.Count(len(kept), "sidecar"))
 	failures := seq.Map(undone.With(sidecar.Failed), func(r sidecar.Reversal) string { return r.Err.Error() })
 	notify.List(failures, "Left as they were:")
 	if len(failures) > 0 {

@@ -140,6 +140,9 @@ func (a Award) edits(targets []target) (edits []sidecar.Edit, err error) {
 		if err != nil {
 			return nil, err
 		}
+		if start.Path != old.Path && start.Exists {
+			edit.CopyOf = start.Path
+		}
 		edits = append(edits, edit)
 	}
 	return edits, nil

@@ -82,6 +82,8 @@ func errReadOnly(path string) error { return fmt.Errorf("%s is read-only", path)
 type Edit struct {
 	// Path is the sidecar's, and Photo that of the photo beside it.
 	Path, Photo string
+	// CopyOf is the path of another sidecar in that folder, if the new content started as a copy of it.
+	CopyOf string
 
 	before, after []byte // digests
 	modified      time.Time

@@ -37,6 +37,8 @@ type change struct {
 	// Sidecar and Photo are names in the record's folder.
 	Sidecar string `cbor:"sidecar"`
 	Photo   string `cbor:"photo"`
+	// CopyOf names the sidecar that this one started as a copy of, if it did.
+	CopyOf string `cbor:"copy_of,omitempty"`
 	// Before and After are SHA-256 digests. Before is empty if the run made the file.
 	Before []byte `cbor:"before"`
 	After  []byte `cbor:"after"`
@@ -50,6 +52,9 @@ type change struct {
 
 func changeOf(e Edit) change {
 	c := change{Sidecar: filepath.Base(e.Path), Photo: filepath.Base(e.Photo), Before: e.before, After: e.after}
+	if e.CopyOf != "" {
+		c.CopyOf = filepath.Base(e.CopyOf)
+	}
 	if !e.Creates() {
 		c.Modified = e.modified.UnixNano()
 		c.At = e.at

@@ -26,7 +26,7 @@ const (
 	Restored Outcome = "restored"
 	// Removed is for one that the run had made.
 	Removed Outcome = "removed"
-	// Kept is for one that has been changed since the run, and so is left as it is.
+	// Kept is for one that has been changed since the run, or is the copy of a sidecar that has gone since.
 	Kept Outcome = "kept"
 	// Unchanged is for one that was as before the run already, as when that was killed before it got there.
 	Unchanged Outcome = "unchanged"
@@ -113,7 +113,11 @@ func (s scope) covers(folder, photo string) bool {
 	if s[folder][shotOf(photo)] {
 		return true
 	}
-	_, err := os.Lstat(filepath.Join(folder, photo))
+	return isGone(filepath.Join(folder, photo))
+}
+
+func isGone(path string) bool {
+	_, err := os.Lstat(path)
 	return errors.Is(err, fs.ErrNotExist)
 }
 
@@ -191,6 +195,8 @@ func (c change) revert(path string) (Outcome, error) {
 		return Unchanged, nil
 	case !bytes.Equal(digest, c.After):
 		return Kept, nil
+	case c.CopyOf != "" && isGone(filepath.Join(filepath.Dir(path), c.CopyOf)):
+		return Kept, nil // it may be the last to hold a person's labels
 	case len(c.Before) == 0 && now.ReadOnly:
 		return Failed, errReadOnly(path)
 	case len(c.Before) == 0:
