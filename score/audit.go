@@ -151,12 +151,13 @@ const falseRate = 0.05
 // markSuspectLabels marks those that are more likely wrong than right. Where mistakes are many, the next most
 // doubtful deserve a look too, so it goes on while the share of right ones to expect keeps to the false rate.
 func markSuspectLabels(findings []Finding, doubts []float64) {
+	const leastDoubt = 0.25 // below it, the list would gain several right labels for each wrong one
 	right := 0.0
 	mostDoubtfulFirst := seq.Order(len(doubts), func(a, b int) int { return cmp.Compare(doubts[b], doubts[a]) })
 	for rank, record := range mostDoubtfulFirst {
 		doubt := doubts[record]
 		right += 1 - doubt
-		if doubt == 0 || doubt <= 0.5 && right > falseRate*float64(rank+1) {
+		if doubt < leastDoubt || doubt <= 0.5 && right > falseRate*float64(rank+1) {
 			return
 		}
 		findings[record].Suspect = true

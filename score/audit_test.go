@@ -8,7 +8,7 @@ import (
 )
 
 func TestADoubtfulLabelIsASuspectOnlyAmongManyThatAreWrong(t *testing.T) {
-	doubtful := []float64{0, 0.3, 0.6}
+	doubtful := []float64{0.2, 0.3, 0.6}
 	for wrong, want := range map[int][]bool{2: {false, false, true}, 100: {false, true, true}} {
 		doubts := slices.Concat(doubtful, slices.Repeat([]float64{0.99}, wrong))
 		findings := make([]Finding, len(doubts))

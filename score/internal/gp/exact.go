@@ -9,9 +9,7 @@ import (
 
 	"facefold/internal/linalg"
 	"facefold/internal/memory"
-	"facefold/internal/seq"
 	"facefold/matrix"
-	"facefold/score/internal/stats"
 )
 
 // Exact is the prior of a Gaussian kernel with a rate for each block. Solving costs the cube of the ratings.
@@ -48,7 +46,13 @@ func solveExact(ctx context.Context, kernel *KernelBasis, covariance matrix.F64,
 		return Posterior{}, err
 	}
 	s := system.invert()
-	return LeaveGroupsOut(ctx, s.regressor(kernel, noise), o, s.precision())
+	r := s.regressor(kernel, noise)
+	posterior, err := LeaveGroupsOut(ctx, r, o, s.precision())
+	posterior.Smoother = func(ctx context.Context, y matrix.F64) (matrix.F64, error) {
+		other, err := LeaveGroupsOut(ctx, r, o.With(y), inverseOf(r, y).precision())
+		return other.HeldOut, err
+	}
+	return posterior, err
 }
 
 // inverse is a solved system. It has Ã = RᵀR − ββᵀ and Ãy = α, for the inverse factor R.
@@ -78,6 +82,16 @@ func (s inverse) regressor(kernel *KernelBasis, noise float64) *Regressor {
 		Loss:    bandsOf(s.root, 1),
 		Noise:   noise,
 	}
+}
+
+// inverseOf undoes [inverse.regressor], as far as Ã and Ãy go, for other targets y.
+// Reading the root back spares every fit from holding on to a second copy.
+func inverseOf(r *Regressor, y matrix.F64) inverse {
+	root := r.Loss.columns(1, 1+y.Rows)
+	beta := matrix.Column(r.Gain[0].Data[1:])
+	alpha := linalg.TMul(root, linalg.Mul(root, y))
+	linalg.Axpy(-1, linalg.Mul(beta, linalg.TMul(beta, y)).Data, alpha.Data)
+	return inverse{root: root, alpha: alpha, beta: beta}
 }
 
 func (s inverse) precision() Precision {
@@ -126,48 +140,29 @@ func newSystem(a, ones, y matrix.F64) (System, error) {
 // precision is that of the constant, 1ᵀA⁻¹1.
 func (s System) precision() float64 { return linalg.Dot(s.one, s.one) }
 
-// signalVariance is s², the factor of A that fits best. Its floor serves a tuning set whose ratings are all equal.
-func (s System) signalVariance() float64 {
-	return linalg.Dot(s.residuals.Data, s.residuals.Data)/float64(max(len(s.one)-1, 1)*s.residuals.Cols) + 1e-200
+// misfit sums up the system for its evidence.
+func (s System) misfit() misfit {
+	return misfit{
+		rows:    len(s.one),
+		outputs: s.residuals.Cols,
+		squares: linalg.Dot(s.residuals.Data, s.residuals.Data),
+		logDet:  s.factor.LogDet() + math.Log(s.precision()),
+	}
 }
 
 // LogEvidence is the log marginal likelihood, with the constant integrated out and s² at its best.
-func (s System) LogEvidence() float64 {
-	freedom := float64(len(s.one) - 1)
-	return -0.5 * float64(s.residuals.Cols) * (freedom*math.Log(s.signalVariance()) + s.factor.LogDet() + math.Log(s.precision()))
-}
+func (s System) LogEvidence() float64 { return s.misfit().logEvidence() }
 
 // Gradient returns W such that a change dA changes the log evidence by ½·Σ Wᵢⱼ·dAᵢⱼ. It uses up the system.
 func (s System) Gradient() matrix.F64 {
+	signalVariance := s.misfit().signalVariance()
 	root, outputs := s.factor.IntoInverseFactor(), float64(s.residuals.Cols)
 	alpha, beta := linalg.TMul(root, s.residuals), linalg.TMul(root, matrix.Column(s.one))
-	linalg.Scale(1/math.Sqrt(s.signalVariance()), alpha.Data)
+	linalg.Scale(1/math.Sqrt(signalVariance), alpha.Data)
 	linalg.Scale(math.Sqrt(outputs/s.precision()), beta.Data)
 	w, both := root, matrix.Beside(alpha, beta)
 	linalg.ScatterLower(w)
 	linalg.Scale(-outputs, w.Data)
 	linalg.AddMulT(w, 1, both, both)
 	return w
-}
-
-// LogEvidence sums over the sets, given the prior's covariance on each. It is −∞ if one cannot be factorised.
-func LogEvidence(sets []Observations, covariances []matrix.F64, noise float64) (total float64) {
-	for s, set := range sets {
-		system, err := Factorize(covariances[s].Clone(), noise, set)
-		if err != nil {
-			return math.Inf(-1)
-		}
-		total += system.LogEvidence()
-	}
-	return total
-}
-
-// BestNoise returns the noise that maximises [LogEvidence], and that maximum.
-func BestNoise(sets []Observations, covariances []matrix.F64) (noise, logEvidence float64) {
-	const leastShare, mostShare = 1e-5, 100
-	first := covariances[0]
-	variance := max(stats.Mean(seq.Tabulate(first.Rows, func(i int) float64 { return first.At(i, i) }))-stats.Mean(first.Data), 1e-9)
-	cost := func(logNoise float64) float64 { return -LogEvidence(sets, covariances, math.Exp(logNoise)) }
-	logNoise, least := stats.Minimize(cost, math.Log(leastShare*variance), math.Log(mostShare*variance), 5, 3)
-	return math.Exp(logNoise), -least
 }

@@ -60,7 +60,12 @@ type Posterior struct {
 	Variance []float64 // of the held-out predictions, without the noise
 	// Informed lists the items without a rating that a related task has rated, or whose family any task has.
 	Informed []Informed
+	// Smoother is set by a prior that can reuse its factorisation, or else by [Inputs.Condition].
+	Smoother Smoother
 }
+
+// Smoother returns what a posterior's held-out predictions would be for other targets.
+type Smoother func(ctx context.Context, y matrix.F64) (matrix.F64, error)
 
 // ShuffledGroups returns the rows of each group, the groups in random order.
 func (in Inputs) ShuffledGroups(o Observations) [][]int {

@@ -56,6 +56,12 @@ func LeaveGroupsOut(ctx context.Context, r *Regressor, o Observations, precision
 // Condition returns the posterior, and cross-validates if the prior has no formula for its held-out predictions.
 func (in Inputs) Condition(ctx context.Context, prior Prior, o Observations) (Posterior, error) {
 	p, err := prior.Solve(ctx, in, o)
+	if p.Smoother == nil {
+		p.Smoother = func(ctx context.Context, y matrix.F64) (matrix.F64, error) {
+			other, err := in.Condition(ctx, prior, o.With(y))
+			return other.HeldOut, err
+		}
+	}
 	if err != nil || p.HeldOut.Rows > 0 {
 		return p, err
 	}

@@ -100,9 +100,36 @@ func (p LowRankPrior) Solve(ctx context.Context, in Inputs, o Observations) (Pos
 			return Posterior{}, err
 		}
 		r.AddConstants(equations.center)
-		return leaveOutLowRank(ctx, r, in, o)
+		posterior, err := leaveOutLowRank(ctx, r, in, o)
+		posterior.Smoother = func(ctx context.Context, y matrix.F64) (matrix.F64, error) {
+			return smoothLowRank(ctx, r, in, o.With(y))
+		}
+		return posterior, err
 	})
 }
+
+// smoothLowRank returns the held-out predictions for other targets than r was solved for.
+// Their weights are GainᵀGain·BᵀN⁻¹y, for the design matrix B.
+func smoothLowRank(ctx context.Context, r *Regressor, in Inputs, o Observations) (matrix.F64, error) {
+	moments := matrix.New[float64](o.Y.Cols, r.Weights.Cols)
+	for at := range slices.Chunk(seq.UpTo(o.Len()), rowsAtOnce) {
+		some := o.Subset(at)
+		b, err := in.Design(ctx, r.Basis, some.Items)
+		if err != nil {
+			return b, err
+		}
+		weighted := linalg.ScaleRows(some.Y, func(i int) float64 { return 1 / (r.Noise * some.Noise[i]) })
+		linalg.Axpy(1, linalg.TMul(weighted, b).Data, moments.Data)
+	}
+	weights := linalg.Mul(r.Gain.Times(moments), r.Gain.columns(0, moments.Cols))
+	// The Loss is left out, since only the variances need it.
+	other := &Regressor{Basis: r.Basis, Weights: weights, Gain: r.Gain, Noise: r.Noise}
+	posterior, err := leaveOutLowRank(ctx, other, in, o)
+	return posterior.HeldOut, err
+}
+
+// rowsAtOnce bounds the part of a design matrix that is in memory.
+const rowsAtOnce = 8 * preprocess.BatchRows
 
 // leaveOutLowRank has Ã = N⁻¹ − N⁻¹·V·Vᵀ·N⁻¹ for the rows V = Gain·b, and Ãy = N⁻¹·(y − means).
 func leaveOutLowRank(ctx context.Context, r *Regressor, in Inputs, o Observations) (Posterior, error) {
@@ -144,22 +171,37 @@ type normalEquations struct {
 }
 
 func (p LowRankPrior) normalEquations(ctx context.Context, in Inputs, o Observations) (normalEquations, error) {
-	size, mapping := p.Mapping.Rows, NewBlockTriangular(p.Mapping)
-	q := normalEquations{matrix.New[float64](size, size), matrix.New[float64](size, o.Y.Cols), 0, linalg.ColumnMeans(o.Y), o.Len()}
-	for at := range slices.Chunk(seq.UpTo(o.Len()), 8*preprocess.BatchRows) {
+	q, mapping := emptyEquations(p.Mapping.Rows, o), NewBlockTriangular(p.Mapping)
+	for at := range slices.Chunk(seq.UpTo(o.Len()), rowsAtOnce) {
 		some := o.Subset(at)
 		b, err := in.Design(ctx, p.Basis, some.Items)
 		if err != nil {
 			return q, err
 		}
-		linalg.AddToRows(some.Y, -1, q.center)
-		weight := func(i int) float64 { return 1 / math.Sqrt(some.Noise[i]) }
-		phi, y := mapping.Times(linalg.ScaleRows(b, weight)), linalg.ScaleRows(some.Y, weight)
-		linalg.Axpy(1, linalg.Scatter(phi).Data, q.scatter.Data)
-		linalg.Axpy(1, linalg.TMul(phi, y).Data, q.moments.Data)
-		q.squares += linalg.Dot(y.Data, y.Data)
+		q.add(mapping.Times(b), some)
 	}
 	return q, nil
+}
+
+// emptyEquations have so many weights, and await all the rows of o.
+func emptyEquations(size int, o Observations) normalEquations {
+	return normalEquations{
+		scatter: matrix.New[float64](size, size),
+		moments: matrix.New[float64](size, o.Y.Cols),
+		center:  linalg.ColumnMeans(o.Y),
+		count:   o.Len(),
+	}
+}
+
+// add counts some of the observations, given their φ.
+func (q *normalEquations) add(phi matrix.F64, some Observations) {
+	y := some.Y.Clone()
+	linalg.AddToRows(y, -1, q.center)
+	weight := func(i int) float64 { return 1 / math.Sqrt(some.Noise[i]) }
+	phi, y = linalg.ScaleRows(phi, weight), linalg.ScaleRows(y, weight)
+	linalg.Axpy(1, linalg.Scatter(phi).Data, q.scatter.Data)
+	linalg.Axpy(1, linalg.TMul(phi, y).Data, q.moments.Data)
+	q.squares += linalg.Dot(y.Data, y.Data)
 }
 
 // at returns θ's precision and moments at this noise.

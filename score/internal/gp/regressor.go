@@ -170,6 +170,21 @@ func bandsOf(m matrix.F64, zeros int) (bands BlockTriangular) {
 	return bands
 }
 
+// columns returns those of M in [from, to), with their zeros.
+func (m BlockTriangular) columns(from, to int) matrix.F64 {
+	var rows [][]float64
+	for _, band := range m {
+		for i := range band.Rows {
+			rows = append(rows, band.Row(i)[from:])
+		}
+	}
+	dense := matrix.New[float64](len(rows), to-from)
+	for i, row := range rows {
+		copy(dense.Row(i), row)
+	}
+	return dense
+}
+
 // Times returns b·Mᵀ. M must have a band.
 func (m BlockTriangular) Times(b matrix.F64) matrix.F64 {
 	return matrix.Beside(seq.Map(m, func(band matrix.F64) matrix.F64 { return timesBand(b, band) })...)

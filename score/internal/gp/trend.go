@@ -50,6 +50,7 @@ func (p Trended) Solve(ctx context.Context, in Inputs, o Observations) (Posterio
 	posterior, err := in.Condition(ctx, p.Prior, in.Detrended(o, p.Trend))
 	if err == nil {
 		posterior.Trend = slices.Clone(p.Trend)
+		posterior.Smoother = nil // it knows nothing of the trend
 		p.Trend.addTo(posterior.HeldOut, 1, in.Gather(o.Items))
 	}
 	return posterior, err

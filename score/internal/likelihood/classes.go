@@ -72,13 +72,13 @@ func (c Classes) Train(ctx context.Context, p Problem) (Trained, error) {
 			o.Y.Row(i)[classOf[record]] += 1 / float64(len(truth.Records))
 		}
 	}
-	t, err := p.train(ctx, Training{Observations: o})
-	return Trained{Training: t, Calibrate: func(_ context.Context, t Training) (Fit, error) {
+	alone, err := p.train(ctx, Training{Observations: o})
+	return Trained{Training: alone, Calibrate: func(_ context.Context, t Training) (Fit, error) {
 		fit := p.calibrateClasses(t, classes)
 		given := seq.Map(truths, func(t Truth) []int { return seq.At(classOf, t.Records) })
 		fit.Alpha = c.agreement(p.Random("alpha"), truths, classOf)
 		fit.NewReviewer = func(ctx context.Context) (Reviewer, error) {
-			noise, outputs, err := p.learnMistakes(ctx, t, given)
+			noise, outputs, err := learnMistakes(ctx, t, given, alone.Posterior.Smoother)
 			return func(i, record int) Review {
 				return noise.review(outputs.Row(i), given[i], classOf[record], classes)
 			}, err

@@ -11,6 +11,7 @@ import (
 	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/score/internal/calibrate"
+	"facefold/score/internal/gp"
 	"facefold/score/internal/stats"
 )
 
@@ -26,25 +27,26 @@ type labelNoise struct {
 }
 
 // learnMistakes returns the mixture, and the held-out outputs that it is about.
-// Wrong labels blur their neighbours' outputs, so those are learned again from the classes that are probably true.
-func (p Problem) learnMistakes(ctx context.Context, t Training, given [][]int) (labelNoise, matrix.F64, error) {
+// Wrong labels blur their neighbours' outputs, so those are smoothed again from each item's likeliest class.
+// The prior stays as it was tuned, since tuning it again would double an audit's time.
+func learnMistakes(ctx context.Context, t Training, given [][]int, smooth gp.Smoother) (labelNoise, matrix.F64, error) {
 	const worthRelearning = 0.02 // as a share of the labels
 	labels, outputs := t.Observations.Y, t.Posterior.HeldOut
 	noise := newLabelNoise(outputs, labels, given)
-	probable, wrong := matrix.New[float64](labels.Rows, labels.Cols), 0.0
+	likeliest, wrong := matrix.New[float64](labels.Rows, labels.Cols), 0.0
 	for i := range given {
-		copy(probable.Row(i), noise.posterior(outputs.Row(i), given[i]))
-		wrong += stats.Indicator(labels.At(i, floats.MaxIdx(probable.Row(i))) == 0)
+		class := floats.MaxIdx(noise.logOdds(outputs.Row(i), given[i]))
+		likeliest.Set(i, class, 1)
+		wrong += stats.Indicator(labels.At(i, class) == 0)
 	}
 	if wrong < worthRelearning*float64(len(given)) {
 		return noise, outputs, nil
 	}
-	t.Observations.Y = probable
-	t, err := p.train(ctx, t)
+	outputs, err := smooth(ctx, likeliest)
 	if err != nil {
 		return noise, outputs, err
 	}
-	return newLabelNoise(t.Posterior.HeldOut, labels, given), t.Posterior.HeldOut, nil
+	return newLabelNoise(outputs, labels, given), outputs, nil
 }
 
 // newLabelNoise fits the mixture by expectation maximisation. given has the classes that each item was given.

@@ -43,11 +43,11 @@ func (c *Collection) newCandidate(ctx context.Context, prior gp.LowRankPrior, o 
 func (c *Collection) remapped(k candidate, mapping matrix.F64) candidate {
 	k.Mapping, k.RetuneNoise = mapping, !c.ByHand.has(Noise)
 	banded := gp.NewBlockTriangular(mapping)
-	covariances := seq.Map(k.designs, func(design matrix.F64) matrix.F64 { return linalg.Gram(banded.Times(design).Columns(1, mapping.Rows)) })
+	evidence := gp.NewEvidence(k.sets, seq.Map(k.designs, banded.Times))
 	if k.RetuneNoise {
-		k.Noise, k.logEvidence = gp.BestNoise(k.sets, covariances)
+		k.Noise, k.logEvidence = evidence.BestNoise()
 	} else {
-		k.Noise, k.logEvidence = c.ByHand[Noise], gp.LogEvidence(k.sets, covariances, c.ByHand[Noise])
+		k.Noise, k.logEvidence = c.ByHand[Noise], evidence.At(c.ByHand[Noise])
 	}
 	return k
 }
