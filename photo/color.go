@@ -10,10 +10,16 @@ import (
 // rowsPerTask is how many rows of pixels a core takes at a time.
 const rowsPerTask = 256
 
-// flatten converts any image to opaque 8-bit RGB, on white.
-func flatten(img image.Image) *image.RGBA {
+// The grey levels that may lie behind what is transparent.
+const (
+	onWhite = 255
+	onGrey  = 128
+)
+
+// flatten converts any image to opaque 8-bit RGB, on a grey level. It tells whether that shows anywhere.
+func flatten(img image.Image, backdrop int) (_ *image.RGBA, isTransparent bool) {
 	if planes, ok := img.(*image.YCbCr); ok {
-		return jpegColors.toRGBA(planes)
+		return jpegColors.toRGBA(planes), false
 	}
 	out, ok := img.(*image.RGBA)
 	if !ok || out.Rect.Min != (image.Point{}) || len(out.Pix) != 4*area(out.Rect) {
@@ -23,13 +29,14 @@ func flatten(img image.Image) *image.RGBA {
 		})
 	}
 	for i := 0; i < len(out.Pix); i += 4 {
-		// The colours are premultiplied, so white adds what is missing of alpha.
+		// The colours are premultiplied, so the backdrop adds what is missing of alpha.
 		if p := out.Pix[i : i+4 : i+4]; p[3] != 255 {
-			white := 255 - p[3]
-			p[0], p[1], p[2], p[3] = p[0]+white, p[1]+white, p[2]+white, 255
+			behind := uint8(int(255-p[3]) * backdrop / 255)
+			p[0], p[1], p[2], p[3] = p[0]+behind, p[1]+behind, p[2]+behind, 255
+			isTransparent = true
 		}
 	}
-	return out
+	return out, isTransparent
 }
 
 // A colorMatrix turns luma and chroma into RGB, in 16.16 fixed point.

@@ -36,16 +36,27 @@ const (
 //
 // A large photo may come back smaller, but with no side below minSide. A
 // minSide of 0 asks for the full size.
-func Decode(data []byte, minSide int) (*image.RGBA, error) { return decode(data, minSide, false) }
+func Decode(data []byte, minSide int) (*image.RGBA, error) {
+	img, _, err := decode(data, minSide, false, onWhite)
+	return img, err
+}
+
+// DecodeOnGrey is [Decode] with grey behind whatever is transparent, against which white shows too.
+func DecodeOnGrey(data []byte, minSide int) (img *image.RGBA, isTransparent bool, err error) {
+	return decode(data, minSide, false, onGrey)
+}
 
 // Skim is [Decode] by the quickest way: it takes a HEIC file's thumbnail if that
 // is large enough, and else decodes its tiles side by side.
-func Skim(data []byte, minSide int) (*image.RGBA, error) { return decode(data, minSide, true) }
+func Skim(data []byte, minSide int) (*image.RGBA, error) {
+	img, _, err := decode(data, minSide, true, onWhite)
+	return img, err
+}
 
-func decode(data []byte, minSide int, skimming bool) (*image.RGBA, error) {
+func decode(data []byte, minSide int, skimming bool, backdrop int) (_ *image.RGBA, isTransparent bool, _ error) {
 	f, size, err := readHeader(data)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	if skimming && f.name == "HEIC" {
 		f = new(*f)
@@ -53,13 +64,13 @@ func decode(data []byte, minSide int, skimming bool) (*image.RGBA, error) {
 	}
 	decoded, err := f.decodeWithin(data, size, minSide)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	img := flatten(decoded)
+	img, isTransparent := flatten(decoded, backdrop)
 	if f.orientation != nil {
 		img = f.orientation(data).apply(img)
 	}
-	return img, nil
+	return img, isTransparent, nil
 }
 
 // shrinkFor leaves half as much again as minSide, so that the caller's own

@@ -22,7 +22,8 @@ import (
 func read(name string) []byte { return testkit.Must(os.ReadFile(name)) }
 
 func load(name string) *image.RGBA {
-	return flatten(testkit.Must(png.Decode(bytes.NewReader(read(name)))))
+	img, _ := flatten(testkit.Must(png.Decode(bytes.NewReader(read(name)))), onWhite)
+	return img
 }
 
 func fixtures(t testing.TB, pattern string) []string {

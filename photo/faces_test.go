@@ -120,7 +120,8 @@ func TestFewFacesAmongObjects(t *testing.T) {
 		for j, value := range objects.Row(i) {
 			img.Pix[j%32*32+j/32] = uint8(value*255 + 0.5) // MATLAB goes column by column
 		}
-		wrong.Add(int64(min(1, len(testkit.Must(d.Faces(flatten(img)))))))
+		opaque, _ := flatten(img, onWhite)
+		wrong.Add(int64(min(1, len(testkit.Must(d.Faces(opaque))))))
 	})
 	t.Logf("a face in %d of %d", wrong.Load(), objects.Rows)
 	if float64(wrong.Load()) > 0.02*float64(objects.Rows) {

@@ -77,7 +77,8 @@ func decodedPixels(data []byte, enough int) (pixels []byte) {
 	if err != nil {
 		return nil
 	}
-	all := flatten(decoded).Pix
+	img, _ := flatten(decoded, onWhite)
+	all := img.Pix
 	for at := 0; at < len(all); at += 4 * (1 + len(all)/enough) {
 		pixels = append(pixels, all[at:at+3]...)
 	}

@@ -93,7 +93,8 @@ func decodeHEICItems(file heifFile, items []heifImage) (pictures []*image.RGBA, 
 		m := heicCodec()
 		defer m.close()
 		for i := int(next.Add(1)) - 1; i < len(items); i = int(next.Add(1)) - 1 {
-			pictures[i] = flatten(must.Get(m.decodeHEIC(loneHEIC(file.properties(items[i].id), slices.Concat(extents[items[i].id]...)), items[i])))
+			lone := loneHEIC(file.properties(items[i].id), slices.Concat(extents[items[i].id]...))
+			pictures[i], _ = flatten(must.Get(m.decodeHEIC(lone, items[i])), onWhite)
 		}
 		return nil
 	})
