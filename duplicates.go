@@ -1,83 +1,81 @@
 package facefold
 
 import (
-	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"facefold/duplicates"
-	"facefold/internal/parallel"
 	"facefold/internal/seq"
 	"facefold/library"
-	"facefold/library/project"
 	"facefold/table"
 )
 
-// DuplicatesRequest may give scores, which decide among equals.
+// DuplicatesRequest may give scores. Their ratings decide which to keep, and the scores decide among equals.
 type DuplicatesRequest struct {
 	Scored
 	Seed uint64
 }
 
-// Duplicates are the sets of items that show one picture.
+// Duplicates are the sets of items that show one picture, or one moment.
 type Duplicates struct {
 	Items *library.Collection
-	// Sets lists the items of each, the best first. An item without a duplicate is in none.
-	Sets [][]int
-
-	verdicts []string
+	// Sets lists the members of each, the best first. An item without a duplicate is in none.
+	Sets [][]Duplicate
 }
 
-// FindDuplicates finds copies, other sizes, small crops and bursts. The project's picks decide which to keep.
+// Duplicate is one member of a set.
+type Duplicate struct {
+	Item int
+	// Kind is [Copy] or [Burst].
+	Kind string
+	// Keep is false only for a copy of an item that is kept, and for a photo that a person rejected.
+	Keep bool
+	// Likeness runs from 0 to 1. It is with the best, or for a copy with the one that stands in for it.
+	Likeness float64
+	Why      string
+}
+
+// The kinds of duplicate.
+const (
+	// Copy is one of several versions of a picture.
+	Copy = "copy"
+	// Burst is a frame that is like the best one, and no copy of it.
+	Burst = "burst"
+)
+
+// FindDuplicates finds copies and bursts. A person's picks and then their ratings decide which is best.
 func FindDuplicates(ctx context.Context, lib *library.Library, r DuplicatesRequest) (*Duplicates, error) {
 	items, scored, err := r.load(ctx, lib, true)
 	if err != nil {
 		return nil, err
 	}
-	found := &Duplicates{Items: items}
-	if found.verdicts, err = verdictsOn(lib, items); err != nil {
-		return nil, err
-	}
-	k, err := newKeepers(ctx, lib, items, scored, found.verdicts, r.Seed)
+	verdicts, err := verdictsOn(lib, items)
 	if err != nil {
 		return nil, err
 	}
-	sets, err := k.setsOf(ctx, items.Usable())
+	k, err := newKeepers(ctx, lib, items, scored, verdicts, r.Seed)
 	if err != nil {
 		return nil, err
 	}
-	sets = slices.DeleteFunc(sets, func(set []int) bool { return len(set) < 2 })
-	_, same := seq.Group(seq.Map(sets, func(set []int) int { return set[0] }))
-	found.Sets = seq.Map(same, func(places []int) []int { return sets[places[0]] })
-	return found, nil
-}
-
-// verdictsOn returns each item's latest pick, or "".
-func verdictsOn(lib *library.Library, items *library.Collection) ([]string, error) {
-	picks, err := lib.Decided(items, project.Picks)
-	return seq.Map(picks, latest), err
-}
-
-func latest(decisions []string) string {
-	if len(decisions) == 0 {
-		return ""
+	sets, _, err := k.setsAround(ctx, items.Usable(), func(int) bool { return true })
+	if err != nil {
+		return nil, err
 	}
-	return decisions[len(decisions)-1]
+	return &Duplicates{Items: items, Sets: sets}, nil
 }
 
-// isKept tells whether an item is the best of its set, or one that a person picked.
-func isKept(set []int, item int, verdicts []string) bool {
-	return item == set[0] || verdicts[item] == project.Keep
+func kindOf(member duplicates.Member) string {
+	if member.IsFrame {
+		return Burst
+	}
+	return Copy
 }
 
 // Spare lists the items that could go.
 func (d *Duplicates) Spare() (items []int) {
-	for _, set := range d.Sets {
-		for _, item := range set {
-			if !isKept(set, item, d.verdicts) || d.verdicts[item] == project.Reject {
-				items = append(items, item)
-			}
+	for _, member := range slices.Concat(d.Sets...) {
+		if !member.Keep {
+			items = append(items, member.Item)
 		}
 	}
 	return items
@@ -85,93 +83,20 @@ func (d *Duplicates) Spare() (items []int) {
 
 // Table has a row for each item that has a duplicate.
 func (d *Duplicates) Table() table.Result {
-	items, isSpare := slices.Concat(d.Sets...), seq.Set(d.Spare())
+	members := slices.Concat(d.Sets...)
 	numbers := []float64{}
+	isBest := map[int]bool{}
 	for s, set := range d.Sets {
 		numbers = append(numbers, slices.Repeat([]float64{float64(s + 1)}, len(set))...)
+		isBest[set[0].Item] = true
 	}
 	return table.Result{Columns: []table.ResultColumn{
-		table.IDs("id", seq.At(d.Items.IDs, items)),
+		table.IDs("id", seq.Map(members, func(m Duplicate) string { return d.Items.IDs[m.Item] })),
 		{Name: "set", Numbers: numbers, Kind: table.WholeNumbers},
-		table.Booleans("keep", items, func(item int) bool { return !isSpare[item] }),
+		table.Booleans("keep", members, func(m Duplicate) bool { return m.Keep }),
+		table.Texts("kind", members, func(m Duplicate) string { return m.Kind }),
+		table.Booleans("best", members, func(m Duplicate) bool { return isBest[m.Item] }),
+		table.Numbers("likeness", members, func(m Duplicate) float64 { return m.Likeness }),
+		table.Texts("why", members, func(m Duplicate) string { return m.Why }),
 	}}
-}
-
-// keepers finds sets, and the item to keep of each, only where it is asked: both take reading photos.
-type keepers struct {
-	items    *library.Collection
-	usable   []int
-	finder   *duplicates.Finder
-	scores   []float64 // the best of each item, or NaN
-	verdicts []string
-	// onlyScored keeps an item without a score only if its whole set has none.
-	onlyScored bool
-	ordered    map[int][]int // each set with the keeper first, by its first row
-}
-
-func newKeepers(
-	ctx context.Context, lib *library.Library, items *library.Collection, scored []Pick, verdicts []string, seed uint64,
-) (*keepers, error) {
-	finder, err := lib.Duplicates(ctx, seed)
-	return &keepers{
-		items:    items,
-		usable:   items.Usable(),
-		finder:   finder,
-		scores:   bestScores(len(items.IDs), scored),
-		verdicts: verdicts,
-		ordered:  map[int][]int{},
-	}, err
-}
-
-// bestScores gives a photo the best of its faces' scores.
-func bestScores(items int, scored []Pick) []float64 {
-	best := slices.Repeat([]float64{math.NaN()}, items)
-	for _, pick := range scored {
-		if cmp.Less(best[pick.Item], pick.Score) {
-			best[pick.Item] = pick.Score
-		}
-	}
-	return best
-}
-
-// setsOf returns the set of each of some items that have features, with the one to keep first.
-func (k *keepers) setsOf(ctx context.Context, items []int) ([][]int, error) {
-	const photosAtOnce = 8 // each is decoded whole
-	sets, err := k.finder.Sets(ctx, seq.At(k.items.Rows, items))
-	if err != nil {
-		return nil, err
-	}
-	var open [][]int
-	for _, rows := range sets {
-		if k.ordered[rows[0]] == nil {
-			k.ordered[rows[0]] = seq.At(k.usable, rows)
-			open = append(open, k.ordered[rows[0]])
-		}
-	}
-	err = parallel.Try(ctx, len(open), len(open)/photosAtOnce+1, func(from, to int) error {
-		for i := from; i < to && ctx.Err() == nil; i++ {
-			k.putKeeperFirst(open[i])
-		}
-		return ctx.Err()
-	})
-	return seq.Map(sets, func(rows []int) []int { return k.ordered[rows[0]] }), err
-}
-
-func (k *keepers) putKeeperFirst(set []int) {
-	rivals := seq.Filter(set, func(item int) bool { return !k.onlyScored || !math.IsNaN(k.scores[item]) })
-	if len(rivals) == 0 {
-		return
-	}
-	for _, verdict := range []string{project.Keep, ""} {
-		if favoured := seq.Filter(rivals, func(item int) bool { return k.verdicts[item] == verdict }); len(favoured) > 0 {
-			rivals = favoured
-			break
-		}
-	}
-	keeper := rivals[0]
-	if len(rivals) > 1 {
-		keeper = rivals[duplicates.Best(seq.IfAny(k.items.Paths, rivals), seq.At(k.scores, rivals))]
-	}
-	copy(set[1:], set[:slices.Index(set, keeper)])
-	set[0] = keeper
 }

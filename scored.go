@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 
 	"facefold/internal/filenames"
 	"facefold/internal/seq"
@@ -52,6 +53,10 @@ type Pick struct {
 	Set string
 	// Unlike is set if the item is unlike any rated one, so that its score is a guess.
 	Unlike bool
+
+	// rating is the one that the table repeats, if isRated is set.
+	rating  float64
+	isRated bool
 }
 
 // load returns the items, and the rows that have a score. Photos are embedded only if features are needed.
@@ -99,6 +104,9 @@ func readPicks(file *ratings.File, items *library.Collection, notify library.Not
 		}
 		pick := Pick{ID: id, Item: item, Score: read.Columns[0].Values[i]}
 		pick.Unlike = read.Notes != nil && isGuess(read.Notes[i])
+		if read.Rated != nil && !math.IsNaN(read.Rated[i]) {
+			pick.rating, pick.isRated = read.Rated[i], true
+		}
 		if len(read.Columns) > 1 {
 			pick.Set = read.Columns[1].Classes[i]
 		}

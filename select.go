@@ -107,7 +107,6 @@ func Select(ctx context.Context, lib *library.Library, r SelectRequest) (_ *Sele
 		if s.keepers, err = newKeepers(ctx, lib, items, picks, s.verdicts, r.Seed); err != nil {
 			return nil, err
 		}
-		s.keepers.onlyScored = true
 	}
 	selection := &Selection{Items: items, inputs: lib.Paths(), earlier: r.earlier(), notify: s.notify}
 	selection.folders = picks[0].Set != "" || r.Top > 0 && r.Bottom > 0
@@ -167,30 +166,47 @@ func (s *selector) best(ctx context.Context, picks []Pick, count int) ([]Pick, e
 	return s.first(ctx, slices.DeleteFunc(slices.Clone(picks), isRejected), count)
 }
 
-// first returns up to count of the picks, in order, passing over the duplicates of a better version.
-func (s *selector) first(ctx context.Context, picks []Pick, count int) (taken []Pick, err error) {
+// first returns up to count of the picks, in order, passing over those that have a better duplicate among the picks.
+func (s *selector) first(ctx context.Context, picks []Pick, count int) ([]Pick, error) {
 	if s.keepers == nil {
 		return picks[:min(count, len(picks))], nil
 	}
-	for len(picks) > 0 && len(taken) < count {
-		batch := picks[:min(count-len(taken), len(picks))]
-		picks = picks[len(batch):]
-		usable := func(p Pick) bool { return s.keepers.items.Rows[p.Item] >= 0 }
-		sets, err := s.keepers.setsOf(ctx, seq.Map(seq.Filter(batch, usable), func(p Pick) int { return p.Item }))
+	isAmongPicks := seq.Set(seq.Map(picks, func(p Pick) int { return p.Item }))
+	// Finding duplicates reads photos, so it looks a little beyond the count, and further only if it must.
+	count = min(count, len(picks))
+	for reach := count + count/4; ; reach *= 2 {
+		leading := picks[:min(reach, len(picks))]
+		isOutdone, err := s.outdone(ctx, leading, isAmongPicks)
 		if err != nil {
 			return nil, err
 		}
-		for _, pick := range batch {
-			if usable(pick) {
-				s.skipped[pick.ID] = !isKept(sets[0], pick.Item, s.verdicts)
-				sets = sets[1:]
-			}
-			if !s.skipped[pick.ID] {
-				taken = append(taken, pick)
+		taken := seq.Filter(leading, func(p Pick) bool { return !isOutdone[p.Item] })
+		if len(taken) < count && len(leading) < len(picks) {
+			continue
+		}
+		for at, left := 0, count; at < len(leading) && left > 0; at++ {
+			if pick := leading[at]; isOutdone[pick.Item] {
+				s.skipped[pick.ID] = true
+			} else {
+				left--
 			}
 		}
+		return taken[:min(count, len(taken))], nil
 	}
-	return taken, nil
+}
+
+// outdone holds the items around some picks that are not the best of their set, unless a person picked them.
+func (s *selector) outdone(ctx context.Context, picks []Pick, counts map[int]bool) (map[int]bool, error) {
+	items := seq.Distinct(seq.Map(picks, func(p Pick) int { return p.Item }))
+	items = seq.Filter(items, func(item int) bool { return s.keepers.items.Rows[item] >= 0 })
+	sets, aliases, err := s.keepers.setsAround(ctx, items, func(item int) bool { return counts[item] })
+	isOutdone := seq.Set(aliases)
+	for _, set := range sets {
+		for _, member := range set[1:] {
+			isOutdone[member.Item] = s.verdicts[member.Item] != project.Keep
+		}
+	}
+	return isOutdone, err
 }
 
 // ends returns the highest and the lowest picks, the most extreme first.

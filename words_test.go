@@ -77,7 +77,8 @@ func TestPeopleInOneStudioAreNoDuplicates(t *testing.T) {
 	defer lib.Close()
 	found := testkit.Must(facefold.FindDuplicates(t.Context(), lib, facefold.DuplicatesRequest{}))
 	for _, set := range found.Sets {
-		if ids := seq.At(found.Items.IDs, set); len(seq.Distinct(seq.Map(ids, func(id string) string { return id[:3] }))) > 1 {
+		ids := seq.Map(set, func(member facefold.Duplicate) string { return found.Items.IDs[member.Item] })
+		if len(seq.Distinct(seq.Map(ids, func(id string) string { return id[:3] }))) > 1 {
 			t.Errorf("%q are one set", ids)
 		}
 	}

@@ -15,5 +15,5 @@ bench: build $(filter .tools/%,$(BENCH_PYTHON:bin/python=ready))
 .tools/torch/ready:
 	if command -v micromamba; then micromamba create --yes --quiet -p $(CURDIR)/$(@D) -c conda-forge python=3.12 pip pytorch-cpu=2.13.0 timm; \
 	else python3 -m venv $(@D) && $(@D)/bin/pip install --quiet torch==2.13.0 timm; fi
-	$(@D)/bin/pip install --quiet transformers==5.27.1 pillow==13.0.0 onnx==1.24.0 onnxruntime==1.32.0 openvino==2026.5.1 pillow-heif==1.9.0
+	$(@D)/bin/pip install --quiet transformers==5.27.1 pillow==13.0.0 onnx==1.24.0 onnxruntime==1.32.0 openvino==2026.5.1 pillow-heif==1.9.0 imagededup==0.3.3.post2 pandas
 	touch $@

@@ -12,6 +12,7 @@ from typing import Any
 BENCH = Path(__file__).resolve().parent
 ROOT = BENCH.parent
 TOOLS = ROOT / ".tools"
+CACHE = {"FACEFOLD_CACHE": str(TOOLS / "bench-cache")}  # so that the user's own is never cleared
 THREADS = os.cpu_count() if sys.platform == "darwin" else len(os.sched_getaffinity(0))
 THREAD_VARIABLES = ["GOMAXPROCS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"]
 

@@ -152,18 +152,23 @@ def plant(folder: Path, originals: list[Path], random: Random, each: int) -> pd.
 
 
 def by_kind(copies: pd.DataFrame, sets: pd.DataFrame) -> pd.DataFrame:
-    """For each kind, the share that is found, and the share of those whose original is proposed."""
+    """For each kind, the shares that are found, that are proven copies, and whose original is the one proposed."""
     rows = sets.set_index("id")
     found = copies["id"].map(rows["set"]) == copies["original"].map(rows["set"])
-    judged = copies.assign(found=found, kept=copies["original"].map(rows["best"]).where(found).astype(float))
-    return judged.groupby("kind")[["found", "kept"]].mean()
+    copy_goes, original_goes = (copies[column].map(rows["keep"]).eq(False) for column in ("id", "original"))
+    kept = (copy_goes | copies["original"].map(rows["best"]).eq(True)) & ~original_goes
+    judged = copies.assign(found=found, proven=copy_goes | original_goes, kept=kept.astype(float).where(found))
+    return judged.groupby("kind")[["found", "proven", "kept"]].mean()
 
 
 def judge(copies: pd.DataFrame, sets: pd.DataFrame) -> str:
-    """The data sets hold a few duplicates of their own, which count as mixed here."""
+    """Count the copies that are missed, and the pictures that are lost to a user who deletes all spare rows.
+
+    A tool without a column keep leaves the first of each set. The data sets hold a few duplicates of their own, which
+    count as lost here.
+    """
     set_of = sets.set_index("id")["set"]
     missed = (copies["id"].map(set_of) != copies["original"].map(set_of)).sum()
-    if "kind" in sets:
-        sets = sets[sets["kind"] == "copy"]
-    pictures = sets["id"].replace(dict(zip(copies["id"], copies["original"], strict=True))).groupby(sets["set"]).nunique()
-    return f"{missed} of {len(copies)} copies missed, {(pictures > 1).sum()} of {len(pictures)} sets mixed"
+    pictures = sets["id"].replace(dict(zip(copies["id"], copies["original"], strict=True)))
+    kept = sets["keep"] if "keep" in sets else ~sets.duplicated("set")
+    return f"{missed} of {len(copies)} copies missed, {len(set(pictures) - set(pictures[kept]))} pictures lost"

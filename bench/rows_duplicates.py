@@ -1,28 +1,48 @@
 """Duplicates, and picking the best."""
 
 import shutil
+import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from PIL import Image
 
-from harness import Run, facefold, peer, row, shared
-from planted import judge, plant
+from harness import CACHE, Run, facefold, peer, row, shared
+from planted import SYMMETRIC, Random, by_kind, judge, plant, portraits, scenes
 
 
-@row("duplicates", "`duplicates` on 2,000 cached portraits, 300 of them planted copies")
-def planted(folder: Path) -> dict[str, Run]:
+def planted(folder: Path, originals: Callable[[Random], list[Path]]) -> dict[str, Run]:
     photos, output = folder / "photos", folder / "sets.csv"
-    plant(photos, seed=1)
-    ours = facefold("duplicates", photos, "-o", output, repeats=2)
+    random = np.random.default_rng(1)
+    copies = plant(photos, originals(random), random, each=40)
+    facefold("cache", "clear", env=CACHE)
+    facefold("embed", photos, "-o", folder / "features.npz", env=CACHE)
+    first = facefold("duplicates", photos, "-o", output, env=CACHE)
     sets = pd.read_csv(output)
-    ours.accuracy = f"{judge(photos, sets)}, {sets[sets.keep].id.str.contains('~blurred').sum()} blurred copies kept"
-    sides = {"facefold": ours}
-    for bits in (2, 4, 8):
+    kinds = by_kind(copies, sets)
+    print(kinds.round(3), file=sys.stderr)
+    kept = kinds["kept"].drop(SYMMETRIC)
+    first.accuracy = f"{judge(copies, sets)}; original kept in {kept.min():.0%} of its worst kind, {kept.idxmin()}"
+    sides = {"facefold": first, "facefold, again": facefold("duplicates", photos, "-o", output, env=CACHE, repeats=2)}
+    for bits in (2, 8):
         sides[f"imagehash pHash, {bits} bits"] = theirs = peer("phash.py", photos, bits, output)
-        theirs.accuracy = judge(photos, pd.read_csv(output))
+        theirs.accuracy = judge(copies, pd.read_csv(output))
+    for method in ("PHash", "DHash"):
+        sides[f"imagededup {method}"] = theirs = peer("imagededup_hash.py", photos, method, output, torch=True)
+        theirs.accuracy = judge(copies, pd.read_csv(output))
     return sides
+
+
+@row("duplicates", "`duplicates` on 1,200 embedded portraits and 640 planted copies")
+def planted_portraits(folder: Path) -> dict[str, Run]:
+    return planted(folder, portraits)
+
+
+@row("duplicates-scenes", "`duplicates` on 651 embedded scenes and 640 planted copies")
+def planted_scenes(folder: Path) -> dict[str, Run]:
+    return planted(folder, scenes)
 
 
 @row("duplicates-orl", "`duplicates` on ORL's 40 people in one studio")
@@ -47,7 +67,8 @@ def large(folder: Path) -> dict[str, Run]:
     pd.DataFrame({"id": names, "score": random.random(len(names))}).to_csv(scores, index=False)
     env, flags = {"FACEFOLD_CACHE": str(folder / "cache")}, ["--encoder", "pixels", "--scores", scores]
     sets = facefold("duplicates", photos, *flags, "-o", folder / "sets.csv", env=env, repeats=3)
-    sets.accuracy = judge(photos, pd.read_csv(folder / "sets.csv"))
+    copies = pd.DataFrame([{"id": f"{k}~resized.jpg", "original": f"{k}.jpg"} for k in range(2000)])
+    sets.accuracy = judge(copies, pd.read_csv(folder / "sets.csv"))
     best = facefold("select", photos, *flags, "--top", 1000, "--copy-to", folder / "best", env=env)
     shutil.rmtree(folder / "cache")
     return {"facefold duplicates": sets, "facefold select --top 1000 --copy-to": best}

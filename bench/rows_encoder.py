@@ -9,11 +9,10 @@ import numpy as np
 import pillow_heif
 from PIL import Image
 
-from harness import ROOT, TOOLS, Run, facefold, peer, row, shared
+from harness import CACHE, ROOT, TOOLS, Run, facefold, peer, row, shared
 
 VIEWS = ["pooled", "block10", "block11", "block12"]
 COUNT = 192
-CACHE = {"FACEFOLD_CACHE": str(TOOLS / "bench-cache")}  # so that the user's own is never cleared
 ENGINES = {
     "OpenVINO": "openvino-float32",
     "transformers bfloat16": "torch-bfloat16",

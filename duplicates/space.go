@@ -91,7 +91,7 @@ func (s *space) distance(a, b int) float64 {
 }
 
 // distinct returns the first of each set of equal rows, and pairs it with the others, which would crowd out its neighbours.
-func (s *space) distinct() (rows []int, copies []pair) {
+func (s *space) distinct() (rows []int, copies []Pair) {
 	firsts := map[[4]float32]int{}
 	for row := range s.scores.Rows {
 		var key [4]float32
@@ -99,7 +99,7 @@ func (s *space) distinct() (rows []int, copies []pair) {
 			key[j%len(key)] += value
 		}
 		if first, seen := firsts[key]; seen && s.distance(first, row) == 0 {
-			copies = append(copies, pair{a: first, b: row, clear: true})
+			copies = append(copies, Pair{A: int32(first), B: int32(row), Clear: true})
 		} else {
 			firsts[key], rows = row, append(rows, row)
 		}

@@ -7,10 +7,8 @@ import (
 	"math"
 
 	"facefold/duplicates"
-	"facefold/encoder"
 	"facefold/internal/cache"
 	"facefold/internal/seq"
-	"facefold/photo"
 )
 
 // Duplicates returns what finds the rows of [Library.Features] that show one picture.
@@ -19,18 +17,20 @@ func (l *Library) Duplicates(ctx context.Context, seed uint64) (*duplicates.Find
 	if err != nil {
 		return nil, err
 	}
-	var thumbnails duplicates.Thumbnails
-	if items.Paths != nil {
-		if items.AreFaces() {
-			return nil, errors.New("duplicates are whole photos: leave out Settings.Crop face, and any encoder of faces")
-		}
-		paths := seq.At(items.Paths, items.Usable())
-		thumbnails = func(ctx context.Context, rows []int) ([][]float32, error) {
-			return l.thumbnails(ctx, seq.At(paths, rows))
-		}
+	var photos *photoReader
+	if !items.AreFaces() {
+		photos = l.photoReaderOf(items)
+	} else if items.Paths != nil {
+		return nil, errors.New("duplicates are whole photos: leave out Settings.Crop face, and any encoder of faces")
 	}
 	candidates, err := l.candidates(ctx, items, seed)
-	return duplicates.NewFinder(candidates, thumbnails), err
+	if err != nil {
+		return nil, err
+	}
+	if photos == nil {
+		return duplicates.NewFeatureFinder(candidates, seq.IfAny(items.Fingerprints, items.Usable())), nil
+	}
+	return duplicates.NewFinder(candidates, photos, seed), nil
 }
 
 // candidates keeps the outcome of the neighbour search for features that the catalogue has.
@@ -39,16 +39,28 @@ func (l *Library) candidates(ctx context.Context, items *Collection, seed uint64
 		return duplicates.Candidates(ctx, items.Views, seed)
 	}
 	// The number must change whenever the search does.
-	entry := cache.Derived.Entry(fmt.Sprint("candidate duplicates 1, seed ", seed), items.digest)
-	if packed := entry.Read(); packed != nil {
-		return unpackPairs(packed), nil
-	}
-	pairs, err := duplicates.Candidates(ctx, items.Views, seed)
+	recipe := fmt.Sprint("candidate duplicates 2, seed ", seed)
+	packed, err := remember(recipe, items.digest, func() ([]float32, error) {
+		pairs, err := duplicates.Candidates(ctx, items.Views, seed)
+		return packPairs(pairs), err
+	})
 	if err != nil {
 		return nil, err
 	}
-	_ = entry.Write(packPairs(pairs)) // the catalogue has said if the cache cannot be written
-	return pairs, nil
+	return unpackPairs(packed), nil
+}
+
+// remember returns what a recipe made of an input, from the cache if it is there.
+func remember(recipe string, input []byte, compute func() ([]float32, error)) ([]float32, error) {
+	entry := cache.Derived.Entry(recipe, input)
+	if values := entry.Read(); values != nil {
+		return values, nil
+	}
+	values, err := compute()
+	if err == nil {
+		_ = entry.Write(values) // the catalogue has said if the cache cannot be written
+	}
+	return values, err
 }
 
 // packPairs starts with a 0, since an entry cannot be empty.
@@ -59,39 +71,16 @@ func packPairs(pairs []duplicates.Pair) []float32 {
 		if pair.Clear {
 			isClear = 1
 		}
-		packed = append(packed, math.Float32frombits(uint32(pair.A)), math.Float32frombits(uint32(pair.B)), isClear)
+		a, b := math.Float32frombits(uint32(pair.A)), math.Float32frombits(uint32(pair.B))
+		packed = append(packed, a, b, pair.Ratio, isClear)
 	}
 	return packed
 }
 
 func unpackPairs(packed []float32) (pairs []duplicates.Pair) {
-	for rest := packed[1:]; len(rest) >= 3; rest = rest[3:] {
+	for rest := packed[1:]; len(rest) >= 4; rest = rest[4:] {
 		a, b := math.Float32bits(rest[0]), math.Float32bits(rest[1])
-		pairs = append(pairs, duplicates.Pair{A: int32(a), B: int32(b), Clear: rest[2] == 1})
+		pairs = append(pairs, duplicates.Pair{A: int32(a), B: int32(b), Ratio: rest[2], Clear: rest[3] == 1})
 	}
 	return pairs
-}
-
-// thumbnails returns what [duplicates.Thumbnails] asks for, through the catalogue.
-func (l *Library) thumbnails(ctx context.Context, paths []string) (all [][]float32, err error) {
-	embedder, err := encoder.OpenThumbnails()
-	if err != nil || len(paths) == 0 {
-		return nil, err
-	}
-	e := newEmbedding(embedder, l.options.Report)
-	defer e.close()
-	s, err := takeStock(ctx, e.shelves, seq.Map(paths, func(path string) photo.File { return photo.File{Path: path} }))
-	if err != nil {
-		return nil, err
-	}
-	items, err := only(e.inBatches(ctx, s, everything))
-	if err != nil {
-		return nil, err
-	}
-	return seq.Map(items.Rows, func(row int) []float32 {
-		if row < 0 {
-			return nil
-		}
-		return items.Views[0].X.Row(row)
-	}), nil
 }

@@ -21,9 +21,10 @@ import (
 	"facefold/photo"
 )
 
-// embedding brings the catalogue up to date for some photos. It has a shelf for each of its encoders.
+// embedding brings the catalogue up to date for some photos. It has a shelf for each of its makers.
 type embedding struct {
-	embedder *encoder.Embedder
+	embedder *encoder.Embedder // nil if the makers are no encoders
+	makers   []maker
 	shelves  []*catalogue.Shelf
 	// facts is filled on the way, so that no later job has to read the photos again for those.
 	facts  *catalogue.Shelf
@@ -32,10 +33,24 @@ type embedding struct {
 	table string
 }
 
+// maker computes rows of numbers from photos, as an [encoder.Encoder] does.
+type maker interface {
+	Recipe() string
+	FindsFaces() bool
+	Batch() int
+	Embed(ctx context.Context, photos [][]byte) ([]encoder.Result, error)
+}
+
 func newEmbedding(embedder *encoder.Embedder, report encoder.Options) *embedding {
-	e := &embedding{embedder: embedder, report: report.OrSilent()}
+	e := newShelving(seq.Map(embedder.Encoders, func(one *encoder.Encoder) maker { return one }), report)
+	e.embedder = embedder
+	return e
+}
+
+func newShelving(makers []maker, report encoder.Options) *embedding {
+	e := &embedding{makers: makers, report: report.OrSilent()}
 	e.facts = openFacts(e.report.Warn)
-	for _, one := range embedder.Encoders {
+	for _, one := range makers {
 		recipe := one.Recipe() + ", " + factsRecipe
 		e.shelves = append(e.shelves, catalogue.Open(recipe, one.FindsFaces(), e.report.Warn))
 	}
@@ -103,7 +118,7 @@ func keysOf(files []photo.File) []catalogue.Key {
 
 // refresh reads the stale photos. It yields, now and then, how many of the first photos are done, and last all.
 func (e *embedding) refresh(ctx context.Context, s *stock) iter.Seq2[int, error] {
-	size := slices.Max(seq.Map(e.embedder.Encoders, (*encoder.Encoder).Batch))
+	size := slices.Max(seq.Map(e.makers, maker.Batch))
 	groups := slices.Collect(slices.Chunk(s.stale, size))
 	work := func(ctx context.Context, group int) ([]stored, error) { return e.refreshGroup(ctx, s, groups[group]) }
 	return func(yield func(int, error) bool) {
@@ -220,7 +235,7 @@ func unreadable(cause error) error {
 }
 
 func (e *embedding) embed(ctx context.Context, shelf int, s *stock, photos []content) error {
-	results, err := e.embedder.Encoders[shelf].Embed(ctx, seq.Map(photos, func(p content) []byte { return p.data }))
+	results, err := e.makers[shelf].Embed(ctx, seq.Map(photos, func(p content) []byte { return p.data }))
 	for i, result := range results {
 		p := photos[i]
 		if result.Fault != nil {

@@ -10,6 +10,8 @@ import (
 	"facefold/table"
 )
 
+const mostImagesInMemory = 256
+
 // Images returns the input as a table of photos, or nil if it is none. See [table.OpenImages].
 func (in Input) Images(options table.FeatureOptions, preferImages bool) (*table.ImageTable, error) {
 	if in.Frame != nil {
@@ -29,7 +31,6 @@ func (l *Library) tableBatches(ctx context.Context, in Input, size int) (batches
 		return nil, err
 	}
 	all := func(yield func(*Collection, error) bool) {
-		const mostInMemory = 256
 		report, before := l.options.Report, 0
 		if tell := report.Progress; tell != nil {
 			report.Progress = func(done, _ int64) { tell(int64(before)+done, int64(len(images.IDs))) }
@@ -38,7 +39,7 @@ func (l *Library) tableBatches(ctx context.Context, in Input, size int) (batches
 		defer e.close()
 		e.table = catalogue.FolderKey(in.Path)
 		isNumbered := slices.Equal(images.IDs, numberedIDs(len(images.IDs)))
-		seq.Convert(images.Batches(min(size, mostInMemory)), func(batch []table.Image) (*Collection, error) {
+		seq.Convert(images.Batches(min(size, mostImagesInMemory)), func(batch []table.Image) (*Collection, error) {
 			items, err := e.embedImages(ctx, batch)
 			before += len(batch)
 			if err == nil {
@@ -54,8 +55,7 @@ func (l *Library) tableBatches(ctx context.Context, in Input, size int) (batches
 }
 
 func (e *embedding) embedImages(ctx context.Context, images []table.Image) (*Collection, error) {
-	files := seq.Map(images, func(i table.Image) photo.File { return photo.File{ID: i.ID, Path: i.Path, Data: i.Bytes} })
-	s, err := takeStock(ctx, e.shelves, files)
+	s, err := takeStock(ctx, e.shelves, filesOfImages(images))
 	if err != nil {
 		return nil, err
 	}
@@ -64,4 +64,8 @@ func (e *embedding) embedImages(ctx context.Context, images []table.Image) (*Col
 		items.Paths = nil
 	}
 	return items, err
+}
+
+func filesOfImages(images []table.Image) []photo.File {
+	return seq.Map(images, func(i table.Image) photo.File { return photo.File{ID: i.ID, Path: i.Path, Data: i.Bytes} })
 }

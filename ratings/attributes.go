@@ -104,7 +104,27 @@ func (r *reading) readScores(ids []string) error {
 	if j := grid.IndexOfName(r.Names, strings.TrimSuffix(r.Names[candidates[0]], "score")+"note"); j >= 0 {
 		r.out.Notes = seq.At(r.Cells(j), rows)
 	}
+	if len(columns) == 1 {
+		r.out.Rated = seq.IfAny(r.ratingsBeside(candidates[0]), rows)
+	}
 	return r.takeRows(ids, rows)
+}
+
+// ratingsBeside returns the ratings that go with a column of scores, which may be that column. It is nil for none.
+func (r *reading) ratingsBeside(scores int) []float64 {
+	j := grid.IndexOfName(r.Names, strings.TrimSuffix(r.Names[scores], "score")+"rating")
+	if grid.Key(r.Names[scores]) == "rating" {
+		j = scores
+	}
+	if j < 0 || !r.Profiles[j].IsNumeric() {
+		return nil
+	}
+	return seq.Map(r.Cells(j), func(cell string) float64 {
+		if rating, isNumber := r.Number(cell); isNumber {
+			return rating
+		}
+		return math.NaN()
+	})
 }
 
 func (r *reading) scoreColumns(j int) ([]Column, error) {

@@ -30,6 +30,8 @@ type Records struct {
 	Raters, Traits []string
 	// Notes is nil unless the file is a table of scores that has a note beside each.
 	Notes []string
+	// Rated is nil unless it is one that repeats ratings which are numbers. An unrated row has NaN.
+	Rated []float64
 
 	Columns      []Column
 	Distribution *Distribution

@@ -7,8 +7,11 @@ from pathlib import Path
 import imagehash
 import numpy as np
 import pandas as pd
+import pillow_heif
 from PIL import Image
 from scipy.sparse.csgraph import connected_components
+
+pillow_heif.register_heif_opener()
 
 
 def signs(path: Path) -> np.ndarray:

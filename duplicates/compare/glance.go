@@ -7,6 +7,7 @@ import (
 
 	"facefold/duplicates/internal/plane"
 	"facefold/internal/linalg"
+	"facefold/internal/seq"
 )
 
 // Match is what the thumbnails of two photos have in common.
@@ -19,9 +20,11 @@ type Match struct {
 	// mismatch is how far the details differ where they differ most: 0 for equal, and about 1 for unrelated.
 	// usualMismatch is that of most places, which a watermark leaves low.
 	mismatch, usualMismatch float64
-	warp                    plane.Warp // from the first photo to the second
-	isGrey                  [2]bool
-	isDrawn                 bool
+	// busy is the share of the places that have details.
+	busy    float64
+	warp    plane.Warp // from the first photo to the second
+	isGrey  [2]bool
+	isDrawn bool
 }
 
 var noMatch = Match{mismatch: 1, usualMismatch: 1}
@@ -50,8 +53,10 @@ func Glance(first, second []Thumbnail) Match {
 	return best
 }
 
+// isBetterThan asks for a clear lead, since the plainer reading is tried first: the whole photo, and upright.
 func (m Match) isBetterThan(other Match) bool {
-	return m.usualMismatch+m.mismatch/4 < other.usualMismatch+other.mismatch/4
+	const lead = 0.7
+	return m.usualMismatch+m.mismatch/4 < lead*(other.usualMismatch+other.mismatch/4)
 }
 
 func (m Match) mayBeCopies(a, b *Thumbnail) bool {
@@ -84,8 +89,12 @@ func nearestOrientation(warp plane.Warp) (nearest plane.Warp, distance float64) 
 // people by over 0.45. If other evidence backs the pair, it may lie further into the gap.
 func (m Match) AreAlike(isBacked bool) bool {
 	const mostMismatch, mostIfBacked, leastOverlap = 0.2, 0.4, 0.7
+	const leastBusy = 0.25 // a bird in an empty sky can be aligned with any other
 	isClose := m.mismatch <= mostMismatch || isBacked && m.mismatch <= mostIfBacked
-	return isClose && !m.isDrawn && min(m.warp.Overlap(), m.warp.Inverse().Overlap()) >= leastOverlap
+	if !isClose || m.isDrawn || m.busy < leastBusy {
+		return false
+	}
+	return min(m.warp.Overlap(), m.warp.Inverse().Overlap()) >= leastOverlap
 }
 
 // pyramid holds a thumbnail's smoothed luma, the smallest first.
@@ -181,7 +190,11 @@ func matchAt(a, b plane.Plane, warp plane.Warp) Match {
 		const quiet = 0.5 // of the mean energy
 		return w.difference() / (w.energy() + quiet)
 	}
+	const faint = 0.02 // of the energy of the busiest window
+	busiest := quantile(windows, 1, window.energy)
+	busy := seq.Filter(windows, func(w window) bool { return w.energy() > faint*busiest })
 	return Match{
+		busy:          float64(len(busy)) / float64(len(windows)),
 		Likeness:      max(sumOf(windows).correlation(), 0),
 		mismatch:      quantile(windows, 1, mismatch),
 		usualMismatch: quantile(windows, usual, mismatch),

@@ -27,6 +27,8 @@ type Verdict struct {
 	Likeness float64
 	// Edits says, of two copies, what was done to each. At most one has an edit, and the other is then its original.
 	Edits [2]Edit
+	// IsTurned is set for copies of which one is turned or mirrored.
+	IsTurned bool
 }
 
 // Swapped is the verdict on the same photos in the other order.
@@ -75,8 +77,11 @@ func (p pair) inspect(match Match, pixels float64) (Verdict, error) {
 		return notCopies, nil
 	}
 	marked, isExplained := d.watermarks(isDrawn(lumaA))
-	if !isExplained || p.changesColour(size, d.changed) {
+	if !isExplained {
 		return notCopies, nil
+	}
+	if p.changesColour(size, d.changed) {
+		return Verdict{}, nil // nothing changes its colour within a burst
 	}
 	verdict, err := p.origin(d.likeness, marked[:])
 	if verdict.Relation != Copies {
@@ -93,7 +98,7 @@ func (d details) areAlike(match Match) bool {
 
 // changesColour looks for a small thing in another colour, which neither the luma nor the thumbnails show.
 func (p pair) changesColour(size image.Point, marked []window) bool {
-	const least, beyondUsual = 16, 8
+	const least, most, beyondUsual = 16, 32, 8
 	if p.a.isGrey || p.b.isGrey {
 		return false
 	}
@@ -111,11 +116,10 @@ func (p pair) changesColour(size image.Point, marked []window) bool {
 				clear(gaps.Row(y)[max(w.cell.X-1, 0):min(w.cell.X+3, cells.X)])
 			}
 		}
-		usual := math.Sqrt(plane.MomentsOf(gaps.Pix, gaps.Pix).AA)
-		for _, w := range windowsOf(gaps, gaps, p.warp, 1) {
-			if math.Sqrt(w.aa) > max(least, beyondUsual*usual) {
-				return true
-			}
+		windows := windowsOf(gaps, gaps, p.warp, 1)
+		usual, worst := math.Sqrt(quantile(windows, 0.5, window.energy)), math.Sqrt(quantile(windows, 1, window.energy))
+		if worst > min(max(least, beyondUsual*usual), most) {
+			return true
 		}
 	}
 	return false

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"facefold/duplicates/internal/plane"
 	"facefold/photo"
 )
 
@@ -19,7 +20,8 @@ func (p pair) origin(likeness float64, marked []bool) (Verdict, error) {
 	for i := range marked {
 		views[i].isMarked = marked[i]
 	}
-	verdict := Verdict{Relation: Copies, Likeness: likeness}
+	orientation, _ := nearestOrientation(p.warp)
+	verdict := Verdict{Relation: Copies, Likeness: likeness, IsTurned: orientation != plane.Identity}
 	for _, edit := range []func(own, other *view) Edit{loss, addition, processing, conversion, missingDate} {
 		verdict.Edits = [2]Edit{edit(views[0], views[1]), edit(views[1], views[0])}
 		switch {
@@ -82,10 +84,13 @@ func processing(own, other *view) Edit {
 // filtering goes by the spectra. Noise is as strong at the highest frequencies as at low ones, which detail is not.
 // Sharpening levels off toward the highest, while a blur takes ever more, and leaves those uncorrelated.
 func filtering(own, other *view) Edit {
+	isDithered := func(own, other *view) bool {
+		return other.isBelowNoise() || own.hasFewColours() && !other.hasFewColours()
+	}
 	switch {
-	case other.isBelowNoise():
+	case isDithered(own, other):
 		return Dithered
-	case own.isBelowNoise():
+	case isDithered(other, own):
 		return NoEdit
 	case other.isSofter() && other.isBelowSharpening():
 		return Sharpened

@@ -61,15 +61,21 @@ func (v *view) isFramed() bool {
 
 func (v *view) isSmaller() bool { return v.density() > 1.02 }
 
-// wasEnlarged tells whether the other, larger photo was made from this one. It was if it shows this one's blocks. If
-// this one has none, the other must have nothing more, and be weaker at this one's finest details.
-func (v *view) wasEnlarged() bool {
-	const withoutBlocks, leastCorrelation, mostGain, mostUnexplained = 0.1, 0.93, 0.85, 2
-	if v.hasLeftItsBlocks() {
-		return true
-	}
+// wasEnlarged tells whether the other, larger photo was made from this one, or from a still smaller one.
+func (v *view) wasEnlarged() bool { return v.hasLeftItsBlocks() || v.hasAllOfOther() || v.isFarSharper() }
+
+// hasAllOfOther tells whether the larger photo has nothing more, and is weaker at this one's finest details.
+func (v *view) hasAllOfOther() bool {
+	const leastCorrelation, mostGain, mostUnexplained = 0.93, 0.92, 1.6
 	isWeaker := v.spectrum[6].correlation() > leastCorrelation && v.spectrum.gain(6) < mostGain
-	return isWeaker && gridStrength(v.own) < withoutBlocks && newView(v.swapped()).spectrum.unexplained() < mostUnexplained
+	return isWeaker && newView(v.swapped()).spectrum.unexplained() < mostUnexplained
+}
+
+// isFarSharper asks for more than sharpening gives. The low ring shows that it is detail, and not noise.
+func (v *view) isFarSharper() bool {
+	const mostMiddleGain, mostLowGain, leastCorrelation = 0.35, 0.75, 0.5
+	isReal := v.spectrum.gain(2) < mostLowGain*v.contrast() && v.spectrum[2].correlation() > leastCorrelation
+	return isReal && v.spectrum.gain(4) < mostMiddleGain*v.contrast()
 }
 
 // hasLeftItsBlocks tells whether the other photo shows the blocks in which this one was compressed.
@@ -79,13 +85,29 @@ func (v *view) hasLeftItsBlocks() bool {
 	return left*math.Sqrt(float64(len(v.ownBlocks))) > beyondChance && left > leastShare*gridStrength(v.own)
 }
 
-func (v *view) rounding() float64 { return rounding(v.ownBlocks, v.otherBlocks, v.a.coding.Steps) }
+// rounding says nothing of a WebP file, whose own errors can pass for those of a coarse JPEG.
+func (v *view) rounding() float64 {
+	if v.b.coding.Format == "WebP" {
+		return math.Inf(1)
+	}
+	return rounding(v.ownBlocks, v.otherBlocks, v.a.coding.Steps)
+}
 
 // isBelowNoise tells whether the other photo is this one with noise.
 func (v *view) isBelowNoise() bool {
 	const least, whiteness = 8, 1.5
 	highest := v.spectrum.excess(blockSide - 1)
 	return highest > least && highest > whiteness*math.Abs(v.spectrum.excess(3))
+}
+
+// hasFewColours tells whether a photograph in colour has no more than a palette holds.
+func (v *view) hasFewColours() bool {
+	const palette = 256
+	colours := map[[4]uint8]bool{}
+	for at := 0; at < len(v.a.img.Pix) && len(colours) <= palette; at += 4 {
+		colours[[4]uint8(v.a.img.Pix[at:])] = true
+	}
+	return len(colours) <= palette && !v.a.isGrey && !isDrawn(v.own)
 }
 
 // contrast is how many times as much the other photo has, over large areas.

@@ -42,9 +42,10 @@ def duplicates(
     force: bool = False,
     progress: bool | None = None,
 ) -> pd.DataFrame:
-    """List the sets of items that show one picture, and the one to keep of each.
+    """List the copies and the bursts, with the best of each set and which to keep.
 
-    ``scores`` decide among equals. The other keywords are the flags of ``facefold duplicates``.
+    The ratings in ``scores`` decide which is best, and the scores decide among equals. The other keywords are the
+    flags of ``facefold duplicates``.
     """
     task = Task(inputs, locals())
     return task.run("duplicates", Request=task.scored())

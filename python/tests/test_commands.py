@@ -250,7 +250,7 @@ def test_columns_are_typed_by_what_they_hold(curve):
     assert set(facefold.score(X, sides)["score"]) == {0, 1}
     twice = pd.DataFrame(np.vstack([X, X[:2]]), index=range(500, 702))
     found = facefold.duplicates(twice)
-    assert found.dtypes.tolist() == [np.int64, np.int64, bool]
+    assert found[["id", "set", "keep", "best"]].dtypes.tolist() == [np.int64, np.int64, bool, bool]
     assert {500, 700} <= set(found["id"])
 
 

@@ -9,9 +9,11 @@ import (
 func (a *app) duplicatesCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "duplicates INPUT...",
-		Short: "List the sets of photos that show one picture",
-		Long: `List copies, resized and recompressed versions, small crops and bursts. Of each set, keep
-marks the sharpest and largest, and among equals the best scored. Nothing is deleted.`,
+		Short: "List the copies and the bursts, and which to keep",
+		Long: `List the copies of each picture, and the frames of each burst. Nothing is deleted.
+
+best marks a person's pick, or else the highest rated, or else the original or the sharpest frame.
+keep is false only for a copy of a photo that is kept, and for one that a person rejected.`,
 		Example: `  facefold duplicates photos --scores scores.csv -o duplicates.csv`,
 		Args:    needArgs,
 	}

@@ -1,16 +1,13 @@
 package cli
 
 import (
-	"bytes"
 	"image"
-	"image/jpeg"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
-
 
 	"facefold/internal/seq"
 	"facefold/internal/testkit"
@@ -31,9 +28,7 @@ func texture(seed uint64) *image.RGBA {
 }
 
 func asJPEG(img image.Image, quality int) string {
-	var data bytes.Buffer
-	testkit.Must(0, jpeg.Encode(&data, img, &jpeg.Options{Quality: quality}))
-	return data.String()
+	return string(testkit.JPEG(img, quality))
 }
 
 // inFolder makes a new working folder with these files, and gives the test a cache of its own.

@@ -62,9 +62,9 @@ func TestAPickDecidesWhichDuplicateIsKept(t *testing.T) {
 	testkit.Must(0, atomicfile.Copy(filepath.Join(photos, faces[0].Name), filepath.Join(photos, "zcopy.jpg")))
 	testkit.Must(0, newProject(t, photos).Decide(t.Context(), project.Picks, "zcopy.jpg", project.Keep))
 	found := mustRun(t, "duplicates", photos, "--encoder", "pixels").want(t, statusDone, "Using the picks")
-	if !strings.Contains(found.stdout, "zcopy.jpg,1,true\n"+faces[0].Name+",1,false\n") {
-		t.Error(found.stdout)
-	}
+	got := found.columns()
+	spare := slices.Index(got["keep"], "false")
+	wantList(t, got["id"][spare-1:spare+1], "zcopy.jpg "+faces[0].Name)
 }
 
 func TestScoresStayWithTheirPictures(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 
 	"facefold"
 	"facefold/cmd/facefold/internal/outputs"
+	"facefold/internal/seq"
 	"facefold/internal/words"
 	"facefold/library"
 )
@@ -23,9 +24,14 @@ func (r *Runner) Duplicates(ctx context.Context, t Duplicates) error {
 		if err != nil {
 			return err
 		}
-		sets := words.Count(len(found.Sets), "set")
-		items := words.Count(len(found.Items.IDs), "item")
-		r.say("Found %s of duplicates among %s; %d could go.", sets, items, len(found.Spare()))
+		r.sayDuplicates(found)
 		return r.writeTable(t.Common, found.Table())
 	})
+}
+
+func (r *Runner) sayDuplicates(found *facefold.Duplicates) {
+	bursts := len(seq.Filter(found.Sets, func(set []facefold.Duplicate) bool { return set[0].Kind == facefold.Burst }))
+	r.say("Found %s of copies and %s among %s; %d could go.",
+		words.Count(len(found.Sets)-bursts, "set"), words.Count(bursts, "burst"),
+		words.Count(len(found.Items.IDs), "item"), len(found.Spare()))
 }

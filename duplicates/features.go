@@ -1,0 +1,63 @@
+package duplicates
+
+import (
+	"context"
+	"slices"
+
+	"facefold/duplicates/compare"
+	"facefold/internal/seq"
+)
+
+// featureJudge has only the clear pairs to go by.
+type featureJudge struct {
+	fingerprints []string
+	// equalTo names, for a row whose features equal an earlier row's but for rounding, one such row.
+	equalTo  map[int]int
+	likeness map[[2]int]float64 // by [featureJudge.key]
+}
+
+func newFeatureJudge(clear []Pair, fingerprints []string) *featureJudge {
+	const rounding = 0.02 // as a ratio
+	j := &featureJudge{fingerprints: fingerprints, equalTo: map[int]int{}, likeness: map[[2]int]float64{}}
+	for _, p := range clear {
+		if key := j.key(int(p.A), int(p.B)); p.Ratio < rounding && key[0] != key[1] {
+			j.equalTo[key[1]] = key[0]
+		}
+	}
+	for _, p := range clear {
+		j.likeness[j.key(int(p.A), int(p.B))] = max(1-float64(p.Ratio), 0)
+	}
+	return j
+}
+
+// key has the first of each row's equals, ascending.
+func (j *featureJudge) key(a, b int) [2]int {
+	key := [2]int{a, b}
+	for i := range key {
+		for earlier, has := j.equalTo[key[i]]; has; earlier, has = j.equalTo[key[i]] {
+			key[i] = earlier
+		}
+	}
+	slices.Sort(key[:])
+	return key
+}
+
+func (*featureJudge) propose(context.Context, []int, uint64) ([]Pair, error) { return nil, nil }
+
+func (*featureJudge) related(_ context.Context, pairs []Pair) ([]bool, error) {
+	return seq.Map(pairs, func(p Pair) bool { return p.Clear }), nil
+}
+
+func (j *featureJudge) verdict(a, b int) compare.Verdict {
+	key := j.key(a, b)
+	likeness, isClear := j.likeness[key]
+	switch {
+	case key[0] == key[1] && (j.fingerprints == nil || j.fingerprints[a] == j.fingerprints[b]):
+		return compare.Verdict{Relation: compare.Copies, Likeness: 1}
+	case isClear:
+		return compare.Verdict{Relation: compare.Alike, Likeness: likeness}
+	}
+	return compare.Verdict{}
+}
+
+func (*featureJudge) sharpness(int) float64 { return 0 }

@@ -1,0 +1,202 @@
+package duplicates
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"sync"
+
+	"facefold/duplicates/compare"
+	"facefold/internal/parallel"
+	"facefold/internal/seq"
+)
+
+// Digest is equal for files with the same content.
+type Digest [16]byte
+
+// Seen is what a quick look at a photo gives. One that cannot be read has no thumbnails.
+type Seen struct {
+	Digest     Digest
+	Thumbnails []compare.Thumbnail
+}
+
+// Photos gives a [Finder] the photo of each row.
+type Photos interface {
+	// Look has an entry for each of the rows.
+	Look(ctx context.Context, rows []int) ([]Seen, error)
+	// Fetch makes some rows ready for Read.
+	Fetch(ctx context.Context, rows []int) error
+	// Read returns what [facefold/photo.Read] does. Goroutines may call it.
+	Read(row int) ([]byte, error)
+	// Remember returns the numbers that compute gave for this key, in an earlier run or now. Goroutines may call it.
+	Remember(key string, compute func() ([]float32, error)) ([]float32, error)
+}
+
+// revision must change whenever a verdict or a sharpness would.
+const revision = "compare 1"
+
+// photoJudge compares thumbnails, and then the files of those that may be copies.
+type photoJudge struct {
+	photos Photos
+	seen   map[int]Seen
+	// glances and inspections map two digests to a function that computes their match or verdict once.
+	glances, inspections sync.Map
+	// decoding limits how many pairs are held at their full size.
+	decoding chan struct{}
+}
+
+func newPhotoJudge(photos Photos) *photoJudge {
+	const pairsAtOnce = 6
+	return &photoJudge{photos: photos, seen: map[int]Seen{}, decoding: make(chan struct{}, pairsAtOnce)}
+}
+
+func (j *photoJudge) look(ctx context.Context, rows []int) error {
+	rows = seq.Distinct(seq.Filter(rows, func(row int) bool { _, has := j.seen[row]; return !has }))
+	if len(rows) == 0 {
+		return nil
+	}
+	all, err := j.photos.Look(ctx, rows)
+	for i := range all {
+		j.seen[rows[i]] = all[i]
+	}
+	return err
+}
+
+func (j *photoJudge) propose(ctx context.Context, rows []int, seed uint64) ([]Pair, error) {
+	if err := j.look(ctx, rows); err != nil {
+		return nil, err
+	}
+	return outlinePairs(ctx, seq.Filter(rows, j.isReadable), j.seen, seed)
+}
+
+func (j *photoJudge) isReadable(row int) bool { return len(j.seen[row].Thumbnails) > 0 }
+
+func rowsOf(pairs []Pair) (rows []int) {
+	for _, p := range pairs {
+		rows = append(rows, int(p.A), int(p.B))
+	}
+	return rows
+}
+
+func (j *photoJudge) related(ctx context.Context, pairs []Pair) ([]bool, error) {
+	if err := j.look(ctx, rowsOf(pairs)); err != nil {
+		return nil, err
+	}
+	areRelated := make([]bool, len(pairs))
+	const glancesPerTask = 16
+	err := parallel.Blocks(ctx, len(pairs), glancesPerTask, func(from, to int) {
+		for i := from; i < to; i++ {
+			if a, b := int(pairs[i].A), int(pairs[i].B); j.isReadable(a) && j.isReadable(b) {
+				areRelated[i] = j.isPromising(a, b, pairs[i].Clear)
+			}
+		}
+	})
+	promising := seq.Where(len(pairs), func(i int) bool { return areRelated[i] })
+	if err := cmp.Or(err, j.photos.Fetch(ctx, seq.Distinct(rowsOf(seq.At(pairs, promising))))); err != nil {
+		return nil, err
+	}
+	return areRelated, parallel.Blocks(ctx, len(promising), 1, func(k, _ int) {
+		p := pairs[promising[k]]
+		areRelated[promising[k]] = j.verdict(int(p.A), int(p.B)).Relation != compare.Unrelated
+	})
+}
+
+func (j *photoJudge) isPromising(a, b int, isBacked bool) bool {
+	if j.seen[a].Digest == j.seen[b].Digest {
+		return true
+	}
+	match := j.glance(j.ordered(a, b))
+	return match.MayBeCopies || match.AreAlike(isBacked)
+}
+
+// ordered makes a verdict the same whichever photo is asked about first, and whatever their names.
+func (j *photoJudge) ordered(a, b int) (first, second int) {
+	digestA, digestB := j.seen[a].Digest, j.seen[b].Digest
+	if bytes.Compare(digestA[:], digestB[:]) > 0 {
+		return b, a
+	}
+	return a, b
+}
+
+// once returns what compute gave the first time that two photos were asked about.
+func once[T any](results *sync.Map, a, b Seen, compute func() T) T {
+	result, _ := results.LoadOrStore([2]Digest{a.Digest, b.Digest}, sync.OnceValue(compute))
+	return result.(func() T)()
+}
+
+func (j *photoJudge) glance(a, b int) compare.Match {
+	return once(&j.glances, j.seen[a], j.seen[b], func() compare.Match {
+		return compare.Glance(j.seen[a].Thumbnails, j.seen[b].Thumbnails)
+	})
+}
+
+func (j *photoJudge) verdict(a, b int) compare.Verdict {
+	if j.seen[a].Digest == j.seen[b].Digest {
+		return compare.Verdict{Relation: compare.Copies, Likeness: 1}
+	}
+	if first, _ := j.ordered(a, b); first != a {
+		return j.verdict(b, a).Swapped()
+	}
+	switch match := j.glance(a, b); {
+	case match.MayBeCopies:
+		return once(&j.inspections, j.seen[a], j.seen[b], func() compare.Verdict { return j.inspect(a, b, match) })
+	case match.AreAlike(true):
+		return compare.Verdict{Relation: compare.Alike, Likeness: match.Likeness}
+	}
+	return compare.Verdict{}
+}
+
+// inspect takes a photo that can no longer be read for unrelated, so that nothing is said to be spare because of it.
+func (j *photoJudge) inspect(a, b int, match compare.Match) compare.Verdict {
+	key := fmt.Sprintf("%s, verdict on %x and %x", revision, j.seen[a].Digest, j.seen[b].Digest)
+	packed, err := j.photos.Remember(key, func() ([]float32, error) {
+		j.decoding <- struct{}{}
+		defer func() { <-j.decoding }()
+		first, firstErr := j.photos.Read(a)
+		second, secondErr := j.photos.Read(b)
+		if err := cmp.Or(firstErr, secondErr); err != nil {
+			return nil, err
+		}
+		v, err := compare.Inspect(first, second, match)
+		return packVerdict(v), err
+	})
+	if err != nil {
+		return compare.Verdict{}
+	}
+	return unpackVerdict(packed)
+}
+
+func packVerdict(v compare.Verdict) []float32 {
+	packed := []float32{float32(v.Relation), float32(v.Likeness), float32(v.Edits[0]), float32(v.Edits[1]), 0}
+	if v.IsTurned {
+		packed[4] = 1
+	}
+	return packed
+}
+
+func unpackVerdict(packed []float32) compare.Verdict {
+	return compare.Verdict{
+		Relation: compare.Relation(packed[0]),
+		Likeness: float64(packed[1]),
+		Edits:    [2]compare.Edit{compare.Edit(packed[2]), compare.Edit(packed[3])},
+		IsTurned: packed[4] == 1,
+	}
+}
+
+// sharpness is 0 for a photo that can no longer be read.
+func (j *photoJudge) sharpness(row int) float64 {
+	key := fmt.Sprintf("%s, sharpness of %x", revision, j.seen[row].Digest)
+	packed, err := j.photos.Remember(key, func() ([]float32, error) {
+		data, err := j.photos.Read(row)
+		if err != nil {
+			return nil, err
+		}
+		sharpness, err := compare.Sharpness(data)
+		return []float32{float32(sharpness)}, err
+	})
+	if err != nil {
+		return 0
+	}
+	return float64(packed[0])
+}

@@ -1,0 +1,246 @@
+package duplicates
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"facefold/duplicates/compare"
+	"facefold/internal/seq"
+)
+
+// Set is the copies of one picture, or the frames of one moment and any copies of those. Its best member comes first.
+type Set []Member
+
+// Member is one row of a set.
+type Member struct {
+	Row int
+	// IsFrame is set for a frame of a burst, and not for a copy.
+	IsFrame bool
+	// Keep is false for a copy of a member that is kept, and for what a person rejected.
+	Keep bool
+	// Against is the row that this one was measured against, and Likeness how well they match, from 0 to 1.
+	Against  int
+	Likeness float64
+	// Why gives the reason for Keep, and for the first place.
+	Why string
+}
+
+// arranger divides one group.
+type arranger struct {
+	ctx context.Context
+	*Finder
+	standings map[int]Standing
+}
+
+func (a arranger) arrange(group []int) (sets []Set) {
+	copiesOf := map[int]Set{} // by its best row
+	var frames []int
+	rows := seq.Filter(group, func(row int) bool { _, has := a.standings[row]; return has })
+	a.inTurn(rows, func(open map[int]bool, first int) []int {
+		original, copies := a.originalNear(first, open)
+		set := a.decideCopies(original, copies)
+		copiesOf[set[0].Row] = set
+		frames = append(frames, set[0].Row)
+		return append(copies, original)
+	})
+	a.inTurn(a.bestFirst(frames), func(open map[int]bool, best int) []int {
+		others := a.matching(best, open, compare.Alike)
+		if set := a.decideFrames(best, others, copiesOf); len(set) > 1 {
+			sets = append(sets, set)
+		}
+		return append(others, best)
+	})
+	return sets
+}
+
+// inTurn offers each row for as long as it is open. take returns the rows that no longer are, which must be some.
+func (a arranger) inTurn(rows []int, take func(open map[int]bool, row int) []int) {
+	open := seq.Set(rows)
+	for _, row := range rows {
+		for open[row] && a.ctx.Err() == nil {
+			for _, taken := range take(open, row) {
+				delete(open, taken)
+			}
+		}
+	}
+}
+
+// matching lists the open rows that are at least so closely related to one, ascending. It stops where a chain
+// of pairs has drifted away, so its time does not grow with the length of a video.
+func (a arranger) matching(centre int, open map[int]bool, least compare.Relation) []int {
+	near := a.walk(centre, func(row int) bool { return a.judge.verdict(centre, row).Relation >= least })
+	return seq.Distinct(seq.Filter(near, func(row int) bool { return open[row] }))
+}
+
+// originalNear moves from a row to the one that it was made from, until it comes to an original.
+func (a arranger) originalNear(row int, open map[int]bool) (original int, copies []int) {
+	tried := map[int]bool{}
+	for !tried[row] {
+		tried[row] = true
+		original = row
+		copies = a.matching(original, open, compare.Copies)
+		for _, other := range copies {
+			if !tried[other] && a.cameFirst(other, row) {
+				row = other
+			}
+		}
+	}
+	return original, copies
+}
+
+// cameFirst tells whether two rows are copies, of which the first is to be taken for the original.
+func (a arranger) cameFirst(first, second int) bool {
+	verdict := a.judge.verdict(first, second)
+	switch {
+	case verdict.Relation != compare.Copies:
+		return false
+	case a.standings[first].IsRaw != a.standings[second].IsRaw:
+		return a.standings[first].IsRaw
+	case verdict.Edits != [2]compare.Edit{}:
+		return verdict.Edits[0] == compare.NoEdit
+	}
+	return amongEquals(a.standings[first], a.standings[second]) > 0
+}
+
+// decideCopies puts a person's choice before the original. Short of a pick, they may not have seen both. So the best
+// rated copy is kept even if its rating is low, and so is an original that they did not rate.
+func (a arranger) decideCopies(original int, copies []int) Set {
+	rows := append([]int{original}, copies...)
+	best := slices.MaxFunc(rows, func(x, y int) int { return byPerson(a.standings[x], a.standings[y]) })
+	reasons := a.reasonsToKeep(best, original, rows)
+	set := Set{{Row: best, Keep: !a.standings[best].Rejected, Against: best, Likeness: 1, Why: reasons[best]}}
+	for _, row := range rows {
+		if row == best {
+			continue
+		}
+		member := Member{Row: row, Against: best, Why: reasons[row]}
+		if reasons[original] != "" && row != original {
+			member.Against = original
+		}
+		verdict := a.judge.verdict(row, member.Against)
+		member.Likeness = verdict.Likeness
+		if member.Why == "" && verdict.Relation != compare.Copies {
+			member.Why = "unlike the copy that a person chose"
+		}
+		member.Keep = member.Why != "" && !a.standings[row].Rejected
+		if !member.Keep {
+			member.Why = a.reasonToGo(row, member.Against, verdict)
+		}
+		set = append(set, member)
+	}
+	return set
+}
+
+// reasonsToKeep has an entry for each of some copies that is to be kept.
+func (a arranger) reasonsToKeep(best, original int, rows []int) map[int]string {
+	reasons := map[int]string{}
+	standings := seq.Map(rows, func(row int) Standing { return a.standings[row] })
+	if own := a.standings[original]; !a.standings[best].Picked && !own.Rejected && !own.isRated() || best == original {
+		reasons[original] = "the original"
+		if !slices.ContainsFunc(rows, func(row int) bool { return a.judge.verdict(row, original).Edits[0] != compare.NoEdit }) {
+			reasons[original] = "as good as its copies"
+		}
+	}
+	rated := seq.Filter(rows, func(row int) bool { return a.standings[row].isRated() && !a.standings[row].Rejected })
+	if len(rated) > 0 && !a.standings[best].Picked && !a.standings[best].isRated() {
+		highest := slices.MaxFunc(rated, func(x, y int) int { return amongEquals(a.standings[x], a.standings[y]) })
+		reasons[highest] = "rated by a person"
+	}
+	for _, row := range rows {
+		if row == best || a.standings[row].Picked {
+			reasons[row] = cmp.Or(personsReason(a.standings[row], standings), reasons[row], "the best of those not rejected")
+		}
+	}
+	if a.standings[best].Rejected {
+		reasons[best] = rejected
+	}
+	return reasons
+}
+
+const rejected = "rejected by a person"
+
+func (a arranger) reasonToGo(row, kept int, verdict compare.Verdict) string {
+	name := a.standings[kept].Name
+	switch {
+	case a.standings[row].Rejected:
+		return rejected
+	case a.standings[kept].Picked:
+		return fmt.Sprintf("a person picked its copy %s", name)
+	case a.standings[row].isRated() && a.standings[kept].Rating > a.standings[row].Rating:
+		return fmt.Sprintf("rated lower than its copy %s", name)
+	case verdict.IsTurned:
+		return fmt.Sprintf("a turned or mirrored copy of %s", name)
+	case verdict.Edits[1] != compare.NoEdit:
+		return fmt.Sprintf("a copy of %s", name)
+	}
+	return fmt.Sprintf("%v copy of %s", verdict.Edits[0], name)
+}
+
+// bestFirst orders frames by a person's choice, then by sharpness in steps of a tenth, and then by score.
+func (a arranger) bestFirst(frames []int) []int {
+	if len(frames) < 2 {
+		return frames
+	}
+	const equallySharp = 0.9
+	sharpness := map[int]float64{}
+	for _, row := range frames {
+		if a.ctx.Err() == nil {
+			sharpness[row] = a.judge.sharpness(row)
+		}
+	}
+	slices.SortStableFunc(frames, func(x, y int) int { return cmp.Compare(sharpness[y], sharpness[x]) })
+	steps := map[int]int{}
+	step, top := 0, sharpness[frames[0]]
+	for _, row := range frames {
+		if sharpness[row] < equallySharp*top {
+			step, top = step+1, sharpness[row]
+		}
+		steps[row] = step
+	}
+	slices.SortStableFunc(frames, func(x, y int) int {
+		first, second := a.standings[x], a.standings[y]
+		return cmp.Or(byPerson(second, first), steps[x]-steps[y], cmp.Compare(second.Score, first.Score))
+	})
+	return frames
+}
+
+// decideFrames keeps every frame that nobody rejected. Each is followed by its copies.
+func (a arranger) decideFrames(best int, others []int, copiesOf map[int]Set) (set Set) {
+	if len(others) == 0 {
+		return copiesOf[best]
+	}
+	for _, row := range append([]int{best}, others...) {
+		frame := Member{Row: row, IsFrame: true, Keep: !a.standings[row].Rejected, Against: best}
+		frame.Likeness = a.judge.verdict(row, best).Likeness
+		switch {
+		case !frame.Keep:
+			frame.Why = rejected
+		case row == best:
+			frame.Why = a.reasonForFrame(best, others)
+		default:
+			frame.Why = "like " + a.standings[best].Name + " but no proven copy"
+		}
+		set = append(append(set, frame), copiesOf[row][1:]...)
+	}
+	return set
+}
+
+func (a arranger) reasonForFrame(best int, others []int) string {
+	own := a.standings[best]
+	if reason := personsReason(own, seq.Map(others, func(row int) Standing { return a.standings[row] })); reason != "" {
+		return reason
+	}
+	rivals := seq.Filter(others, func(row int) bool { return byPerson(own, a.standings[row]) == 0 })
+	sharpness := a.judge.sharpness(best)
+	switch {
+	case len(rivals) == 0:
+		return "a person rated the others low or rejected them"
+	case !slices.ContainsFunc(rivals, func(row int) bool { return a.judge.sharpness(row) >= sharpness }):
+		return "the sharpest"
+	case slices.ContainsFunc(rivals, func(row int) bool { return cmp.Less(a.standings[row].Score, own.Score) }):
+		return "scored higher"
+	}
+	return "as good as the others"
+}
