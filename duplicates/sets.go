@@ -139,7 +139,8 @@ func (a arranger) reasonsToKeep(best, original int, rows []int) map[int]string {
 	standings := seq.Map(rows, func(row int) Standing { return a.standings[row] })
 	if own := a.standings[original]; !a.standings[best].Picked && !own.Rejected && !own.isRated() || best == original {
 		reasons[original] = "the original"
-		if !slices.ContainsFunc(rows, func(row int) bool { return a.judge.verdict(row, original).Edits[0] != compare.NoEdit }) {
+		isEdited := func(row int) bool { return a.judge.verdict(row, original).Edits[0] != compare.NoEdit }
+		if !slices.ContainsFunc(rows, isEdited) {
 			reasons[original] = "as good as its copies"
 		}
 	}

@@ -76,18 +76,20 @@ func (in input) photoSources(options table.FeatureOptions) (ids []string, source
 	if !in.isTable() {
 		return ids, sources
 	}
+	// The features have been read, so an error here means only that no one column of photos can be told.
 	images, err := in.Images(options, true)
-	if err != nil { // options.Var chose among its embeddings, or it has several columns of photos
+	if err != nil || images == nil {
+		options.Var = "" // it may have named the embeddings
+		images, err = in.Images(options, true)
+	}
+	if err != nil || images == nil {
 		return nil, nil
 	}
-	if images == nil {
-		options.Var = ""
-		if images, _ = in.Images(options, true); images == nil {
-			return nil, nil
-		}
-	}
 	held := &heldPhotos{ImageTable: images, path: in.Path, fetched: map[int]func() ([]byte, error){}}
-	return images.IDs, seq.Tabulate(len(images.IDs), func(row int) photoSource { return photoSource{table: held, row: row} })
+	for row := range images.IDs {
+		sources = append(sources, photoSource{table: held, row: row})
+	}
+	return images.IDs, sources
 }
 
 func (p *photoReader) Look(ctx context.Context, rows []int) ([]duplicates.Seen, error) {

@@ -24,12 +24,14 @@ import (
 
 // withCopies has 20 photos that score their number, and versions of the best that score higher still.
 func withCopies(t *testing.T) {
-	files, best := map[string]string{"scores.csv": "id,score\nblurred.jpg,30\nsmall.jpg,29\ncropped.jpg,28\ncopy/19.jpg,18.5\n"}, texture(19)
+	files := map[string]string{"scores.csv": "id,score\nblurred.jpg,30\nsmall.jpg,29\ncropped.jpg,28\ncopy/19.jpg,18.5\n"}
+	best := texture(19)
 	for i := range 20 {
 		files[fmt.Sprintf("photos/%02d.jpg", i)] = asJPEG(texture(uint64(i)), 95)
 		files["scores.csv"] += fmt.Sprintf("%02d.jpg,%d\n", i, i)
 	}
-	files["photos/copy/19.jpg"], files["photos/small.jpg"] = files["photos/19.jpg"], asJPEG(photo.Resize(best, 120, 120), 40)
+	files["photos/copy/19.jpg"] = files["photos/19.jpg"]
+	files["photos/small.jpg"] = asJPEG(photo.Resize(best, 120, 120), 40)
 	files["photos/blurred.jpg"] = asJPEG(photo.Resize(photo.Resize(best, 70, 70), 240, 240), 95)
 	files["photos/cropped.jpg"] = asJPEG(best.SubImage(image.Rect(6, 2, 196, 194)), 95)
 	inFolder(t, files)
@@ -42,11 +44,14 @@ func TestTheOriginalIsKept(t *testing.T) {
 	wantList(t, got["keep"], "true false false false false")
 
 	picking := []string{"select", "photos", "--encoder", "pixels", "--scores", "scores.csv"}
-	got = run(t, append(picking, "--top", "3", "--bottom", "2")...).want(t, statusDone, "Passed over 4 duplicates").columns()
+	ends := run(t, append(picking, "--top", "3", "--bottom", "2")...)
+	got = ends.want(t, statusDone, "Passed over 4 duplicates").columns()
 	wantList(t, got["id"], "19.jpg 18.jpg 17.jpg 01.jpg 00.jpg")
 	wantList(t, got["set"], "top top top bottom bottom")
-	wantList(t, mustRun(t, append(picking, "--top", "2", "--keep-duplicates")...).columns()["id"], "blurred.jpg small.jpg")
-	if ids := run(t, append(picking, "--top", "90", "--bottom", "30")...).want(t, statusDone, "only 20 items").columns()["id"]; len(seq.Distinct(ids)) != 20 || len(ids) != 20 {
+	got = mustRun(t, append(picking, "--top", "2", "--keep-duplicates")...).columns()
+	wantList(t, got["id"], "blurred.jpg small.jpg")
+	got = run(t, append(picking, "--top", "90", "--bottom", "30")...).want(t, statusDone, "only 20 items").columns()
+	if ids := got["id"]; len(seq.Distinct(ids)) != 20 || len(ids) != 20 {
 		t.Errorf("too few for both ends: %q", ids)
 	}
 	run(t, picking...).want(t, statusFailed, "--top or --bottom")
@@ -57,7 +62,8 @@ func TestManyCopiesAreOneSetAndAnotherColourIsNone(t *testing.T) {
 	files := map[string]string{}
 	for i := range 30 {
 		files[fmt.Sprintf("photos/other%d.jpg", i)] = asJPEG(texture(uint64(10+i)), 90)
-		files[fmt.Sprintf("photos/a%d.jpg", i)], files[fmt.Sprintf("photos/b%d.jpg", i)] = asJPEG(texture(1), 90), asJPEG(photo.Resize(texture(1), 100, 100), 90)
+		files[fmt.Sprintf("photos/a%d.jpg", i)] = asJPEG(texture(1), 90)
+		files[fmt.Sprintf("photos/b%d.jpg", i)] = asJPEG(photo.Resize(texture(1), 100, 100), 90)
 	}
 	for name, paint := range map[string]color.RGBA{"red": {200, 30, 30, 255}, "green": {30, 120, 30, 255}} {
 		img := texture(2)
@@ -65,7 +71,7 @@ func TestManyCopiesAreOneSetAndAnotherColourIsNone(t *testing.T) {
 		files["photos/"+name+".jpg"] = asJPEG(img, 90)
 	}
 	inFolder(t, files)
-	if sets := mustRun(t, "duplicates", "photos", "--encoder", "pixels").columns()["set"]; strings.Join(sets, "") != strings.Repeat("1", 60) {
+	if sets := duplicatesIn(t, "photos")["set"]; strings.Join(sets, "") != strings.Repeat("1", 60) {
 		t.Errorf("the sets are %q", sets)
 	}
 }
@@ -82,7 +88,8 @@ func TestDuplicatesAmongFeatures(t *testing.T) {
 		for i := range x.Rows {
 			text += fmt.Sprintf("\nr%d,%s", i, strings.ReplaceAll(strings.Trim(fmt.Sprint(x.Row(i)), "[]"), " ", ","))
 		}
-		if ids := mustRun(t, "duplicates", testkit.File(t, "x.csv", text)).columns()["id"]; len(ids) < 4 || len(ids) > 10 || strings.Join(ids[:4], " ") != "r0 r1 r2 r3" {
+		ids := mustRun(t, "duplicates", testkit.File(t, "x.csv", text)).columns()["id"]
+		if len(ids) < 4 || len(ids) > 10 || strings.Join(ids[:4], " ") != "r0 r1 r2 r3" {
 			t.Errorf("%d columns: %q", columns, ids)
 		}
 	}
@@ -189,7 +196,8 @@ func TestALinkAndItsTargetAreOneItem(t *testing.T) {
 	files := copiesOfOne()
 	files["outside/other1.jpg"] = files["photos/other1.jpg"]
 	inFolder(t, files)
-	for link, target := range map[string]string{"0.jpg": "other0.jpg", "1.jpg": "../outside/other1.jpg", "2.jpg": "b.jpg"} {
+	links := map[string]string{"0.jpg": "other0.jpg", "1.jpg": "../outside/other1.jpg", "2.jpg": "b.jpg"}
+	for link, target := range links {
 		link = filepath.Join("photos", link)
 		if os.Symlink(target, link) != nil || !atomicfile.SameFile(link, filepath.Join("photos", target)) {
 			t.Skip("this system makes no symbolic links")
