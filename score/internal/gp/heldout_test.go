@@ -28,6 +28,7 @@ func TestASmootherGivesTheHeldOutPredictionsOfOtherTargets(t *testing.T) {
 	features := preprocess.Features{PCAScores: x}.With(preprocess.ScaledView, x)
 	in := Inputs{Features: features.With(preprocess.AxisProjection, x.Columns(0, 1))}
 	o, other := unevenObservations(random, rated), testkit.Normal[float64](random, rated, 2)
+	copy(other.Data, o.Y.Slice(0, rated/2).Data) // half of the targets stay
 
 	exact := Exact{Rates: []float64{0.1, 0}, Noise: 0.2}
 	lowRank := testkit.Must(Nystrom(in.Gather(seq.UpTo(landmarks)), exact.Rates, false))

@@ -102,18 +102,21 @@ func (p LowRankPrior) Solve(ctx context.Context, in Inputs, o Observations) (Pos
 		r.AddConstants(equations.center)
 		posterior, err := leaveOutLowRank(ctx, r, in, o)
 		posterior.Smoother = func(ctx context.Context, y matrix.F64) (matrix.F64, error) {
-			return smoothLowRank(ctx, r, in, o.With(y))
+			return smoothLowRank(ctx, r, in, o, y)
 		}
 		return posterior, err
 	})
 }
 
-// smoothLowRank returns the held-out predictions for other targets than r was solved for.
-// Their weights are GainᵀGain·BᵀN⁻¹y, for the design matrix B.
-func smoothLowRank(ctx context.Context, r *Regressor, in Inputs, o Observations) (matrix.F64, error) {
-	moments := matrix.New[float64](o.Y.Cols, r.Weights.Cols)
-	for at := range slices.Chunk(seq.UpTo(o.Len()), rowsAtOnce) {
-		some := o.Subset(at)
+// smoothLowRank returns the held-out predictions for the targets y, given the regressor for o.
+// A change d in the targets moves the weights by GainᵀGain·BᵀN⁻¹d, so only the changed rows of the design B count.
+func smoothLowRank(ctx context.Context, r *Regressor, in Inputs, o Observations, y matrix.F64) (matrix.F64, error) {
+	changes := o.With(y.Clone())
+	linalg.Axpy(-1, o.Y.Data, changes.Y.Data)
+	changed := seq.Where(o.Len(), func(i int) bool { return !slices.Equal(y.Row(i), o.Y.Row(i)) })
+	moments := matrix.New[float64](y.Cols, r.Weights.Cols)
+	for at := range slices.Chunk(changed, rowsAtOnce) {
+		some := changes.Subset(at)
 		b, err := in.Design(ctx, r.Basis, some.Items)
 		if err != nil {
 			return b, err
@@ -122,9 +125,10 @@ func smoothLowRank(ctx context.Context, r *Regressor, in Inputs, o Observations)
 		linalg.Axpy(1, linalg.TMul(weighted, b).Data, moments.Data)
 	}
 	weights := linalg.Mul(r.Gain.Times(moments), r.Gain.columns(0, moments.Cols))
+	linalg.Axpy(1, r.Weights.Data, weights.Data)
 	// The Loss is left out, since only the variances need it.
 	other := &Regressor{Basis: r.Basis, Weights: weights, Gain: r.Gain, Noise: r.Noise}
-	posterior, err := leaveOutLowRank(ctx, other, in, o)
+	posterior, err := leaveOutLowRank(ctx, other, in, o.With(y))
 	return posterior.HeldOut, err
 }
 
