@@ -94,7 +94,7 @@ func (k KnownPeople) load(
 	if err != nil {
 		return photos, source, err
 	}
-	people, err := k.peopleIn(lib, items, labels)
+	people, err := k.peopleIn(ctx, lib, items, labels)
 	if err != nil {
 		return photos, source, err
 	}
@@ -122,9 +122,11 @@ func (k KnownPeople) load(
 }
 
 // peopleIn returns the person of each row, or "".
-func (k KnownPeople) peopleIn(lib *library.Library, items *library.Collection, labels *labelList) ([]string, error) {
+func (k KnownPeople) peopleIn(
+	ctx context.Context, lib *library.Library, items *library.Collection, labels *labelList,
+) ([]string, error) {
 	if labels != nil && labels.files != nil {
-		return labels.of(items, lib.Options().Notify)
+		return labels.of(ctx, items, lib.Options().Notify)
 	}
 	if labels == nil && k.Person == "" {
 		names, err := lib.Decided(items, project.Names)

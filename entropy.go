@@ -38,7 +38,7 @@ func Entropy(ctx context.Context, lib *library.Library, r EntropyRequest) (*entr
 	}
 	notify := lib.Options().Notify
 	if groups != nil {
-		if r.Settings.Groups, err = groups.of(items, notify); err != nil {
+		if r.Settings.Groups, err = groups.of(ctx, items, notify); err != nil {
 			return nil, err
 		}
 	}

@@ -58,7 +58,7 @@ func Evaluate(ctx context.Context, lib *library.Library, r EvaluateRequest) (e E
 		r.Protocol.Tests = append(r.Protocol.Tests, rows)
 	}
 	if subgroups != nil {
-		if r.Protocol.By, err = subgroups.of(d.Items, d.notify); err != nil {
+		if r.Protocol.By, err = subgroups.of(ctx, d.Items, d.notify); err != nil {
 			return e, err
 		}
 	}

@@ -2,6 +2,7 @@ package facefold
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -20,6 +21,7 @@ import (
 // Labels says where each item's label, such as its group, comes from. The zero value gives none.
 type Labels struct {
 	// From is [ByFolder], a file of ids and labels, or a column of the ratings file.
+	// A folder of photos stands for the names in their face regions.
 	From string
 	// Table takes the place of such a file.
 	Table table.Source
@@ -31,18 +33,28 @@ type Labels struct {
 const ByFolder = "folder"
 
 // labelList is files of labels or, without any, stands for the folders.
-type labelList struct{ files []*ratings.File }
+type labelList struct{ files []labelSource }
+
+// labelSource is a table of labels, or the photos whose face regions have them.
+type labelSource interface {
+	// read adds its labels of some items, or of faces in them, to the labels by id.
+	read(ctx context.Context, items *library.Collection, labelOf map[string]string, notify library.Notifier) error
+}
+
+type labelTable struct{ *ratings.File }
 
 // open returns nil for no labels. A word that names no file is a column of the request's tables, if it has any.
 func (l Labels) open(r LearnRequest) (*labelList, error) {
 	sources, reading := []table.Source{table.File(l.From)}, ratings.Layout{}
-	switch _, err := os.Stat(l.From); {
+	switch info, err := os.Stat(l.From); {
 	case l.Table != nil:
 		sources[0] = l.Table
 	case l.From == "":
 		return nil, nil
 	case l.From == ByFolder:
 		return &labelList{}, nil
+	case err == nil && info.IsDir() && !table.IsParquetFolder(l.From):
+		return &labelList{files: []labelSource{regionsIn(l.From)}}, nil
 	case err != nil && r.Tables != nil && path.Ext(l.From) == "":
 		sources, l.Column, reading = r.Tables, l.From, r.Layout
 	}
@@ -52,13 +64,13 @@ func (l Labels) open(r LearnRequest) (*labelList, error) {
 		if err != nil {
 			return nil, err
 		}
-		list.files = append(list.files, file)
+		list.files = append(list.files, labelTable{file})
 	}
 	return list, nil
 }
 
 // of returns the label of each row of the views, or "". A nil list gives nil.
-func (l *labelList) of(items *library.Collection, notify library.Notifier) ([]string, error) {
+func (l *labelList) of(ctx context.Context, items *library.Collection, notify library.Notifier) ([]string, error) {
 	if l == nil {
 		return nil, nil
 	}
@@ -72,7 +84,7 @@ func (l *labelList) of(items *library.Collection, notify library.Notifier) ([]st
 	}
 	labelOf := map[string]string{}
 	for _, file := range l.files {
-		if err := readLabels(file, items, labelOf, notify); err != nil {
+		if err := file.read(ctx, items, labelOf, notify); err != nil {
 			return nil, err
 		}
 	}
@@ -87,9 +99,8 @@ func (l *labelList) of(items *library.Collection, notify library.Notifier) ([]st
 	return labels, nil
 }
 
-// readLabels adds those of a file to the labels by id.
-func readLabels(
-	file *ratings.File, items *library.Collection, labelOf map[string]string, notify library.Notifier,
+func (file labelTable) read(
+	_ context.Context, items *library.Collection, labelOf map[string]string, notify library.Notifier,
 ) error {
 	read, err := file.Labels(items.WithFaces(file.Faces()...).Matcher())
 	if err != nil {

@@ -87,7 +87,7 @@ func Learn(ctx context.Context, lib *library.Library, r LearnRequest) (*Dataset,
 		return nil, err
 	}
 	if groups != nil {
-		if d.settings.Groups, err = groups.of(d.Items, d.notify); err != nil {
+		if d.settings.Groups, err = groups.of(ctx, d.Items, d.notify); err != nil {
 			return nil, err
 		}
 	}

@@ -78,6 +78,9 @@ func (p *People) Groups() (groups [][]int) {
 	return groups
 }
 
+// noteNamedAfterGroup marks a name that is facefold's guess.
+const noteNamedAfterGroup = "named after its group"
+
 // Table has a row for each item.
 func (p *People) Table() table.Result {
 	count := len(p.Members)
@@ -88,7 +91,7 @@ func (p *People) Table() table.Result {
 		case p.given[item] != "":
 			labels[item], chances[item] = p.given[item], 1
 		case p.proposed[member.Person] != "":
-			labels[item], notes[item] = p.Label(member.Person), "named after its group"
+			labels[item], notes[item] = p.Label(member.Person), noteNamedAfterGroup
 		case member.Person >= 0:
 			labels[item] = p.Label(member.Person)
 		}

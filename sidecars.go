@@ -1,6 +1,7 @@
 package facefold
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -52,7 +53,34 @@ func (s snapshot) check(ctx context.Context) error {
 	return err
 }
 
-// Undoing is the outcome of [UndoStars].
+// apply makes the edits of some photos as one run, and returns for each photo why it failed, or nil.
+// It writes nothing if the snapshot is outdated.
+func (s snapshot) apply(ctx context.Context, job sidecar.Job, edits [][]sidecar.Edit) ([]error, error) {
+	if err := s.check(ctx); err != nil {
+		return nil, err
+	}
+	failures, err := sidecar.Apply(ctx, job, slices.Concat(edits...))
+	if err != nil {
+		return nil, err
+	}
+	faults := make([]error, len(edits))
+	for i, own := range edits {
+		faults[i] = cmp.Or(failures[:len(own)]...)
+		failures = failures[len(own):]
+	}
+	return faults, nil
+}
+
+// reportProblems lists the photos that could not get something, and returns an error if there are any.
+func reportProblems(notify library.Notifier, problems []string, what string) error {
+	if len(problems) == 0 {
+		return nil
+	}
+	notify.List(problems, "Left as they were:")
+	return fmt.Errorf("%s could not get %s", words.Count(len(problems), "photo"), what)
+}
+
+// Undoing is the outcome of [UndoStars] or [UndoNames].
 type Undoing struct{ sidecar.Undone }
 
 // undoSidecars reverts a job's latest run. If some sidecars cannot be written, it returns the outcome with an error.

@@ -1,15 +1,12 @@
 package facefold
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 
 	"facefold/internal/seq"
-	"facefold/internal/words"
 	"facefold/library"
 	"facefold/photo"
 	"facefold/photo/sidecar"
@@ -131,23 +128,15 @@ func (s *Starring) add(pick Pick, stars int, edits []sidecar.Edit, fault error) 
 //
 // It returns [ErrOutdated], and writes nothing, if any photo's files have changed since the plan was made.
 func (p *StarsPlan) Apply(ctx context.Context) (*Starring, error) {
-	if err := p.files.check(ctx); err != nil {
-		return nil, err
-	}
-	failures, err := sidecar.Apply(ctx, starsJob, slices.Concat(p.Edits...))
+	faults, err := p.files.apply(ctx, starsJob, p.Edits)
 	if err != nil {
 		return nil, err
 	}
 	done := &Starring{Shares: p.Shares, Learned: p.Learned, Skipped: p.Skipped, Problems: slices.Clone(p.Problems)}
 	for i, edits := range p.Edits {
-		done.add(p.Given[i], p.Stars[i], edits, cmp.Or(failures[:len(edits)]...))
-		failures = failures[len(edits):]
+		done.add(p.Given[i], p.Stars[i], edits, faults[i])
 	}
-	if len(done.Problems) > 0 {
-		p.notify.List(done.Problems, "Left as they were:")
-		return done, fmt.Errorf("%s could not get stars", words.Count(len(done.Problems), "photo"))
-	}
-	return done, nil
+	return done, reportProblems(p.notify, done.Problems, "stars")
 }
 
 // UndoStars reverts the latest run that wrote stars for the library's photos. Each further call goes one run back.

@@ -3,7 +3,6 @@ package facefold
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 
 	"facefold/internal/parallel"
 	"facefold/internal/seq"
@@ -61,17 +60,14 @@ func (s starred) sayDoubts(notify library.Notifier) {
 // stars are the ratings that people gave in a photo manager.
 type stars struct{ table.Memory }
 
+const keptInCatalogue = "Lightroom and digiKam keep them in their catalogue until you save the metadata to the files"
+
 // starsIn presents the stars in a folder as a table. A rejected photo has the rating 0.
 func starsIn(ctx context.Context, folder string, notify library.Notifier) (table.Source, error) {
-	root, err := filepath.Abs(folder)
+	paths, err := photosIn(ctx, folder)
 	if err != nil {
 		return nil, err
 	}
-	files, err := photo.Find(ctx, root)
-	if err != nil {
-		return nil, err
-	}
-	paths := seq.Map(files, func(file photo.File) string { return file.Path })
 	s, err := readStars(ctx, paths)
 	if err != nil {
 		return nil, err
@@ -80,9 +76,7 @@ func starsIn(ctx context.Context, folder string, notify library.Notifier) (table
 	s.sayDoubts(notify)
 	rated := seq.Where(len(paths), func(i int) bool { return s.stars[i].Rating != 0 })
 	if len(rated) == 0 {
-		const format = "no photo in %s has stars that a person gave. " +
-			"Lightroom and digiKam keep them in their catalogue until you save the metadata to the files"
-		return nil, fmt.Errorf(format, folder)
+		return nil, fmt.Errorf("no photo in %s has stars that a person gave. %s", folder, keptInCatalogue)
 	}
 	given := table.Memory{Name: folder, Lines: seq.Tabulate(len(rated), func(i int) int { return i + 1 })}
 	given.Columns = []table.ResultColumn{

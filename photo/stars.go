@@ -2,7 +2,6 @@ package photo
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -159,16 +158,3 @@ func isVersion(sidecar, path string, companions Companions) bool {
 }
 
 func nameKey(path string) string { return filenames.Key(filepath.Base(path)) }
-
-// embeddedVerdict dates it a little early, so that a sidecar prevails if the two were saved or copied together.
-func embeddedVerdict(path string) (verdict, error) {
-	const together = 2 * time.Second // the precision of times on memory cards
-	info, err := os.Stat(path)
-	if err != nil {
-		return verdict{}, err
-	}
-	v, err := readEmbeddedStars(path)
-	v.path = path
-	v.modified = info.ModTime().Add(-together)
-	return v, err
-}

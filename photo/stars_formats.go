@@ -4,15 +4,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"io"
 	"math"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/bep/imagemeta"
 
 	"facefold/photo/internal/xmp"
 	"facefold/photo/sidecar"
@@ -23,6 +20,9 @@ type starProperty struct {
 	xmp.Property
 	isPercent bool
 }
+
+// ownSpace is the namespace of facefold's properties. Its number is their version.
+const ownSpace = "urn:facefold:xmp:1/"
 
 var (
 	xmpRating = xmp.Property{Prefix: "xmp", Space: "http://ns.adobe.com/xap/1.0/", Name: "Rating"}
@@ -35,7 +35,7 @@ var (
 	}
 	windowsRating = xmp.Property{Prefix: "MicrosoftPhoto", Space: "http://ns.microsoft.com/photo/1.0/", Name: "Rating"}
 	// mark repeats the stars that facefold gave. Once the two differ, a person has changed them.
-	mark          = xmp.Property{Prefix: "facefold", Space: "urn:facefold:xmp:1/", Name: "Stars"}
+	mark          = xmp.Property{Prefix: "facefold", Space: ownSpace, Name: "Stars"}
 	digiKamPick   = xmp.Property{Prefix: "digiKam", Space: "http://www.digikam.org/ns/1.0/", Name: "PickLabel"}
 	lightroomPick = xmp.Property{Prefix: "xmpDM", Space: "http://ns.adobe.com/xmp/1.0/DynamicMedia/", Name: "pick"}
 )
@@ -214,77 +214,22 @@ func (f *starFields) keepBestFirst() {
 	slices.SortFunc(f.values, func(a, b verdict) int { return int(b.kind) + b.stars - int(a.kind) - a.stars })
 }
 
-var metadataFormats = map[string]imagemeta.ImageFormat{
-	"JPEG": imagemeta.JPEG,
-	"PNG":  imagemeta.PNG,
-	"TIFF": imagemeta.TIFF,
-	"WebP": imagemeta.WebP,
-	"HEIC": imagemeta.HEIF,
-	"AVIF": imagemeta.AVIF,
-}
-
-// readEmbeddedStars takes a photo's Exif as further fields of its XMP, since managers write the two together.
-// Like a viewer, it ignores metadata that cannot be parsed.
-func readEmbeddedStars(path string) (verdict, error) {
-	data, release, err := mapFile(path)
+// embeddedVerdict takes a photo's Exif as further fields of its XMP, since managers write the two together.
+func embeddedVerdict(path string) (verdict, error) {
+	inside, err := readEmbedded(path)
 	if err != nil {
 		return verdict{}, err
 	}
-	defer release()
-	format := ""
-	if known := formatOf(data); known != nil {
-		format = known.name
-	}
-	packet, exif := decodeStarMetadata(data, metadataFormats[format])
-	if packet == nil && format != "JPEG" {
-		packet = scanForXMP(data)
-	}
 	var fields starFields
-	if packet != nil {
-		fields.addPacket(packet)
+	if inside.packet != nil {
+		fields.addPacket(inside.packet)
 	}
-	fields.values = append(fields.values, exif...)
+	fields.values = append(fields.values, inside.exifStars...)
 	if fields.mark == 0 {
 		fields.dropZeros() // cameras write one into every photo
 	}
-	return fields.verdict(), nil
-}
-
-func decodeStarMetadata(data []byte, format imagemeta.ImageFormat) (packet *xmp.Packet, exif []verdict) {
-	if format == imagemeta.ImageFormatAuto {
-		return nil, nil
-	}
-	_, _ = imagemeta.Decode(imagemeta.Options{
-		R:           bytes.NewReader(data),
-		ImageFormat: format,
-		Sources:     imagemeta.EXIF | imagemeta.XMP,
-		ShouldHandleTag: func(tag imagemeta.TagInfo) bool {
-			return tag.Namespace == "IFD0" && (tag.Tag == "Rating" || tag.Tag == "RatingPercent")
-		},
-		HandleTag: func(tag imagemeta.TagInfo) error {
-			exif = append(exif, parseStars("Exif's "+tag.Tag, fmt.Sprint(tag.Value), tag.Tag == "RatingPercent"))
-			return nil
-		},
-		HandleXMP: func(r io.Reader) error {
-			text, err := io.ReadAll(r)
-			if packet == nil {
-				packet, _ = xmp.Parse(text)
-			}
-			return err
-		},
-	})
-	return packet, exif
-}
-
-// scanForXMP is for a container that the reader does not know. XMP is made to be found so.
-func scanForXMP(data []byte) *xmp.Packet {
-	const opening, closing = "<x:xmpmeta", "</x:xmpmeta>"
-	const searched = 1 << 20
-	_, rest, _ := bytes.Cut(data[:min(len(data), searched)], []byte(opening))
-	inner, _, found := bytes.Cut(rest, []byte(closing))
-	if !found {
-		return nil
-	}
-	packet, _ := xmp.Parse(slices.Concat([]byte(opening), inner, []byte(closing)))
-	return packet
+	v := fields.verdict()
+	v.path = path
+	v.modified = inside.modified
+	return v, nil
 }

@@ -53,6 +53,20 @@ func (f *File) Labels(items *Matcher) (*Records, error) {
 	return f.readEach(items, (*reading).readLabels)
 }
 
+// IDsNoted returns the items of the rows whose note has some words.
+func (f *File) IDsNoted(items *Matcher, phrase string) (noted []string, err error) {
+	_, err = f.readEach(items, func(r *reading, ids []string) error {
+		note := grid.IndexOfName(r.Names, "note")
+		for i, id := range ids {
+			if note >= 0 && strings.Contains(r.Body[i].Cell(note), phrase) {
+				noted = append(noted, id)
+			}
+		}
+		return nil
+	})
+	return noted, err
+}
+
 func (r *reading) readLabels(ids []string) error {
 	person := grid.IndexOfName(r.Names, "person")
 	switch {

@@ -74,6 +74,9 @@ func (f *File) Mentioned(sameTable bool) (names []string) {
 // Faces lists the different cells that name a numbered face in a photo.
 func (f *File) Faces() []string { return facesIn(f.grid) }
 
+// Has tells whether the table has a column of that name.
+func (f *File) Has(column string) bool { return grid.IndexOfName(f.grid.Names, column) >= 0 }
+
 func facesIn(g *grid.Grid) (names []string) {
 	for _, row := range g.Body {
 		for _, cell := range row.Cells {

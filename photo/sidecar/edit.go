@@ -84,6 +84,8 @@ type Edit struct {
 	Path, Photo string
 	// CopyOf is the path of another sidecar in that folder, if the new content started as a copy of it.
 	CopyOf string
+	// Dated, unless zero, is the time that the file gets in place of the present.
+	Dated time.Time
 
 	before, after []byte // digests
 	modified      time.Time
@@ -130,7 +132,10 @@ func (e Edit) write() error {
 	if !bytes.Equal(now.digest(), e.before) {
 		return fmt.Errorf("%s has just been changed by another program", e.Path)
 	}
-	return now.replace(splice(now.Content, e.at, len(e.removed), e.inserted))
+	if err := now.replace(splice(now.Content, e.at, len(e.removed), e.inserted)); err != nil || e.Dated.IsZero() {
+		return err
+	}
+	return os.Chtimes(e.Path, time.Time{}, e.Dated)
 }
 
 // splice returns content with some text in place of length bytes at an offset.

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from ._features import read_features as read_features
     from ._measuring import embed as embed
     from ._measuring import entropy as entropy
+    from ._names import names as names
     from ._rate import RatingPage as RatingPage
     from ._rate import rate as rate
     from ._regressor import GraphRegressor as GraphRegressor
@@ -48,6 +49,7 @@ _HOMES = {
     "duplicates": "_duplicates",
     "select": "_selecting",
     "stars": "_stars",
+    "names": "_names",
     **dict.fromkeys(["enroll", "identify", "people"], "_faces"),
     **dict.fromkeys(["embed", "entropy"], "_measuring"),
     **dict.fromkeys(["Report", "report"], "_report"),

@@ -1,6 +1,5 @@
 """Scores as stars in sidecars."""
 
-import sys
 from collections.abc import Sequence
 
 import pandas as pd
@@ -15,6 +14,7 @@ from ._keywords import (
     Precision,
     TableLike,
 )
+from ._sidecars import write_sidecars
 from ._task import Task
 
 
@@ -48,21 +48,4 @@ def stars(
     sidecars. The other keywords are the flags of ``facefold stars``.
     """
     task = Task(photos, locals())
-    fields = {"Request": task.scored(), "Yes": yes, "Undo": undo}
-    result = task.run("stars", Preview=_in_terminal(), **fields)
-    preview = result.attrs.pop("preview", None)
-    if preview is not None and _confirm([*result.attrs["messages"], preview]):
-        return task.run("stars", **fields)
-    return result
-
-
-def _in_terminal() -> bool:
-    return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stderr))
-
-
-def _confirm(lines: list[str]) -> bool:
-    # File names come from other people, so none reaches the terminal with its escape sequences alive.
-    shown = "".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in "\n".join(lines))
-    sys.stderr.write(f"{shown}\nWrite the sidecars? [y/N] ")
-    sys.stderr.flush()
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
+    return write_sidecars(task, "stars", Request=task.scored(), Yes=yes, Undo=undo)

@@ -12,7 +12,7 @@ from facefold import _bridge, _task
 
 TASKS = [
     *("audit", "duplicates", "embed", "enroll", "entropy", "evaluate", "explain", "identify"),
-    *("people", "predict", "raters", "report", "score", "select", "stars", "suggest"),
+    *("names", "people", "predict", "raters", "report", "score", "select", "stars", "suggest"),
 ]
 # A value for each keyword that does not take 7.
 VALUES = {

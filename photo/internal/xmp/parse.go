@@ -38,7 +38,7 @@ func Parse(data []byte) (*Packet, error) {
 		case xml.CharData:
 			p.text(token)
 		case xml.EndElement:
-			p.end(from)
+			p.end(from, int(decoder.InputOffset()))
 		}
 	}
 	if p.container == nil {
@@ -58,14 +58,17 @@ const (
 	otherRole
 )
 
-// element is one that has been opened.
+// element is one of the packet's XML elements.
 type element struct {
-	name xml.Name
-	role role
-	// Its start tag lies between from and content.
-	from, content int
-	text          []byte
-	nested        bool
+	name       xml.Name
+	attributes []xml.Attr
+	role       role
+	parent     *element
+	children   []*element
+	// Its start tag lies between from and content, and its end tag between closing and to.
+	from, content, closing, to int
+	text                       []byte
+	nested                     bool
 }
 
 type parser struct {
@@ -80,11 +83,14 @@ func (p *parser) start(tag xml.StartElement, from, to int) {
 		parent = p.open[len(p.open)-1]
 	}
 	parent.nested = true
-	opened := &element{name: tag.Name, role: roleOf(tag.Name, parent.role), from: from, content: to}
+	opened := &element{name: tag.Name, attributes: tag.Attr, parent: parent, from: from, content: to}
+	opened.role = roleOf(tag.Name, parent.role)
+	parent.children = append(parent.children, opened)
 	p.open = append(p.open, opened)
 	switch opened.role {
 	case descriptionRole:
 		p.describe(tag, from, to)
+		p.descriptions = append(p.descriptions, opened)
 	case propertyRole:
 		// RDF may give a structure's fields as attributes.
 		isField := func(a xml.Attr) bool { return !isAboutSyntax(a.Name) }
@@ -145,14 +151,14 @@ func (p *parser) text(text []byte) {
 	if len(p.open) == 0 {
 		return
 	}
-	if inner := p.open[len(p.open)-1]; inner.role == propertyRole {
-		inner.text = append(inner.text, text...)
-	}
+	inner := p.open[len(p.open)-1]
+	inner.text = append(inner.text, text...)
 }
 
-// end closes the innermost element, whose end tag starts at some offset.
-func (p *parser) end(at int) {
+// end closes the innermost element, whose end tag lies between two offsets.
+func (p *parser) end(at, to int) {
 	closed := p.open[len(p.open)-1]
+	closed.closing, closed.to = at, to
 	p.open = p.open[:len(p.open)-1]
 	switch {
 	case closed.role == containerRole && p.container == nil:
@@ -166,7 +172,7 @@ func (p *parser) end(at int) {
 	}
 }
 
-func (p *parser) contentOf(e *element, end int) slot {
+func (p *Packet) contentOf(e *element, end int) slot {
 	const selfClosing = "/>"
 	tag := p.Bytes[e.from:e.content]
 	if !bytes.HasSuffix(tag, []byte(selfClosing)) {

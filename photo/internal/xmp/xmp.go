@@ -1,4 +1,4 @@
-// Package xmp reads and sets simple properties of an XMP packet, and leaves every other byte as it is.
+// Package xmp reads and changes properties of an XMP packet, and leaves every other byte as it is.
 package xmp
 
 import (
@@ -33,6 +33,8 @@ type Packet struct {
 	container *slot
 	// description is the first in the container, or nil. It takes new properties.
 	description *description
+	// descriptions hold the top-level properties.
+	descriptions []*element
 	// meanings has the namespaces that each prefix stands for anywhere in the packet.
 	meanings map[string][]string
 }
@@ -116,18 +118,23 @@ func (p *Packet) add(property Property, text string) []byte {
 	declaration := fmt.Sprintf("\n   xmlns:%s=%q", prefix, property.Space)
 	attribute := fmt.Sprintf("\n   %s:%s=%q", prefix, property.Name, text)
 	if p.description == nil {
-		const format = `<%[1]s:Description xmlns:%[1]s=%[2]q %[1]s:about=""%[3]s/>`
-		start := *p.container
-		if start.after == "" {
-			start.to = start.from
-		}
-		return start.fill(p.Bytes, fmt.Sprintf(format, p.prefixFor("rdf", rdf), rdf, declaration+attribute))
+		return p.addDescription(declaration + attribute)
 	}
 	declares := func(a xml.Attr) bool { return a.Name == xml.Name{Space: "xmlns", Local: prefix} }
 	if !slices.ContainsFunc(p.description.attributes, declares) {
 		attribute = declaration + attribute
 	}
 	return slot{from: p.description.end, to: p.description.end}.fill(p.Bytes, attribute)
+}
+
+// addDescription returns the packet's text with a first description, which has some attributes.
+func (p *Packet) addDescription(attributes string) []byte {
+	const format = `<%[1]s:Description xmlns:%[1]s=%[2]q %[1]s:about=""%[3]s/>`
+	start := *p.container
+	if start.after == "" {
+		start.to = start.from
+	}
+	return start.fill(p.Bytes, fmt.Sprintf(format, p.prefixFor("rdf", rdf), rdf, attributes))
 }
 
 // prefixFor returns a prefix that can be declared for a namespace without changing what any other name means.

@@ -20,6 +20,7 @@ func (s *server) taskOperations() map[string]operation {
 		"task select":         tableTask(s, (*tasks.Runner).Select),
 		"task duplicates":     tableTask(s, (*tasks.Runner).Duplicates),
 		"task stars":          task(s, writeStars),
+		"task names":          task(s, writeNames),
 		"task people":         tableTask(s, (*tasks.Runner).People),
 		"task enroll":         tableTask(s, (*tasks.Runner).Enroll),
 		"task identify":       tableTask(s, (*tasks.Runner).Identify),

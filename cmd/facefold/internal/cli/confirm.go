@@ -7,7 +7,15 @@ import (
 	"io"
 	"os"
 	"strings"
+
+	"github.com/spf13/cobra"
 )
+
+// sidecarFlags adds the flags of every command that writes sidecars.
+func sidecarFlags(cmd *cobra.Command, yes, undo *bool) {
+	cmd.Flags().BoolVarP(yes, "yes", "y", false, "write without asking")
+	cmd.Flags().BoolVar(undo, "undo", false, "revert the latest run, but for sidecars that have changed since")
+}
 
 // confirmInTerminal lets tasks ask before they write, if a person is there to see the question and to answer it.
 func (a *app) confirmInTerminal() {

@@ -40,6 +40,7 @@ func (a *app) commands() []*cobra.Command {
 		a.peopleCommand(),
 		a.enrollCommand(),
 		a.identifyCommand(),
+		a.namesCommand(),
 		a.cacheCommand(),
 		a.bridgeCommand(),
 	}

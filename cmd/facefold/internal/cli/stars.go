@@ -23,8 +23,7 @@ In a folder with a project, it scores the photos itself unless --scores is given
 	}
 	var t tasks.Stars
 	addScoredFlags(cmd, &t.Request.Scored, &t.Options)
-	cmd.Flags().BoolVarP(&t.Yes, "yes", "y", false, "write without asking")
-	cmd.Flags().BoolVar(&t.Undo, "undo", false, "revert the latest run, but for sidecars that have changed since")
+	sidecarFlags(cmd, &t.Yes, &t.Undo)
 	outputFlag(cmd, &t.Output, "output", "also list the stars here")
 	addPhotoFlags(cmd, &t.Options)
 	forceFlag(cmd, &t.Common)

@@ -23,6 +23,7 @@ const (
 	Balance     Sort = "balance table"
 	Duplicates  Sort = "table of duplicates"
 	Stars       Sort = "table of stars"
+	Names       Sort = "table of names"
 	Explanation Sort = "explanation"
 	Features    Sort = "file of features"
 	Model       Sort = "model"
@@ -48,6 +49,7 @@ var hallmarks = map[Sort]*regexp.Regexp{
 	Balance:     regexp.MustCompile(`smd`),
 	Duplicates:  regexp.MustCompile(`keep|likeness`),
 	Stars:       regexp.MustCompile(`stars|sidecar`),
+	Names:       regexp.MustCompile(`person|sidecar`),
 	Explanation: regexp.MustCompile(`correlation|effect`),
 	Features:    regexp.MustCompile(`encoder`),
 }

@@ -1,0 +1,207 @@
+package photo
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"image"
+	"os"
+	"slices"
+	"strings"
+
+	"facefold/internal/parallel"
+	"facefold/internal/seq"
+	"facefold/photo/internal/xmp"
+	"facefold/photo/sidecar"
+)
+
+// Naming is the names that one photo is to get, with its twins.
+type Naming struct {
+	Path       string
+	Companions Companions
+	// Faces is empty to leave the photo as it is.
+	Faces []NamedFace
+}
+
+// NamingPlan is what it takes to carry out a [Naming].
+type NamingPlan struct {
+	Edits []sidecar.Edit
+	// Others has for each face the different name that somebody has given it in another program, or "".
+	// Such a face is left as it is.
+	Others []string
+	// Fault says why the photo cannot get its names. It then has no edits.
+	Fault error
+}
+
+// PlanNames returns for each naming the edits of XMP sidecars that add its regions and keywords. It writes nothing.
+//
+// A sidecar that two photos share, as a.jpg and a.png do a.xmp, is left, since a region is a place in one picture.
+func PlanNames(ctx context.Context, namings []Naming) ([]NamingPlan, error) {
+	targets := make([][]target, len(namings))
+	err := parallel.Blocks(ctx, len(namings), 1, func(i, _ int) {
+		targets[i] = targetsOf(namings[i].Path, namings[i].Companions)
+	})
+	if err != nil {
+		return nil, err
+	}
+	sharers := map[string]int{}
+	for _, t := range slices.Concat(targets...) {
+		sharers[t.realPath]++
+	}
+	isShared := func(t target) bool { return sharers[t.realPath] > 1 }
+	plans := make([]NamingPlan, len(namings))
+	return plans, parallel.Blocks(ctx, len(namings), 1, func(i, _ int) {
+		if len(namings[i].Faces) > 0 {
+			plans[i].Edits, plans[i].Others, plans[i].Fault = namings[i].plan(slices.DeleteFunc(targets[i], isShared))
+		}
+	})
+}
+
+func (n Naming) plan(targets []target) (edits []sidecar.Edit, others []string, err error) {
+	s := newShot(n.Path, n.Companions)
+	own, err := s.frameOf(n.Path)
+	if err != nil {
+		return nil, nil, err
+	}
+	markings, _, err := s.markings()
+	if err != nil {
+		return nil, nil, err
+	}
+	var wanted []region
+	if len(markings) > 0 {
+		wanted = markings[len(markings)-1].regions
+	}
+	wanted, others = withFaces(wanted, n.Faces, image.Rectangle{Max: own.photo})
+
+	targets = slices.DeleteFunc(targets, func(t target) bool { // a twin that has no preview, or another shape
+		_, err := s.frameOf(s.describedBy(t.path))
+		return err != nil
+	})
+	if len(targets) == 0 {
+		return nil, nil, fmt.Errorf("%s shares its sidecar with another photo", n.Path)
+	}
+	edits, err = planEdits(n.Path, targets, func(t target, packet *xmp.Packet) (*xmp.Packet, error) {
+		file := s.describedBy(t.path)
+		return withRegions(packet, file, s.frames[file], wanted)
+	})
+	if err == nil && len(edits) > 0 {
+		err = s.keepStars(edits)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return edits, others, nil
+}
+
+// withFaces returns the regions with one for each face, and for each face the name that keeps it from having one.
+func withFaces(standing []region, faces []NamedFace, picture image.Rectangle) (regions []region, others []string) {
+	standing = seq.Filter(standing, func(r region) bool { return !r.box.Empty() })
+	others = make([]string, len(faces))
+	var added []region
+	for i, face := range faces {
+		r := region{name: strings.TrimSpace(face.Name), kind: faceKind, box: face.Box.Intersect(picture), isOwn: true}
+		if slices.ContainsFunc(standing, r.equals) {
+			continue
+		}
+		at := slices.IndexFunc(standing, r.contradicts)
+		if at >= 0 && !standing[at].isOwn {
+			others[i] = standing[at].name
+			continue
+		}
+		if at >= 0 {
+			standing = slices.Delete(standing, at, at+1)
+		}
+		added = append(added, r)
+	}
+	return append(standing, added...), others
+}
+
+func (r region) equals(other region) bool {
+	return r.name == other.name && r.isNamedFace() == other.isNamedFace() && fitOf(r.box, other.box) > 0
+}
+
+// contradicts tells whether the two give one face different names.
+func (r region) contradicts(other region) bool {
+	return r.name != other.name && r.isNamedFace() && other.isNamedFace() && fitOf(r.box, other.box) > 0
+}
+
+// withRegions returns the sidecar of a file with all the wanted regions, or nil if it lacks none of facefold's.
+// Programs read a sidecar in place of what is inside the photo, so it must have the others' regions too.
+func withRegions(packet *xmp.Packet, file string, f frame, wanted []region) (*xmp.Packet, error) {
+	present, err := f.regionsIn(packet)
+	if err != nil {
+		return nil, err
+	}
+	missing := seq.Filter(wanted, func(r region) bool { return !slices.ContainsFunc(present, r.equals) })
+	if !slices.ContainsFunc(missing, func(r region) bool { return r.isOwn }) {
+		return nil, nil
+	}
+	if packet, err = withEmbeddedKeywords(packet, file); err != nil {
+		return nil, err
+	}
+	for _, r := range missing {
+		if packet, err = withoutEarlierName(packet, f, r, wanted); err != nil {
+			return nil, err
+		}
+	}
+	given := slices.Clone(missing)
+	for i, r := range given { // before any is added, since two faces may have one name
+		isAdded := func(other region) bool { return other.name == r.name && other.addedKeyword }
+		given[i].addedKeyword = !subjects.has(packet, r.name) || slices.ContainsFunc(present, isAdded)
+	}
+	for _, r := range given {
+		if packet, err = f.withRegion(packet, r); err == nil && r.isOwn {
+			packet, err = withKeyword(packet, r.name)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return packet, nil
+}
+
+// withoutEarlierName removes the region in which facefold gave a face another name, and the keyword that came with it.
+func withoutEarlierName(packet *xmp.Packet, f frame, r region, wanted []region) (*xmp.Packet, error) {
+	present, err := f.regionsIn(packet)
+	at := slices.IndexFunc(present, r.contradicts)
+	if at < 0 {
+		return packet, err
+	}
+	earlier := present[at]
+	if !earlier.isOwn {
+		const format = "it has %q for the face that a newer file has as %q: have your photo manager write it again"
+		return nil, fmt.Errorf(format, earlier.name, r.name)
+	}
+	packet, err = packet.WithoutItem(earlier.item)
+	isStillThere := slices.ContainsFunc(wanted, func(other region) bool { return other.name == earlier.name })
+	if err != nil || isStillThere || !earlier.addedKeyword {
+		return packet, err
+	}
+	return withoutKeyword(packet, earlier.name)
+}
+
+// keepStars lets the sidecars keep their times if the shot's files differ in their stars, since the times then decide.
+func (s *shot) keepStars(edits []sidecar.Edit) error {
+	verdicts, err := sidecarVerdicts(s.companions.Sidecars)
+	if err != nil {
+		return err
+	}
+	for _, file := range withTwins(s.path, s.companions) {
+		inside, err := embeddedVerdict(file)
+		if err != nil {
+			return err
+		}
+		verdicts = append(verdicts, inside)
+	}
+	verdicts = seq.Filter(verdicts, func(v verdict) bool { return v.kind != silent })
+	differs := func(v verdict) bool { return v.kind != verdicts[0].kind || v.stars != verdicts[0].stars }
+	if !slices.ContainsFunc(verdicts, differs) {
+		return nil
+	}
+	for i, edit := range edits {
+		if info, err := os.Stat(cmp.Or(edit.CopyOf, edit.Path)); err == nil {
+			edits[i].Dated = info.ModTime()
+		}
+	}
+	return nil
+}

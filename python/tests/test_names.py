@@ -1,0 +1,28 @@
+"""Names in face regions."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import facefold
+
+SHARED = Path(__file__).parents[3] / "shared"
+
+
+@pytest.mark.skipif(not (SHARED / "models").exists(), reason="needs ../shared")
+def test_names_go_out_and_come_back(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("FACEFOLD_MODELS", str(SHARED / "models"))
+    photos = tmp_path / "photos"
+    photos.mkdir()
+    for name, person in (("a", "s1"), ("b", "s2")):
+        shutil.copy(SHARED / "data" / "orl" / person / "1.pgm", photos / f"{name}.pgm")
+    given = facefold.names(photos, {"a.pgm": "Zoë <3", "b.pgm": "Bo"}, yes=True)
+    assert given["person"].tolist() == ["Zoë <3", "Bo"]
+    assert set(facefold.enroll(tmp_path / "gallery", photos, by=photos)["person"]) == {"Zoë <3", "Bo"}
+    assert facefold.names(photos, undo=True)["outcome"].tolist() == ["removed"] * 2
+
+
+def test_names_need_a_source(tmp_path: Path) -> None:
+    with pytest.raises(ValueError, match="by is missing"):
+        facefold.names(tmp_path)
