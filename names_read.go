@@ -64,7 +64,9 @@ func (folder regionsIn) namedFaces(
 	}
 	names := make([]photo.Names, len(all))
 	faults := make([]error, len(all))
-	err = parallel.Blocks(ctx, len(all), 1, func(i, _ int) { names[i], faults[i] = photo.ReadNames(all[i], companions[i]) })
+	err = parallel.Blocks(ctx, len(all), 1, func(i, _ int) {
+		names[i], faults[i] = photo.ReadNames(all[i], companions[i])
+	})
 	if err != nil {
 		return nil, nil, err
 	}

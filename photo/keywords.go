@@ -17,7 +17,7 @@ type keywordList struct {
 }
 
 var (
-	subjects = keywordList{Property: xmp.Property{Prefix: "dc", Space: "http://purl.org/dc/elements/1.1/", Name: "subject"}}
+	subjects = keywordList{xmp.Property{Prefix: "dc", Space: "http://purl.org/dc/elements/1.1/", Name: "subject"}, ""}
 	// A program that finds one of the hierarchies may read no other list.
 	keywordLists = []keywordList{
 		subjects,

@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-// FuzzWithProperty checks that a list can be added to any packet and grown, that text stays text, and that no byte is lost.
+// FuzzWithProperty checks that any packet takes a list and an item, that text stays text, and that no byte is lost.
 func FuzzWithProperty(f *testing.F) {
 	for _, example := range examples {
 		f.Add(example.packet, `</rdf:li>&amp; "a" ]]>`)

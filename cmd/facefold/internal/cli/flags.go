@@ -48,7 +48,8 @@ func commas[T ~string](list []T) string {
 
 // labelsFlag adds a flag such as --by, which gives each item a label.
 func labelsFlag(cmd *cobra.Command, labels *facefold.Labels, name, usage string) {
-	cmd.Flags().StringVar(&labels.From, name, "", usage+": `folder|FILE`, the file having an id and a label in each row; photos give the names in their face regions")
+	const sources = ": `folder|FILE|PHOTOS`; a file has an id and a label in each row, and photos have face regions"
+	cmd.Flags().StringVar(&labels.From, name, "", usage+sources)
 	cmd.Flags().StringVar(&labels.Column, name+"-column", "", "the `NAME` of the labels' column, if --"+name+" FILE has several")
 }
 
