@@ -28,7 +28,7 @@ func Candidates(ctx context.Context, views []matrix.View, seed uint64) ([]Pair, 
 	}
 	near, err := nearPairs(ctx, views, seed)
 	// Small crops and bursts lie among the nearest of the unclear pairs. The rest would only cost time.
-	const likelyRatio, mostUnlikely = 0.6, 4000
+	const likelyRatio, mostUnlikely = 0.6, 1000
 	var candidates []Pair
 	for i, p := range near {
 		if p.Clear || p.Ratio < likelyRatio || i < mostUnlikely {

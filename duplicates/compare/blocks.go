@@ -11,20 +11,15 @@ import (
 // blockSide is that of JPEG's blocks.
 const blockSide = 8
 
-var blockBasis = cosineBasis(blockSide, blockSide)
+var blockBasis = plane.CosineBasis(blockSide, blockSide)
 
 // block has the cosine coefficients of a square of pixels, row after row.
 type block = [blockSide * blockSide]float32
 
 // blocksOf cuts a plane into blocks, the first of which starts so many pixels from the corner.
-func blocksOf(p plane.Plane, offset int) (blocks []block) {
-	for y := offset; y+blockSide <= p.Height; y += blockSide {
-		for x := offset; x+blockSide <= p.Width; x += blockSide {
-			blocks = append(blocks, block{})
-			cosineTransform(blockBasis, p.Pix[y*p.Width+x:], p.Width, blocks[len(blocks)-1][:])
-		}
-	}
-	return blocks
+func blocksOf(p plane.Plane, offset int) []block {
+	all := p.CosineBlocks(blockBasis, offset)
+	return seq.Tabulate(len(all)/len(block{}), func(i int) block { return block(all[i*len(block{}):]) })
 }
 
 // ringOf is a coefficient's frequency, from 0 to 7. Those in the corner beyond count as 7.
@@ -39,13 +34,17 @@ func (p pair) patches() (a, b plane.Plane) {
 	size := image.Pt(min(p.a.size.X, mostSide), min(p.a.size.Y, mostSide))
 	corner := p.a.size.Sub(size).Div(2 * blockSide).Mul(blockSide)
 	patch := image.Rectangle{corner, corner.Add(size)}
+	a = plane.Of(p.a.img, patch, plane.Luma)
+	if p.warp == plane.Identity && p.a.size == p.b.size {
+		return a, plane.Of(p.b.img, patch, plane.Luma)
+	}
 	toB := plane.Into(patch, p.a.size).Then(p.warp)
 	source := toB.Bounds(p.b.size).Inset(-reach).Intersect(p.b.img.Rect)
 	b = plane.Of(p.b.img, source, plane.Luma)
 	if density := p.density(); density > 1.05 {
 		b = b.Blurred(0.3 * math.Sqrt(density*density-1))
 	}
-	return plane.Of(p.a.img, patch, plane.Luma), b.Warped(toB.Then(plane.Into(source, p.b.size).Inverse()), size)
+	return a, b.Warped(toB.Then(plane.Into(source, p.b.size).Inverse()), size)
 }
 
 // gridStrength is how much sparser the coefficients are along the blocks than across them.
@@ -68,12 +67,15 @@ func gridStrength(p plane.Plane) float64 {
 type spectrum [blockSide]window
 
 func spectrumOf(a, b []block) (s spectrum) {
-	for at := 1; at < len(block{}); at++ {
-		ring := &s[ringOf(at)]
-		for i := range a {
+	var sums [len(block{})]window
+	for i := range a {
+		for at := range sums {
 			x, y := float64(a[i][at]), float64(b[i][at])
-			ring.add(window{aa: x * x, bb: y * y, ab: x * y}, 1/float64(len(a)))
+			sums[at].add(window{aa: x * x, bb: y * y, ab: x * y}, 1)
 		}
+	}
+	for at := 1; at < len(sums); at++ {
+		s[ringOf(at)].add(sums[at], 1/float64(max(len(a), 1)))
 	}
 	return s
 }

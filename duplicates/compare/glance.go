@@ -38,7 +38,7 @@ func Glance(first, second []Thumbnail) Match {
 			if best.mismatch < perfect {
 				break
 			}
-			if match := glanceAt(&first[i], &second[j]); match.isBetterThan(best) {
+			if match := glanceAt(&first[i], &second[j], i+j == 0); match.isBetterThan(best) {
 				best = match
 			}
 		}
@@ -97,24 +97,23 @@ func (m Match) AreAlike(isBacked bool) bool {
 	return min(m.warp.Overlap(), m.warp.Inverse().Overlap()) >= leastOverlap
 }
 
-// pyramid holds a thumbnail's smoothed luma, the smallest first.
-type pyramid [2]plane.Plane
-
-func pyramidOf(luma plane.Plane) pyramid {
-	half := luma.Resized(image.Pt(side/2, side/2))
-	return pyramid{half.Resized(image.Pt(side/4, side/4)).Blurred(0.7), half.Blurred(0.7)}
-}
-
-func glanceAt(a, b *Thumbnail) Match {
+// glanceAt tries the upright thumbnails even if they correlate little, if mayBeShifted is set.
+func glanceAt(a, b *Thumbnail, mayBeShifted bool) Match {
+	const smallSteps, halfSteps, leastCorrelation, leastOverlap = 10, 5, 0.93, 0.5
 	if a.isFlat() && b.isFlat() { // white on transparency, for one, which only the files show
 		return Match{mismatch: 1, warp: plane.Identity}
 	}
-	lumaA, lumaB := a.luma(), b.luma()
-	smallA, smallB := pyramidOf(lumaA), pyramidOf(lumaB)
+	smallA, smallB := squareOf(a.smoothed[:], smallSide), squareOf(b.smoothed[:], smallSide)
 	best := noMatch
-	for _, start := range likelyOrientations(smallA[0], smallB[0]) {
-		warp, ok := alignPyramids(smallA, smallB, start)
-		if !ok || changesColour(a, b, warp) {
+	for _, start := range likelyOrientations(smallA, smallB, mayBeShifted) {
+		warp, correlation := plane.Align(smallA, smallB, start, smallSteps, leastCorrelation)
+		if correlation == 0 {
+			continue
+		}
+		lumaA, lumaB := a.luma(), b.luma()
+		halfA, halfB := smoothedTo(lumaA, side/2), smoothedTo(lumaB, side/2)
+		warp, correlation = plane.Align(halfA, halfB, warp, halfSteps, leastCorrelation)
+		if correlation == 0 || min(warp.Overlap(), warp.Inverse().Overlap()) < leastOverlap || changesColour(a, b, warp) {
 			continue
 		}
 		if match := matchAt(lumaA, lumaB, warp); match.isBetterThan(best) {
@@ -125,34 +124,20 @@ func glanceAt(a, b *Thumbnail) Match {
 	return best
 }
 
-// likelyOrientations returns several for a picture that is nearly symmetric, as a portrait is.
-func likelyOrientations(a, b plane.Plane) (likely []plane.Warp) {
-	const leastUpright, leastTurned, margin = 0.3, 0.6, 0.08
+// likelyOrientations may return several for a picture that is nearly symmetric, as a portrait is.
+func likelyOrientations(a, b plane.Plane, mayBeShifted bool) (likely []plane.Warp) {
+	const leastIfShifted, least, margin = 0.3, 0.8, 0.01
 	var correlations [len(plane.Orientations)]float64
 	for i, orientation := range plane.Orientations {
 		correlations[i] = plane.MomentsOf(a.Pix, b.Turned(orientation).Pix).Correlation()
 	}
-	if correlations[0] > leastUpright {
-		likely = append(likely, plane.Identity)
-	}
-	for i := 1; i < len(correlations); i++ {
-		if correlations[i] > max(leastTurned, slices.Max(correlations[:])-margin) {
+	for i, correlation := range correlations {
+		isShifted := i == 0 && mayBeShifted && correlation > leastIfShifted
+		if isShifted || correlation > max(least, slices.Max(correlations[:])-margin) {
 			likely = append(likely, plane.Orientations[i])
 		}
 	}
 	return likely
-}
-
-func alignPyramids(a, b pyramid, warp plane.Warp) (_ plane.Warp, ok bool) {
-	const leastCorrelation, leastOverlap = 0.8, 0.5
-	for level, steps := range []int{10, 5} {
-		var correlation float64
-		warp, correlation = plane.Align(a[level], b[level], warp, steps)
-		if correlation < leastCorrelation {
-			return warp, false
-		}
-	}
-	return warp, min(warp.Overlap(), warp.Inverse().Overlap()) >= leastOverlap
 }
 
 // changesColour tells whether some patch differs by more than a white balance would make it.
@@ -165,8 +150,8 @@ func changesColour(a, b *Thumbnail, warp plane.Warp) bool {
 		own := a.chroma(c)
 		difference := own.Minus(b.chroma(c).Warped(warp, own.Size())).Blurred(1)
 		for at, step := range difference.Pix {
-			u, v := (float64(at%chromaSide)+0.5)/chromaSide, (float64(at/chromaSide)+0.5)/chromaSide
-			if math.Abs(float64(step)) > most && warp.Covers(u, v, 1.0/chromaSide) {
+			u, v := (float64(at%smallSide)+0.5)/smallSide, (float64(at/smallSide)+0.5)/smallSide
+			if math.Abs(float64(step)) > most && warp.Covers(u, v, 1.0/smallSide) {
 				return true
 			}
 		}

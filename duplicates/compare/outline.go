@@ -3,6 +3,7 @@ package compare
 import (
 	"math"
 
+	"facefold/duplicates/internal/plane"
 	"facefold/internal/linalg"
 )
 
@@ -11,7 +12,7 @@ const outlineFrequencies = 10
 // OutlineLength is that of [Thumbnail.Outline].
 const OutlineLength = outlineFrequencies * outlineFrequencies
 
-var outlineBasis = cosineBasis(outlineFrequencies, side)
+var outlineBasis = plane.CosineBasis(outlineFrequencies, side)
 
 // Outline returns a vector of length 1 that stays as it is when the photo is mirrored, turned or made grey.
 // That of a flat photo has zeros.
@@ -19,11 +20,10 @@ var outlineBasis = cosineBasis(outlineFrequencies, side)
 // It holds the luma's lowest cosine coefficients. Mirroring changes the signs of those with an odd frequency,
 // and turning swaps the two frequencies, so those signs are dropped, and each such pair is sorted.
 func (t *Thumbnail) Outline() []float32 {
-	outline := make([]float32, OutlineLength)
 	if t.isFlat() {
-		return outline
+		return make([]float32, OutlineLength)
 	}
-	cosineTransform(outlineBasis, t.luma().Pix, side, outline)
+	outline := t.luma().CosineBlocks(outlineBasis, 0)
 	for v := range outlineFrequencies {
 		for u := range outlineFrequencies {
 			// A photo's coefficients fall with their frequency, and all are to count alike.

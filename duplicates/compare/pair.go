@@ -130,7 +130,7 @@ func alignFromCoarse(a, b plane.Plane, warp plane.Warp) plane.Warp {
 		}
 		warp = alignFromCoarse(smaller(a), smaller(b), warp)
 	}
-	if refined, correlation := plane.Align(a.Blurred(1), b.Blurred(1), warp, steps); correlation > 0 {
+	if refined, correlation := plane.Align(a.Blurred(1), b.Blurred(1), warp, steps, 0); correlation > 0 {
 		return refined
 	}
 	return warp

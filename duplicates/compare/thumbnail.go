@@ -12,8 +12,8 @@ import (
 	"facefold/photo"
 )
 
-// The sides of a thumbnail's luma and chromas.
-const side, chromaSide = 64, 16
+// The side of a thumbnail's luma, and that of its chromas and of the smoothed luma that alignment starts from.
+const side, smallSide = 64, 16
 
 // Thumbnail is a photo, or the part inside its border, squeezed into a small square.
 // It has no pointers, so that a caller can store its bytes.
@@ -27,7 +27,8 @@ type Thumbnail struct {
 	// The luma is stretched over a byte's range, and is darkest + level·step.
 	darkest, step float32
 	levels        [side * side]uint8
-	chromas       [2][chromaSide * chromaSide]int8
+	smoothed      [smallSide * smallSide]uint8
+	chromas       [2][smallSide * smallSide]int8
 }
 
 // Thumbnails returns that of a whole photo and, if it has a plain border, one of the part inside.
@@ -61,8 +62,11 @@ func (t *Thumbnail) fill(img *image.RGBA, part image.Rectangle) {
 	for at, value := range luma.Pix {
 		t.levels[at] = uint8((value-t.darkest)/t.step + 0.5)
 	}
+	for at, level := range smoothedTo(t.luma(), smallSide).Pix {
+		t.smoothed[at] = uint8(level + 0.5)
+	}
 	for c, channel := range plane.Chromas {
-		for at, value := range plane.Of(img, part, channel).Resized(image.Pt(chromaSide, chromaSide)).Pix {
+		for at, value := range plane.Of(img, part, channel).Resized(image.Pt(smallSide, smallSide)).Pix {
 			t.chromas[c][at] = int8(value)
 		}
 	}
@@ -71,20 +75,20 @@ func (t *Thumbnail) fill(img *image.RGBA, part image.Rectangle) {
 func (t *Thumbnail) size() image.Point { return image.Pt(int(t.Width), int(t.Height)) }
 
 // luma is stretched, so that a dark photo has as much contrast as any other.
-func (t *Thumbnail) luma() plane.Plane {
+func (t *Thumbnail) luma() plane.Plane { return squareOf(t.levels[:], side) }
+
+func (t *Thumbnail) chroma(c int) plane.Plane { return squareOf(t.chromas[c][:], smallSide) }
+
+func squareOf[T uint8 | int8](values []T, side int) plane.Plane {
 	p := plane.New(side, side)
-	for at, level := range t.levels {
-		p.Pix[at] = float32(level)
+	for at, value := range values {
+		p.Pix[at] = float32(value)
 	}
 	return p
 }
 
-func (t *Thumbnail) chroma(c int) plane.Plane {
-	p := plane.New(chromaSide, chromaSide)
-	for at, value := range t.chromas[c] {
-		p.Pix[at] = float32(value)
-	}
-	return p
+func smoothedTo(p plane.Plane, side int) plane.Plane {
+	return p.Resized(image.Pt(side, side)).Blurred(0.7)
 }
 
 // isFlat tells whether there is too little contrast to align by.

@@ -62,7 +62,9 @@ func (v *view) isFramed() bool {
 func (v *view) isSmaller() bool { return v.density() > 1.02 }
 
 // wasEnlarged tells whether the other, larger photo was made from this one, or from a still smaller one.
-func (v *view) wasEnlarged() bool { return v.hasLeftItsBlocks() || v.hasAllOfOther() || v.isFarSharper() }
+func (v *view) wasEnlarged() bool {
+	return v.hasLeftItsBlocks() || v.hasAllOfOther() || v.isFarSharper()
+}
 
 // hasAllOfOther tells whether the larger photo has nothing more, and is weaker at this one's finest details.
 func (v *view) hasAllOfOther() bool {

@@ -9,12 +9,14 @@ import (
 
 // Align improves a warp from a to b by up to so many Gauss–Newton steps (Lucas and Kanade 1981), with a free gain and
 // offset. The planes must be smooth, and the warp right to a pixel or two. The correlation is 0 if it fails.
-func Align(a, b Plane, w Warp, steps int) (_ Warp, correlation float64) {
-	const settled = 0.01 // pixels
+// It gives up once the correlation has stopped rising, while it is still below least.
+func Align(a, b Plane, w Warp, steps int, least float64) (_ Warp, correlation float64) {
+	const settled, leastArea = 0.01, 0.1 // in pixels; as a share
 	fit := alignment{gain: 1, spread: math.Inf(1)}
 	for range steps {
+		before := fit.correlation
 		next, ok := fit.step(a, b, w)
-		if !ok {
+		if !ok || fit.correlation+3*max(fit.correlation-before, 0) < least {
 			return w, 0
 		}
 		moved := next.Distance(w) * float64(max(b.Width, b.Height))
@@ -23,8 +25,7 @@ func Align(a, b Plane, w Warp, steps int) (_ Warp, correlation float64) {
 			break
 		}
 	}
-	const leastArea = 0.1
-	if !(w.Area() > leastArea && w.Area() < 1/leastArea) {
+	if !(w.Area() > leastArea && w.Area() < 1/leastArea) || fit.correlation < least {
 		return w, 0
 	}
 	return w, fit.correlation
@@ -41,11 +42,10 @@ type alignment struct {
 const gainAt, offsetAt, unknowns = 6, 7, 8
 
 func (fit *alignment) step(a, b Plane, w Warp) (_ Warp, ok bool) {
-	design, points := fit.design(a, b, w)
-	if 3*design.Rows < points || design.Rows <= unknowns {
+	products, count := fit.products(a, b, w)
+	if count == 0 {
 		return w, false
 	}
-	products := linalg.Scatter(design)
 	normal := products.Slice(0, unknowns).Columns(0, unknowns)
 	moments := matrix.Column(products.Row(unknowns)[:unknowns])
 	// A sky that changes only from top to bottom leaves some directions open, and the ridge holds those.
@@ -68,17 +68,17 @@ func (fit *alignment) step(a, b Plane, w Warp) (_ Warp, ok bool) {
 	total := products.At(unknowns, unknowns) - math.Pow(moments.Data[offsetAt], 2)/products.At(offsetAt, offsetAt)
 	fit.correlation = math.Sqrt(max(1-unexplained/(total+1e-9), 0))
 	fit.gain, fit.offset = solution[gainAt], solution[offsetAt]
-	fit.spread = math.Sqrt(max(unexplained, 0)/float64(design.Rows)) + 0.1
+	fit.spread = math.Sqrt(max(unexplained, 0)/float64(count)) + 0.1
 	linalg.Axpy(1/fit.gain, solution[:gainAt], w[:])
 	return w, true
 }
 
-// design has a weighted row for each of some points of a that land inside b. Its last column is a's value.
-func (fit *alignment) design(a, b Plane, w Warp) (design matrix.F64, points int) {
-	const mostPoints, outlying = 10_000, 4
+// products sums those of the weighted regressors, and of a's value after them, over some points of a.
+// It also counts the points, or gives 0 if too few land inside b.
+func (fit *alignment) products(a, b Plane, w Warp) (products matrix.F64, count int) {
+	const mostPoints, outlying, columns = 5000, 4, unknowns + 1
 	stride := int(math.Sqrt(float64(len(a.Pix))/mostPoints)) + 1
-	points = len(a.Pix) / (stride * stride)
-	design = matrix.F64{Cols: unknowns + 1, Data: make([]float64, 0, (unknowns+1)*points)}
+	var sums [columns][columns]float64
 	for row := 0; row < a.Height; row += stride {
 		v := (float64(row) + 0.5) / float64(a.Height)
 		for column := row / stride % stride; column < a.Width; column += stride {
@@ -92,11 +92,25 @@ func (fit *alignment) design(a, b Plane, w Warp) (design matrix.F64, points int)
 			weight := 1 / (1 + distance*distance)
 			dx *= weight
 			dy *= weight
-			design.Data = append(design.Data, dx*u, dx*v, dx, dy*u, dy*v, dy, weight*value, weight, weight*target)
-			design.Rows++
+			point := [columns]float64{dx * u, dx * v, dx, dy * u, dy * v, dy, weight * value, weight, weight * target}
+			for i := range columns {
+				for j := i; j < columns; j++ {
+					sums[i][j] += point[i] * point[j]
+				}
+			}
+			count++
 		}
 	}
-	return design, points
+	if count <= unknowns || 3*count < len(a.Pix)/(stride*stride) {
+		return products, 0
+	}
+	products = matrix.New[float64](columns, columns)
+	for i := range columns {
+		for j := range columns {
+			products.Set(i, j, sums[min(i, j)][max(i, j)])
+		}
+	}
+	return products, count
 }
 
 // slope returns the bilinear value and its gradient, at coordinates from 0 to 1.

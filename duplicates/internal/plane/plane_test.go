@@ -27,7 +27,7 @@ func TestAlignFindsAKnownWarp(t *testing.T) {
 			truth[i] += 0.05 * (random.Float64() - 0.5)
 		}
 		a := waves(image.Pt(60, 50), truth).Map(func(value float32) float32 { return 0.7*value + 20 })
-		found, correlation := Align(a, waves(image.Pt(70, 80), Identity), start, 20)
+		found, correlation := Align(a, waves(image.Pt(70, 80), Identity), start, 20, 0.9)
 		if found.Distance(truth) > 0.001 || correlation < 0.999 {
 			t.Errorf("seed %d: found %.4f at a correlation of %.4f, want %.4f", seed, found, correlation, truth)
 		}
@@ -57,4 +57,20 @@ func TestABlurDampsAWaveAsTheoryHasIt(t *testing.T) {
 	if math.Abs(got-want) > 0.01 {
 		t.Errorf("the wave keeps %.3f of its height, want %.3f", got, want)
 	}
+}
+
+func TestCosineBlocksFollowTheDefinition(t *testing.T) {
+	const side, offset = 8, 3
+	p := waves(image.Pt(30, 22), Identity)
+	scale := func(frequency int) float64 { return math.Sqrt(float64(min(frequency+1, 2)) / side) }
+	wave := func(frequency, at int) float64 { return math.Cos(math.Pi * float64(frequency*(2*at+1)) / (2 * side)) }
+	want := make([]float32, 3*2*side*side)
+	for at := range want {
+		square, v, u := at/(side*side), at/side%side, at%side
+		for pixel := range side * side {
+			value := p.Row(offset + square/3*side + pixel/side)[offset+square%3*side+pixel%side]
+			want[at] += value * float32(scale(u)*scale(v)*wave(u, pixel%side)*wave(v, pixel/side))
+		}
+	}
+	testkit.Close(t, "coefficients", p.CosineBlocks(CosineBasis(side, side), offset), want, 1e-3)
 }
