@@ -129,7 +129,7 @@ func (k *keepers) setsAround(
 func (k *keepers) standingOf(names []int, byStars bool) duplicates.Standing {
 	file := k.files[names[0]]
 	s := duplicates.Standing{Rating: math.NaN(), Score: math.NaN(), Name: k.items.IDs[names[0]], IsRaw: file.isRaw}
-	s.Worth = file.worth(len(names) > 1)
+	s.Worth = file.worth(len(names))
 	for _, item := range names {
 		stars := k.files[item].stars
 		rating := k.ratings[item]

@@ -8,15 +8,15 @@ import (
 
 	"facefold/internal/filenames"
 	"facefold/internal/seq"
-	"facefold/photo"
 )
 
 // photoFile is what the disk tells of a duplicate. An item that is no file has the zero value.
 type photoFile struct {
 	info          fs.FileInfo // of the target, for a link
 	isLink, isRaw bool
-	companions    photo.Companions
-	stars         int
+	// twins, videos and sidecars have the sizes of those companions, ascending.
+	twins, videos, sidecars []int64
+	stars                   int
 }
 
 // readFiles fills in the items that are new. A sidecar that cannot be read gives no stars.
@@ -28,7 +28,10 @@ func (k *keepers) readFiles(ctx context.Context, items []int) error {
 		return err
 	}
 	for i, path := range paths {
-		file := photoFile{isRaw: filenames.IsRaw(path), companions: read.companions[i], stars: read.stars[i].Rating}
+		file := photoFile{isRaw: filenames.IsRaw(path), stars: read.stars[i].Rating}
+		file.twins = sizesOf(read.companions[i].Twins)
+		file.videos = sizesOf(read.companions[i].Videos)
+		file.sidecars = sizesOf(read.companions[i].Sidecars)
 		if file.info, err = os.Stat(path); err != nil {
 			return err
 		}
@@ -40,6 +43,16 @@ func (k *keepers) readFiles(ctx context.Context, items []int) error {
 		k.files[items[i]] = file
 	}
 	return nil
+}
+
+func sizesOf(paths []string) (sizes []int64) {
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			sizes = append(sizes, info.Size())
+		}
+	}
+	slices.Sort(sizes)
+	return sizes
 }
 
 // byFile gathers the items that links make names of one file. A symbolic link comes after the file's own name.
@@ -70,20 +83,13 @@ func (k *keepers) byFile(items []int) (files [][]int) {
 }
 
 // worth orders equal copies by what else would go with each. A mere link comes last.
-func (f photoFile) worth(isLinked bool) (worth int) {
-	for _, holds := range []bool{
-		!f.isLink,
-		len(f.companions.Twins) > 0,
-		len(f.companions.Videos) > 0,
-		isLinked,
-		len(f.companions.Sidecars) > 0,
-	} {
-		worth *= 2
-		if holds {
-			worth++
-		}
+// Of sidecars, and of the files themselves, the larger holds more metadata.
+func (f photoFile) worth(names int) []int64 {
+	if f.info == nil || f.isLink {
+		return nil
 	}
-	return worth
+	largest := func(sizes []int64) int64 { return slices.Max(append(sizes, 0)) }
+	return []int64{largest(f.twins), largest(f.videos), int64(names), largest(f.sidecars), f.info.Size()}
 }
 
 // reasonToKeep says what deleting a copy would cost, though another is kept. It is empty if that is nothing.
@@ -95,10 +101,10 @@ func (f photoFile) reasonToKeep(kept photoFile, isLinked, isKeptPicked bool) str
 		return ""
 	case f.isRaw && (!kept.isRaw || f.info.Size() != kept.info.Size()):
 		return "it is a raw file"
-	case len(f.companions.Twins) > len(kept.companions.Twins):
-		return "it has a raw twin"
-	case len(f.companions.Videos) > 0 && len(kept.companions.Videos) == 0:
-		return "it has a video"
+	case f.twins != nil && !slices.Equal(f.twins, kept.twins):
+		return "it has a raw twin of its own"
+	case f.videos != nil && !slices.Equal(f.videos, kept.videos):
+		return "it has a video of its own"
 	case f.stars > max(kept.stars, 0) && !isKeptPicked:
 		return "a person gave it stars"
 	}

@@ -12,6 +12,7 @@ import (
 	"facefold/internal/words"
 	"facefold/library"
 	"facefold/library/project"
+	"facefold/photo"
 	"facefold/table"
 )
 
@@ -96,6 +97,7 @@ func Select(ctx context.Context, lib *library.Library, r SelectRequest) (_ *Sele
 		return cmp.Or(cmp.Compare(b.Score, a.Score), a.Item-b.Item, cmp.Compare(a.ID, b.ID))
 	})
 	s := &selector{SelectRequest: r, notify: lib.Options().Notify, skipped: map[string]bool{}, rejected: map[string]bool{}}
+	s.paths, s.isUnflagged = items.Paths, map[int]bool{}
 	if s.verdicts, err = verdictsOn(lib, items); err != nil {
 		return nil, err
 	}
@@ -126,6 +128,8 @@ type selector struct {
 	keepers  *keepers // nil if duplicates are kept
 	// skipped and rejected hold the ids that were passed over.
 	skipped, rejected map[string]bool
+	paths             []string // of the items, or nil
+	isUnflagged       map[int]bool
 }
 
 func (s *selector) fill(ctx context.Context, selection *Selection, picks []Pick) (err error) {
@@ -157,13 +161,44 @@ func (s *selector) sayPassed(picks []Pick, passed map[string]bool, noun, format 
 	}
 }
 
-// best is [selector.first] without the photos that a person rejected.
+// best is [selector.first] without the photos that a person rejected, in the project or in a photo manager.
 func (s *selector) best(ctx context.Context, picks []Pick, count int) ([]Pick, error) {
 	isRejected := func(p Pick) bool { return s.verdicts[p.Item] == project.Reject }
 	for _, pick := range seq.Filter(picks[:min(count, len(picks))], isRejected) {
 		s.rejected[pick.ID] = true
 	}
-	return s.first(ctx, slices.DeleteFunc(slices.Clone(picks), isRejected), count)
+	// Flags are read only for the photos that would be taken. Each round finds a further reject, or is the last.
+	for {
+		taken, err := s.first(ctx, slices.DeleteFunc(slices.Clone(picks), isRejected), count)
+		if err != nil {
+			return nil, err
+		}
+		if flagged, err := s.rejectFlagged(ctx, taken); !flagged || err != nil {
+			return taken, err
+		}
+	}
+}
+
+// rejectFlagged notes the picks that a photo manager has as rejected, and tells whether there are any.
+func (s *selector) rejectFlagged(ctx context.Context, picks []Pick) (flagged bool, err error) {
+	if s.paths == nil {
+		return false, nil
+	}
+	picks = seq.Filter(picks, func(p Pick) bool { return s.verdicts[p.Item] == "" && !s.isUnflagged[p.Item] })
+	read, err := readStars(ctx, seq.Map(picks, func(p Pick) string { return s.paths[p.Item] }))
+	if err != nil {
+		return false, err
+	}
+	for i, pick := range picks {
+		if read.stars[i].Rating != photo.Rejected {
+			s.isUnflagged[pick.Item] = true
+			continue
+		}
+		s.verdicts[pick.Item] = project.Reject
+		s.rejected[pick.ID] = true
+		flagged = true
+	}
+	return flagged, nil
 }
 
 // first returns up to count of the picks, in order, passing over those that have a better duplicate among the picks.

@@ -136,6 +136,9 @@ func (a arranger) decideCopies(original int, copies []int) Set {
 // reasonsToKeep has an entry for each of some copies that is to be kept.
 func (a arranger) reasonsToKeep(best, original int, rows []int) map[int]string {
 	reasons := map[int]string{}
+	for _, row := range a.withOwnLettering(original, rows) {
+		reasons[row] = "one of several with lettering of their own"
+	}
 	standings := seq.Map(rows, func(row int) Standing { return a.standings[row] })
 	if own := a.standings[original]; !a.standings[best].Picked && !own.Rejected && !own.isRated() || best == original {
 		reasons[original] = "the original"
@@ -160,6 +163,18 @@ func (a arranger) reasonsToKeep(best, original int, rows []int) map[int]string {
 	return reasons
 }
 
+// withOwnLettering lists the watermarked copies if they differ from each other, as captions on a template do.
+func (a arranger) withOwnLettering(original int, rows []int) []int {
+	marked := seq.Filter(rows, func(row int) bool {
+		return a.judge.verdict(row, original).Edits[0] == compare.Watermarked
+	})
+	differs := func(row int) bool { return a.judge.verdict(row, marked[0]).Relation != compare.Copies }
+	if slices.ContainsFunc(marked, differs) {
+		return marked
+	}
+	return nil
+}
+
 const rejected = "rejected by a person"
 
 func (a arranger) reasonToGo(row, kept int, verdict compare.Verdict) string {
@@ -167,6 +182,8 @@ func (a arranger) reasonToGo(row, kept int, verdict compare.Verdict) string {
 	switch {
 	case a.standings[row].Rejected:
 		return rejected
+	case a.standings[kept].Picked && verdict.Edits[1] != compare.NoEdit:
+		return fmt.Sprintf("a person picked %s, which is %v copy", name, verdict.Edits[1])
 	case a.standings[kept].Picked:
 		return fmt.Sprintf("a person picked its copy %s", name)
 	case a.standings[row].isRated() && a.standings[kept].Rating > a.standings[row].Rating:

@@ -3,6 +3,7 @@ package duplicates
 import (
 	"cmp"
 	"math"
+	"slices"
 )
 
 // Standing is what is known of a row apart from its pixels.
@@ -15,8 +16,8 @@ type Standing struct {
 	Score float64
 	// IsRaw is set for a camera's raw file, which holds more than the preview that is compared.
 	IsRaw bool
-	// Worth is any number that decides among equal copies before their scores do, and Name one that decides last.
-	Worth int
+	// Worth has any numbers that decide among equal copies, in turn, before their scores do. Name decides last.
+	Worth []int64
 	Name  string
 }
 
@@ -52,7 +53,7 @@ func amongEquals(a, b Standing) int {
 	return cmp.Or(
 		a.decision()-b.decision(),
 		cmp.Compare(a.Rating, b.Rating),
-		a.Worth-b.Worth,
+		slices.Compare(a.Worth, b.Worth),
 		cmp.Compare(a.Score, b.Score),
 		len(b.Name)-len(a.Name),
 		cmp.Compare(b.Name, a.Name),

@@ -39,7 +39,7 @@ func (l *Library) candidates(ctx context.Context, items *Collection, seed uint64
 		return duplicates.Candidates(ctx, items.Views, seed)
 	}
 	// The number must change whenever the search does.
-	recipe := fmt.Sprint("candidate duplicates 3, seed ", seed)
+	recipe := fmt.Sprint("candidate duplicates 2, seed ", seed)
 	packed, err := remember(recipe, items.digest, func() ([]float32, error) {
 		pairs, err := duplicates.Candidates(ctx, items.Views, seed)
 		return packPairs(pairs), err

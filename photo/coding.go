@@ -3,7 +3,12 @@ package photo
 import (
 	"bytes"
 	"encoding/binary"
+	"image"
+	"image/color"
 	"image/gif"
+	"image/png"
+
+	"github.com/hhrutter/tiff"
 
 	"facefold/photo/internal/scaledjpeg"
 )
@@ -16,6 +21,14 @@ type Coding struct {
 	Steps [64]int
 	// HasMorePictures is set for an animation, or a file of several pages. [Decode] gives only the first.
 	HasMorePictures bool
+	// Appended counts the bytes of a video, a gain map or a second picture that follow a JPEG's own.
+	Appended int
+	// IsCutShort is set for a JPEG whose end is missing or overwritten.
+	IsCutShort bool
+	// IsDeep is set for a PNG or TIFF file with 16 bits a channel.
+	IsDeep bool
+	// IsTurned is set if a tag turns or mirrors the stored pixels.
+	IsTurned bool
 }
 
 // CodingOf takes what [Read] returns.
@@ -25,9 +38,16 @@ func CodingOf(data []byte) (c Coding) {
 		return c
 	}
 	c.Format = f.name
+	c.IsTurned = f.orientation != nil && f.orientation(data) != orientation{}
 	switch f.name {
 	case "JPEG":
-		segments, _ := splitJPEG(data)
+		const padding = 4096
+		segments, scans := splitJPEG(data)
+		rest := len(scans) - len(codedJPEG(data))
+		c.IsCutShort = rest == 0
+		if rest > padding {
+			c.Appended = rest
+		}
 		c.Steps = scaledjpeg.FirstSteps(segments)
 		if f.orientation(data).swap {
 			c.Steps = transposed(c.Steps)
@@ -37,14 +57,24 @@ func CodingOf(data []byte) (c Coding) {
 	case "PNG":
 		header, _, _ := bytes.Cut(data, []byte("IDAT"))
 		c.HasMorePictures = bytes.Contains(header, []byte("acTL"))
+		c.IsDeep = isDeep(png.DecodeConfig(bytes.NewReader(data)))
 	case "WebP":
 		c.HasMorePictures = riffChunk(data, "ANMF") != nil
 	case "TIFF":
 		c.HasMorePictures = hasSecondTIFFPage(data)
+		c.IsDeep = isDeep(tiff.DecodeConfig(bytes.NewReader(data)))
 	case "AVIF", "HEIC":
 		c.HasMorePictures = hasBrand("avis", "msf1")(data[:min(len(data), headBytes)])
 	}
 	return c
+}
+
+func isDeep(config image.Config, err error) bool {
+	model := config.ColorModel
+	if _, isPalette := model.(color.Palette); err != nil || isPalette {
+		return false
+	}
+	return model == color.RGBA64Model || model == color.NRGBA64Model || model == color.Gray16Model
 }
 
 func transposed(block [64]int) (swapped [64]int) {

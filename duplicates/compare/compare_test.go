@@ -9,10 +9,12 @@ import (
 	"image/draw"
 	"image/gif"
 	"image/png"
+	"slices"
 	"testing"
 
 	xdraw "golang.org/x/image/draw"
 
+	"facefold/duplicates/internal/plane"
 	"facefold/internal/linalg"
 	"facefold/internal/testkit"
 	"facefold/photo"
@@ -184,6 +186,15 @@ func whiteLogo(word string) *image.RGBA {
 	return scaled(logo, 5)
 }
 
+func arrow() *image.RGBA {
+	return painted(width, height, func(x, y int) color.Color {
+		if x > 60 && 2*max(y-120, 120-y) < 260-x {
+			return color.Black
+		}
+		return color.White
+	})
+}
+
 func birdAt(x, y int) *image.RGBA {
 	sky := painted(width, height, func(_, y int) color.Color { return color.RGBA{70, uint8(130 + y/4), 220, 255} })
 	testkit.Print(sky, x, y, "v", color.Black)
@@ -206,6 +217,7 @@ func TestPicturesThatDifferOnlyInTheirDetailsAreUnrelated(t *testing.T) {
 		"white logos":                  {asPNG(whiteLogo("ACME")), asPNG(whiteLogo("Bolt"))},
 		"a bird":                       {asJPEG(birdAt(100, 100)), asJPEG(birdAt(130, 110))},
 		"a small thing in two colours": {tinted(color.RGBA{200, 60, 60, 255}), tinted(color.RGBA{40, 140, 60, 255})},
+		"arrows":                       {asPNG(arrow()), asPNG(mirrored(arrow()))},
 		"plain colours":                {plain(0), plain(60)},
 	} {
 		if got := judge(pair[0], pair[1]); got.Relation != Unrelated {
@@ -228,7 +240,17 @@ func TestPhotosThatEachHaveSomethingOfTheirOwnAreNoCopies(t *testing.T) {
 	img := cut(wide, image.Rect(0, 0, width, height))
 	moved := cut(img, img.Rect)
 	draw.Draw(moved, image.Rect(150, 100, 174, 124), img, image.Pt(20, 20), draw.Src)
+	toned := func(change func(c color.RGBA) color.RGBA) []byte {
+		return asPNG(painted(width, height, func(x, y int) color.Color { return change(img.RGBAAt(x, y)) }))
+	}
+	darker := toned(func(c color.RGBA) color.RGBA { return color.RGBA{c.R / 2, c.G / 2, c.B / 2, 255} })
+	warmer := toned(func(c color.RGBA) color.RGBA { return color.RGBA{c.R + 12, c.G, c.B - 12, 255} })
+	redacted := cut(img, img.Rect)
+	draw.Draw(redacted, image.Rect(100, 100, 200, 124), blurred(img, 16), image.Pt(100, 100), draw.Src)
 	for name, pair := range map[string][2][]byte{
+		"another exposure":               {asPNG(img), darker},
+		"another white balance":          {asPNG(img), warmer},
+		"a blurred patch":                {asPNG(img), asPNG(redacted)},
 		"something has moved":            {asJPEG(img), asJPEG(moved)},
 		"the camera has moved":           {asJPEG(img), asJPEG(cut(wide, image.Rect(5, 0, width+5, height)))},
 		"two crops":                      {asJPEG(img), asJPEG(cut(wide, image.Rect(10, 0, width+20, height)))},
@@ -283,5 +305,48 @@ func TestPhotosOfAnyShapeCanBeCompared(t *testing.T) {
 				t.Errorf("%v: %+v", size, got)
 			}
 		}
+	}
+}
+
+func TestWhatAFileHoldsBesideItsPixelsCounts(t *testing.T) {
+	img := testkit.Scene(10, width, height)
+	still := asJPEG(img)
+	deep := image.NewRGBA64(img.Rect)
+	draw.Draw(deep, deep.Rect, img, image.Point{}, draw.Src)
+	const turningTag = "\xff\xe1\x00\x22Exif\x00\x00MM\x00*\x00\x00\x00\x08\x00\x01" +
+		"\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00\x00\x00\x00\x00"
+	for want, pair := range map[Edit][2][]byte{
+		Shallow:  {asPNG(deep), asPNG(img)},
+		Bare:     {slices.Concat(still, make([]byte, 50_000)), still},
+		Sideways: {slices.Concat(still[:2], []byte(turningTag), still[2:]), still},
+	} {
+		if got := judge(pair[0], pair[1]); got.Edits != [2]Edit{NoEdit, want} {
+			t.Errorf("want %v copy: %+v", want, got)
+		}
+	}
+	damaged := slices.Concat(still[:len(still)*96/100], make([]byte, len(still)))
+	if got := judge(still, damaged); got.Edits[0] != NoEdit || testkit.Must(Sharpness(damaged)) > 0 {
+		t.Errorf("a damaged file comes first: %+v", got)
+	}
+}
+
+func TestASmallChangeShowsInALargePhoto(t *testing.T) {
+	numbered := func(number string) []byte {
+		img := photo.Resize(testkit.Scene(11, width, height), 2400, 1600)
+		testkit.Print(img, 1200, 800, number, color.Gray{Y: 170})
+		return asJPEG(img)
+	}
+	if got := judge(numbered("4836"), numbered("1970")); got.Relation == Copies {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestAFrameWithACaptionIsNoMereFrame(t *testing.T) {
+	img := testkit.Scene(12, width, height)
+	captioned := padded(img, 8, 14, color.White)
+	testkit.Print(captioned, 30, height+26, "Lisbon, 1962", color.Black)
+	inside := plane.Into(img.Rect.Add(image.Pt(8, 14)), captioned.Rect.Size())
+	if got := testkit.Must(Inspect(asJPEG(img), asJPEG(captioned), Match{warp: inside})); got.Relation != Alike {
+		t.Errorf("%+v", got)
 	}
 }

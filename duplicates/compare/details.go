@@ -58,6 +58,11 @@ func allowance(windows []window) (floor, share float64) {
 	const leastShare, mostShare = 0.12, 0.6
 	mean := sumOf(windows).energy() / float64(max(len(windows), 1))
 	detailed := seq.Filter(windows, func(w window) bool { return w.energy() > mean })
+	// Where most details have the very same pixels, no filter was at work, and any change counts.
+	const none, slightest = 0.002, 0.25
+	if quantile(detailed, 0.5, window.difference) < none {
+		return slightest, 0
+	}
 	floor = beyondUsual * quantile(windows, 0.5, window.difference)
 	share = beyondUsual * quantile(detailed, 0.25, func(w window) float64 { return w.difference() / w.energy() })
 	return min(max(floor, leastFloor), mostFloor), min(max(share, leastShare), mostShare)
@@ -104,9 +109,12 @@ func withEqualBlur(a, b plane.Plane) (_, _ plane.Plane) {
 	return a.Blurred(sigma), b
 }
 
-// isDrawn tells a document, a screenshot or a logo from a photograph, by the low entropy of its tones.
-func isDrawn(luma plane.Plane) bool {
-	const tones, mostBits = 64, 3
+// A document or a screenshot has fewer [toneBits] than drawingBits, and a sign or a logo fewer than signBits.
+const drawingBits, signBits = 3, 1.5
+
+// toneBits is the entropy of 64 tones between the darkest and the brightest. A photograph has about 5 bits.
+func toneBits(luma plane.Plane) float64 {
+	const tones = 64
 	darkest := slices.Min(luma.Pix)
 	span := slices.Max(luma.Pix) - darkest + 1
 	var counts [tones]int
@@ -120,5 +128,5 @@ func isDrawn(luma plane.Plane) bool {
 			bits -= share * math.Log2(share)
 		}
 	}
-	return bits < mostBits
+	return bits
 }

@@ -6,11 +6,14 @@ type Edit int
 // The edits. With NoEdit, nothing tells which of two copies came first.
 const (
 	NoEdit Edit = iota
+	Damaged
 	Cropped
 	Smaller
 	Grey
 	Watermarked
 	Flattened
+	Shallow
+	Bare
 	Framed
 	Enlarged
 	Recompressed
@@ -18,14 +21,15 @@ const (
 	Dithered
 	Sharpened
 	Blurred
-	Clipped
 	Stripped
+	Sideways
 )
 
 // String gives the words that go before "copy".
 func (e Edit) String() string {
 	return [...]string{
 		NoEdit:       "an equal",
+		Damaged:      "a damaged",
 		Cropped:      "a cropped",
 		Smaller:      "a smaller",
 		Grey:         "a grey",
@@ -38,7 +42,9 @@ func (e Edit) String() string {
 		Dithered:     "a dithered or noisier",
 		Sharpened:    "a sharpened",
 		Blurred:      "a blurred",
-		Clipped:      "a higher-contrast",
+		Sideways:     "a sideways",
+		Shallow:      "an 8-bit",
+		Bare:         "a bare",
 		Stripped:     "an undated",
 	}[e]
 }

@@ -21,10 +21,10 @@ type Match struct {
 	// usualMismatch is that of most places, which a watermark leaves low.
 	mismatch, usualMismatch float64
 	// busy is the share of the places that have details.
-	busy    float64
-	warp    plane.Warp // from the first photo to the second
-	isGrey  [2]bool
-	isDrawn bool
+	busy                float64
+	warp                plane.Warp // from the first photo to the second
+	isGrey              [2]bool
+	isDrawn, isSameSize bool
 }
 
 var noMatch = Match{mismatch: 1, usualMismatch: 1}
@@ -47,8 +47,9 @@ func Glance(first, second []Thumbnail) Match {
 		return best
 	}
 	insideA, insideB := &first[len(first)-1], &second[len(second)-1]
-	best.isGrey = [2]bool{insideA.isGrey(), insideB.isGrey()}
-	best.isDrawn = isDrawn(insideA.luma()) || isDrawn(insideB.luma())
+	best.isGrey = [2]bool{first[0].isGrey(), second[0].isGrey()}
+	best.isDrawn = min(toneBits(insideA.luma()), toneBits(insideB.luma())) < drawingBits
+	best.isSameSize = first[0].size() == second[0].size()
 	best.MayBeCopies = best.mayBeCopies(&first[0], &second[0])
 	return best
 }

@@ -1,8 +1,6 @@
 package compare
 
 import (
-	"image"
-	"math"
 	"slices"
 
 	"facefold/duplicates/internal/plane"
@@ -39,11 +37,11 @@ func (v Verdict) Swapped() Verdict {
 
 // Inspect compares two photos that [Glance] has found to match. It takes what [photo.Read] returns.
 func Inspect(first, second []byte, match Match) (Verdict, error) {
-	// Small print needs more pixels than a scene does.
-	const photoPixels, drawingPixels = 1e6, 4e6
-	pixels := photoPixels
-	if match.isDrawn {
-		pixels = drawingPixels
+	// Small print needs more pixels than a scene does, and so does a blink in two frames from one camera.
+	const usualPixels, mostPixels = 1e6, 8e6
+	pixels := usualPixels
+	if match.isDrawn || match.isSameSize {
+		pixels = mostPixels
 	}
 	p, err := openPair(first, second, match, pixels)
 	if err != nil {
@@ -62,7 +60,7 @@ func Inspect(first, second []byte, match Match) (Verdict, error) {
 // inspect takes the photo that shows less as a.
 func (p pair) inspect(match Match, pixels float64) (Verdict, error) {
 	const leastLikeness, leastBusy = 0.85, 0.002
-	if p.a.img.Rect.Size() == p.a.size && p.a.size == p.b.size && slices.Equal(p.a.img.Pix, p.b.img.Pix) {
+	if p.a.size == p.b.size && slices.Equal(p.a.img.Pix, p.b.img.Pix) {
 		p.warp = plane.Identity
 		return p.origin(1, nil)
 	}
@@ -76,12 +74,18 @@ func (p pair) inspect(match Match, pixels float64) (Verdict, error) {
 	if d.likeness < leastLikeness || d.busy < leastBusy || isReframed(p.a.size, p.b.size, p.warp, size.X/2) {
 		return notCopies, nil
 	}
-	marked, isExplained := d.watermarks(isDrawn(lumaA))
+	bits := toneBits(lumaA)
+	marked, isExplained := d.watermarks(bits < drawingBits)
 	if !isExplained {
 		return notCopies, nil
 	}
-	if p.changesColour(size, d.changed) {
-		return Verdict{}, nil // nothing changes its colour within a burst
+	// An arrow means something else once it is turned, and a logo once it is grey.
+	isOtherSign := bits < signBits && (p.isTurned() || p.a.isGrey != p.b.isGrey)
+	if isOtherSign || p.changesColour(size, d.changed) {
+		return Verdict{}, nil // nor does anything change its colour within a burst
+	}
+	if p.changesTone() {
+		return notCopies, nil
 	}
 	verdict, err := p.origin(d.likeness, marked[:])
 	if verdict.Relation != Copies {
@@ -94,33 +98,4 @@ func (p pair) inspect(match Match, pixels float64) (Verdict, error) {
 func (d details) areAlike(match Match) bool {
 	const leastBusy, sameElsewhere = 0.05, 0.95
 	return !match.isDrawn && d.busy >= leastBusy && (match.AreAlike(true) || d.likeness >= sameElsewhere)
-}
-
-// changesColour looks for a small thing in another colour, which neither the luma nor the thumbnails show.
-func (p pair) changesColour(size image.Point, marked []window) bool {
-	const least, most, beyondUsual = 16, 32, 8
-	if p.a.isGrey || p.b.isGrey {
-		return false
-	}
-	cells := size.Div(detailCell)
-	if min(cells.X, cells.Y) < 1 {
-		return false
-	}
-	for _, channel := range plane.Chromas {
-		a, b := p.overlaid(channel, cells)
-		m := plane.MomentsOf(a.Pix, b.Pix)
-		gain := min(max(math.Sqrt((m.AA+1)/(m.BB+1)), 0.5), 2) // of the saturation
-		gaps := a.Minus(b.Map(func(value float32) float32 { return float32(m.MeanA + gain*(float64(value)-m.MeanB)) }))
-		for _, w := range marked {
-			for y := max(w.cell.Y-1, 0); y < min(w.cell.Y+3, cells.Y); y++ {
-				clear(gaps.Row(y)[max(w.cell.X-1, 0):min(w.cell.X+3, cells.X)])
-			}
-		}
-		windows := windowsOf(gaps, gaps, p.warp, 1)
-		usual, worst := math.Sqrt(quantile(windows, 0.5, window.energy)), math.Sqrt(quantile(windows, 1, window.energy))
-		if worst > min(max(least, beyondUsual*usual), most) {
-			return true
-		}
-	}
-	return false
 }

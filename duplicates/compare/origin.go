@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"facefold/duplicates/internal/plane"
 	"facefold/photo"
 )
 
@@ -20,9 +19,8 @@ func (p pair) origin(likeness float64, marked []bool) (Verdict, error) {
 	for i := range marked {
 		views[i].isMarked = marked[i]
 	}
-	orientation, _ := nearestOrientation(p.warp)
-	verdict := Verdict{Relation: Copies, Likeness: likeness, IsTurned: orientation != plane.Identity}
-	for _, edit := range []func(own, other *view) Edit{loss, addition, processing, conversion, missingDate} {
+	verdict := Verdict{Relation: Copies, Likeness: likeness, IsTurned: p.isTurned()}
+	for _, edit := range []func(own, other *view) Edit{loss, addition, dithering, processing, conversion, lostTags} {
 		verdict.Edits = [2]Edit{edit(views[0], views[1]), edit(views[1], views[0])}
 		switch {
 		case verdict.Edits[0] != NoEdit && verdict.Edits[1] != NoEdit:
@@ -37,16 +35,32 @@ func (p pair) origin(likeness float64, marked []bool) (Verdict, error) {
 // loss is what a photo lacks of the other. It is the only evidence that can hold against both.
 func loss(own, other *view) Edit {
 	switch {
-	case other.showsMore() && !other.isFramed():
+	case own.a.coding.IsCutShort && !other.a.coding.IsCutShort:
+		return Damaged
+	case other.showsMore() && other.surround() != plainFrame:
 		return Cropped
+	case own.showsMore() && own.surround() == letteredFrame: // each is then kept
+		return Framed
+	case other.isMarked && own.wasCompressedAfter(): // then the strokes were there first
+		return Recompressed
 	case own.isSmaller() && !own.wasEnlarged():
 		return Smaller
 	case own.a.isGrey && !other.a.isGrey:
 		return Grey
 	case own.isMarked:
 		return Watermarked
-	case other.a.isTransparent && !own.a.isTransparent:
+	}
+	return lossBeyondPixels(own.a, other.a)
+}
+
+func lossBeyondPixels(own, other *version) Edit {
+	switch {
+	case other.isTransparent && !own.isTransparent:
 		return Flattened
+	case other.coding.IsDeep && !own.coding.IsDeep:
+		return Shallow
+	case other.coding.Appended > 0 && other.coding.Appended != own.coding.Appended:
+		return Bare
 	}
 	return NoEdit
 }
@@ -62,14 +76,24 @@ func addition(own, other *view) Edit {
 	return NoEdit
 }
 
+func dithering(own, other *view) Edit {
+	if own.isDithered() && !other.isDithered() {
+		return Dithered
+	}
+	return NoEdit
+}
+
+// The bounds of [rounding] for a JPEG that was compressed straight from the other photo. What it has rounded is
+// gone, so a photo that lies much closer than that came later.
+const leastRounding, mostRounding = 0.8, 2.2
+
+func isRounded(variance float64) bool { return variance >= leastRounding && variance <= mostRounding }
+
 // processing looks for the traces of compression and of filters, in photos of one size.
 func processing(own, other *view) Edit {
-	// What a JPEG has rounded is gone. So if the other photo lies much closer than rounding would, it came later.
-	const leastRounding, mostRounding = 0.8, 2.2
 	ownRounding, otherRounding := own.rounding(), other.rounding()
-	isRounded := func(variance float64) bool { return variance >= leastRounding && variance <= mostRounding }
 	switch {
-	case isRounded(ownRounding) && isRounded(otherRounding):
+	case max(ownRounding, otherRounding) <= mostRounding && min(ownRounding, otherRounding) > leastRounding*3/4:
 		return NoEdit
 	case isRounded(ownRounding) && other.a.coding.Format == own.a.coding.Format:
 		return Recompressed
@@ -84,20 +108,15 @@ func processing(own, other *view) Edit {
 // filtering goes by the spectra. Noise is as strong at the highest frequencies as at low ones, which detail is not.
 // Sharpening levels off toward the highest, while a blur takes ever more, and leaves those uncorrelated.
 func filtering(own, other *view) Edit {
-	isDithered := func(own, other *view) bool {
-		return other.isBelowNoise() || own.hasFewColours() && !other.hasFewColours()
-	}
 	switch {
-	case isDithered(own, other):
+	case other.isBelowNoise():
 		return Dithered
-	case isDithered(other, own):
+	case own.isBelowNoise():
 		return NoEdit
 	case other.isSofter() && other.isBelowSharpening():
 		return Sharpened
 	case own.isSofter() && !own.isBelowSharpening():
 		return Blurred
-	case !own.isSofter() && !other.isSofter() && own.isClipped():
-		return Clipped
 	}
 	return NoEdit
 }
@@ -119,9 +138,14 @@ func conversion(own, other *view) Edit {
 	return NoEdit
 }
 
-func missingDate(own, other *view) Edit {
-	if photo.ExposureOf(own.a.data).Second == 0 && photo.ExposureOf(other.a.data).Second != 0 {
+// lostTags goes by the capture time, and then by the tag that turns a photo upright.
+func lostTags(own, other *view) Edit {
+	isDated := func(v *view) bool { return photo.ExposureOf(v.a.data).Second != 0 }
+	switch {
+	case isDated(own) != isDated(other) && isDated(other):
 		return Stripped
+	case isDated(own) == isDated(other) && own.isTurned() && other.a.coding.IsTurned && !own.a.coding.IsTurned:
+		return Sideways
 	}
 	return NoEdit
 }

@@ -79,6 +79,11 @@ func openPair(first, second []byte, match Match, pixels float64) (p pair, err er
 	return p, err
 }
 
+func (p pair) isTurned() bool {
+	orientation, _ := nearestOrientation(p.warp)
+	return orientation != plane.Identity
+}
+
 // density is how many of b's pixels there are along a line, for each of a's.
 func (p pair) density() float64 { return math.Sqrt(p.warp.Area() * p.b.pixels() / p.a.pixels()) }
 

@@ -9,10 +9,11 @@ import (
 )
 
 // Sharpness is the strength of a photo's fine details over its contrast. It compares frames of one scene.
+// A damaged or dithered file has none, since its flaws would pass for details.
 func Sharpness(data []byte) (float64, error) {
 	const commonSide = 768
 	img, err := photo.Decode(data, commonSide*2/3)
-	if err != nil {
+	if err != nil || photo.CodingOf(data).IsCutShort || hasFewColours(img) {
 		return 0, err
 	}
 	luma := plane.Of(img, img.Rect, plane.Luma).Resized(image.Pt(commonSide, commonSide))

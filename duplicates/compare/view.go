@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"facefold/duplicates/internal/plane"
+	"facefold/internal/linalg"
 	"facefold/internal/seq"
 )
 
@@ -34,29 +35,46 @@ func (v *view) showsMore() bool {
 		!v.warp.Covers(0, 1, -negligible) || !v.warp.Covers(1, 0, -negligible)
 }
 
-// isFramed tells whether all that the other photo lacks has one tone, and meets the picture in a visible edge.
-// Without such an edge it is the picture's own plain background.
-func (v *view) isFramed() bool {
-	const samples, margin, sameTone, leastPlain, leastEdge = 128, 0.015, 8, 0.97, 0.05
-	luma := v.a.channel(plane.Luma).Resized(image.Pt(min(v.a.size.X, 4*samples), min(v.a.size.Y, 4*samples)))
+// surround is what a photo shows around another.
+type surround int
+
+const (
+	morePicture surround = iota
+	plainFrame
+	letteredFrame
+)
+
+// surround takes what the other photo lacks for a frame if it has one tone, and meets the picture in a visible edge.
+// Without such an edge it is the picture's own plain background, unless it is black or white.
+func (v *view) surround() surround {
+	const mostSide, margin, sameTone = 512, 0.015, 12
+	const leastPlain, leastEdge, leastIfLettered, leastEdgeIfLettered = 0.995, 0.05, 0.8, 0.5
+	luma := v.a.channel(plane.Luma).Resized(image.Pt(min(v.a.size.X, mostSide), min(v.a.size.Y, mostSide)))
 	var outside, rim []float32
 	for at, value := range luma.Pix {
 		x, y := (float64(at%luma.Width)+0.5)/float64(luma.Width), (float64(at/luma.Width)+0.5)/float64(luma.Height)
-		if !v.warp.Covers(x, y, -margin/4) {
+		if !v.warp.Covers(x, y, -margin/2) {
 			outside = append(outside, value)
 		} else if !v.warp.Covers(x, y, margin) {
 			rim = append(rim, value)
 		}
 	}
 	if len(outside) == 0 {
-		return true
+		return plainFrame
 	}
 	tone := slices.Sorted(slices.Values(outside))[len(outside)/2]
 	shareOfTone := func(values []float32) float64 {
 		same := seq.Filter(values, func(value float32) bool { return math.Abs(float64(value-tone)) <= sameTone })
 		return float64(len(same)) / float64(max(len(values), 1))
 	}
-	return shareOfTone(outside) >= leastPlain && shareOfTone(rim) <= 1-leastEdge
+	isBlackOrWhite := tone < 2 || tone > 253
+	switch plain, edge := shareOfTone(outside), 1-shareOfTone(rim); {
+	case plain >= leastPlain && (edge >= leastEdge || isBlackOrWhite):
+		return plainFrame
+	case plain >= leastIfLettered && edge >= leastEdgeIfLettered:
+		return letteredFrame
+	}
+	return morePicture
 }
 
 func (v *view) isSmaller() bool { return v.density() > 1.02 }
@@ -95,6 +113,15 @@ func (v *view) rounding() float64 {
 	return rounding(v.ownBlocks, v.otherBlocks, v.a.coding.Steps)
 }
 
+// wasCompressedAfter is [isRounded] for the blocks that the two photos have in common.
+func (v *view) wasCompressedAfter() bool {
+	const mostGap = 25 // as a mean square of grey levels
+	same := seq.Where(len(v.ownBlocks), func(i int) bool {
+		return linalg.SquaredDistance(v.ownBlocks[i][:], v.otherBlocks[i][:]) < mostGap*float32(len(block{}))
+	})
+	return isRounded(rounding(seq.At(v.ownBlocks, same), seq.At(v.otherBlocks, same), v.a.coding.Steps))
+}
+
 // isBelowNoise tells whether the other photo is this one with noise.
 func (v *view) isBelowNoise() bool {
 	const least, whiteness = 8, 1.5
@@ -102,14 +129,20 @@ func (v *view) isBelowNoise() bool {
 	return highest > least && highest > whiteness*math.Abs(v.spectrum.excess(3))
 }
 
-// hasFewColours tells whether a photograph in colour has no more than a palette holds.
-func (v *view) hasFewColours() bool {
+// isDithered goes by the palette, which a drawing may have from the start.
+func (v *view) isDithered() bool { return hasFewColours(v.a.img) && toneBits(v.own) >= drawingBits }
+
+// hasFewColours tells whether a picture that is not grey has no more than a palette holds.
+func hasFewColours(img *image.RGBA) bool {
 	const palette = 256
 	colours := map[[4]uint8]bool{}
-	for at := 0; at < len(v.a.img.Pix) && len(colours) <= palette; at += 4 {
-		colours[[4]uint8(v.a.img.Pix[at:])] = true
+	isGrey := true
+	for at := 0; at < len(img.Pix) && len(colours) <= palette; at += 4 {
+		colour := [4]uint8(img.Pix[at:])
+		colours[colour] = true
+		isGrey = isGrey && colour[0] == colour[1] && colour[1] == colour[2]
 	}
-	return len(colours) <= palette && !v.a.isGrey && !isDrawn(v.own)
+	return len(colours) <= palette && !isGrey
 }
 
 // contrast is how many times as much the other photo has, over large areas.
@@ -125,14 +158,10 @@ func (v *view) isSofter() bool { return v.spectrum.gain(4) > 1.15*v.contrast() }
 func (v *view) isBelowSharpening() bool {
 	const leastCorrelation, mostSteepness = 0.62, 1.7
 	steepness := math.Log(v.spectrum.gain(6)/v.contrast()) / math.Log(v.spectrum.gain(4)/v.contrast())
-	return v.spectrum[6].correlation() > leastCorrelation && steepness < mostSteepness
-}
-
-// isClipped tells whether this photo has more contrast, and pays with tones that became black or white.
-func (v *view) isClipped() bool {
-	const leastShare = 0.002
-	clipped := func(p plane.Plane) float64 {
-		return float64(len(seq.Filter(p.Pix, func(value float32) bool { return value < 2 || value > 253 })))
+	if v.spectrum[6].correlation() > leastCorrelation {
+		return steepness < mostSteepness
 	}
-	return v.contrast() < 0.95 && clipped(v.own) > clipped(v.other)+leastShare*float64(len(v.own.Pix))
+	// A soft picture has only noise at the highest frequencies, so the middle ones must tell.
+	const leastMiddleCorrelation, mostGain = 0.75, 2.6
+	return steepness < 1 && v.spectrum[4].correlation() > leastMiddleCorrelation && v.spectrum.gain(4) < mostGain
 }

@@ -3,6 +3,7 @@ package compare
 import (
 	"image"
 	"math"
+	"slices"
 
 	"facefold/duplicates/internal/plane"
 	"facefold/internal/seq"
@@ -11,7 +12,7 @@ import (
 // watermarks tells which of the two pictures has one, and whether that explains every change. A watermark adds fine
 // strokes to a photograph, as a line of lettering, in a corner, or all over. On a form, what is added is the content.
 func (d details) watermarks(isDrawn bool) (marked [2]bool, isExplained bool) {
-	const leastBusy, leastLikeness, leastAdded = 0.15, 0.95, 1.5
+	const leastBusy, leastLikeness, leastAdded = 0.15, 0.95, 2
 	if len(d.changed) == 0 {
 		return marked, true
 	}
@@ -23,9 +24,56 @@ func (d details) watermarks(isDrawn bool) (marked [2]bool, isExplained bool) {
 	if marked == [2]bool{} {
 		return marked, false
 	}
-	cells := seq.Map(d.changed, func(w window) image.Point { return w.cell })
-	grid := d.a.Size().Div(detailCell)
-	return marked, liesInCorner(cells, grid) || d.hasThinStrokes() && (isLine(cells, grid) || d.isAllOver())
+	clean := d.a
+	hasEdgeOfItsOwn := func(w window) bool { return w.aa > 2*w.bb }
+	if marked[0] {
+		clean = d.b
+		hasEdgeOfItsOwn = func(w window) bool { return w.bb > 2*w.aa }
+	}
+	if len(seq.Filter(d.changed, hasEdgeOfItsOwn)) > len(d.changed)/25 {
+		return marked, false
+	}
+	cells, grid := d.coarseCells()
+	isShaped := liesInCorner(cells, grid) || d.hasThinStrokes() && (isLine(cells, grid) || isAllOver(cells, grid))
+	return marked, isShaped && !d.isErased(clean)
+}
+
+// zoom is how many times as large the pictures are as those for which a watermark's measures are stated.
+func (d details) zoom() float64 {
+	const usualSide = 500
+	return max(math.Sqrt(float64(len(d.a.Pix)))/usualSide, 1)
+}
+
+// coarseCells returns where the pictures differ, on a grid so coarse that the letters of a line join.
+func (d details) coarseCells() (cells []image.Point, grid image.Point) {
+	factor := int(d.zoom() + 0.5)
+	reach := factor / 2
+	for _, w := range d.changed {
+		for _, step := range [4]image.Point{{-1, -1}, {-1, 1}, {1, -1}, {1, 1}} {
+			cells = append(cells, w.cell.Add(step.Mul(reach)).Div(factor))
+		}
+	}
+	_, cells = seq.Index(cells)
+	return cells, d.a.Size().Div(detailCell * factor)
+}
+
+// isErased tells whether the picture without the strokes is much smoother there than right beside them.
+// Then it is the one that was changed: blurred, painted over or damaged.
+func (d details) isErased(clean plane.Plane) bool {
+	const reach, leastShare, rounding = 3, 0.3, 0.15
+	isChanged := seq.Set(seq.Map(d.changed, func(w window) image.Point { return w.cell }))
+	grain := clean.Band(0, 1)
+	var inside, beside []window
+	for _, w := range windowsOf(grain, grain, plane.Identity, detailCell) {
+		isChangedAt := func(step image.Point) bool { return isChanged[w.cell.Add(step)] }
+		if isChanged[w.cell] {
+			inside = append(inside, w)
+		} else if slices.ContainsFunc([]image.Point{{0, reach}, {0, -reach}, {reach, 0}, {-reach, 0}}, isChangedAt) {
+			beside = append(beside, w)
+		}
+	}
+	const smoothest = 0.2 // since the windows at the rim reach beyond the patch
+	return quantile(inside, smoothest, window.energy)+rounding < leastShare*quantile(beside, smoothest, window.energy)
 }
 
 // inChanged sums two planes' windows where the pictures differ.
@@ -37,16 +85,16 @@ func (d details) inChanged(a, b plane.Plane) window {
 
 // hasThinStrokes tells lettering from a thing that has come into view. Strokes are thin beside the picture's size.
 func (d details) hasThinStrokes() bool {
-	const leastFine, usualSide = 0.12, 500.0
-	stroke := max(math.Sqrt(float64(len(d.a.Pix)))/usualSide, 1)
+	const leastFine = 0.12
+	stroke := d.zoom()
 	difference := d.a.Minus(d.b)
 	energies := d.inChanged(difference.Band(0, stroke), difference.Blurred(2*stroke))
 	return energies.aa > leastFine*energies.bb
 }
 
-func (d details) isAllOver() bool {
+func isAllOver(cells []image.Point, grid image.Point) bool {
 	const leastShare = 0.1
-	return float64(len(d.changed)) > leastShare*float64(len(d.all))
+	return float64(len(cells)) > leastShare*float64(grid.X*grid.Y)
 }
 
 func liesInCorner(cells []image.Point, grid image.Point) bool {

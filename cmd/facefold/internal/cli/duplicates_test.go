@@ -134,11 +134,37 @@ func TestARatingComesBeforeTheOriginal(t *testing.T) {
 	}
 }
 
+func sidecarRated(stars int) string {
+	return fmt.Sprintf(`<x:xmpmeta xmlns:x="adobe:ns:meta/">
+<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+<rdf:Description rdf:about="" xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmp:Rating="%d"/></rdf:RDF></x:xmpmeta>`, stars)
+}
+
+func TestSelectPassesOverWhatAManagerHasAsRejected(t *testing.T) {
+	files := copiesOfOne()
+	files["photos/other0.jpg.xmp"] = sidecarRated(-1)
+	files["scores.csv"] = "id,score\nother0.jpg,5\nother1.jpg,4\nother2.jpg,3\n"
+	inFolder(t, files)
+	got := run(t, "select", "photos", "--scores", "scores.csv", "--top", "1", "--keep-duplicates")
+	wantList(t, got.want(t, statusDone, "1 rejected photo").columns()["id"], "other1.jpg")
+}
+
+func TestCaptionsOnOneTemplateAreAllKept(t *testing.T) {
+	files := copiesOfOne()
+	for name, caption := range map[string]string{"x.jpg": "HAPPY-BIRTHDAY-ANN", "y.jpg": "GET-WELL-SOON-BOB"} {
+		img := testkit.Scene(10, 200, 150)
+		testkit.Print(img, 30, 80, caption, color.White)
+		files["photos/"+name] = asJPEG(img, 90)
+	}
+	inFolder(t, files)
+	got := duplicatesIn(t, "photos")
+	wantList(t, got["id"][3:], "other0.jpg x.jpg y.jpg")
+	wantList(t, got["keep"][3:], "true true true")
+}
+
 func TestTheProjectsRatingsAndPeoplesStarsCountToo(t *testing.T) {
 	files := copiesOfOne()
-	files["photos/c.jpg.xmp"] = `<x:xmpmeta xmlns:x="adobe:ns:meta/">
-<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
-<rdf:Description rdf:about="" xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmp:Rating="4"/></rdf:RDF></x:xmpmeta>`
+	files["photos/c.jpg.xmp"] = sidecarRated(4)
 	inFolder(t, files)
 	got := duplicatesIn(t, "photos")
 	wantList(t, got["id"], "c.jpg a.jpg b.jpg")
@@ -212,6 +238,7 @@ func TestALinkAndItsTargetAreOneItem(t *testing.T) {
 func TestACopyWithARawTwinIsKept(t *testing.T) {
 	files := copiesOfOne()
 	files["photos/b.nef"] = "the sensor's values"
+	files["photos/a.cr2"] = "those of another sensor"
 	inFolder(t, files)
 	wantList(t, duplicatesIn(t, "photos")["keep"], "true true false")
 }

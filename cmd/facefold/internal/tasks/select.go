@@ -88,7 +88,7 @@ func (r *Runner) deliver(ctx context.Context, t Select, selection *facefold.Sele
 	if count.TakenBack > 0 {
 		r.say("Took back %s of earlier picks.", words.Count(count.TakenBack, "file"))
 	}
-	r.say("Put %s in %s; %d were there already.", words.Count(count.New, "file"), t.folder(), count.Present)
+	r.say("Put %s in %s; it had %d already.", words.Count(count.New, "file"), t.folder(), count.Present)
 	if count.Renewed > 0 {
 		r.say("Brought %s up to date.", words.Count(count.Renewed, "sidecar"))
 	}
