@@ -5,9 +5,8 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"facefold/duplicates"
@@ -33,63 +32,13 @@ func newKeepers(
 ) (k *keepers, err error) {
 	k = &keepers{items: items, usable: items.Usable(), verdicts: verdicts, files: map[int]photoFile{}}
 	k.scores = bestScores(len(items.IDs), scored)
-	if k.ratings, err = centredRatings(lib, items, scored); err != nil {
+	if k.ratings, err = givenRatings(lib, items, scored); err != nil {
 		return nil, err
 	}
+	given := seq.Filter(k.ratings, func(rating float64) bool { return !math.IsNaN(rating) })
+	floats.AddConst(-stat.Mean(given, nil), k.ratings)
 	k.finder, err = lib.Duplicates(ctx, seed)
 	return k, err
-}
-
-// verdictsOn returns each item's latest pick, or "".
-func verdictsOn(lib *library.Library, items *library.Collection) ([]string, error) {
-	picks, err := lib.Decided(items, project.Picks)
-	return seq.Map(picks, latest), err
-}
-
-func latest(decisions []string) string {
-	if len(decisions) == 0 {
-		return ""
-	}
-	return decisions[len(decisions)-1]
-}
-
-// bestScores gives a photo the best of its faces' scores.
-func bestScores(items int, scored []Pick) []float64 {
-	best := slices.Repeat([]float64{math.NaN()}, items)
-	for _, pick := range scored {
-		if cmp.Less(best[pick.Item], pick.Score) {
-			best[pick.Item] = pick.Score
-		}
-	}
-	return best
-}
-
-// centredRatings takes the ratings that the table of scores repeats, or if it has none those of the project.
-func centredRatings(lib *library.Library, items *library.Collection, scored []Pick) ([]float64, error) {
-	given := make([][]float64, len(items.IDs))
-	rated := seq.Filter(scored, func(p Pick) bool { return p.isRated })
-	for _, pick := range rated {
-		given[pick.Item] = append(given[pick.Item], pick.rating)
-	}
-	if len(rated) == 0 {
-		decided, err := lib.Decided(items, project.Ratings)
-		if err != nil {
-			return nil, err
-		}
-		given = seq.Map(decided, numbersAmong)
-	}
-	mean := stat.Mean(slices.Concat(given...), nil)
-	return seq.Map(given, func(own []float64) float64 { return stat.Mean(own, nil) - mean }), nil
-}
-
-// numbersAmong leaves out the names of classes.
-func numbersAmong(ratings []string) (numbers []float64) {
-	for _, text := range ratings {
-		if number, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64); err == nil {
-			numbers = append(numbers, number)
-		}
-	}
-	return numbers
 }
 
 // setsAround returns the sets that some items with features are in, as far as their members count.

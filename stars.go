@@ -1,6 +1,7 @@
 package facefold
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -8,6 +9,7 @@ import (
 
 	"facefold/internal/seq"
 	"facefold/library"
+	"facefold/library/project"
 	"facefold/photo"
 	"facefold/photo/sidecar"
 	"facefold/table"
@@ -71,6 +73,11 @@ func PlanStars(ctx context.Context, lib *library.Library, r StarsRequest) (_ *St
 		return nil, errors.New("stars need a table of scores that are numbers, in Scored.Scores")
 	}
 	scores := bestScores(len(items.IDs), picks)
+	verdicts, verdictsErr := verdictsOn(lib, items)
+	given, err := givenRatings(lib, items, picks)
+	if err := cmp.Or(verdictsErr, err); err != nil {
+		return nil, err
+	}
 
 	plan := &StarsPlan{notify: lib.Options().Notify}
 	if plan.files, err = takeSnapshot(ctx, items.Paths); err != nil {
@@ -81,14 +88,14 @@ func PlanStars(ctx context.Context, lib *library.Library, r StarsRequest) (_ *St
 		return nil, err
 	}
 	found.sayDoubts(plan.notify)
-	rated := ratedSample(r.Scores, items)
+	rated := ratedSample(given)
 	samples := []sample{starredSample(found.stars), rated}
 	plan.Shares, plan.Learned = chooseShares(samples, scores, plan.notify)
 
 	var open []int
 	for item, score := range scores {
 		switch {
-		case found.stars[item].Decided():
+		case found.stars[item].Decided() || verdicts[item] == project.Reject:
 			plan.Skipped++
 		case math.IsNaN(score):
 		case found.faults[item] != nil:

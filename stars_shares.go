@@ -10,8 +10,6 @@ import (
 	"facefold/internal/seq"
 	"facefold/library"
 	"facefold/photo"
-	"facefold/ratings"
-	"facefold/table"
 )
 
 // usualShares are those of 1 to 5 stars, unless a person has rated a fair sample.
@@ -36,25 +34,18 @@ func starredSample(given []photo.Stars) sample {
 	return s
 }
 
-// ratedSample has the ratings that a table of scores repeats. It is empty unless they run from 1 to 5.
-// A photo with several rated faces has the best of their ratings.
-func ratedSample(scores table.Source, items *library.Collection) sample {
-	file, err := ratings.OpenLabels(scores, "rating", ratings.Layout{})
-	if err != nil {
-		return sample{}
-	}
-	rated, err := readPicks(file, items, nil)
-	if err != nil {
-		return sample{}
-	}
+// ratedSample takes each item's rating, or NaN. It is empty unless they run from 1 to 5.
+func ratedSample(ratings []float64) sample {
 	s := sample{name: "your ratings", stars: map[int]int{}}
-	for _, pick := range rated {
-		if isStars := pick.Score >= 1 && pick.Score <= 5; !isStars {
+	for item, rating := range ratings {
+		if rating < 1 || rating > 5 {
 			return sample{}
 		}
-		s.stars[pick.Item] = max(s.stars[pick.Item], int(math.Round(pick.Score)))
+		if !math.IsNaN(rating) {
+			s.stars[item] = int(math.Round(rating))
+		}
 	}
-	if s.shares()[4] == 0 { // the scale may end lower
+	if len(s.stars) == 0 || s.shares()[4] == 0 { // the scale may end lower
 		return sample{}
 	}
 	return s

@@ -16,15 +16,15 @@ type featureJudge struct {
 	likeness map[[2]int]float64 // by [featureJudge.key]
 }
 
-func newFeatureJudge(clear []Pair, fingerprints []string) *featureJudge {
+func newFeatureJudge(pairs []Pair, fingerprints []string) *featureJudge {
 	const rounding = 0.02 // as a ratio
 	j := &featureJudge{fingerprints: fingerprints, equalTo: map[int]int{}, likeness: map[[2]int]float64{}}
-	for _, p := range clear {
+	for _, p := range pairs {
 		if key := j.key(int(p.A), int(p.B)); p.Ratio < rounding && key[0] != key[1] {
 			j.equalTo[key[1]] = key[0]
 		}
 	}
-	for _, p := range clear {
+	for _, p := range pairs {
 		j.likeness[j.key(int(p.A), int(p.B))] = max(1-float64(p.Ratio), 0)
 	}
 	return j

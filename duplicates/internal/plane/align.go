@@ -65,7 +65,8 @@ func (fit *alignment) step(a, b Plane, w Warp) (_ Warp, ok bool) {
 		return w, false
 	}
 	unexplained := products.At(unknowns, unknowns) - linalg.Dot(solution, moments.Data)
-	total := products.At(unknowns, unknowns) - math.Pow(moments.Data[offsetAt], 2)/products.At(offsetAt, offsetAt)
+	sum := moments.Data[offsetAt]
+	total := products.At(unknowns, unknowns) - sum*sum/products.At(offsetAt, offsetAt)
 	fit.correlation = math.Sqrt(max(1-unexplained/(total+1e-9), 0))
 	fit.gain, fit.offset = solution[gainAt], solution[offsetAt]
 	fit.spread = math.Sqrt(max(unexplained, 0)/float64(count)) + 0.1

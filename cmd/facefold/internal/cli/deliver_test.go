@@ -176,7 +176,7 @@ func TestAFolderWithoutARecordLosesNothing(t *testing.T) {
 	remove("best/c.jpg")
 	write("best/mine.jpg", "M")
 	choose(t, "a c", "photos --copy-to best").want(t, statusFailed, `this selection ("b.jpg")`, "no record")
-	choose(t, "a c", "photos --copy-to best --add").want(t, statusDone, "Put 1 file in best; 3 were")
+	choose(t, "a c", "photos --copy-to best --add").want(t, statusDone, "Put 1 file in best; it had 3")
 	choose(t, "b", "photos --copy-to best --replace").want(t, statusDone, "Took back 1 file", "a.jpg: there is no record")
 	wantFiles(t, "best", "a.dng=raw a.jpg=A a.jpg.xmp=stars b.jpg=B mine.jpg=M")
 

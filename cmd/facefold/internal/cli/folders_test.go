@@ -59,13 +59,6 @@ func wantList(t *testing.T, got []string, want string) {
 	}
 }
 
-func namesIn(folder string) (names []string) {
-	for name := range filesIn(folder) {
-		names = append(names, name)
-	}
-	return seq.Distinct(names)
-}
-
 func numbersOf(cells []string) []float64 {
 	return seq.Map(cells, func(cell string) float64 { return testkit.Must(strconv.ParseFloat(cell, 64)) })
 }

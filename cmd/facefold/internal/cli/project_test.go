@@ -53,8 +53,22 @@ func TestCommandsTakeFromTheProjectWhatNoFlagSupplies(t *testing.T) {
 	albums := project.Albums.In(lib.Projects()[0].Folder)
 	testkit.Must(0, os.Remove(albums))
 	with("score", photos, "-o", albums).want(t, statusUsage, "is also an input")
-	with("stars", photos).want(t, statusDone, "Gave 30 photos")
+	with("stars", photos).want(t, statusDone, "Gave 29 photos")
 	with("score", photos, "--project", t.TempDir()).want(t, statusFailed, "is no project")
+}
+
+func TestStarsFollowTheProjectWhateverTheScores(t *testing.T) {
+	files := copiesOfOne()
+	files["scores.csv"] = "id,score\nother0.jpg,9\nother1.jpg,8\nother2.jpg,1\n"
+	inFolder(t, files)
+	lib := newProject(t, "photos")
+	testkit.Must(0, lib.Decide(t.Context(), project.Picks, "other0.jpg", project.Reject))
+	testkit.Must(0, lib.Decide(t.Context(), project.Ratings, "other1.jpg", "1"))
+	testkit.Must(0, lib.Decide(t.Context(), project.Ratings, "other2.jpg", "5"))
+	mustRun(t, "stars", "photos", "--scores", "scores.csv", "-o", "given.csv")
+	if got := filesIn(".")["given.csv"]; got != "id,score,stars\nother1.jpg,8,1\nother2.jpg,1,5\n" {
+		t.Error(got)
+	}
 }
 
 func TestAPickDecidesWhichDuplicateIsKept(t *testing.T) {

@@ -58,6 +58,6 @@ func describeStars(s *facefold.Starring) string {
 		whose = "your own"
 	}
 	shares := seq.Map(s.Shares[:], func(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) })
-	return fmt.Sprintf("%s 1 to 5 stars, in %s shares: %s. Skipped %d that a person has starred or cleared.",
+	return fmt.Sprintf("%s 1 to 5 stars, in %s shares: %s. Skipped %d that a person has starred, cleared or rejected.",
 		words.Count(len(s.Given), "photo"), whose, strings.Join(shares, ", "), s.Skipped)
 }
