@@ -98,7 +98,7 @@ func categories(cells []string) []string {
 		cell = norm.NFC.String(strings.TrimSpace(cell))
 		if whole := strings.TrimSuffix(cell, ".0"); sheet.IsDigits(whole) {
 			cell = whole
-		} else if sheet.IsGap(cell) {
+		} else if sheet.IsGapInText(cell) {
 			cell = ""
 		}
 		same := cell

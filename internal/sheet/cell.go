@@ -23,6 +23,15 @@ func IsGap(cell string) bool {
 	return false
 }
 
+// IsGapInText is [IsGap] for a cell among names or classes. No program writes a gap as Nan or Na, and people have
+// those names.
+func IsGapInText(cell string) bool { return IsGap(cell) && !isNameLikeGap(cell) }
+
+func isNameLikeGap(cell string) bool {
+	cell = strings.TrimSpace(cell)
+	return cell == "Nan" || cell == "Na"
+}
+
 // IsDigits tells whether text is one or more digits and nothing else.
 func IsDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
@@ -126,10 +135,14 @@ type Profile struct {
 
 // Profile describes one column of the rows.
 func (s *Sheet) Profile(rows []Row, column int) (p Profile) {
+	names := 0
 	for _, row := range rows {
 		cell := row.Cell(column)
 		value, ok := s.Number(cell)
 		if math.IsNaN(value) {
+			if isNameLikeGap(cell) {
+				names++
+			}
 			continue
 		}
 		p.Filled++
@@ -145,6 +158,9 @@ func (s *Sheet) Profile(rows []Row, column int) (p Profile) {
 		if IsDigits(cell[:1]) {
 			p.Numerals++
 		}
+	}
+	if p.Numbers == 0 {
+		p.Filled += names
 	}
 	return p
 }
