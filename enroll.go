@@ -126,7 +126,7 @@ func (k KnownPeople) peopleIn(
 	ctx context.Context, lib *library.Library, items *library.Collection, labels *labelList,
 ) ([]string, error) {
 	if labels != nil && labels.files != nil {
-		return labels.of(ctx, items, lib.Options().Notify)
+		return listedPeople(ctx, items, labels, lib.Options().Notify)
 	}
 	if labels == nil && k.Person == "" {
 		names, err := lib.Decided(items, project.Names)
@@ -134,10 +134,33 @@ func (k KnownPeople) peopleIn(
 			return seq.IfAny(seq.Map(names, latest), items.Usable()), err
 		}
 	}
-	return k.byFolder(lib, items), nil
+	return k.byFolder(lib, items, lib.Options().Notify), nil
 }
 
-func (k KnownPeople) byFolder(lib *library.Library, items *library.Collection) (people []string) {
+// listedPeople returns the label of each row, but for the names that [GroupPeople] guessed.
+func listedPeople(
+	ctx context.Context, items *library.Collection, labels *labelList, notify library.Notifier,
+) ([]string, error) {
+	people, err := labels.of(ctx, items, notify)
+	if err != nil {
+		return nil, err
+	}
+	guessed, err := guessesIn(labels.files[0], items, notify)
+	if err != nil {
+		return nil, err
+	}
+	for row, id := range items.RowIDs() {
+		if guessed[id] {
+			people[row] = ""
+		}
+	}
+	return people, nil
+}
+
+// byFolder returns the person of each row, or "", and tells notify of the rows without one.
+func (k KnownPeople) byFolder(
+	lib *library.Library, items *library.Collection, notify library.Notifier,
+) (people []string) {
 	var loose, crowded []string
 	for _, id := range items.RowIDs() {
 		_, ownID := lib.Locate(id)
@@ -152,7 +175,6 @@ func (k KnownPeople) byFolder(lib *library.Library, items *library.Collection) (
 		}
 		people = append(people, person)
 	}
-	notify := lib.Options().Notify
 	notify.List(loose, "Left out, for lying in no person's folder, %s:", words.Count(len(loose), "item"))
 	const format = "Left out %s that share a photo; cut out the right one, or name it with KnownPeople.By FILE:"
 	notify.List(crowded, format, words.Count(len(crowded), "face"))

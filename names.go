@@ -116,7 +116,7 @@ func (r NamesRequest) confirmed(ctx context.Context, lib *library.Library) (map[
 	if !items.AreFaces() {
 		return nil, errors.New("names go with faces, so Settings.Crop must be face")
 	}
-	names, err := r.namesOf(ctx, lib, items, labels)
+	names, err := namesOf(ctx, lib, items, labels)
 	if err != nil {
 		return nil, err
 	}
@@ -157,7 +157,7 @@ func (r NamesRequest) open() (labelSource, error) {
 }
 
 // namesOf returns the name of each item, or "".
-func (r NamesRequest) namesOf(
+func namesOf(
 	ctx context.Context, lib *library.Library, items *library.Collection, labels labelSource,
 ) ([]string, error) {
 	if labels == nil {
@@ -169,18 +169,29 @@ func (r NamesRequest) namesOf(
 	if err := labels.read(ctx, items, nameOf, notify); err != nil {
 		return nil, err
 	}
-	if file, isTable := labels.(labelTable); isTable {
-		guessed, err := file.IDsNoted(items.Matcher(), noteNamedAfterGroup)
-		if err != nil {
-			return nil, err
-		}
-		for _, id := range guessed {
-			delete(nameOf, id)
-		}
-		const format = "Left out %s with the note %q, which marks a guess. Clear the note to confirm the name:"
-		notify.List(guessed, format, words.Count(len(guessed), "face"), noteNamedAfterGroup)
+	guessed, err := guessesIn(labels, items, notify)
+	if err != nil {
+		return nil, err
+	}
+	for id := range guessed {
+		delete(nameOf, id)
 	}
 	return seq.Map(items.IDs, func(id string) string { return nameOf[id] }), nil
+}
+
+// guessesIn returns the ids whose names in a table are facefold's guesses, and says that they are left out.
+func guessesIn(labels labelSource, items *library.Collection, notify library.Notifier) (map[string]bool, error) {
+	file, isTable := labels.(labelTable)
+	if !isTable {
+		return nil, nil
+	}
+	guessed, err := file.IDsNoted(items.Matcher(), noteNamedAfterGroup)
+	if err != nil {
+		return nil, err
+	}
+	const format = "Left out %s with the note %q, which marks a guess. Clear the note to confirm the name:"
+	notify.List(guessed, format, words.Count(len(guessed), "face"), noteNamedAfterGroup)
+	return seq.Set(guessed), nil
 }
 
 // add lists a photo's faces, or else its fault.

@@ -7,17 +7,21 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strconv"
 
 	"facefold/identify"
 	"facefold/internal/filenames"
 	"facefold/internal/seq"
 	"facefold/library"
-	"facefold/library/project"
 	"facefold/table"
 )
 
 // PeopleRequest says how [GroupPeople] works.
-type PeopleRequest struct{ Seed uint64 }
+type PeopleRequest struct {
+	// By has names to start from. The project's serve for the faces that it does not name.
+	By   Labels
+	Seed uint64
+}
 
 // People is the faces of a collection, grouped by person.
 type People struct {
@@ -25,42 +29,74 @@ type People struct {
 	// Members has an entry for each item.
 	Members []identify.Member
 
-	given    []string       // the name that a person gave each item, or ""
-	proposed map[int]string // the name of each group whose named faces agree
+	given  []string // the name that a person gave each item, or ""
+	labels []string // of each group
 }
 
-// GroupPeople sorts the faces by person. The project's names stand, and spread to the rest of their groups.
+// GroupPeople sorts the faces by person. A face that has a name keeps it, and the others may join it.
 func GroupPeople(ctx context.Context, lib *library.Library, r PeopleRequest) (*People, error) {
+	labels, err := r.By.open(LearnRequest{})
+	if err != nil {
+		return nil, err
+	}
 	items, err := lib.ForFaces().Features(ctx)
 	if err != nil {
 		return nil, err
 	}
-	names, err := lib.Decided(items, project.Names)
+	given, err := givenNames(ctx, lib, items, labels)
 	if err != nil {
 		return nil, err
 	}
-	photos, _ := seq.Index(seq.Map(items.RowIDs(), filenames.PhotoOf))
-	rows, err := identify.Group(ctx, items.Views, photos, r.Seed)
+	faces := identify.Faces{Views: items.Views, Names: seq.At(given, items.Usable())}
+	faces.Photos, _ = seq.Index(seq.Map(items.RowIDs(), filenames.PhotoOf))
+	rows, err := identify.Group(ctx, faces, r.Seed)
 	if err != nil {
 		return nil, err
 	}
 	nobody := identify.Member{Person: -1, Confidence: math.NaN()}
-	p := &People{Items: items, Members: byItem(items, rows, nobody), given: seq.Map(names, latest)}
-	p.proposed = map[int]string{}
-	for person, group := range p.Groups() {
-		named := seq.Filter(seq.Distinct(seq.At(p.given, group)), func(name string) bool { return name != "" })
-		if len(named) == 1 {
-			p.proposed[person] = named[0]
+	p := &People{Items: items, Members: byItem(items, rows, nobody), given: given}
+	p.labels = labelGroups(p.Groups(), given)
+	return p, nil
+}
+
+// givenNames returns the name that a person gave each item, or "".
+func givenNames(
+	ctx context.Context, lib *library.Library, items *library.Collection, labels *labelList,
+) ([]string, error) {
+	names, err := namesOf(ctx, lib, items, nil)
+	if err != nil || labels == nil {
+		return names, err
+	}
+	var listed []string
+	if labels.files == nil {
+		// A face that its folder does not name is grouped all the same, so there is nothing to report.
+		listed = byItem(items, KnownPeople{}.byFolder(lib, items, nil), "")
+	} else if listed, err = namesOf(ctx, lib, items, labels.files[0]); err != nil {
+		return nil, err
+	}
+	for item, name := range listed {
+		if name != "" && !IsUnnamed(name) {
+			names[item] = name
 		}
 	}
-	return p, nil
+	return names, nil
+}
+
+// labelGroups gives each group its name, or else a number. The numbers have one width, so that
+// replacing one label with a name changes no other.
+func labelGroups(groups [][]int, given []string) []string {
+	labels := seq.Map(groups, func(items []int) string { return cmp.Or(seq.At(given, items)...) })
+	unnamed := seq.Where(len(labels), func(person int) bool { return labels[person] == "" })
+	width := len(strconv.Itoa(len(unnamed)))
+	for i, person := range unnamed {
+		labels[person] = fmt.Sprintf("unnamed-%0*d", width, i+1)
+	}
+	return labels
 }
 
 // Label returns a group's name, or else a number from 1.
 // That means nothing outside one run, so [Enroll] takes no such label.
-func (p *People) Label(person int) string {
-	return cmp.Or(p.proposed[person], fmt.Sprint("unnamed-", person+1))
-}
+func (p *People) Label(person int) string { return p.labels[person] }
 
 var numberedLabel = regexp.MustCompile(`(?i)^unnamed-\d+$`)
 
@@ -90,10 +126,11 @@ func (p *People) Table() table.Result {
 		switch {
 		case p.given[item] != "":
 			labels[item], chances[item] = p.given[item], 1
-		case p.proposed[member.Person] != "":
-			labels[item], notes[item] = p.Label(member.Person), noteNamedAfterGroup
 		case member.Person >= 0:
 			labels[item] = p.Label(member.Person)
+			if !IsUnnamed(labels[item]) {
+				notes[item] = noteNamedAfterGroup
+			}
 		}
 	}
 	return table.Result{Columns: append([]table.ResultColumn{

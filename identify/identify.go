@@ -60,6 +60,7 @@ type Identifier struct {
 	gallery     content
 	names       []string
 	matcher     *matcher
+	doubts      *matchDoubts // nil unless the rule is a recogniser's
 	falseAccept float64
 }
 
@@ -74,8 +75,16 @@ func (g *Gallery) Identifier(ctx context.Context, settings Settings) (*Identifie
 	if len(names) == 0 {
 		return nil, errNobody
 	}
-	id := &Identifier{g.content, names, g.content.Rule.matcher(s), cmp.Or(settings.FalseAccept, DefaultFalseAccept)}
+	id := &Identifier{
+		gallery:     g.content,
+		names:       names,
+		matcher:     g.content.Rule.matcher(s),
+		falseAccept: cmp.Or(settings.FalseAccept, DefaultFalseAccept),
+	}
 	if cmp.Or(settings.Rule, Auto) == Auto {
+		if s.Recogniser {
+			id.doubts = newMatchDoubts(s)
+		}
 		return id, nil
 	}
 	var err error
@@ -99,6 +108,9 @@ func (id *Identifier) Identify(ctx context.Context, views []matrix.View) ([]Matc
 	}
 	matches := make([]Match, len(ranked))
 	for q, candidates := range ranked {
+		if id.doubts != nil {
+			id.doubts.discount(x.Row(q), candidates)
+		}
 		for i, confidence := range g.Calibration.confidences(candidates) {
 			c := candidates[i]
 			matches[q].Candidates = append(matches[q].Candidates, Candidate{id.names[c.person], g.Photos[c.nearest].ID, confidence})

@@ -4,64 +4,95 @@ import (
 	"cmp"
 	"container/heap"
 	"context"
-	"maps"
-	"math"
 	"slices"
 
-	"facefold/internal/linalg"
 	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/neighbors"
 )
 
-// linkWeight scales a group's mean for comparing it. At a power of 0 that is average linkage,
-// which splits a person whose looks vary, and at 1 the cosine of the means, which joins lookalikes.
-func linkWeight(mean []float32) float32 {
-	const power = 0.6
-	return float32(math.Pow(float64(linalg.Dot(mean, mean))+1e-12, -power/2))
-}
-
-// linkage joins groups of unit rows along a neighbour graph, the most alike first. A group goes by one of its rows.
+// linkage joins groups of faces along a neighbour graph, the most alike first. A group goes by one of its rows.
 type linkage struct {
-	means      matrix.F32
-	weights    []float32
-	sizes      []int
+	*grouping
+	z          matrix.F32 // a unit row for each face
+	means      matrix.F32 // holds the clusters' means
+	clusters   []cluster
 	parent     []int
-	photos     []map[int]bool // of those that show several faces
 	candidates [][]int
 }
 
 const linkNeighbors = 16
 
-// link returns each row's group. It joins none that are less alike than the cut, or that share a photo.
-func link(ctx context.Context, z matrix.F32, photos []int, cut float64, seed uint64) ([]int, error) {
-	const mostPasses = 8
-	l := &linkage{z.Clone(), slices.Repeat([]float32{1}, z.Rows), slices.Repeat([]int{1}, z.Rows), seq.UpTo(z.Rows), make([]map[int]bool, z.Rows), make([][]int, z.Rows)}
-	_, byPhoto := seq.Group(photos)
-	for photo, rows := range byPhoto {
-		for i := 0; i < len(rows) && len(rows) > 1; i++ {
-			l.photos[rows[i]] = map[int]bool{photo: true}
+// newLinkage starts with a group for each name, and one for each other face.
+func (g *grouping) newLinkage(z matrix.F32) *linkage {
+	l := &linkage{
+		grouping:   g,
+		z:          z,
+		means:      z.Clone(),
+		clusters:   make([]cluster, z.Rows),
+		parent:     seq.UpTo(z.Rows),
+		candidates: slices.Clone(g.neighbours),
+	}
+	firstNamed := map[string]int{}
+	for row, name := range g.names {
+		l.clusters[row] = g.face(l.means, row)
+		if first, isKnown := firstNamed[name]; isKnown {
+			l.join(first, row)
+		} else if name != "" {
+			firstNamed[name] = row
 		}
 	}
-	// A large group's neighbours are its own faces, so each pass searches again among the groups.
-	for pass, before := 0, math.MaxInt; pass < mostPasses; pass++ {
-		groups := seq.Where(z.Rows, func(row int) bool { return l.parent[row] == row })
-		if len(groups) < 2 || len(groups) >= before-before/1000 {
-			break
-		}
-		lists, err := neighbors.All(ctx, unitRows(l.means.Gather(groups)), min(linkNeighbors, len(groups)-1), neighbors.Options{Seed: seed})
+	return l
+}
+
+// link joins the faces, which are the unit rows of z, until no two groups are as alike as the cut.
+func (g *grouping) link(ctx context.Context, z matrix.F32, cut float64) (*linkage, error) {
+	const mostSearches = 7
+	l := g.newLinkage(z)
+	l.joinAll(float32(cut))
+	groups := l.groups()
+	// A large group's neighbours are its own faces, so search again among the groups.
+	for range mostSearches {
+		before := len(groups)
+		nearest, err := nearestRows(ctx, unitRows(l.means.Gather(groups)), l.seed)
 		if err != nil {
 			return nil, err
 		}
 		for i, group := range groups {
-			nearest, _ := lists.Row(i)
-			l.candidates[group] = seq.Map(nearest, func(j int32) int { return groups[j] })
+			l.candidates[group] = seq.At(groups, nearest[i])
 		}
-		l.joinAll(groups, float32(cut))
-		before = len(groups)
+		l.joinAll(float32(cut))
+		groups = l.groups()
+		if len(groups) >= before-before/1000 {
+			break
+		}
 	}
-	return seq.Tabulate(z.Rows, l.find), nil
+	return l, nil
 }
+
+// nearestRows lists the neighbours of each row.
+func nearestRows(ctx context.Context, z matrix.F32, seed uint64) ([][]int, error) {
+	all := make([][]int, z.Rows)
+	if z.Rows < 2 {
+		return all, nil
+	}
+	lists, err := neighbors.All(ctx, z, min(linkNeighbors, z.Rows-1), neighbors.Options{Seed: seed})
+	if err != nil {
+		return nil, err
+	}
+	for row := range all {
+		nearest, _ := lists.Row(row)
+		all[row] = seq.Map(nearest, func(other int32) int { return int(other) })
+	}
+	return all, nil
+}
+
+func (l *linkage) groups() []int {
+	return seq.Where(len(l.parent), func(row int) bool { return l.parent[row] == row })
+}
+
+// owners returns the group of each row.
+func (l *linkage) owners() []int { return seq.Tabulate(len(l.parent), l.find) }
 
 func (l *linkage) find(row int) int {
 	for l.parent[row] != row {
@@ -71,10 +102,17 @@ func (l *linkage) find(row int) int {
 	return row
 }
 
+// others lists the groups that a group's candidates now belong to.
+func (l *linkage) others(group int) []int {
+	found := seq.Distinct(seq.Map(l.candidates[group], l.find))
+	return slices.DeleteFunc(found, func(other int) bool { return other == group })
+}
+
 // joinAll checks each offer again when its turn comes, since either side may have grown.
-func (l *linkage) joinAll(groups []int, cut float32) {
-	queue := offers(seq.Map(groups, l.bestOffer))
-	for heap.Init(&queue); len(queue) > 0 && queue[0].likeness >= cut; {
+func (l *linkage) joinAll(cut float32) {
+	queue := offers(seq.Map(l.groups(), l.bestOffer))
+	heap.Init(&queue)
+	for len(queue) > 0 && queue[0].likeness >= cut {
 		group := queue[0].from
 		if l.parent[group] != group {
 			heap.Pop(&queue)
@@ -90,40 +128,26 @@ func (l *linkage) joinAll(groups []int, cut float32) {
 
 // bestOffer also keeps the group's list of candidates short.
 func (l *linkage) bestOffer(group int) offer {
-	var all []offer
-	for _, other := range seq.Distinct(seq.Map(l.candidates[group], l.find)) {
-		if other != group && !l.sharePhoto(group, other) {
-			all = append(all, offer{group, other, linalg.Dot(l.means.Row(group), l.means.Row(other)) * l.weights[group] * l.weights[other]})
-		}
-	}
+	own := &l.clusters[group]
+	all := seq.Map(l.others(group), func(other int) offer {
+		return offer{from: group, to: other, likeness: own.likeness(&l.clusters[other])}
+	})
 	slices.SortStableFunc(all, func(a, b offer) int { return cmp.Compare(b.likeness, a.likeness) })
-	l.candidates[group] = seq.Map(all[:min(len(all), 2*linkNeighbors)], func(o offer) int { return o.to })
-	return append(all, offer{group, group, -1})[0]
-}
-
-func (l *linkage) sharePhoto(a, b int) bool {
-	if len(l.photos[a]) > len(l.photos[b]) {
-		a, b = b, a
-	}
-	for photo := range l.photos[a] {
-		if l.photos[b][photo] {
-			return true
+	all = all[:min(len(all), 2*linkNeighbors)]
+	l.candidates[group] = seq.Map(all, func(o offer) int { return o.to })
+	for _, o := range all {
+		if own.mayJoin(&l.clusters[o.to], o.likeness) {
+			return o
 		}
 	}
-	return false
+	return offer{from: group, to: group, likeness: -1}
 }
 
 func (l *linkage) join(group, other int) {
-	share := float32(l.sizes[other]) / float32(l.sizes[group]+l.sizes[other])
-	linalg.Scale(1-share, l.means.Row(group))
-	linalg.Axpy(share, l.means.Row(other), l.means.Row(group))
-	l.parent[other], l.sizes[group], l.weights[group] = group, l.sizes[group]+l.sizes[other], linkWeight(l.means.Row(group))
+	l.clusters[group].absorb(&l.clusters[other])
+	l.parent[other] = group
 	l.candidates[group] = append(l.candidates[group], l.candidates[other]...)
-	if len(l.photos[group]) < len(l.photos[other]) {
-		l.photos[group], l.photos[other] = l.photos[other], l.photos[group]
-	}
-	maps.Copy(l.photos[group], l.photos[other])
-	l.photos[other], l.candidates[other] = nil, nil
+	l.candidates[other] = nil
 }
 
 type offer struct {

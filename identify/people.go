@@ -1,120 +1,163 @@
 package identify
 
 import (
-	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
+	"golang.org/x/text/unicode/norm"
 	"gonum.org/v1/gonum/stat"
 
 	"facefold/internal/linalg"
 	"facefold/internal/seq"
 	"facefold/matrix"
-	"facefold/neighbors"
 )
+
+// Faces are what [Group] sorts. Each slice is nil, or has an entry for each row of the views.
+type Faces struct {
+	Views []matrix.View
+	// Photos numbers the photo of each face. Two faces of one photo are two people, unless they are nearly the same.
+	Photos []int
+	// Names has the names that are known, and "" for the other faces.
+	Names []string
+}
 
 // Member places one face.
 type Member struct {
 	// Person counts from 0, the person with the most faces first. It is −1 for a face that joins nobody.
 	Person int
 	// Confidence is the chance that the face shows the same person as the others of its group, or NaN.
+	// It is 1 for a face with a name.
 	Confidence float64
 }
 
-// Group sorts faces by person, with no names. photos numbers the photo of each row: two faces of one photo are two people.
+// Group sorts faces by person. The faces of one name are in one group, which has no other name.
 //
-// It joins what is surely one person, learns from that how faces vary, and groups them again in that metric, twice.
-func Group(ctx context.Context, views []matrix.View, photos []int, seed uint64) ([]Member, error) {
-	const firstCut, rounds = 0.5, 2
-	const falseJoins, fewestPeople = 0.07, 30 // a stranger's chance to pass the cut with anybody, among at least so many
-	l := layoutOf(views)
-	x, err := l.join(views)
+// It joins what is surely one person, and sees how alike each face's strangers are. It then joins what is likely
+// one person, learns from that how faces vary, and groups them again in that metric, twice.
+func Group(ctx context.Context, faces Faces, seed uint64) ([]Member, error) {
+	const rounds = 2
+	l := layoutOf(faces.Views)
+	x, err := l.join(faces.Views)
 	if err != nil || x.Rows == 0 {
 		return nil, err
 	}
-	law := newStrangerLaw(0, strangerScale)
-	if !l.Recogniser {
-		x = centred(x, columnMeans(x))
-		law.Sigma = max(law.Sigma, cosineSpread(unitRows(x), seed))
-	}
-	cutAmong := func(people int) float64 { return math.Tanh(law.Quantile(1 - falseJoins/float64(people+fewestPeople))) }
-	z := unitRows(x)
-	owners, err := link(ctx, z, photos, max(firstCut, cutAmong(x.Rows/4)), seed)
-	for round := 0; round < rounds && err == nil; round++ {
-		s, _ := newSample(x, l, owners)
-		var m metric
-		if m, err = learnRecogniserMetric(s); err == nil {
-			z = m.project(x)
-			owners, err = link(ctx, z, photos, cutAmong(len(s.members)), seed)
-		}
-	}
+	g, err := newGrouping(faces, x.Rows, seed)
 	if err != nil {
 		return nil, err
 	}
-	return members(ctx, z, photos, owners, law)
-}
-
-// cosineSpread estimates the scale of strangers' cosines from random pairs, by the lower half, which holds few of one person.
-func cosineSpread(z matrix.F32, seed uint64) float64 {
-	random := rand.New(rand.NewPCG(seed, 0))
-	cosines := seq.Tabulate(2000, func(int) float64 { return float64(linalg.Dot(z.Row(random.IntN(z.Rows)), z.Row(random.IntN(z.Rows)))) })
-	slices.Sort(cosines)
-	return stat.Quantile(0.5, stat.Empirical, cosines, nil) - stat.Quantile(0.16, stat.Empirical, cosines, nil)
-}
-
-// members keeps a face in its group, or puts a lone one in the nearest, if it more likely belongs there than not.
-func members(ctx context.Context, z matrix.F32, photos, owners []int, law strangerLaw) ([]Member, error) {
-	_, everyone := seq.Group(owners)
-	groups := seq.Filter(everyone, func(rows []int) bool { return len(rows) > 1 })
-	alone := slices.Concat(seq.Filter(everyone, func(rows []int) bool { return len(rows) == 1 })...)
-	all, means := slices.Repeat([]Member{{-1, math.NaN()}}, z.Rows), personMeans(z, groups)
-	if len(groups) == 0 {
-		return all, nil
+	if !l.Recogniser {
+		x = centred(x, columnMeans(x))
+		g.law.Sigma = max(g.law.Sigma, cosineSpread(unitRows(x), seed))
 	}
-	priorOdds := min(max(float64(z.Rows-len(alone))/float64(len(alone)+1), 1), 20)
-	odds := func(row int, mean []float32) float64 {
-		score := fisher(float64(linalg.Dot(z.Row(row), mean) * linkWeight(mean)))
-		return priorOdds * math.Exp(law.logOdds(score, len(everyone)))
+	links, err := g.linkFirst(ctx, x, l.Recogniser)
+	if err != nil {
+		return nil, err
 	}
-	kept, taken := make([][]int, len(groups)), map[[2]int]bool{}
-	offer := func(g, row int, odds, rivals float64) {
-		if place := [2]int{g, photos[row]}; odds >= 1+rivals && !taken[place] {
-			kept[g], taken[place], all[row].Confidence = append(kept[g], row), true, odds/(1+rivals+odds)
-		}
-	}
-	for g, rows := range groups {
-		for _, row := range rows {
-			n, others := float32(len(rows)), slices.Clone(means.Row(g))
-			linalg.Axpy(-1/n, z.Row(row), others)
-			linalg.Scale(n/(n-1), others)
-			offer(g, row, odds(row, others), 0)
-		}
-	}
-	if len(alone) > 0 {
-		lists, err := neighbors.Query(ctx, unitRows(means), z.Gather(alone), min(3, len(groups)))
+	for range rounds {
+		s, _ := newSample(x, l, links.owners())
+		m, err := learnRecogniserMetric(s)
 		if err != nil {
 			return nil, err
 		}
-		for i, row := range alone {
-			nearest, _ := lists.Row(i)
-			each := seq.Map(nearest, func(g int32) float64 { return odds(row, means.Row(int(g))) })
-			best := floats.MaxIdx(each)
-			offer(int(nearest[best]), row, each[best], floats.Sum(each)-each[best])
+		if links, err = g.link(ctx, m.project(x), g.cutAmong(len(s.members))); err != nil {
+			return nil, err
 		}
 	}
-	slices.SortStableFunc(kept, func(a, b []int) int { return cmp.Compare(len(b), len(a)) })
-	for person, rows := range seq.Filter(kept, func(rows []int) bool { return len(rows) > 1 }) {
-		for _, row := range rows {
-			all[row].Person = person
-		}
+	return links.members(ctx)
+}
+
+// A grouping is what is known of the faces in any metric.
+type grouping struct {
+	names      []string
+	photos     []int
+	facesIn    map[int]int // counts the faces of each photo
+	doubts     []doubt
+	neighbours [][]int // of each face; those of the plain features serve every metric as a start
+	law        strangerLaw
+	seed       uint64
+}
+
+func newGrouping(faces Faces, count int, seed uint64) (*grouping, error) {
+	if faces.Photos == nil {
+		faces.Photos = seq.UpTo(count)
 	}
-	for row := range all {
-		if all[row].Person < 0 {
-			all[row].Confidence = math.NaN()
-		}
+	if faces.Names == nil {
+		faces.Names = make([]string, count)
 	}
-	return all, nil
+	if len(faces.Photos) != count || len(faces.Names) != count {
+		const format = "there are %d rows of features, %d numbers of photos and %d names"
+		return nil, fmt.Errorf(format, count, len(faces.Photos), len(faces.Names))
+	}
+	g := &grouping{
+		names:   seq.Map(faces.Names, norm.NFC.String),
+		photos:  faces.Photos,
+		facesIn: map[int]int{},
+		doubts:  make([]doubt, count),
+		law:     newStrangerLaw(0, strangerScale),
+		seed:    seed,
+	}
+	for _, photo := range g.photos {
+		g.facesIn[photo]++
+	}
+	return g, nil
+}
+
+// face returns the cluster of one row alone. Its mean is that row of z, and no copy.
+func (g *grouping) face(z matrix.F32, row int) cluster {
+	c := cluster{mean: z.Row(row), size: 1, doubt: g.doubts[row], name: g.names[row]}
+	if photo := g.photos[row]; g.facesIn[photo] > 1 {
+		c.photos = map[int]bool{photo: true}
+	}
+	return c
+}
+
+// linkFirst groups the faces by their plain features. For a recogniser's, it measures their doubts on the way.
+func (g *grouping) linkFirst(ctx context.Context, x matrix.F32, isRecogniser bool) (links *linkage, err error) {
+	const sureCut, likelyCut = 0.52, 0.48
+	const assumedCrowding = 0.05 // until it is measured
+	z := unitRows(x)
+	if g.neighbours, err = nearestRows(ctx, z, g.seed); err != nil {
+		return nil, err
+	}
+	cut := max(likelyCut, g.cutAmong(x.Rows/4))
+	if !isRecogniser {
+		return g.link(ctx, z, cut)
+	}
+	for row := range g.doubts {
+		g.doubts[row] = doubt{crowding: assumedCrowding, blur: blurOf(x.Row(row))}
+	}
+	if links, err = g.link(ctx, z, sureCut); err != nil {
+		return nil, err
+	}
+	for row, crowding := range links.crowdings() {
+		g.doubts[row].crowding = crowding
+	}
+	if links, err = g.link(ctx, z, cut); err != nil {
+		return nil, err
+	}
+	// Some who were taken for strangers have now proved to be the same person.
+	for row, crowding := range links.crowdings() {
+		g.doubts[row].crowding = min(g.doubts[row].crowding, crowding)
+	}
+	return links, nil
+}
+
+// cutAmong returns the likeness that a stranger seldom has with any of so many people.
+func (g *grouping) cutAmong(people int) float64 {
+	const falseJoins, fewestPeople = 0.1, 30
+	return math.Tanh(g.law.Quantile(1 - falseJoins/float64(people+fewestPeople)))
+}
+
+// cosineSpread estimates the scale of strangers' cosines from random pairs.
+// It goes by the lower half, which holds few pairs of one person.
+func cosineSpread(z matrix.F32, seed uint64) float64 {
+	random := rand.New(rand.NewPCG(seed, 0))
+	cosines := seq.Tabulate(2000, func(int) float64 {
+		return float64(linalg.Dot(z.Row(random.IntN(z.Rows)), z.Row(random.IntN(z.Rows))))
+	})
+	slices.Sort(cosines)
+	return stat.Quantile(0.5, stat.Empirical, cosines, nil) - stat.Quantile(0.16, stat.Empirical, cosines, nil)
 }

@@ -57,7 +57,7 @@ func TestNoPackageWritesToItsViews(t *testing.T) {
 
 func identifyFrom(t *testing.T, views []matrix.View, people []string) {
 	ctx, photos := t.Context(), seq.UpTo(len(people))
-	testkit.Must(identify.Group(ctx, views, photos, 0))
+	testkit.Must(identify.Group(ctx, identify.Faces{Views: views, Photos: photos}, 0))
 	var gallery identify.Gallery
 	ids := seq.Map(photos, func(i int) string { return fmt.Sprint(i) })
 	testkit.Must(gallery.Add(ctx, identify.Photos{People: people, IDs: ids, Views: views}))

@@ -26,6 +26,8 @@ from ._task import Task
 def people(
     photos: Inputs,
     *,
+    by: TableLike = None,
+    by_column: str | None = None,
     report: StrPath | None = None,
     project: StrPath | None = None,
     encoder: Encoder | None = None,
@@ -46,12 +48,12 @@ def people(
     force: bool = False,
     progress: bool | None = None,
 ) -> pd.DataFrame:
-    """Group faces by person. The project's names stand, and the other groups get numbers.
+    """Group faces by person. The names of ``by`` and of the project stand, and the other groups get numbers.
 
     The keywords are the flags of ``facefold people``.
     """
     task = Task(photos, locals())
-    return task.run("people", Request={"Seed": seed}, Report=path(report))
+    return task.run("people", Request={"By": task.labels("by"), "Seed": seed}, Report=path(report))
 
 
 def enroll(

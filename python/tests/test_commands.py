@@ -67,6 +67,7 @@ def test_each_job_gives_the_programs_table(radii):
         (facefold.select("photos", scores, top=3, **PIXELS), "select photos --encoder pixels --scores scores.csv --top 3"),
         (facefold.stars("photos", scores), "stars photos --scores scores.csv"),
         (facefold.people("photos", **PIXELS), "people photos --encoder pixels"),
+        (facefold.people("photos", by=by, **PIXELS), "people photos --encoder pixels --by by.csv"),
         (facefold.identify("gallery", "photos"), "identify gallery photos"),
     ]:  # fmt: skip
         assert_like_the_program(frame, line)

@@ -134,11 +134,11 @@ func TestNamesStayWithTheirFaces(t *testing.T) {
 	saveGroup(t, filepath.Join(photos, "group.png"), "AF1.jpg", "CM1.jpg", "AM1.jpg")
 	saveGroup(t, filepath.Join(photos, "solo.png"), "CF1.jpg")
 	lib := newProject(t, photos)
-	for id, name := range map[string]string{"group.png#1": "Ann", "group.png#2": "Bob", "solo.png": "Cy"} {
+	for id, name := range map[string]string{"group.png#1": "Ann", "group.png#2": "Bob", "solo.png": "Nan"} {
 		testkit.Must(0, lib.Decide(t.Context(), project.Names, id, name))
 	}
 	people := mustRun(t, "people", photos).want(t, statusDone, "Using the names")
-	if got := people.columns()["person"]; got[0] != "Ann" || got[1] != "Bob" || got[3] != "Cy" {
+	if got := people.columns()["person"]; got[0] != "Ann" || got[1] != "Bob" || got[3] != "Nan" {
 		t.Fatalf("the people are %q", got)
 	}
 	table := testkit.File(t, "faces.csv", people.stdout)
@@ -149,7 +149,7 @@ func TestNamesStayWithTheirFaces(t *testing.T) {
 	}
 	// A face's number does not matter, as long as its box does not move.
 	renumbered := strings.NewReplacer("#1", "#3", "#3", "#1").Replace(people.stdout)
-	if got := enrolled("--by", testkit.File(t, "faces.csv", renumbered)); got != "[Ann Bob Cy]" {
+	if got := enrolled("--by", testkit.File(t, "faces.csv", renumbered)); got != "[Ann Bob Nan]" {
 		t.Errorf("enrolled %s", got)
 	}
 	if got := mustRun(t, "identify", gallery, photos, "--false-accept", "1").columns()["person"]; got[0] != "Ann" {
@@ -157,7 +157,7 @@ func TestNamesStayWithTheirFaces(t *testing.T) {
 	}
 
 	saveGroup(t, filepath.Join(photos, "group.png"), "CM1.jpg", "AM1.jpg") // Ann is cropped out
-	if byTable, byProject := enrolled("--by", table), enrolled(); byTable != "[Cy]" || byProject != "[Cy]" {
+	if byTable, byProject := enrolled("--by", table), enrolled(); byTable != "[Nan]" || byProject != "[Nan]" {
 		t.Errorf("after the crop, the table enrolled %s and the project %s", byTable, byProject)
 	}
 }

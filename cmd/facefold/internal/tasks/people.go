@@ -23,7 +23,7 @@ type People struct {
 
 // People lists each face with its group.
 func (r *Runner) People(ctx context.Context, t People) error {
-	plan := t.plan(outputs.People)
+	plan := t.plan(outputs.People, t.Request.By.From)
 	plan.Files = append(plan.Files, reportFile(t.Report))
 	return r.carryOut(ctx, t.Common, plan, func(lib *library.Library) error {
 		people, err := facefold.GroupPeople(ctx, lib, t.Request)

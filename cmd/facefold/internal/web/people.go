@@ -26,7 +26,7 @@ func WritePeopleReport(ctx context.Context, w io.Writer, inputs []string, people
 		tiles := seq.Map(shown, func(item int) tile {
 			return tile{Item: item, ID: items.IDs[item], Score: fmt.Sprintf("%.0f%%", 100*confidence(item))}
 		})
-		return shelf{Name: fmt.Sprint("unnamed-", person+1), Title: label, Caption: countFaces(faces), Tiles: tiles}
+		return shelf{Name: fmt.Sprint("person-", person+1), Title: label, Caption: countFaces(faces), Tiles: tiles}
 	})
 	alone := seq.Filter(items.Usable(), func(item int) bool { return people.Members[item].Person < 0 })
 	if len(alone) > 0 {
