@@ -25,6 +25,9 @@ type Audit struct {
 
 // Audit ranks the ratings of a column by how unlike they are to what the rest predict.
 func (d *Dataset) Audit(ctx context.Context, column int) (*Audit, error) {
+	if d.favourites != nil {
+		return nil, errOnlyFavourites
+	}
 	fits, err := d.Fits(ctx)
 	if err != nil {
 		return nil, err

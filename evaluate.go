@@ -74,6 +74,9 @@ func (d *Dataset) evaluate(ctx context.Context, r EvaluateRequest) (evaluate.Rep
 	if r.Model != nil {
 		return evaluate.Model(ctx, r.Model.Model, d.Items.Views, ratings, r.Protocol.By, r.Settings.Seed)
 	}
+	if d.favourites != nil {
+		return evaluate.Report{}, errOnlyFavourites
+	}
 	return evaluate.Scoring(ctx, d.Items.Views, ratings, d.settings, r.Protocol)
 }
 

@@ -60,6 +60,10 @@ func (s *Scores) Reasons(ctx context.Context, column, item int) ([]string, error
 		return nil, err
 	case c.Summary.Method == score.Description:
 		return []string{"The description alone set its score."}, nil
+	case c.Summary.Favourites != nil && parts.Rated:
+		return []string{"Its own stars set its place."}, nil
+	case c.Summary.Favourites != nil:
+		return []string{"Its likeness to the favourites set its place."}, nil
 	case c.Classes != nil && parts.Rated:
 		return []string{"Its own label set its class."}, nil
 	case c.Classes != nil:

@@ -36,7 +36,7 @@ func newKeepers(
 		return nil, err
 	}
 	given := seq.Filter(k.ratings, func(rating float64) bool { return !math.IsNaN(rating) })
-	floats.AddConst(-stat.Mean(given, nil), k.ratings)
+	floats.AddConst(-min(stat.Mean(given, nil), lowestFavourite(scored)), k.ratings)
 	k.finder, err = lib.Duplicates(ctx, seed)
 	return k, err
 }

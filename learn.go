@@ -19,6 +19,7 @@ import (
 type LearnRequest struct {
 	// Ratings are the paths of ratings files. A folder stands for the stars of its photos,
 	// or if it has none for its tables, each by a rater of the file's name.
+	// Stars that mark only favourites are learned against the unstarred photos, and give a ranking.
 	Ratings []string
 	// Tables are further ratings, which may lie in memory. All are one set.
 	Tables []table.Source
@@ -59,9 +60,11 @@ type Dataset struct {
 	settings score.Settings
 	files    []*ratings.Records
 	columns  []ratedColumn
-	prepared *score.Items
-	fits     []*score.Fit
-	scores   *Scores
+	// favourites is nil unless the one column of ratings marks only those.
+	favourites *score.Favourites
+	prepared   *score.Items
+	fits       []*score.Fit
+	scores     *Scores
 }
 
 // Learn joins a library's items to their ratings.
@@ -98,7 +101,10 @@ func Learn(ctx context.Context, lib *library.Library, r LearnRequest) (*Dataset,
 		return d, d.give(r.Rater, r.Given)
 	}
 	files.sayDropped(d.Items, d.notify)
-	return d, d.Join(r.Rater, files.read...)
+	if err := d.Join(r.Rater, files.read...); err != nil {
+		return d, err
+	}
+	return d, d.noticeFavourites(r.Tables)
 }
 
 // addWords gives the settings the built-in words, and an axis for each description.
@@ -146,11 +152,19 @@ func (d *Dataset) Fits(ctx context.Context) (_ []*score.Fit, err error) {
 			return nil, err
 		}
 	}
-	fits, err := d.prepared.FitTogether(ctx, d.ratingsByRow()...)
+	fits, err := d.fit(ctx)
 	if err == nil {
 		d.fits = fits
 	} else if len(d.files) == 1 {
 		err = fmt.Errorf("%s: %w", d.files[0].Path, err)
 	}
 	return d.fits, err
+}
+
+func (d *Dataset) fit(ctx context.Context) ([]*score.Fit, error) {
+	if d.favourites == nil {
+		return d.prepared.FitTogether(ctx, d.ratingsByRow()...)
+	}
+	fit, err := d.prepared.FitFavourites(ctx, *d.favourites)
+	return []*score.Fit{fit}, err
 }

@@ -28,6 +28,10 @@ func (s Summary) Methods(column int) string {
 	}
 	if c.Method == score.Description {
 		p.say("The items were ranked along a text description, without calibration.")
+	} else if f := c.Favourites; f != nil {
+		p.say("The items were ranked by %s, which took %s for 1 and %s for 0. "+
+			"Unrated items among those got their held-out scores. The ranking was not calibrated or validated.",
+			c.Method.Meaning(), words.Count(f.Count, "favourite"), words.Count(f.Others, "other item"))
 	} else {
 		p.describeFit(c)
 		if s.Described {

@@ -41,6 +41,7 @@ func (o origin) line() int { return o.file.Rows[o.record] }
 // read for these items. rater, unless empty, asks for that rater's taste.
 func (d *Dataset) Join(rater string, files ...*ratings.Records) error {
 	d.files, d.fits, d.scores, d.columns = files, nil, nil, nil
+	d.favourites = nil
 	var all []ratedColumn // by item of the collection
 	d.sayRead(files)
 	for _, file := range files {

@@ -58,7 +58,11 @@ func (s starred) sayDoubts(notify library.Notifier) {
 }
 
 // stars are the ratings that people gave in a photo manager.
-type stars struct{ table.Memory }
+type stars struct {
+	table.Memory
+	// unstarred has the paths of the folder's photos that have no stars.
+	unstarred []string
+}
 
 const keptInCatalogue = "Lightroom and digiKam keep them in their catalogue until you save the metadata to the files"
 
@@ -83,5 +87,6 @@ func starsIn(ctx context.Context, folder string, notify library.Notifier) (table
 		{Name: "id", Text: seq.At(paths, rated)},
 		table.Numbers("stars", rated, func(i int) float64 { return float64(max(s.stars[i].Rating, 0)) }),
 	}
-	return stars{given}, nil
+	isUnstarred := func(i int) bool { return s.stars[i].Rating == 0 && s.stars[i].Unclear == "" && s.faults[i] == nil }
+	return stars{given, seq.At(paths, seq.Where(len(paths), isUnstarred))}, nil
 }

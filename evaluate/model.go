@@ -52,7 +52,7 @@ func Model(ctx context.Context, model *score.Model, views []matrix.View, columns
 			return report, fmt.Errorf(format, strings.Join(column.Classes, ", "), strings.Join(unknown, ", "))
 		}
 		s.classes[c] = column.Classes
-		if column.Summary.Method == score.Description || column.Summary.OnlyCompares() {
+		if column.Summary.IsRanking() || column.Summary.OnlyCompares() {
 			ratings = score.Ratings{Name: ratings.Name, Rankings: append([][]int{}, ratings.Rankings...)} // such scores have no scale, only an order
 		}
 		outcomes := s.outcomes(c, test, predicted{estimates[at], column})

@@ -202,7 +202,7 @@ func checkLearnable(method Method, target prior.Target, truths []Truth, groups [
 type Estimate struct {
 	// Score is the expected rating, and [Low, High] holds 90% of the ratings
 	// that such items get; for a panel, it is the interval of its mean.
-	// A ranking from a description alone has NaN for both ends.
+	// A ranking from a description or from favourites has NaN for both ends.
 	// For classes, Score is the probability of Class, and there is no interval.
 	Score, Low, High float64
 	Class            string

@@ -19,7 +19,8 @@ type Effect struct {
 }
 
 // ErrNoEffects is returned for a method that has no posterior covariance.
-var ErrNoEffects = errors.New("this method cannot trace a score to the ratings: use the default method, with at least 3 ratings")
+var ErrNoEffects = errors.New("this method cannot trace a score to the ratings: " +
+	"use the default method, with at least 3 ratings, and not only favourites")
 
 // Effects splits an item's score among the other rated items. A posterior mean is a weighted sum of the ratings,
 // each weight being the posterior covariance over that rating's noise. For classes, it splits the given output.
@@ -78,7 +79,7 @@ func (f *Fit) Parts(ctx context.Context, item int) (Parts, error) {
 		return Parts{}, err
 	}
 	score, parts := estimates[0].Score, Parts{Rated: slices.Contains(f.fit.Seen.Items, item)}
-	if !f.isTrained() {
+	if f.summary.Method == Description {
 		return Parts{Description: score}, nil
 	}
 	if f.fit.Predicted == nil {

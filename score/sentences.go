@@ -92,6 +92,9 @@ func (s Summary) OutsideSentence() string {
 
 // IsDoubtful tells whether the first of the sentences is a warning.
 func (s Summary) IsDoubtful() bool {
+	if s.Favourites != nil {
+		return !s.Favourites.Useful
+	}
 	if c := s.Classes; c != nil {
 		return c.Judged > 0 && (!c.Useful || c.Unlike)
 	}
@@ -120,6 +123,8 @@ func (s Summary) verdict() string {
 	switch {
 	case s.Outside > 0 && s.Outside == s.Items:
 		return s.OutsideSentence()
+	case s.Favourites != nil:
+		return s.Favourites.sentence()
 	case s.Classes != nil:
 		return s.classesVerdict()
 	case a == nil:

@@ -27,7 +27,8 @@ func (it *Items) Suggest(ctx context.Context, count int, rated, avoid []int) ([]
 
 // Suggest returns up to count unrated items to rate next, best first, and none of those to avoid.
 func (f *Fit) Suggest(ctx context.Context, count int, avoid []int) (_ []int, err error) {
-	if f.predictor.Regressor.Trend != nil { // the ratings will outlast a description, so it must not steer them
+	// The ratings will outlast a description, so it must not steer them.
+	if f.predictor.Regressor.Trend != nil && f.isTrained() {
 		if f, err = f.items.withoutAxes().Fit(ctx, f.ratings); err != nil {
 			return nil, err
 		}

@@ -25,6 +25,8 @@ type Summary struct {
 	// Accuracy is for scores and Classes for classes.
 	Accuracy *Accuracy      `json:"accuracy,omitempty"`
 	Classes  *ClassAccuracy `json:"classes,omitempty"`
+	// Favourites is set for a ranking from favourites alone, which has neither.
+	Favourites *FavouritesSummary `json:"favourites,omitempty"`
 	// Outside counts the items whose estimates carry a note. No accuracy is promised for them.
 	// Until [Summary.WithEstimates], it is estimated from a sample.
 	Outside int `json:"outside"`
@@ -120,6 +122,9 @@ func (f *Fit) Summary() Summary { return f.summary }
 
 // OnlyCompares tells whether the scores are strengths, from comparisons alone.
 func (s Summary) OnlyCompares() bool { return s.Pairs != nil && s.MixedPairs == 0 }
+
+// IsRanking tells whether the scores only give an order: from a description, or from favourites.
+func (s Summary) IsRanking() bool { return s.Method == Description || s.Favourites != nil }
 
 // WithEstimates returns the summary for these items, such as those that a saved model has scored.
 func (s Summary) WithEstimates(estimates []Estimate) Summary {

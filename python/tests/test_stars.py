@@ -42,3 +42,17 @@ def test_a_terminal_is_asked(photos: Path, monkeypatch: pytest.MonkeyPatch, type
     assert list(given.columns) == ["id", "score", "stars"]
     assert len(given) == len(list(photos.glob("*.xmp"))) == written
     assert ("Will make 5 sidecars" in screen.getvalue()) != yes
+
+
+def test_favourites_give_a_ranking(tmp_path: Path) -> None:
+    photos = tmp_path / "photos"
+    radii = draw_discs(photos, 60)
+    for k in radii.argsort()[-8:]:
+        (photos / f"{k:03}.pgm.xmp").write_text(
+            '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
+            '<rdf:Description xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmp:Rating="5"/></rdf:RDF>'
+        )
+    scores = facefold.score(photos, photos, encoder="pixels")
+    assert scores["low"].isna().all()
+    best_unstarred = scores[scores["rating"].isna()].nlargest(5, "score")
+    assert set(best_unstarred.index) <= set(radii.argsort()[-20:])

@@ -42,12 +42,15 @@ type Link interface {
 	HasIntervals() bool
 }
 
-// Ranking is the link of a description with no ratings.
-type Ranking struct{}
+// Ranking is the link of scores that have no scale: from a description with no ratings, or from favourites.
+type Ranking struct{ OfFavourites bool }
 
 // Estimate implements [Link].
-func (Ranking) Estimate(means []float64, _ float64, _ Support) Estimate {
-	return Estimate{Score: means[0], Low: math.NaN(), High: math.NaN(), Support: Uncalibrated}
+func (r Ranking) Estimate(means []float64, _ float64, support Support) Estimate {
+	if !r.OfFavourites {
+		support = Uncalibrated
+	}
+	return Estimate{Score: means[0], Low: math.NaN(), High: math.NaN(), Support: support}
 }
 
 // HasIntervals implements [Link].

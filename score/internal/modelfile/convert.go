@@ -73,6 +73,8 @@ func storePredictor(p calibrate.Predictor) output {
 	switch link := p.Link.(type) {
 	case calibrate.Softmax:
 		o.Classifier = (*classifier)(&link)
+	case calibrate.Ranking:
+		o.Favourites = link.OfFavourites
 	case calibrate.Interval:
 		o.storeInterval(link)
 	case calibrate.Distribution:
@@ -145,8 +147,8 @@ func (o output) link() calibrate.Link {
 	switch {
 	case o.Classifier != nil:
 		return calibrate.Softmax(*o.Classifier)
-	case o.Territory == nil:
-		return calibrate.Ranking{}
+	case o.Territory == nil || o.Favourites:
+		return calibrate.Ranking{OfFavourites: o.Favourites}
 	case o.Levels != nil:
 		return calibrate.Distribution{Interval: interval, Levels: o.Levels}
 	}

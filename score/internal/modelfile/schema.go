@@ -1,6 +1,6 @@
 // Package modelfile is the stored form of a model. The keys below are the
 // format, and never change within a version; the types in memory are free to.
-// Version 2 only adds keys, which are marked, and version 3 adds some to the summaries, so one schema reads all.
+// Versions 2 and 3 only add keys, which are marked or in the summaries, so one schema reads all.
 package modelfile
 
 import (
@@ -82,8 +82,9 @@ type output struct {
 	Scale      *span       `cbor:"scale,omitempty"`
 	Levels     []float64   `cbor:"levels,omitempty"`
 	Classifier *classifier `cbor:"classifier,omitempty"`
-	Widening   curve       `cbor:"widening,omitzero"` // version 2
-	Own        *own        `cbor:"own,omitempty"`     // version 2
+	Widening   curve       `cbor:"widening,omitzero"`   // version 2
+	Own        *own        `cbor:"own,omitempty"`       // version 2
+	Favourites bool        `cbor:"favourites,omitzero"` // version 3
 }
 
 type own struct {

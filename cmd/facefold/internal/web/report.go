@@ -48,7 +48,7 @@ type section struct {
 	// Name is empty if there is only one column. Suffix keeps the ids in the page apart.
 	Name, Suffix            string
 	Scored, Unscored, Rated int
-	Saved                   bool
+	Saved, IsRanking        bool
 	Summary, LeftOut        []string
 	Shelves                 []shelf
 
@@ -74,7 +74,7 @@ func (r report) section() section {
 	c := r.Columns[r.column]
 	s := section{
 		Summary: c.Summary.Sentences(), Scored: len(r.usable), Unscored: len(r.ratings) - len(r.usable),
-		Rated: max(c.Summary.Rated, len(c.Given)),
+		Rated: max(c.Summary.Rated, len(c.Given)), IsRanking: c.Summary.IsRanking(),
 	}
 	if len(r.Columns) > 1 {
 		s.Name = c.Summary.Name
