@@ -50,6 +50,7 @@ func readEmbedded(path string) (embedded, error) {
 	}
 	inside := embedded{modified: info.ModTime().Add(-together)}
 	inside.decode(data, metadataFormats[format])
+	inside.iptcKeywords = iptcKeywords(data, metadataFormats[format])
 	if inside.packet == nil && format != "JPEG" {
 		inside.packet = scanForXMP(data)
 	}
@@ -63,15 +64,13 @@ func (e *embedded) decode(data []byte, format imagemeta.ImageFormat) {
 	_, _ = imagemeta.Decode(imagemeta.Options{
 		R:           bytes.NewReader(data),
 		ImageFormat: format,
-		Sources:     imagemeta.EXIF | imagemeta.IPTC | imagemeta.XMP,
+		Sources:     imagemeta.EXIF | imagemeta.XMP,
 		ShouldHandleTag: func(tag imagemeta.TagInfo) bool {
-			if tag.Source == imagemeta.IPTC {
-				return tag.Tag == "Keywords" || tag.Tag == "CodedCharacterSet"
-			}
 			return tag.Namespace == "IFD0" && (tag.Tag == "Rating" || tag.Tag == "RatingPercent")
 		},
 		HandleTag: func(tag imagemeta.TagInfo) error {
-			e.addTag(tag)
+			stars := parseStars("Exif's "+tag.Tag, fmt.Sprint(tag.Value), tag.Tag == "RatingPercent")
+			e.exifStars = append(e.exifStars, stars)
 			return nil
 		},
 		HandleXMP: func(r io.Reader) error {
@@ -84,18 +83,27 @@ func (e *embedded) decode(data []byte, format imagemeta.ImageFormat) {
 	})
 }
 
-func (e *embedded) addTag(tag imagemeta.TagInfo) {
-	list, isList := tag.Value.([]string)
-	switch {
-	case tag.Source == imagemeta.EXIF:
-		stars := parseStars("Exif's "+tag.Tag, fmt.Sprint(tag.Value), tag.Tag == "RatingPercent")
-		e.exifStars = append(e.exifStars, stars)
-	case tag.Tag != "Keywords":
-	case isList:
-		e.iptcKeywords = append(e.iptcKeywords, list...)
-	default:
-		e.iptcKeywords = append(e.iptcKeywords, fmt.Sprint(tag.Value))
+// iptcKeywords reads them in a pass of their own, so that a damaged IPTC block cannot hide the XMP after it.
+func iptcKeywords(data []byte, format imagemeta.ImageFormat) (keywords []string) {
+	if format == imagemeta.ImageFormatAuto {
+		return nil
 	}
+	_, _ = imagemeta.Decode(imagemeta.Options{
+		R:           bytes.NewReader(data),
+		ImageFormat: format,
+		Sources:     imagemeta.IPTC,
+		HandleTag: func(tag imagemeta.TagInfo) error {
+			list, isList := tag.Value.([]string)
+			if !isList {
+				list = []string{fmt.Sprint(tag.Value)}
+			}
+			if tag.Tag == "Keywords" {
+				keywords = append(keywords, list...)
+			}
+			return nil
+		},
+	})
+	return keywords
 }
 
 // scanForXMP is for a container that the reader does not know. XMP is made to be found so.
