@@ -34,7 +34,7 @@ type Photos interface {
 }
 
 // revision must change whenever a verdict or a sharpness would.
-const revision = "compare 1"
+const revision = "compare 2"
 
 // photoJudge compares thumbnails, and then the files of those that may be copies.
 type photoJudge struct {

@@ -19,7 +19,7 @@ type thumbnailer struct{}
 const thumbnailColumns = int(unsafe.Sizeof(compare.Thumbnail{}) / unsafe.Sizeof(float32(0)))
 
 // Recipe must change whenever the thumbnails do.
-func (thumbnailer) Recipe() string   { return "thumbnails 1" }
+func (thumbnailer) Recipe() string   { return "thumbnails 2" }
 func (thumbnailer) FindsFaces() bool { return false }
 func (thumbnailer) Batch() int       { return 4 }
 

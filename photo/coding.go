@@ -19,6 +19,8 @@ type Coding struct {
 	Format string
 	// Steps are those to which a JPEG rounds its luma's cosine coefficients, row after row of the upright photo.
 	Steps [64]int
+	// FirstBlock is the corner of a JPEG's first whole block of 8×8 in the upright photo.
+	FirstBlock image.Point
 	// HasMorePictures is set for an animation, or a file of several pages. [Decode] gives only the first.
 	HasMorePictures bool
 	// Appended counts the bytes of a video, a gain map or a second picture that follow a JPEG's own.
@@ -49,6 +51,8 @@ func CodingOf(data []byte) (c Coding) {
 			c.Appended = rest
 		}
 		c.Steps = scaledjpeg.FirstSteps(segments)
+		size, _ := jpegSize(data) // a file without one has no blocks
+		c.FirstBlock = firstBlock(size, f.orientation(data))
 		if f.orientation(data).swap {
 			c.Steps = transposed(c.Steps)
 		}
@@ -75,6 +79,18 @@ func isDeep(config image.Config, err error) bool {
 		return false
 	}
 	return model == color.RGBA64Model || model == color.NRGBA64Model || model == color.Gray16Model
+}
+
+// firstBlock allows for the part of a block that mirroring brings to the start.
+func firstBlock(stored image.Point, o orientation) (corner image.Point) {
+	const side = 8
+	if o.mirrorX {
+		corner.X = stored.X % side
+	}
+	if o.mirrorY {
+		corner.Y = stored.Y % side
+	}
+	return o.size(corner)
 }
 
 func transposed(block [64]int) (swapped [64]int) {

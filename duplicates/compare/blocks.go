@@ -31,8 +31,13 @@ func ringOf(at int) int {
 // Both images must be decoded whole.
 func (p pair) patches() (a, b plane.Plane) {
 	const mostSide, reach = 512, 8
-	size := image.Pt(min(p.a.size.X, mostSide), min(p.a.size.Y, mostSide))
-	corner := p.a.size.Sub(size).Div(2 * blockSide).Mul(blockSide)
+	first := p.a.coding.FirstBlock
+	if min(p.a.size.X, p.a.size.Y) < blockSide {
+		first = image.Point{}
+	}
+	room := p.a.size.Sub(first)
+	size := image.Pt(min(room.X, mostSide), min(room.Y, mostSide))
+	corner := first.Add(room.Sub(size).Div(2 * blockSide).Mul(blockSide))
 	patch := image.Rectangle{corner, corner.Add(size)}
 	a = plane.Of(p.a.img, patch, plane.Luma)
 	if p.warp == plane.Identity && p.a.size == p.b.size {

@@ -350,3 +350,11 @@ func TestAFrameWithACaptionIsNoMereFrame(t *testing.T) {
 		t.Errorf("%+v", got)
 	}
 }
+
+func TestALargePhotosWatermarkHasThickStrokes(t *testing.T) {
+	img := testkit.Scene(13, width, height)
+	got := judge(asPNG(photo.Resize(img, 1280, 960)), asPNG(photo.Resize(lettered(img, 90, 120), 1280, 960)))
+	if got.Edits != [2]Edit{NoEdit, Watermarked} {
+		t.Errorf("%+v", got)
+	}
+}

@@ -74,13 +74,12 @@ func (p pair) inspect(match Match, pixels float64) (Verdict, error) {
 	if d.likeness < leastLikeness || d.busy < leastBusy || isReframed(p.a.size, p.b.size, p.warp, size.X/2) {
 		return notCopies, nil
 	}
-	bits := toneBits(lumaA)
-	marked, isExplained := d.watermarks(bits < drawingBits)
+	marked, isExplained := watermarksIn(lumaA, lumaB, p.warp, d)
 	if !isExplained {
 		return notCopies, nil
 	}
 	// An arrow means something else once it is turned, and a logo once it is grey.
-	isOtherSign := bits < signBits && (p.isTurned() || p.a.isGrey != p.b.isGrey)
+	isOtherSign := (p.isTurned() || p.a.isGrey != p.b.isGrey) && toneBits(lumaA) < signBits
 	if isOtherSign || p.changesColour(size, d.changed) {
 		return Verdict{}, nil // nor does anything change its colour within a burst
 	}

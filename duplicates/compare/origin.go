@@ -41,7 +41,7 @@ func loss(own, other *view) Edit {
 		return Cropped
 	case own.showsMore() && own.surround() == letteredFrame: // each is then kept
 		return Framed
-	case other.isMarked && own.wasCompressedAfter(): // then the strokes were there first
+	case other.isMarked && own.wasCompressedAfter(other): // then the strokes were there first
 		return Recompressed
 	case own.isSmaller() && !own.wasEnlarged():
 		return Smaller

@@ -113,13 +113,17 @@ func (v *view) rounding() float64 {
 	return rounding(v.ownBlocks, v.otherBlocks, v.a.coding.Steps)
 }
 
-// wasCompressedAfter is [isRounded] for the blocks that the two photos have in common.
-func (v *view) wasCompressedAfter() bool {
+// wasCompressedAfter goes by the blocks that the two photos have in common.
+func (v *view) wasCompressedAfter(other *view) bool {
+	return isRounded(v.commonRounding()) && other.commonRounding() > mostRounding
+}
+
+func (v *view) commonRounding() float64 {
 	const mostGap = 25 // as a mean square of grey levels
 	same := seq.Where(len(v.ownBlocks), func(i int) bool {
 		return linalg.SquaredDistance(v.ownBlocks[i][:], v.otherBlocks[i][:]) < mostGap*float32(len(block{}))
 	})
-	return isRounded(rounding(seq.At(v.ownBlocks, same), seq.At(v.otherBlocks, same), v.a.coding.Steps))
+	return rounding(seq.At(v.ownBlocks, same), seq.At(v.otherBlocks, same), v.a.coding.Steps)
 }
 
 // isBelowNoise tells whether the other photo is this one with noise.

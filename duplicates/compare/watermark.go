@@ -9,10 +9,42 @@ import (
 	"facefold/internal/seq"
 )
 
+// watermarksIn is [details.watermarks] at the size for which its measures are stated, where strokes are thin and the
+// letters of a line join. Each change that the pictures show at their own size must show there too.
+func watermarksIn(a, b plane.Plane, warp plane.Warp, d details) (marked [2]bool, isExplained bool) {
+	const usualSide, negligible = 500, 1.3
+	zoom := math.Sqrt(float64(len(a.Pix))) / usualSide
+	if len(d.changed) == 0 || zoom < negligible {
+		return d.watermarks(toneBits(a) < drawingBits)
+	}
+	size := image.Pt(max(int(float64(a.Width)/zoom), 1), max(int(float64(a.Height)/zoom), 1))
+	small := compareDetails(a.Resized(size), b.Resized(size), warp)
+	isNearChange := map[image.Point]bool{}
+	for _, cell := range small.changedCells() {
+		// The reach also covers the edge of the picture, which has no windows.
+		const reach = 3
+		for y := -reach; y <= reach; y++ {
+			for x := -reach; x <= reach; x++ {
+				isNearChange[cell.Add(image.Pt(x, y))] = true
+			}
+		}
+	}
+	for _, cell := range d.changedCells() {
+		if !isNearChange[image.Pt(int(float64(cell.X)/zoom), int(float64(cell.Y)/zoom))] {
+			return marked, false
+		}
+	}
+	return small.watermarks(toneBits(a) < drawingBits)
+}
+
+func (d details) changedCells() []image.Point {
+	return seq.Map(d.changed, func(w window) image.Point { return w.cell })
+}
+
 // watermarks tells which of the two pictures has one, and whether that explains every change. A watermark adds fine
 // strokes to a photograph, as a line of lettering, in a corner, or all over. On a form, what is added is the content.
 func (d details) watermarks(isDrawn bool) (marked [2]bool, isExplained bool) {
-	const leastBusy, leastLikeness, leastAdded = 0.15, 0.95, 2
+	const leastBusy, leastLikeness, leastAdded = 0.15, 0.95, 1.5
 	if len(d.changed) == 0 {
 		return marked, true
 	}
@@ -33,35 +65,25 @@ func (d details) watermarks(isDrawn bool) (marked [2]bool, isExplained bool) {
 	if len(seq.Filter(d.changed, hasEdgeOfItsOwn)) > len(d.changed)/25 {
 		return marked, false
 	}
-	cells, grid := d.coarseCells()
+	cells, grid := d.changedCells(), d.a.Size().Div(detailCell)
 	isShaped := liesInCorner(cells, grid) || d.hasThinStrokes() && (isLine(cells, grid) || isAllOver(cells, grid))
-	return marked, isShaped && !d.isErased(clean)
+	// If lettering was blurred out, the picture that still has it is the original.
+	isErased := d.isSmoothed(clean) && d.keepsMeanTone()
+	return marked, isShaped && !isErased
 }
 
-// zoom is how many times as large the pictures are as those for which a watermark's measures are stated.
-func (d details) zoom() float64 {
-	const usualSide = 500
-	return max(math.Sqrt(float64(len(d.a.Pix)))/usualSide, 1)
+// keepsMeanTone tells whether the change cancels out over a larger area, as that of a blur does.
+func (d details) keepsMeanTone() bool {
+	const area, mostLeft = 8, 0.06
+	difference := d.a.Minus(d.b)
+	energies := d.inChanged(difference.Blurred(area), difference)
+	return energies.aa < mostLeft*energies.bb
 }
 
-// coarseCells returns where the pictures differ, on a grid so coarse that the letters of a line join.
-func (d details) coarseCells() (cells []image.Point, grid image.Point) {
-	factor := int(d.zoom() + 0.5)
-	reach := factor / 2
-	for _, w := range d.changed {
-		for _, step := range [4]image.Point{{-1, -1}, {-1, 1}, {1, -1}, {1, 1}} {
-			cells = append(cells, w.cell.Add(step.Mul(reach)).Div(factor))
-		}
-	}
-	_, cells = seq.Index(cells)
-	return cells, d.a.Size().Div(detailCell * factor)
-}
-
-// isErased tells whether the picture without the strokes is much smoother there than right beside them.
-// Then it is the one that was changed: blurred, painted over or damaged.
-func (d details) isErased(clean plane.Plane) bool {
+// isSmoothed tells whether the picture without the strokes is much smoother there than right beside them.
+func (d details) isSmoothed(clean plane.Plane) bool {
 	const reach, leastShare, rounding = 3, 0.3, 0.15
-	isChanged := seq.Set(seq.Map(d.changed, func(w window) image.Point { return w.cell }))
+	isChanged := seq.Set(d.changedCells())
 	grain := clean.Band(0, 1)
 	var inside, beside []window
 	for _, w := range windowsOf(grain, grain, plane.Identity, detailCell) {
@@ -78,17 +100,16 @@ func (d details) isErased(clean plane.Plane) bool {
 
 // inChanged sums two planes' windows where the pictures differ.
 func (d details) inChanged(a, b plane.Plane) window {
-	isChanged := seq.Set(seq.Map(d.changed, func(w window) image.Point { return w.cell }))
+	isChanged := seq.Set(d.changedCells())
 	all := windowsOf(a, b, plane.Identity, detailCell)
 	return sumOf(seq.Filter(all, func(w window) bool { return isChanged[w.cell] }))
 }
 
-// hasThinStrokes tells lettering from a thing that has come into view. Strokes are thin beside the picture's size.
+// hasThinStrokes tells lettering from a thing that has come into view.
 func (d details) hasThinStrokes() bool {
 	const leastFine = 0.12
-	stroke := d.zoom()
 	difference := d.a.Minus(d.b)
-	energies := d.inChanged(difference.Band(0, stroke), difference.Blurred(2*stroke))
+	energies := d.inChanged(difference.Band(0, 1), difference.Blurred(2))
 	return energies.aa > leastFine*energies.bb
 }
 
