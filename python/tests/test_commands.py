@@ -288,4 +288,4 @@ def test_the_example_notebook_runs(tmp_path):
         output.get("data", {}).get("text/html", "") for cell in notebook.cells for output in cell.get("outputs", [])
     ]
     assert any("srcdoc" in page and "Highest scores" in page for page in shown)
-    assert len(list((tmp_path / "best").iterdir())) == 5
+    assert len(list((tmp_path / "best").glob("[!.]*"))) == 5
