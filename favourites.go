@@ -50,7 +50,7 @@ func (d *Dataset) noticeFavourites(tables []table.Source) error {
 		return nil
 	}
 	d.favourites = &score.Favourites{Ratings: given, Least: favouriteStars, Unrated: unstarred}
-	const format = "Hardly any starred photo has fewer than 4 stars, so learning the %s against the %s."
+	const format = "The stars mark favourites, with few or none below 4, so learning the %s against the %s."
 	d.notify.Say(format, words.Count(favourites, "favourite"), words.Count(len(unstarred), "unstarred photo"))
 	if d.settings.Axes != nil {
 		d.notify.Say("Not using the description, which goes with ratings on a scale.")

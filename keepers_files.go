@@ -16,6 +16,7 @@ type photoFile struct {
 	isLink, isRaw bool
 	// twins, videos and sidecars have the sizes of those companions, ascending.
 	twins, videos, sidecars []int64
+	fingerprint             string
 	stars                   int
 }
 
@@ -29,6 +30,7 @@ func (k *keepers) readFiles(ctx context.Context, items []int) error {
 	}
 	for i, path := range paths {
 		file := photoFile{isRaw: filenames.IsRaw(path), stars: read.stars[i].Rating}
+		file.fingerprint = k.items.Fingerprints[items[i]]
 		file.twins = sizesOf(read.companions[i].Twins)
 		file.videos = sizesOf(read.companions[i].Videos)
 		file.sidecars = sizesOf(read.companions[i].Sidecars)
@@ -99,7 +101,7 @@ func (f photoFile) reasonToKeep(kept photoFile, isLinked, isKeptPicked bool) str
 		return "a link leads to it"
 	case f.isLink:
 		return ""
-	case f.isRaw && (!kept.isRaw || f.info.Size() != kept.info.Size()):
+	case f.isRaw && (!kept.isRaw || f.info.Size() != kept.info.Size() || f.fingerprint != kept.fingerprint):
 		return "it is a raw file"
 	case f.twins != nil && !slices.Equal(f.twins, kept.twins):
 		return "it has a raw twin of its own"

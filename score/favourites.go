@@ -69,7 +69,7 @@ func (it *Items) FitFavourites(ctx context.Context, given Favourites) (*Fit, err
 		Link:      calibrate.Ranking{OfFavourites: true},
 	}
 	heldOut := posterior.HeldOut.Col(0)
-	if f.predictor.Own, err = f.ownRanks(ctx, targets.Items, heldOut, given.Least); err != nil {
+	if f.predictor.Own, err = f.ownRanks(ctx, targets, heldOut, given.Least); err != nil {
 		return nil, err
 	}
 	f.summary = Summary{
@@ -122,15 +122,20 @@ func (it *Items) favouritesPrior(ctx context.Context, targets gp.Observations) (
 
 // ownRanks returns the scores of the rated items, and of those that the regression has seen.
 func (f *Fit) ownRanks(
-	ctx context.Context, seen []int, heldOut []float64, least float64,
+	ctx context.Context, targets gp.Observations, heldOut []float64, least float64,
 ) (*calibrate.OwnRatings, error) {
 	estimates, err := f.Estimates(ctx)
 	if err != nil {
 		return nil, err
 	}
 	scores := seq.Map(estimates, func(e Estimate) float64 { return e.Score })
-	for i, item := range seen {
-		scores[item] = heldOut[i]
+	// A favourite's lookalike is held out together with it, and would lose the very evidence that speaks for it.
+	favourites := seq.Where(targets.Len(), func(i int) bool { return targets.Y.Data[i] == 1 })
+	hasFavourite := seq.Set(seq.At(targets.Groups, favourites))
+	for i, item := range targets.Items {
+		if !hasFavourite[targets.Groups[i]] {
+			scores[item] = heldOut[i]
+		}
 	}
 	span := stats.RangeOf(scores)
 	// The rated items take up one standard deviation beyond each end, in the order of their ratings and then scores.
@@ -147,7 +152,7 @@ func (f *Fit) ownRanks(
 			scores[truth.Item] = span.Min - step*float64(len(rated)-rank)
 		}
 	}
-	seen = seq.Distinct(slices.Concat(seen, f.fit.Seen.Items))
+	seen := seq.Distinct(slices.Concat(targets.Items, f.fit.Seen.Items))
 	noMargins := make([]float64, len(seen))
 	return calibrate.NewOwnRatings(f.items.collection.Features, seen, matrix.Column(seq.At(scores, seen)), noMargins), nil
 }

@@ -78,3 +78,17 @@ func TestFavouritesAtRandomGetAWarning(t *testing.T) {
 		t.Errorf("only %d of %d rankings of noise have a warning", warned, draws)
 	}
 }
+
+func TestAFavouritesLookalikeGainsFromIt(t *testing.T) {
+	const favourites, lookalike = 10, 99
+	x, _, _ := embeddings(testkit.Random(3), 100, 32, 0.3)
+	for j, value := range x.Row(0) {
+		x.Set(lookalike, j, value*1.001)
+	}
+	given := starring(seq.UpTo(x.Rows), favourites)
+	all := scoresOf(t, testkit.Must(prepare(t, x, score.Settings{}).FitFavourites(t.Context(), given)))
+	above := seq.Filter(given.Unrated, func(item int) bool { return all[item] > all[lookalike] })
+	if len(above) > len(given.Unrated)/4 {
+		t.Errorf("%d of %d unrated items rank above it", len(above), len(given.Unrated))
+	}
+}

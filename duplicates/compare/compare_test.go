@@ -80,9 +80,9 @@ func sharpened(img *image.RGBA) *image.RGBA {
 	return out
 }
 
-func lettered(img *image.RGBA, x, baseline int) *image.RGBA {
+func lettered(img *image.RGBA, baseline int) *image.RGBA {
 	out := cut(img, img.Rect)
-	testkit.Print(out, x, baseline, "PROOF-not-for-print", color.White)
+	testkit.Print(out, 90, baseline, "PROOF-not-for-print", color.White)
 	return out
 }
 
@@ -117,7 +117,7 @@ func TestTheOriginalIsToldFromEachKindOfCopy(t *testing.T) {
 			"for the web":      {asJPEG(scaled(sharpened(img), 0.8)), Smaller},
 			"enlarged":         {asJPEG(scaled(img, 1.7)), Enlarged},
 			"grey":             {asJPEG(grey(img)), Grey},
-			"watermarked":      {asJPEG(lettered(img, 90, 120)), Watermarked},
+			"watermarked":      {asJPEG(lettered(img, 120)), Watermarked},
 			"framed":           {asJPEG(padded(img, 15, 15, color.White)), Framed},
 			"letterboxed":      {asJPEG(padded(img, 0, 150, color.Black)), Framed},
 			"recompressed":     {testkit.JPEG(img, 30), Recompressed},
@@ -255,7 +255,7 @@ func TestPhotosThatEachHaveSomethingOfTheirOwnAreNoCopies(t *testing.T) {
 		"the camera has moved":           {asJPEG(img), asJPEG(cut(wide, image.Rect(5, 0, width+5, height)))},
 		"two crops":                      {asJPEG(img), asJPEG(cut(wide, image.Rect(10, 0, width+20, height)))},
 		"a small whole and a large crop": {asJPEG(scaled(img, 0.5)), asJPEG(cut(img, image.Rect(9, 9, 310, 230)))},
-		"two captions":                   {asJPEG(lettered(img, 90, 60)), asJPEG(lettered(img, 90, 200))},
+		"two captions":                   {asJPEG(lettered(img, 60)), asJPEG(lettered(img, 200))},
 	} {
 		if got := judge(pair[0], pair[1]); got.Relation != Alike {
 			t.Errorf("%s: %+v", name, got)
@@ -353,7 +353,7 @@ func TestAFrameWithACaptionIsNoMereFrame(t *testing.T) {
 
 func TestALargePhotosWatermarkHasThickStrokes(t *testing.T) {
 	img := testkit.Scene(13, width, height)
-	got := judge(asPNG(photo.Resize(img, 1280, 960)), asPNG(photo.Resize(lettered(img, 90, 120), 1280, 960)))
+	got := judge(asPNG(photo.Resize(img, 1280, 960)), asPNG(photo.Resize(lettered(img, 120), 1280, 960)))
 	if got.Edits != [2]Edit{NoEdit, Watermarked} {
 		t.Errorf("%+v", got)
 	}

@@ -243,6 +243,20 @@ func TestACopyWithARawTwinIsKept(t *testing.T) {
 	wantList(t, duplicatesIn(t, "photos")["keep"], "true true false")
 }
 
+func TestARawFileGoesOnlyForItsEqual(t *testing.T) {
+	const size = 100_000 // some cameras' files all have one size
+	raw := func(quality int) string {
+		preview := asJPEG(testkit.Scene(3, 200, 150), quality)
+		return preview + strings.Repeat("\x00", size-len(preview))
+	}
+	files := copiesOfOne()
+	files["photos/x.arw"], files["photos/y.arw"], files["photos/z.arw"] = raw(90), raw(90), raw(60)
+	inFolder(t, files)
+	got := duplicatesIn(t, "photos")
+	wantList(t, got["id"][3:], "x.arw y.arw z.arw")
+	wantList(t, got["keep"][3:], "true false true")
+}
+
 func TestPhotosInATableAreComparedByTheirPixels(t *testing.T) {
 	type photoRow struct {
 		ID    string `parquet:"id"`
