@@ -26,6 +26,8 @@ type Collection struct {
 	Fingerprints []string
 	// Boxes gives each item's face in its upright photo, or is empty for a whole photo.
 	Boxes []image.Rectangle
+	// Orientations gives the Exif orientation that each box is for, or 0 if that is unknown.
+	Orientations []int
 	// Views has a row for each item that has features. If none has, there may be no views.
 	Views  []matrix.View
 	Source Source
@@ -130,6 +132,9 @@ func (c *Collection) addPhotoOf(at place, item int) {
 	if at.in.Boxes != nil && len(c.Boxes) == item {
 		c.Boxes = append(c.Boxes, at.in.Boxes[at.item])
 	}
+	if at.in.Orientations != nil && len(c.Orientations) == item {
+		c.Orientations = append(c.Orientations, at.in.Orientations[at.item])
+	}
 }
 
 // dropPartialLists removes what only some of the items had, since the others came from a feature file.
@@ -142,6 +147,9 @@ func (c *Collection) dropPartialLists() {
 	}
 	if len(c.Boxes) < len(c.IDs) {
 		c.Boxes = nil
+	}
+	if len(c.Orientations) < len(c.IDs) {
+		c.Orientations = nil
 	}
 }
 

@@ -172,6 +172,7 @@ func (a attached) follow(items *Collection, file *project.File) ([]int, error) {
 		references.Names = append(references.Names, a.prefix+d.ID)
 		references.Fingerprints = append(references.Fingerprints, d.Fingerprint)
 		references.Boxes = append(references.Boxes, d.Box)
+		references.Orientations = append(references.Orientations, d.Orientation)
 	}
 	places, err := items.Matcher().Follow(references)
 	if err != nil {
@@ -232,6 +233,9 @@ func (c *Collection) decision(item int, id, value string) project.Decision {
 	}
 	if c.Boxes != nil {
 		d.Box = c.Boxes[item]
+	}
+	if c.Orientations != nil {
+		d.Orientation = c.Orientations[item]
 	}
 	return d
 }

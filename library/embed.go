@@ -242,27 +242,36 @@ func (e *embedding) embed(ctx context.Context, shelf int, s *stock, photos []con
 			s.faults[p.at] = result.Fault
 			continue
 		}
-		facts := packCrops(p.facts().Fingerprint, result.Boxes)
+		facts := packCrops(p.facts().Fingerprint, result.Boxes, photo.OrientationOf(p.data))
 		s.entries[shelf][p.at] = catalogue.NewEntry(s.keys[p.at], s.stamps[p.at], p.digest, facts, result.Views)
 	}
 	return err
 }
 
 // packCrops returns the facts that are kept beside a photo's features.
-func packCrops(fingerprint string, boxes []image.Rectangle) []byte {
+func packCrops(fingerprint string, boxes []image.Rectangle, orientation int) []byte {
 	facts := append([]byte{byte(len(fingerprint))}, fingerprint...)
 	for _, box := range boxes {
 		for _, value := range []int{box.Min.X, box.Min.Y, box.Max.X, box.Max.Y} {
 			facts = binary.LittleEndian.AppendUint32(facts, uint32(value))
 		}
 	}
-	return facts
+	return append(facts, byte(orientation))
+}
+
+const bytesPerBox = 16
+
+// orientationIn returns 0 for facts that end with their boxes.
+func orientationIn(facts []byte) int {
+	if rest := facts[1+int(facts[0]):]; len(rest)%bytesPerBox != 0 {
+		return int(rest[len(rest)-1])
+	}
+	return 0
 }
 
 func fingerprintIn(facts []byte) string { return string(facts[1:][:facts[0]]) }
 
 func boxIn(facts []byte, crop int) image.Rectangle {
-	const bytesPerBox = 16
 	box := facts[1+int(facts[0])+bytesPerBox*crop:]
 	value := func(i int) int { return int(int32(binary.LittleEndian.Uint32(box[4*i:]))) }
 	return image.Rect(value(0), value(1), value(2), value(3))

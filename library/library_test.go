@@ -52,7 +52,7 @@ func TestAFeatureFileStandsInForItsPhotos(t *testing.T) {
 			t.Fatal(err)
 		}
 		got := testkit.Must(Load(t.Context(), []string{path}, Options{}))
-		got.Paths, got.Boxes = photos.Paths, photos.Boxes
+		got.Paths, got.Boxes, got.Orientations = photos.Paths, photos.Boxes, photos.Orientations
 		if !reflect.DeepEqual(got, photos) {
 			t.Errorf("%s: source %+v, rows %v, notes %q", name, got.Source, got.Rows, got.Notes)
 		}

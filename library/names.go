@@ -15,6 +15,8 @@ func (c *Collection) Matcher() *ratings.Matcher {
 	photos := ratings.Photos{Paths: c.Paths, Fingerprints: c.Fingerprints, Identify: photo.Fingerprint}
 	if c.AreFaces() {
 		photos.Boxes = c.Boxes
+		photos.Orientations = c.Orientations
+		photos.Reorient = photo.Reorient
 	}
 	return ratings.NewPhotoMatcher(c.IDs, photos)
 }
@@ -56,6 +58,9 @@ func (c *Collection) WithFaces(ids ...string) *Collection {
 func (c *Collection) PhotoColumns() (columns []table.ResultColumn) {
 	if c.Boxes != nil && c.AreFaces() {
 		columns = table.BoxColumns(c.Boxes)
+		if c.Orientations != nil {
+			columns = append(columns, table.OrientationColumn(c.Orientations))
+		}
 	}
 	if c.Fingerprints != nil {
 		columns = append(columns, table.ResultColumn{Name: "fingerprint", Text: c.Fingerprints})

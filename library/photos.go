@@ -179,6 +179,7 @@ func withRoomForPhotos(count int) *Collection {
 		Paths:        make([]string, 0, count),
 		Fingerprints: make([]string, 0, count),
 		Boxes:        make([]image.Rectangle, 0, count),
+		Orientations: make([]int, 0, count),
 	}
 }
 
@@ -192,6 +193,11 @@ func (c *Collection) addPhoto(s *stock, at, firstRow int) int {
 		c.Paths = append(c.Paths, file.Path)
 		c.Fingerprints = append(c.Fingerprints, fingerprint)
 		c.Boxes = append(c.Boxes, box)
+		orientation := 0
+		if !box.Empty() {
+			orientation = orientationIn(entry.Facts)
+		}
+		c.Orientations = append(c.Orientations, orientation)
 	}
 	isUnlike := func(entries []catalogue.Entry) bool { return entries[at].Rows != entry.Rows }
 	switch {

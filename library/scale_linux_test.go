@@ -79,7 +79,7 @@ func generate(folder string, count int) {
 	ratings := bytes.NewBufferString("id,rating\n")
 	for i, key := range keysOf(files) {
 		views, taste := features.next()
-		facts := packCrops(fmt.Sprintf("p%016x", random.Uint64()), []image.Rectangle{{}})
+		facts := packCrops(fmt.Sprintf("p%016x", random.Uint64()), []image.Rectangle{{}}, 0)
 		entry := catalogue.NewEntry(key, catalogue.StampOf(files[i].Path), catalogue.DigestOf(tinyPhoto(i)), facts, views)
 		e.shelves[0].Store(&entry)
 		if i%(count/rated) == 0 {

@@ -249,3 +249,18 @@ func TestARawTwinGetsRegionsInItsOwnFrame(t *testing.T) {
 		t.Errorf("the sidecars are %s and %s", textOf(stem+".xmp"), textOf(path+".xmp"))
 	}
 }
+
+func TestABoxFollowsAChangeOfOrientation(t *testing.T) {
+	for now := 1; now <= 8; now++ {
+		data := spotted(now, "")
+		path := inOrder(t, "a.jpg", string(data))
+		if got := OrientationOf(data); got != now {
+			t.Errorf("orientation %d is read as %d", now, got)
+		}
+		for then := 1; then <= 8; then++ {
+			if got := Reorient(path, spotIn(spotted(then, "")))[then]; got != spotIn(data) {
+				t.Errorf("from orientation %d to %d, the box goes to %v", then, now, got)
+			}
+		}
+	}
+}

@@ -107,3 +107,31 @@ func (o orientation) then(next orientation) orientation {
 	}
 	return orientation{o.mirrorX != next.mirrorX, o.mirrorY != next.mirrorY, o.swap != next.swap}
 }
+
+// OrientationOf takes what [Read] returns, and gives the Exif orientation that turns it upright, from 1 to 8.
+// It is 0 for a format that is not turned by that tag.
+func OrientationOf(data []byte) int {
+	f := formatOf(data)
+	if f == nil || f.orientation == nil {
+		return 0
+	}
+	return 1 + slices.Index(exifOrientations[1:], f.orientation(data))
+}
+
+// Reorient takes a box that was found in a photo, whose orientation may have been changed since.
+// It returns where the box lies now, for each Exif orientation that the photo may have had then.
+// The result is empty if the photo cannot be read.
+func Reorient(path string, box image.Rectangle) map[int]image.Rectangle {
+	now, err := frameOf(path)
+	if err != nil {
+		return nil
+	}
+	boxes := map[int]image.Rectangle{}
+	for value := 1; value < len(exifOrientations); value++ {
+		turn := exifOrientations[value]
+		then := frame{stored: now.stored, turn: turn, photo: turn.size(now.stored)}
+		moved := image.Rectangle{Min: now.upright(then.shares(box.Min)), Max: now.upright(then.shares(box.Max))}
+		boxes[value] = moved.Canon()
+	}
+	return boxes
+}

@@ -56,7 +56,7 @@ func (r *reading) keepRowsOfItems() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows := References{Names: names, Boxes: boxesIn(r.Grid), OneEach: r.oneEach}
+	rows := References{Names: names, Boxes: boxesIn(r.Grid), Orientations: orientationsIn(r.Grid), OneEach: r.oneEach}
 	rows.Fingerprints = r.Optional(grid.IndexOfName(r.Names, grid.FingerprintColumn))
 	ids, remarks, err := r.toIDs(rows)
 	if err != nil {

@@ -24,6 +24,10 @@ type Photos struct {
 	Identify     func(path string) string
 	// Boxes is nil unless the items are faces.
 	Boxes []image.Rectangle
+	// Orientations has the Exif orientation that each box is for. It may be nil, and have gaps.
+	Orientations []int
+	// Reorient says where a box lies now, for each orientation that its photo may have had. It may be nil.
+	Reorient func(path string, box image.Rectangle) map[int]image.Rectangle
 }
 
 // disk is where the items' photos lie. Its methods accept nil, for items that are not photos.

@@ -43,16 +43,24 @@ func (m *Matcher) Match(names []string) ([]int, error) {
 	return found.items, err
 }
 
-// References are what some rows say of their items. Fingerprints and Boxes may be nil, and have gaps.
+// References are what some rows say of their items. All but Names may be nil, and have gaps.
 type References struct {
 	Names, Fingerprints []string
 	Boxes               []image.Rectangle
+	// Orientations has the Exif orientation that each box is for.
+	Orientations []int
 	// OneEach is set if an item has only one row. That of a deleted copy then does not pass to the copy that is left.
 	OneEach bool
 }
 
 func (r References) at(rows []int) References {
-	return References{seq.At(r.Names, rows), seq.IfAny(r.Fingerprints, rows), seq.IfAny(r.Boxes, rows), r.OneEach}
+	return References{
+		Names:        seq.At(r.Names, rows),
+		Fingerprints: seq.IfAny(r.Fingerprints, rows),
+		Boxes:        seq.IfAny(r.Boxes, rows),
+		Orientations: seq.IfAny(r.Orientations, rows),
+		OneEach:      r.OneEach,
+	}
 }
 
 // Follow is [Matcher.Match] for references, and it is no error if none fits.

@@ -146,6 +146,20 @@ func BoxColumns(boxes []image.Rectangle) (columns []ResultColumn) {
 	return columns
 }
 
+// OrientationName is that of the [OrientationColumn].
+const OrientationName = "orientation"
+
+// OrientationColumn returns the column that says which Exif orientation each box is for. It has an empty cell for 0.
+func OrientationColumn(orientations []int) ResultColumn {
+	numbers := seq.Map(orientations, func(orientation int) float64 {
+		if orientation == 0 {
+			return math.NaN()
+		}
+		return float64(orientation)
+	})
+	return ResultColumn{Name: OrientationName, Numbers: numbers, Kind: WholeNumbers}
+}
+
 // BoxNames are those of the columns.
 var BoxNames = [...]string{"x", "y", "width", "height"}
 

@@ -61,6 +61,8 @@ type Decision struct {
 	// Fingerprint and Box make it follow the picture through a rename, and keep it off any other.
 	Fingerprint string
 	Box         image.Rectangle
+	// Orientation is the Exif orientation that the box is for, or 0 if that is unknown.
+	Orientation int
 	// Rater is empty unless the file says who decided.
 	Rater string
 	// Line counts the file's lines from 1.
@@ -118,6 +120,7 @@ func (f *File) take(line *table.Line) {
 		Rater:       cell("rater"),
 		Line:        line.Number,
 	}
+	d.Orientation, _ = strconv.Atoi(cell(table.OrientationName)) // any other text leaves it unknown
 	if d.Value != "" {
 		line.Damage = f.complete(&d, seq.Map(boxColumns, cell))
 	}
@@ -209,7 +212,12 @@ func (f *File) Add(d Decision) error {
 	if f.Kind == Names && !d.Box.Empty() {
 		cells = append(cells, seq.Map([]int{d.Box.Min.X, d.Box.Min.Y, d.Box.Dx(), d.Box.Dy()}, strconv.Itoa)...)
 	}
-	return f.lines.Append(f.Kind.columns()[:len(cells)], cells)
+	columns := f.Kind.columns()[:len(cells)]
+	if f.Kind == Names && d.Orientation != 0 {
+		columns = append(columns, table.OrientationName)
+		cells = append(cells, strconv.Itoa(d.Orientation))
+	}
+	return f.lines.Append(columns, cells)
 }
 
 // Remove takes out some of the file's decisions, during an [Project.Update].
