@@ -130,8 +130,11 @@ func (k KnownPeople) peopleIn(
 	}
 	if labels == nil && k.Person == "" {
 		names, err := lib.Decided(items, project.Names)
-		if err != nil || slices.ContainsFunc(names, func(given []string) bool { return given != nil }) {
-			return seq.IfAny(seq.Map(names, latest), items.Usable()), err
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(names, func(given []string) bool { return given != nil }) {
+			return seq.IfAny(seq.Map(names, latest), items.Usable()), nil
 		}
 	}
 	return k.byFolder(lib, items, lib.Options().Notify), nil

@@ -144,13 +144,9 @@ func (r NamesRequest) open() (labelSource, error) {
 	if labels.files == nil {
 		return nil, errors.New("a folder's name does not say which face is meant: give a table as NamesRequest.By")
 	}
-	file, isTable := labels.files[0].(labelTable)
-	// These columns are those of identify, of score for classes, and of select.
-	for _, column := range []string{"best_match", "probability", "set"} {
-		if isTable && file.Has(column) {
-			const format = "the names in %s are facefold's guesses: " +
-				"keep the rows that you have checked, and delete the column %s to say so"
-			return nil, fmt.Errorf(format, file.Path, column)
+	if file, isTable := labels.files[0].(labelTable); isTable {
+		if err := project.RefuseGuesses(file.Path, file.Has); err != nil {
+			return nil, err
 		}
 	}
 	return labels.files[0], nil
@@ -185,12 +181,11 @@ func guessesIn(labels labelSource, items *library.Collection, notify library.Not
 	if !isTable {
 		return nil, nil
 	}
-	guessed, err := file.IDsNoted(items.Matcher(), noteNamedAfterGroup)
+	guessed, err := file.IDsNoted(items.Matcher(), project.NoteGuessed)
 	if err != nil {
 		return nil, err
 	}
-	const format = "Left out %s with the note %q, which marks a guess. Clear the note to confirm the name:"
-	notify.List(guessed, format, words.Count(len(guessed), "face"), noteNamedAfterGroup)
+	notify.ListGuesses(guessed)
 	return seq.Set(guessed), nil
 }
 

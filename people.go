@@ -13,6 +13,7 @@ import (
 	"facefold/internal/filenames"
 	"facefold/internal/seq"
 	"facefold/library"
+	"facefold/library/project"
 	"facefold/table"
 )
 
@@ -64,6 +65,11 @@ func givenNames(
 	ctx context.Context, lib *library.Library, items *library.Collection, labels *labelList,
 ) ([]string, error) {
 	names, err := namesOf(ctx, lib, items, nil)
+	for item, name := range names {
+		if IsUnnamed(name) {
+			names[item] = ""
+		}
+	}
 	if err != nil || labels == nil {
 		return names, err
 	}
@@ -114,9 +120,6 @@ func (p *People) Groups() (groups [][]int) {
 	return groups
 }
 
-// noteNamedAfterGroup marks a name that is facefold's guess.
-const noteNamedAfterGroup = "named after its group"
-
 // Table has a row for each item.
 func (p *People) Table() table.Result {
 	count := len(p.Members)
@@ -129,7 +132,7 @@ func (p *People) Table() table.Result {
 		case member.Person >= 0:
 			labels[item] = p.Label(member.Person)
 			if !IsUnnamed(labels[item]) {
-				notes[item] = noteNamedAfterGroup
+				notes[item] = project.NoteGuessed
 			}
 		}
 	}

@@ -101,7 +101,14 @@ func (l *Library) readProject(a attached, kind project.Kind) (*project.File, err
 	}
 	damaged := words.Count(len(file.Damaged), "damaged line")
 	l.options.Notify.List(file.Damaged, "Passed over %s of %s, and left it as it is:", damaged, file.Path)
+	l.options.Notify.ListGuesses(file.Guessed)
 	return file, nil
+}
+
+// ListGuesses says that some faces are left out, since their rows have the note [project.NoteGuessed].
+func (n Notifier) ListGuesses(ids []string) {
+	const format = "Left out %s with the note %q, which marks a guess. Clear the note to confirm the name:"
+	n.List(ids, format, words.Count(len(ids), "face"), project.NoteGuessed)
 }
 
 // Ratings returns the table of each project that has ratings.

@@ -40,6 +40,22 @@ const (
 	Reject = "reject"
 )
 
+// NoteGuessed is the note of a row whose name is facefold's guess.
+const NoteGuessed = "named after its group"
+
+// RefuseGuesses returns an error if a table's columns show that all of its names are facefold's guesses.
+func RefuseGuesses(path string, hasColumn func(string) bool) error {
+	// These columns are those of identify, of score for classes, and of select.
+	for _, column := range []string{"best_match", "probability", "set"} {
+		if hasColumn(column) {
+			const format = "the names in %s are facefold's guesses: " +
+				"keep the rows that you have checked, and delete the column %s to say so"
+			return fmt.Errorf(format, path, column)
+		}
+	}
+	return nil
+}
+
 var boxColumns = []string{"x", "y", "width", "height"}
 
 // columns are those of a new file. The second holds the value.
@@ -75,6 +91,8 @@ type File struct {
 	Decisions []Decision
 	// Damaged says of each line that cannot be read why. Such a line counts for nothing, and stays in the file.
 	Damaged []string
+	// Guessed has the id of each line with the note [NoteGuessed]. Such a line decides nothing.
+	Guessed []string
 
 	Kind Kind
 
@@ -104,6 +122,9 @@ func (p *Project) Read(kind Kind) (*File, error) {
 			return nil, fmt.Errorf("%s has no column %q", f.Path, needed)
 		}
 	}
+	if err := RefuseGuesses(f.Path, lines.Has); kind == Names && err != nil {
+		return nil, err
+	}
 	for i := range lines.Records {
 		f.take(&lines.Records[i])
 	}
@@ -113,6 +134,10 @@ func (p *Project) Read(kind Kind) (*File, error) {
 // take adds a line to the decisions, or to the damaged ones. A line without a value decides nothing.
 func (f *File) take(line *table.Line) {
 	cell := func(column string) string { return strings.TrimSpace(f.lines.Cell(*line, column)) }
+	if f.Kind == Names && strings.Contains(cell("note"), NoteGuessed) {
+		f.Guessed = append(f.Guessed, cell("id"))
+		return
+	}
 	d := Decision{
 		ID:          cell("id"),
 		Value:       cell(f.Kind.columns()[1]),

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"facefold/internal/testkit"
+	"facefold/library/project"
 )
 
 // facesOfTwelve writes features as SFace might give them, of three faces a person.
@@ -57,4 +58,18 @@ func TestPeopleStartsFromNames(t *testing.T) {
 	gallery := filepath.Join(t.TempDir(), "people.gallery")
 	run(t, "enroll", gallery, features, "--by", table).want(t, statusDone, "2 photos of 1 person", "marks a guess")
 	run(t, "people", features, "--by", table, "-o", table, "--force").want(t, statusUsage, "faces.csv")
+}
+
+func TestGuessesInAProjectAreNotConfirmed(t *testing.T) {
+	features, folder := facesOfTwelve(t), filepath.Join(t.TempDir(), "facefold")
+	testkit.Must(project.Create(t.Context(), folder, project.Settings{}))
+	first := mustRun(t, "people", features, "--by", testkit.File(t, "names.csv", "id,name\n00.jpg,Nan\n"))
+	write(project.Names.In(folder), first.stdout)
+	if again := mustRun(t, "people", features, "--project", folder); again.stdout != first.stdout {
+		t.Errorf("the second table is\n%s", again.stdout)
+	}
+	enroll := []string{"enroll", filepath.Join(t.TempDir(), "people.gallery"), features, "--project", folder}
+	run(t, enroll...).want(t, statusDone, "1 photo of 1 person", "marks a guess")
+	write(project.Names.In(folder), "id,person,best_match\n00.jpg,Nan,Nan\n")
+	run(t, enroll...).want(t, statusFailed, "guesses", "best_match")
 }
