@@ -21,7 +21,7 @@ func Apply(ctx context.Context, job Job, edits []Edit) (failures []error, err er
 	folderOf := func(e Edit) string { return filepath.Dir(e.Path) }
 	folderNumbers, folders := seq.Index(seq.Map(edits, folderOf))
 	_, editsByFolder := seq.Group(folderNumbers)
-	run := nextRun(job, folders)
+	run := nextRun(folders)
 
 	unrecorded := make([]error, len(folders))
 	err = parallel.Blocks(ctx, len(folders), 1, func(i, _ int) {
@@ -44,10 +44,10 @@ func Apply(ctx context.Context, job Job, edits []Edit) (failures []error, err er
 }
 
 // nextRun is the present, unless the clock is behind the one that dated an earlier run.
-func nextRun(job Job, folders []string) time.Time {
+func nextRun(folders []string) time.Time {
 	run := time.Now().UTC()
 	for _, folder := range folders {
-		earlier, _ := recordsIn(job, folder) // where they cannot be listed, none can be added either
+		earlier, _ := recordsIn(folder) // where they cannot be listed, none can be added either
 		for _, r := range earlier {
 			if !r.run.Before(run) {
 				run = r.run.Add(time.Nanosecond)

@@ -75,16 +75,16 @@ func hasRecords(folder string) bool {
 	return err == nil && info.IsDir()
 }
 
-// recordsIn lists a job's records in one folder of photos.
-func recordsIn(job Job, folder string) (records []record, err error) {
+// recordsIn lists the records of all jobs in one folder of photos.
+func recordsIn(folder string) (records []record, err error) {
 	if !hasRecords(folder) {
 		return nil, nil
 	}
 	entries, err := os.ReadDir(filepath.Join(folder, RecordFolder))
 	for _, entry := range entries {
-		date, isOfJob := strings.CutPrefix(entry.Name(), string(job)+"-")
-		if run, err := time.Parse(runLayout, date); isOfJob && err == nil {
-			records = append(records, record{job: job, run: run, folder: folder})
+		job, date, _ := strings.Cut(entry.Name(), "-")
+		if run, err := time.Parse(runLayout, date); err == nil {
+			records = append(records, record{job: Job(job), run: run, folder: folder})
 		}
 	}
 	return records, err

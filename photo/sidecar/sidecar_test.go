@@ -175,7 +175,7 @@ func TestAFailedUndoCanBeRepeated(t *testing.T) {
 func TestRunsKeepTheirOrderWhenTheClockGoesBack(t *testing.T) {
 	enterPhotos(t)
 	apply(t, plan("first", photos[0]))
-	first := testkit.Must(recordsIn(job, "a"))[0]
+	first := testkit.Must(recordsIn("a"))[0]
 	future := record{job: job, run: first.run.AddDate(1, 0, 0), folder: "a"}
 	testkit.Must(0, os.Rename(first.path(), future.path()))
 	apply(t, plan("second", photos[0]))
@@ -194,7 +194,7 @@ func TestJobsAreUndoneApart(t *testing.T) {
 func TestABadRecordChangesNothing(t *testing.T) {
 	enterPhotos(t)
 	apply(t, plan("ours", photos...))
-	r := testkit.Must(recordsIn(job, "a"))[0]
+	r := testkit.Must(recordsIn("a"))[0]
 	whole := testkit.Must(os.ReadFile(r.path()))
 	outside := change{Sidecar: "../b/3.jpg.xmp", Photo: "1.jpg", After: testkit.Must(Read("b/3.jpg.xmp")).digest()}
 	for want, spoil := range map[string]func(){
@@ -218,4 +218,19 @@ func TestVersion1IsUndone(t *testing.T) {
 	t.Chdir(folder)
 	undo(t, []string{"1.jpg", "2.jpg"}, Restored, Removed)
 	wantTree(t, map[string]string{".": "", "1.jpg.xmp": "start, old\xff, end"})
+}
+
+func TestUndoingInTheWrongOrderLosesNothing(t *testing.T) {
+	enterPhotos(t)
+	before := tree()
+	testkit.Must(Apply(t.Context(), "names", plan("named", photos...)))
+	testkit.Must(Apply(t.Context(), job, plan("starred", photos[2])))
+	written := tree()
+	if _, err := Undo(t.Context(), "names", photos); err == nil || !strings.Contains(err.Error(), "the stars first") {
+		t.Errorf("the error is %v", err)
+	}
+	wantTree(t, written)
+	testkit.Must(Undo(t.Context(), job, photos))
+	testkit.Must(Undo(t.Context(), "names", photos))
+	wantTree(t, before)
 }

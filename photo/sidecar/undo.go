@@ -58,6 +58,7 @@ func (u *Undone) With(outcome Outcome) []Reversal {
 
 // Undo reverts a job's latest run on the sidecars of some photos, but for those that have changed since.
 // If it is interrupted, the next call goes on with the same run.
+// It is an error, and nothing is reverted, if a later run of another job has to be undone first.
 func Undo(ctx context.Context, job Job, photos []string) (*Undone, error) {
 	within := scopeOf(photos)
 	defer func() {
@@ -78,6 +79,11 @@ func Undo(ctx context.Context, job Job, photos []string) (*Undone, error) {
 		}
 		if err != nil {
 			return nil, err
+		}
+		for _, part := range parts {
+			if err := part.checkOrder(); err != nil {
+				return nil, err
+			}
 		}
 		for _, part := range parts {
 			reversals, err := part.revert(ctx)
@@ -125,11 +131,11 @@ func isGone(path string) bool {
 func (s scope) runs(job Job) ([][]record, error) {
 	var all []record
 	for _, folder := range slices.Sorted(maps.Keys(s)) {
-		records, err := recordsIn(job, folder)
+		records, err := recordsIn(folder)
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, records...)
+		all = append(all, seq.Filter(records, func(r record) bool { return r.job == job })...)
 	}
 	slices.SortStableFunc(all, func(a, b record) int { return b.run.Compare(a.run) })
 	_, runs := seq.Group(seq.Map(all, func(r record) int64 { return r.run.UnixNano() }))
@@ -162,6 +168,34 @@ func (s scope) read(records []record) (parts []part, err error) {
 		}
 	}
 	return parts, nil
+}
+
+// checkOrder refuses a part whose sidecars another job has built on. They could not be reverted before that is.
+func (p part) checkOrder() error {
+	written := map[string][]byte{}
+	for _, c := range p.inside {
+		written[c.Sidecar] = c.After
+	}
+	records, err := recordsIn(p.folder)
+	if err != nil {
+		return err
+	}
+	for _, r := range records {
+		if r.job == p.job || !r.run.After(p.run) {
+			continue
+		}
+		changes, err := r.read()
+		if err != nil {
+			return err
+		}
+		for _, c := range changes {
+			if after, isShared := written[c.Sidecar]; isShared && bytes.Equal(after, c.Before) {
+				const format = "nothing was undone, since a later run wrote %s in %s: undo the %[1]s first"
+				return fmt.Errorf(format, r.job, filepath.Join(p.folder, c.Sidecar))
+			}
+		}
+	}
+	return nil
 }
 
 // revert takes the changes off the record only once they are reverted.
