@@ -1,11 +1,9 @@
 package photo
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"image"
-	"os"
 	"slices"
 	"strings"
 
@@ -178,30 +176,4 @@ func withoutEarlierName(packet *xmp.Packet, f frame, r region, wanted []region) 
 		return packet, err
 	}
 	return withoutKeyword(packet, earlier.name)
-}
-
-// keepStars lets the sidecars keep their times if the shot's files differ in their stars, since the times then decide.
-func (s *shot) keepStars(edits []sidecar.Edit) error {
-	verdicts, err := sidecarVerdicts(s.companions.Sidecars)
-	if err != nil {
-		return err
-	}
-	for _, file := range withTwins(s.path, s.companions) {
-		inside, err := embeddedVerdict(file)
-		if err != nil {
-			return err
-		}
-		verdicts = append(verdicts, inside)
-	}
-	verdicts = seq.Filter(verdicts, func(v verdict) bool { return v.kind != silent })
-	differs := func(v verdict) bool { return v.kind != verdicts[0].kind || v.stars != verdicts[0].stars }
-	if !slices.ContainsFunc(verdicts, differs) {
-		return nil
-	}
-	for i, edit := range edits {
-		if info, err := os.Stat(cmp.Or(edit.CopyOf, edit.Path)); err == nil {
-			edits[i].Dated = info.ModTime()
-		}
-	}
-	return nil
 }

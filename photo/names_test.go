@@ -264,3 +264,25 @@ func TestABoxFollowsAChangeOfOrientation(t *testing.T) {
 		}
 	}
 }
+
+func TestStarsDoNotChangeWhichNamesCount(t *testing.T) {
+	named, stale := string(spotted(1, described(atSpot("Face", "Ann")))), described(atSpot("Face", "Wrong"))
+	for _, older := range []string{"a.jpg.xmp", "a.xmp"} {
+		path := filepath.Join(filepath.Dir(inOrder(t, older, stale, "a.jpg", named)), "a.jpg")
+		edits, _, err := PlanStars(t.Context(), []Award{{path, companionsOf(path), 4}})
+		if err != nil || edits[0] == nil {
+			t.Fatalf("with %s, nothing is planned: %v", older, err)
+		}
+		testkit.Must(sidecar.Apply(t.Context(), "stars", edits[0]))
+		wantNames(t, path, NamedFace{"Ann", spot})
+	}
+
+	// The shared sidecar is left, and its 0 would pass for a person's removal of the new stars.
+	unstarred := described("<xmp:Rating>0</xmp:Rating>")
+	folder := filepath.Dir(inOrder(t, "a.jpg.xmp", stale, "a.xmp", unstarred, "a.jpg", named, "a.png", ""))
+	path, sharer := filepath.Join(folder, "a.jpg"), filepath.Join(folder, "a.png")
+	_, faults, err := PlanStars(t.Context(), []Award{{path, companionsOf(path), 4}, {sharer, companionsOf(sharer), 0}})
+	if err != nil || !strings.Contains(fmt.Sprint(faults[0]), "other names") {
+		t.Errorf("the faults are %v and %v", faults, err)
+	}
+}

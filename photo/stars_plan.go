@@ -38,11 +38,22 @@ func PlanStars(ctx context.Context, awards []Award) (edits [][]sidecar.Edit, fau
 		if awards[i].Stars == 0 {
 			return
 		}
-		star := func(_ target, packet *xmp.Packet) (*xmp.Packet, error) { return withStars(packet, awards[i].Stars) }
 		isAnothers := func(t target) bool { return owners[t.realPath] != i }
-		edits[i], faults[i] = planEdits(awards[i].Path, slices.DeleteFunc(targets[i], isAnothers), star)
+		edits[i], faults[i] = awards[i].plan(slices.DeleteFunc(targets[i], isAnothers))
 	})
 	return edits, faults, err
+}
+
+func (a Award) plan(targets []target) ([]sidecar.Edit, error) {
+	star := func(_ target, packet *xmp.Packet) (*xmp.Packet, error) { return withStars(packet, a.Stars) }
+	edits, err := planEdits(a.Path, targets, star)
+	if err == nil {
+		err = newShot(a.Path, a.Companions).keepNames(edits)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return edits, nil
 }
 
 // ownersOf returns the award that decides each sidecar's stars.
