@@ -123,7 +123,8 @@ func (r region) contradicts(other region) bool {
 	return r.name != other.name && r.isNamedFace() && other.isNamedFace() && fitOf(r.box, other.box) > 0
 }
 
-// withRegions returns the sidecar of a file with all the wanted regions, or nil if it lacks none of facefold's.
+// withRegions returns the sidecar of a file with all the wanted regions, or nil if it lacks none of facefold's
+// and contradicts none.
 // Programs read a sidecar in place of what is inside the photo, so it must have the others' regions too.
 func withRegions(packet *xmp.Packet, file string, f frame, wanted []region) (*xmp.Packet, error) {
 	present, err := f.regionsIn(packet)
@@ -131,7 +132,8 @@ func withRegions(packet *xmp.Packet, file string, f frame, wanted []region) (*xm
 		return nil, err
 	}
 	missing := seq.Filter(wanted, func(r region) bool { return !slices.ContainsFunc(present, r.equals) })
-	if !slices.ContainsFunc(missing, func(r region) bool { return r.isOwn }) {
+	needsWriting := func(r region) bool { return r.isOwn || slices.ContainsFunc(present, r.contradicts) }
+	if !slices.ContainsFunc(missing, needsWriting) {
 		return nil, nil
 	}
 	if packet, err = withEmbeddedKeywords(packet, file); err != nil {

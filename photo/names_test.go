@@ -286,3 +286,11 @@ func TestStarsDoNotChangeWhichNamesCount(t *testing.T) {
 		t.Errorf("the faults are %v and %v", faults, err)
 	}
 }
+
+func TestASidecarThatContradictsANewerFileIsReported(t *testing.T) {
+	named := string(spotted(1, described(atSpot("Face", "Ann"))))
+	path := strings.TrimSuffix(inOrder(t, "a.jpg.xmp", described(atSpot("Face", "Wrong")), "a.jpg", named), ".xmp")
+	if plan := giveNames(t, path, NamedFace{"Ann", spot}); !strings.Contains(fmt.Sprint(plan.Fault), `"Wrong"`) {
+		t.Errorf("the plan is %+v", plan)
+	}
+}
