@@ -261,6 +261,7 @@ func (c Collection) asPartOfMore(path string, besidePhotos bool) *Collection {
 	}
 	if besidePhotos && c.Boxes == nil {
 		c.Boxes = make([]image.Rectangle, len(c.IDs))
+		c.Orientations = make([]int, len(c.IDs))
 	}
 	return &c
 }

@@ -19,11 +19,12 @@ import (
 // Unembedded returns the items of some photos as far as their names tell: they have no features.
 func Unembedded(files []photo.File) *Collection {
 	return &Collection{
-		IDs:   seq.Map(files, func(file photo.File) string { return file.ID }),
-		Paths: seq.Map(files, func(file photo.File) string { return file.Path }),
-		Rows:  slices.Repeat([]int{-1}, len(files)),
-		Notes: slices.Repeat([]string{"not embedded yet"}, len(files)),
-		Boxes: make([]image.Rectangle, len(files)),
+		IDs:          seq.Map(files, func(file photo.File) string { return file.ID }),
+		Paths:        seq.Map(files, func(file photo.File) string { return file.Path }),
+		Rows:         slices.Repeat([]int{-1}, len(files)),
+		Notes:        slices.Repeat([]string{"not embedded yet"}, len(files)),
+		Boxes:        make([]image.Rectangle, len(files)),
+		Orientations: make([]int, len(files)),
 	}
 }
 
