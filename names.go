@@ -86,13 +86,16 @@ func PlanNames(ctx context.Context, lib *library.Library, r NamesRequest) (_ *Na
 	if err != nil {
 		return nil, err
 	}
-	var disputed []string
+	var disputed, removed []string
 	for i, planned := range plans {
 		var faces []NamedFace
 		for k, other := range planned.Others {
-			if face := facesIn[paths[i]][k]; other == "" {
+			switch face := facesIn[paths[i]][k]; {
+			case planned.Removed[k]:
+				removed = append(removed, fmt.Sprintf("%s: %q", face.ID, face.Name))
+			case other == "":
 				faces = append(faces, face)
-			} else {
+			default:
 				disputed = append(disputed, fmt.Sprintf("%s: %q, not %q", face.ID, other, face.Name))
 			}
 		}
@@ -100,6 +103,8 @@ func PlanNames(ctx context.Context, lib *library.Library, r NamesRequest) (_ *Na
 	}
 	const format = "Left %s with another name from a photo manager; change that there:"
 	plan.notify.List(disputed, format, words.Count(len(disputed), "face"))
+	const gone = "Left %s whose name was removed after facefold wrote it; to have it back, give it in your photo manager:"
+	plan.notify.List(removed, gone, words.Count(len(removed), "face"))
 	return plan, nil
 }
 

@@ -81,6 +81,8 @@ type marking struct {
 	path     string
 	modified time.Time
 	regions  []region
+	// removed has the names that facefold wrote in the file, and a person took out.
+	removed traces
 }
 
 func (m marking) namedFaces() (faces []NamedFace) {
@@ -145,7 +147,7 @@ func (s *shot) markings() (markings []marking, misfit, err error) {
 		return nil, nil, err
 	}
 	for _, source := range sources {
-		if !source.packet.Node(regionInfo).Exists() {
+		if !source.packet.Node(regionInfo).Exists() && !source.packet.Node(traceList).Exists() {
 			continue
 		}
 		isInside := source.path == source.about
@@ -157,7 +159,9 @@ func (s *shot) markings() (markings []marking, misfit, err error) {
 			}
 			continue
 		}
-		if isInside && m.namedFaces() == nil { // phones mark every face, so that tells of no name being removed
+		m.removed = s.frames[source.about].removedFrom(source.packet, m.regions)
+		// Phones mark every face, so that alone tells of no name being removed.
+		if isInside && m.namedFaces() == nil && len(m.removed) == 0 {
 			m.modified = time.Time{}
 		}
 		markings = append(markings, m)

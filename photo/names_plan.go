@@ -27,6 +27,9 @@ type NamingPlan struct {
 	// Others has for each face the different name that somebody has given it in another program, or "".
 	// Such a face is left as it is.
 	Others []string
+	// Removed tells for each face whether a person has removed this name since facefold wrote it.
+	// It is not written again.
+	Removed []bool
 	// Fault says why the photo cannot get its names. It then has no edits.
 	Fault error
 }
@@ -50,60 +53,75 @@ func PlanNames(ctx context.Context, namings []Naming) ([]NamingPlan, error) {
 	plans := make([]NamingPlan, len(namings))
 	return plans, parallel.Blocks(ctx, len(namings), 1, func(i, _ int) {
 		if len(namings[i].Faces) > 0 {
-			plans[i].Edits, plans[i].Others, plans[i].Fault = namings[i].plan(slices.DeleteFunc(targets[i], isShared))
+			plan, fault := namings[i].plan(slices.DeleteFunc(targets[i], isShared))
+			plan.Fault = fault
+			plans[i] = plan
 		}
 	})
 }
 
-func (n Naming) plan(targets []target) (edits []sidecar.Edit, others []string, err error) {
+func (n Naming) plan(targets []target) (plan NamingPlan, err error) {
 	s := newShot(n.Path, n.Companions)
 	own, err := s.frameOf(n.Path)
 	if err != nil {
-		return nil, nil, err
+		return NamingPlan{}, err
 	}
 	markings, _, err := s.markings()
 	if err != nil {
-		return nil, nil, err
+		return NamingPlan{}, err
 	}
-	var wanted []region
-	if len(markings) > 0 {
-		wanted = markings[len(markings)-1].regions
-	}
-	wanted, others = withFaces(wanted, n.Faces, image.Rectangle{Max: own.photo})
+	last := standingOf(markings)
+	wanted := plan.place(n.Faces, last, image.Rectangle{Max: own.photo})
 
 	targets = slices.DeleteFunc(targets, func(t target) bool { // a twin that has no preview, or another shape
 		_, err := s.frameOf(s.describedBy(t.path))
 		return err != nil
 	})
 	if len(targets) == 0 {
-		return nil, nil, fmt.Errorf("%s shares its sidecar with another photo", n.Path)
+		return NamingPlan{}, fmt.Errorf("%s shares its sidecar with another photo", n.Path)
 	}
-	edits, err = planEdits(n.Path, targets, func(t target, packet *xmp.Packet) (*xmp.Packet, error) {
+	plan.Edits, err = planEdits(n.Path, targets, func(t target, packet *xmp.Packet) (*xmp.Packet, error) {
 		file := s.describedBy(t.path)
-		return withRegions(packet, file, s.frames[file], wanted)
+		return withRegions(packet, file, s.frames[file], wanted, last.removed)
 	})
-	if err == nil && len(edits) > 0 {
-		err = s.keepStars(edits)
+	if err == nil && len(plan.Edits) > 0 {
+		err = s.keepStars(plan.Edits)
 	}
 	if err != nil {
-		return nil, nil, err
+		return NamingPlan{}, err
 	}
-	return edits, others, nil
+	return plan, nil
 }
 
-// withFaces returns the regions with one for each face, and for each face the name that keeps it from having one.
-func withFaces(standing []region, faces []NamedFace, picture image.Rectangle) (regions []region, others []string) {
-	standing = seq.Filter(standing, func(r region) bool { return !r.box.Empty() })
-	others = make([]string, len(faces))
+// standingOf returns the marking that counts, with the names that it lacks and that were removed from any file.
+func standingOf(markings []marking) (last marking) {
+	if len(markings) == 0 {
+		return last
+	}
+	last = markings[len(markings)-1]
+	removed := slices.Concat(seq.Map(markings, func(m marking) traces { return m.removed })...)
+	last.removed = seq.Filter(removed, func(t trace) bool { return !slices.ContainsFunc(last.regions, t.isOf) })
+	return last
+}
+
+// place returns the standing regions with one for each face, and notes in the plan why a face gets none.
+func (p *NamingPlan) place(faces []NamedFace, last marking, picture image.Rectangle) []region {
+	standing := seq.Filter(last.regions, func(r region) bool { return !r.box.Empty() })
+	p.Others = make([]string, len(faces))
+	p.Removed = make([]bool, len(faces))
 	var added []region
 	for i, face := range faces {
 		r := region{name: strings.TrimSpace(face.Name), kind: faceKind, box: face.Box.Intersect(picture), isOwn: true}
 		if slices.ContainsFunc(standing, r.equals) {
 			continue
 		}
+		if last.removed.have(r) {
+			p.Removed[i] = true
+			continue
+		}
 		at := slices.IndexFunc(standing, r.contradicts)
 		if at >= 0 && !standing[at].isOwn {
-			others[i] = standing[at].name
+			p.Others[i] = standing[at].name
 			continue
 		}
 		if at >= 0 {
@@ -111,7 +129,7 @@ func withFaces(standing []region, faces []NamedFace, picture image.Rectangle) (r
 		}
 		added = append(added, r)
 	}
-	return append(standing, added...), others
+	return append(standing, added...)
 }
 
 func (r region) equals(other region) bool {
@@ -126,7 +144,7 @@ func (r region) contradicts(other region) bool {
 // withRegions returns the sidecar of a file with all the wanted regions, or nil if it lacks none of facefold's
 // and contradicts none.
 // Programs read a sidecar in place of what is inside the photo, so it must have the others' regions too.
-func withRegions(packet *xmp.Packet, file string, f frame, wanted []region) (*xmp.Packet, error) {
+func withRegions(packet *xmp.Packet, file string, f frame, wanted []region, removed traces) (*xmp.Packet, error) {
 	present, err := f.regionsIn(packet)
 	if err != nil {
 		return nil, err
@@ -139,12 +157,24 @@ func withRegions(packet *xmp.Packet, file string, f frame, wanted []region) (*xm
 	if packet, err = withEmbeddedKeywords(packet, file); err != nil {
 		return nil, err
 	}
+	for _, r := range present { // this file becomes the newest, and must not bring such a name back
+		if r.isOwn && removed.have(r) {
+			if packet, err = withoutRegion(packet, f, r.equals, wanted); err != nil {
+				return nil, err
+			}
+		}
+	}
 	for _, r := range missing {
 		if packet, err = withoutEarlierName(packet, f, r, wanted); err != nil {
 			return nil, err
 		}
 	}
-	given := slices.Clone(missing)
+	return withAdded(packet, f, missing, present)
+}
+
+// withAdded returns the packet with more regions, and a keyword and a trace for each of facefold's.
+func withAdded(packet *xmp.Packet, f frame, regions, present []region) (_ *xmp.Packet, err error) {
+	given := slices.Clone(regions)
 	for i, r := range given { // before any is added, since two faces may have one name
 		isAdded := func(other region) bool { return other.name == r.name && other.addedKeyword }
 		given[i].addedKeyword = !subjects.has(packet, r.name) || slices.ContainsFunc(present, isAdded)
@@ -153,6 +183,9 @@ func withRegions(packet *xmp.Packet, file string, f frame, wanted []region) (*xm
 		if packet, err = f.withRegion(packet, r); err == nil && r.isOwn {
 			packet, err = withKeyword(packet, r.name)
 		}
+		if err == nil && r.isOwn {
+			packet, err = f.withTrace(packet, r)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -160,7 +193,7 @@ func withRegions(packet *xmp.Packet, file string, f frame, wanted []region) (*xm
 	return packet, nil
 }
 
-// withoutEarlierName removes the region in which facefold gave a face another name, and the keyword that came with it.
+// withoutEarlierName removes the region in which facefold gave a face another name.
 func withoutEarlierName(packet *xmp.Packet, f frame, r region, wanted []region) (*xmp.Packet, error) {
 	present, err := f.regionsIn(packet)
 	at := slices.IndexFunc(present, r.contradicts)
@@ -172,6 +205,17 @@ func withoutEarlierName(packet *xmp.Packet, f frame, r region, wanted []region) 
 		const format = "it has %q for the face that a newer file has as %q: have your photo manager write it again"
 		return nil, fmt.Errorf(format, earlier.name, r.name)
 	}
+	return withoutRegion(packet, f, r.contradicts, wanted)
+}
+
+// withoutRegion removes the first region that is meant, if there is one, and the keyword that facefold added for it.
+func withoutRegion(packet *xmp.Packet, f frame, isMeant func(region) bool, wanted []region) (*xmp.Packet, error) {
+	present, err := f.regionsIn(packet)
+	at := slices.IndexFunc(present, isMeant)
+	if at < 0 {
+		return packet, err
+	}
+	earlier := present[at]
 	packet, err = packet.WithoutItem(earlier.item)
 	isStillThere := slices.ContainsFunc(wanted, func(other region) bool { return other.name == earlier.name })
 	if err != nil || isStillThere || !earlier.addedKeyword {

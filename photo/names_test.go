@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -293,4 +294,26 @@ func TestASidecarThatContradictsANewerFileIsReported(t *testing.T) {
 	if plan := giveNames(t, path, NamedFace{"Ann", spot}); !strings.Contains(fmt.Sprint(plan.Fault), `"Wrong"`) {
 		t.Errorf("the plan is %+v", plan)
 	}
+}
+
+func TestARemovedNameStaysRemoved(t *testing.T) {
+	path := inOrder(t, "a.jpg", string(spotted(1, "")), "a.xmp", described(""))
+	short, ann := strings.TrimSuffix(path, ".jpg")+".xmp", NamedFace{"Ann", spot}
+	giveNames(t, path, ann)
+	regions := regexp.MustCompile(`(?s)<\S+:Regions .*:Regions>`)
+	testkit.Must(0, os.WriteFile(short, []byte(regions.ReplaceAllString(textOf(short), "")), 0o666))
+	testkit.Must(0, os.Chtimes(path+".xmp", time.Time{}, time.Unix(1e9, 0)))
+	wantNames(t, path)
+
+	for range 2 {
+		if plan := giveNames(t, path, ann, NamedFace{"Bo", elsewhere}); !slices.Equal(plan.Removed, []bool{true, false}) {
+			t.Errorf("the plan is %+v", plan)
+		}
+		wantNames(t, path, NamedFace{"Bo", elsewhere})
+	}
+	if written := textOf(path + ".xmp"); strings.Contains(written, "Ann") {
+		t.Errorf("the other sidecar is %s", written)
+	}
+	giveNames(t, path, NamedFace{"Cy", spot})
+	wantNames(t, path, NamedFace{"Bo", elsewhere}, NamedFace{"Cy", spot})
 }

@@ -177,18 +177,22 @@ func (f frame) withRegion(packet *xmp.Packet, r region) (*xmp.Packet, error) {
 	}})
 }
 
-func (f frame) valueOf(r region) xmp.Value {
+func (f frame) areaOf(box image.Rectangle) xmp.Value {
 	share := func(name string, number float64) xmp.Value {
 		return xmp.Value{Property: areaField(name), Text: strconv.FormatFloat(number, 'f', 6, 64)}
 	}
-	first, second := f.shares(r.box.Min), f.shares(r.box.Max)
-	fields := []xmp.Value{{Property: regionField("Area"), Fields: []xmp.Value{
+	first, second := f.shares(box.Min), f.shares(box.Max)
+	return xmp.Value{Property: regionField("Area"), Fields: []xmp.Value{
 		share("x", (first.X+second.X)/2),
 		share("y", (first.Y+second.Y)/2),
 		share("w", math.Abs(first.X-second.X)),
 		share("h", math.Abs(first.Y-second.Y)),
 		{Property: areaField("unit"), Text: "normalized"},
-	}}}
+	}}
+}
+
+func (f frame) valueOf(r region) xmp.Value {
+	fields := []xmp.Value{f.areaOf(r.box)}
 	if r.kind != "" {
 		fields = append(fields, xmp.Value{Property: regionField("Type"), Text: r.kind})
 	}
