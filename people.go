@@ -14,6 +14,7 @@ import (
 	"facefold/internal/seq"
 	"facefold/library"
 	"facefold/library/project"
+	"facefold/photo"
 	"facefold/table"
 )
 
@@ -104,10 +105,12 @@ func labelGroups(groups [][]int, given []string) []string {
 // That means nothing outside one run, so [Enroll] takes no such label.
 func (p *People) Label(person int) string { return p.labels[person] }
 
-var numberedLabel = regexp.MustCompile(`(?i)^unnamed-\d+$`)
+var numberedLabel = regexp.MustCompile(`(?i)^unnamed([-_ ]*\d+)?$`)
 
-// IsUnnamed tells whether a label is one that [People.Label] made up.
-func IsUnnamed(label string) bool { return numberedLabel.MatchString(label) }
+// IsUnnamed tells whether a label is one that [People.Label] made up, or a placeholder such as "unknown".
+func IsUnnamed(label string) bool {
+	return numberedLabel.MatchString(label) || photo.IsPlaceholder(label)
+}
 
 // Groups lists the items of each person.
 func (p *People) Groups() (groups [][]int) {

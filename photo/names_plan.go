@@ -120,11 +120,18 @@ func (p *NamingPlan) place(faces []NamedFace, last marking, picture image.Rectan
 			continue
 		}
 		at := slices.IndexFunc(standing, r.contradicts)
+		if at < 0 {
+			at = slices.IndexFunc(standing, r.isIgnoredBy)
+		}
 		if at >= 0 && !standing[at].isOwn {
 			p.Others[i] = standing[at].name
 			continue
 		}
+		if at < 0 {
+			at = slices.IndexFunc(standing, r.fills)
+		}
 		if at >= 0 {
+			r.box, r.details = standing[at].box, standing[at].details
 			standing = slices.Delete(standing, at, at+1)
 		}
 		added = append(added, r)
@@ -165,7 +172,10 @@ func withRegions(packet *xmp.Packet, file string, f frame, wanted []region, remo
 		}
 	}
 	for _, r := range missing {
-		if packet, err = withoutEarlierName(packet, f, r, wanted); err != nil {
+		if packet, err = withoutEarlierName(packet, f, r, wanted); err == nil {
+			packet, err = withoutRegion(packet, f, r.fills, wanted)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}

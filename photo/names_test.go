@@ -317,3 +317,23 @@ func TestARemovedNameStaysRemoved(t *testing.T) {
 	giveNames(t, path, NamedFace{"Cy", spot})
 	wantNames(t, path, NamedFace{"Bo", elsewhere}, NamedFace{"Cy", spot})
 }
+
+func TestAFaceGetsNoSecondRegion(t *testing.T) {
+	for _, name := range []string{"", "Unknown", "Ignored"} {
+		theirs := strings.Replace(described(atSpot("Face", name)), "r:Type=", `r:Description="in a hat" r:Type=`, 1)
+		inSidecar := inOrder(t, "a.jpg", string(spotted(1, "")), "a.jpg.xmp", theirs)
+		for _, path := range []string{inSidecar, inOrder(t, "a.jpg", string(spotted(1, theirs)))} {
+			giveNames(t, path, NamedFace{"Bo", elsewhere}, NamedFace{"Ann", spot.Inset(2)})
+			want := []NamedFace{{"Bo", elsewhere}, {"Ann", spot}}
+			if name == "Ignored" {
+				want = want[:1]
+			}
+			wantNames(t, path, want...)
+			kinds := regexp.MustCompile(`[">]Face["<]`)
+			written := textOf(path + ".xmp")
+			if len(kinds.FindAllString(written, -1)) != 2 || !strings.Contains(written, "in a hat") {
+				t.Errorf("over %q, the sidecar is %s", name, written)
+			}
+		}
+	}
+}

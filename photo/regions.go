@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"image"
 	"math"
-	"slices"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -38,8 +38,16 @@ var (
 
 const faceKind = "Face"
 
-// placeholders are what photo managers call a face that has no name.
-var placeholders = []string{"", "unknown", "ignored", "unconfirmed"}
+// ignored is what photo managers call a face that a person wants no name for.
+const ignored = "ignored"
+
+var placeholder = regexp.MustCompile(`(?i)^(unknown|unconfirmed|` + ignored + `|\?+)$`)
+
+// IsPlaceholder tells whether a text is what photo managers and people put for a face that has no name.
+func IsPlaceholder(name string) bool { return placeholder.MatchString(name) }
+
+// detailFields are the other simple fields that a region may have.
+var detailFields = []string{"Description", "Rotation", "FocusUsage", "BarCodeValue"}
 
 // region is a part of a picture that somebody has marked.
 type region struct {
@@ -49,11 +57,24 @@ type region struct {
 	// isOwn is set if facefold wrote it, and nobody has changed its name.
 	isOwn, addedKeyword bool
 	item                xmp.Node
+	// details has those of the detailFields that it has.
+	details []xmp.Value
 }
 
 func (r region) isNamedFace() bool {
 	isFace := r.kind == "" || strings.EqualFold(r.kind, faceKind)
-	return isFace && !slices.Contains(placeholders, strings.ToLower(r.name))
+	return isFace && r.name != "" && !IsPlaceholder(r.name)
+}
+
+// isIgnoredBy tells whether the other region says that this face is to have no name.
+func (r region) isIgnoredBy(other region) bool {
+	return strings.EqualFold(other.name, ignored) && fitOf(r.box, other.box) > 0
+}
+
+// fills tells whether the other region marks this face, and is waiting for its name.
+func (r region) fills(other region) bool {
+	isWaiting := strings.EqualFold(other.kind, faceKind) && !other.isNamedFace() && !r.isIgnoredBy(other)
+	return r.isNamedFace() && isWaiting && fitOf(r.box, other.box) > 0
 }
 
 // frame relates the stored picture of one file to the upright photo. That may be the file's own, or its twin's.
@@ -136,6 +157,11 @@ func (f frame) regionsIn(packet *xmp.Packet) (regions []region, err error) {
 		r := region{item: item, box: f.boxOf(item.Field(regionField("Area")))}
 		r.name = item.Field(regionField("Name")).Text()
 		r.kind = item.Field(regionField("Type")).Text()
+		for _, name := range detailFields {
+			if text := item.Field(regionField(name)).Text(); text != "" {
+				r.details = append(r.details, xmp.Value{Property: regionField(name), Text: text})
+			}
+		}
 		extensions := item.Field(regionField("Extensions"))
 		r.isOwn = r.name != "" && extensions.Field(nameMark).Text() == r.name
 		r.addedKeyword = r.isOwn && extensions.Field(keywordMark).Exists()
@@ -199,6 +225,7 @@ func (f frame) valueOf(r region) xmp.Value {
 	if r.name != "" {
 		fields = append(fields, xmp.Value{Property: regionField("Name"), Text: r.name})
 	}
+	fields = append(fields, r.details...)
 	if r.isOwn {
 		marks := []xmp.Value{{Property: nameMark, Text: r.name}}
 		if r.addedKeyword {

@@ -38,7 +38,8 @@ func TestPeopleStartsFromNames(t *testing.T) {
 	features := facesOfTwelve(t)
 	// Nan has two looks. The number was facefold's, and binds nobody.
 	names := testkit.File(t, "names.csv",
-		"id,name\n00.jpg,Nan\n03.jpg,Nan\n06.jpg,unnamed-3\n09.jpg,unnamed-3\n12.jpg,NaN\n")
+		"id,name\n00.jpg,Nan\n03.jpg,Nan\n06.jpg,unnamed-3\n09.jpg,unnamed-3\n12.jpg,NaN\n"+
+			"15.jpg,Unknown\n18.jpg,?\n21.jpg,unnamed 2\n")
 	first := mustRun(t, "people", features, "--by", names)
 	found := first.columns()
 	labels := found["person"]
