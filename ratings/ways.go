@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"facefold/internal/filenames"
 	"facefold/internal/seq"
 )
 
@@ -162,7 +163,7 @@ func (m *Matcher) try(names []string, w way) matching {
 		other, taken := owners[items[0]]
 		switch found.fitting++; {
 		case len(items) > 1:
-			found.err = fmt.Errorf("the name %q could be %q or %q: write it in full, with its folder and extension", names[i], m.ids[items[0]], m.ids[items[1]])
+			found.err = errAmbiguous(names[i], m.ids[items[0]], m.ids[items[1]])
 			continue
 		case taken && (w.isWeak() && spelled[i].stem != spelled[other].stem || areApart(extras[i], extras[other])):
 			found.err = fmt.Errorf("the names %q and %q both fit the item %q: give the folder that holds both, or leave one out", names[other], names[i], m.ids[items[0]])
@@ -214,4 +215,13 @@ func (m *Matcher) contradictions(names []spelling, extras []string, fits [][]int
 		}
 	}
 	return contradicts
+}
+
+// errAmbiguous is for a name that fits two items.
+func errAmbiguous(name, first, second string) error {
+	advice := "write it in full, with its folder and extension"
+	if filenames.PhotoOf(first) == filenames.PhotoOf(second) {
+		advice = "add the number of the face, such as " + faceNumber(first)
+	}
+	return fmt.Errorf("the name %q could be %q or %q: %s", name, first, second, advice)
 }

@@ -20,6 +20,8 @@ func TestNamesGoOutAndComeBack(t *testing.T) {
 	run(t, "names", photos).want(t, statusUsage, "--by FILE is missing")
 	run(t, "enroll", filepath.Join(folder, "g"), photos, "--by", photos).want(t, statusFailed, "face region with a name")
 	run(t, "names", photos, "--by", "folder").want(t, statusFailed, "which face is meant")
+	write(list, "id,person\na.png,Ann\n")
+	run(t, "names", photos, "--by", list).want(t, statusFailed, "add the number of the face, such as #1")
 	write(list, "id,person,confidence,best_match\nb.png,Ann,0.9,Ann\n")
 	run(t, "names", photos, "--by", list).want(t, statusFailed, "guesses", "best_match")
 
@@ -31,7 +33,7 @@ func TestNamesGoOutAndComeBack(t *testing.T) {
 		t.Error("something was written after a no")
 	}
 	run(t, "names", photos, "--by", list).want(t, statusDone, "Made 1 sidecar", "marks a guess", "b.png")
-	run(t, "names", photos, "--by", list).want(t, statusDone, "No sidecar was changed")
+	run(t, "names", photos, "--by", list).want(t, statusDone, "already give names to 2 faces", "No sidecar was changed")
 	if written := filesIn(photos)["a.png.xmp"]; !strings.Contains(written, "Ann &amp; &lt;Co&gt;") {
 		t.Errorf("the sidecar is %s", written)
 	}

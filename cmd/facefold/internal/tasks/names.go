@@ -52,5 +52,7 @@ func namesWriting(n *facefold.Naming) *writing {
 	if len(names) > 0 {
 		gift += ": " + words.Some(seq.Distinct(names))
 	}
-	return &writing{gift: gift + ".", edits: slices.Concat(n.Edits...), problems: n.Problems, table: n.Table()}
+	edits := slices.Concat(n.Edits...)
+	wasThere := len(names) > 0 && len(edits) == 0
+	return &writing{gift: gift + ".", edits: edits, problems: n.Problems, table: n.Table(), wasThere: wasThere}
 }

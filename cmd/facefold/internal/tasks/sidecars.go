@@ -32,6 +32,8 @@ type writing struct {
 	edits    []sidecar.Edit
 	problems []string
 	table    table.Result
+	// wasThere is set if the files had all of the gift before.
+	wasThere bool
 }
 
 // proposal is a writing that has been planned.
@@ -61,7 +63,11 @@ func (r *Runner) writeSidecars(
 			if done == nil {
 				return err
 			}
-			r.say("Gave %s", done.gift)
+			if done.wasThere {
+				r.say("The files already give %s", done.gift)
+			} else {
+				r.say("Gave %s", done.gift)
+			}
 			r.sayEdits(done.edits)
 			return errors.Join(err, r.writeTable(t, done.table))
 		})
