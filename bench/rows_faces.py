@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from harness import Run, facefold, peer, row, shared
-from rows_encoder import CACHE, with_grain
+from harness import CACHE, Run, facefold, peer, row, shared
+from rows_encoder import with_grain
 
 
 def naming(folder: Path, photos: Path) -> dict[str, Run]:
