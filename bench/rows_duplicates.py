@@ -23,8 +23,8 @@ def planted(folder: Path, originals: Callable[[Random], list[Path]]) -> dict[str
     sets = pd.read_csv(output)
     kinds = by_kind(copies, sets)
     print(kinds.round(3), file=sys.stderr)
-    kept = kinds["kept"].drop(SYMMETRIC)
-    first.accuracy = f"{judge(copies, sets)}; original kept in {kept.min():.0%} of its worst kind, {kept.idxmin()}"
+    worst, frames = kinds["kept"].drop([*SYMMETRIC, "burst"]).min(), kinds["kept"]["burst"]
+    first.accuracy = f"{judge(copies, sets)}; original proposed: {worst:.0%} in the worst kind, {frames:.0%} in bursts"
     sides = {"facefold": first, "facefold, again": facefold("duplicates", photos, "-o", output, env=CACHE, repeats=2)}
     for bits in (2, 8):
         sides[f"imagehash pHash, {bits} bits"] = theirs = peer("phash.py", photos, bits, output)

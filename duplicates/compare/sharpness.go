@@ -16,7 +16,9 @@ func Sharpness(data []byte) (float64, error) {
 	if err != nil || photo.CodingOf(data).IsCutShort || hasFewColours(img) {
 		return 0, err
 	}
-	luma := plane.Of(img, img.Rect, plane.Luma).Resized(image.Pt(commonSide, commonSide))
+	// Frames differ in what their edges show.
+	middle := img.Rect.Inset(min(img.Rect.Dx(), img.Rect.Dy()) / 12)
+	luma := plane.Of(img, middle, plane.Luma).Resized(image.Pt(commonSide, commonSide))
 	// The slight blur damps noise and JPEG's blocks.
 	m := plane.MomentsOf(luma.Band(0.8, 1.6).Pix, luma.Pix)
 	return math.Sqrt(m.AA / (m.BB + 1)), nil
