@@ -31,11 +31,17 @@ func latest(decisions []string) string {
 func bestScores(items int, scored []Pick) []float64 {
 	best := slices.Repeat([]float64{math.NaN()}, items)
 	for _, pick := range scored {
-		if cmp.Less(best[pick.Item], pick.Score) {
-			best[pick.Item] = pick.Score
-		}
+		best[pick.Item] = higher(best[pick.Item], pick.Score)
 	}
 	return best
+}
+
+// higher prefers any number to NaN, as max does not.
+func higher(a, b float64) float64 {
+	if cmp.Less(a, b) {
+		return b
+	}
+	return a
 }
 
 // givenRatings returns each item's rating, or NaN. They are those that the table of scores repeats, where a photo has

@@ -1,7 +1,6 @@
 package facefold
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -92,14 +91,6 @@ func (k *keepers) standingOf(names []int, byStars bool) duplicates.Standing {
 	}
 	s.Rejected = s.Rejected && !s.Picked
 	return s
-}
-
-// higher prefers any number to NaN, as max does not.
-func higher(a, b float64) float64 {
-	if cmp.Less(a, b) {
-		return b
-	}
-	return a
 }
 
 // duplicateOf also keeps a copy that is more than its pixels, unless a person rejected it.

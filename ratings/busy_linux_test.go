@@ -11,7 +11,7 @@ import (
 
 func TestAnAnswerWaitsForAWriterThatPausesBetweenRows(t *testing.T) {
 	const start, rest = "id,rating\nb.jpg,1\n", "c.jpg,5\n"
-	path := tempFile(t, "r.csv", start+rest)
+	path := testkit.File(t, "r.csv", start+rest)
 	e := editorOf(path, "")
 	writer := testkit.Must(os.Create(path))
 	defer writer.Close()
@@ -24,5 +24,5 @@ func TestAnAnswerWaitsForAWriterThatPausesBetweenRows(t *testing.T) {
 	testkit.Must(writer.WriteString(rest))
 	testkit.Must(0, writer.Close())
 	err := e.Refresh()
-	check(t, start+rest+"a.jpg,2\n", func() string { return contentOf(path) }, err)
+	testkit.Check(t, start+rest+"a.jpg,2\n", func() string { return contentOf(path) }, err)
 }

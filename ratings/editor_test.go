@@ -72,25 +72,25 @@ func TestEditorChangesNothingElse(t *testing.T) {
 		{"r.csv", "", "", sets{{0, math.NaN()}}, "error: finite"},
 	} {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
-			path := tempFile(t, test.name, test.before)
+			path := testkit.File(t, test.name, test.before)
 			editor, err := openEditor(path, Question{}, test.rater)
 			for _, set := range test.sets {
 				err = errors.Join(err, editor.set(int(set[0]), set[1:]))
 			}
-			check(t, test.after, func() string { return contentOf(path) }, err)
+			testkit.Check(t, test.after, func() string { return contentOf(path) }, err)
 		})
 	}
 }
 
 func TestEditorKeepsAWorkbook(t *testing.T) {
-	path := tempFile(t, "r.xlsx", contentOf("../table/testdata/ratings.xlsx"))
+	path := testkit.File(t, "r.xlsx", contentOf("../table/testdata/ratings.xlsx"))
 	editor := editorOf(path, "ann")
 	err := errors.Join(editor.set(0, []float64{9}), editor.set(2, []float64{4}), editor.set(0, nil), editor.set(1, []float64{2}))
-	check(t, "a.jpg@=3.5 c.jpg@=-1 =c d.jpg@ann=4 b.jpg@ann=2", testkit.Must(Read(path, Layout{})).brief, err)
+	testkit.Check(t, "a.jpg@=3.5 c.jpg@=-1 =c d.jpg@ann=4 b.jpg@ann=2", testkit.Must(Read(path, Layout{})).brief, err)
 	book := testkit.Must(excelize.OpenFile(path))
 	defer book.Close()
 	comment, err := book.GetCellValue("Data", "D5")
-	check(t, "[Sheet Data]seen", func() string { return fmt.Sprint(book.GetSheetList(), comment) }, err)
+	testkit.Check(t, "[Sheet Data]seen", func() string { return fmt.Sprint(book.GetSheetList(), comment) }, err)
 }
 
 func TestEditorsShareAFile(t *testing.T) {
@@ -125,13 +125,14 @@ func TestCorrectedCopy(t *testing.T) {
 		path := filepath.Join(t.TempDir(), test.copyName)
 		r := testkit.Must(Read(input(t, test.name, test.content), Layout{}))
 		err := r.WriteCorrected(path, []Correction{{Record: 0, Value: math.NaN()}, {Record: 1, Value: 2.5}})
-		check(t, test.want, func() string { return contentOf(path) }, err)
+		testkit.Check(t, test.want, func() string { return contentOf(path) }, err)
 	}
 }
 
 func TestATrialNeverOverwritesATime(t *testing.T) {
-	path := tempFile(t, "r.csv", "photo,rating,time\na.jpg,,10:20\n")
+	path := testkit.File(t, "r.csv", "photo,rating,time\na.jpg,,10:20\n")
 	editor := editorOf(path, "ann")
 	err := editor.Apply(Change{To: []string{"3"}, Trial: &Trial{Number: 1, At: time.Unix(0, 0).UTC(), ResponseMS: 1000}})
-	check(t, "photo,rating,time,rater,trial,response_ms\na.jpg,,10:20,,,\na.jpg,3,1970-01-01T00:00:00Z,ann,1,1000\n", func() string { return contentOf(path) }, err)
+	const saved = "photo,rating,time,rater,trial,response_ms\na.jpg,,10:20,,,\na.jpg,3,1970-01-01T00:00:00Z,ann,1,1000\n"
+	testkit.Check(t, saved, func() string { return contentOf(path) }, err)
 }

@@ -22,15 +22,15 @@ func TestJournal1OpensWhole(t *testing.T) {
 		t.Errorf("the blind answers are %v, and %d are dropped", blind, e.Dropped())
 	}
 	want := "id,rating,rater,trial,time,response_ms\na.jpg,4,Zoë,,,\nb.jpg,5,bob,7,2027-01-08T10:01:00Z,850\n"
-	check(t, want, func() string { return contentOf(path) }, e.Restore())
+	testkit.Check(t, want, func() string { return contentOf(path) }, e.Restore())
 
 	save(JournalOf(path), `{"facefold_journal":2}`)
 	_, err := openEditor(path, Question{}, "")
-	check(t, "error: newer release", e.Column, err)
+	testkit.Check(t, "error: newer release", e.Column, err)
 }
 
 func TestAMisKeyThatComesBackIsNoticed(t *testing.T) {
-	path := tempFile(t, "r.csv", "id,rating\nb.jpg,1\n")
+	path := testkit.File(t, "r.csv", "id,rating\nb.jpg,1\n")
 	e, misKey := editorOf(path, ""), Change{To: []string{"2"}}
 	testkit.Must(0, e.Apply(misKey))
 	openCopy := contentOf(path)
@@ -42,11 +42,11 @@ func TestAMisKeyThatComesBackIsNoticed(t *testing.T) {
 		t.Fatalf("%d answers are dropped", later.Dropped())
 	}
 	testkit.Must(0, later.Restore())
-	check(t, "b.jpg@=1 a.jpg@=5", testkit.Must(Read(path, Layout{})).brief, nil)
+	testkit.Check(t, "b.jpg@=1 a.jpg@=5", testkit.Must(Read(path, Layout{})).brief, nil)
 }
 
 func TestWhatIsDismissedOrEditedIsNotOfferedAgain(t *testing.T) {
-	path := tempFile(t, "r.csv", "")
+	path := testkit.File(t, "r.csv", "")
 	e := editorOf(path, "")
 	testkit.Must(0, errors.Join(e.set(0, []float64{2}), e.set(1, []float64{3})))
 	save(path, "id,rating\na.jpg,4\n")
@@ -57,7 +57,7 @@ func TestWhatIsDismissedOrEditedIsNotOfferedAgain(t *testing.T) {
 }
 
 func TestAnUndoInAnotherRunIsNoLoss(t *testing.T) {
-	path := tempFile(t, "r.csv", "")
+	path := testkit.File(t, "r.csv", "")
 	first, second, answer := editorOf(path, ""), editorOf(path, ""), Change{To: []string{"2"}}
 	testkit.Must(0, errors.Join(first.Apply(answer), second.Refresh(), first.Apply(answer.Undone()), second.Refresh()))
 	if second.Dropped() != 0 || second.Answers(answer.Subject) != nil {
@@ -68,7 +68,7 @@ func TestAnUndoInAnotherRunIsNoLoss(t *testing.T) {
 func TestAnAnswerWaitsForAFileThatIsBeingSaved(t *testing.T) {
 	const whole = "id,rating,note\nb.jpg,1.5,mine\n"
 	for _, written := range []int{0, len(whole) - 8} {
-		path := tempFile(t, "r.csv", whole)
+		path := testkit.File(t, "r.csv", whole)
 		e := editorOf(path, "")
 		save(path, whole[:written])
 		if err := e.Apply(Change{To: []string{"2"}}); err != nil || e.Waiting() != 1 || contentOf(path) != whole[:written] {
@@ -79,12 +79,12 @@ func TestAnAnswerWaitsForAFileThatIsBeingSaved(t *testing.T) {
 			t.Error("a later run would not know of the answer")
 		}
 		err := e.Refresh()
-		check(t, whole+"a.jpg,2,\n", func() string { return contentOf(path) }, err)
+		testkit.Check(t, whole+"a.jpg,2,\n", func() string { return contentOf(path) }, err)
 	}
 }
 
 func TestAColumnKeepsItsQuestion(t *testing.T) {
-	path, sharp := tempFile(t, "r.csv", ""), Question{Text: "Is it sharp?", Scale: []float64{1, 5}}
+	path, sharp := testkit.File(t, "r.csv", ""), Question{Text: "Is it sharp?", Scale: []float64{1, 5}}
 	testkit.Must(0, testkit.Must(openEditor(path, sharp, "ann")).set(0, []float64{2}))
 	for want, q := range map[string]Question{
 		"rating":                              {Text: "is it sharp", Scale: sharp.Scale},
@@ -93,7 +93,7 @@ func TestAColumnKeepsItsQuestion(t *testing.T) {
 		"class":                               {Text: "Keep it?", Kind: ClassAnswers},
 	} {
 		e, err := openEditor(path, q, "bob")
-		check(t, want, e.Column, err)
+		testkit.Check(t, want, e.Column, err)
 	}
 	save(path, "id,rating\n")
 	if e, err := openEditor(path, Question{Text: "Is it warm?"}, ""); err != nil || e.Dropped() > 0 {
@@ -102,15 +102,15 @@ func TestAColumnKeepsItsQuestion(t *testing.T) {
 }
 
 func TestAFileWithoutAJournalKeepsItsScale(t *testing.T) {
-	path := tempFile(t, "r.csv", "id,rating\na.jpg,1\nb.jpg,3\nb.jpg,5\n")
+	path := testkit.File(t, "r.csv", "id,rating\na.jpg,1\nb.jpg,3\nb.jpg,5\n")
 	e, err := openEditor(path, Question{Scale: []float64{0, 100}}, "")
-	check(t, "error: only from 1 to 5", e.Column, err)
+	testkit.Check(t, "error: only from 1 to 5", e.Column, err)
 	e, err = openEditor(path, Question{Scale: []float64{1, 7}}, "")
-	check(t, "rating", e.Column, err)
+	testkit.Check(t, "rating", e.Column, err)
 }
 
 func TestATornJournalLosesOnlyItsLastLine(t *testing.T) {
-	path := tempFile(t, "r.csv", "")
+	path := testkit.File(t, "r.csv", "")
 	e := editorOf(path, "")
 	testkit.Must(0, errors.Join(e.set(0, []float64{1}), e.set(1, []float64{2})))
 	journal := strings.TrimSpace(contentOf(JournalOf(path)))

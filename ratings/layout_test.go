@@ -13,7 +13,7 @@ import (
 )
 
 func readFor(t testing.TB, ids, name, content string, options Layout) (*Records, error) {
-	file, err := Open(table.File(tempFile(t, name, strings.ReplaceAll(content, "|", "\n"))), options)
+	file, err := Open(table.File(testkit.File(t, name, strings.ReplaceAll(content, "|", "\n"))), options)
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +103,7 @@ func TestTheItemsDecideTheLayout(t *testing.T) {
 	} {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
 			r, err := readFor(t, test.ids, "r.csv", test.content, test.options)
-			check(t, test.want, r.brief, err)
+			testkit.Check(t, test.want, r.brief, err)
 		})
 	}
 }
@@ -115,7 +115,8 @@ func TestHeadingsOfASurveyMayHoldTraits(t *testing.T) {
 	} {
 		r, err := readFor(t, ids, "r.csv", "pid,"+header+"|ann,6,7,8,7,8,9", Layout{})
 		want := fmt.Sprintf("[%[1]s %[1]s] [warm warm warm calm calm calm] [6 7 8 7 8 9] ann", ids)
-		check(t, want, func() string { return fmt.Sprint(r.Names, r.Traits, r.Columns[0].Values, " ", r.Raters[0]) }, err)
+		got := func() string { return fmt.Sprint(r.Names, r.Traits, r.Columns[0].Values, " ", r.Raters[0]) }
+		testkit.Check(t, want, got, err)
 	}
 }
 
@@ -130,7 +131,7 @@ func TestRatersOnOtherScalesAreRefused(t *testing.T) {
 	} {
 		raters := slices.Concat(slices.Repeat([]string{"ann"}, 6), slices.Repeat([]string{"bob"}, 6))
 		err := CheckOneScale(slices.Concat(fives, other), raters)
-		check(t, want, func() string { return strings.TrimPrefix(want, "error") }, err)
+		testkit.Check(t, want, func() string { return strings.TrimPrefix(want, "error") }, err)
 	}
 }
 
@@ -141,7 +142,7 @@ func TestJSONTables(t *testing.T) {
 		`{"photo":{"0":"a","1":"b"},"rating":{"0":3,"1":4}}`: "error: orient", `{"version": 1, "ratings": [{"f": "a"}]}`: "error: not a table", `[{"f": "a", "v": 3}, {"f"`: "error: not a table",
 	} {
 		r, err := readFor(t, "a.jpg b.jpg", "r.json", content, Layout{})
-		check(t, want, r.brief, err)
+		testkit.Check(t, want, r.brief, err)
 	}
 }
 
@@ -159,19 +160,19 @@ func longRatings(count, traits int, header string) (ids, text string) {
 func TestTraitsAreToldFromGroupsOfRaters(t *testing.T) {
 	ids, text := longRatings(30_000, 3, "rater,photo,kind,rating")
 	r, err := readFor(t, ids, "r.csv", text, Layout{})
-	check(t, `error: differ in "kind"`, r.brief, err)
+	testkit.Check(t, `error: differ in "kind"`, r.brief, err)
 	ids, text = longRatings(30_000, 1, "rater,photo,lab,rating")
 	lines := strings.Split(text, "\n")
 	for i := 15_001; i < len(lines); i++ {
 		lines[i] = strings.Replace(lines[i], ",t0,", ",t1,", 1)
 	}
 	r, err = readFor(t, ids, "r.csv", strings.Join(lines, "\n"), Layout{})
-	check(t, "30000", func() string { return fmt.Sprint(len(r.Rows)) }, err)
+	testkit.Check(t, "30000", func() string { return fmt.Sprint(len(r.Rows)) }, err)
 }
 
 func BenchmarkReadSingleRatings(b *testing.B) {
 	ids, text := longRatings(1_500_000, 30, "rater,photo,trait,rating")
-	path := tempFile(b, "r.csv", text)
+	path := testkit.File(b, "r.csv", text)
 	for b.Loop() {
 		r := testkit.Must(testkit.Must(Open(table.File(path), Layout{Trait: "trait"})).Read(NewMatcher(strings.Fields(ids))))
 		b.Log(r.Summary())

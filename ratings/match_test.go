@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"facefold/internal/testkit"
 )
 
 func TestMatch(t *testing.T) {
@@ -43,6 +45,6 @@ func TestMatch(t *testing.T) {
 	} {
 		split := func(list string) []string { return strings.FieldsFunc(list, func(r rune) bool { return r == '|' }) }
 		rows, err := NewMatcher(split(test.ids)).Match(split(test.names))
-		check(t, test.want, func() string { return fmt.Sprint(rows) }, err)
+		testkit.Check(t, test.want, func() string { return fmt.Sprint(rows) }, err)
 	}
 }

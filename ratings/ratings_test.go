@@ -55,7 +55,7 @@ func TestEveryWayToSaveTheSameRatings(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r, err := Read(input(t, name, content), Layout{})
-			check(t, "a.jpg=3.5 c.jpg=-1", r.brief, err)
+			testkit.Check(t, "a.jpg=3.5 c.jpg=-1", r.brief, err)
 		})
 	}
 }
@@ -138,23 +138,23 @@ func TestKindsOfLabel(t *testing.T) {
 	} {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
 			r, err := Read(input(t, test.name, test.content), test.options)
-			check(t, test.want, r.brief, err)
+			testkit.Check(t, test.want, r.brief, err)
 		})
 	}
 }
 
 func TestRatingsKnowTheirRowsAndItems(t *testing.T) {
-	r := testkit.Must(Read(tempFile(t, "r.csv", "Title\n\nphoto,rating,age\nB,1,\"3\n\"\nc,,\nz,2,4\n"), Layout{}))
+	r := testkit.Must(Read(testkit.File(t, "r.csv", "Title\n\nphoto,rating,age\nB,1,\"3\n\"\nc,,\nz,2,4\n"), Layout{}))
 	items, err := r.Items([]string{"a.jpg", "b.jpg"})
-	check(t, "[4 7] [1 -1] [age]", func() string { return fmt.Sprint(r.Rows, items, r.Ignored) }, err)
+	testkit.Check(t, "[4 7] [1 -1] [age]", func() string { return fmt.Sprint(r.Rows, items, r.Ignored) }, err)
 
 	r = testkit.Must(Read("../table/testdata/ratings.npy", Layout{}))
 	items, err = r.Items([]string{"x", "y", "z"})
-	check(t, "[0 2]", func() string { return fmt.Sprint(items) }, err)
+	testkit.Check(t, "[0 2]", func() string { return fmt.Sprint(items) }, err)
 	_, err = r.Items([]string{"x", "y"})
-	check(t, "error: has 3 values…2 items", r.brief, err)
+	testkit.Check(t, "error: has 3 values…2 items", r.brief, err)
 
-	if _, err := Read(tempFile(t, "r.csv", "\n"), Layout{}); !errors.Is(err, table.ErrEmpty) {
+	if _, err := Read(testkit.File(t, "r.csv", "\n"), Layout{}); !errors.Is(err, table.ErrEmpty) {
 		t.Errorf("an empty file gave %v", err)
 	}
 }
@@ -173,8 +173,8 @@ func TestNamesAndLabels(t *testing.T) {
 		"photo,rating\na.jpg,1\n,2\n":             "error: row 3 has no name",
 		"x" + strings.Repeat(",", 1<<21) + "\n\n": "error: row 1…columns, the limit",
 	} {
-		names, err := table.ReadNames(table.File(tempFile(t, "names.txt", content)))
-		check(t, want, func() string { return strings.Join(names, "|") }, err)
+		names, err := table.ReadNames(table.File(testkit.File(t, "names.txt", content)))
+		testkit.Check(t, want, func() string { return strings.Join(names, "|") }, err)
 	}
 	for _, test := range []struct{ name, content, column, want string }{
 		{"l.csv", "photo,person,rating\na,7,1\nb,,2\nc,8,3\n", "", "[a c] [7 8]"},
@@ -183,7 +183,7 @@ func TestNamesAndLabels(t *testing.T) {
 		{"plain.mat", "", "", "[a.jpg b.jpg c.jpg] [2 1 2]"},
 	} {
 		names, labels, err := readLabels(input(t, test.name, test.content), test.column)
-		check(t, test.want, func() string { return fmt.Sprint(names, labels) }, err)
+		testkit.Check(t, test.want, func() string { return fmt.Sprint(names, labels) }, err)
 	}
 }
 
@@ -218,7 +218,7 @@ func TestPublishedMATFiles(t *testing.T) {
 		path := testkit.Shared(t, "data/mat/"+name)
 		x := testkit.Must(table.ReadFeatures(t.Context(), path, table.FeatureOptions{})).Views[0].X
 		r, err := Read(path, Layout{})
-		check(t, want, func() string {
+		testkit.Check(t, want, func() string {
 			return fmt.Sprint(x.Rows, x.Cols, len(slices.Compact(slices.Sorted(slices.Values(r.Columns[0].Classes)))))
 		}, err)
 	}

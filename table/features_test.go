@@ -45,7 +45,7 @@ func streamed(ctx context.Context, path string, options FeatureOptions) (string,
 
 func TestFeatureFiles(t *testing.T) {
 	type options = FeatureOptions
-	ids, nan := tempFile(t, "ids.txt", "a.jpg 1\nb.jpg 2\nc.jpg 3\n"), uint32(0x7fc00000)
+	ids, nan := testkit.File(t, "ids.txt", "a.jpg 1\nb.jpg 2\nc.jpg 3\n"), uint32(0x7fc00000)
 	for i, test := range []struct {
 		name, content string
 		options       options
@@ -112,9 +112,9 @@ func TestFeatureFiles(t *testing.T) {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
 			path := input(t, test.name, test.content)
 			features, err := ReadFeatures(t.Context(), path, test.options)
-			check(t, test.want, features.brief, err)
+			testkit.Check(t, test.want, features.brief, err)
 			text, err := streamed(t.Context(), path, test.options)
-			check(t, test.want, func() string { return text }, err)
+			testkit.Check(t, test.want, func() string { return text }, err)
 		})
 	}
 }
@@ -125,16 +125,16 @@ func TestEveryElementTypeAndOrder(t *testing.T) {
 	for _, member := range archive.File {
 		t.Run(member.Name, func(t *testing.T) {
 			features, err := ReadFeatures(t.Context(), "testdata/types.npz", FeatureOptions{Var: strings.TrimSuffix(member.Name, ".npy")})
-			check(t, numberedX, features.brief, err)
+			testkit.Check(t, numberedX, features.brief, err)
 		})
 	}
 }
 
 func TestWhatIsNotAFeatureIsNamed(t *testing.T) {
-	f, err := ReadFeatures(t.Context(), tempFile(t, "f.csv", "id,x,rating,sex,y\na,1,2,f,3\n"), FeatureOptions{})
-	check(t, "[x y] [rating sex]", func() string { return fmt.Sprint(f.Columns, f.Ignored) }, err)
-	_, err = ReadFeatures(t.Context(), tempFile(t, "f.csv", "id,x\na,1\na,2\n"), FeatureOptions{})
-	check(t, `error: "a" appears twice`, f.brief, err)
+	f, err := ReadFeatures(t.Context(), testkit.File(t, "f.csv", "id,x,rating,sex,y\na,1,2,f,3\n"), FeatureOptions{})
+	testkit.Check(t, "[x y] [rating sex]", func() string { return fmt.Sprint(f.Columns, f.Ignored) }, err)
+	_, err = ReadFeatures(t.Context(), testkit.File(t, "f.csv", "id,x\na,1\na,2\n"), FeatureOptions{})
+	testkit.Check(t, `error: "a" appears twice`, f.brief, err)
 }
 
 func randomFeatures(rows, cols int) *Features {
@@ -188,7 +188,7 @@ func TestPartsMustAgree(t *testing.T) {
 			t.Fatal(err)
 		}
 		f, err := ReadFeatures(t.Context(), folder, FeatureOptions{})
-		check(t, want, f.brief, err)
+		testkit.Check(t, want, f.brief, err)
 		if !IsParquetFolder(folder) || os.WriteFile(folder+"/a.jpg", nil, 0o666) != nil || IsParquetFolder(folder) {
 			t.Error("a folder is one of parts until it holds a photo")
 		}
@@ -199,7 +199,8 @@ func TestLargeArraysInBothOrders(t *testing.T) {
 	x := testkit.Normal[float32](testkit.Random(3), batchRows+9, 19)
 	for order, stored := range map[string]matrix.F32{"False": x, "True": x.Transpose()} {
 		var got []float32
-		for batch, err := range StreamFeatures(t.Context(), tempFile(t, "x.npy", npy("<f4", order, fmt.Sprint(x.Rows, ",", x.Cols), stored.Data)), FeatureOptions{}) {
+		path := testkit.File(t, "x.npy", npy("<f4", order, fmt.Sprint(x.Rows, ",", x.Cols), stored.Data))
+		for batch, err := range StreamFeatures(t.Context(), path, FeatureOptions{}) {
 			if testkit.Must(batch, err).IDs[0] != fmt.Sprint(len(got)/x.Cols) {
 				t.Errorf("a batch starts at id %s", batch.IDs[0])
 			}
@@ -212,7 +213,7 @@ func TestLargeArraysInBothOrders(t *testing.T) {
 // zeros returns a sparse file of float32 zeros.
 func zeros(t testing.TB, rows, cols int) string {
 	header := npy("<f4", "False", fmt.Sprint(rows, ",", cols), []byte{})
-	path := tempFile(t, "x.npy", header)
+	path := testkit.File(t, "x.npy", header)
 	if err := os.Truncate(path, int64(len(header)+4*rows*cols)); err != nil {
 		t.Fatal(err)
 	}
@@ -232,7 +233,7 @@ func TestMemory(t *testing.T) {
 	debug.FreeOSMemory()
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(size * 9 / 10))
 	f, err := ReadFeatures(t.Context(), path, FeatureOptions{})
-	check(t, "error: 100000 × 256 features…memory", f.brief, err)
+	testkit.Check(t, "error: 100000 × 256 features…memory", f.brief, err)
 	for batch, err := range StreamFeatures(t.Context(), path, FeatureOptions{}) {
 		runtime.GC()
 		if runtime.ReadMemStats(&after); err != nil || after.HeapAlloc > size/3 {
@@ -250,16 +251,16 @@ func TestBombsAndDamageAreRefused(t *testing.T) {
 		if err := archive.Close(); err != nil {
 			t.Fatal(err)
 		}
-		f, err := ReadFeatures(t.Context(), tempFile(t, name, file.String()), FeatureOptions{})
-		check(t, want, f.brief, err)
+		f, err := ReadFeatures(t.Context(), testkit.File(t, name, file.String()), FeatureOptions{})
+		testkit.Check(t, want, f.brief, err)
 	}
 	flipped := strings.Replace(contentOf("testdata/own.npz"), "\x0c\x00\x00\x00\x00\x00\x00\x00", "\x0d\x00\x00\x00\x00\x00\x00\x00", 1)
-	f, err := ReadFeatures(t.Context(), tempFile(t, "f.npz", flipped), FeatureOptions{})
-	check(t, "error: damaged", f.brief, err)
+	f, err := ReadFeatures(t.Context(), testkit.File(t, "f.npz", flipped), FeatureOptions{})
+	testkit.Check(t, "error: damaged", f.brief, err)
 
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
-	for _, path := range []string{"testdata/fortran.npy", "testdata/parts", tempFile(t, "f.csv", "1.5,2\n")} {
+	for _, path := range []string{"testdata/fortran.npy", "testdata/parts", testkit.File(t, "f.csv", "1.5,2\n")} {
 		if _, err := ReadFeatures(ended, path, FeatureOptions{}); !errors.Is(err, context.Canceled) {
 			t.Errorf("%s: %v after the context ended", path, err)
 		}
@@ -271,7 +272,7 @@ func BenchmarkReadFeatures(b *testing.B) {
 		b.Run(fmt.Sprintf("%dx128%s", rows, extension), func(b *testing.B) {
 			f, path := randomFeatures(rows, 128), filepath.Join(b.TempDir(), "f"+extension)
 			if f.Views = f.Views[:1]; extension == ".npy" {
-				path = tempFile(b, "f.npy", npy("<f4", "False", fmt.Sprint(rows, ",128"), f.Views[0].X.Data))
+				path = testkit.File(b, "f.npy", npy("<f4", "False", fmt.Sprint(rows, ",128"), f.Views[0].X.Data))
 			} else if err := WriteFeatures(path, f); err != nil {
 				b.Fatal(err)
 			}

@@ -72,7 +72,7 @@ func TestFormulasAreInert(t *testing.T) {
 		{Name: "id", Text: []string{"=A1", "+a", "-a", "@a", "a;=A1", "-5"}},
 		{Name: "=x", Numbers: []float64{-1, math.NaN(), 1e6, 1e-7, 0.1, 0}},
 	}}.WriteCSV(&text)
-	check(t, "id,'=x\n'=A1,-1\n'+a,\n'-a,1000000\n'@a,1e-07\n\"a;=A1\",0.1\n-5,0\n", text.String, err)
+	testkit.Check(t, "id,'=x\n'=A1,-1\n'+a,\n'-a,1000000\n'@a,1e-07\n\"a;=A1\",0.1\n-5,0\n", text.String, err)
 }
 
 func TestResultInParts(t *testing.T) {
@@ -87,7 +87,7 @@ func TestResultInParts(t *testing.T) {
 			t.Errorf("%s: a failed stream gave %v, or left a file", extension, err)
 		}
 		err := write(nil)
-		check(t, "[a b] [1 2]", func() string { return fmt.Sprint(readBack(path)) }, err)
+		testkit.Check(t, "[a b] [1 2]", func() string { return fmt.Sprint(readBack(path)) }, err)
 	}
 }
 
@@ -95,7 +95,7 @@ func TestANameThatIsNotUTF8IsSpelledAsInAURL(t *testing.T) {
 	for _, extension := range tableExtensions {
 		path := filepath.Join(t.TempDir(), "scores"+extension)
 		testkit.Must(0, scoresOf([]string{"caf\xe9.jpg"}, []float64{1}).WriteFile(path))
-		check(t, "[caf%E9.jpg] [1]", func() string { return fmt.Sprint(readBack(path)) }, nil)
+		testkit.Check(t, "[caf%E9.jpg] [1]", func() string { return fmt.Sprint(readBack(path)) }, nil)
 	}
 }
 
@@ -110,7 +110,8 @@ func TestResultsThatCannotBeWritten(t *testing.T) {
 		{"s.csv", scoresOf([]string{"a"}, []float64{math.Inf(1)}), "error: infinite"},
 		{"s.xlsx", Result{Columns: []ResultColumn{{Name: "id", Text: make([]string, 1<<20)}}}, "error: 1048576 rows at most"},
 	} {
-		check(t, test.want, func() string { return "a file" }, test.result.WriteFile(filepath.Join(t.TempDir(), test.name)))
+		err := test.result.WriteFile(filepath.Join(t.TempDir(), test.name))
+		testkit.Check(t, test.want, func() string { return "a file" }, err)
 	}
 }
 
