@@ -34,8 +34,12 @@ const (
 const (
 	// FirstRevision is meant by a record that names none.
 	FirstRevision = 1
-	// LatestRevision adds HEIC thumbnails, turned faces, integers on Arm and a quicker attention.
-	LatestRevision = 2
+	// Revision 2 adds HEIC thumbnails, turned faces, integers on Arm and a quicker attention.
+
+	// DetailRevision adds the view of detail, and makes the formats of a picture agree.
+	DetailRevision = 3
+	// LatestRevision is the default.
+	LatestRevision = DetailRevision
 )
 
 // Settings says how photos become features. Models and galleries record it.
