@@ -4,49 +4,60 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"facefold/encoder"
 	"facefold/internal/filenames"
 	"facefold/internal/seq"
 	"facefold/library/project"
-	"facefold/photo"
 )
 
-// Column is one fact about each of some items.
-type Column struct {
-	Name  string
-	Items *Collection
-	// Values has those of each item: none if it is unknown, and several for such as the people in a photo.
-	Values [][]string
+// columnRecipe says how a column is computed.
+type columnRecipe struct {
+	// compute gives an entry for each of the items, which are those of [Library.List].
+	compute func(l *Library, ctx context.Context, items *Collection) (Column, error)
+	// decisions are those that it rests on. It is computed again when they change, and else only once.
+	decisions []project.Kind
 }
 
-// columns says how each is computed.
-var columns = map[string]func(*Library, context.Context, *Collection) ([][]string, error){
-	"folder": (*Library).folders,
-	"taken":  (*Library).captureTimes,
-	"faces":  (*Library).faceCounts,
-	"person": decided(project.Names),
-	"album":  decided(project.Albums),
-	"pick":   (*Library).picks,
+// columnRecipes is a function, so that one column may be computed from another.
+func columnRecipes() map[string]columnRecipe {
+	return map[string]columnRecipe{
+		"album":  decided(project.Albums),
+		"faces":  {compute: (*Library).faceCounts},
+		"folder": {compute: (*Library).folders},
+		"person": decided(project.Names),
+		"pick":   {compute: (*Library).picks, decisions: []project.Kind{project.Picks}},
+		"taken":  {compute: (*Library).captureTimes},
+	}
 }
 
-// Column computes a column, and no more than that needs. Its items are the photos, or else the rows of features.
-func (l *Library) Column(ctx context.Context, name string) (c Column, err error) {
-	c.Name = strings.ToLower(name)
-	compute := columns[c.Name]
-	if compute == nil {
-		known := strings.Join(slices.Sorted(maps.Keys(columns)), ", ")
-		return c, fmt.Errorf("there is no column %q: choose among %s", name, known)
+// ColumnNames lists the columns that every library has.
+func ColumnNames() []string { return slices.Sorted(maps.Keys(columnRecipes())) }
+
+// Column computes a column, and no more than that needs. The library keeps it while it is open.
+func (l *Library) Column(ctx context.Context, name string) (Column, error) {
+	key := strings.ToLower(name)
+	recipe, isKnown := columnRecipes()[key]
+	if !isKnown {
+		return Column{}, unknownColumn(name, ColumnNames())
 	}
-	if c.Items, err = l.List(ctx); err != nil {
-		return c, err
-	}
-	c.Values, err = compute(l, ctx, c.Items)
-	return c, err
+	return Keep(l, "column "+key, l.DecisionsVersion(recipe.decisions...), func() (Column, error) {
+		items, err := l.List(ctx)
+		if err != nil {
+			return Column{}, err
+		}
+		column, err := recipe.compute(l, ctx, items)
+		column.Name = key
+		return column, err
+	})
+}
+
+func unknownColumn(name string, known []string) error {
+	return fmt.Errorf("there is no column %q: choose among %s", name, strings.Join(known, ", "))
 }
 
 // List returns the items without embedding any: [Library.Photos] if all inputs have photos, else [Library.Features].
@@ -57,27 +68,29 @@ func (l *Library) List(ctx context.Context) (*Collection, error) {
 	return l.Features(ctx)
 }
 
-func (l *Library) folders(_ context.Context, items *Collection) ([][]string, error) {
-	return seq.Map(items.IDs, func(id string) []string { return []string{path.Dir(id)} }), nil
+func (l *Library) folders(_ context.Context, items *Collection) (Column, error) {
+	return LabelColumn(seq.Map(items.IDs, path.Dir)), nil
 }
 
-// captureTimes spells them so that they sort as text.
-func (l *Library) captureTimes(ctx context.Context, _ *Collection) ([][]string, error) {
+func (l *Library) captureTimes(ctx context.Context, _ *Collection) (Column, error) {
 	photos, err := l.describe(ctx)
 	if err != nil {
-		return nil, err
+		return Column{}, err
 	}
-	return seq.Map(photos.facts, func(facts photo.Facts) []string {
-		if facts.Taken.IsZero() {
-			return nil
+	times := make([]string, len(photos.facts))
+	for item, facts := range photos.facts {
+		if !facts.Taken.IsZero() {
+			times[item] = facts.Taken.Format(TimeLayout)
 		}
-		return []string{facts.Taken.Format("2006-01-02T15:04:05")}
-	}), nil
+	}
+	column := LabelColumn(times)
+	column.Kind = Times
+	return column, nil
 }
 
-func (l *Library) faceCounts(ctx context.Context, items *Collection) ([][]string, error) {
+func (l *Library) faceCounts(ctx context.Context, items *Collection) (Column, error) {
 	if _, err := l.Files(); err != nil {
-		return nil, err
+		return Column{}, err
 	}
 	options := Options{Photos: encoder.Settings{Encoder: encoder.SFace}, Report: l.options.Report}
 	faces := &Library{holdings: l.holdings, options: options}
@@ -85,7 +98,7 @@ func (l *Library) faceCounts(ctx context.Context, items *Collection) ([][]string
 	const photosAtOnce = 256
 	for batch, err := range faces.Stream(ctx, photosAtOnce) {
 		if err != nil {
-			return nil, err
+			return Column{}, err
 		}
 		for item, id := range batch.IDs {
 			if batch.Rows[item] >= 0 {
@@ -95,22 +108,26 @@ func (l *Library) faceCounts(ctx context.Context, items *Collection) ([][]string
 			}
 		}
 	}
-	return seq.Map(items.IDs, func(id string) []string {
+	return WholeNumberColumn(seq.Map(items.IDs, func(id string) float64 {
 		if count, isKnown := counts[id]; isKnown {
-			return []string{strconv.Itoa(count)}
+			return float64(count)
 		}
-		return nil
-	}), nil
+		return math.NaN()
+	})), nil
 }
 
-func decided(kind project.Kind) func(*Library, context.Context, *Collection) ([][]string, error) {
-	return func(l *Library, _ context.Context, items *Collection) ([][]string, error) {
-		return l.Decided(items, kind)
+func decided(kind project.Kind) columnRecipe {
+	compute := func(l *Library, _ context.Context, items *Collection) (Column, error) {
+		values, err := l.Decided(items, kind)
+		return TextColumn(values), err
 	}
+	return columnRecipe{compute: compute, decisions: []project.Kind{kind}}
 }
 
 // picks gives each item its latest.
-func (l *Library) picks(_ context.Context, items *Collection) ([][]string, error) {
+func (l *Library) picks(_ context.Context, items *Collection) (Column, error) {
 	all, err := l.Decided(items, project.Picks)
-	return seq.Map(all, func(picks []string) []string { return picks[max(len(picks)-1, 0):] }), err
+	column := TextColumn(seq.Map(all, func(picks []string) []string { return picks[max(len(picks)-1, 0):] }))
+	column.choices = []string{project.Keep, project.Reject}
+	return column, err
 }

@@ -17,7 +17,7 @@ import (
 )
 
 func columnOf(t *testing.T, name string, paths ...string) string {
-	return fmt.Sprint(testkit.Must(open(t, Options{}, paths...).Column(t.Context(), name)).Values)
+	return fmt.Sprint(testkit.Must(open(t, Options{}, paths...).Column(t.Context(), name)).Values())
 }
 
 func withProject(t *testing.T, photos int) (string, *Library) {

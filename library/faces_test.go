@@ -40,7 +40,7 @@ func TestEachFaceGetsARow(t *testing.T) {
 	if !reflect.DeepEqual(testkit.Must(Load(t.Context(), []string{folder}, options)), items) {
 		t.Error("the catalogue gives other items")
 	}
-	counts := testkit.Must(open(t, Options{}, folder).Column(t.Context(), "faces")).Values
+	counts := testkit.Must(open(t, Options{}, folder).Column(t.Context(), "faces")).Values()
 	if want := [][]string{{"0"}, {"2"}, {"1"}}; !reflect.DeepEqual(counts, want) {
 		t.Errorf("the column faces is %v", counts)
 	}

@@ -23,6 +23,7 @@ type Library struct {
 	like *Source
 
 	features lazy.Value[*Collection]
+	kept     keptValues
 }
 
 // holdings are what a library shares with those that read its inputs in another way.

@@ -1,0 +1,60 @@
+package library
+
+import (
+	"sync"
+
+	"facefold/internal/atomicfile"
+	"facefold/library/project"
+)
+
+// keptValues are what an open library has computed, by name.
+type keptValues struct {
+	mutex sync.Mutex
+	slots map[string]*keptValue
+}
+
+type keptValue struct {
+	mutex   sync.Mutex
+	isFull  bool
+	version any
+	value   any
+}
+
+func (k *keptValues) slot(name string) *keptValue {
+	k.mutex.Lock()
+	defer k.mutex.Unlock()
+	if k.slots == nil {
+		k.slots = map[string]*keptValue{}
+	}
+	if k.slots[name] == nil {
+		k.slots[name] = &keptValue{}
+	}
+	return k.slots[name]
+}
+
+// Keep returns what compute last returned for that name on this library, if the version is still the same.
+// Otherwise it calls compute. The version must be comparable, and may be nil. A failure is not kept.
+func Keep[Value any](l *Library, name string, version any, compute func() (Value, error)) (Value, error) {
+	slot := l.kept.slot(name)
+	slot.mutex.Lock()
+	defer slot.mutex.Unlock()
+	if slot.isFull && slot.version == version {
+		return slot.value.(Value), nil
+	}
+	value, err := compute()
+	if err == nil {
+		slot.isFull, slot.version, slot.value = true, version, value
+	}
+	return value, err
+}
+
+// DecisionsVersion changes whenever the projects' decisions of some kinds do, whoever changes them.
+func (l *Library) DecisionsVersion(kinds ...project.Kind) (version string) {
+	for _, a := range l.projects {
+		for _, kind := range kinds {
+			digest, _ := atomicfile.Digest(kind.In(a.Folder)) // a missing file has none
+			version += digest + ","
+		}
+	}
+	return version
+}
