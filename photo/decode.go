@@ -66,11 +66,17 @@ func decode(data []byte, minSide int, skimming bool, backdrop int) (_ *image.RGB
 	if err != nil {
 		return nil, false, err
 	}
+	img, isTransparent := f.finish(data, decoded, backdrop)
+	return img, isTransparent, nil
+}
+
+// finish makes what a decoder gave opaque and upright.
+func (f *format) finish(data []byte, decoded image.Image, backdrop int) (_ *image.RGBA, isTransparent bool) {
 	img, isTransparent := flatten(decoded, backdrop)
 	if f.orientation != nil {
 		img = f.orientation(data).apply(img)
 	}
-	return img, isTransparent, nil
+	return img, isTransparent
 }
 
 // shrinkFor leaves half as much again as minSide, so that the caller's own
@@ -83,17 +89,19 @@ func shrinkFor(size image.Point, minSide int) int {
 	return shrink
 }
 
+func checkMemory(size image.Point, shrink int) error {
+	const bytesPerPixel = 12 // the decoder's image, ours, and a turned copy
+	what := fmt.Sprintf("a photo of %d×%d pixels", size.X, size.Y)
+	return memory.Check(what, float64(bytesPerPixel*size.X*size.Y/(shrink*shrink)))
+}
+
 func (f *format) decodeWithin(data []byte, size image.Point, minSide int) (img image.Image, err error) {
-	fits := func(shrink int) error {
-		const bytesPerPixel = 12 // the decoder's image, ours, and a turned copy
-		return memory.Check(fmt.Sprintf("a photo of %d×%d pixels", size.X, size.Y), float64(bytesPerPixel*size.X*size.Y/(shrink*shrink)))
-	}
-	if shrink := shrinkFor(size, minSide); f.name == "JPEG" && fits(shrink) == nil {
+	if shrink := shrinkFor(size, minSide); f.name == "JPEG" && checkMemory(size, shrink) == nil {
 		if img, err := scaledjpeg.Decode(data, shrink); err == nil {
 			return img, nil
 		}
 	}
-	if err := fits(1); err != nil {
+	if err := checkMemory(size, 1); err != nil {
 		return nil, err
 	}
 	defer func() {

@@ -41,15 +41,27 @@ type component struct {
 	coefficients  []int16     // side×side for each block, lowest frequency first
 	nonzero       []uint64    // of a progressive file: which of all 64 coefficients of each block are
 	scanned       bool
+	whole         *wholeBlocks // of the luma, if parts are wanted at full size
 
 	dc, ac   *huffman // of the current scan
 	previous int16    // the last DC value, to which the next is added
 }
 
+// A layout says which coefficients of a block are kept, and where.
+type layout struct {
+	side   int      // pixels that stand for the 8 of a block
+	places [64]int8 // see [zigzag]
+	needed int
+}
+
+func newLayout(side int) *layout {
+	places, needed := zigzag(side)
+	return &layout{side, places, needed}
+}
+
 type decoder struct {
-	side        int      // pixels that stand for the 8 of a block
-	places      [64]int8 // see [zigzag]
-	needed      int
+	*layout
+	parts       []image.Rectangle // that are wanted at full size
 	maxPixels   int
 	size, units image.Point
 	progressive bool
@@ -64,9 +76,13 @@ type decoder struct {
 // Decode returns an [image.Gray] or an [image.YCbCr] whose sides are those of
 // the photo divided by shrink, which is 1, 2, 4 or 8.
 func Decode(data []byte, shrink int) (image.Image, error) {
+	img, _, err := DecodeWithParts(data, shrink, nil)
+	return img, err
+}
+
+func (d *decoder) decode(data []byte) (image.Image, error) {
 	// Every block takes at least a bit, so a header cannot claim memory that the file does not back.
-	d := &decoder{side: 8 / shrink, maxPixels: len(data) * 8 * 64}
-	d.places, d.needed = zigzag(d.side)
+	d.maxPixels = len(data) * 8 * 64
 	for rest := data[min(2, len(data)):]; len(rest) >= 2 && rest[0] == 0xff; {
 		marker := rest[1]
 		if marker == endOfImage {
@@ -142,10 +158,13 @@ func (d *decoder) readFrame(body []byte) (ok bool) {
 		return false
 	}
 	d.units = blocksIn(d.size, luma.sampling.Mul(8))
+	if len(d.parts) > 0 {
+		luma.whole = newWholeBlocks(d.parts, d.units.X*luma.sampling.X, d.units.Y*luma.sampling.Y)
+	}
 	for _, c := range d.components {
 		c.columns = d.units.X * c.sampling.X
 		c.coefficients = make([]int16, c.columns*d.units.Y*c.sampling.Y*d.side*d.side)
-		if d.progressive && d.side > 1 {
+		if d.progressive && (d.side > 1 || c.whole != nil) {
 			c.nonzero = make([]uint64, c.columns*d.units.Y*c.sampling.Y)
 		}
 	}
@@ -186,7 +205,7 @@ func (d *decoder) picture() (image.Image, error) {
 		if !c.scanned || d.quantisers[c.quantiser][0] == 0 {
 			return nil, errDeclined
 		}
-		planes = append(planes, d.plane(c))
+		planes = append(planes, d.plane(c.coefficients, c.columns, d.quantisers[c.quantiser]))
 	}
 	bounds := image.Rect(0, 0, (d.size.X*d.side+4)/8, (d.size.Y*d.side+4)/8)
 	switch len(planes) {
@@ -216,21 +235,22 @@ func (d *decoder) enlarged(chroma *image.Gray) *image.Gray {
 	return out
 }
 
-func (d *decoder) plane(c *component) *image.Gray {
-	side := d.side
+// plane turns rows of so many blocks into pixels. The quantiser's steps are in zigzag order.
+func (l *layout) plane(coefficients []int16, columns int, steps [64]int32) *image.Gray {
+	side := l.side
 	var quantisers [64]int32
-	for k, place := range d.places {
+	for k, place := range l.places {
 		if place >= 0 {
-			quantisers[place] = d.quantisers[c.quantiser][k]
+			quantisers[place] = steps[k]
 		}
 	}
-	rows := d.units.Y * c.sampling.Y
-	out := image.NewGray(image.Rect(0, 0, c.columns*side, rows*side))
+	rows := len(coefficients) / (columns * side * side)
+	out := image.NewGray(image.Rect(0, 0, columns*side, rows*side))
 	parallel.Range(rows, 64, func(from, to int) {
 		var block [64]int32
 		for row := from; row < to; row++ {
-			for column := range c.columns {
-				for i, coefficient := range c.coefficients[(row*c.columns+column)*side*side:][:side*side] {
+			for column := range columns {
+				for i, coefficient := range coefficients[(row*columns+column)*side*side:][:side*side] {
 					block[i&63] = int32(coefficient) * quantisers[i&63]
 				}
 				inverseCosine(&block, side)

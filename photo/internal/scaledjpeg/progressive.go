@@ -27,7 +27,7 @@ func (s *scan) nextInBand(c *component) (zeros int, value int16) {
 func (s *scan) set(kept []int16, nonzero *uint64, k int, value int16) {
 	if value != 0 && k <= s.last {
 		*nonzero |= 1 << k
-		if place := s.places[k]; place > 0 {
+		if place := s.current.places[k]; place > 0 {
 			kept[place] = value
 		}
 	}
@@ -68,7 +68,7 @@ func (s *scan) nextBit(c *component, kept []int16, nonzero *uint64) {
 func (s *scan) correct(kept []int16, mask uint64) {
 	for ; mask != 0; mask &= mask - 1 {
 		bit := int16(s.take(1)) << s.lowBits
-		if place := s.places[bits.TrailingZeros64(mask)]; place > 0 {
+		if place := s.current.places[bits.TrailingZeros64(mask)]; place > 0 {
 			kept[place] += bit * (kept[place]>>15 | 1) // away from zero
 		}
 	}

@@ -9,6 +9,7 @@ import (
 // A scan is one pass over the blocks of some components.
 type scan struct {
 	*decoder
+	current *layout // of the block that is being read
 	members []*component
 	data    []byte
 	reader  bitReader
@@ -26,7 +27,7 @@ func (d *decoder) scan(header, rest []byte) (after []byte, ok bool) {
 		return nil, false
 	}
 	end, band := endOfCodedData(rest), header[len(header)-3:]
-	s := scan{decoder: d}
+	s := scan{decoder: d, current: d.layout}
 	if d.huffman == [2][4]*huffman{} {
 		d.huffman = standardTables()
 	}
@@ -39,24 +40,37 @@ func (d *decoder) scan(header, rest []byte) (after []byte, ok bool) {
 	completes := d.progressive && s.last == 63 && len(d.components) > 0 && header[1] == d.components[0].id && end < len(rest)
 	if s.first > 0 && d.side == 1 {
 		d.hasDetail = d.hasDetail || completes
-		return rest[end:], true // detail that an eighth of the size does not show
+		// An eighth of the size does not show this detail, so damage to it spoils only the parts.
+		if s.join(header) && s.members[0].whole != nil && len(s.members) == 1 {
+			s.decode(rest[:end])
+		}
+		return rest[end:], true
 	}
+	if !s.join(header) {
+		return nil, false
+	}
+	ok = s.decode(rest[:end])
+	d.hasDetail = ok && completes || d.hasDetail && (ok || end == len(rest))
+	return rest[end:], ok
+}
+
+// join takes the components that a scan's header lists, with their tables.
+func (s *scan) join(header []byte) (ok bool) {
+	d := s.decoder
 	for entry := header[1 : len(header)-3]; len(entry) > 0; entry = entry[2:] {
 		at := slices.IndexFunc(d.components, func(c *component) bool { return c.id == entry[0] })
 		if at < 0 {
-			return nil, false
+			return false
 		}
 		c := d.components[at]
 		c.dc, c.ac = d.huffman[0][entry[1]>>4&3], d.huffman[1][entry[1]&3]
 		opening := s.first == 0 && !s.refining
 		if c.scanned == opening || c.dc == nil && opening || c.ac == nil && (s.first > 0 || !d.progressive) {
-			return nil, false
+			return false
 		}
 		c.scanned, s.members = true, append(s.members, c)
 	}
-	ok = s.decode(rest[:end])
-	d.hasDetail = ok && completes || d.hasDetail && (ok || end == len(rest))
-	return rest[end:], ok
+	return true
 }
 
 // mostScans is several times what any encoder writes.
@@ -118,7 +132,7 @@ func (s *scan) decode(coded []byte) (ok bool) {
 			}
 			for y := row * blocks.Y; y < (row+1)*blocks.Y; y++ {
 				for x := column * blocks.X; x < (column+1)*blocks.X; x++ {
-					if s.block(c, y*c.columns+x); s.reader.bytesRead() > length {
+					if s.block(c, x, y); s.reader.bytesRead() > length {
 						return len(coded) == 0 && s.fillIn(unit, units)
 					}
 				}
@@ -146,8 +160,17 @@ func (s *scan) fillIn(missing int, units image.Point) (ok bool) {
 	return true
 }
 
-func (s *scan) block(c *component, index int) {
+func (s *scan) block(c *component, column, row int) {
+	index := row*c.columns + column
 	kept := c.coefficients[index*s.side*s.side:]
+	if whole := c.whole.at(column, row); whole != nil {
+		s.readWhole(c, index, whole, kept)
+	} else {
+		s.read(c, index, kept)
+	}
+}
+
+func (s *scan) read(c *component, index int, kept []int16) {
 	switch {
 	case s.first > 0 && s.refining:
 		s.nextBit(c, kept, &c.nonzero[index])
@@ -167,7 +190,7 @@ func (s *scan) block(c *component, index int) {
 }
 
 func (s *scan) readAC(table *huffman, kept []int16) {
-	r, data, places := s.reader, s.data, s.places[:s.needed]
+	r, data, places := s.reader, s.data, s.current.places[:s.current.needed]
 	k := uint(0)
 	for k+1 < uint(len(places)) {
 		r = r.filled(data)
