@@ -25,6 +25,8 @@ type Result struct {
 	// Boxes has an entry for each crop: a face's place in the upright photo, or an empty box for the whole photo.
 	// Faces come largest first, and there may be none.
 	Boxes []image.Rectangle
+	// FaceScores has an entry for each crop: the detector's [photo.Face.Score], or 0 for the whole photo.
+	FaceScores []float32
 	// Views has a row for each crop, in each view.
 	Views []matrix.F32
 	// Fault says why the photo cannot be used. There are then no crops.
@@ -58,6 +60,7 @@ func (e *Encoder) Embed(ctx context.Context, photos [][]byte) ([]Result, error) 
 		}
 		for _, crop := range crops {
 			results[i].Boxes = append(results[i].Boxes, crop.box)
+			results[i].FaceScores = append(results[i].FaceScores, crop.score)
 			images = append(images, crop.image)
 		}
 	}
@@ -105,6 +108,7 @@ func unreadable(cause error) error { return unusable{fmt.Errorf("unreadable: %w"
 type crop struct {
 	image *image.RGBA
 	box   image.Rectangle
+	score float32
 }
 
 // crops decodes a photo and cuts out what the settings ask for.

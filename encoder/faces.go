@@ -81,7 +81,11 @@ func (e *Encoder) faces(ctx context.Context, data []byte) ([]crop, error) {
 	crops := make([]crop, len(faces))
 	for i, face := range faces {
 		aligned := photo.Align(img, face.Scaled(searched, img.Rect.Size()), side, e.model.framing)
-		crops[i] = crop{photo.Resize(aligned, e.model.width, e.model.height), face.Scaled(searched, fullSize).Box}
+		crops[i] = crop{
+			image: photo.Resize(aligned, e.model.width, e.model.height),
+			box:   face.Scaled(searched, fullSize).Box,
+			score: float32(face.Score),
+		}
 	}
 	return crops, nil
 }

@@ -28,6 +28,8 @@ type Collection struct {
 	Boxes []image.Rectangle
 	// Orientations gives the Exif orientation that each box is for, or 0 if that is unknown.
 	Orientations []int
+	// FaceScores gives the detector's confidence in each item's face, or 0 if that is unknown.
+	FaceScores []float32
 	// Views has a row for each item that has features. If none has, there may be no views.
 	Views  []matrix.View
 	Source Source
@@ -135,6 +137,9 @@ func (c *Collection) addPhotoOf(at place, item int) {
 	if at.in.Orientations != nil && len(c.Orientations) == item {
 		c.Orientations = append(c.Orientations, at.in.Orientations[at.item])
 	}
+	if at.in.FaceScores != nil && len(c.FaceScores) == item {
+		c.FaceScores = append(c.FaceScores, at.in.FaceScores[at.item])
+	}
 }
 
 // dropPartialLists removes what only some of the items had, since the others came from a feature file.
@@ -150,6 +155,9 @@ func (c *Collection) dropPartialLists() {
 	}
 	if len(c.Orientations) < len(c.IDs) {
 		c.Orientations = nil
+	}
+	if len(c.FaceScores) < len(c.IDs) {
+		c.FaceScores = nil
 	}
 }
 

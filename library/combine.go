@@ -262,6 +262,7 @@ func (c Collection) asPartOfMore(path string, besidePhotos bool) *Collection {
 	if besidePhotos && c.Boxes == nil {
 		c.Boxes = make([]image.Rectangle, len(c.IDs))
 		c.Orientations = make([]int, len(c.IDs))
+		c.FaceScores = make([]float32, len(c.IDs))
 	}
 	return &c
 }

@@ -8,6 +8,7 @@ import (
 	"image"
 	"io/fs"
 	"iter"
+	"math"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -52,6 +53,9 @@ func newShelving(makers []maker, report encoder.Options) *embedding {
 	e.facts = openFacts(e.report.Warn)
 	for _, one := range makers {
 		recipe := one.Recipe() + ", " + factsRecipe
+		if one.FindsFaces() {
+			recipe += ", with scores"
+		}
 		e.shelves = append(e.shelves, catalogue.Open(recipe, one.FindsFaces(), e.report.Warn))
 	}
 	return e
@@ -243,6 +247,9 @@ func (e *embedding) embed(ctx context.Context, shelf int, s *stock, photos []con
 			continue
 		}
 		facts := packCrops(p.facts().Fingerprint, result.Boxes, photo.OrientationOf(p.data))
+		if e.makers[shelf].FindsFaces() {
+			facts = withFaceScores(facts, result.FaceScores)
+		}
 		s.entries[shelf][p.at] = catalogue.NewEntry(s.keys[p.at], s.stamps[p.at], p.digest, facts, result.Views)
 	}
 	return err
@@ -259,14 +266,20 @@ func packCrops(fingerprint string, boxes []image.Rectangle, orientation int) []b
 	return append(facts, byte(orientation))
 }
 
+// withFaceScores ends the facts of a photo's faces with the detector's score for each.
+func withFaceScores(facts []byte, scores []float32) []byte {
+	for _, score := range scores {
+		facts = binary.LittleEndian.AppendUint32(facts, math.Float32bits(score))
+	}
+	return facts
+}
+
 const bytesPerBox = 16
 
-// orientationIn returns 0 for facts that end with their boxes.
-func orientationIn(facts []byte) int {
-	if rest := facts[1+int(facts[0]):]; len(rest)%bytesPerBox != 0 {
-		return int(rest[len(rest)-1])
-	}
-	return 0
+// faceIn returns the orientation that one of so many faces was found in, and its score.
+func faceIn(facts []byte, face, faces int) (orientation int, score float32) {
+	rest := facts[1+int(facts[0])+bytesPerBox*faces:]
+	return int(rest[0]), math.Float32frombits(binary.LittleEndian.Uint32(rest[1+4*face:]))
 }
 
 func fingerprintIn(facts []byte) string { return string(facts[1:][:facts[0]]) }

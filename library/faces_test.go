@@ -37,6 +37,9 @@ func TestEachFaceGetsARow(t *testing.T) {
 		boxes[2].Empty() {
 		t.Errorf("note %q, boxes %v", items.Notes[0], boxes)
 	}
+	if scores := items.FaceScores; scores[0] != 0 || min(scores[1], scores[2]) < 0.85 || scores[1] == scores[2] {
+		t.Errorf("the faces' scores are %v", scores)
+	}
 	if !reflect.DeepEqual(testkit.Must(Load(t.Context(), []string{folder}, options)), items) {
 		t.Error("the catalogue gives other items")
 	}

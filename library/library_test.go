@@ -53,6 +53,7 @@ func TestAFeatureFileStandsInForItsPhotos(t *testing.T) {
 		}
 		got := testkit.Must(Load(t.Context(), []string{path}, Options{}))
 		got.Paths, got.Boxes, got.Orientations = photos.Paths, photos.Boxes, photos.Orientations
+		got.FaceScores = photos.FaceScores
 		if !reflect.DeepEqual(got, photos) {
 			t.Errorf("%s: source %+v, rows %v, notes %q", name, got.Source, got.Rows, got.Notes)
 		}

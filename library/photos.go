@@ -25,6 +25,7 @@ func Unembedded(files []photo.File) *Collection {
 		Notes:        slices.Repeat([]string{"not embedded yet"}, len(files)),
 		Boxes:        make([]image.Rectangle, len(files)),
 		Orientations: make([]int, len(files)),
+		FaceScores:   make([]float32, len(files)),
 	}
 }
 
@@ -181,6 +182,7 @@ func withRoomForPhotos(count int) *Collection {
 		Fingerprints: make([]string, 0, count),
 		Boxes:        make([]image.Rectangle, 0, count),
 		Orientations: make([]int, 0, count),
+		FaceScores:   make([]float32, 0, count),
 	}
 }
 
@@ -194,11 +196,12 @@ func (c *Collection) addPhoto(s *stock, at, firstRow int) int {
 		c.Paths = append(c.Paths, file.Path)
 		c.Fingerprints = append(c.Fingerprints, fingerprint)
 		c.Boxes = append(c.Boxes, box)
-		orientation := 0
+		orientation, score := 0, float32(0)
 		if !box.Empty() {
-			orientation = orientationIn(entry.Facts)
+			orientation, score = faceIn(entry.Facts, row-firstRow, entry.Rows)
 		}
 		c.Orientations = append(c.Orientations, orientation)
+		c.FaceScores = append(c.FaceScores, score)
 	}
 	isUnlike := func(entries []catalogue.Entry) bool { return entries[at].Rows != entry.Rows }
 	switch {

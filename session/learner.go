@@ -109,6 +109,7 @@ func (l *learner) use(ctx context.Context, pool *library.Collection) error {
 	items.Notes = slices.Concat(pool.Notes, rest.Notes)
 	items.Paths, items.Boxes = slices.Concat(pool.Paths, rest.Paths), slices.Concat(pool.Boxes, rest.Boxes)
 	items.Orientations = slices.Concat(pool.Orientations, rest.Orientations)
+	items.FaceScores = slices.Concat(pool.FaceScores, rest.FaceScores)
 	items.Fingerprints = slices.Concat(pool.Fingerprints, make([]string, len(rest.IDs)))
 	complete := len(items.IDs) == len(pool.IDs)
 	notify := func(notice library.Notice) {
