@@ -52,13 +52,17 @@ func Entropy(ctx context.Context, lib *library.Library, r EntropyRequest) (*entr
 // measured returns the features to measure, rescaled as asked.
 func measured(c *library.Collection, normalize string, notify library.Notifier) (x matrix.F32, err error) {
 	made := c.Source.Encoder()
+	views := matrix.MainViews(c.Views)
+	if len(views) == 0 { // an auxiliary view was asked for by name
+		views = c.Views
+	}
 	switch {
-	case len(c.Views) == 0:
+	case len(views) == 0:
 		return x, errors.New("no item has features")
-	case len(c.Views) > 1 && made == nil:
+	case len(views) > 1 && made == nil:
 		return x, fmt.Errorf("the input has several views (%s): choose one with FeatureOptions.Var", c.Source)
 	}
-	view := c.Views[0] // an encoder's pooled output comes first
+	view := views[0] // an encoder's pooled output comes first
 	switch normalize {
 	case "auto", "":
 		if made == nil || made.Encoder == encoder.Pixels || strings.HasPrefix(view.Name, "block") {

@@ -12,7 +12,6 @@ import (
 	"facefold/encoder/internal/quantized"
 	"facefold/encoder/internal/siglip"
 	"facefold/internal/cache"
-	"facefold/matrix"
 )
 
 // checkpoint is a published SigLIP 2 model. Each stretch of its files that is needed alone has its own pin.
@@ -71,8 +70,8 @@ func (c checkpoint) onCPU(s Settings, options Options) runner {
 			}
 			vision := newVision(weights.Bytes)
 			runtime.AddCleanup(vision, cache.Mapped.Close, weights)
-			return oneByOne(func(img *image.RGBA) (matrix.F32, error) {
-				return vision.Views(img, shortcuts), nil
+			return oneByOne(func(img *image.RGBA) (views, error) {
+				return rowsOf(vision.Views(img, shortcuts)), nil
 			}), nil
 		},
 	}

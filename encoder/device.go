@@ -15,6 +15,7 @@ import (
 	"facefold/internal/cache"
 	"facefold/internal/linalg"
 	"facefold/internal/must"
+	"facefold/internal/seq"
 	"facefold/matrix"
 )
 
@@ -65,8 +66,8 @@ type checkedNetwork struct {
 	verdict   error
 }
 
-func (n *checkedNetwork) embed(ctx context.Context, images []*image.RGBA) ([]matrix.F32, error) {
-	views, err := n.run(images)
+func (n *checkedNetwork) embed(ctx context.Context, images []*image.RGBA) ([]views, error) {
+	all, err := n.run(images)
 	if err != nil {
 		return nil, deviceError(err)
 	}
@@ -74,7 +75,7 @@ func (n *checkedNetwork) embed(ctx context.Context, images []*image.RGBA) ([]mat
 		const tolerance = 0.03 // of a view's length; float16 is off by a tenth of that
 		want := n.reference(images[0])
 		for v := range want.Rows {
-			if !(linalg.SquaredDistance(views[0].Row(v), want.Row(v)) <= tolerance*tolerance*linalg.Dot(want.Row(v), want.Row(v))) {
+			if !(linalg.SquaredDistance(all[0].Row(v), want.Row(v)) <= tolerance*tolerance*linalg.Dot(want.Row(v), want.Row(v))) {
 				n.verdict = errors.New("the GPU's features of the first photo differ from the CPU's, so none are used: try Settings.Precision exact, or Settings.Device cpu")
 			}
 		}
@@ -82,5 +83,5 @@ func (n *checkedNetwork) embed(ctx context.Context, images []*image.RGBA) ([]mat
 	if n.verdict != nil {
 		return nil, n.verdict
 	}
-	return views, ctx.Err()
+	return seq.Map(all, rowsOf), ctx.Err()
 }

@@ -2,8 +2,11 @@ package encoder
 
 import (
 	"fmt"
+	"slices"
 
 	"facefold/internal/memory"
+	"facefold/internal/seq"
+	"facefold/matrix"
 )
 
 // Embedder is the encoders that some settings ask for.
@@ -29,6 +32,9 @@ func Open(settings Settings, options Options) (*Embedder, error) {
 	for _, name := range settings.encoders() {
 		e := &Encoder{settings: settings, detector: detector, decoding: decoding}
 		e.settings.Encoder = name
+		if settings.Crop == CropOwn && registered(name).crop != CropFace {
+			e.settings.Crop = CropNone
+		}
 		if e.model, err = openModel(&e.settings, options); err != nil {
 			return nil, err
 		}
@@ -42,11 +48,25 @@ func Open(settings Settings, options Options) (*Embedder, error) {
 	return embedder, nil
 }
 
-// ViewNames names the views of all the encoders in turn. With several, each starts with its encoder's name.
-func (e *Embedder) ViewNames() (names []string) {
+// ViewNames names the views of all the encoders in turn. With several, each main view starts with its encoder's name.
+func (e *Embedder) ViewNames() []string { return seq.Distinct(e.allViewNames()) }
+
+// Views names the matrices that all the encoders gave in turn. A view that two of them have is kept once.
+func (e *Embedder) Views(all []matrix.F32) (named []matrix.View) {
+	names := e.allViewNames()
+	for v, name := range names {
+		if !slices.Contains(names[:v], name) {
+			named = append(named, matrix.View{Name: name, X: all[v], Auxiliary: IsAuxiliary(name, all[v].Cols)})
+		}
+	}
+	return named
+}
+
+func (e *Embedder) allViewNames() (names []string) {
 	for _, one := range e.Encoders {
 		for _, name := range one.model.viewNames {
-			if len(e.Encoders) > 1 && name != one.settings.Encoder {
+			_, isAuxiliary := auxiliaryColumns[name]
+			if len(e.Encoders) > 1 && name != one.settings.Encoder && !isAuxiliary {
 				name = fmt.Sprintf("%s_%s", one.settings.Encoder, name)
 			}
 			names = append(names, name)

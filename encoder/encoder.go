@@ -7,6 +7,7 @@ import (
 	"image"
 	"slices"
 
+	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/photo"
 )
@@ -43,14 +44,14 @@ func (e *Encoder) Recipe() string {
 // Batch returns the number of photos that [Encoder.Embed] takes best at once.
 func (e *Encoder) Batch() int { return e.model.batch }
 
-// FindsFaces tells whether the crops are faces.
-func (e *Encoder) FindsFaces() bool { return e.settings.Crop == CropFace }
+// FindsFaces tells whether the features are those of faces.
+func (e *Encoder) FindsFaces() bool { return e.settings.Crop != CropNone }
 
 // Embed runs the network once, on the crops of all the photos. Each is what [photo.Read] returns.
 // A fault of one photo is part of its result, and no error.
 func (e *Encoder) Embed(ctx context.Context, photos [][]byte) ([]Result, error) {
 	results := make([]Result, len(photos))
-	var images []*image.RGBA
+	var all []crop
 	for i, data := range photos {
 		crops, err := e.crops(ctx, data)
 		if fault, ok := errors.AsType[unusable](err); ok {
@@ -61,17 +62,10 @@ func (e *Encoder) Embed(ctx context.Context, photos [][]byte) ([]Result, error) 
 		for _, crop := range crops {
 			results[i].Boxes = append(results[i].Boxes, crop.box)
 			results[i].FaceScores = append(results[i].FaceScores, crop.score)
-			images = append(images, crop.image)
 		}
+		all = append(all, crops...)
 	}
-	if len(images) == 0 {
-		return results, nil
-	}
-	network, err := e.network(ctx)
-	if err != nil {
-		return nil, err
-	}
-	features, err := network.embed(ctx, images)
+	features, err := e.run(ctx, all)
 	if err != nil {
 		return nil, err
 	}
@@ -79,24 +73,59 @@ func (e *Encoder) Embed(ctx context.Context, photos [][]byte) ([]Result, error) 
 		crops := len(results[i].Boxes)
 		results[i].take(features[:crops])
 		features = features[crops:]
+		if e.settings.Crop == CropOwn {
+			results[i].standForPhoto(e.model.viewNames)
+		}
 	}
 	return results, nil
 }
 
-// take fills the views. The network gives a matrix for each crop, with a row for each view.
-func (r *Result) take(crops []matrix.F32) {
-	for c, crop := range crops {
-		if slices.ContainsFunc(crop.Data, func(value float32) bool { return !isFinite(value) }) {
-			*r = Result{Fault: errors.New("the encoder gave NaN or infinity")}
-			return
-		}
-		for v := range crop.Rows {
-			if c == 0 {
-				r.Views = append(r.Views, matrix.New[float32](len(crops), crop.Cols))
-			}
-			copy(r.Views[v].Row(c), crop.Row(v))
+// run returns the views of each crop. It loads the network only if there is something for it to do.
+func (e *Encoder) run(ctx context.Context, crops []crop) ([]views, error) {
+	if len(crops) == 0 {
+		return nil, nil
+	}
+	network, err := e.network(ctx)
+	if err != nil {
+		return nil, err
+	}
+	features, err := network.embed(ctx, seq.Map(crops, func(c crop) *image.RGBA { return c.image }))
+	if err != nil {
+		return nil, err
+	}
+	for i, crop := range crops {
+		if crop.detail != nil {
+			features[i] = append(features[i], crop.detail)
 		}
 	}
+	return features, nil
+}
+
+// take fills the views with a row for each crop.
+func (r *Result) take(crops []views) {
+	for c, crop := range crops {
+		for v, row := range crop {
+			if slices.ContainsFunc(row, func(value float32) bool { return !isFinite(value) }) {
+				*r = Result{Fault: errors.New("the encoder gave NaN or infinity")}
+				return
+			}
+			if c == 0 {
+				r.Views = append(r.Views, matrix.New[float32](len(crops), len(row)))
+			}
+			copy(r.Views[v].Row(c), row)
+		}
+	}
+}
+
+// standForPhoto makes the largest face's result that of the whole photo. Without a face, its views are unknown.
+func (r *Result) standForPhoto(viewNames []string) {
+	if r.Fault != nil {
+		return
+	}
+	if len(r.Boxes) == 0 {
+		r.Views = seq.Map(viewNames, func(name string) matrix.F32 { return matrix.New[float32](1, auxiliaryColumns[name]) })
+	}
+	*r = Result{Boxes: make([]image.Rectangle, 1), Views: r.Views}
 }
 
 // unusable is a fault of one photo, which does not end the run.
@@ -106,9 +135,10 @@ func unreadable(cause error) error { return unusable{fmt.Errorf("unreadable: %w"
 
 // crop is one input of the network, and the face that it shows, if any.
 type crop struct {
-	image *image.RGBA
-	box   image.Rectangle
-	score float32
+	image  *image.RGBA
+	box    image.Rectangle
+	score  float32
+	detail []float32 // nil unless the encoder has that view
 }
 
 // crops decodes a photo and cuts out what the settings ask for.
@@ -118,11 +148,21 @@ func (e *Encoder) crops(ctx context.Context, data []byte) ([]crop, error) {
 	if e.FindsFaces() {
 		return e.faces(ctx, data)
 	}
-	img, err := e.decode(data, max(e.model.width, e.model.height))
+	var (
+		img      *image.RGBA
+		measures []float32
+		err      error
+	)
+	side := max(e.model.width, e.model.height)
+	if slices.Contains(e.model.viewNames, DetailView) {
+		img, measures, err = e.examine(data, side)
+	} else {
+		img, err = e.decode(data, side)
+	}
 	if err != nil {
 		return nil, unreadable(err)
 	}
-	return []crop{{image: photo.Resize(img, e.model.width, e.model.height)}}, nil
+	return []crop{{image: photo.Resize(img, e.model.width, e.model.height), detail: measures}}, nil
 }
 
 func (e *Encoder) decode(data []byte, minSide int) (*image.RGBA, error) {

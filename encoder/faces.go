@@ -22,25 +22,6 @@ var (
 	}
 )
 
-// sfaceRunner runs SFace (Zhong et al. 2021), which takes RGB from 0 to 255 on ArcFace's crop.
-func sfaceRunner(_ Settings, options Options) runner {
-	return runner{
-		batch: 1,
-		load: func(ctx context.Context) (network, error) {
-			weights, err := options.get(ctx, recogniserWeights)
-			if err != nil {
-				return nil, fmt.Errorf("Settings.Encoder sface needs the face recogniser: %w", err)
-			}
-			defer weights.Close()
-			e, err := newONNXEncoder(weights.Bytes, ONNX{Std: thrice(1)})
-			if err != nil {
-				return nil, err
-			}
-			return e.load(ctx)
-		},
-	}
-}
-
 func (o Options) loadDetector(ctx context.Context) (*photo.Detector, error) {
 	weights, err := o.get(ctx, detectorWeights)
 	if err != nil {
@@ -71,6 +52,9 @@ func (e *Encoder) faces(ctx context.Context, data []byte) ([]crop, error) {
 	faces, err := find(img)
 	if err != nil {
 		return nil, err
+	}
+	if e.settings.Crop == CropOwn {
+		faces = faces[:min(len(faces), 1)]
 	}
 	side, searched := max(e.model.width, e.model.height), img.Rect.Size()
 	if e.settings.Revision > FirstRevision && searched != fullSize && len(faces) > 0 && faces[len(faces)-1].Box.Dy() < side {

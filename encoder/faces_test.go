@@ -17,7 +17,7 @@ func TestSFaceAgreesWithOpenCV(t *testing.T) {
 		img.Pix[i/3*4+i%3] = uint8(i * i / 97)
 	}
 	network := testkit.Must(sfaceRunner(Settings{}, Options{}.OrSilent()).load(t.Context()))
-	features := testkit.Must(network.embed(t.Context(), []*image.RGBA{img}))[0].Data
+	features := testkit.Must(network.embed(t.Context(), []*image.RGBA{img}))[0][0]
 	testkit.Close(t, "features", seq.Spaced(features, 8), []float32{-0.21539, -0.50633, 0.08548, 0.76403, 0.26128, 0.05349, 0.38268, 1.51749}, 1e-3)
 }
 

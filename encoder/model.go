@@ -8,6 +8,7 @@ import (
 	"image/color"
 
 	"facefold/internal/lazy"
+	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/photo"
 )
@@ -23,21 +24,27 @@ type model struct {
 	load          func(context.Context) (network, error)
 }
 
+// views has the features of one image, view by view.
+type views [][]float32
+
+// rowsOf takes each row for a view.
+func rowsOf(x matrix.F32) views { return seq.Tabulate(x.Rows, x.Row) }
+
 // network runs an encoder. Several goroutines call it at once.
 type network interface {
-	// embed returns the views, one a row, of each of some images of its model's size.
-	embed(ctx context.Context, images []*image.RGBA) ([]matrix.F32, error)
+	// embed returns the views of each of some images of its model's size.
+	embed(ctx context.Context, images []*image.RGBA) ([]views, error)
 }
 
 // oneByOne is a network that gains nothing from a batch.
-type oneByOne func(*image.RGBA) (matrix.F32, error)
+type oneByOne func(*image.RGBA) (views, error)
 
-func (run oneByOne) embed(ctx context.Context, images []*image.RGBA) (views []matrix.F32, err error) {
-	views = make([]matrix.F32, len(images))
+func (run oneByOne) embed(ctx context.Context, images []*image.RGBA) (all []views, err error) {
+	all = make([]views, len(images))
 	for i := 0; i < len(images) && err == nil; i++ {
-		views[i], err = run(images[i])
+		all[i], err = run(images[i])
 	}
-	return views, cmp.Or(err, ctx.Err())
+	return all, cmp.Or(err, ctx.Err())
 }
 
 func openModel(settings *Settings, options Options) (model, error) {
@@ -71,12 +78,12 @@ func pixelsRunner(Settings, Options) runner {
 }
 
 // greyValues gives the luma, row by row.
-func greyValues(img *image.RGBA) (matrix.F32, error) {
-	grey := matrix.New[float32](1, pixelsSide*pixelsSide)
-	for i := range grey.Data {
-		grey.Data[i] = luma(img.RGBAAt(i%pixelsSide, i/pixelsSide))
+func greyValues(img *image.RGBA) (views, error) {
+	grey := make([]float32, pixelsSide*pixelsSide)
+	for i := range grey {
+		grey[i] = luma(img.RGBAAt(i%pixelsSide, i/pixelsSide))
 	}
-	return grey, nil
+	return views{grey}, nil
 }
 
 // luma is that of ITU-R BT.601, in [0, 1].

@@ -170,13 +170,7 @@ func (e *onnxEncoder) load(context.Context) (network, error) {
 	if err != nil {
 		return nil, err
 	}
-	return oneByOne(func(img *image.RGBA) (matrix.F32, error) {
-		outputs, err := run(e.input(img), e.Width)
-		if err != nil {
-			return matrix.F32{}, err
-		}
-		return matrix.F32{Rows: 1, Cols: len(outputs[0]), Data: outputs[0]}, nil
-	}), nil
+	return oneByOne(func(img *image.RGBA) (views, error) { return run(e.input(img), e.Width) }), nil
 }
 
 func (e *onnxEncoder) input(img *image.RGBA) matrix.F32 {

@@ -7,6 +7,7 @@ import (
 
 	"facefold/encoder/internal/siglip"
 	"facefold/photo"
+	"facefold/photo/detail"
 	"facefold/score/hyperprior"
 )
 
@@ -20,6 +21,8 @@ type entry struct {
 	side     int           // of the network's input
 	framing  photo.Framing // of a face
 	crop     string        // what it needs if none is asked for; "" leaves the default
+	// measuresDetail adds [DetailView] to the views of a whole photo.
+	measuresDetail bool
 
 	// onCPU and onGPU load no weights. onGPU may be nil.
 	onCPU, onGPU func(Settings, Options) runner
@@ -117,18 +120,20 @@ func sigLIPEntry(c *checkpoint) entry {
 		citation: func(s Settings) string {
 			return fmt.Sprintf("SigLIP 2 (%s, revision %.8s, precision %s)", c.repository, c.revision, s.Precision)
 		},
-		views:   c.ViewNames(),
-		side:    c.Side,
-		framing: photo.Head,
-		onCPU:   func(s Settings, options Options) runner { return c.onCPU(s, options) },
-		onGPU:   func(s Settings, options Options) runner { return c.onDevice(s, options) },
-		words:   c,
+		views:          c.ViewNames(),
+		side:           c.Side,
+		framing:        photo.Head,
+		onCPU:          func(s Settings, options Options) runner { return c.onCPU(s, options) },
+		onGPU:          func(s Settings, options Options) runner { return c.onDevice(s, options) },
+		words:          c,
+		measuresDetail: true,
 		hyperpriors: &hyperprior.Set{
-			Rate:    hyperprior.LogT{Location: 1.0 / 64, Scale: 0.7},
-			Noise:   hyperprior.LogT{Location: 1, Scale: 0.7},
-			View:    hyperprior.LogT{Location: 1, Scale: spread},
-			Leading: hyperprior.LogT{Location: 0.45, Scale: spread},
-			Words:   hyperprior.LogT{Location: 0.5, Scale: spread},
+			Rate:      hyperprior.LogT{Location: 1.0 / 64, Scale: 0.7},
+			Noise:     hyperprior.LogT{Location: 1, Scale: 0.7},
+			View:      hyperprior.LogT{Location: 1, Scale: spread},
+			Leading:   hyperprior.LogT{Location: 0.45, Scale: spread},
+			Words:     hyperprior.LogT{Location: 0.5, Scale: spread},
+			Auxiliary: hyperprior.General().Auxiliary,
 			// The words hold most of what a description says, and it must add to them.
 			Axis:        hyperprior.LogT{Location: 0.03, Scale: spread},
 			AxisMargin:  2,
@@ -154,9 +159,18 @@ func (e entry) model(s Settings, options Options) model {
 		open = e.onGPU
 	}
 	run := open(s, options)
+	recipe := fmt.Sprintf("%s %d%s", e.name, e.version, run.variant)
+	names := e.views
+	switch {
+	case s.Crop == CropOwn:
+		names = []string{FaceView, InnerFaceView}
+	case s.Crop == CropNone && e.measuresDetail && s.Revision >= DetailRevision:
+		names = append(slices.Clip(names), DetailView)
+		recipe += fmt.Sprint(", detail ", detail.Version)
+	}
 	return model{
-		recipe:    fmt.Sprintf("%s %d%s", e.name, e.version, run.variant),
-		viewNames: e.views,
+		recipe:    recipe,
+		viewNames: names,
 		width:     e.side,
 		height:    e.side,
 		framing:   e.framing,

@@ -19,8 +19,11 @@ const (
 	SFace        = "sface"         // a face recogniser
 	Pixels       = "pixels"        // 64×64 grey values in [0, 1]
 
-	CropNone = "none" // the whole photo, the default but for SFace
+	CropNone = "none" // the whole photo
 	CropFace = "face" // each face, aligned
+	// CropOwn, the default, gives each encoder its own framing. SFace alone gets each face. Beside an encoder
+	// of whole photos it gets the largest, and the items are the photos.
+	CropOwn = "own"
 
 	Auto  = "auto"  // the fastest arithmetic on this CPU that keeps the accuracy, the default
 	Exact = "exact" // float32
@@ -84,7 +87,22 @@ func (s Settings) Citation() string {
 		}
 		return name
 	})
-	return strings.Join(names, " and ") + map[string]string{CropFace: ", on aligned faces", CropNone: ", on whole photos"}[s.Crop]
+	return strings.Join(names, " and ") + cropCitations[s.Crop]
+}
+
+var cropCitations = map[string]string{
+	CropFace: ", on aligned faces",
+	CropNone: ", on whole photos",
+	CropOwn:  ", on whole photos, with the recogniser on the largest face of each",
+}
+
+// ownCrop returns the one crop that all the encoders want, if they agree.
+func ownCrop(entries []entry) string {
+	crops := seq.Distinct(seq.Map(entries, func(e entry) string { return cmp.Or(e.crop, CropNone) }))
+	if len(crops) == 1 {
+		return crops[0]
+	}
+	return CropOwn
 }
 
 // Complete returns s with its defaults filled in, or says which value is wrong.
@@ -93,12 +111,12 @@ func (s Settings) Complete() (Settings, error) {
 		s.Encoder = strings.Join(strings.FieldsFunc(strings.ToLower(s.Encoder), func(r rune) bool { return r == ',' || r == ' ' }), ",")
 	}
 	entries := seq.Map(s.encoders(), registered)
-	for _, e := range entries {
-		s.Crop = cmp.Or(s.Crop, e.crop)
+	if s.Crop == "" || s.Crop == CropOwn {
+		s.Crop = ownCrop(entries)
 	}
 	someUnknown := slices.ContainsFunc(entries, func(e entry) bool { return e.name == "" })
 	someOnlyOnCPU := slices.ContainsFunc(entries, func(e entry) bool { return e.onGPU == nil })
-	s.Encoder, s.Crop, s.Precision = cmp.Or(s.Encoder, SigLIP2), cmp.Or(s.Crop, CropNone), cmp.Or(s.Precision, Auto)
+	s.Encoder, s.Precision = cmp.Or(s.Encoder, SigLIP2), cmp.Or(s.Precision, Auto)
 	s.Revision, s.Device = cmp.Or(s.Revision, LatestRevision), cmp.Or(s.Device, CPU)
 	switch {
 	case s.Revision < FirstRevision || s.Revision > LatestRevision:
@@ -108,8 +126,8 @@ func (s Settings) Complete() (Settings, error) {
 			s.Encoder, strings.Join(Names(), ", "))
 	case len(seq.Distinct(s.encoders())) < len(s.encoders()):
 		return s, fmt.Errorf("Settings.Encoder %s names one twice", s.Encoder)
-	case !slices.Contains([]string{CropNone, CropFace}, s.Crop):
-		return s, fmt.Errorf("unknown crop %q: choose none or face", s.Crop)
+	case !slices.Contains([]string{CropNone, CropFace, CropOwn}, s.Crop):
+		return s, fmt.Errorf("unknown crop %q: choose none, face or own", s.Crop)
 	case !slices.Contains([]string{Auto, Exact, Fast}, s.Precision):
 		return s, fmt.Errorf("unknown precision %q: choose auto, exact or fast", s.Precision)
 	case s.Device != CPU && s.Device != CUDA:

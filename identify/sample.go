@@ -20,6 +20,7 @@ type layout struct {
 }
 
 func layoutOf(views []matrix.View) (l layout) {
+	views = matrix.MainViews(views)
 	for _, view := range views {
 		origin := make([]float64, view.X.Cols)
 		copy(origin, view.Origin)
@@ -33,6 +34,7 @@ func layoutOf(views []matrix.View) (l layout) {
 const largestValue = 1e15
 
 func (l layout) join(views []matrix.View) (matrix.F32, error) {
+	views = matrix.MainViews(views)
 	found := layoutOf(views)
 	if len(found.Origin) == 0 {
 		return matrix.F32{}, errors.New("there are no features")

@@ -44,6 +44,8 @@ func NewCollection(views []matrix.View, source Source) *Collection {
 	if len(views) > 0 {
 		rows = views[0].X.Rows
 	}
+	views = slices.Clone(views)
+	markAuxiliary(views)
 	return &Collection{
 		IDs:      numberedIDs(rows),
 		Rows:     seq.UpTo(rows),
@@ -188,9 +190,10 @@ func gatherViews(items []place) []matrix.View {
 				p.in.Views[v].ReadRow(p.row(), exact.Row(i))
 			}
 			views[v] = matrix.NewView(like.Name, exact)
+			views[v].Auxiliary = like.Auxiliary
 			continue
 		}
-		views[v] = matrix.View{Name: like.Name, X: matrix.New[float32](len(items), like.X.Cols)}
+		views[v] = matrix.View{Name: like.Name, X: matrix.New[float32](len(items), like.X.Cols), Auxiliary: like.Auxiliary}
 		for i, p := range items {
 			copy(views[v].X.Row(i), p.in.Views[v].X.Row(p.row()))
 		}

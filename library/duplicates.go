@@ -9,6 +9,7 @@ import (
 	"facefold/duplicates"
 	"facefold/internal/cache"
 	"facefold/internal/seq"
+	"facefold/matrix"
 )
 
 // Duplicates returns what finds the rows of [Library.Features] that show one picture.
@@ -36,12 +37,12 @@ func (l *Library) Duplicates(ctx context.Context, seed uint64) (*duplicates.Find
 // candidates keeps the outcome of the neighbour search for features that the catalogue has.
 func (l *Library) candidates(ctx context.Context, items *Collection, seed uint64) ([]duplicates.Pair, error) {
 	if items.digest == nil {
-		return duplicates.Candidates(ctx, items.Views, seed)
+		return duplicates.Candidates(ctx, matrix.MainViews(items.Views), seed)
 	}
 	// The number must change whenever the search does.
 	recipe := fmt.Sprint("candidate duplicates 2, seed ", seed)
 	packed, err := remember(recipe, items.digest, func() ([]float32, error) {
-		pairs, err := duplicates.Candidates(ctx, items.Views, seed)
+		pairs, err := duplicates.Candidates(ctx, matrix.MainViews(items.Views), seed)
 		return packPairs(pairs), err
 	})
 	if err != nil {

@@ -59,6 +59,7 @@ func fromFeatures(path string, f *table.Features) (*Collection, error) {
 		}
 		c.Views = append(c.Views, view)
 	}
+	markAuxiliary(c.Views)
 	c.Source = sourceOf(c.Views, made)
 	if made == nil {
 		c.Source.Views[0].Header, c.Source.Views[0].afterFile = f.Columns, isNameless

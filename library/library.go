@@ -159,10 +159,17 @@ func (l *Library) Like(recorded *Source) *Library {
 // ForFaces returns the library with the face recogniser as its encoder, unless another was chosen or recorded.
 func (l *Library) ForFaces() *Library {
 	options := l.options
-	if l.like != nil || options.Photos.Encoder != "" || options.Photos.Crop == encoder.CropNone {
+	asked, _ := options.Photos.Complete() // embedding will say what is wrong
+	switch {
+	case l.like != nil:
+		return l
+	case asked.Crop == encoder.CropOwn: // here the items are the faces, so every encoder gets those
+		options.Photos.Crop = encoder.CropFace
+	case options.Photos.Encoder == "" && options.Photos.Crop != encoder.CropNone:
+		options.Photos.Encoder = encoder.SFace
+	default:
 		return l
 	}
-	options.Photos.Encoder = encoder.SFace
 	return l.variant(options, nil)
 }
 

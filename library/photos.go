@@ -159,16 +159,15 @@ func (e *embedding) items(s *stock, from, to int, read viewsOf) (*Collection, er
 	if rows == 0 {
 		return c, nil
 	}
-	names := e.embedder.ViewNames()
+	var all []matrix.F32
 	for k, shelf := range e.shelves {
 		views, err := read(shelf, seq.Map(usable, func(at int) *catalogue.Entry { return &s.entries[k][at] }))
 		if err != nil {
 			return nil, err
 		}
-		for _, x := range views {
-			c.Views = append(c.Views, matrix.View{Name: names[len(c.Views)], X: x})
-		}
+		all = append(all, views...)
 	}
+	c.Views = e.embedder.Views(all)
 	c.Source = sourceOf(c.Views, new(e.embedder.Settings))
 	return c, nil
 }

@@ -41,6 +41,13 @@ func sourceOf(views []matrix.View, made *encoder.Settings) Source {
 	})}
 }
 
+// markAuxiliary sets the flag of each view that an encoder gives as an auxiliary one.
+func markAuxiliary(views []matrix.View) {
+	for v, view := range views {
+		views[v].Auxiliary = view.Auxiliary || encoder.IsAuxiliary(view.Name, view.X.Cols)
+	}
+}
+
 // Encoder returns the settings of the first view that was made from photos, or nil.
 func (s Source) Encoder() *encoder.Settings {
 	for _, view := range s.Views {
@@ -164,7 +171,9 @@ func (c *Collection) conform(want Source) error {
 			views, reordered.Views = append(views, c.Views[at]), append(reordered.Views, c.Source.Views[at])
 		}
 	}
-	if len(views) == len(c.Views) && len(views) == len(want.Views) {
+	// An auxiliary view that is not wanted does no harm, so features of a later revision can serve an earlier model.
+	hasAllMain := len(matrix.MainViews(views)) == len(matrix.MainViews(c.Views))
+	if hasAllMain && len(views) == len(want.Views) {
 		c.Views, c.Source = views, reordered
 	}
 	for v := range min(len(c.Views), len(want.Views)) {

@@ -169,6 +169,14 @@ type View struct {
 	// Origin, unless nil, was subtracted from every row of X, so that float32
 	// keeps the digits that vary. Distances within a view do not depend on it.
 	Origin []float64
+	// Auxiliary marks a view that may tell something of a score, but not how alike two items are.
+	// A row of zeros in it stands for unknown.
+	Auxiliary bool
+}
+
+// MainViews leaves out the auxiliary views.
+func MainViews(views []View) []View {
+	return seq.Filter(views, func(v View) bool { return !v.Auxiliary })
 }
 
 // NewView rounds x to float32. A column that lies far from zero for its

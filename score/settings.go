@@ -85,6 +85,7 @@ const (
 	ViewWeights  Refinement = "view-weights"  // learn how much each view counts
 	Leading      Refinement = "leading"       // stress the collection's main directions
 	WordPrior    Refinement = "words"         // stress the directions that everyday words name
+	Auxiliary    Refinement = "auxiliary"     // learn from the auxiliary views, such as that of detail
 	PlainGraph   Refinement = "graph"         // try the priors built on the neighbour graph
 	LearnedGraph Refinement = "learned-graph" // smooth over a graph that the scores shape
 	Transform    Refinement = "transform"     // straighten skewed ratings
@@ -100,6 +101,7 @@ func Refinements() []Refinement {
 		ViewWeights,
 		Leading,
 		WordPrior,
+		Auxiliary,
 		PlainGraph,
 		LearnedGraph,
 		Transform,
@@ -138,6 +140,7 @@ func (s Settings) priorOptions(p *preprocess.Preprocessor) prior.Options {
 		LearnViewWeights: !slices.Contains(s.Without, ViewWeights),
 		UseLeading:       s.uses(Leading),
 		UseWords:         s.uses(WordPrior),
+		UseAuxiliary:     s.uses(Auxiliary),
 		TryGraph:         s.uses(PlainGraph),
 	}
 	if options.UseWords && len(p.Words) > 0 {

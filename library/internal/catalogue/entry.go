@@ -62,7 +62,7 @@ type Entry struct {
 	recalled bool
 }
 
-// NewEntry returns an entry that is not stored yet. All of its views are equally wide.
+// NewEntry returns an entry that is not stored yet.
 func NewEntry(key Key, stamp Stamp, digest Digest, facts []byte, views []matrix.F32) Entry {
 	e := Entry{Key: key, Stamp: stamp, Digest: digest, Facts: facts, held: views}
 	if len(views) > 0 {

@@ -172,8 +172,8 @@ func finishedSegments() (names []string) {
 func storedRows(name string) int {
 	path, _ := segmentPath(name, "0")
 	info, err := os.Stat(path)
-	if width := segmentNamed(name).width; err == nil && width > 0 {
-		return int(info.Size()) / 4 / width
+	if widths := segmentNamed(name).widths; err == nil && widths != nil {
+		return int(info.Size()) / 4 / widths[0]
 	}
 	return 0
 }
@@ -182,7 +182,7 @@ func removeSegments(names []string) error {
 	var failures []error
 	for _, name := range names {
 		path, err := segmentPath(name)
-		if err == nil && segmentNamed(name).views > 0 {
+		if err == nil && segmentNamed(name).widths != nil {
 			err = os.RemoveAll(path)
 		}
 		if !errors.Is(err, fs.ErrNotExist) {

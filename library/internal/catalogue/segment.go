@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -14,14 +15,15 @@ import (
 
 	"facefold/internal/atomicfile"
 	"facefold/internal/cache"
+	"facefold/internal/seq"
 	"facefold/matrix"
 )
 
 // segment is a folder with a file of float32 rows for each view.
-// Its name ends with the number of views and their width, as in ABC-4x768.
+// Its name ends with the views' widths, as in ABC-4x768+1x86.
 type segment struct {
-	name         string
-	views, width int
+	name   string
+	widths []int // nil if the name makes no sense
 
 	// These are set while this process appends to it.
 	files  []*os.File
@@ -42,16 +44,44 @@ func segmentPath(name ...string) (string, error) {
 // segmentNamed opens nothing yet. A name that makes no sense gives a segment that cannot be read.
 func segmentNamed(name string) *segment {
 	s := &segment{name: name}
-	_, shape, _ := strings.Cut(name, "-")
-	if _, err := fmt.Sscanf(shape, "%dx%d", &s.views, &s.width); err != nil || !filepath.IsLocal(name) {
-		s.views = 0
+	if _, shape, _ := strings.Cut(name, "-"); filepath.IsLocal(name) {
+		s.widths = parseShape(shape)
 	}
 	return s
 }
 
+func parseShape(shape string) (widths []int) {
+	const mostViews = 1000
+	for run := range strings.SplitSeq(shape, "+") {
+		var count, width int
+		if _, err := fmt.Sscanf(run, "%dx%d", &count, &width); err != nil || count < 1 || count > mostViews || width < 1 {
+			return nil
+		}
+		widths = append(widths, slices.Repeat([]int{width}, count)...)
+	}
+	return widths
+}
+
+func formatShape(widths []int) string {
+	var runs []string
+	for len(widths) > 0 {
+		count := 1
+		for count < len(widths) && widths[count] == widths[0] {
+			count++
+		}
+		runs = append(runs, fmt.Sprintf("%dx%d", count, widths[0]))
+		widths = widths[count:]
+	}
+	return strings.Join(runs, "+")
+}
+
+func widthsOf(views []matrix.F32) []int {
+	return seq.Map(views, func(view matrix.F32) int { return view.Cols })
+}
+
 // newSegment holds the segment's lock until it is closed, so that nobody takes it for a leftover.
-func newSegment(views, width int) (_ *segment, err error) {
-	s := segmentNamed(fmt.Sprintf("%s-%dx%d", rand.Text(), views, width))
+func newSegment(widths []int) (_ *segment, err error) {
+	s := segmentNamed(rand.Text() + "-" + formatShape(widths))
 	folder, err := segmentPath(s.name)
 	if err != nil {
 		return nil, err
@@ -60,7 +90,7 @@ func newSegment(views, width int) (_ *segment, err error) {
 		return nil, err
 	}
 	s.unlock, _ = tryLock(folder) // where the file system has no locks, nobody sweeps either
-	for v := range views {
+	for v := range widths {
 		file, err := os.OpenFile(filepath.Join(folder, strconv.Itoa(v)), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
 		if err != nil {
 			s.close()
@@ -79,7 +109,7 @@ func tryLock(folder string) (unlock func(), err error) {
 // It does not wait for the disk, which can take longer than computing them: the checksum exposes a torn write.
 func (s *segment) append(views []matrix.F32) (firstRow int, err error) {
 	for v, view := range views {
-		if _, err := s.files[v].WriteAt(bytesOf(view.Data), s.offset(s.rows)); err != nil {
+		if _, err := s.files[v].WriteAt(bytesOf(view.Data), s.offset(v, s.rows)); err != nil {
 			return 0, err
 		}
 	}
@@ -88,17 +118,17 @@ func (s *segment) append(views []matrix.F32) (firstRow int, err error) {
 	return firstRow, nil
 }
 
-func (s *segment) offset(row int) int64 { return 4 * int64(row) * int64(s.width) }
+func (s *segment) offset(view, row int) int64 { return 4 * int64(row) * int64(s.widths[view]) }
 
 // read returns some rows of each view. They stay valid until the segment is closed.
 func (s *segment) read(firstRow, rows int) ([]matrix.F32, error) {
 	if s.files == nil {
 		return s.inPlace(firstRow, rows)
 	}
-	views := make([]matrix.F32, s.views) // the files still grow, so no mapping would last
+	views := make([]matrix.F32, len(s.widths)) // the files still grow, so no mapping would last
 	for v, file := range s.files {
-		views[v] = matrix.New[float32](rows, s.width)
-		if _, err := file.ReadAt(bytesOf(views[v].Data), s.offset(firstRow)); err != nil {
+		views[v] = matrix.New[float32](rows, s.widths[v])
+		if _, err := file.ReadAt(bytesOf(views[v].Data), s.offset(v, firstRow)); err != nil {
 			return nil, err
 		}
 	}
@@ -113,21 +143,21 @@ func (s *segment) inPlace(firstRow, rows int) ([]matrix.F32, error) {
 	}
 	views := make([]matrix.F32, len(s.mapped))
 	for v, region := range s.mapped {
-		stored := len(region) / 4 / s.width
+		stored := len(region) / 4 / s.widths[v]
 		if firstRow < 0 || rows < 0 || firstRow > stored || rows > stored-firstRow {
 			return nil, errDamaged
 		}
-		values := cache.Floats(region[s.offset(firstRow):s.offset(firstRow+rows)])
-		views[v] = matrix.F32{Rows: rows, Cols: s.width, Data: values}
+		values := cache.Floats(region[s.offset(v, firstRow):s.offset(v, firstRow+rows)])
+		views[v] = matrix.F32{Rows: rows, Cols: s.widths[v], Data: values}
 	}
 	return views, nil
 }
 
 func (s *segment) mapFiles() error {
-	if s.views < 1 || s.width < 1 {
+	if s.widths == nil {
 		return errDamaged
 	}
-	for v := range s.views {
+	for v := range s.widths {
 		region, err := s.mapFile(v)
 		if err != nil {
 			return err

@@ -144,7 +144,7 @@ func (s *Shelf) append(e *Entry, views []matrix.F32) bool {
 	var firstRow int
 	var err error
 	if s.growing == nil {
-		if s.growing, err = newSegment(len(views), views[0].Cols); err == nil {
+		if s.growing, err = newSegment(widthsOf(views)); err == nil {
 			s.segments.Store(s.growing.name, s.growing)
 		}
 	}

@@ -14,13 +14,14 @@ var mostCopied = 64 << 20
 
 // Copy returns the rows of the entries, one under another, as a matrix for each view. It is nil if there are none.
 func Copy(ctx context.Context, entries []*Entry) ([]matrix.F32, error) {
-	rows, count, width := shapeOf(entries)
-	work := fmt.Sprintf("holding %d features for each of %d photos", count*width, rows)
-	if err := memory.Check(work, 4*float64(count*width)*float64(rows)); err != nil {
+	rows, widths := shapeOf(entries)
+	columns := total(widths)
+	work := fmt.Sprintf("holding %d features for each of %d photos", columns, rows)
+	if err := memory.Check(work, 4*float64(columns)*float64(rows)); err != nil {
 		return nil, err
 	}
 	var all []matrix.F32
-	for range count {
+	for _, width := range widths {
 		all = append(all, matrix.New[float32](rows, width))
 	}
 	tops := make([]int, len(entries))
@@ -35,32 +36,39 @@ func Copy(ctx context.Context, entries []*Entry) ([]matrix.F32, error) {
 				return err
 			}
 			for v, view := range views {
-				copy(all[v].Data[tops[i]*width:], view.Data)
+				copy(all[v].Data[tops[i]*widths[v]:], view.Data)
 			}
 		}
 		return nil
 	})
 }
 
-// shapeOf returns the number of rows, of views and of a view's columns.
-func shapeOf(entries []*Entry) (rows, count, width int) {
+// shapeOf returns the number of rows, and of each view's columns.
+func shapeOf(entries []*Entry) (rows int, widths []int) {
 	for _, e := range entries {
 		rows += e.Rows
 		switch {
 		case e.segment != nil:
-			count, width = e.segment.views, e.segment.width
+			widths = e.segment.widths
 		case e.held != nil:
-			count, width = len(e.held), e.held[0].Cols
+			widths = widthsOf(e.held)
 		}
 	}
-	return rows, count, width
+	return rows, widths
+}
+
+func total(widths []int) (columns int) {
+	for _, width := range widths {
+		columns += width
+	}
+	return columns
 }
 
 // Lend is [Copy] for the last use of a shelf, and takes no memory for many rows. They are then mapped
 // and read-only, and valid until release is called. Rows that do not lie in order are first written so.
 func (s *Shelf) Lend(ctx context.Context, entries []*Entry) (views []matrix.F32, release func(), err error) {
-	rows, count, width := shapeOf(entries)
-	if 4*rows*count*width <= mostCopied {
+	rows, widths := shapeOf(entries)
+	if 4*rows*total(widths) <= mostCopied {
 		views, err = Copy(ctx, entries)
 		return views, func() {}, err
 	}

@@ -29,7 +29,8 @@ func Write[Summary any](w io.Writer, m Model[Summary]) error {
 		}),
 		Words: seq.Map(p.Words, storeAxis), Axes: seq.Map(p.Axes, storeAxis),
 
-		Directions: p.Components, LeadingScale: p.LeadingScale,
+		Auxiliaries: seq.Map(p.Standardizers, func(s preprocess.Standardizer) standardizer { return standardizer(s) }),
+		Directions:  p.Components, LeadingScale: p.LeadingScale,
 	}, seq.Map(m.Predictors, storePredictor), m.Summaries})
 }
 
@@ -53,9 +54,12 @@ func Read[Summary any](r io.Reader) (Model[Summary], error) {
 		}),
 		Words: seq.Map(s.Words, axis.load), Axes: seq.Map(s.Axes, axis.load),
 
-		Components: s.Directions, LeadingScale: s.LeadingScale,
+		Standardizers: seq.Map(s.Auxiliaries, standardizer.load),
+		Components:    s.Directions, LeadingScale: s.LeadingScale,
 	}, seq.Map(f.Outputs, output.load), f.Summaries}, nil
 }
+
+func (s standardizer) load() preprocess.Standardizer { return preprocess.Standardizer(s) }
 
 func storeAxis(p preprocess.Projection) axis { return axis(p) }
 

@@ -28,12 +28,20 @@ type span struct {
 }
 
 type space struct {
-	Views        []view       `cbor:"views"`
-	Scalers      []scaler     `cbor:"scalers"`
-	Directions   []matrix.F32 `cbor:"directions"`
-	LeadingScale float32      `cbor:"leading_scale"`
-	Axes         []axis       `cbor:"axes"`
-	Words        []axis       `cbor:"words,omitempty"` // version 2
+	Views        []view         `cbor:"views"`
+	Scalers      []scaler       `cbor:"scalers"`
+	Directions   []matrix.F32   `cbor:"directions"`
+	LeadingScale float32        `cbor:"leading_scale"`
+	Axes         []axis         `cbor:"axes"`
+	Words        []axis         `cbor:"words,omitempty"`       // version 2
+	Auxiliaries  []standardizer `cbor:"auxiliaries,omitempty"` // version 3
+}
+
+type standardizer struct {
+	View   int       `cbor:"view"`
+	Center []float64 `cbor:"center"`
+	Scale  []float64 `cbor:"scale"`
+	Limit  float64   `cbor:"limit"`
 }
 
 type view struct {
@@ -174,6 +182,11 @@ func (s *space) valid() bool {
 			return false
 		}
 	}
+	for _, one := range s.Auxiliaries {
+		if !takes(one.View, len(one.Scale)) || !takes(one.View, len(one.Center)) {
+			return false
+		}
+	}
 	return components > 0 && (s.LeadingScale <= 0 || components >= preprocess.LeadingColumns) &&
 		!slices.ContainsFunc(s.Words, func(a axis) bool { return a.View != s.Words[0].View }) &&
 		!slices.ContainsFunc(slices.Concat(s.Words, s.Axes), func(a axis) bool { return !takes(a.View, len(a.Direction)) || len(a.Smooth) != components })
@@ -185,6 +198,9 @@ func (s *space) shape() preprocess.Features {
 	shape = shape.With(preprocess.ScaledView, seq.Map(s.Scalers, func(one scaler) matrix.F32 { return matrix.F32{Cols: len(one.Scale)} })...)
 	if s.LeadingScale > 0 {
 		shape = shape.With(preprocess.LeadingComponents, matrix.F32{Cols: preprocess.LeadingColumns})
+	}
+	for _, one := range s.Auxiliaries {
+		shape = shape.With(preprocess.AuxiliaryView, matrix.F32{Cols: len(one.Scale)})
 	}
 	if len(s.Words) > 0 {
 		shape = shape.With(preprocess.WordProjections, matrix.F32{Cols: len(s.Words)})

@@ -47,6 +47,7 @@ func (p *Preprocessor) derive(ctx context.Context, views []matrix.View) (Feature
 		linalg.Scale(p.LeadingScale, leading.Data)
 		f = f.With(LeadingComponents, leading)
 	}
+	f.Blocks = append(f.Blocks, p.auxiliaryViews(views)...)
 	for j, one := range projectors {
 		f = f.With(one.kind, places[j])
 	}

@@ -16,8 +16,9 @@ type Kind int
 
 // The kinds, in the order that their blocks have.
 const (
-	ScaledView        Kind = iota // one of the caller's views
+	ScaledView        Kind = iota // one of the caller's main views
 	LeadingComponents             // the first few principal components
+	AuxiliaryView                 // one of the caller's auxiliary views
 	WordProjections               // the main directions among everyday words
 	AxisProjection                // the place along an [Axis]
 	AuxiliaryTask                 // what another column predicts, in a model of format 1 or 2
@@ -26,11 +27,16 @@ const (
 // Block is some columns of features, which share a length scale in a kernel.
 type Block struct {
 	Kind Kind
-	View int // for a ScaledView
-	// X has no rows in a ScaledView of a whole collection, which would be as large as the view itself.
+	View int // for a ScaledView or an AuxiliaryView
+	// X has no rows in a view of a whole collection, which would be as large as the view itself.
 	// [Features.Gather] and [Features.InBatches] fill it in for the rows that they are asked for.
 	X      matrix.F32
-	source *scaledView // nil if X has its rows
+	source rowSource // nil if X has its rows
+}
+
+// rowSource makes a block's rows when they are asked for.
+type rowSource interface {
+	read(at []int, dst linalg.Window)
 }
 
 // read writes the listed rows to dst.

@@ -17,8 +17,10 @@ import (
 
 // Preprocessor scales the views, and adds principal components and projections to them.
 type Preprocessor struct {
-	Views   []ViewShape
-	Scalers []Scaler
+	Views []ViewShape
+	// Scalers are for the main views, and Standardizers for the auxiliary ones.
+	Scalers       []Scaler
+	Standardizers []Standardizer
 	// Components projects each scaler's block; the projections add up to the PCA scores.
 	Components []matrix.F32
 	// LeadingScale gives the leading components a total variance of 1; it is 0 if they are no block.
@@ -39,7 +41,7 @@ type ViewShape struct {
 // Options controls [Learn].
 type Options struct {
 	Scaling     Scaling
-	ViewWeights []float64 // unless nil, each view's share of the variance
+	ViewWeights []float64 // unless nil, each main view's share of the variance
 	Words, Axes []Axis
 }
 
@@ -100,7 +102,18 @@ func Learn(
 func learnScaling(ctx context.Context, views []matrix.View, options Options, sample []int) (*Preprocessor, error) {
 	p := &Preprocessor{Units: 1}
 	var variances []float64
+	// An auxiliary view that is given alone has nothing to defer to.
+	hasMain := len(matrix.MainViews(views)) > 0
 	for v, view := range views {
+		if view.Auxiliary && hasMain {
+			seen := lengthsOf(view, seq.UpTo(view.X.Rows))
+			if err := seen.checkFinite(view); err != nil {
+				return nil, err
+			}
+			p.Standardizers = append(p.Standardizers, learnStandardizer(views, v, sample))
+			p.Views = append(p.Views, ViewShape{Columns: view.X.Cols})
+			continue
+		}
 		learned, err := learnScalers(ctx, view, options.Scaling, sample)
 		if err != nil {
 			return nil, err
@@ -118,18 +131,19 @@ func learnScaling(ctx context.Context, views []matrix.View, options Options, sam
 	return p, p.weighViews(options, variances)
 }
 
-// weighViews gives the scaled views their shares of a total variance of 1.
+// weighViews gives the main views, which have these variances, their shares of a total variance of 1.
 func (p *Preprocessor) weighViews(options Options, variances []float64) error {
 	weights := options.ViewWeights
 	switch {
-	case weights != nil && len(weights) != len(p.Views):
-		return fmt.Errorf("%d view weights were given for %d views", len(weights), len(p.Views))
+	case weights != nil && len(weights) != len(variances):
+		return fmt.Errorf("%d view weights were given for %d views", len(weights), len(variances))
 	case weights == nil && options.Scaling == None:
 		weights, p.Units = variances, math.Sqrt(floats.Sum(variances))
 	case weights == nil:
-		weights = linalg.Ones(len(p.Views)).Data
+		weights = linalg.Ones(len(variances)).Data
 	}
-	shares := seq.Map(p.Scalers, func(s Scaler) float64 { return weights[s.View] })
+	places, _ := seq.Index(seq.Map(p.Scalers, func(s Scaler) int { return s.View }))
+	shares := seq.At(weights, places)
 	for s, share := range shares {
 		linalg.Scale(math.Sqrt(share/floats.Sum(shares)), p.Scalers[s].Scale)
 	}

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"facefold/internal/linalg"
+	"facefold/internal/seq"
 	"facefold/score/hyperprior"
 	"facefold/score/internal/gp"
 	"facefold/score/internal/preprocess"
@@ -94,6 +95,9 @@ func (c *Collection) hyperpriors() []hyperprior.LogT {
 	if !c.UseLeading {
 		believed.Leading = hyperprior.LogT{}
 	}
+	if !c.UseAuxiliary {
+		believed.Auxiliary = hyperprior.LogT{}
+	}
 	if !c.UseWords {
 		believed.Words = hyperprior.LogT{}
 	}
@@ -103,6 +107,7 @@ func (c *Collection) hyperpriors() []hyperprior.LogT {
 	byKind := map[preprocess.Kind]hyperprior.LogT{
 		preprocess.ScaledView:        believed.View,
 		preprocess.LeadingComponents: believed.Leading,
+		preprocess.AuxiliaryView:     believed.Auxiliary,
 		preprocess.WordProjections:   believed.Words,
 		preprocess.AxisProjection:    believed.Axis,
 	}
@@ -123,15 +128,15 @@ func (c *Collection) viewRates(width float64) []float64 {
 	return slices.Repeat([]float64{c.rate(width)}, len(c.Of(preprocess.ScaledView)))
 }
 
-// viewWeights returns each view's share of the rates, or nil for a lone view.
+// viewWeights returns each main view's share of the rates, or nil for a lone view.
 func (c *Collection) viewWeights(viewRates []float64) []float64 {
-	views := c.Blocks[len(viewRates)-1].View + 1
-	if c.ViewWeights != nil || views == 1 {
+	places, views := seq.Index(seq.Map(c.Blocks[:len(viewRates)], func(b preprocess.Block) int { return b.View }))
+	if c.ViewWeights != nil || len(views) == 1 {
 		return c.ViewWeights
 	}
-	weights := make([]float64, views)
+	weights := make([]float64, len(views))
 	for b, rate := range viewRates {
-		weights[c.Blocks[b].View] += rate / floats.Sum(viewRates)
+		weights[places[b]] += rate / floats.Sum(viewRates)
 	}
 	return weights
 }

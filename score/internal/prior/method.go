@@ -110,7 +110,7 @@ type Options struct {
 	Graph       *graph.Graph // unless nil, replaces the neighbour graph
 	Large       bool
 	// The parts of auto that are switched on.
-	LearnViewWeights, UseLeading, UseWords, TryGraph bool
+	LearnViewWeights, UseLeading, UseWords, UseAuxiliary, TryGraph bool
 	// OwnHyperpriors, unless nil, are those that came with the features.
 	OwnHyperpriors *hyperprior.Set
 }

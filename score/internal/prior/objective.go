@@ -201,6 +201,8 @@ func (c *Collection) marginToKeep(kind preprocess.Kind, ratings int) float64 {
 	switch believed := c.Hyperpriors(); {
 	case believed.Firm && (kind == preprocess.LeadingComponents || kind == preprocess.WordProjections):
 		return -3 // on such features they nearly always help
+	case kind == preprocess.AuxiliaryView:
+		return 0
 	case kind == preprocess.AxisProjection && margin > 0:
 		return believed.AxisMargin * margin
 	case kind == preprocess.LeadingComponents:

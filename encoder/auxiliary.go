@@ -1,0 +1,47 @@
+package encoder
+
+import (
+	"image"
+	"strings"
+
+	"facefold/internal/linalg"
+	"facefold/photo"
+	"facefold/photo/detail"
+)
+
+// The auxiliary views. They start with a small weight in a score, and have no part in how alike two photos are.
+const (
+	// DetailView measures focus, noise and exposure.
+	DetailView = "detail"
+	// FaceView and InnerFaceView are what SFace makes of a photo's largest face. They are zero if it has none.
+	FaceView      = "largest_face"
+	InnerFaceView = "largest_face_inner"
+)
+
+var auxiliaryColumns = map[string]int{
+	DetailView:    detail.Columns,
+	FaceView:      sfaceColumns,
+	InnerFaceView: innerColumns,
+}
+
+// IsAuxiliary tells whether a view of this name and width is one of the auxiliary views.
+func IsAuxiliary(view string, columns int) bool {
+	name, _, _ := strings.Cut(view, " ") // a second input's view has a number after its name
+	return auxiliaryColumns[name] == columns && columns > 0
+}
+
+// examine returns the image for the network, and the view of detail.
+func (e *Encoder) examine(data []byte, minSide int) (*image.RGBA, []float32, error) {
+	// Scores standardise the measures. This keeps them from swamping an embedding in a program that does not.
+	const beside = 1.0 / 64
+	img, patches, err := photo.Examine(data, minSide)
+	if err != nil {
+		return nil, nil, err
+	}
+	measures := detail.Measure(img, patches)
+	linalg.Scale(beside, measures)
+	if e.settings.Precision == Exact {
+		img, err = e.decode(data, minSide)
+	}
+	return img, measures, err
+}
