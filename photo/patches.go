@@ -11,14 +11,14 @@ const (
 	PatchGrid = 8
 
 	// PatchSide is the width and height of a patch, unless the photo itself is smaller.
-	PatchSide = 64
+	PatchSide = 48
 )
 
-// Patches are small grey parts of a photo at its full size, which show the focus and the noise that a reduced image
-// hides. There is one for each cell of a square grid over the photo, row after row. In a small photo they overlap.
+// Patches are small grey parts of a photo, which show the focus and the noise that a reduced image hides.
+// There is one for each cell of a square grid over the photo, row after row. In a small photo they overlap.
 //
-// The grid and each patch may be mirrored or transposed, as the file stores them. A photo of more than about 30
-// megapixels has its patches reduced by a whole factor, to the scale of a photo of about 12.
+// They are at the scale of a large screen: a photo's own, halved until its short side is below 2,200 pixels.
+// The grid and each patch may be mirrored or transposed, as the file stores them.
 type Patches []*image.Gray
 
 // Examine returns the image that [Skim] does, and the photo's patches.
@@ -51,11 +51,11 @@ func Examine(data []byte, minSide int) (*image.RGBA, Patches, error) {
 			return nil, nil, err
 		}
 	}
-	return img, PatchesOf(whole), nil
+	return img, patchesOf(whole), nil
 }
 
-// PatchesOf returns the patches of an image that is at its full size.
-func PatchesOf(img *image.RGBA) Patches {
+// patchesOf returns the patches of an image that is at its full size.
+func patchesOf(img *image.RGBA) Patches {
 	var parts []*image.Gray
 	for _, place := range patchPlaces(img.Rect.Size()) {
 		parts = append(parts, Grey(img, place.Add(img.Rect.Min)))
@@ -78,11 +78,15 @@ func Grey(img *image.RGBA, part image.Rectangle) *image.Gray {
 	return grey
 }
 
-// patchShrink is how many pixels of a photo make one of a patch, along each side.
-// Beyond about 12 megapixels, finer pixels show more of the lens and the sensor, and not more of the focus.
+// patchShrink is how many pixels of a photo make one of a patch, along each side. A camera's finest pixels are
+// always soft, from its lens and its colour filter. Measured there, a photo would look worse than its own small copy.
 func patchShrink(size image.Point) int {
-	const usualShortSide = 3000
-	return max(round(float64(min(size.X, size.Y))/usualShortSide), 1)
+	const leastSide = 1100
+	shrink := 1
+	for min(size.X, size.Y)/(2*shrink) >= leastSide {
+		shrink *= 2
+	}
+	return shrink
 }
 
 // patchPlaces returns where a photo's patches lie.
@@ -117,28 +121,22 @@ func startInCell(cell, count, side, length int) int {
 
 // reduced turns parts of a photo of a size into its patches.
 func reduced(parts []*image.Gray, size image.Point) Patches {
-	shrink := patchShrink(size)
-	if shrink == 1 {
-		return parts
+	for shrink := patchShrink(size); shrink > 1; shrink /= 2 {
+		for i, part := range parts {
+			parts[i] = halved(part)
+		}
 	}
-	patches := make(Patches, len(parts))
-	for i, part := range parts {
-		patches[i] = meansOfSquares(part, shrink)
-	}
-	return patches
+	return parts
 }
 
-func meansOfSquares(grey *image.Gray, side int) *image.Gray {
-	out := image.NewGray(image.Rectangle{Max: grey.Rect.Size().Div(side)})
+// halved returns the means of the squares of 2×2 pixels.
+func halved(grey *image.Gray) *image.Gray {
+	out := image.NewGray(image.Rectangle{Max: grey.Rect.Size().Div(2)})
 	for y := range out.Rect.Dy() {
-		for x := range out.Rect.Dx() {
-			sum := side * side / 2
-			for row := y * side; row < (y+1)*side; row++ {
-				for _, level := range grey.Pix[row*grey.Stride+x*side:][:side] {
-					sum += int(level)
-				}
-			}
-			out.Pix[y*out.Stride+x] = uint8(sum / (side * side))
+		upper, lower := grey.Pix[2*y*grey.Stride:], grey.Pix[(2*y+1)*grey.Stride:]
+		row := out.Pix[y*out.Stride:][:out.Stride]
+		for x := range row {
+			row[x] = uint8((uint(upper[2*x]) + uint(upper[2*x+1]) + uint(lower[2*x]) + uint(lower[2*x+1]) + 2) / 4)
 		}
 	}
 	return out

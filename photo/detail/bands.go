@@ -1,12 +1,16 @@
 package detail
 
-import "image"
+import (
+	"image"
+	"math"
+)
 
-// levels is the number of scales. Each is half as fine as the one before.
-const levels = 4
-
-// bands holds the mean squares of the Haar wavelet's three differences, at one scale.
-type bands struct{ across, down, diagonal float64 }
+// bands describes the Haar wavelet's differences at one scale, in grey levels.
+type bands struct {
+	straight  float64 // the mean square of the difference across, plus that of the one down
+	magnitude float64 // the same, of their absolute values
+	diagonal  float64 // the mean square of the diagonal difference
+}
 
 // A pyramid measures patches, one after another, in the same memory.
 type pyramid struct {
@@ -14,44 +18,75 @@ type pyramid struct {
 	sums          []int32 // each of a square of the patch's pixels
 }
 
-// bandsOf returns the bands of a patch, the finest first. They are zero at a scale for which it is too small.
-func (p *pyramid) bandsOf(patch *image.Gray) (all [levels]bands) {
-	p.width, p.height, p.sums = patch.Rect.Dx(), patch.Rect.Dy(), p.sums[:0]
-	for y := range p.height {
-		for _, level := range patch.Pix[y*patch.Stride:][:p.width] {
-			p.sums = append(p.sums, int32(level))
+// bandsOf returns the bands of a patch, the finest first, and each half as fine as the one before.
+// They are zero at a scale for which the patch is too small.
+func (p *pyramid) bandsOf(patch *image.Gray, levels int) []bands {
+	p.load(patch)
+	all := make([]bands, levels)
+	for level := range all {
+		if level > 0 {
+			p.halve()
 		}
-	}
-	for level := 0; level < levels && min(p.width, p.height) >= 2; level++ {
-		all[level] = p.bands(1 << (2 * level))
-		p.halve()
+		if min(p.width, p.height) >= 2 {
+			all[level] = p.bands(math.Pow(4, float64(level)))
+		}
 	}
 	return all
 }
 
-// bands takes the differences at every position, and not at every other one,
-// so that they do not depend on where a codec's blocks begin. Each sum is of so many pixels.
-func (p *pyramid) bands(pixels int) bands {
-	var across, down, diagonal int
-	for y := range p.height - 1 {
-		upper, lower := p.sums[y*p.width:][:p.width], p.sums[(y+1)*p.width:][:p.width]
-		leftSum, leftStep := int(upper[0]+lower[0]), int(upper[0]-lower[0])
-		for x := 1; x < len(upper); x++ {
-			sum, step := int(upper[x]+lower[x]), int(upper[x]-lower[x])
-			across += (sum - leftSum) * (sum - leftSum)
-			down += (step + leftStep) * (step + leftStep)
-			diagonal += (step - leftStep) * (step - leftStep)
-			leftSum, leftStep = sum, step
+func (p *pyramid) load(patch *image.Gray) {
+	p.width, p.height = patch.Rect.Dx(), patch.Rect.Dy()
+	if len(p.sums) < p.width*p.height {
+		p.sums = make([]int32, p.width*p.height)
+	}
+	for y := range p.height {
+		row := p.row(y)
+		for x, level := range patch.Pix[y*patch.Stride:][:len(row)] {
+			row[x] = int32(level)
 		}
 	}
-	divisor := float64((p.width - 1) * (p.height - 1) * pixels * pixels)
-	return bands{float64(across) / divisor, float64(down) / divisor, float64(diagonal) / divisor}
+}
+
+func (p *pyramid) row(y int) []int32 { return p.sums[y*p.width:][:p.width] }
+
+// bands takes the differences at every position, and not at every other one,
+// so that they do not depend on where a codec's blocks begin. Each sum is of so many pixels.
+func (p *pyramid) bands(pixels float64) bands {
+	var total bands
+	for y := range p.height - 1 {
+		straight, magnitude, diagonal := differences(p.row(y), p.row(y+1))
+		total.straight += float64(straight)
+		total.magnitude += float64(magnitude)
+		total.diagonal += float64(diagonal)
+	}
+	count := float64((p.width - 1) * (p.height - 1))
+	return bands{
+		straight:  total.straight / (count * pixels * pixels),
+		magnitude: total.magnitude / (count * pixels),
+		diagonal:  total.diagonal / (count * pixels * pixels),
+	}
+}
+
+// differences sums what [bands] holds over the squares of 2×2 in two rows.
+//
+// The differences across and down are the sum and the difference of those along a square's two diagonals.
+// So their squares add up to twice those two's, and their absolute values to twice the larger one's.
+func differences(upper, lower []int32) (straight, magnitude, diagonal int64) {
+	lower = lower[:len(upper)]
+	for x := 1; x < len(upper); x++ {
+		a, b, c, d := int64(upper[x-1]), int64(upper[x]), int64(lower[x-1]), int64(lower[x])
+		falling, rising, twist := a-d, b-c, a+d-b-c
+		straight += falling*falling + rising*rising
+		magnitude += max(falling, -falling, rising, -rising)
+		diagonal += twist * twist
+	}
+	return 2 * straight, 2 * magnitude, diagonal
 }
 
 func (p *pyramid) halve() {
 	width, height := p.width/2, p.height/2
 	for y := range height {
-		upper, lower := p.sums[2*y*p.width:], p.sums[(2*y+1)*p.width:]
+		upper, lower := p.row(2*y), p.row(2*y+1)
 		for x := range width {
 			p.sums[y*width+x] = upper[2*x] + upper[2*x+1] + lower[2*x] + lower[2*x+1]
 		}

@@ -1,27 +1,56 @@
 // Package detail measures a photo's focus, noise and exposure, which an encoder hardly sees in its small input.
 //
-// Focus and noise come from the energy of the Haar wavelet's bands, in patches at the photo's own resolution.
-// Exposure and colour come from the reduced image. No measure changes if the photo is mirrored or turned.
+// Focus and noise come from the Haar wavelet's bands at two sizes. Patches show what a viewer sees on a large
+// screen, or in a small photo's own pixels. An overview of a fixed size shows what is left in a thumbnail, and is
+// the same for a small copy as for the original. Exposure and colour come from the overview.
+//
+// The measures stay the same, but for rounding, if the photo is mirrored or turned.
 package detail
 
 import (
 	"image"
+	"slices"
 
 	"facefold/photo"
 )
 
 // Version rises whenever the measures of any photo change.
-const Version = 1
+const Version = 2
 
 // Columns is the number of measures.
-const Columns = exposureColumns + focusColumns
+const Columns = exposureColumns + summaries*(patchTraits+overviewTraits)
+
+// overviewSide is below the sides of a HEIC file's usual thumbnail.
+const overviewSide = 224
 
 // Measure takes what [photo.Examine] returns, and gives [Columns] finite numbers.
 // Their units differ, so they should be standardised over a collection.
 func Measure(img *image.RGBA, patches photo.Patches) []float32 {
-	measures := make([]float32, 0, Columns)
-	for _, value := range append(exposure(img), focus(patches)...) {
-		measures = append(measures, float32(value))
+	overview := photo.Resize(img, overviewSide, overviewSide)
+	values := slices.Concat(exposure(overview), focus(patches, patchLevels), focus(cellsOf(overview), overviewLevels))
+	measures := make([]float32, len(values))
+	for i, value := range values {
+		measures[i] = float32(value)
 	}
 	return measures
+}
+
+// cellsOf cuts the overview into a grid like that of a photo's patches.
+func cellsOf(overview *image.RGBA) photo.Patches {
+	var cells photo.Patches
+	for _, square := range squares(overviewSide / photo.PatchGrid) {
+		cells = append(cells, photo.Grey(overview, square))
+	}
+	return cells
+}
+
+// squares returns those of a side that cover the overview, row after row.
+func squares(side int) []image.Rectangle {
+	all := make([]image.Rectangle, 0, overviewSide*overviewSide/(side*side))
+	for y := 0; y < overviewSide; y += side {
+		for x := 0; x < overviewSide; x += side {
+			all = append(all, image.Rect(x, y, x+side, y+side))
+		}
+	}
+	return all
 }

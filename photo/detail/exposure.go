@@ -10,16 +10,18 @@ import (
 
 const exposureColumns = 10
 
-// exposure measures how light, how clipped and how colourful an image is.
-func exposure(img *image.RGBA) []float64 {
+// exposure measures how light, how clipped and how colourful the overview is.
+func exposure(overview *image.RGBA) []float64 {
 	const (
 		black, white = 8, 247
 		fewClipped   = 0.003 // a share that nobody notices
+		cellSide     = 7     // the means of such cells hardly depend on a codec, or on the size at which it decoded
 	)
 	var lumas, chromas []float64
 	var shadows, highlights float64
-	colours := cellColours(img)
-	for _, c := range colours {
+	cells := squares(cellSide)
+	for _, cell := range cells {
+		c := meanColour(overview, cell)
 		luma := 0.299*c.red + 0.587*c.green + 0.114*c.blue
 		lumas = append(lumas, luma)
 		redGreen, yellowBlue := c.red-c.green, (c.red+c.green)/2-c.blue
@@ -38,28 +40,13 @@ func exposure(img *image.RGBA) []float64 {
 	_, contrast := stat.PopMeanStdDev(lumas, nil)
 	meanChroma, chromaSpread := stat.PopMeanStdDev(chromas, nil)
 	return append(measures,
-		math.Log(shadows/float64(len(colours))+fewClipped),
-		math.Log(highlights/float64(len(colours))+fewClipped),
+		math.Log(shadows/float64(len(cells))+fewClipped),
+		math.Log(highlights/float64(len(cells))+fewClipped),
 		contrast/64, math.Log1p(meanChroma), math.Log1p(chromaSpread),
 	)
 }
 
 type colour struct{ red, green, blue float64 }
-
-// cellColours returns the mean colours of a grid of cells. They are the same at whatever size a photo was decoded.
-func cellColours(img *image.RGBA) []colour {
-	const cells = 48 // along each side
-	size := img.Rect.Size()
-	columns, rows := min(cells, size.X), min(cells, size.Y)
-	colours := make([]colour, 0, columns*rows)
-	for row := range rows {
-		for column := range columns {
-			cell := image.Rect(column*size.X/columns, row*size.Y/rows, (column+1)*size.X/columns, (row+1)*size.Y/rows)
-			colours = append(colours, meanColour(img, cell.Add(img.Rect.Min)))
-		}
-	}
-	return colours
-}
 
 func meanColour(img *image.RGBA, cell image.Rectangle) colour {
 	var red, green, blue int

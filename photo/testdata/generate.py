@@ -79,6 +79,10 @@ def main() -> None:
     turned = Image.Exif()
     turned[0x0112] = 6
     save(large.transpose(STORED[6]), "large/turned-thumbnails.heic", quality=70, thumbnails=[48, 96], exif=turned.tobytes())
+    # A soft picture in 24 tiles, of which one, near a corner, is sharp.
+    subject = picture.resize((384, 256), Image.Resampling.BICUBIC)
+    subject.paste(Image.fromarray(np.random.default_rng(0).integers(0, 256, (32, 32), np.uint8)).resize((64, 64)), (256, 192))
+    save(subject, "subject.heic", quality=40, tile_size=64, thumbnails=[48])
     save(picture, "same/rgb.heic", quality=90, chroma=444, matrix_coefficients=0)
     deep = pillow_heif.from_bytes("RGB;16", picture.size, (np.array(picture, "<u2") * 257).tobytes())
     deep.save(HERE / "same/deep.heic", quality=90)

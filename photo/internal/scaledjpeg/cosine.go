@@ -28,8 +28,6 @@ func zigzag(side int) (places [64]int8, needed int) {
 func inverseCosine(b *[64]int32, side int) {
 	const columnShift, rowShift = 11, 18
 	switch side {
-	case 1:
-		b[0] = (b[0] + 4) >> 3
 	case 2:
 		top, bottom, topSlope, bottomSlope := b[0]+b[2]+4, b[0]-b[2]+4, b[1]+b[3], b[1]-b[3]
 		b[0], b[1], b[2], b[3] = (top+topSlope)>>3, (top-topSlope)>>3, (bottom+bottomSlope)>>3, (bottom-bottomSlope)>>3

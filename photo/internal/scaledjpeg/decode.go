@@ -238,6 +238,9 @@ func (d *decoder) enlarged(chroma *image.Gray) *image.Gray {
 // plane turns rows of so many blocks into pixels. The quantiser's steps are in zigzag order.
 func (l *layout) plane(coefficients []int16, columns int, steps [64]int32) *image.Gray {
 	side := l.side
+	if side == 1 {
+		return blockMeans(coefficients, columns, steps[0])
+	}
 	var quantisers [64]int32
 	for k, place := range l.places {
 		if place >= 0 {
@@ -257,7 +260,7 @@ func (l *layout) plane(coefficients []int16, columns int, steps [64]int32) *imag
 				for y := range side {
 					pixels := out.Pix[(row*side+y)*out.Stride+column*side:][:side]
 					for x := range pixels {
-						pixels[x] = uint8(min(max(block[(y*side+x)&63]+128, 0), 255))
+						pixels[x] = toPixel(block[(y*side+x)&63])
 					}
 				}
 			}
@@ -265,3 +268,15 @@ func (l *layout) plane(coefficients []int16, columns int, steps [64]int32) *imag
 	})
 	return out
 }
+
+// blockMeans is the plane at an eighth of the size, which needs no transform.
+func blockMeans(coefficients []int16, columns int, step int32) *image.Gray {
+	out := image.NewGray(image.Rect(0, 0, columns, len(coefficients)/columns))
+	for i, coefficient := range coefficients {
+		out.Pix[i] = toPixel((int32(coefficient)*step + 4) >> 3)
+	}
+	return out
+}
+
+// toPixel takes a value around zero.
+func toPixel(value int32) uint8 { return uint8(min(max(value+128, 0), 255)) }

@@ -131,6 +131,15 @@ func (r bitReader) skipped(bits uint8) bitReader {
 	return r
 }
 
+// passed skips up to 64 bits, which need not be held.
+func (r bitReader) passed(data []byte, bits int) bitReader {
+	for uint(bits) > r.held {
+		bits -= int(r.held)
+		r = r.skipped(uint8(r.held)).filled(data)
+	}
+	return r.skipped(uint8(bits))
+}
+
 // bytesRead counts a byte that is begun.
 func (r bitReader) bytesRead() int { return int(r.next - r.held/8) }
 

@@ -46,6 +46,10 @@ func (s *scan) firstBits(c *component, kept []int16, nonzero *uint64) {
 // only zeros, and each older coefficient that is passed gets its own bit on the way.
 func (s *scan) nextBit(c *component, kept []int16, nonzero *uint64) {
 	ahead := ^uint64(0) >> (63 - s.last) >> s.first << s.first
+	if s.current.side == 1 {
+		s.passNextBit(c.ac, ahead, nonzero)
+		return
+	}
 	for ahead != 0 && s.endedBlocks == 0 {
 		zeros, value := s.nextInBand(c)
 		if s.endedBlocks > 0 {
@@ -61,6 +65,34 @@ func (s *scan) nextBit(c *component, kept []int16, nonzero *uint64) {
 		ahead &^= passed
 	}
 	s.correct(kept, ahead&*nonzero)
+	s.endedBlocks = max(s.endedBlocks-1, 0)
+}
+
+// passNextBit is [scan.nextBit] for a block whose AC coefficients are not kept. It only counts their bits.
+func (s *scan) passNextBit(table *huffman, ahead uint64, nonzero *uint64) {
+	r, older := s.reader, *nonzero
+	for ahead != 0 && s.endedBlocks == 0 {
+		r = r.filled(s.data)
+		next := table.find(r.window)
+		r = r.skipped(next.bits)
+		if next.step == endOfBlock {
+			s.reader = r
+			s.endedBlocks = 1<<next.run + s.take(next.run)
+			r = s.reader
+			break
+		}
+		free := ahead &^ older
+		for range next.run {
+			free &= free - 1
+		}
+		passed := free ^ (free - 1)
+		if next.size > 0 {
+			*nonzero |= free & -free
+		}
+		r = r.passed(s.data, bits.OnesCount64(ahead&passed&older))
+		ahead &^= passed
+	}
+	s.reader = r.passed(s.data, bits.OnesCount64(ahead&older))
 	s.endedBlocks = max(s.endedBlocks-1, 0)
 }
 

@@ -183,7 +183,11 @@ func (s *scan) read(c *component, index int, kept []int16) {
 		difference := c.dc.find(r.window)
 		c.previous += r.value(difference)
 		kept[0], s.reader = c.previous<<s.lowBits, r.skipped(difference.bits)
-		if !s.progressive {
+		switch {
+		case s.progressive:
+		case s.current.side == 1:
+			s.reader = skipCoefficients(s.reader, s.data, c.ac, 0)
+		default:
 			s.readAC(c.ac, kept)
 		}
 	}
