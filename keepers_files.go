@@ -8,6 +8,7 @@ import (
 
 	"facefold/internal/filenames"
 	"facefold/internal/seq"
+	"facefold/internal/shard"
 )
 
 // photoFile is what the disk tells of a duplicate. An item that is no file has the zero value.
@@ -30,18 +31,17 @@ func (k *keepers) readFiles(ctx context.Context, items []int) error {
 	}
 	for i, path := range paths {
 		file := photoFile{isRaw: filenames.IsRaw(path), stars: read.stars[i].Rating}
-		file.fingerprint = k.items.Fingerprints[items[i]]
+		if k.items.Fingerprints != nil {
+			file.fingerprint = k.items.Fingerprints[items[i]]
+		}
 		file.twins = sizesOf(read.companions[i].Twins)
 		file.videos = sizesOf(read.companions[i].Videos)
 		file.sidecars = sizesOf(read.companions[i].Sidecars)
-		if file.info, err = os.Stat(path); err != nil {
+		if file.info, err = shard.Stat(path); err != nil {
 			return err
 		}
 		own, err := os.Lstat(path)
-		if err != nil {
-			return err
-		}
-		file.isLink = own.Mode()&fs.ModeSymlink != 0
+		file.isLink = err == nil && own.Mode()&fs.ModeSymlink != 0
 		k.files[items[i]] = file
 	}
 	return nil

@@ -36,7 +36,7 @@ func (r LearnRequest) withTables(ctx context.Context, lib *library.Library) (_ L
 		if slices.ContainsFunc(r.Ratings[:i], func(other string) bool { return atomicfile.SameFile(path, other) }) {
 			return r, fmt.Errorf("%s is given twice, and its ratings would count double", path)
 		}
-		found, err := ratingsAt(ctx, path, lib.Options().Notify)
+		found, err := ratingsAt(ctx, lib, path)
 		if err != nil {
 			return r, err
 		}
@@ -60,8 +60,17 @@ func scaleOf(projects []*project.Project) *score.Range {
 // participant is one of a folder's files. It is named after its rater.
 type participant struct{ table.File }
 
-// ratingsAt returns the table at a path, or for a folder its photos' stars, or else a table for each participant.
-func ratingsAt(ctx context.Context, path string, notify library.Notifier) (tables []table.Source, err error) {
+// heldLabels are those of some shards. Their first column names the photos, whatever the others look like.
+type heldLabels struct{ table.Memory }
+
+// ratingsAt returns the labels of the shards at a path, or the table there, or for a folder its photos' stars,
+// or else a table for each participant.
+func ratingsAt(ctx context.Context, lib *library.Library, path string) (tables []table.Source, err error) {
+	if held, err := lib.ShardTable(ctx, path); err != nil {
+		return nil, err
+	} else if held != nil {
+		return []table.Source{heldLabels{*held}}, nil
+	}
 	entries, err := os.ReadDir(path)
 	if err != nil { // it is a file, or reading it will say what is wrong
 		return []table.Source{table.File(path)}, nil //nolint:nilerr
@@ -80,7 +89,7 @@ func ratingsAt(ctx context.Context, path string, notify library.Notifier) (table
 	if photos, err := photo.Find(ctx, path); err == nil && len(photos) == 0 && tables != nil {
 		return tables, nil
 	}
-	given, err := starsIn(ctx, path, notify)
+	given, err := starsIn(ctx, path, lib.Options().Notify)
 	return []table.Source{given}, err
 }
 
@@ -97,6 +106,9 @@ func (r LearnRequest) openTables() (files ratingFiles, err error) {
 		reading := r.Layout
 		if _, areStars := source.(stars); areStars { // the options are for the tables beside them
 			reading = ratings.Layout{Values: []string{"stars"}, Missing: []string{"NA"}}
+		}
+		if _, areHeld := source.(heldLabels); areHeld {
+			reading.Items, reading.Name = []string{"id"}, ""
 		}
 		file, err := ratings.Open(source, reading)
 		if err != nil {

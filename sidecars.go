@@ -11,6 +11,7 @@ import (
 
 	"facefold/internal/parallel"
 	"facefold/internal/seq"
+	"facefold/internal/shard"
 	"facefold/internal/words"
 	"facefold/library"
 	"facefold/photo"
@@ -28,6 +29,9 @@ type snapshot struct {
 }
 
 func takeSnapshot(ctx context.Context, paths []string) (snapshot, error) {
+	if err := checkLoose(paths); err != nil {
+		return snapshot{}, err
+	}
 	companions, err := photo.FindCompanions(paths)
 	if err != nil {
 		return snapshot{}, err
@@ -42,6 +46,16 @@ func takeSnapshot(ctx context.Context, paths []string) (snapshot, error) {
 		}
 		s.stamps[i] = stamp.Sum64()
 	})
+}
+
+// checkLoose refuses photos that have no folder to put a sidecar in.
+func checkLoose(paths []string) error {
+	for _, path := range paths {
+		if file, inside := shard.Split(path); inside != "" {
+			return fmt.Errorf("no sidecar can lie beside a photo inside %s: unpack it, and give the folder", file)
+		}
+	}
+	return nil
 }
 
 // check returns [ErrOutdated] if a file has come, gone or changed.
@@ -89,7 +103,11 @@ func undoSidecars(ctx context.Context, lib *library.Library, job sidecar.Job) (*
 	if err != nil {
 		return nil, err
 	}
-	undone, err := sidecar.Undo(ctx, job, seq.Map(files, func(file photo.File) string { return file.Path }))
+	paths := seq.Map(files, func(file photo.File) string { return file.Path })
+	if err := checkLoose(paths); err != nil {
+		return nil, err
+	}
+	undone, err := sidecar.Undo(ctx, job, paths)
 	if err != nil {
 		return nil, err
 	}

@@ -25,8 +25,6 @@ type Seen struct {
 type Photos interface {
 	// Look has an entry for each of the rows.
 	Look(ctx context.Context, rows []int) ([]Seen, error)
-	// Fetch makes some rows ready for Read.
-	Fetch(ctx context.Context, rows []int) error
 	// Read returns what [facefold/photo.Read] does. Goroutines may call it.
 	Read(row int) ([]byte, error)
 	// Remember returns the numbers that compute gave for this key, in an earlier run or now. Goroutines may call it.
@@ -93,7 +91,7 @@ func (j *photoJudge) related(ctx context.Context, pairs []Pair) ([]bool, error) 
 		}
 	})
 	promising := seq.Where(len(pairs), func(i int) bool { return areRelated[i] })
-	if err := cmp.Or(err, j.photos.Fetch(ctx, seq.Distinct(rowsOf(seq.At(pairs, promising))))); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	return areRelated, parallel.Blocks(ctx, len(promising), 1, func(k, _ int) {

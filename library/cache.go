@@ -12,6 +12,7 @@ import (
 	"facefold/internal/cache"
 	"facefold/internal/filenames"
 	"facefold/internal/seq"
+	"facefold/internal/shard"
 	"facefold/library/internal/catalogue"
 	"facefold/photo"
 )
@@ -101,7 +102,7 @@ func Forget(ctx context.Context, paths []string) (int, error) {
 }
 
 func isGone(key catalogue.Key) bool {
-	_, err := os.Stat(filepath.Join(key.Folder, key.Name))
+	_, err := shard.Stat(filepath.Join(key.Folder, key.Name))
 	return errors.Is(err, os.ErrNotExist)
 }
 
@@ -117,7 +118,7 @@ func ForgetFaces(ctx context.Context, ids []string) error {
 	names := seq.Set(seq.Map(ids, func(id string) string { return filepath.Base(filenames.PhotoOf(id)) }))
 	digests := map[catalogue.Digest]bool{}
 	err := catalogue.List(ctx, func(entry catalogue.Listed) {
-		if names[entry.Name] {
+		if names[filepath.Base(entry.Name)] {
 			digests[entry.Digest] = true
 		}
 	})

@@ -9,6 +9,7 @@ import (
 	"facefold/encoder"
 	"facefold/internal/seq"
 	"facefold/matrix"
+	"facefold/photo"
 )
 
 // Collection is a list of items and their features. Each list that is not nil
@@ -20,7 +21,7 @@ type Collection struct {
 	Rows []int
 	// Notes says what is wrong with each item, or holds "".
 	Notes []string
-	// Paths gives each item's photo on disk. It is nil if no input was photos on disk.
+	// Paths gives each item's photo, as [photo.Read] takes it. It is nil unless all the items have photos.
 	Paths []string
 	// Fingerprints tell the photos apart, whatever their names. One that cannot be read has "".
 	Fingerprints []string
@@ -34,6 +35,7 @@ type Collection struct {
 	Views  []matrix.View
 	Source Source
 
+	origins  []photo.Origin
 	numbered bool   // the ids only count the rows
 	digest   []byte // unless nil, it stands for the features
 }
@@ -130,6 +132,9 @@ func (c *Collection) addPhotoOf(at place, item int) {
 	if at.in.Paths != nil && len(c.Paths) == item {
 		c.Paths = append(c.Paths, at.in.Paths[at.item])
 	}
+	if at.in.origins != nil && len(c.origins) == item {
+		c.origins = append(c.origins, at.in.origins[at.item])
+	}
 	if at.in.Fingerprints != nil && len(c.Fingerprints) == item {
 		c.Fingerprints = append(c.Fingerprints, at.in.Fingerprints[at.item])
 	}
@@ -148,6 +153,9 @@ func (c *Collection) addPhotoOf(at place, item int) {
 func (c *Collection) dropPartialLists() {
 	if len(c.Paths) < len(c.IDs) {
 		c.Paths = nil
+	}
+	if len(c.origins) < len(c.IDs) {
+		c.origins = nil
 	}
 	if len(c.Fingerprints) < len(c.IDs) {
 		c.Fingerprints = nil

@@ -31,6 +31,7 @@ func columnRecipes() map[string]columnRecipe {
 		"folder": {compute: (*Library).folders},
 		"person": decided(project.Names),
 		"pick":   {compute: (*Library).picks, decisions: []project.Kind{project.Picks}},
+		"shard":  {compute: (*Library).shards},
 		"taken":  {compute: (*Library).captureTimes},
 	}
 }

@@ -9,9 +9,9 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"facefold/internal/seq"
+	"facefold/internal/shard"
 	"facefold/ratings"
 	"facefold/table"
 )
@@ -172,7 +172,7 @@ func (l *Library) openParts(
 		case in.hasPhotos():
 			opened.batches, err = l.photoBatches(ctx, in.Photos, size, checks)
 		default:
-			opened.batches, err = l.tableBatches(ctx, in.Input, size)
+			opened.batches, err = l.tableBatches(ctx, in, size)
 		}
 		if err != nil {
 			return nil, err
@@ -187,11 +187,7 @@ func (l *Library) openParts(
 func areMoreItems(parts []part, loaded []*Collection) bool {
 	first := loaded[0]
 	if slices.ContainsFunc(loaded, func(c *Collection) bool { return c.numbered }) {
-		isShard := func(i int) bool {
-			isParquet := strings.EqualFold(filepath.Ext(parts[i].path), ".parquet") || table.IsParquetFolder(parts[i].path)
-			return isParquet && loaded[i].numbered && first.Source.hasColumnsOf(loaded[i].Source)
-		}
-		return len(seq.Where(len(parts), isShard)) == len(parts)
+		return areShards(parts, loaded)
 	}
 	named := seq.Set(first.IDs)
 	for _, other := range loaded[1:] {
@@ -204,6 +200,21 @@ func areMoreItems(parts []part, loaded []*Collection) bool {
 	sample := seq.Spaced(loaded[1].IDs, enough)
 	items, err := ratings.NewMatcher(first.IDs).Follow(ratings.References{Names: sample})
 	return err == nil && slices.Max(items) < 0
+}
+
+// areShards tells whether the parts with numbered rows are Parquet files, with the same features as all the others.
+// A part that names such a row is a view of it.
+func areShards(parts []part, loaded []*Collection) bool {
+	for i, c := range loaded {
+		isParquet := shard.IsParquet(parts[i].path) || table.IsParquetFolder(parts[i].path)
+		if c.numbered && !isParquet || !c.numbered && slices.Contains(c.IDs, "0") {
+			return false
+		}
+		if !loaded[0].Source.hasColumnsOf(c.Source) {
+			return false
+		}
+	}
+	return true
 }
 
 // checkLengths refuses views that have no names, and unlike numbers of rows.

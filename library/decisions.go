@@ -80,7 +80,7 @@ func Create(ctx context.Context, photos string, settings project.Settings, optio
 		folder = filepath.Join(photos, project.FolderName)
 	}
 	in := input{Path: photos}
-	if err := in.findPhotos(ctx, options.Notify); err != nil {
+	if err := in.findPhotos(ctx, options); err != nil {
 		return nil, fmt.Errorf("a project needs a folder of photos: %w", err)
 	}
 	if _, err := project.Create(ctx, folder, settings); err != nil {

@@ -18,6 +18,7 @@ import (
 	"facefold/internal/filenames"
 	"facefold/internal/parallel"
 	"facefold/internal/seq"
+	"facefold/internal/shard"
 	"facefold/library/internal/catalogue"
 	"facefold/photo"
 )
@@ -30,8 +31,6 @@ type embedding struct {
 	// facts is filled on the way, so that no later job has to read the photos again for those.
 	facts  *catalogue.Shelf
 	report encoder.Options
-	// table, unless empty, is the file that holds the photos that have no path.
-	table string
 }
 
 // maker computes rows of numbers from photos, as an [encoder.Encoder] does.
@@ -91,7 +90,8 @@ func takeStock(ctx context.Context, shelves []*catalogue.Shelf, files []photo.Fi
 	}()
 	err := parallel.Blocks(ctx, len(files), photosPerTask, func(from, to int) {
 		for i := from; i < to; i++ {
-			s.stamps[i] = catalogue.StampOf(files[i].Path)
+			onDisk, _ := shard.Split(files[i].Path)
+			s.stamps[i] = catalogue.StampOf(onDisk)
 		}
 	})
 	if s.entries = <-recalled; err != nil {
@@ -112,7 +112,10 @@ func takeStock(ctx context.Context, shelves []*catalogue.Shelf, files []photo.Fi
 func keysOf(files []photo.File) []catalogue.Key {
 	folders := map[string]string{}
 	return seq.Map(files, func(file photo.File) catalogue.Key {
-		folder, name := filepath.Split(file.Path)
+		folder, name := shard.Split(file.Path)
+		if name == "" {
+			folder, name = filepath.Split(file.Path)
+		}
 		if folders[folder] == "" {
 			folders[folder] = catalogue.FolderKey(folder)
 		}
@@ -213,18 +216,16 @@ func (s *stock) recognise(
 func (e *embedding) readAll(s *stock, group []int) (photos []content) {
 	for _, at := range group {
 		file := s.files[at]
-		p := content{at: at, data: file.Data}
-		if file.Path != "" {
-			var err error
-			if p.data, err = photo.Read(file.Path); err != nil {
-				s.faults[at] = unreadable(err)
-				continue
-			}
+		data, err := photo.Read(file.Path)
+		if err != nil {
+			s.faults[at] = unreadable(err)
+			continue
 		}
+		p := content{at: at, data: data}
 		p.digest = catalogue.DigestOf(p.data)
 		p.facts = sync.OnceValue(func() photo.Facts { return photo.FactsOf(p.data) })
-		if file.Path == "" {
-			s.keys[at] = catalogue.Key{Folder: e.table, Name: fmt.Sprintf("%x", p.digest)}
+		if shard.InMemory(file.Path) { // the next run will give that path to another photo
+			s.keys[at] = catalogue.Key{Name: fmt.Sprintf("%x", p.digest)}
 		}
 		photos = append(photos, p)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"facefold/internal/filenames"
 	"facefold/internal/seq"
+	"facefold/internal/shard"
 	"facefold/library/internal/catalogue"
 	"facefold/library/project"
 	"facefold/photo"
@@ -36,6 +37,8 @@ type input struct {
 	Input
 	// searched is set if the photos were found under the path.
 	searched bool
+	// isWholeTable is set if the photos are the rows of a Parquet table.
+	isWholeTable bool
 	// projects are the folders of those that were seen among the photos, or beside a single one.
 	projects []string
 }
@@ -62,7 +65,7 @@ func findInputs(ctx context.Context, given []Input, options Options) (inputs []i
 	for _, one := range given {
 		in := input{Input: one}
 		if in.isFile() {
-			err = in.findPhotos(ctx, options.Notify)
+			err = in.findPhotos(ctx, options)
 			if err != nil && !errors.Is(err, ErrNoPhotos) {
 				return nil, err
 			}
@@ -76,37 +79,61 @@ func findInputs(ctx context.Context, given []Input, options Options) (inputs []i
 var ErrNoPhotos = errors.New("it holds features, and photos are needed here")
 
 // findPhotos lists the photos of an input, and reports what it skipped. It is an error if there are none.
-func (in *input) findPhotos(ctx context.Context, notify Notifier) error {
+func (in *input) findPhotos(ctx context.Context, options Options) error {
 	path := in.Path
 	in.searched = true
 	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s: %w: give a folder of photos or a feature file", path, fs.ErrNotExist)
-	} else if err != nil {
-		return err
-	}
-	if !info.IsDir() && filepath.Ext(path) != "" && !photo.HasPhotoExtension(path) {
-		return ErrNoPhotos
-	}
-	if !info.IsDir() {
-		in.noteProject(filepath.Join(filepath.Dir(path), project.FolderName))
-	}
-	files, skipped, err := photo.Search(ctx, path, in.noteProject)
 	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("%s: %w: give a folder of photos, a shard or a feature file", path, fs.ErrNotExist)
 	case err != nil:
 		return err
-	case len(files) > 0:
-		if len(skipped) > 0 {
-			notify.Say("Skipped in %s: %v.", path, skipped)
-		}
-		in.Photos = files
-		return nil
-	case table.IsParquetFolder(path):
-		return ErrNoPhotos
-	case len(skipped) > 0:
-		return fmt.Errorf("%s holds no photos that can be read, only %v", path, skipped)
+	case info.IsDir():
+	case shard.IsPackedTar(path):
+		return fmt.Errorf("%s: %w", path, shard.ErrPackedTar)
+	case shard.IsArchive(path):
+		return in.take(ctx, photo.Found{Archives: []photo.File{{Path: path}}, Skipped: photo.Skipped{}}, options)
+	case filepath.Ext(path) != "" && !photo.HasPhotoExtension(path):
+		return in.findTablePhotos(options)
+	default:
+		in.noteProject(filepath.Join(filepath.Dir(path), project.FolderName))
 	}
-	return fmt.Errorf("%s holds no photos, and no .parquet parts", path)
+	found, err := photo.Search(ctx, path, in.noteProject)
+	if err != nil {
+		return err
+	}
+	return in.take(ctx, found, options)
+}
+
+// take chooses the loose photos. If there are none it takes those in archives, and else those in Parquet parts.
+func (in *input) take(ctx context.Context, found photo.Found, options Options) (err error) {
+	advice := ""
+	if len(found.Photos) > 0 {
+		in.Photos = found.Photos
+		for i := range in.Photos {
+			in.Photos[i].Origin = photo.Origin{Shard: in.Path, Row: i}
+		}
+		for _, archive := range found.Archives {
+			found.Skipped.Add(archive.ID)
+			advice = " Beside loose photos, an archive is read only if it is given as an input."
+		}
+	} else if in.Photos, err = photosInArchives(ctx, found.Archives, found.Skipped); err != nil {
+		return err
+	}
+	switch {
+	case in.hasPhotos():
+		if len(found.Skipped) > 0 {
+			options.Notify.Say("Skipped in %s: %v.%s", in.Path, found.Skipped, advice)
+		}
+		return nil
+	case table.IsParquetFolder(in.Path):
+		return in.findTablePhotos(options)
+	case found.Skipped[".gz"]+found.Skipped[".tgz"] > 0:
+		return fmt.Errorf("%s holds only %v, and %w", in.Path, found.Skipped, shard.ErrPackedTar)
+	case len(found.Skipped) > 0:
+		return fmt.Errorf("%s holds no photos that can be read, only %v", in.Path, found.Skipped)
+	}
+	return fmt.Errorf("%s holds no photos, and no shards", in.Path)
 }
 
 // noteProject tells whether a folder is a project.
@@ -120,14 +147,14 @@ func (in *input) noteProject(folder string) bool {
 
 // WouldRead tells whether a file of this name, put in the folder, would count as part of that input.
 func WouldRead(ctx context.Context, folder, name string) bool {
-	if !strings.EqualFold(filepath.Ext(name), ".parquet") {
+	if !shard.IsParquet(name) {
 		return photo.HasPhotoExtension(name)
 	}
 	in := input{Path: folder}
-	return errors.Is(in.findPhotos(ctx, nil), ErrNoPhotos)
+	return errors.Is(in.findPhotos(ctx, Options{}), ErrNoPhotos) || in.isWholeTable
 }
 
-// Files returns the photos on disk of all the inputs. Those of several are named by their paths.
+// Files returns the photos of all the inputs. Those of several are named by their paths.
 // It is an error if an input has none.
 func (l *Library) Files() ([]photo.File, error) {
 	for _, in := range l.inputs {
@@ -150,7 +177,9 @@ func filesOf(inputs []input, byPath bool) (files []photo.File) {
 		}
 		for i, key := range keysOf(in.Photos) {
 			file := in.Photos[i]
-			if in.searched {
+			if in.isWholeTable {
+				file.ID = in.prefix() + file.ID
+			} else if in.searched {
 				file.ID = path.Clean(filepath.ToSlash(file.Path))
 			}
 			// A photo may be named twice, or with its folder, or through a link to that.

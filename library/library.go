@@ -41,8 +41,8 @@ type holdings struct {
 
 // Open finds the items of some inputs, and their project if they have one.
 //
-// An input is a folder of photos, one photo, a feature file, a Parquet table of photos, or a folder
-// of Parquet files that are parts of one. Of several, feature files that name the same items are
+// An input is a folder of photos, one photo, a feature file, a shard, or a folder of shards. A shard is a tar, zip or
+// Parquet file of photos. Of several inputs, feature files that name the same items are
 // views of those, as are nameless arrays of one length. All others are more items.
 func Open(ctx context.Context, paths []string, options Options) (*Library, error) {
 	return New(ctx, seq.Map(paths, func(path string) Input { return Input{Path: path} }), options)
@@ -59,6 +59,9 @@ func New(ctx context.Context, inputs []Input, options Options) (_ *Library, err 
 	}
 	if l.projects, err = l.findProjects(); err != nil {
 		return nil, err
+	}
+	for i := range l.inputs {
+		l.inputs[i].Photos = l.withPaths(l.inputs[i].Photos)
 	}
 	return l, nil
 }

@@ -54,7 +54,7 @@ func TestAFeatureFileStandsInForItsPhotos(t *testing.T) {
 		got := testkit.Must(Load(t.Context(), []string{path}, Options{}))
 		got.Paths, got.Boxes, got.Orientations = photos.Paths, photos.Boxes, photos.Orientations
 		got.FaceScores = photos.FaceScores
-		if !reflect.DeepEqual(got, photos) {
+		if !isSame(got, photos) {
 			t.Errorf("%s: source %+v, rows %v, notes %q", name, got.Source, got.Rows, got.Notes)
 		}
 	}
@@ -68,7 +68,7 @@ func TestBatchesMergeIntoWhatLoadGives(t *testing.T) {
 	for batch, err := range testkit.Must(New(t.Context(), []Input{{Photos: files}}, pixels)).Stream(t.Context(), 1) {
 		all = append(all, testkit.Must(batch, err))
 	}
-	if len(all) != 3 || !reflect.DeepEqual(Merge(all...), testkit.Must(Load(t.Context(), []string{folder}, pixels))) {
+	if len(all) != 3 || !isSame(Merge(all...), testkit.Must(Load(t.Context(), []string{folder}, pixels))) {
 		t.Errorf("%d batches gave another collection", len(all))
 	}
 }
@@ -131,7 +131,7 @@ func TestSwappedInputsArePutInTheRecordedOrder(t *testing.T) {
 	a, b := write(t, folder, "a.csv", "id,x\np,1\n"), write(t, folder, "b.csv", "id,x\np,2\n")
 	want := testkit.Must(Load(t.Context(), []string{a, b}, Options{}))
 	got := testkit.Must(open(t, Options{}, b, a).Like(&want.Source).Features(t.Context()))
-	if !reflect.DeepEqual(got, want) {
+	if !isSame(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
@@ -141,7 +141,7 @@ func TestColumnsAreKnownByName(t *testing.T) {
 		return open(t, Options{}, write(t, t.TempDir(), "x.csv", content)).Like(like).Features(t.Context())
 	}
 	want := testkit.Must(load("id,age,height,born\np,30,1.8,1000000000001\nq,40,1.6,1000000000002\n", nil))
-	if got := testkit.Must(load("id,born,age,height\np,1000000000001,30,1.8\nq,1000000000002,40,1.6\n", &want.Source)); !reflect.DeepEqual(got, want) {
+	if got := testkit.Must(load("id,born,age,height\np,1000000000001,30,1.8\nq,1000000000002,40,1.6\n", &want.Source)); !isSame(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 	if _, err := load("id,age,weight,born\np,30,80,1\n", &want.Source); !errors.Is(err, ErrMismatch) || !strings.Contains(err.Error(), "weight") {
@@ -205,4 +205,11 @@ func TestJoinPairsItemsByID(t *testing.T) {
 			t.Fatalf("got %v", got)
 		}
 	})
+}
+
+// isSame compares two collections, wherever they were read.
+func isSame(a, b *Collection) bool {
+	first, second := *a, *b
+	first.origins, second.origins = nil, nil
+	return reflect.DeepEqual(first, second)
 }

@@ -25,6 +25,7 @@ func Unembedded(files []photo.File) *Collection {
 		Notes:        slices.Repeat([]string{"not embedded yet"}, len(files)),
 		Boxes:        make([]image.Rectangle, len(files)),
 		Orientations: make([]int, len(files)),
+		origins:      seq.Map(files, func(file photo.File) photo.Origin { return file.Origin }),
 		FaceScores:   make([]float32, len(files)),
 	}
 }
@@ -193,6 +194,7 @@ func (c *Collection) addPhoto(s *stock, at, firstRow int) int {
 		c.Rows = append(c.Rows, row)
 		c.Notes = append(c.Notes, note)
 		c.Paths = append(c.Paths, file.Path)
+		c.origins = append(c.origins, file.Origin)
 		c.Fingerprints = append(c.Fingerprints, fingerprint)
 		c.Boxes = append(c.Boxes, box)
 		orientation, score := 0, float32(0)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"facefold/internal/filenames"
+	"facefold/internal/shard"
 )
 
 // Companions are the paths of the files that belong to a photo.
@@ -22,10 +23,14 @@ type Companions struct {
 }
 
 // FindCompanions returns those of each photo, in any letter case. It lists each folder once.
+// A photo in a shard has none.
 func FindCompanions(paths []string) ([]Companions, error) {
 	all := make([]Companions, len(paths))
 	listings := map[string]*listing{}
 	for i, path := range paths {
+		if shard.Holds(path) {
+			continue
+		}
 		folder := filepath.Dir(path)
 		if listings[folder] == nil {
 			listed, err := listFolder(folder)

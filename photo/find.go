@@ -17,16 +17,27 @@ import (
 	"facefold/internal/atomicfile"
 	"facefold/internal/filenames"
 	"facefold/internal/realpath"
+	"facefold/internal/shard"
 	"facefold/internal/words"
 	"facefold/photo/sidecar"
 )
 
-// File is a photo, usually on disk.
+// File is a photo, wherever it lies.
 type File struct {
-	ID   string // the path under the searched folder, with forward slashes
+	ID string // the path under the searched folder, with forward slashes
+	// Path may lead into a shard, as train.tar/cats/1.jpg does. [Read] takes either kind.
 	Path string
-	// Data is the content of a photo that has no Path.
+	// Data is the content of a photo that has no Path yet. A library gives it one.
 	Data []byte
+	Origin
+}
+
+// Origin says where an item was read.
+type Origin struct {
+	// Shard is the file that holds the item, or else the input that it was found under.
+	Shard string
+	// Row counts the items of that file from 0.
+	Row int
 }
 
 // Find lists the photos under root, sorted by ID. If root is a file, that is
@@ -38,12 +49,23 @@ type File struct {
 // where systems and photo managers keep thumbnails and deleted files, are left out. Symbolic links
 // are followed, but not to above root, and each folder is searched once.
 func Find(ctx context.Context, root string) ([]File, error) {
-	files, _, err := Search(ctx, root, func(string) bool { return false })
-	return files, err
+	found, err := Search(ctx, root, func(string) bool { return false })
+	return found.Photos, err
+}
+
+// Found is the outcome of a search.
+type Found struct {
+	Photos []File
+	// Archives are the tar and zip files that a search of a folder has passed. Skipped does not count them.
+	Archives []File
+	Skipped  Skipped
 }
 
 // Skipped counts files by their kind, such as "hidden" or ".mp4".
 type Skipped map[string]int
+
+// Add counts a file under its extension.
+func (s Skipped) Add(name string) { s[cmp.Or(strings.ToLower(path.Ext(name)), "unknown")]++ }
 
 // String lists the commonest kinds first.
 func (s Skipped) String() string {
@@ -64,20 +86,20 @@ func (s Skipped) String() string {
 }
 
 // Search is [Find], and also counts the files that it leaves out. It passes by the folders that isOwn takes.
-func Search(ctx context.Context, root string, isOwn func(folder string) bool) ([]File, Skipped, error) {
+func Search(ctx context.Context, root string, isOwn func(folder string) bool) (Found, error) {
 	info, err := os.Stat(root)
 	if err != nil {
-		return nil, nil, err
+		return Found{}, err
 	}
 	if !info.IsDir() {
-		return []File{{ID: filepath.Base(root), Path: root}}, nil, nil
+		return Found{Photos: []File{{ID: filepath.Base(root), Path: root}}}, nil
 	}
 	s := search{seen: map[string]bool{}, skipped: Skipped{}, isOwn: isOwn}
 	top, err := realpath.Of(root)
 	if err == nil {
 		err = s.folder(ctx, File{Path: root}, top)
 	}
-	if err == nil && len(s.found) == 0 && s.previews != nil { // then they are what was meant
+	if err == nil && len(s.found)+len(s.archives) == 0 && s.previews != nil { // then they are what was meant
 		s.linked, s.previews, s.keepPreviews = append(s.linked, s.previews...), nil, true
 	}
 	// Links wait their turn, so that a folder that can be reached without one keeps its own name.
@@ -88,17 +110,20 @@ func Search(ctx context.Context, root string, isOwn func(folder string) bool) ([
 		}
 	}
 	if err != nil {
-		return nil, nil, err
+		return Found{}, err
 	}
 	for _, folder := range s.previews {
 		s.count(folder.Path, "preview")
 	}
-	slices.SortFunc(s.found, func(a, b File) int { return strings.Compare(a.ID, b.ID) })
-	return WithoutTwins(s.found), s.skipped, nil
+	byID := func(a, b File) int { return strings.Compare(a.ID, b.ID) }
+	slices.SortFunc(s.found, byID)
+	slices.SortFunc(s.archives, byID)
+	return Found{Photos: WithoutTwins(s.found), Archives: s.archives, Skipped: s.skipped}, nil
 }
 
 type search struct {
 	found        []File
+	archives     []File
 	linked       []File          // folders behind symbolic links
 	seen         map[string]bool // the real paths of the folders searched
 	skipped      Skipped
@@ -180,10 +205,12 @@ func (s *search) add(file File) {
 		}
 	case info.IsDir():
 		s.linked = append(s.linked, file)
+	case atomicfile.IsFile(info) && shard.IsArchive(file.ID):
+		s.archives = append(s.archives, file)
 	case atomicfile.IsFile(info) && (HasPhotoExtension(file.ID) || info.Mode().IsRegular() && startsLikePhoto(file.Path)): // a look into a placeholder would download it
 		s.found = append(s.found, file)
 	case !filenames.IsSidecar(file.ID):
-		s.skipped[cmp.Or(strings.ToLower(path.Ext(file.ID)), "unknown")]++
+		s.skipped.Add(file.ID)
 	}
 }
 

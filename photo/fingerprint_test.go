@@ -71,7 +71,8 @@ func TestSkippedFilesAreCounted(t *testing.T) {
 		testkit.Must(0, os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o777))
 		testkit.Must(0, os.WriteFile(filepath.Join(root, name), nil, 0o666))
 	}
-	files, skipped, err := Search(t.Context(), root, func(string) bool { return false })
+	found, err := Search(t.Context(), root, func(string) bool { return false })
+	files, skipped := found.Photos, found.Skipped
 	if got, want := skipped.String(), "2 preview files, 1 .mp4 file, 1 hidden file"; err != nil || len(files) != 1 || got != want {
 		t.Errorf("found %v, and skipped %s (%v)", files, got, err)
 	}

@@ -13,14 +13,16 @@ import (
 
 	"facefold/internal/filenames"
 	"facefold/internal/memory"
+	"facefold/internal/shard"
 )
 
 // maxFileSize is more than a photo of [MaxPixels] takes uncompressed.
 const maxFileSize = 2 << 30
 
 // Read returns what [Decode] takes: the file's bytes or, for a camera's raw file, those of its largest preview.
+// Like every function here that reads a photo, it takes the [File.Path] of one that lies in a shard.
 func Read(path string) ([]byte, error) {
-	info, err := os.Stat(path)
+	info, err := shard.Stat(path)
 	if err != nil {
 		return nil, err
 	}
@@ -30,7 +32,7 @@ func Read(path string) ([]byte, error) {
 	if err := memory.Check("reading the file", float64(info.Size())); err != nil {
 		return nil, err
 	}
-	data, err := os.ReadFile(path)
+	data, err := shard.ReadFile(path)
 	if err != nil || !filenames.IsRaw(path) {
 		return data, err
 	}
@@ -110,6 +112,13 @@ func orientationSegment(o orientation) []byte {
 
 // mapFile serves those who need only a part of a file. An empty one gives nil.
 func mapFile(path string) (data []byte, release func(), err error) {
+	if shard.Holds(path) {
+		data, err := shard.ReadFile(path)
+		if len(data) == 0 {
+			data = nil
+		}
+		return data, func() {}, err
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, nil, err

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"image"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"facefold/internal/filenames"
 	"facefold/internal/parallel"
 	"facefold/internal/seq"
+	"facefold/internal/shard"
 )
 
 // Photos says where some items' photos lie. Each list has an entry for each item.
@@ -98,7 +98,7 @@ func (d *disk) dropOtherPhotos(file string, ids, names []string, found *matching
 		}
 		for _, folder := range folders {
 			other := filepath.Join(folder, name)
-			info, err := os.Stat(other)
+			info, err := shard.Stat(other)
 			isPhoto := err == nil && atomicfile.IsFile(info) && filenames.PhotoExtension(other) != ""
 			if isPhoto && d.Identify(other) != d.fingerprint(item) {
 				const format = "is another photo, %s: give its folder, or take the folders out of the names"

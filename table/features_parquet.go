@@ -25,6 +25,26 @@ func IsParquetFolder(path string) bool {
 	return err == nil && len(parts) > 0
 }
 
+// Part is one file of a table.
+type Part struct {
+	Path string
+	Rows int
+}
+
+// ParquetParts lists the files of a folder of Parquet parts, in the order in which they are read. For a file it is nil.
+func ParquetParts(folder string) (parts []Part, err error) {
+	paths, _ := parquetParts(folder) // the reader of the table says what is wrong
+	for _, path := range paths {
+		file, err := sheet.OpenParquet(path)
+		if err != nil {
+			return nil, grid.InFile(path, err)
+		}
+		parts = append(parts, Part{path, file.Rows})
+		_ = file.Close() // nothing was written
+	}
+	return parts, nil
+}
+
 // parquetParts lists the parts in a folder, with part.2 before part.10.
 func parquetParts(folder string) (parts []string, err error) {
 	err = fs.WalkDir(os.DirFS(folder), ".", func(path string, entry fs.DirEntry, err error) error {

@@ -153,12 +153,13 @@ func (f *Frame) Images(name string, options FeatureOptions, preferImages bool) (
 	if len(columns) > 1 {
 		return nil, errSeveralPhotoColumns(name, seq.Map(columns, func(c PhotoColumn) string { return c.Name }))
 	}
-	t := &ImageTable{IDs: f.IDs, inMemory: slices.Clone(columns[0].Images)}
-	if t.IDs == nil {
-		t.IDs = numbers(0, len(t.inMemory))
+	t := &ImageTable{Images: slices.Clone(columns[0].Images)}
+	ids := f.IDs
+	if ids == nil {
+		ids = numbers(0, len(t.Images))
 	}
-	for i, id := range t.IDs {
-		t.inMemory[i].ID = id
+	for i, id := range ids {
+		t.Images[i].ID = id
 	}
 	return t, nil
 }

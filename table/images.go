@@ -2,8 +2,8 @@ package table
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
-	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,11 +11,12 @@ import (
 
 	"facefold/internal/grid"
 	"facefold/internal/seq"
+	"facefold/internal/shard"
 	"facefold/internal/sheet"
 	"facefold/internal/words"
 )
 
-// Image is a row of an [ImageTable]. It has the photo's Bytes, or else its Path.
+// Image is a row of an [ImageTable]. It has the photo's Path, which may lead into the table, or else its Bytes.
 type Image struct {
 	ID, Path string
 	Bytes    []byte
@@ -23,14 +24,16 @@ type Image struct {
 
 // ImageTable is a Parquet file, or a folder of its parts, with a column of photos: bytes, or Hugging Face's pair of bytes and path.
 type ImageTable struct {
-	// IDs come from a column of names, or from the photos' paths if those all differ. Otherwise they count the rows from 0.
-	IDs []string
+	// Images has the rows. Their ids come from a column of names, or from the photos' paths if those all differ.
+	// Otherwise they count the rows from 0.
+	Images []Image
+}
 
-	parts  []string
-	column string
-	paths  []string
-	// inMemory, unless nil, takes the place of the parts.
-	inMemory []Image
+// imageReader lists the photos of a table's parts, and reads none.
+type imageReader struct {
+	parts      []string
+	column     string
+	ids, paths []string
 }
 
 // shortestEmbedding tells an embedding from other lists of numbers, such as a box.
@@ -42,7 +45,7 @@ func errSeveralPhotoColumns(path string, columns []string) error {
 
 // OpenImages returns nil for what is no such table. One that also has embeddings is none, unless regardless is set or options.Var names its photos.
 func OpenImages(path string, options FeatureOptions, regardless bool) (*ImageTable, error) {
-	t := &ImageTable{parts: []string{path}}
+	t := &imageReader{parts: []string{path}}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		t.parts, _ = parquetParts(path) // the reader of features says what is wrong
 	}
@@ -58,12 +61,10 @@ func OpenImages(path string, options FeatureOptions, regardless bool) (*ImageTab
 	if len(columns) == 0 {
 		return nil, nil
 	}
-	first, err := sheet.Open(t.parts[0], sheet.Options{IsName: grid.HeaderTest()})
+	sample, err := sampleBesidePhotos(t.parts[0])
 	if err != nil {
 		return nil, grid.InFile(path, err)
 	}
-	defer first.Close()
-	sample := sampleOf(first)
 	if options.Var == "" && !regardless && slices.ContainsFunc(file.Columns, func(c *sheet.ParquetColumn) bool {
 		j := slices.Index(sample.Names, sheet.Element(c.Name, shortestEmbedding-1))
 		return j >= 0 && sample.Profiles[j].IsNumeric() && !sample.Profiles[j].IsWhole() && !strings.Contains(c.Name, ".")
@@ -73,7 +74,22 @@ func OpenImages(path string, options FeatureOptions, regardless bool) (*ImageTab
 		return nil, errSeveralPhotoColumns(path, columns)
 	}
 	t.column = columns[0]
-	return t, grid.InFile(path, t.readNames(sample))
+	if err := t.readNames(sample); err != nil {
+		return nil, grid.InFile(path, err)
+	}
+	return t.list()
+}
+
+// sampleBesidePhotos has no columns if the photos are all that the table holds.
+func sampleBesidePhotos(part string) (featureGrid, error) {
+	rows, err := sheet.Open(part, sheet.Options{IsName: grid.HeaderTest()})
+	if errors.Is(err, ErrEmpty) {
+		return featureGrid{Memory{}.Grid()}, nil
+	} else if err != nil {
+		return featureGrid{}, err
+	}
+	defer rows.Close()
+	return sampleOf(rows), nil
 }
 
 func imageColumns(file *sheet.ParquetFile, wanted string) (names []string) {
@@ -85,7 +101,7 @@ func imageColumns(file *sheet.ParquetFile, wanted string) (names []string) {
 	return names
 }
 
-func (t *ImageTable) readNames(sample featureGrid) (err error) {
+func (t *imageReader) readNames(sample featureGrid) (err error) {
 	stem := strings.TrimSuffix(t.column, ".bytes")
 	if t.paths, err = t.texts(stem + ".path"); err != nil {
 		return err
@@ -94,14 +110,14 @@ func (t *ImageTable) readNames(sample featureGrid) (err error) {
 	for _, j := range sample.Where(sample.Is(grid.Photo, grid.ID)) {
 		if name := sample.Names[j]; name == t.column || name == stem+".path" || ownPaths && !sample.Profiles[j].IsText() {
 			continue
-		} else if t.IDs, err = t.texts(name); err != nil || areNames(t.IDs) {
+		} else if t.ids, err = t.texts(name); err != nil || areNames(t.ids) {
 			return err
 		}
 	}
-	if t.IDs = t.paths; !areNames(t.IDs) {
-		t.IDs = numbers(0, len(t.paths))
+	if t.ids = t.paths; !areNames(t.ids) {
+		t.ids = numbers(0, len(t.paths))
 	}
-	if len(t.IDs) == 0 {
+	if len(t.ids) == 0 {
 		return ErrEmpty
 	}
 	return nil
@@ -112,7 +128,7 @@ func areNames(names []string) bool {
 }
 
 // texts returns a column of all the parts, or empty cells where it is absent.
-func (t *ImageTable) texts(name string) (all []string, err error) {
+func (t *imageReader) texts(name string) (all []string, err error) {
 	for _, part := range t.parts {
 		file, err := sheet.OpenParquet(part)
 		if err != nil {
@@ -131,50 +147,47 @@ func (t *ImageTable) texts(name string) (all []string, err error) {
 	return all, nil
 }
 
-// Batches yields the rows in order, so that few photos are in memory at once.
-func (t *ImageTable) Batches(size int) iter.Seq2[[]Image, error] {
-	return func(yield func([]Image, error) bool) {
-		for batch := range slices.Chunk(t.inMemory, size) {
-			if !yield(batch, nil) {
-				return
-			}
+func (t *imageReader) list() (*ImageTable, error) {
+	all := &ImageTable{}
+	for _, part := range t.parts {
+		first := len(all.Images)
+		images, err := t.listPart(part, t.ids[first:], t.paths[first:])
+		if err != nil {
+			return nil, grid.InFile(part, err)
 		}
-		row := 0
-		for _, part := range t.parts {
-			if more, err := t.readPart(part, size, &row, yield); err != nil {
-				yield(nil, grid.InFile(part, err))
-				return
-			} else if !more {
-				return
-			}
-		}
+		all.Images = append(all.Images, images...)
 	}
+	return all, nil
 }
 
-func (t *ImageTable) readPart(part string, size int, row *int, yield func([]Image, error) bool) (more bool, err error) {
+// listPart takes the ids and paths from the part's first row on. A row without bytes stands for the file at its path.
+func (t *imageReader) listPart(part string, ids, paths []string) ([]Image, error) {
 	file, err := sheet.OpenParquet(part)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
 	defer file.Close()
 	column := file.Column(t.column)
-	if column == nil || *row+file.Rows > len(t.IDs) {
-		return false, lacksColumn(t.column)
+	if column == nil || file.Rows > len(ids) {
+		return nil, lacksColumn(t.column)
 	}
-	for from := 0; from < file.Rows; from += size {
-		photos, err := column.Bytes(min(size, file.Rows-from))
-		if err != nil || !yield(seq.Map(photos, func(data []byte) Image {
-			image := Image{ID: t.IDs[*row], Bytes: data}
-			if path := t.paths[*row]; len(data) == 0 && path != "" {
-				if image.Path, image.Bytes = path, nil; !filepath.IsAbs(path) {
-					image.Path = filepath.Join(filepath.Dir(part), path)
-				}
-			}
-			*row++
-			return image
-		}), nil) {
-			return false, err
+	if err := shard.CheckColumn(part, t.column); err != nil {
+		return nil, err
+	}
+	var filled []bool
+	if file.MayHaveGaps(column) {
+		if filled, err = column.Filled(file.Rows); err != nil {
+			return nil, err
 		}
 	}
-	return true, nil
+	return seq.Tabulate(file.Rows, func(row int) Image {
+		path := paths[row]
+		switch {
+		case filled == nil || filled[row] || path == "":
+			path = shard.CellPath(part, t.column, row, ids[row])
+		case !filepath.IsAbs(path):
+			path = filepath.Join(filepath.Dir(part), path)
+		}
+		return Image{ID: ids[row], Path: path}
+	}), nil
 }

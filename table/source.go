@@ -42,6 +42,9 @@ func (m Memory) Grid() *grid.Grid {
 	}
 	for _, column := range m.Columns {
 		header.Header = append(header.Header, column.cellNames()...)
+		if column.Kind == ClassNames {
+			header.MarkClassLabel(column.Name)
+		}
 	}
 	var rows []sheet.Row
 	for i := range m.Len() {

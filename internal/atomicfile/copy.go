@@ -15,6 +15,11 @@ func Copy(from, to string) error {
 		return err
 	}
 	defer source.Close()
+	return CopyOpen(source, to)
+}
+
+// CopyOpen is [Copy] for a file that is open.
+func CopyOpen(source fs.File, to string) error {
 	info, err := source.Stat()
 	if err != nil {
 		return err

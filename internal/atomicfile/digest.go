@@ -13,6 +13,11 @@ func Digest(path string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
+	return DigestOpen(file)
+}
+
+// DigestOpen is [Digest] for a file that is open.
+func DigestOpen(file io.Reader) (string, error) {
 	sum := sha256.New()
 	if _, err := io.Copy(sum, file); err != nil {
 		return "", err

@@ -123,13 +123,21 @@ func (e Entry) path() (string, error) { return e.section.Path(e.name[:2], e.name
 
 // Read returns the entry's values, or nil unless it is there and whole.
 func (e Entry) Read() []float32 {
+	if content := e.ReadBytes(); content != nil {
+		return Floats(content)
+	}
+	return nil
+}
+
+// ReadBytes is [Entry.Read] for what [Entry.WriteBytes] has stored.
+func (e Entry) ReadBytes() []byte {
 	path, err := e.path()
 	if err != nil {
 		return nil
 	}
 	file, _ := os.ReadFile(path) // whatever went wrong, the checksum will not hold
 	if content, ok := checked(file); ok {
-		return Floats(content)
+		return content
 	}
 	return nil
 }
@@ -137,11 +145,16 @@ func (e Entry) Read() []float32 {
 // Write stores one or more values. It neither renames nor waits for the disk,
 // which can take longer than computing them: the checksum exposes a torn write.
 func (e Entry) Write(values []float32) error {
-	path, err := e.prepare()
+	content, err := binary.Append(nil, binary.LittleEndian, values)
 	if err != nil {
 		return err
 	}
-	content, err := binary.Append(nil, binary.LittleEndian, values)
+	return e.WriteBytes(content)
+}
+
+// WriteBytes is [Entry.Write] for one or more bytes.
+func (e Entry) WriteBytes(content []byte) error {
+	path, err := e.prepare()
 	if err != nil {
 		return err
 	}

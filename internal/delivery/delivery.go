@@ -14,6 +14,7 @@ import (
 	"facefold/internal/atomicfile"
 	"facefold/internal/realpath"
 	"facefold/internal/seq"
+	"facefold/internal/shard"
 )
 
 // Pick is a photo, and the subfolder that it goes to. That is "" for the folder itself.
@@ -68,6 +69,11 @@ func (e *EarlierError) Error() string {
 func Deliver(ctx context.Context, r Request) (Report, error) {
 	d := &run{Request: r, digests: digests{}}
 	d.originals = originals{paths: r.Photos, digests: d.digests}
+	for _, pick := range r.Picks {
+		if onDisk, inside := shard.Split(pick.Path); r.Link && inside != "" {
+			return Report{}, fmt.Errorf("no link can lead to a photo inside %s: copy the picks instead", onDisk)
+		}
+	}
 	var err error
 	if d.guard, err = newGuard(r.Inputs); err != nil {
 		return Report{}, err

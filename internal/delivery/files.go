@@ -10,6 +10,7 @@ import (
 
 	"facefold/internal/atomicfile"
 	"facefold/internal/realpath"
+	"facefold/internal/shard"
 )
 
 // digests remembers the digests of files, for as long as their sizes and times stay the same.
@@ -21,7 +22,7 @@ type digest struct {
 }
 
 func (known digests) of(path string) (digest, error) {
-	info, err := os.Stat(path)
+	info, err := shard.Stat(path)
 	if err != nil {
 		return digest{}, err
 	}
@@ -32,7 +33,12 @@ func (known digests) of(path string) (digest, error) {
 	if ok && old.info.Size() == info.Size() && old.info.ModTime().Equal(info.ModTime()) {
 		return old, nil
 	}
-	sum, err := atomicfile.Digest(path)
+	content, err := shard.Open(path)
+	if err != nil {
+		return digest{}, err
+	}
+	defer content.Close()
+	sum, err := atomicfile.DigestOpen(content)
 	if err != nil {
 		return digest{}, err
 	}
@@ -42,7 +48,7 @@ func (known digests) of(path string) (digest, error) {
 
 // holds tells whether path leads to the content that f describes.
 func (known digests) holds(path string, f file) bool {
-	if info, err := os.Stat(path); err != nil || info.Size() != f.Size || f.Digest == "" {
+	if info, err := shard.Stat(path); err != nil || info.Size() != f.Size || f.Digest == "" {
 		return false
 	}
 	found, err := known.of(path)
@@ -55,7 +61,7 @@ func exists(path string) bool {
 }
 
 func isFile(path string) bool {
-	info, err := os.Stat(path)
+	info, err := shard.Stat(path)
 	return err == nil && atomicfile.IsFile(info)
 }
 
@@ -71,6 +77,16 @@ func leadsTo(path, target string) bool {
 	}
 	resolved, err := realpath.Of(path)
 	return err != nil || atomicfile.SameFile(filepath.Dir(resolved), filepath.Dir(target))
+}
+
+// copyFile is [atomicfile.Copy] for an original that may lie in a shard.
+func copyFile(from, to string) error {
+	source, err := shard.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	return atomicfile.CopyOpen(source, to)
 }
 
 // link makes a symbolic link, or a hard one where the system allows only those.

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -14,17 +13,11 @@ import (
 	"facefold/photo"
 )
 
-var (
-	forbiddenInName = regexp.MustCompile(`[\x00-\x1f/\\:*?"<>|]|^[. ]|[. ]$`)
-	deviceName      = regexp.MustCompile(`(?i)^(con|prn|aux|nul|com\d|lpt\d)(\.|$)`)
-)
-
 // Subfolders gives each class a name that is safe on any system, and unlike the others.
 func Subfolders(classes []string) map[string]string {
 	names, taken := map[string]string{}, map[string]bool{}
 	for _, class := range classes {
-		safe := forbiddenInName.ReplaceAllString(fmt.Sprintf("%.60s", class), "_")
-		safe = deviceName.ReplaceAllString(safe, "${1}_$2")
+		safe := filenames.Safe(fmt.Sprintf("%.60s", class))
 		for n := 1; names[class] == ""; n++ {
 			if name := numbered(safe, n); !taken[filenames.Key(name)] {
 				names[class], taken[filenames.Key(name)] = name, true

@@ -2,9 +2,10 @@ package delivery
 
 import (
 	"context"
-	"os"
 	"path"
 	"path/filepath"
+
+	"facefold/internal/shard"
 )
 
 // originals finds photos of the inputs by their content. It reads as few as it can.
@@ -22,7 +23,7 @@ func (o *originals) hasSize(size int64) bool {
 		o.bySize, o.isHashed = map[int64][]string{}, map[int64]bool{}
 		o.byName, o.byDigest = map[string][]string{}, map[string][]string{}
 		for _, path := range o.paths {
-			if info, err := os.Stat(path); err == nil {
+			if info, err := shard.Stat(path); err == nil {
 				name := filepath.Base(path)
 				o.bySize[info.Size()] = append(o.bySize[info.Size()], path)
 				o.byName[name] = append(o.byName[name], path)

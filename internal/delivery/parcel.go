@@ -7,6 +7,7 @@ import (
 
 	"facefold/internal/filenames"
 	"facefold/internal/realpath"
+	"facefold/internal/shard"
 	"facefold/photo"
 )
 
@@ -63,12 +64,16 @@ func (d *run) gather(ctx context.Context) ([]*parcel, error) {
 
 // describe returns what the record is to say of an original.
 func (d *run) describe(path string, isLink bool) (file, error) {
-	folder, err := realpath.Of(filepath.Dir(path))
+	onDisk, inside := shard.Split(path)
+	folder, err := realpath.Of(filepath.Dir(onDisk))
 	if err != nil {
 		return file{}, err
 	}
-	name := filepath.Base(path)
-	source := filepath.Join(folder, name)
+	source := filepath.Join(folder, filepath.Base(onDisk), inside)
+	name, err := photo.FileName(path)
+	if err != nil {
+		return file{}, err
+	}
 	f := file{Name: name, Source: filepath.ToSlash(source)}
 	if isLink && !filenames.IsMetadata(name) {
 		return f, nil // making links need not read the photos

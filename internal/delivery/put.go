@@ -134,7 +134,7 @@ func (d *run) put(f file) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	put := atomicfile.Copy
+	put := copyFile
 	if d.Link {
 		put = link
 	}

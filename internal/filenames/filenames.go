@@ -103,3 +103,18 @@ func CutStart(name, start string) (rest string, ok bool) {
 func IsMetadata(name string) bool {
 	return IsSidecar(name) || strings.EqualFold(path.Ext(name), ".json")
 }
+
+var (
+	forbiddenInName = regexp.MustCompile(`[\x00-\x1f/\\:*?"<>|]|^[. ]|[. ]$`)
+	deviceName      = regexp.MustCompile(`(?i)^(con|prn|aux|nul|com\d|lpt\d)(\.|$)`)
+)
+
+// Safe turns some text into a name that any system takes for one visible file. A long one loses its start.
+func Safe(text string) string {
+	const mostBytes = 240
+	for len(text) > mostBytes {
+		_, size := utf8.DecodeRuneInString(text)
+		text = text[size:]
+	}
+	return deviceName.ReplaceAllString(forbiddenInName.ReplaceAllString(text, "_"), "${1}_$2")
+}

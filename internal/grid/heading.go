@@ -79,7 +79,7 @@ func RoleOfWord(word string) Role {
 		return Rating
 	case "label", "target":
 		return Label
-	case "class", "classes", "category", "categories", "gnd":
+	case "class", "classes", "category", "categories", "gnd", "cls":
 		return Class
 	case "rater", "annotator", "judge", "observer", "reviewer", "worker", "respondent":
 		return Rater

@@ -42,7 +42,7 @@ func (s *Sheet) openJSON(file io.Reader) error {
 	} else if err != nil {
 		return err
 	}
-	whole := withoutNaN(string(text))
+	whole := WithoutNaN(string(text))
 	if first, _, _ := strings.Cut(whole, "\n"); jsontext.Value(first).IsValid() && len(first) < len(strings.TrimSpace(whole)) {
 		s.openJSONLines(strings.NewReader(whole))
 		return nil
@@ -96,7 +96,7 @@ var errNotJSONTable = errors.New(`this JSON is not a table, such as [{"id": "a.j
 
 // eachMember calls read, which must consume the value, for each member of the object on a line.
 func eachMember(decoder *jsontext.Decoder, line string, read func(name string) error) error {
-	decoder.Reset(bytes.NewBufferString(withoutNaN(line)))
+	decoder.Reset(bytes.NewBufferString(WithoutNaN(line)))
 	if token, err := decoder.ReadToken(); err != nil || token.Kind() != '{' {
 		return errors.New(`each line must be one JSON object, such as {"id": "a.jpg", "rating": 3}`)
 	}
@@ -118,8 +118,8 @@ func eachMember(decoder *jsontext.Decoder, line string, read func(name string) e
 	return nil
 }
 
-// withoutNaN replaces the NaN that Python's json module writes, which is not JSON.
-func withoutNaN(line string) string {
+// WithoutNaN replaces the NaN that Python's json module writes, which is not JSON.
+func WithoutNaN(line string) string {
 	if !strings.Contains(line, "NaN") {
 		return line
 	}

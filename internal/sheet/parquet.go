@@ -1,7 +1,6 @@
 package sheet
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -22,6 +21,7 @@ type ParquetFile struct {
 	Rows    int
 	Columns []*ParquetColumn
 	file    *os.File
+	parquet *parquet.File
 	// classes has the names of each column that Hugging Face marks as a class label.
 	classes map[string][]string
 }
@@ -85,6 +85,7 @@ func (p *ParquetFile) readFooter() (err error) {
 	if p.Rows = int(file.NumRows()); p.Rows < 0 {
 		return damagedParquet(errors.New("a negative number of rows"))
 	}
+	p.parquet = file
 	p.addLeaves(file.Root(), "", 0)
 	if record, found := file.Lookup("huggingface"); found {
 		p.classes = classNames(record)
@@ -213,18 +214,14 @@ func (c *ParquetColumn) IsBinary() bool {
 	return c.leaf.Type().Kind() == parquet.ByteArray && c.leaf.Type().LogicalType() == nil
 }
 
-// Bytes returns the next rows of a column of bytes.
-func (c *ParquetColumn) Bytes(rows int) (all [][]byte, err error) {
+// Filled tells which of the next rows of a column of bytes have any.
+func (c *ParquetColumn) Filled(rows int) (filled []bool, err error) {
 	defer guard(&err)
-	all = make([][]byte, rows)
+	filled = make([]bool, rows)
 	for i := 0; i < rows && err == nil; i++ {
-		_, err = c.next(func(_ int, run []parquet.Value) {
-			if run[0].Kind() == parquet.ByteArray {
-				all[i] = bytes.Clone(run[0].ByteArray())
-			}
-		})
+		_, err = c.next(func(_ int, run []parquet.Value) { filled[i] = len(bytesOf(run[0])) > 0 })
 	}
-	return all, err
+	return filled, err
 }
 
 // ReadNumbers fills the columns [left, left+width) of x from the next rows. A null is NaN.

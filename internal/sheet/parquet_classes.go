@@ -39,3 +39,20 @@ func (p *ParquetFile) className(c *ParquetColumn, cell string) string {
 
 // IsClassLabel tells whether the file itself says that a column holds classes.
 func (s *Sheet) IsClassLabel(name string) bool { return s.classes[name] != nil }
+
+// MarkClassLabel says so of a column of a table in memory.
+func (s *Sheet) MarkClassLabel(name string) {
+	if s.classes == nil {
+		s.classes = map[string][]string{}
+	}
+	s.classes[name] = []string{}
+}
+
+// Labels returns a whole column of single values as text, with classes by their names.
+func (p *ParquetFile) Labels(c *ParquetColumn) (cells []string, isClass bool, err error) {
+	cells, err = c.Texts(p.Rows)
+	for row, cell := range cells {
+		cells[row] = p.className(c, cell)
+	}
+	return cells, p.classes[c.Name] != nil, err
+}

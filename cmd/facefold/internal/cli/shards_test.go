@@ -1,0 +1,163 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/parquet-go/parquet-go"
+
+	"facefold/internal/drawn"
+	"facefold/internal/seq"
+	"facefold/internal/testkit"
+)
+
+// sample is a photo and its labels.
+type sample struct {
+	ID     string  `parquet:"id"`
+	Image  []byte  `parquet:"image"`
+	Rating float64 `parquet:"rating"`
+}
+
+// drawnSamples changes to a new folder, with the same as loose photos and ratings.csv.
+func drawnSamples(t *testing.T, count int) []sample {
+	folder, faces := testkit.Photos(t, count)
+	t.Chdir(t.TempDir())
+	testkit.Must(0, os.CopyFS("photos", os.DirFS(folder)))
+	ratings := "id,rating\n"
+	samples := seq.Map(faces, func(face drawn.Face) sample {
+		data := testkit.Must(os.ReadFile(filepath.Join(folder, face.Name)))
+		s := sample{ID: face.Name, Image: data, Rating: float64(len(data) % 5)}
+		ratings += fmt.Sprintf("%s,%v\n", s.ID, s.Rating)
+		return s
+	})
+	testkit.Must(0, os.WriteFile("ratings.csv", []byte(ratings), 0o666))
+	return samples
+}
+
+func writeShard(t *testing.T, path string, samples []sample) {
+	if filepath.Ext(path) == ".parquet" {
+		testkit.Must(0, os.MkdirAll(filepath.Dir(path), 0o777))
+		testkit.Must(0, parquet.WriteFile(path, samples))
+		return
+	}
+	var members []testkit.Member
+	for _, s := range samples {
+		labels := fmt.Sprintf(`{"rating": %v, "id": "x", "width": 64}`, s.Rating)
+		members = append(members,
+			testkit.Member{Name: s.ID, Content: string(s.Image)},
+			testkit.Member{Name: strings.TrimSuffix(s.ID, ".jpg") + ".json", Content: labels})
+	}
+	testkit.WriteArchive(t, path, members...)
+}
+
+func withPixels(t *testing.T, line string) outcome {
+	t.Helper()
+	return run(t, append(strings.Fields(line), "--encoder", "pixels")...)
+}
+
+func TestShardsGiveWhatTheirPhotosWould(t *testing.T) {
+	samples := drawnSamples(t, 16)
+	want := withPixels(t, "score photos --ratings ratings.csv").want(t, statusDone).columns()
+	for _, kind := range []string{"tar", "zip", "parquet"} {
+		// Both halves have the same keys.
+		second := slices.Clone(samples[8:])
+		for i := range second {
+			second[i].ID = samples[i].ID
+		}
+		a, b := kind+"/a."+kind, kind+"/b."+kind
+		writeShard(t, a, samples[:8])
+		writeShard(t, b, second)
+		writeShard(t, "all."+kind, samples)
+		for _, line := range []string{
+			"score all." + kind + " --ratings all." + kind,
+			"score all." + kind + " --ratings ratings.csv",
+			"score " + a + " " + b + " --ratings " + b + " --ratings " + a,
+			"score " + kind + " --ratings " + kind + " -o " + kind + ".csv --report " + kind + ".html",
+		} {
+			got := withPixels(t, line).want(t, statusDone)
+			if got.stdout != "" && !slices.Equal(got.columns()["rating"], want["rating"]) {
+				t.Errorf("%s: the ratings are %q, want %q", line, got.columns()["rating"], want["rating"])
+			}
+			if got.stdout != "" && !slices.Equal(got.columns()["fingerprint"], want["fingerprint"]) {
+				t.Errorf("%s: the photos are others", line)
+			}
+		}
+		if page := testkit.Must(os.ReadFile(kind + ".html")); !strings.Contains(string(page), "data:image/jpeg") {
+			t.Errorf("%s: the report shows no photo", kind)
+		}
+		choose := fmt.Sprintf("select %s --scores %[1]s.csv --keep-duplicates --copy-to %[1]s-best --top ", kind)
+		withPixels(t, choose+"16").want(t, statusDone)
+		wantCopies(t, kind+"-best", samples, 16)
+		withPixels(t, choose+"3 --replace").want(t, statusDone)
+		wantCopies(t, kind+"-best", samples, 3)
+	}
+}
+
+// wantCopies fails unless a folder holds so many different photos of the samples, under names that say JPEG.
+func wantCopies(t *testing.T, folder string, samples []sample, count int) {
+	t.Helper()
+	isSample := seq.Set(seq.Map(samples, func(s sample) string { return string(s.Image) }))
+	copies := testkit.Must(filepath.Glob(filepath.Join(folder, "*.jpg")))
+	for _, path := range copies {
+		content := string(testkit.Must(os.ReadFile(path)))
+		if !isSample[content] {
+			t.Errorf("%s is no new photo of the input", path)
+		}
+		delete(isSample, content)
+	}
+	if len(copies) != count {
+		t.Errorf("%s holds %q, want %d photos", folder, copies, count)
+	}
+}
+
+func TestLabelsOfOneShardAreNotThoseOfAnother(t *testing.T) {
+	samples := drawnSamples(t, 16)
+	writeShard(t, "train.tar", samples[:8])
+	for i := range 8 {
+		samples[8+i].ID = samples[i].ID
+	}
+	writeShard(t, "test.tar", samples[8:])
+	withPixels(t, "score test.tar --ratings train.tar").want(t, statusFailed, "is another photo")
+}
+
+func TestNoNameInAShardLeadsOutOfTheDestination(t *testing.T) {
+	samples := drawnSamples(t, 4)
+	for i, name := range []string{"../../up.jpg", "/root.jpg", `..\..\back.jpg`, "a/c:con?.jpg"} {
+		samples[i].ID, samples[i].Rating = name, float64(i)
+	}
+	for _, kind := range []string{"tar", "zip", "parquet"} {
+		writeShard(t, "in."+kind, samples)
+		withPixels(t, fmt.Sprintf("score in.%s --ratings in.%[1]s -o %[1]s.csv", kind)).want(t, statusDone)
+		choose := fmt.Sprintf("select in.%s --scores %[1]s.csv --top 4 --keep-duplicates ", kind)
+		withPixels(t, choose+"--copy-to a/b/"+kind).want(t, statusDone)
+		wantCopies(t, "a/b/"+kind, samples, 4)
+		withPixels(t, choose+"--link-to links").want(t, statusFailed, "no link can lead")
+	}
+}
+
+func TestNumberedRowsGoBesideAFolder(t *testing.T) {
+	type nameless struct {
+		Image []byte `parquet:"image"`
+	}
+	samples := drawnSamples(t, 6)
+	testkit.Must(0, parquet.WriteFile("rows.parquet", []nameless{{samples[2].Image}}))
+	got := withPixels(t, "duplicates photos rows.parquet").want(t, statusDone).columns()
+	if !slices.Contains(got["id"], "rows.parquet/0") || !slices.Contains(got["id"], "photos/face002.jpg") {
+		t.Errorf("the duplicates are %q", got["id"])
+	}
+}
+
+func TestWhatShardsCannotDoIsSaid(t *testing.T) {
+	samples := drawnSamples(t, 6)
+	writeShard(t, "a.tar", samples)
+	writeShard(t, "packed/a.tar.gz", samples)
+	writeShard(t, "photos/backup.zip", samples)
+	withPixels(t, "duplicates packed/a.tar.gz").want(t, statusFailed, "gunzip")
+	withPixels(t, "duplicates packed").want(t, statusFailed, "gunzip")
+	withPixels(t, "score photos --ratings ratings.csv -o s.csv").want(t, statusDone, "1 .zip file", "given as an input")
+	run(t, "stars", "a.tar", "--scores", "s.csv", "--yes").want(t, statusFailed, "no sidecar can lie")
+}
