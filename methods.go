@@ -52,6 +52,9 @@ func (p *paragraph) describeFit(c score.Summary) {
 		given += " of " + words.Count(c.Rated, "item")
 	}
 	p.say("From %s, the scores were estimated by %s.", given, c.Method.Meaning())
+	if c.Auxiliary != nil {
+		p.say("The kernel's distances included %s.", c.AuxiliaryViews())
+	}
 	if c.Related != nil {
 		p.say("The model was a multi-task one that also had %s.", c.Helpers())
 	}

@@ -2,12 +2,9 @@ package facefold
 
 import (
 	"context"
-	"fmt"
-	"math"
 
 	"facefold/encoder"
 	"facefold/internal/seq"
-	"facefold/internal/words"
 	"facefold/score"
 )
 
@@ -28,6 +25,8 @@ type Summary struct {
 	Described bool `json:"described,omitzero"`
 	// Unusable counts the items that have no features.
 	Unusable int `json:"unusable"`
+	// Portraits is set if SigLIP 2 takes most of the photos for portraits.
+	Portraits bool `json:"-"`
 }
 
 // Summary describes the fits. Its count of the items outside the promise is exact after [Dataset.Score].
@@ -47,7 +46,10 @@ func (d *Dataset) Summary(ctx context.Context) (Summary, error) {
 	if len(fits) > 1 {
 		s.Columns = columns
 	}
-	return s, nil
+	if view, describer := d.Items.Source.Describer(); view >= 0 {
+		s.Portraits, err = encoder.ArePortraits(describer, d.Items.Views[view].X)
+	}
+	return s, err
 }
 
 // All returns the summary of each column.
@@ -56,22 +58,4 @@ func (s Summary) All() []score.Summary {
 		return []score.Summary{s.Summary}
 	}
 	return s.Columns
-}
-
-// Advice names the larger encoder where it would pay, or is empty. The ratings must
-// be enough to show that the features tell something, and the wait short beside rating as many again.
-func (s Summary) Advice() string {
-	const fewest, secondsPerRating, patience = 30, 4, 20
-	isDefault := s.Encoder != nil && s.Encoder.Encoder == encoder.SigLIP2
-	hasRoom := s.Accuracy != nil && s.Accuracy.Useful && !s.Accuracy.Unlike && s.Accuracy.PC <= 0.97
-	if !isDefault || !hasRoom || s.Rated < fewest || 2*s.Rated > s.Items {
-		return ""
-	}
-	least, most := encoder.LargeTime(s.Items)
-	if least.Seconds() > patience*secondsPerRating*float64(s.Rated) {
-		return ""
-	}
-	return fmt.Sprintf("Settings.Encoder %s is often worth as many ratings again. "+
-		"Here it would take about %.0f to %s, after a download of 1.3 GB.",
-		encoder.SigLIP2Large, math.Ceil(least.Minutes()), words.Count(int(most.Minutes())+2, "minute"))
 }

@@ -3,6 +3,7 @@ package facefold_test
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
@@ -68,6 +69,22 @@ func TestTheLargerEncoderIsNamedOnlyWhereItWouldPay(t *testing.T) {
 		if got := s.Advice(); (got != "") != test.want {
 			t.Errorf("%+v: %q", test, got)
 		}
+	}
+}
+
+func TestTheRecogniserIsNamedOnlyForPortraits(t *testing.T) {
+	d := testkit.Must(facefold.Open(t.Context(), portraits(t)))
+	given := facefold.LearnRequest{Given: []score.Ratings{{Items: seq.UpTo(50), Values: d.Ratings()[0].Values[:50]}}}
+	s := testkit.Must(testkit.Must(facefold.Learn(t.Context(), d.Library, given)).Summary(t.Context()))
+	s.Encoder = &encoder.Settings{Encoder: encoder.SigLIP2, Crop: encoder.CropNone}
+	s.Accuracy = &score.Accuracy{PC: 0.8, Useful: true}
+	if advice := s.Advice(); !strings.Contains(advice, "siglip2,sface") {
+		t.Errorf("for portraits: %q", advice)
+	}
+	places := testkit.Must(encoder.WordDirections(t.Context(), encoder.SigLIP2, []string{"sunny"}, encoder.Options{}))
+	s.Portraits = testkit.Must(encoder.ArePortraits(encoder.SigLIP2, places))
+	if advice := s.Advice(); strings.Contains(advice, "sface") {
+		t.Errorf("for places: %q", advice)
 	}
 }
 

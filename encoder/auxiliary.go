@@ -32,8 +32,8 @@ func IsAuxiliary(view string, columns int) bool {
 
 // examine returns the image for the network, and the view of detail.
 func (e *Encoder) examine(data []byte, minSide int) (*image.RGBA, []float32, error) {
-	// Scores standardise the measures. This keeps them from swamping an embedding in a program that does not.
-	const beside = 1.0 / 64
+	// Scores standardise the measures. For a program that does not, this makes them vary as SigLIP 2's columns do.
+	const beside = 0.25
 	img, patches, err := photo.Examine(data, minSide)
 	if err != nil {
 		return nil, nil, err

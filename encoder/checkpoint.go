@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"image"
 	"runtime"
-	"time"
 
 	"facefold/encoder/internal/hub"
 	"facefold/encoder/internal/quantized"
@@ -97,11 +96,4 @@ func (c checkpoint) quantizedWeights(ctx context.Context, options Options) (cach
 		options.Warn(cache.Unwritable(err))
 	}
 	return cache.Mapped{Bytes: made}, nil
-}
-
-// LargeTime bounds, roughly, how long this machine's cores take to embed so many photos with [SigLIP2Large].
-func LargeTime(photos int) (least, most time.Duration) {
-	const withVNNI, withAVX2 = 260 * time.Millisecond, time.Second // for a photo on one core
-	each := time.Duration(photos/runtime.GOMAXPROCS(0) + 1)
-	return each * withVNNI, each * withAVX2
 }

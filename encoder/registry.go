@@ -164,9 +164,10 @@ func (e entry) model(s Settings, options Options) model {
 	switch {
 	case s.Crop == CropOwn:
 		names = []string{FaceView, InnerFaceView}
+		recipe += ", with " + innerLayer
 	case s.Crop == CropNone && e.measuresDetail && s.Revision >= DetailRevision:
 		names = append(slices.Clip(names), DetailView)
-		recipe += fmt.Sprint(", detail ", detail.Version)
+		recipe += fmt.Sprint(", detail measures ", detail.Version)
 	}
 	return model{
 		recipe:    recipe,

@@ -14,8 +14,8 @@ const (
 	innerLayer    = "conv_14_dw_relu"
 	innerSide     = 7
 	innerChannels = 1024
-	innerGrid     = 3
-	innerColumns  = innerGrid * innerGrid * innerChannels
+	innerBands    = 3
+	innerColumns  = innerBands * innerChannels
 	sfaceColumns  = 128
 )
 
@@ -53,23 +53,20 @@ func (e *onnxEncoder) loadWithInnerLayer() (network, error) {
 		if err != nil {
 			return nil, err
 		}
-		return views{linalg.Normalize(outputs[0]), linalg.Normalize(pooled(outputs[1]))}, nil
+		return views{linalg.Normalize(outputs[0]), linalg.Normalize(inBands(outputs[1]))}, nil
 	}), nil
 }
 
-// pooled sums each channel over a grid of windows that overlap by one place.
-func pooled(layer []float32) []float32 {
-	const window, stride = 3, 2
-	channels := matrix.F32{Rows: innerChannels, Cols: innerSide * innerSide, Data: layer}
-	places := channels.Transpose()
-	cells := matrix.New[float32](innerGrid*innerGrid, innerChannels)
-	for cell := range cells.Rows {
-		top, left := stride*(cell/innerGrid), stride*(cell%innerGrid)
-		for y := top; y < top+window; y++ {
-			for x := left; x < left+window; x++ {
-				linalg.Axpy(1, places.Row(y*innerSide+x), cells.Row(cell))
-			}
+// inBands sums each channel over three bands: about the eyes, the nose and the mouth. They overlap by one row.
+func inBands(layer []float32) []float32 {
+	const height, stride = 3, 2
+	places := matrix.F32{Rows: innerChannels, Cols: innerSide * innerSide, Data: layer}.Transpose()
+	bands := matrix.New[float32](innerBands, innerChannels)
+	for band := range innerBands {
+		top := stride * band
+		for place := top * innerSide; place < (top+height)*innerSide; place++ {
+			linalg.Axpy(1, places.Row(place), bands.Row(band))
 		}
 	}
-	return cells.Data
+	return bands.Data
 }

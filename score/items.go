@@ -20,6 +20,7 @@ type Items struct {
 	settings     Settings
 	preprocessor *preprocess.Preprocessor
 	collection   prior.Collection
+	viewNames    []string
 }
 
 // Prepare learns how to normalise the views, which hold a row for each item. With settings.Graph there may be none.
@@ -54,7 +55,8 @@ func Prepare(ctx context.Context, views []matrix.View, settings Settings) (*Item
 		return nil, err
 	}
 	collection := prior.NewCollection(gp.Inputs{Features: features, Sampler: sampler}, settings.priorOptions(preprocessor))
-	return &Items{settings, preprocessor, collection}, ctx.Err()
+	viewNames := seq.Map(views, func(v matrix.View) string { return v.Name })
+	return &Items{settings, preprocessor, collection, viewNames}, ctx.Err()
 }
 
 func checkViews(views []matrix.View, settings Settings) error {

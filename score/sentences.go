@@ -2,6 +2,8 @@ package score
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -28,6 +30,7 @@ func (s Summary) Sentences() []string {
 	}
 	say(s.Outside > 0 && s.Outside < s.Items, "%s", s.OutsideSentence())
 	say(true, "Method: %s.", strings.TrimSuffix(fmt.Sprintf("%s, %s", s.Method, s.Parameters), ", "))
+	say(s.Auxiliary != nil, "The ratings also gave weight to %s.", s.AuxiliaryViews())
 	if a := s.Agreement; a != nil {
 		mean := "an item's mean"
 		if a.K > 0 {
@@ -61,6 +64,12 @@ func (s Summary) Sentences() []string {
 	}
 	say(s.Shortcuts != nil, "For speed at this size, it used %s.", strings.Join(s.Shortcuts, " and "))
 	return lines
+}
+
+// AuxiliaryViews names those that count, each with its share.
+func (s Summary) AuxiliaryViews() string {
+	describe := func(name string) string { return fmt.Sprintf("the view %s (%.0f%%)", name, 100*s.Auxiliary[name]) }
+	return strings.Join(seq.Map(slices.Sorted(maps.Keys(s.Auxiliary)), describe), " and ")
 }
 
 // Helpers names the related ratings that were learned from.

@@ -7,6 +7,7 @@ import (
 
 	"facefold/internal/seq"
 	"facefold/score/internal/likelihood"
+	"facefold/score/internal/preprocess"
 )
 
 // Summary says what was chosen and how well it should do.
@@ -46,6 +47,8 @@ type Summary struct {
 	Duplicates int `json:"duplicates"`
 	// Lookalikes counts the rated items that were left out together with an earlier one, for lying unusually close to it.
 	Lookalikes int `json:"lookalikes"`
+	// Auxiliary gives the share of the kernel's distances that each auxiliary view has, if the ratings kept it.
+	Auxiliary map[string]float64 `json:"auxiliary_views,omitempty"`
 	// LearnedGraph is set if unrated items took part through it.
 	LearnedGraph bool `json:"learned_graph"`
 	// Helped is set if other columns were learned from too, and Related names them.
@@ -92,6 +95,7 @@ func (f *Fit) summarize(related []string) Summary {
 		Duplicates:   len(f.copies) - len(seq.Distinct(f.copies)),
 		Lookalikes:   f.lookalikes,
 		LearnedGraph: fit.Correction != nil && fit.Correction.Nodes.Rows > 0,
+		Auxiliary:    f.auxiliaryShares(),
 		Helped:       related != nil,
 		Related:      related,
 		Informed:     len(f.informed()),
@@ -115,6 +119,20 @@ func (f *Fit) summarize(related []string) Summary {
 		s.Parameters.Noise = new(fit.Posterior.Noise) // solving may have changed it
 	}
 	return s
+}
+
+// auxiliaryShares returns nil if no auxiliary view counts.
+func (f *Fit) auxiliaryShares() map[string]float64 {
+	rates, shares := f.fit.Prior.Rates, map[string]float64{}
+	for b, rate := range rates {
+		if block := f.items.collection.Blocks[b]; block.Kind == preprocess.AuxiliaryView && rate > 0 {
+			shares[f.items.viewNames[block.View]] = rate / floats.Sum(rates)
+		}
+	}
+	if len(shares) == 0 {
+		return nil
+	}
+	return shares
 }
 
 // Summary says what was chosen and how well it should do.
