@@ -166,7 +166,13 @@ func (e *Encoder) crops(ctx context.Context, data []byte) ([]crop, error) {
 }
 
 func (e *Encoder) decode(data []byte, minSide int) (*image.RGBA, error) {
-	if e.settings.Revision == FirstRevision || e.settings.Precision == Exact {
+	isWhole := e.settings.Revision == FirstRevision || e.settings.Precision == Exact
+	switch {
+	case e.settings.Revision >= DetailRevision && isWhole:
+		return photo.Render(data, minSide)
+	case e.settings.Revision >= DetailRevision:
+		return photo.RenderQuickly(data, minSide)
+	case isWhole:
 		return photo.Decode(data, minSide)
 	}
 	return photo.Skim(data, minSide)

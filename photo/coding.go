@@ -109,15 +109,26 @@ func hasSecondGIFFrame(data []byte) bool {
 }
 
 func hasSecondTIFFPage(data []byte) bool {
-	const headerBytes, entryBytes = 8, 12
-	var order binary.ByteOrder = binary.LittleEndian
+	order, _, rest := firstTIFFPage(data)
+	return len(rest) >= 4 && order.Uint32(rest) != 0
+}
+
+const tiffEntryBytes = 12
+
+// firstTIFFPage returns the entries of the first directory and what follows them, or nothing if they are cut short.
+func firstTIFFPage(data []byte) (order binary.ByteOrder, entries, rest []byte) {
+	const headerBytes = 8
+	order = binary.LittleEndian
 	if hasAt(data, 0, "MM") {
 		order = binary.BigEndian
 	}
 	if len(data) < headerBytes || int64(order.Uint32(data[4:]))+2 > int64(len(data)) {
-		return false
+		return order, nil, nil
 	}
 	directory := data[order.Uint32(data[4:]):]
-	next := 2 + entryBytes*int(order.Uint16(directory))
-	return next+4 <= len(directory) && order.Uint32(directory[next:]) != 0
+	end := 2 + tiffEntryBytes*int(order.Uint16(directory))
+	if end > len(directory) {
+		return order, nil, nil
+	}
+	return order, directory[2:end], directory[end:]
 }

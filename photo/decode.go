@@ -32,42 +32,72 @@ const (
 
 // Decode returns the photo in data, turned upright, with white behind whatever
 // is transparent. The format is told by the content. Of an animation, it
-// returns the first frame.
+// returns the first frame. The values are those stored, in whatever colour space.
 //
 // A large photo may come back smaller, but with no side below minSide. A
 // minSide of 0 asks for the full size.
 func Decode(data []byte, minSide int) (*image.RGBA, error) {
-	img, _, err := decode(data, minSide, false, onWhite)
+	img, _, err := decode(data, minSide, manner{backdrop: onWhite})
 	return img, err
 }
 
 // DecodeOnGrey is [Decode] with grey behind whatever is transparent, against which white shows too.
 func DecodeOnGrey(data []byte, minSide int) (img *image.RGBA, isTransparent bool, err error) {
-	return decode(data, minSide, false, onGrey)
+	return decode(data, minSide, manner{backdrop: onGrey})
 }
 
 // Skim is [Decode] by the quickest way: it takes a HEIC file's thumbnail if that
 // is large enough, and else decodes its tiles side by side.
 func Skim(data []byte, minSide int) (*image.RGBA, error) {
-	img, _, err := decode(data, minSide, true, onWhite)
+	img, _, err := decode(data, minSide, manner{backdrop: onWhite, skims: true})
 	return img, err
 }
 
-func decode(data []byte, minSide int, skimming bool, backdrop int) (_ *image.RGBA, isTransparent bool, _ error) {
+// Render is [Decode] in sRGB, so that a picture comes out alike from every format. It follows the file's colour
+// profile, and fits the highlights of an HDR photo (PQ or HLG) in below white.
+func Render(data []byte, minSide int) (*image.RGBA, error) {
+	img, _, err := decode(data, minSide, manner{backdrop: onWhite, renders: true})
+	return img, err
+}
+
+// RenderQuickly is [Skim] in sRGB, as [Render] describes it.
+func RenderQuickly(data []byte, minSide int) (*image.RGBA, error) {
+	img, _, err := decode(data, minSide, manner{backdrop: onWhite, skims: true, renders: true})
+	return img, err
+}
+
+// A manner is one of the ways to decode a photo.
+type manner struct {
+	backdrop       int
+	skims, renders bool
+}
+
+func decode(data []byte, minSide int, how manner) (_ *image.RGBA, isTransparent bool, _ error) {
 	f, size, err := readHeader(data)
 	if err != nil {
 		return nil, false, err
 	}
-	if skimming && f.name == "HEIC" {
+	if f.name == "HEIC" && (how.skims || how.renders) {
 		f = new(*f)
-		f.decode = func(data []byte) (image.Image, error) { return skimHEIC(data, minSide) }
+		f.decode = func(data []byte) (image.Image, error) { return decodeHEICParts(data, minSide, how) }
 	}
 	decoded, err := f.decodeWithin(data, size, minSide)
 	if err != nil {
 		return nil, false, err
 	}
-	img, isTransparent := f.finish(data, decoded, backdrop)
+	if how.renders {
+		decoded = f.inSRGB(data, decoded)
+	}
+	img, isTransparent := f.finish(data, decoded, how.backdrop)
 	return img, isTransparent, nil
+}
+
+// inSRGB converts what a decoder gave.
+func (f *format) inSRGB(data []byte, decoded image.Image) image.Image {
+	if f.colorTags == nil {
+		return decoded
+	}
+	return newConversion(f.colorTags(data).space(), decoded).apply(decoded)
 }
 
 // finish makes what a decoder gave opaque and upright.
@@ -128,7 +158,7 @@ func Preview(data []byte, maxSide int) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	img, err := Skim(data, max(maxSide*min(size.X, size.Y)/max(size.X, size.Y), 1))
+	img, err := RenderQuickly(data, max(maxSide*min(size.X, size.Y)/max(size.X, size.Y), 1))
 	if err != nil {
 		return nil, err
 	}
@@ -176,21 +206,40 @@ type format struct {
 	decode      func(data []byte) (image.Image, error)
 	orientation func(data []byte) orientation // nil if decode returns it upright
 	coded       func(data []byte) []byte      // the picture without its metadata; nil if only decoding gives it
+	colorTags   func(data []byte) colorTags   // nil if it is always sRGB
 }
 
 // headBytes is how much of a file tells its format.
 const headBytes = 64
 
 var formats = []format{
-	{"JPEG", startsWith("\xff\xd8\xff"), jpegSize, decodeBy(jpeg.Decode), exifOrientation(imagemeta.JPEG), codedJPEG},
-	{"PNG", startsWith("\x89PNG\r\n\x1a\n"), sizeBy(png.DecodeConfig), decodeBy(png.Decode), exifOrientation(imagemeta.PNG), codedPNG},
-	{"GIF", startsWith("GIF87a", "GIF89a"), sizeBy(gif.DecodeConfig), decodeBy(gif.Decode), nil, nil},
-	{"TIFF", startsWith("II*\x00", "MM\x00*"), sizeBy(tiff.DecodeConfig), decodeBy(tiff.Decode), exifOrientation(imagemeta.TIFF), nil},
-	{"BMP", isBMP, sizeBy(bmp.DecodeConfig), decodeBy(bmp.Decode), nil, nil},
-	{"WebP", isWebP, webpSize, decodeWebP, exifOrientation(imagemeta.WebP), codedWebP},
-	{"Netpbm", isNetpbm, netpbmSize, decodeNetpbm, nil, nil},
-	{"AVIF", hasBrand("avif", "avis"), heifSize, decodeAVIF, heifOrientation, codedHEIF},
-	{"HEIC", hasBrand("heic", "heix", "heim", "heis"), heifSize, decodeHEIC, heifOrientation, codedHEIF},
+	{
+		name: "JPEG", matches: startsWith("\xff\xd8\xff"), size: jpegSize, decode: decodeBy(jpeg.Decode),
+		orientation: exifOrientation(imagemeta.JPEG), coded: codedJPEG, colorTags: jpegColorTags,
+	},
+	{
+		name: "PNG", matches: startsWith("\x89PNG\r\n\x1a\n"), size: sizeBy(png.DecodeConfig), decode: decodeBy(png.Decode),
+		orientation: exifOrientation(imagemeta.PNG), coded: codedPNG, colorTags: pngColorTags,
+	},
+	{name: "GIF", matches: startsWith("GIF87a", "GIF89a"), size: sizeBy(gif.DecodeConfig), decode: decodeBy(gif.Decode)},
+	{
+		name: "TIFF", matches: startsWith("II*\x00", "MM\x00*"), size: sizeBy(tiff.DecodeConfig),
+		decode: decodeBy(tiff.Decode), orientation: exifOrientation(imagemeta.TIFF), colorTags: tiffColorTags,
+	},
+	{name: "BMP", matches: isBMP, size: sizeBy(bmp.DecodeConfig), decode: decodeBy(bmp.Decode)},
+	{
+		name: "WebP", matches: isWebP, size: webpSize, decode: decodeWebP,
+		orientation: exifOrientation(imagemeta.WebP), coded: codedWebP, colorTags: webpColorTags,
+	},
+	{name: "Netpbm", matches: isNetpbm, size: netpbmSize, decode: decodeNetpbm},
+	{
+		name: "AVIF", matches: hasBrand("avif", "avis"), size: heifSize, decode: decodeAVIF,
+		orientation: heifOrientation, coded: codedHEIF, colorTags: heifColorTags,
+	},
+	{
+		name: "HEIC", matches: hasBrand("heic", "heix", "heim", "heis"), size: heifSize, decode: decodeHEIC,
+		orientation: heifOrientation, coded: codedHEIF, colorTags: heifColorTags,
+	},
 }
 
 // formatOf returns the format that a file's first bytes announce, or nil.

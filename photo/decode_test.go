@@ -199,8 +199,14 @@ func FuzzHeaders(f *testing.F) {
 	for _, name := range append(fixtures(f, "same/turned6.*"), "testdata/same/animated.webp", "testdata/grey/deep.pgm") {
 		f.Add(read(name))
 	}
+	for _, name := range fixtures(f, "rendered/*") {
+		f.Add(read(name))
+	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		untransformed(data)
+		if kind := formatOf(data); kind != nil && kind.colorTags != nil {
+			newConversion(kind.colorTags(data).space(), image.NewGray(image.Rect(0, 0, 1, 1)))
+		}
 		size, err := Size(data)
 		if err == nil && (min(size.X, size.Y) < 1 || isTooLarge(size)) {
 			t.Errorf("accepted the size %v", size)

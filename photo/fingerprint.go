@@ -2,7 +2,6 @@ package photo
 
 import (
 	"crypto/sha256"
-	"encoding/binary"
 	"fmt"
 	"slices"
 
@@ -52,13 +51,10 @@ func FingerprintOf(data []byte) string {
 }
 
 func codedPNG(data []byte) (coded []byte) {
-	const frameBytes = 12 // a chunk's length, type and checksum
-	for rest := data[8:]; len(rest) >= frameBytes; {
-		length := min(int(binary.BigEndian.Uint32(rest)), len(rest)-frameBytes)
-		if hasAt(rest, 4, "IDAT") {
-			coded = append(coded, rest[8:][:length]...)
+	for kind, body := range pngChunks(data) {
+		if kind == "IDAT" {
+			coded = append(coded, body...)
 		}
-		rest = rest[frameBytes+length:]
 	}
 	return coded
 }

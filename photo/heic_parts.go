@@ -15,30 +15,45 @@ import (
 	"facefold/internal/parallel"
 )
 
-// skimHEIC decodes the smallest thumbnail that serves, or else a grid's tiles side by side.
-func skimHEIC(data []byte, minSide int) (image.Image, error) {
+// decodeHEICParts decodes a grid's tiles side by side. Skimming, it prefers the smallest thumbnail that serves.
+func decodeHEICParts(data []byte, minSide int, how manner) (image.Image, error) {
 	file := openHEIF(data)
+	file.isRendered = how.renders
 	main := file.image(file.primary)
-	if thumbnail, ok := file.thumbnail(main, minSide); ok {
-		if img, err := decodeHEICItems(file, []heifImage{thumbnail}); err == nil {
-			return img[0], nil
+	if how.skims {
+		if img, ok := file.decodeThumbnail(main, minSide); ok {
+			return img, nil
 		}
 	}
 	tiles := file.tiles(main)
 	if tiles == nil {
-		return decodeHEIC(data)
-	}
-	pictures, err := decodeHEICItems(file, tiles)
-	if err != nil {
-		return nil, err
+		return file.decodeAtOnce()
 	}
 	size, columns := tiles[0].coded, divideUp(main.coded.X, tiles[0].coded.X)
-	grid := image.NewRGBA(image.Rectangle{Max: main.visible.Size()})
-	for i, picture := range pictures {
+	grid := file.canvas(tiles[0], main.visible.Size())
+	return grid, file.decodeItems(tiles, func(i int, picture image.Image) {
 		corner := image.Pt(i%columns*size.X, i/columns*size.Y).Sub(main.visible.Min)
-		draw.Draw(grid, picture.Rect.Add(corner), picture, image.Point{}, draw.Src)
+		draw.Draw(grid, image.Rectangle{corner, corner.Add(size)}, picture, picture.Bounds().Min, draw.Src)
+	})
+}
+
+// canvas returns an image with the bits that pictures like h are decoded to.
+func (f heifFile) canvas(h heifImage, size image.Point) draw.Image {
+	if f.isRendered && h.depth > 8 {
+		return image.NewRGBA64(image.Rectangle{Max: size})
 	}
-	return grid, nil
+	return image.NewRGBA(image.Rectangle{Max: size})
+}
+
+// decodeThumbnail is not ok if none serves, or if it is damaged.
+func (f heifFile) decodeThumbnail(main heifImage, minSide int) (_ image.Image, ok bool) {
+	thumbnail, ok := f.thumbnail(main, minSide)
+	if !ok {
+		return nil, false
+	}
+	var img image.Image
+	err := f.decodeItems([]heifImage{thumbnail}, func(_ int, picture image.Image) { img = picture })
+	return img, err == nil
 }
 
 // thumbnail passes over one that is framed or turned otherwise than its picture, as after an edit.
@@ -54,6 +69,9 @@ func (f heifFile) thumbnail(main heifImage, minSide int) (best heifImage, found 
 		sameShape := math.Abs(float64(size.X*want.Y-size.Y*want.X)) <= 2*float64(max(want.X, want.Y))
 		uncropped := main.coded.X-want.X < 64 && main.coded.Y-want.Y < 64 // but for a codec's padding
 		serves := h.whole && sameShape && uncropped && h.orientation == main.orientation && min(size.X, size.Y) >= minSide
+		if f.isRendered && heifColorTags(f.data).isHDR() && !h.tags.isHDR() && h.depth == 8 {
+			continue // the writer made it for an ordinary screen
+		}
 		if serves && minSide > 0 && area(h.visible) < area(main.visible) && (!found || area(h.visible) < area(best.visible)) {
 			best, found = h, true
 		}
@@ -84,17 +102,18 @@ func (f heifFile) tiles(grid heifImage) (tiles []heifImage) {
 	return tiles
 }
 
-// decodeHEICItems hands the decoder each item as a file of its own.
-func decodeHEICItems(file heifFile, items []heifImage) (pictures []*image.RGBA, err error) {
-	pictures, extents := make([]*image.RGBA, len(items)), file.extents()
+// decodeItems hands the decoder each item as a file of its own. Several goroutines call take at once.
+// A picture may lie in the decoder's memory, so it lasts only until another is decoded.
+func (f heifFile) decodeItems(items []heifImage, take func(i int, picture image.Image)) error {
+	extents := f.extents()
 	var next atomic.Int64
-	return pictures, parallel.Try(context.Background(), min(len(items), runtime.GOMAXPROCS(0)), 1, func(_, _ int) (err error) {
+	return parallel.Try(context.Background(), min(len(items), runtime.GOMAXPROCS(0)), 1, func(_, _ int) (err error) {
 		defer must.Recover(&err)
 		m := heicCodec()
 		defer m.close()
 		for i := int(next.Add(1)) - 1; i < len(items); i = int(next.Add(1)) - 1 {
-			lone := loneHEIC(file.properties(items[i].id), slices.Concat(extents[items[i].id]...))
-			pictures[i], _ = flatten(must.Get(m.decodeHEIC(lone, items[i])), onWhite)
+			lone := loneHEIC(f.properties(items[i].id), slices.Concat(extents[items[i].id]...))
+			take(i, must.Get(m.decodeHEIC(lone, items[i])))
 		}
 		return nil
 	})

@@ -34,6 +34,9 @@ type heifImage struct {
 	colors      colorMatrix
 	whole       bool // one HEVC picture, not a grid of them
 	depth       int  // its bits a sample
+	chroma      int  // its format of chroma
+	tags        colorTags
+	fullChroma  bool // it is decoded as heic_planes.go describes
 	thumbnail   bool
 	boxedColors bool // the container states the colours, and outranks the stream
 }
@@ -54,13 +57,8 @@ func (f heifFile) image(id int) heifImage {
 			h.coded = image.Pt(body.number(4), body.number(4))
 			h.visible = image.Rectangle{Max: h.coded}
 		case "hvcC":
-			h.whole, h.depth = true, 8
-			if len(property.body) > 17 {
-				h.depth += int(property.body[17] & 7)
-			}
-			if colors, stated := hevcColors(property.body); stated && !h.boxedColors {
-				h.colors = colors
-			}
+			h.readCodecHeader(property.body)
+			h.fullChroma = f.isRendered || h.chroma == chroma444
 		case "clap":
 			h.visible = cleanAperture(body, h.coded)
 		case "irot":
@@ -71,13 +69,52 @@ func (f heifFile) image(id int) heifImage {
 			sideways := body.number(1)&1 == 1
 			h.orientation = h.orientation.then(orientation{mirrorX: sideways, mirrorY: !sideways})
 		case "colr":
-			if hasAt(property.body, 0, "nclx") {
-				body.number(8) // the name, the primaries and the transfer curve
-				h.colors, h.boxedColors = codedColors(body.number(2), body.number(1) >= 0x80), true
-			}
+			h.readColorBox(property.body)
 		}
 	}
 	return h
+}
+
+// readCodecHeader takes the body of an hvcC box.
+func (h *heifImage) readCodecHeader(body []byte) {
+	h.whole, h.depth = true, 8
+	if len(body) > hvcCChromaAt+1 {
+		h.chroma = int(body[hvcCChromaAt] & 3)
+		h.depth += int(body[hvcCChromaAt+1] & 7)
+	}
+	if colors, stated := hevcColors(body); stated && !h.boxedColors {
+		h.setColors(colors)
+	}
+}
+
+// readColorBox takes the body of a colr box. An image may have one of each kind.
+func (h *heifImage) readColorBox(body []byte) {
+	switch {
+	case hasAt(body, 0, "nclx"):
+		numbers := fields{body[4:]}
+		primaries, transfer, matrix := numbers.number(2), numbers.number(2), numbers.number(2)
+		h.setColors(codedColors{primaries, transfer, matrix, numbers.number(1) >= 0x80})
+		h.boxedColors = true
+	case hasAt(body, 0, "prof"), hasAt(body, 0, "rICC"):
+		h.tags.profile = string(body[4:])
+	}
+}
+
+func (h *heifImage) setColors(c codedColors) {
+	h.colors = c.colorMatrix()
+	h.tags.primaries, h.tags.transfer = c.primaries, c.transfer
+}
+
+// heifColorTags returns those of the main image. A grid may leave them to its tiles.
+func heifColorTags(data []byte) colorTags {
+	file := openHEIF(data)
+	main := file.image(file.primary)
+	for _, link := range file.references("dimg") {
+		if link.from == main.id && len(link.to) > 0 && main.tags == (colorTags{}) {
+			return file.image(link.to[0]).tags
+		}
+	}
+	return main.tags
 }
 
 // cleanAperture reads a crop, which is given as its size and the offset of its centre.
@@ -88,15 +125,20 @@ func cleanAperture(body fields, coded image.Point) image.Rectangle {
 	return image.Rectangle{corner, corner.Add(size)}.Intersect(image.Rectangle{Max: coded})
 }
 
-// codedColors takes a matrix's number in ITU-T H.273.
-func codedColors(matrix int, fullRange bool) colorMatrix {
-	switch matrix {
+// codedColors describes a picture's colours by their numbers in ITU-T H.273.
+type codedColors struct {
+	primaries, transfer, matrix int
+	fullRange                   bool
+}
+
+func (c codedColors) colorMatrix() colorMatrix {
+	switch c.matrix {
 	case 1:
-		return newColorMatrix(0.2126, 0.0722, fullRange) // BT.709
+		return newColorMatrix(0.2126, 0.0722, c.fullRange) // BT.709
 	case 9, 10:
-		return newColorMatrix(0.2627, 0.0593, fullRange) // BT.2020
+		return newColorMatrix(0.2627, 0.0593, c.fullRange) // BT.2020
 	}
-	return newColorMatrix(0.299, 0.114, fullRange)
+	return newColorMatrix(0.299, 0.114, c.fullRange)
 }
 
 func heifOrientation(data []byte) orientation { return readHEIF(data).orientation }

@@ -44,6 +44,7 @@ func inside(data []byte, kind string) []byte {
 type heifFile struct {
 	data, meta []byte
 	primary    int
+	isRendered bool // its pictures are decoded for [Render]
 }
 
 func openHEIF(data []byte) heifFile {
@@ -51,7 +52,7 @@ func openHEIF(data []byte) heifFile {
 	meta.versionAndFlags()
 	primary := fields{inside(meta.rest, "pitm")}
 	idBytes, _ := primary.versionAndFlags()
-	return heifFile{data, meta.rest, primary.number(idBytes)}
+	return heifFile{data: data, meta: meta.rest, primary: primary.number(idBytes)}
 }
 
 // properties returns those of an item, in the order in which they apply.

@@ -78,15 +78,21 @@ func (m instance) close() { must.Succeed(m.Close(context.Background())) }
 
 var heicCodec = newCodec(&libheif)
 
-func decodeHEIC(data []byte) (image.Image, error) {
+func decodeHEIC(data []byte) (image.Image, error) { return openHEIF(data).decodeAtOnce() }
+
+// decodeAtOnce leaves the whole file to libheif.
+func (f heifFile) decodeAtOnce() (image.Image, error) {
 	m := heicCodec()
 	defer m.close()
-	return m.decodeHEIC(untransformed(data), readHEIF(data))
+	return m.decodeHEIC(untransformed(f.data), f.image(f.primary))
 }
 
-// decodeHEIC decodes the main image of a file, which h describes.
+// decodeHEIC decodes the main image of a file, which h describes. It may change data.
 func (m instance) decodeHEIC(data []byte, h heifImage) (image.Image, error) {
 	const rgb, grey = 1, 2 // libheif's colour spaces, beside YCbCr
+	if h.fullChroma {
+		askForFullChroma(data)
+	}
 	in, info := m.store(data), m.store(make([]byte, 20))
 	decode := func(headerOnly, out uint64) {
 		m.call("decode", in, uint64(len(data)), headerOnly, info, info+4, info+8, info+12, info+16, out)
@@ -94,6 +100,9 @@ func (m instance) decodeHEIC(data []byte, h heifImage) (image.Image, error) {
 	decode(1, 0)
 	size, space, chroma := image.Pt(m.number(info), m.number(info+4)), m.number(info+8), m.number(info+12)
 	bounds, room := image.Rectangle{Max: size}, libheifStride(size.X, 4)*size.Y
+	if h.fullChroma && h.depth > 8 {
+		room = 3 * libheifStride(size.X, 2) * size.Y
+	}
 	out := m.call("malloc", uint64(room))
 	decode(0, out)
 	pix := m.bytes(out, room)
@@ -106,6 +115,9 @@ func (m instance) decodeHEIC(data []byte, h heifImage) (image.Image, error) {
 			return h.crop((*image.RGBA)(img))
 		}
 		return h.crop(img)
+	}
+	if h.fullChroma {
+		return h.crop(h.fromFullPlanes(pix, size))
 	}
 	ratio := [...]image.YCbCrSubsampleRatio{1: image.YCbCrSubsampleRatio420, 2: image.YCbCrSubsampleRatio422, 3: image.YCbCrSubsampleRatio444}[chroma]
 	img := &image.YCbCr{Y: pix, YStride: libheifStride(size.X, 1), CStride: libheifStride(divideUp(size.X, chromaSteps[ratio].X), 1), SubsampleRatio: ratio, Rect: bounds}
@@ -172,9 +184,13 @@ func decodeAVIF(data []byte) (image.Image, error) {
 	if string(m.bytes(duration, len(unset))) == unset {
 		return nil, errors.New("it has no picture")
 	}
-	img, samples := image.NewRGBA(bounds), m.bytes(out, 4*area(bounds)*sampleBytes)
-	for i := range img.Pix {
-		img.Pix[i] = samples[(i+1)*sampleBytes-1] // the high byte
+	samples := m.bytes(out, 4*area(bounds)*sampleBytes)
+	if sampleBytes == 1 {
+		return readHEIF(data).crop(&image.RGBA{Pix: samples, Stride: 4 * bounds.Dx(), Rect: bounds})
 	}
+	for i := 0; i < len(samples); i += 2 {
+		samples[i], samples[i+1] = samples[i+1], samples[i] // Go's images have the high byte first
+	}
+	img := &image.RGBA64{Pix: samples, Stride: 8 * bounds.Dx(), Rect: bounds}
 	return readHEIF(data).crop(img)
 }

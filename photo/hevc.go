@@ -7,7 +7,7 @@ import (
 
 // hevcColors returns the colours that an HEVC stream states for itself (ITU-T H.265, 7.3.2.2 and E.2.1).
 // config is the body of an hvcC box. It is not ok if the stream says nothing, or has more than a still picture needs.
-func hevcColors(config []byte) (colors colorMatrix, ok bool) {
+func hevcColors(config []byte) (colors codedColors, ok bool) {
 	_, sps, _ := bytes.Cut(config[min(23, len(config)):], []byte{0x42, 0x01}) // the header of a sequence parameter set
 	r := bitFields{data: bytes.ReplaceAll(sps, []byte{0, 0, 3}, []byte{0, 0})}
 	if r.take(4); r.take(3) != 0 { // sub-layers
@@ -49,8 +49,11 @@ func hevcColors(config []byte) (colors colorMatrix, ok bool) {
 	if r.take(1) == 0 {
 		return colors, false
 	}
-	fullRange := r.take(4)&1 == 1
-	return codedColors(r.take(24*r.take(1))&0xff, fullRange), r.at <= 8*len(r.data)
+	colors.fullRange = r.take(4)&1 == 1
+	if r.take(1) == 1 {
+		colors.primaries, colors.transfer, colors.matrix = r.take(8), r.take(8), r.take(8)
+	}
+	return colors, r.at <= 8*len(r.data)
 }
 
 // bitFields reads bits, and zeros past the end.

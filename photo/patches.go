@@ -21,10 +21,11 @@ const (
 // The grid and each patch may be mirrored or transposed, as the file stores them.
 type Patches []*image.Gray
 
-// Examine returns the image that [Skim] does, and the photo's patches.
+// Examine returns the image that [Render] does, and the photo's patches.
 //
-// A JPEG is read only once. Of a HEIC file with tiles and a thumbnail only a few tiles are decoded, and patches of
-// those stand for the cells whose tiles are about as detailed.
+// A JPEG is read only once. Of a large HEIC file with tiles and a thumbnail only a few tiles are decoded. Patches of
+// those stand for the cells whose tiles are about as detailed, and the image is the thumbnail, cleared of the noise
+// by which it differs from them.
 func Examine(data []byte, minSide int) (*image.RGBA, Patches, error) {
 	f, size, err := readHeader(data)
 	if err != nil {
@@ -32,22 +33,22 @@ func Examine(data []byte, minSide int) (*image.RGBA, Patches, error) {
 	}
 	if shrink := shrinkFor(size, minSide); f.name == "JPEG" && shrink > 1 && checkMemory(size, shrink) == nil {
 		if decoded, parts, err := scaledjpeg.DecodeWithParts(data, shrink, patchPlaces(size)); err == nil {
-			img, _ := f.finish(data, decoded, onWhite)
+			img, _ := f.finish(data, f.inSRGB(data, decoded), onWhite)
 			return img, reduced(parts, size), nil
 		}
 	}
-	img, err := Skim(data, minSide)
+	if f.name == "HEIC" && size.X*size.Y > mostPixelsWhole {
+		if img, parts, ok := examineThumbnail(data, minSide); ok {
+			return img, reduced(parts, size), nil
+		}
+	}
+	img, err := Render(data, minSide)
 	if err != nil {
 		return nil, nil, err
 	}
 	whole := img
 	if area(img.Rect) < size.X*size.Y {
-		if f.name == "HEIC" {
-			if parts, ok := sampleTiles(data); ok {
-				return img, reduced(parts, size), nil
-			}
-		}
-		if whole, err = Skim(data, 0); err != nil {
+		if whole, err = Render(data, 0); err != nil {
 			return nil, nil, err
 		}
 	}

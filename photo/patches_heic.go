@@ -21,28 +21,35 @@ type tileSample struct {
 	cell    int
 	tile    heifImage
 	visible image.Rectangle // in the tile's own pixels
+	corner  image.Point     // of the tile, in the photo
 	density float64         // coded bytes for each visible pixel
 }
 
 // sampleTiles returns parts of a few tiles of a HEIC file, which stand for those at [patchPlaces].
 // Decoding all tiles would take many times as long as an encoder does. A tile's coded length tells how much fine
-// detail it has, so tiles of short, middling and long code show the range of the whole picture.
+// detail it has, so tiles of short, middling and long code show the range of the whole picture. It also returns
+// those tiles, each with its place in the photo as its bounds.
 //
 // It is not ok if the file has too few tiles to gain from that, or if one cannot be decoded.
-func sampleTiles(data []byte) (parts []*image.Gray, ok bool) {
-	file := openHEIF(data)
+func sampleTiles(file heifFile, colors *conversion) (parts, tiles []*image.Gray, ok bool) {
 	main := file.image(file.primary)
 	samples := tilesByDetail(file, main)
 	if samples == nil {
-		return nil, false
+		return nil, nil, false
 	}
 	var typical []heifImage
 	for _, s := range strata {
 		typical = append(typical, samples[s.typical].tile)
 	}
-	pictures, err := decodeHEICItems(file, typical)
+	pictures, tiles := make([]*image.RGBA, len(typical)), make([]*image.Gray, len(typical))
+	err := file.decodeItems(typical, func(i int, picture image.Image) {
+		sample := samples[strata[i].typical]
+		pictures[i], _ = flatten(colors.apply(picture), onWhite)
+		tiles[i] = Grey(pictures[i], sample.visible)
+		tiles[i].Rect = sample.visible.Add(sample.corner)
+	})
 	if err != nil {
-		return nil, false
+		return nil, nil, false
 	}
 	side := PatchSide * patchShrink(main.visible.Size())
 	parts = make([]*image.Gray, len(samples))
@@ -53,7 +60,7 @@ func sampleTiles(data []byte) (parts []*image.Gray, ok bool) {
 			parts[member.cell] = Grey(pictures[i], places[j*len(places)/len(members)])
 		}
 	}
-	return parts, true
+	return parts, tiles, true
 }
 
 // tilesByDetail returns the tile under each patch, the least detailed first, or nil if there are only a few tiles.
@@ -68,12 +75,13 @@ func tilesByDetail(file heifFile, main heifImage) (samples []tileSample) {
 		centre := place.Min.Add(place.Size().Div(2)).Add(main.visible.Min)
 		column, row := centre.X/size.X, centre.Y/size.Y
 		tile := tiles[row*columns+column]
+		corner := image.Pt(column*size.X, row*size.Y).Sub(main.visible.Min)
 		visible := main.visible.Sub(image.Pt(column*size.X, row*size.Y)).Intersect(tile.visible)
 		length := 0
 		for _, extent := range extents[tile.id] {
 			length += len(extent)
 		}
-		samples = append(samples, tileSample{cell, tile, visible, float64(length) / float64(area(visible))})
+		samples = append(samples, tileSample{cell, tile, visible, corner, float64(length) / float64(area(visible))})
 	}
 	slices.SortStableFunc(samples, func(a, b tileSample) int { return cmp.Compare(a.density, b.density) })
 	return samples

@@ -25,7 +25,7 @@ func roughness(patches Patches) (steps []float64) {
 	return steps
 }
 
-func TestExamineGivesTheImageThatSkimDoes(t *testing.T) {
+func TestExamineGivesTheImageThatRenderDoes(t *testing.T) {
 	var names []string
 	for _, pattern := range []string{"large/*", "same/*.jpg", "same/*.png", "shrunk/*"} {
 		names = append(names, fixtures(t, pattern)...)
@@ -33,7 +33,7 @@ func TestExamineGivesTheImageThatSkimDoes(t *testing.T) {
 	for _, name := range names {
 		for _, minSide := range []int{4, 20} {
 			img, patches, err := Examine(read(name), minSide)
-			if err != nil || !reflect.DeepEqual(img, testkit.Must(Skim(read(name), minSide))) {
+			if err != nil || !reflect.DeepEqual(img, testkit.Must(Render(read(name), minSide))) {
 				t.Errorf("%s at %d: the image differs (%v)", name, minSide, err)
 			}
 			if len(patches) != PatchGrid*PatchGrid || slices.Contains(patches, nil) {
@@ -61,7 +61,7 @@ func TestAReducedJPEGGivesThePatchesOfTheWholeOne(t *testing.T) {
 
 func TestAFewTilesShowASmallSharpSubject(t *testing.T) {
 	data := read("testdata/subject.heic")
-	parts, ok := sampleTiles(data)
+	parts, _, ok := sampleTiles(openHEIF(data), nil)
 	if !ok {
 		t.Fatal("the tiles were not sampled")
 	}

@@ -1,0 +1,86 @@
+package photo
+
+import (
+	"image"
+	"math"
+)
+
+// denoise removes white noise, of a standard deviation in levels, from an image's luma. It drops the small cosine
+// coefficients of blocks, and averages that over several placings of the blocks (Yu and Sapiro, 2011).
+func denoise(img *image.RGBA, deviation float64) {
+	const thresholdInDeviations = 2.7
+	size, grey := img.Rect.Size(), Grey(img, img.Rect)
+	luma := newPlane(size, func(x, y int) float32 { return float32(grey.Pix[y*grey.Stride+x]) })
+	sums, weights := make([]float32, area(img.Rect)), make([]float32, area(img.Rect))
+	for placing := range blockSide {
+		for top := -placing; top < size.Y; top += blockSide {
+			for left := -(3 * placing % blockSide); left < size.X; left += blockSide {
+				var b block
+				for i := range b {
+					b[i] = luma.at(left+i%blockSide, top+i/blockSide)
+				}
+				weight := 1 / float32(b.dropBelow(float32(thresholdInDeviations*deviation)))
+				for y := max(top, 0); y < min(top+blockSide, size.Y); y++ {
+					for x := max(left, 0); x < min(left+blockSide, size.X); x++ {
+						sums[y*size.X+x] += weight * b[(y-top)*blockSide+x-left]
+						weights[y*size.X+x] += weight
+					}
+				}
+			}
+		}
+	}
+	for i, sum := range sums {
+		change := int32(round(float64(sum/weights[i] - luma.values[i])))
+		for channel := 4 * i; channel < 4*i+3; channel++ {
+			img.Pix[channel] = toByte(int32(img.Pix[channel]) + change)
+		}
+	}
+}
+
+const blockSide = 8
+
+// A block is a square of values, row after row.
+type block [blockSide * blockSide]float32
+
+// cosines has the orthonormal basis of the discrete cosine transform in its rows, and inverseCosines in its columns.
+var cosines, inverseCosines = func() (forward, inverse block) {
+	for frequency := range blockSide {
+		for x := range blockSide {
+			value := math.Cos(math.Pi*float64(frequency*(2*x+1))/(2*blockSide)) * math.Sqrt(2.0/blockSide)
+			if frequency == 0 {
+				value /= math.Sqrt2
+			}
+			forward[frequency*blockSide+x], inverse[x*blockSide+frequency] = float32(value), float32(value)
+		}
+	}
+	return forward, inverse
+}()
+
+// dropBelow removes the cosines that are weaker than a threshold, but not the mean. It counts those that are left.
+func (b *block) dropBelow(threshold float32) (kept int) {
+	b.transform(&cosines)
+	b.transform(&cosines)
+	for i, coefficient := range b {
+		if i > 0 && coefficient*coefficient < threshold*threshold {
+			b[i] = 0
+		} else {
+			kept++
+		}
+	}
+	b.transform(&inverseCosines)
+	b.transform(&inverseCosines)
+	return kept
+}
+
+// transform multiplies each row by a basis and makes it a column, so two calls transform both axes.
+func (b *block) transform(basis *block) {
+	var out block
+	for y := range blockSide {
+		r := (*[blockSide]float32)(b[y*blockSide:])
+		for k := range blockSide {
+			w := (*[blockSide]float32)(basis[k*blockSide:])
+			out[k*blockSide+y] = r[0]*w[0] + r[1]*w[1] + r[2]*w[2] + r[3]*w[3] + r[4]*w[4] + r[5]*w[5] + r[6]*w[6] + r[7]*w[7]
+		}
+	}
+	*b = out
+}
