@@ -1,7 +1,7 @@
 """Accuracy beside the peers, on the same draws. The seconds are for all the draws, and are not the point."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -24,14 +24,15 @@ def summary(figures: dict[int, float]) -> str:
     return ", ".join(f"{size}: {figure:.3f}" for size, figure in figures.items())
 
 
-def ours(folder: Path, inputs: list[Path], y: np.ndarray, draws: Draws) -> Run:
+def ours(folder: Path, inputs: Sequence[Path | str], y: np.ndarray, draws: Draws, names: np.ndarray | None = None) -> Run:
+    ids = np.arange(len(y)) if names is None else names
     ratings, scores = folder / "ratings.csv", y.dtype.kind == "f"
-    pd.DataFrame({"id": range(len(y)), "rating": y}).to_csv(ratings, index=False)
+    pd.DataFrame({"id": ids, "rating": y}).to_csv(ratings, index=False)
     runs, figures = [], {}
     for size, sets in draws.items():
         lists = [folder / f"test{i}.txt" for i in range(len(sets))]
         for path, rated in zip(lists, sets, strict=True):
-            np.savetxt(path, np.setdiff1d(np.arange(len(y)), rated), "%d")
+            np.savetxt(path, np.delete(ids, rated), "%s")
         kind = "--column" if scores else "--classes"
         runs.append(facefold("evaluate", *inputs, "--ratings", ratings, kind, "rating", "--json", "--test", *lists))
         figures[size] = runs[-1].values["results"][0]["metrics"]["pc" if scores else "accuracy"]["mean"]
@@ -61,16 +62,28 @@ def scut(folder: Path) -> dict[str, Run]:
     return {"facefold": ours(folder, portrait_views(), y, draws), "RidgeCV": theirs([scoring.ridge()], portraits(), y, draws)}
 
 
-@row("accuracy-mebeauty", "MEBeauty, PC by ratings, 50 draws", long=True)
-def mebeauty(folder: Path) -> dict[str, Run]:
-    facefold("embed", shared("data/mebeauty/photos"), "-o", folder / "views.npz")
-    views = dict(np.load(folder / "views.npz"))
-    y = pd.read_csv(shared("data/mebeauty/ratings.csv"), index_col="photo").rating[views["ids"]].to_numpy()
-    inputs = [folder / path.name for path in portrait_views()]
-    for path in inputs:
-        np.save(path, views[path.stem])
-    draws = at_random(len(y), [50, 100, 200, 400], 50)
-    return {"facefold": ours(folder, inputs, y, draws), "RidgeCV": theirs([scoring.ridge()], views["pooled"], y, draws)}
+def rated_photos(name: str, column: str, sizes: list[int]) -> Callable[[Path], dict[str, Run]]:
+    def sides(folder: Path) -> dict[str, Run]:
+        photos = shared(f"data/{name}/photos")
+        facefold("embed", photos, "-o", folder / "default.npz")
+        facefold("embed", photos, "--encoder", "siglip2,sface", "-o", folder / "faces.npz")
+        views = np.load(folder / "default.npz")
+        y = pd.read_csv(shared(f"data/{name}/ratings.csv"), index_col="photo")[column][views["ids"]].to_numpy()
+        draws = at_random(len(y), sizes, 50)
+        default = [folder / "default.npz"]
+        return {
+            "facefold": ours(folder, default, y, draws, views["ids"]),
+            "--without auxiliary": ours(folder, [*default, "--without", "auxiliary"], y, draws, views["ids"]),
+            "--encoder siglip2,sface": ours(folder, [folder / "faces.npz"], y, draws, views["ids"]),
+            "RidgeCV": theirs([scoring.ridge()], views["pooled"], y, draws),
+        }
+
+    return sides
+
+
+row("accuracy-mebeauty", "MEBeauty, the same", long=True)(rated_photos("mebeauty", "rating", [25, 50, 100, 200, 400]))
+row("accuracy-scenes", "OASIS's beauty, the same", long=True)(rated_photos("oasis", "beauty", [25, 50, 100]))
+row("accuracy-quality", "BIQ2021, the same", long=True)(rated_photos("biq2021", "rating", [25, 50, 100, 200]))
 
 
 def classes(file: str, features: str, labels: str) -> Callable[[Path], dict[str, Run]]:

@@ -33,6 +33,7 @@ var tables = map[string]func(*dataSet) string{
 	"refinements":   refinementsTable,
 	"suggest":       suggestTable,
 	"encoders":      encodersTable,
+	"folds":         foldsTable,
 	"panel":         panelTable,
 	"generated":     generatedTable,
 	"photos":        photosTable,

@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"facefold/encoder"
-	"facefold/evaluate"
 	"facefold/internal/linalg"
 	"facefold/internal/must"
 	"facefold/internal/seq"
@@ -96,15 +95,17 @@ func suggestTable(d *dataSet) string {
 	return text
 }
 
+var encoderLists = []string{"siglip2", "siglip2,sface", "siglip2-large", "siglip2-large,siglip2,sface"}
+
 func encodersTable(base *dataSet) string {
-	text := header("`--encoder`", "25 suggested", "50", "100", "200", "their coverage", "five folds")
-	for _, name := range []string{encoder.SigLIP2, encoder.SigLIP2Large, encoder.SigLIP2Large + "," + encoder.SigLIP2} {
+	text := header("`--encoder`", "25 suggested", "50", "100", "200", "their coverage")
+	for _, name := range encoderLists {
 		d := base.with(name)
 		means := d.overPools(2, func(pool, outside *dataSet) [][]float64 {
 			return seq.Map(pool.follow(score.Settings{}, (*score.Fit).Suggest), func(fit *score.Fit) []float64 { judged := outside.judge(fit); return judged[:2] })
 		})
-		folds := d.evaluate(d.meansOf(seq.UpTo(len(d.ids))), score.Settings{}, d.officialFolds())[0]
-		text += line(append(append([]string{"`" + name + "`"}, figures(means.Row(0))...), percent(stat.Mean(means.Row(1), nil)), figure(folds.Metrics[evaluate.PC].Mean, 4))...)
+		cells := append([]string{"`" + name + "`"}, figures(means.Row(0))...)
+		text += line(append(cells, percent(stat.Mean(means.Row(1), nil)))...)
 	}
 	return text
 }
