@@ -19,7 +19,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 windows/amd64 $(if $(filter 1,$(CUDA)),,dar
 DIST_FLAGS ?= -trimpath
 ORL ?= ../shared/data/orl
 SCUT ?= ../shared/data/scut-fbp5500
-TABLES ?= methods distributions curve refinements suggest encoders taste panel generated photos
+TABLES ?= methods distributions curve refinements suggest encoders folds taste panel generated photos
 
 .PHONY: build demo paper paper-orl words test test-race test-arm64 test-windows lint dist
 
