@@ -8,7 +8,9 @@ package duplicates
 import (
 	"context"
 	"maps"
+	"math"
 	"slices"
+	"time"
 
 	"facefold/duplicates/compare"
 	"facefold/internal/parallel"
@@ -31,14 +33,23 @@ type judge interface {
 	propose(ctx context.Context, rows []int, seed uint64) ([]Pair, error)
 	// related tells which of some pairs are copies or alike.
 	related(ctx context.Context, pairs []Pair) ([]bool, error)
-	// verdict and sharpness serve the rows of related pairs. Goroutines may call them.
+	// lookAtFaces and then lookAtEyes fill in the portraits of some rows.
+	lookAtFaces(ctx context.Context, rows []int) error
+	lookAtEyes(ctx context.Context, rows []int) error
+
+	// The rest serve the rows of related pairs. Goroutines may call them.
+
 	verdict(a, b int) compare.Verdict
-	sharpness(row int) float64
+	layout(a, b int) float64
+	kinshipByLayout(a, b int) kinship
+	taken(row int) time.Time
+	portrait(row int) portrait
 }
 
-// NewFinder returns a judge of what [Candidates] found, by the rows' photos.
-func NewFinder(candidates []Pair, photos Photos, seed uint64) *Finder {
-	return newFinder(candidates, newPhotoJudge(photos), seed)
+// NewFinder returns a judge of what [Candidates] found, and of the rows that were taken within seconds.
+func NewFinder(candidates []Pair, evidence Evidence, seed uint64) *Finder {
+	evidence.Times = believable(evidence.Times)
+	return newFinder(slices.Concat(candidates, pairsInTime(evidence.Times)), newPhotoJudge(evidence), seed)
 }
 
 // NewFeatureFinder is [NewFinder] for rows that have no photos. Rows whose fingerprints differ are no copies,
@@ -134,15 +145,38 @@ func (f *Finder) walk(from int, passes func(row int) bool) []int {
 	return found[1:]
 }
 
-// Sets divides groups into sets, each of whose members matches the one that it is measured against.
-// Only the rows that have a standing take part.
+// Sets divides groups into sets of copies, and bursts. Only the rows that have a standing take part.
 func (f *Finder) Sets(ctx context.Context, groups [][]int, standings map[int]Standing) ([]Set, error) {
-	sets := make([][]Set, len(groups))
-	err := parallel.Blocks(ctx, len(groups), 1, func(i, _ int) {
-		sets[i] = arranger{ctx, f, standings}.arrange(groups[i])
-	})
+	a := arranger{ctx, f, standings}
+	moments, copiesOf, err := a.moments(groups)
 	if err != nil {
 		return nil, err
 	}
-	return slices.Concat(sets...), ctx.Err()
+	if err := f.judge.lookAtEyes(ctx, slices.Concat(seq.Filter(moments, isBurst)...)); err != nil {
+		return nil, err
+	}
+	sets := make([]Set, len(moments))
+	err = parallel.Blocks(ctx, len(moments), 1, func(i, _ int) { sets[i] = a.decideFrames(moments[i], copiesOf) })
+	return seq.Filter(sets, func(set Set) bool { return len(set) > 1 }), err
 }
+
+// Bursts lists the frames of each burst among some rows, with their copies, in the order of the rows.
+func (f *Finder) Bursts(ctx context.Context, rows []int) (bursts [][]int, err error) {
+	groups, err := f.Groups(ctx, rows)
+	if err != nil {
+		return nil, err
+	}
+	standings := map[int]Standing{}
+	for _, row := range slices.Concat(groups...) {
+		standings[row] = Standing{Rating: math.NaN(), Score: math.NaN()}
+	}
+	moments, copiesOf, err := arranger{ctx, f, standings}.moments(groups)
+	for _, frames := range seq.Filter(moments, isBurst) {
+		members := slices.Concat(seq.Map(frames, func(frame int) Set { return copiesOf[frame] })...)
+		bursts = append(bursts, seq.Distinct(seq.Map(members, func(m Member) int { return m.Row })))
+	}
+	slices.SortFunc(bursts, slices.Compare)
+	return bursts, err
+}
+
+func isBurst(frames []int) bool { return len(frames) > 1 }

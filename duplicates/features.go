@@ -3,6 +3,7 @@ package duplicates
 import (
 	"context"
 	"slices"
+	"time"
 
 	"facefold/duplicates/compare"
 	"facefold/internal/seq"
@@ -60,4 +61,11 @@ func (j *featureJudge) verdict(a, b int) compare.Verdict {
 	return compare.Verdict{}
 }
 
-func (*featureJudge) sharpness(int) float64 { return 0 }
+// Features tell no times, layouts or faces.
+
+func (*featureJudge) taken(int) time.Time                      { return time.Time{} }
+func (*featureJudge) layout(_, _ int) float64                  { return 0 }
+func (*featureJudge) kinshipByLayout(_, _ int) kinship         { return notKin }
+func (*featureJudge) lookAtFaces(context.Context, []int) error { return nil }
+func (*featureJudge) lookAtEyes(context.Context, []int) error  { return nil }
+func (*featureJudge) portrait(int) portrait                    { return portrait{} }

@@ -6,6 +6,8 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"facefold/duplicates/compare"
 	"facefold/internal/parallel"
@@ -31,22 +33,42 @@ type Photos interface {
 	Remember(key string, compute func() ([]float32, error)) ([]float32, error)
 }
 
-// revision must change whenever a verdict or a sharpness would.
+// Evidence is what a [Finder] knows of the rows beside their features. No field may be nil.
+type Evidence struct {
+	Photos Photos
+	// Times has the capture time of each row, or zero.
+	Times []time.Time
+	// Faces is asked only about the frames of likely bursts.
+	Faces FaceReader
+	// Progress counts those frames, and Warn hears if a model for them is missing. Goroutines may call them.
+	Progress func(done, total int64)
+	Warn     func(message string)
+}
+
+// revision must change whenever a verdict would.
 const revision = "compare 2"
 
 // photoJudge compares thumbnails, and then the files of those that may be copies.
 type photoJudge struct {
-	photos Photos
-	seen   map[int]Seen
-	// glances and inspections map two digests to a function that computes their match or verdict once.
-	glances, inspections sync.Map
-	// decoding limits how many pairs are held at their full size.
+	Evidence
+	seen      map[int]Seen
+	portraits map[int]*portrait
+	// Each of these maps two digests to a function that computes their match, layout or verdict once.
+	glances, layouts, inspections sync.Map
+	// decoding limits how many pairs or frames are held at their full size.
 	decoding chan struct{}
+	// facesFailure and eyesFailure hold the first error of those models.
+	facesFailure, eyesFailure atomic.Pointer[error]
 }
 
-func newPhotoJudge(photos Photos) *photoJudge {
-	const pairsAtOnce = 6
-	return &photoJudge{photos: photos, seen: map[int]Seen{}, decoding: make(chan struct{}, pairsAtOnce)}
+func newPhotoJudge(evidence Evidence) *photoJudge {
+	const atOnce = 6
+	return &photoJudge{
+		Evidence:  evidence,
+		seen:      map[int]Seen{},
+		portraits: map[int]*portrait{},
+		decoding:  make(chan struct{}, atOnce),
+	}
 }
 
 func (j *photoJudge) look(ctx context.Context, rows []int) error {
@@ -54,7 +76,7 @@ func (j *photoJudge) look(ctx context.Context, rows []int) error {
 	if len(rows) == 0 {
 		return nil
 	}
-	all, err := j.photos.Look(ctx, rows)
+	all, err := j.Photos.Look(ctx, rows)
 	for i := range all {
 		j.seen[rows[i]] = all[i]
 	}
@@ -86,7 +108,7 @@ func (j *photoJudge) related(ctx context.Context, pairs []Pair) ([]bool, error) 
 	err := parallel.Blocks(ctx, len(pairs), glancesPerTask, func(from, to int) {
 		for i := from; i < to; i++ {
 			if a, b := int(pairs[i].A), int(pairs[i].B); j.isReadable(a) && j.isReadable(b) {
-				areRelated[i] = j.isPromising(a, b, pairs[i].Clear)
+				areRelated[i] = j.sharesALayout(pairs[i]) || j.isPromising(a, b, pairs[i].Clear)
 			}
 		}
 	})
@@ -96,8 +118,14 @@ func (j *photoJudge) related(ctx context.Context, pairs []Pair) ([]bool, error) 
 	}
 	return areRelated, parallel.Blocks(ctx, len(promising), 1, func(k, _ int) {
 		p := pairs[promising[k]]
-		areRelated[promising[k]] = j.verdict(int(p.A), int(p.B)).Relation != compare.Unrelated
+		areRelated[promising[k]] = j.verdict(int(p.A), int(p.B)).Relation != compare.Unrelated || j.sharesALayout(p)
 	})
+}
+
+// sharesALayout asks for the features' backing where times are unknown, since many portraits have one layout.
+func (j *photoJudge) sharesALayout(p Pair) bool {
+	_, isTimed := pause(j, int(p.A), int(p.B))
+	return (isTimed || p.Clear) && j.kinshipByLayout(int(p.A), int(p.B)) != notKin
 }
 
 func (j *photoJudge) isPromising(a, b int, isBacked bool) bool {
@@ -148,11 +176,11 @@ func (j *photoJudge) verdict(a, b int) compare.Verdict {
 // inspect takes a photo that can no longer be read for unrelated, so that nothing is said to be spare because of it.
 func (j *photoJudge) inspect(a, b int, match compare.Match) compare.Verdict {
 	key := fmt.Sprintf("%s, verdict on %x and %x", revision, j.seen[a].Digest, j.seen[b].Digest)
-	packed, err := j.photos.Remember(key, func() ([]float32, error) {
+	packed, err := j.Photos.Remember(key, func() ([]float32, error) {
 		j.decoding <- struct{}{}
 		defer func() { <-j.decoding }()
-		first, firstErr := j.photos.Read(a)
-		second, secondErr := j.photos.Read(b)
+		first, firstErr := j.Photos.Read(a)
+		second, secondErr := j.Photos.Read(b)
 		if err := cmp.Or(firstErr, secondErr); err != nil {
 			return nil, err
 		}
@@ -180,21 +208,4 @@ func unpackVerdict(packed []float32) compare.Verdict {
 		Edits:    [2]compare.Edit{compare.Edit(packed[2]), compare.Edit(packed[3])},
 		IsTurned: packed[4] == 1,
 	}
-}
-
-// sharpness is 0 for a photo that can no longer be read.
-func (j *photoJudge) sharpness(row int) float64 {
-	key := fmt.Sprintf("%s, sharpness of %x", revision, j.seen[row].Digest)
-	packed, err := j.photos.Remember(key, func() ([]float32, error) {
-		data, err := j.photos.Read(row)
-		if err != nil {
-			return nil, err
-		}
-		sharpness, err := compare.Sharpness(data)
-		return []float32{float32(sharpness)}, err
-	})
-	if err != nil {
-		return 0
-	}
-	return float64(packed[0])
 }

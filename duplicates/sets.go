@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"facefold/duplicates/compare"
+	"facefold/internal/parallel"
 	"facefold/internal/seq"
 )
 
@@ -27,50 +28,66 @@ type Member struct {
 	Why string
 }
 
-// arranger divides one group.
+// arranger divides groups.
 type arranger struct {
 	ctx context.Context
 	*Finder
 	standings map[int]Standing
 }
 
-func (a arranger) arrange(group []int) (sets []Set) {
-	copiesOf := map[int]Set{} // by its best row
-	var frames []int
-	rows := seq.Filter(group, func(row int) bool { _, has := a.standings[row]; return has })
-	a.inTurn(rows, func(open map[int]bool, first int) []int {
-		original, copies := a.originalNear(first, open)
-		set := a.decideCopies(original, copies)
-		copiesOf[set[0].Row] = set
-		frames = append(frames, set[0].Row)
-		return append(copies, original)
+// moments lists the frames of each burst, and each other picture by itself.
+// A picture is named by its best copy, which is also the key to the set of them all.
+func (a arranger) moments(groups [][]int) (moments [][]int, copiesOf map[int]Set, err error) {
+	pictures := make([][]Set, len(groups))
+	links := make([][]link, len(groups))
+	err = parallel.Blocks(a.ctx, len(groups), 1, func(g, _ int) {
+		pictures[g] = a.picturesIn(groups[g])
+		links[g] = a.linksAmong(pictures[g])
 	})
-	a.inTurn(a.bestFirst(frames), func(open map[int]bool, best int) []int {
-		others := a.matching(best, open, compare.Alike)
-		if set := a.decideFrames(best, others, copiesOf); len(set) > 1 {
-			sets = append(sets, set)
-		}
-		return append(others, best)
+	if err := cmp.Or(err, a.ctx.Err()); err != nil {
+		return nil, nil, err
+	}
+	var linked []int
+	for _, l := range slices.Concat(links...) {
+		linked = append(linked, l.a, l.b)
+	}
+	if err := a.judge.lookAtFaces(a.ctx, seq.Distinct(linked)); err != nil {
+		return nil, nil, err
+	}
+	bursts := make([][][]int, len(groups))
+	err = parallel.Blocks(a.ctx, len(groups), 1, func(g, _ int) {
+		bursts[g] = a.burstsAmong(seq.Map(pictures[g], Set.bestRow), links[g])
 	})
-	return sets
+	copiesOf = map[int]Set{}
+	for _, set := range slices.Concat(pictures...) {
+		copiesOf[set.bestRow()] = set
+	}
+	return slices.Concat(bursts...), copiesOf, cmp.Or(err, a.ctx.Err())
 }
 
-// inTurn offers each row for as long as it is open. take returns the rows that no longer are, which must be some.
-func (a arranger) inTurn(rows []int, take func(open map[int]bool, row int) []int) {
+func (s Set) bestRow() int { return s[0].Row }
+
+// picturesIn returns the copies of each picture in a group, even if it has only one.
+func (a arranger) picturesIn(group []int) (pictures []Set) {
+	rows := seq.Filter(group, func(row int) bool { _, has := a.standings[row]; return has })
 	open := seq.Set(rows)
 	for _, row := range rows {
+		// The original that a row leads to need not have that row among its copies.
 		for open[row] && a.ctx.Err() == nil {
-			for _, taken := range take(open, row) {
+			original, copies := a.originalNear(row, open)
+			pictures = append(pictures, a.decideCopies(original, copies))
+			for _, taken := range append(copies, original) {
 				delete(open, taken)
 			}
 		}
 	}
+	return pictures
 }
 
-// matching lists the open rows that are at least so closely related to one, ascending. It stops where a chain
+// copiesNear lists the open rows that are copies of one, ascending. It stops where a chain
 // of pairs has drifted away, so its time does not grow with the length of a video.
-func (a arranger) matching(centre int, open map[int]bool, least compare.Relation) []int {
-	near := a.walk(centre, func(row int) bool { return a.judge.verdict(centre, row).Relation >= least })
+func (a arranger) copiesNear(centre int, open map[int]bool) []int {
+	near := a.walk(centre, func(row int) bool { return a.judge.verdict(centre, row).Relation == compare.Copies })
 	return seq.Distinct(seq.Filter(near, func(row int) bool { return open[row] }))
 }
 
@@ -80,7 +97,7 @@ func (a arranger) originalNear(row int, open map[int]bool) (original int, copies
 	for !tried[row] {
 		tried[row] = true
 		original = row
-		copies = a.matching(original, open, compare.Copies)
+		copies = a.copiesNear(original, open)
 		for _, other := range copies {
 			if !tried[other] && a.cameFirst(other, row) {
 				row = other
@@ -194,71 +211,4 @@ func (a arranger) reasonToGo(row, kept int, verdict compare.Verdict) string {
 		return fmt.Sprintf("a copy of %s", name)
 	}
 	return fmt.Sprintf("%v copy of %s", verdict.Edits[0], name)
-}
-
-// bestFirst orders frames by a person's choice, then by sharpness in steps of a tenth, and then by score.
-func (a arranger) bestFirst(frames []int) []int {
-	if len(frames) < 2 {
-		return frames
-	}
-	const equallySharp = 0.9
-	sharpness := map[int]float64{}
-	for _, row := range frames {
-		if a.ctx.Err() == nil {
-			sharpness[row] = a.judge.sharpness(row)
-		}
-	}
-	slices.SortStableFunc(frames, func(x, y int) int { return cmp.Compare(sharpness[y], sharpness[x]) })
-	steps := map[int]int{}
-	step, top := 0, sharpness[frames[0]]
-	for _, row := range frames {
-		if sharpness[row] < equallySharp*top {
-			step, top = step+1, sharpness[row]
-		}
-		steps[row] = step
-	}
-	slices.SortStableFunc(frames, func(x, y int) int {
-		first, second := a.standings[x], a.standings[y]
-		return cmp.Or(byPerson(second, first), steps[x]-steps[y], cmp.Compare(second.Score, first.Score))
-	})
-	return frames
-}
-
-// decideFrames keeps every frame that nobody rejected. Each is followed by its copies.
-func (a arranger) decideFrames(best int, others []int, copiesOf map[int]Set) (set Set) {
-	if len(others) == 0 {
-		return copiesOf[best]
-	}
-	for _, row := range append([]int{best}, others...) {
-		frame := Member{Row: row, IsFrame: true, Keep: !a.standings[row].Rejected, Against: best}
-		frame.Likeness = a.judge.verdict(row, best).Likeness
-		switch {
-		case !frame.Keep:
-			frame.Why = rejected
-		case row == best:
-			frame.Why = a.reasonForFrame(best, others)
-		default:
-			frame.Why = "like " + a.standings[best].Name + " but no proven copy"
-		}
-		set = append(append(set, frame), copiesOf[row][1:]...)
-	}
-	return set
-}
-
-func (a arranger) reasonForFrame(best int, others []int) string {
-	own := a.standings[best]
-	if reason := personsReason(own, seq.Map(others, func(row int) Standing { return a.standings[row] })); reason != "" {
-		return reason
-	}
-	rivals := seq.Filter(others, func(row int) bool { return byPerson(own, a.standings[row]) == 0 })
-	sharpness := a.judge.sharpness(best)
-	switch {
-	case len(rivals) == 0:
-		return "a person rated the others low or rejected them"
-	case !slices.ContainsFunc(rivals, func(row int) bool { return a.judge.sharpness(row) >= sharpness }):
-		return "the sharpest"
-	case slices.ContainsFunc(rivals, func(row int) bool { return cmp.Less(a.standings[row].Score, own.Score) }):
-		return "scored higher"
-	}
-	return "as good as the others"
 }

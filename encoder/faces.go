@@ -2,7 +2,6 @@ package encoder
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"facefold/encoder/internal/hub"
@@ -25,7 +24,7 @@ var (
 func (o Options) loadDetector(ctx context.Context) (*photo.Detector, error) {
 	weights, err := o.get(ctx, detectorWeights)
 	if err != nil {
-		return nil, fmt.Errorf("Settings.Crop face needs the face detector, and Settings.Crop none does without: %w", err)
+		return nil, adviceError{"Settings.Crop face needs the face detector, and Settings.Crop none does without", err}
 	}
 	defer weights.Close()
 	return photo.NewDetector(slices.Clone(weights.Bytes))

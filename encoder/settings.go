@@ -143,6 +143,8 @@ func (s Settings) Complete() (Settings, error) {
 type Options struct {
 	// Progress counts the photos that are done.
 	Progress func(done, total int64)
+	// Looking counts the photos that are read for something other than their features, such as their thumbnails.
+	Looking func(done, total int64)
 	// Download counts the bytes of a file of weights that have arrived.
 	Download func(name string, done, total int64)
 	// Warn is told of trouble that does not stop the work, such as a cache that cannot be written.
@@ -154,6 +156,9 @@ type Options struct {
 func (o Options) OrSilent() Options {
 	if o.Progress == nil {
 		o.Progress = func(_, _ int64) {}
+	}
+	if o.Looking == nil {
+		o.Looking = func(_, _ int64) {}
 	}
 	if o.Download == nil {
 		o.Download = func(string, int64, int64) {}

@@ -2,7 +2,6 @@ package encoder
 
 import (
 	"context"
-	"fmt"
 	"image"
 
 	"facefold/internal/linalg"
@@ -26,7 +25,7 @@ func sfaceRunner(s Settings, options Options) runner {
 		load: func(ctx context.Context) (network, error) {
 			weights, err := options.get(ctx, recogniserWeights)
 			if err != nil {
-				return nil, fmt.Errorf("Settings.Encoder sface needs the face recogniser: %w", err)
+				return nil, adviceError{"Settings.Encoder sface needs the face recogniser", err}
 			}
 			defer weights.Close()
 			e, err := newONNXEncoder(weights.Bytes, ONNX{Std: thrice(1)})

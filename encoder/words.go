@@ -3,13 +3,10 @@ package encoder
 import (
 	"context"
 	"embed"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/x448/float16"
 
 	"facefold/internal/cache"
 	"facefold/internal/linalg"
@@ -57,8 +54,8 @@ func WordDirections(ctx context.Context, encoder string, words []string, options
 		return matrix.F32{}, err
 	}
 	table, middle := matrix.New[float32](len(places), describer.Width), make([]float32, describer.Width)
+	copy(table.Data, unpackHalves(stored))
 	for i := range table.Data {
-		table.Data[i] = float16.Frombits(binary.LittleEndian.Uint16(stored[2*i:])).Float32()
 		middle[i%table.Cols] += table.Data[i] / float32(table.Rows)
 	}
 	directions := matrix.New[float32](len(words), table.Cols)
@@ -112,8 +109,5 @@ func WordTable(ctx context.Context, encoder string, options Options) (table []by
 		return nil, err
 	}
 	embeddings, err := describer.embedWords(ctx, BuiltInWords(), options.OrSilent())
-	for _, value := range embeddings.Data {
-		table = binary.LittleEndian.AppendUint16(table, float16.Fromfloat32(value).Bits())
-	}
-	return table, err
+	return packHalves(embeddings.Data), err
 }

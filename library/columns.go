@@ -26,13 +26,16 @@ type columnRecipe struct {
 // columnRecipes is a function, so that one column may be computed from another.
 func columnRecipes() map[string]columnRecipe {
 	return map[string]columnRecipe{
-		"album":  decided(project.Albums),
-		"faces":  {compute: (*Library).faceCounts},
-		"folder": {compute: (*Library).folders},
-		"person": decided(project.Names),
-		"pick":   {compute: (*Library).picks, decisions: []project.Kind{project.Picks}},
-		"shard":  {compute: (*Library).shards},
-		"taken":  {compute: (*Library).captureTimes},
+		"album":     decided(project.Albums),
+		"burst":     {compute: (*Library).bursts},
+		"event":     {compute: (*Library).events},
+		"faces":     {compute: (*Library).faceCounts},
+		"folder":    {compute: (*Library).folders},
+		"person":    decided(project.Names),
+		"pick":      {compute: (*Library).picks, decisions: []project.Kind{project.Picks}},
+		"shard":     {compute: (*Library).shards},
+		"sharpness": {compute: (*Library).sharpnesses},
+		"taken":     {compute: (*Library).captureTimes},
 	}
 }
 

@@ -70,11 +70,7 @@ func TestColumnsNeedNoEncoder(t *testing.T) {
 	folder, _ := withProject(t, 2)
 	t.Setenv("HF_HUB_OFFLINE", "1")
 	testkit.Must(0, os.Mkdir(filepath.Join(folder, "day"), 0o777))
-	// A JPEG file with no picture, whose Exif has only DateTimeOriginal.
-	exif := "Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08" +
-		"\x00\x01\x87\x69\x00\x04\x00\x00\x00\x01\x00\x00\x00\x1a\x00\x00\x00\x00" +
-		"\x00\x01\x90\x03\x00\x02\x00\x00\x00\x14\x00\x00\x00\x2c\x00\x00\x00\x00" + "2026:06:01 14:30:05\x00"
-	write(t, folder, "day/a.jpg", "\xff\xd8\xff\xe1\x00"+string(rune(len(exif)+2))+exif+"\xff\xd9")
+	write(t, folder, "day/a.jpg", string(testkit.Dated([]byte("\xff\xd8\xff\xd9"), "2026:06:01 14:30:05")))
 	write(t, folder, "facefold/names.csv", "id,person\n001.pgm#1,Ann\n001.pgm#2,Bob\n")
 	for name, want := range map[string]string{
 		"Folder": "[[.] [.] [day]]",

@@ -5,11 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"time"
 
 	"facefold/duplicates"
+	"facefold/encoder"
 	"facefold/internal/cache"
 	"facefold/internal/seq"
 	"facefold/matrix"
+	"facefold/photo"
 )
 
 // Duplicates returns what finds the rows of [Library.Features] that show one picture.
@@ -31,7 +34,22 @@ func (l *Library) Duplicates(ctx context.Context, seed uint64) (*duplicates.Find
 	if photos == nil {
 		return duplicates.NewFeatureFinder(candidates, seq.IfAny(items.Fingerprints, items.Usable())), nil
 	}
-	return duplicates.NewFinder(candidates, photos, seed), nil
+	report := l.options.Report.OrSilent()
+	evidence := duplicates.Evidence{Photos: photos, Progress: report.Looking, Warn: report.Warn}
+	if evidence.Times, err = photos.captureTimes(ctx); err != nil {
+		return nil, err
+	}
+	if evidence.Faces, err = encoder.NewFaceReader(report); err != nil {
+		return nil, err
+	}
+	return duplicates.NewFinder(candidates, evidence, seed), nil
+}
+
+// captureTimes comes from the catalogue's facts, so that no photo need be read.
+func (p *photoReader) captureTimes(ctx context.Context) ([]time.Time, error) {
+	files := seq.Map(p.paths, func(path string) photo.File { return photo.File{Path: path} })
+	facts, err := readFacts(ctx, files, p.report.OrSilent().Warn)
+	return seq.Map(facts, func(f photo.Facts) time.Time { return f.Taken }), err
 }
 
 // candidates keeps the outcome of the neighbour search for features that the catalogue has.

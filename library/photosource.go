@@ -25,7 +25,7 @@ func (l *Library) photoReaderOf(items *Collection) *photoReader {
 }
 
 func (p *photoReader) Look(ctx context.Context, rows []int) ([]duplicates.Seen, error) {
-	e := newShelving([]maker{thumbnailer{}}, p.report)
+	e := newLooking(thumbnailer{}, p.report)
 	defer e.close()
 	return e.look(ctx, seq.Map(rows, func(row int) photo.File { return photo.File{Path: p.paths[row]} }))
 }

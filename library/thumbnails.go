@@ -39,8 +39,20 @@ func asFloats(thumbnails []compare.Thumbnail) []float32 {
 	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(thumbnails))), len(thumbnails)*thumbnailColumns)
 }
 
-// look returns the thumbnails of some photos, through the catalogue.
-func (e *embedding) look(ctx context.Context, files []photo.File) ([]duplicates.Seen, error) {
+// newLooking is [newShelving] for a maker that is no encoder.
+func newLooking(one maker, report encoder.Options) *embedding {
+	report.Progress = report.Looking
+	return newShelving([]maker{one}, report)
+}
+
+// made is what a maker with one view made of a photo. One that cannot be read has no rows.
+type made struct {
+	digest catalogue.Digest
+	rows   matrix.F32
+}
+
+// rowsOf returns what the only maker makes of some photos, through the catalogue.
+func (e *embedding) rowsOf(ctx context.Context, files []photo.File) ([]made, error) {
 	s, err := takeStock(ctx, e.shelves, files)
 	if err != nil {
 		return nil, err
@@ -50,18 +62,30 @@ func (e *embedding) look(ctx context.Context, files []photo.File) ([]duplicates.
 			return nil, err
 		}
 	}
-	all := make([]duplicates.Seen, len(files))
+	all := make([]made, len(files))
 	for at := range files {
 		if s.faults[at] != nil {
 			continue
 		}
 		entry := &s.entries[0][at]
-		rows, err := catalogue.Copy(ctx, []*catalogue.Entry{entry})
+		views, err := catalogue.Copy(ctx, []*catalogue.Entry{entry})
 		if err != nil {
 			return nil, err
 		}
-		all[at] = duplicates.Seen{Digest: duplicates.Digest(entry.Digest), Thumbnails: make([]compare.Thumbnail, entry.Rows)}
-		copy(asFloats(all[at].Thumbnails), rows[0].Data)
+		all[at] = made{entry.Digest, views[0]}
 	}
 	return all, nil
+}
+
+// look returns the thumbnails of some photos.
+func (e *embedding) look(ctx context.Context, files []photo.File) ([]duplicates.Seen, error) {
+	all, err := e.rowsOf(ctx, files)
+	seen := make([]duplicates.Seen, len(all))
+	for at := range all {
+		seen[at].Digest = duplicates.Digest(all[at].digest)
+		seen[at].Thumbnails = make([]compare.Thumbnail, all[at].rows.Rows)
+		copy(asFloats(seen[at].Thumbnails), all[at].rows.Data)
+		all[at] = made{} // so that many are not held twice
+	}
+	return seen, err
 }

@@ -325,7 +325,7 @@ func TestWhatAFileHoldsBesideItsPixelsCounts(t *testing.T) {
 		}
 	}
 	damaged := slices.Concat(still[:len(still)*96/100], make([]byte, len(still)))
-	if got := judge(still, damaged); got.Edits[0] != NoEdit || testkit.Must(Sharpness(damaged)) > 0 {
+	if got := judge(still, damaged); got.Edits[0] != NoEdit || sharpnessOf(damaged) > 0 {
 		t.Errorf("a damaged file comes first: %+v", got)
 	}
 }

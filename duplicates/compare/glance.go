@@ -48,7 +48,7 @@ func Glance(first, second []Thumbnail) Match {
 	}
 	insideA, insideB := &first[len(first)-1], &second[len(second)-1]
 	best.isGrey = [2]bool{first[0].isGrey(), second[0].isGrey()}
-	best.isDrawn = min(toneBits(insideA.luma()), toneBits(insideB.luma())) < drawingBits
+	best.isDrawn = insideA.IsDrawn() || insideB.IsDrawn()
 	best.isSameSize = first[0].size() == second[0].size()
 	best.MayBeCopies = best.mayBeCopies(&first[0], &second[0])
 	return best

@@ -7,6 +7,7 @@ import (
 	"image/draw"
 	"image/jpeg"
 	"math"
+	"slices"
 
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/basicfont"
@@ -61,4 +62,13 @@ func JPEG(img image.Image, quality int) []byte {
 	var data bytes.Buffer
 	Must(0, jpeg.Encode(&data, img, &jpeg.Options{Quality: quality}))
 	return data.Bytes()
+}
+
+// Dated returns a JPEG file with a capture time, which is spelled as in "2026:06:01 14:30:05".
+func Dated(file []byte, taken string) []byte {
+	// The first directory points to Exif's, which has only DateTimeOriginal.
+	exif := "Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08" +
+		"\x00\x01\x87\x69\x00\x04\x00\x00\x00\x01\x00\x00\x00\x1a\x00\x00\x00\x00" +
+		"\x00\x01\x90\x03\x00\x02\x00\x00\x00\x14\x00\x00\x00\x2c\x00\x00\x00\x00" + taken + "\x00"
+	return slices.Concat(file[:2], []byte{0xff, 0xe1, 0, byte(len(exif) + 2)}, []byte(exif), file[2:])
 }

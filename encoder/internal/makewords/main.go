@@ -1,4 +1,4 @@
-// Command makewords computes the tables of the built-in words. `make words` runs it.
+// Command makewords computes the tables of the built-in words, and of eyes. `make words` runs it.
 package main
 
 import (
@@ -11,8 +11,16 @@ import (
 )
 
 func main() {
+	ctx := context.Background()
 	for _, name := range encoder.Describers() {
-		table := must.Get(encoder.WordTable(context.Background(), name, encoder.Options{}))
-		must.Succeed(atomicfile.Write("encoder/words-"+name+".f16", func(w io.Writer) error { _, err := w.Write(table); return err }))
+		write("encoder/words-"+name+".f16", must.Get(encoder.WordTable(ctx, name, encoder.Options{})))
 	}
+	write("encoder/eyes.f16", must.Get(encoder.EyeTable(ctx, encoder.Options{})))
+}
+
+func write(path string, table []byte) {
+	must.Succeed(atomicfile.Write(path, func(w io.Writer) error {
+		_, err := w.Write(table)
+		return err
+	}))
 }

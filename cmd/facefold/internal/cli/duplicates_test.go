@@ -110,6 +110,7 @@ func copiesOfOne() map[string]string {
 }
 
 func duplicatesIn(t *testing.T, input string, flags ...string) map[string][]string {
+	t.Setenv("HF_HUB_OFFLINE", "1") // bursts ask for the face detector
 	return mustRun(t, append([]string{"duplicates", input, "--encoder", "pixels"}, flags...)...).columns()
 }
 

@@ -96,6 +96,7 @@ func (r *Runner) report() encoder.Options {
 	var downloads sync.Map
 	return encoder.Options{
 		Progress: r.Listener.Progress("Embedding photos", Things),
+		Looking:  r.Listener.Progress("Looking at photos", Things),
 		Warn:     func(message string) { r.Listener.Warn(flagnames.In(message)) },
 		Download: func(name string, done, total int64) {
 			show, _ := downloads.LoadOrStore(name, r.Listener.Progress("Downloading "+name, Bytes))
