@@ -12,20 +12,16 @@ func denoise(img *image.RGBA, deviation float64) {
 	size, grey := img.Rect.Size(), Grey(img, img.Rect)
 	luma := newPlane(size, func(x, y int) float32 { return float32(grey.Pix[y*grey.Stride+x]) })
 	sums, weights := make([]float32, area(img.Rect)), make([]float32, area(img.Rect))
-	for placing := range blockSide {
-		for top := -placing; top < size.Y; top += blockSide {
-			for left := -(3 * placing % blockSide); left < size.X; left += blockSide {
-				var b block
-				for i := range b {
-					b[i] = luma.at(left+i%blockSide, top+i/blockSide)
-				}
-				weight := 1 / float32(b.dropBelow(float32(thresholdInDeviations*deviation)))
-				for y := max(top, 0); y < min(top+blockSide, size.Y); y++ {
-					for x := max(left, 0); x < min(left+blockSide, size.X); x++ {
-						sums[y*size.X+x] += weight * b[(y-top)*blockSide+x-left]
-						weights[y*size.X+x] += weight
-					}
-				}
+	for _, corner := range blockCorners(size) {
+		var b block
+		for i := range b {
+			b[i] = luma.at(corner.X+i%blockSide, corner.Y+i/blockSide)
+		}
+		weight := 1 / float32(b.dropBelow(float32(thresholdInDeviations*deviation)))
+		for i, value := range b {
+			if p := corner.Add(image.Pt(i%blockSide, i/blockSide)); p.In(img.Rect) {
+				sums[p.Y*size.X+p.X] += weight * value
+				weights[p.Y*size.X+p.X] += weight
 			}
 		}
 	}
@@ -38,6 +34,18 @@ func denoise(img *image.RGBA, deviation float64) {
 }
 
 const blockSide = 8
+
+// blockCorners covers an image with blocks several times. No two placings share the edge of a row or a column.
+func blockCorners(size image.Point) (corners []image.Point) {
+	for placing := range blockSide {
+		for top := -placing; top < size.Y; top += blockSide {
+			for left := -(3 * placing % blockSide); left < size.X; left += blockSide {
+				corners = append(corners, image.Pt(left, top))
+			}
+		}
+	}
+	return corners
+}
 
 // A block is a square of values, row after row.
 type block [blockSide * blockSide]float32

@@ -68,7 +68,12 @@ def save_deep_heic(signal: np.ndarray, name: str, transfer: int, **options: obje
 def save_pq_png(signal: np.ndarray, name: str) -> None:
     samples = (signal * 1023).round().astype(int) * 64
     rows = b"".join(b"\0" + row.astype(">u2").tobytes() for row in samples)
-    chunks = [b"IHDR" + struct.pack(">IIBB3x", *SIZE, 16, 2), b"cICP\x09\x10\0\1", b"IDAT" + zlib.compress(rows), b"IEND"]
+    chunks = [
+        b"IHDR" + struct.pack(">IIBB3x", *SIZE, 16, 2),
+        b"cICP\x09\x10\0\1",
+        b"IDAT" + zlib.compress(rows),
+        b"IEND",
+    ]
     framed = (struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks)
     (FOLDER / name).write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(framed))
 
