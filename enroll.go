@@ -98,6 +98,7 @@ func (k KnownPeople) load(
 	if err != nil {
 		return photos, source, err
 	}
+	reportRepeatedNames(items, byItem(items, people, ""), lib.Options().Notify)
 	rows := seq.Where(len(people), func(row int) bool { return people[row] != "" && !IsUnnamed(people[row]) })
 	unnamed := seq.Distinct(seq.Filter(people, IsUnnamed))
 	lib.Options().Notify.List(unnamed, "Left out, for having no name yet, %s:", words.Count(len(unnamed), "group"))
@@ -111,6 +112,7 @@ func (k KnownPeople) load(
 	}
 	photos.People, photos.IDs = seq.At(people, rows), seq.At(items.RowIDs(), rows)
 	photos.Views = matrix.GatherViews(items.Views, rows)
+	photos.Scores = seq.IfAny(faceScores(items), rows)
 	for _, id := range photos.IDs {
 		path, err := filepath.Abs(filepath.Join(lib.Locate(id)))
 		if err != nil {

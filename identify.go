@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 	"math"
+	"slices"
 	"strings"
 
 	"facefold/identify"
@@ -34,7 +35,7 @@ func Identify(ctx context.Context, lib *library.Library, r IdentifyRequest) iter
 	nobody := identify.Match{Candidates: []identify.Candidate{{Confidence: math.NaN()}}}
 	batches := lib.Like(r.Gallery.MadeFrom).Stream(ctx, photosInBatch)
 	return seq.Convert(batches, func(items *library.Collection) (Matches, error) {
-		rows, err := identifier.Identify(ctx, items.Views)
+		rows, err := identifier.IdentifyFaces(ctx, items.Views, faceScores(items))
 		if err != nil {
 			return Matches{}, err
 		}
@@ -52,8 +53,18 @@ func (m Matches) Table() table.Result {
 		table.Texts("nearest", m.Found, func(m match) string { return m.Candidates[0].Nearest }),
 		table.Texts("best_match", m.Found, func(m match) string { return m.Candidates[0].Person }),
 		table.Texts("runners_up", m.Found, runnersUp),
-		{Name: "note", Text: m.Items.Notes},
+		{Name: "note", Text: m.notes()},
 	}, m.Items.PhotoColumns()...)}
+}
+
+// notes marks the faces that share their photo and their name, which only a mirror or a collage makes right.
+func (m Matches) notes() []string {
+	notes := slices.Clone(m.Items.Notes)
+	names := seq.Map(m.Found, func(match identify.Match) string { return match.Person })
+	for _, item := range slices.Concat(repeatedNames(m.Items, names)...) {
+		notes[item] = "another face of this photo has this name"
+	}
+	return notes
 }
 
 func runnersUp(m identify.Match) string {

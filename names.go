@@ -125,6 +125,7 @@ func (r NamesRequest) confirmed(ctx context.Context, lib *library.Library) (map[
 	if err != nil {
 		return nil, err
 	}
+	reportRepeatedNames(items, names, lib.Options().Notify)
 	facesIn := map[string][]NamedFace{}
 	for item, name := range names {
 		name = strings.TrimSpace(name)

@@ -8,6 +8,9 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"facefold/identify"
 	"facefold/internal/filenames"
@@ -49,7 +52,9 @@ func GroupPeople(ctx context.Context, lib *library.Library, r PeopleRequest) (*P
 	if err != nil {
 		return nil, err
 	}
+	reportRepeatedNames(items, given, lib.Options().Notify)
 	faces := identify.Faces{Views: items.Views, Names: seq.At(given, items.Usable())}
+	faces.Scores = faceScores(items)
 	faces.Photos, _ = seq.Index(seq.Map(items.RowIDs(), filenames.PhotoOf))
 	rows, err := identify.Group(ctx, faces, r.Seed)
 	if err != nil {
@@ -59,6 +64,11 @@ func GroupPeople(ctx context.Context, lib *library.Library, r PeopleRequest) (*P
 	p := &People{Items: items, Members: byItem(items, rows, nobody), given: given}
 	p.labels = labelGroups(p.Groups(), given)
 	return p, nil
+}
+
+// faceScores returns the detector's score for each row of the views, or nil for features from a file.
+func faceScores(items *library.Collection) []float32 {
+	return seq.IfAny(items.FaceScores, items.Usable())
 }
 
 // givenNames returns the name that a person gave each item, or "".
@@ -87,6 +97,25 @@ func givenNames(
 		}
 	}
 	return names, nil
+}
+
+// repeatedNames lists each set of faces that have one photo and one name. There is a name, or "", for each item.
+func repeatedNames(items *library.Collection, names []string) [][]int {
+	type inPhoto struct{ photo, name string }
+	named := seq.Where(len(names), func(item int) bool { return names[item] != "" && !IsUnnamed(names[item]) })
+	_, sets := seq.Group(seq.Map(named, func(item int) inPhoto {
+		return inPhoto{filenames.PhotoOf(items.IDs[item]), norm.NFC.String(strings.TrimSpace(names[item]))}
+	}))
+	sets = seq.Filter(sets, func(set []int) bool { return len(set) > 1 })
+	return seq.Map(sets, func(set []int) []int { return seq.At(named, set) })
+}
+
+// reportRepeatedNames tells of what is a slip more often than a mirror. The names stand, since a person gave them.
+func reportRepeatedNames(items *library.Collection, names []string, notify library.Notifier) {
+	repeated := seq.Map(repeatedNames(items, names), func(set []int) string {
+		return fmt.Sprintf("%s: %q", strings.Join(seq.At(items.IDs, set), ", "), names[set[0]])
+	})
+	notify.List(repeated, "These faces of one photo have one name. They keep it, as in a mirror or a collage:")
 }
 
 // labelGroups gives each group its name, or else a number. The numbers have one width, so that

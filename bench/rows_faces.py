@@ -1,5 +1,6 @@
 """Faces to names, and users' ONNX files."""
 
+import itertools
 import shutil
 from pathlib import Path
 
@@ -63,6 +64,26 @@ def people(folder: Path) -> dict[str, Run]:
     table = pd.read_csv(folder / "people.csv", dtype=str)
     run.accuracy = f"adjusted Rand index {adjusted_rand_score(truth, table.person.fillna(table.id)):.3f}"
     return {"facefold": run}
+
+
+@row("strangers", "FG-NET's strangers that galleries of each size name", long=True)
+def strangers(folder: Path) -> dict[str, Run]:
+    """The held-out people are every second one, from the second."""
+    features = np.load(shared("data/fgnet-sface.npz"))
+    _, person = np.unique([name.split("/")[0] for name in features["ids"]], return_inverse=True)
+    sides = {}
+    for part, kept in {"all": person >= 0, "held out": person % 2 == 1}.items():
+        np.savez(folder / "part.npz", ids=features["ids"][kept], sface=features["sface"][kept])
+        everyone = len(set(person[kept]))
+        for photos, size in itertools.product((1, 3), (1, 2, 5, 10, 21)):
+            if size >= everyone:
+                continue
+            split = ["--enrolled", photos, "--strangers", everyone - size, "--repeats", max(2000 // size, 300)]
+            run = facefold("evaluate", folder / "part.npz", "--identify", *split, "--json")
+            result = run.values["results"][0]
+            run.accuracy = f"{result['unseen']:.1%} named rightly, {result['strangers_named']:.2%} of strangers"
+            sides[f"{part}, {size} × {photos} photos"] = run
+    return sides
 
 
 @row("onnx-exports", "one photo through exported models, whole process", long=True)

@@ -62,8 +62,10 @@ func Identification(ctx context.Context, views []matrix.View, people []string, p
 	var results []IdentificationResult
 	for i, enrolled := range p.Enrolled {
 		groups := rowsByPerson(people, enrolled+1)
-		if len(groups) < p.Strangers+2 {
-			return nil, fmt.Errorf("%d people have more than %d photos, and %d are needed: enrol fewer photos a person", len(groups), enrolled, p.Strangers+2)
+		needed := max(p.Strangers+1, 2)
+		if len(groups) < needed {
+			const format = "%d people have more than %d photos, and %d are needed: enrol fewer photos a person"
+			return nil, fmt.Errorf(format, len(groups), enrolled, needed)
 		}
 		sums := make([]namingShares, len(p.Rules))
 		for repeat := range p.Repeats {

@@ -80,12 +80,15 @@ func (c *calibration) steady(typical float64) {
 // trials than that did score so well, as among relatives, their share counts.
 func (c calibration) falseAccepts(score float64) float64 {
 	below, _ := slices.BinarySearch(c.Strangers, score)
-	counted := float64(len(c.Strangers)-below) / float64(max(len(c.Strangers), 1))
+	reached := len(c.Strangers) - below
 	if c.Gallery > 0 {
+		const onePair = 2 // the trials of two lookalikes, which the law allows for
+		counted := float64(reached-onePair) / float64(max(len(c.Strangers), 1))
 		return max(newStrangerLaw(c.Mean, c.Spread).bestExceeds(score, c.Gallery), counted)
 	} else if len(c.Strangers) == 0 {
 		return 1
 	}
+	counted := float64(reached) / float64(len(c.Strangers))
 	const eulerGamma = 0.5772156649
 	reduced := (score-c.Mean)/c.Spread*math.Pi/math.Sqrt(6) + eulerGamma
 	gumbel := min(max(-math.Expm1(-math.Exp(-reduced)), 1e-300), 1-1e-12)

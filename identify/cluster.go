@@ -30,7 +30,6 @@ func linkWeight(mean []float32) float32 {
 // In a crowd the weights fade out. They would magnify what the crowd shares,
 // so that each group that grew would find the next stranger more alike.
 func (c *cluster) likeness(other *cluster) float32 {
-	const fullCrowding = 0.1
 	crowded := min(c.doubt.crowding, other.doubt.crowding, fullCrowding) / fullCrowding
 	weight := math.Exp(float64((1 - crowded) * (c.lift + other.lift)))
 	return (linalg.Dot(c.mean, other.mean) - c.doubt.with(other.doubt)) * float32(weight)

@@ -12,13 +12,19 @@ import (
 // A face's crowd is the groups that are most like its own, apart from the very nearest, which may be the same person.
 const firstOfCrowd, lastOfCrowd = 3, 12
 
+const (
+	// crowdingWeight is the share of its crowd's excess likeness that a face loses. With all of it, few babies join.
+	crowdingWeight = 0.5
+	// fullCrowding is about that of a baby among babies.
+	fullCrowding = 0.1
+)
+
 // crowdings takes the groups so far for different people, and returns each face's level of strangers.
 // The linkage is of the plain features.
 func (l *linkage) crowdings() []float32 {
-	const weight = 0.58
 	const facesToOutnumber = 2.5 // a crowd counts in full if it has so many faces for each of the group's
 	groups := l.groups()
-	trust := weight * chanceOfSeveral(l.z)
+	trust := crowdingWeight * chanceOfSeveral(l.z)
 	ofGroup := make([]float32, l.z.Rows)
 	for _, group := range groups {
 		cosines, faces := l.crowdOf(group)

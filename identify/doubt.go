@@ -12,25 +12,63 @@ import (
 )
 
 // A doubt says how much of a face's likeness to another may be chance. It is known only for SFace's features,
-// and is measured in cosines. The constants for it were chosen on every second person of FG-NET.
+// and is measured in cosines. Its constants were chosen on every second person of FG-NET, and those of the
+// oddness on the animals of OASIS and on portraits with drawn masks.
 type doubt struct {
-	// crowding is how much more alike than usual this face's strangers are. Babies, for one, all look alike.
+	// crowding is how much more alike than usual this face's strangers were seen to be.
 	crowding float32
+	// blankness is its cosine with the [blankFace], which foretells the same where there is no crowd to see.
+	blankness float32
+	// oddness says how little the detector took it for a face. Animals look alike to SFace, and so do masks.
+	oddness float32
 	// blur is what the face's low quality adds.
 	blur float32
 }
 
-// with returns what to take off the likeness of two faces. Only a crowd that both belong to makes them alike.
+// doubtsOf returns what each face shows by itself, and so no crowding. The scores are as in [Faces].
+func doubtsOf(x matrix.F32, scores []float32) []doubt {
+	doubts := make([]doubt, x.Rows)
+	for row := range doubts {
+		length := max(lengthOf(x.Row(row)), tinyLength)
+		doubts[row].blankness = linalg.Dot(x.Row(row), blankFace) / length
+		doubts[row].blur = blurOf(length)
+		if scores != nil {
+			doubts[row].oddness = oddnessOf(scores[row])
+		}
+	}
+	return doubts
+}
+
+// with returns what to take off the likeness of two faces.
 func (d doubt) with(other doubt) float32 {
-	return min(d.crowding, other.crowding) + d.blur + other.blur
+	return d.shared(other) + d.blur + other.blur
+}
+
+// shared is the likeness that two faces get from being of one kind. A doubt that only one has adds nothing.
+func (d doubt) shared(other doubt) float32 {
+	const usualBlankness, perBlankness = 0.1, 0.65
+	seen := min(d.crowding, other.crowding)
+	foretold := perBlankness * max(min(d.blankness, other.blankness)-usualBlankness, 0)
+	return max(seen, foretold) + min(d.oddness, other.oddness)
 }
 
 // mixed moves the doubt by a share of the way to another, as a mean does when it gains faces.
 func (d doubt) mixed(other doubt, share float32) doubt {
 	return doubt{
-		crowding: d.crowding + share*(other.crowding-d.crowding),
-		blur:     d.blur + share*(other.blur-d.blur),
+		crowding:  d.crowding + share*(other.crowding-d.crowding),
+		blankness: d.blankness + share*(other.blankness-d.blankness),
+		oddness:   d.oddness + share*(other.oddness-d.oddness),
+		blur:      d.blur + share*(other.blur-d.blur),
 	}
+}
+
+// oddnessOf reads the detector's score: about 0.93 for a clear face, 0.9 for a masked one and 0.88 for a dog.
+func oddnessOf(score float32) float32 {
+	const clearScore, perScore, most = 0.92, 5, 0.2
+	if !(score > 0) {
+		return 0
+	}
+	return min(perScore*max(clearScore-score, 0), most)
 }
 
 // tinyLength stands in for the length of features that are all zero.
@@ -41,10 +79,9 @@ func lengthOf(features []float32) float32 {
 }
 
 // blurOf reads a face's quality from the length of its features: about 12 for a clear face, and 8 for a blurred one.
-func blurOf(features []float32) float32 {
+func blurOf(length float32) float32 {
 	const clearLength, perLength = 10, 0.05
 	const shortest = 2 // SFace gives none below this, so such features were scaled, and tell nothing
-	length := lengthOf(features)
 	if length < shortest {
 		return 0
 	}
@@ -67,10 +104,10 @@ func excessLikeness(cosines []float64, firstRank, strangers int) float64 {
 	return total / float64(len(cosines)+priorRanks)
 }
 
-// matchDoubts tells how much of a face's score in a gallery may be chance. The gallery's calibration knows
-// only the usual stranger.
+// matchDoubts tells how much of a face's score in a gallery may be chance.
 type matchDoubts struct {
 	sample
+	ofRows []doubt
 	// means has each person's mean before any learned metric, which would hide what many people share.
 	means matrix.F32
 	// alikeness is how much more alike the enrolled people are than a mixed few ever are, as in a nursery.
@@ -87,7 +124,8 @@ func newMatchDoubts(s sample) *matchDoubts {
 		}
 		linalg.Scale(linkWeight(mean), mean)
 	}
-	return &matchDoubts{sample: s, means: means, alikeness: max(meanOverPairs(means)-mixedCosine, 0)}
+	alikeness := max(meanOverPairs(means)-mixedCosine, 0)
+	return &matchDoubts{sample: s, ofRows: doubtsOf(s.x, s.scores), means: means, alikeness: alikeness}
 }
 
 // meanOverPairs returns the mean dot product of two different rows, or 0 if there are no two.
@@ -100,8 +138,19 @@ func meanOverPairs(x matrix.F32) float64 {
 	return (allPairs - sumOfSquares(x.Data)) / (rows * (rows - 1))
 }
 
-// discount lowers a face's scores by what may be chance. It takes the runners-up for the face's strangers.
-func (m *matchDoubts) discount(features []float32, candidates []candidate) {
+// discount lowers a face's scores by what may be chance, and sorts the candidates again.
+func (m *matchDoubts) discount(features []float32, own doubt, candidates []candidate) {
+	own.crowding = m.crowding(features, candidates)
+	for i, c := range candidates {
+		enrolled := m.ofRows[c.nearest]
+		enrolled.crowding = own.crowding // it is one of that crowd
+		candidates[i].score -= float64(own.with(enrolled))
+	}
+	sortByScore(candidates)
+}
+
+// crowding takes the runners-up for a face's strangers.
+func (m *matchDoubts) crowding(features []float32, candidates []candidate) float32 {
 	const runnersUp = 2
 	length := max(lengthOf(features), tinyLength)
 	cosines := make([]float64, 0, candidatesKept)
@@ -110,13 +159,7 @@ func (m *matchDoubts) discount(features []float32, candidates []candidate) {
 	}
 	slices.SortFunc(cosines, func(a, b float64) int { return cmp.Compare(b, a) })
 	excess := excessLikeness(cosines[:min(len(cosines), runnersUp)], 0, m.means.Rows-1)
-
-	best := candidates[0]
-	crowding := max(excess-m.slack(best.person), 0)
-	blur := blurOf(features) + blurOf(m.x.Row(best.nearest))
-	for i := range candidates {
-		candidates[i].score -= crowding + float64(blur)
-	}
+	return float32(max(excess-m.slack(candidates[0].person), 0))
 }
 
 // slack is the crowding that a gallery allows for by itself. The more people it has, the more of what they share

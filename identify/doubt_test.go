@@ -62,6 +62,57 @@ func TestBlurredFacesNeedMoreLikeness(t *testing.T) {
 	}
 }
 
+// pairWith returns two clear faces with the given cosine, and the given cosine with the blank face each.
+func pairWith(cosine, blankness float64) []matrix.View {
+	x := testkit.Normal[float32](testkit.Random(3), 2, 128)
+	for row := range x.Rows {
+		linalg.Axpy(-linalg.Dot(x.Row(row), blankFace), blankFace, x.Row(row))
+	}
+	first, second := x.Row(0), x.Row(1)
+	normalise(first)
+	linalg.Axpy(-linalg.Dot(first, second), first, second)
+	normalise(second)
+	rest := 1 - blankness*blankness
+	restCosine := (cosine - blankness*blankness) / rest
+	linalg.Scale(float32(math.Sqrt(1-restCosine*restCosine)), second)
+	linalg.Axpy(float32(restCosine), first, second)
+	linalg.Scale(float32(math.Sqrt(rest)), x.Data)
+	linalg.AddToRows(x, float32(blankness), blankFace)
+	linalg.Scale(12, x.Data)
+	return []matrix.View{{Name: "sface", X: x}}
+}
+
+func TestTwoDoubtfulFacesOfOneKindNeedMoreLikeness(t *testing.T) {
+	for name, c := range map[string]struct {
+		blankness  float64
+		scores     []float32
+		wantJoined bool
+	}{
+		"adults":                 {0.08, []float32{0.93, 0.93}, true},
+		"adults from a file":     {0.08, nil, true},
+		"one with a mask":        {0.08, []float32{0.93, 0.87}, true},
+		"dogs":                   {0.08, []float32{0.88, 0.87}, false},
+		"babies, with no others": {0.35, nil, false},
+	} {
+		views := pairWith(0.5, c.blankness)
+		if found := grouped(t, Faces{Views: views, Scores: c.scores}); (found[0].Person >= 0) != c.wantJoined {
+			t.Errorf("%s: %v", name, found)
+		}
+		var gallery Gallery
+		first := Photos{People: []string{"Ann"}, IDs: []string{"a"}, Views: matrix.GatherViews(views, []int{0})}
+		first.Scores = seq.IfAny(c.scores, []int{0})
+		testkit.Must(gallery.Add(t.Context(), first))
+		identifier := testkit.Must(gallery.Identifier(t.Context(), Settings{}))
+		match := testkit.Must(identifier.IdentifyFaces(t.Context(), views, c.scores))[1]
+		if (match.Person != "") != c.wantJoined {
+			t.Errorf("%s: %+v", name, match)
+		}
+	}
+	if _, err := Group(t.Context(), Faces{Views: pairWith(0.5, 0), Scores: []float32{0.9}}, 0); err == nil {
+		t.Error("too few scores pass")
+	}
+}
+
 func TestABabyNeedsMoreLikenessForAName(t *testing.T) {
 	const adults, enrolled = 17, 3
 	people := seq.UpTo(adults + enrolled)
@@ -74,7 +125,7 @@ func TestABabyNeedsMoreLikenessForAName(t *testing.T) {
 		return len(seq.Filter(matches[:enrolled], isNamed)), len(seq.Filter(matches[enrolled:], isNamed))
 	}
 	own, strangers := countNamed()
-	identifier.doubts = nil
+	identifier.matcher.doubts = nil
 	_, undoubted := countNamed()
 	if own != enrolled || 3*strangers >= 2*undoubted {
 		t.Errorf("%d enrolled babies are named, and %d others, against %d without doubts", own, strangers, undoubted)

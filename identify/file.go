@@ -9,9 +9,10 @@ import (
 	"facefold/matrix"
 )
 
-var format = stored.Format{Kind: "gallery", Version: 2}
+var format = stored.Format{Kind: "gallery", Version: 3}
 
-// galleryFile has permanent keys, whatever the types in memory are called. Version 2 adds those that may be left out.
+// galleryFile has permanent keys, whatever the types in memory are called.
+// Version 3 adds the scores, and version 2 the other keys that may be left out.
 type galleryFile struct {
 	Source []byte `cbor:"source"`
 	Layout struct {
@@ -20,6 +21,7 @@ type galleryFile struct {
 		Recogniser bool      `cbor:"recogniser,omitempty"`
 	} `cbor:"layout"`
 	Photos   [][3]string `cbor:"photos"` // person, id and key
+	Scores   []float32   `cbor:"scores,omitempty"`
 	Features matrix.F32  `cbor:"features"`
 	Rule     struct {
 		Metric struct {
@@ -50,6 +52,7 @@ type galleryFile struct {
 func (g *Gallery) Write(w io.Writer) error {
 	c := g.content
 	file := galleryFile{Source: g.Source, Features: c.X, Photos: seq.Map(c.Photos, func(p enrolled) [3]string { return [3]string{p.Person, p.ID, p.Key} })}
+	file.Scores = c.scores()
 	*(*layout)(&file.Layout), *(*calibration)(&file.Calibration) = c.Layout, c.Calibration
 	*(*metric)(&file.Rule.Metric), file.Rule.Rows, file.Rule.Centres = c.Rule.Metric, c.Rule.Rows, c.Rule.Centres
 	return format.Write(w, file)
@@ -66,11 +69,14 @@ func ReadGallery(r io.Reader) (*Gallery, error) {
 	}
 	c := content{
 		Layout: layout(file.Layout), X: file.Features, Calibration: calibration(file.Calibration),
-		Photos: seq.Map(file.Photos, func(p [3]string) enrolled { return enrolled{p[0], p[1], p[2]} }),
+		Photos: seq.Map(file.Photos, func(p [3]string) enrolled { return enrolled{Person: p[0], ID: p[1], Key: p[2]} }),
 		Rule:   learned{metric(file.Rule.Metric), file.Rule.Rows, file.Rule.Centres},
 	}
-	if !c.fitsTogether() {
+	if !c.fitsTogether() || checkScores(file.Scores, len(c.Photos)) != nil {
 		return nil, format.Damaged("its parts do not fit together")
+	}
+	for i, score := range file.Scores {
+		c.Photos[i].Score = score
 	}
 	return &Gallery{file.Source, c}, nil
 }

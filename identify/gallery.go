@@ -24,6 +24,8 @@ type Photos struct {
 	// Keys, unless nil, say where each photo came from. One that is added again
 	// for the same person under the same key takes the old one's place.
 	Keys []string
+	// Scores are as in [Faces], or nil.
+	Scores []float32
 }
 
 // Gallery holds people's photos as features. The zero value is an empty gallery.
@@ -47,6 +49,7 @@ type enrolled struct {
 	Person string
 	ID     string
 	Key    string
+	Score  float32 // the detector's, or 0
 }
 
 // Add enrols photos, and returns how many earlier ones they replace: those with
@@ -81,6 +84,9 @@ func (p Photos) entries(rows int) ([]enrolled, error) {
 	if len(p.People) != rows || len(p.IDs) != rows || p.Keys != nil && len(p.Keys) != rows {
 		return nil, fmt.Errorf("there are %d rows of features, %d names of people and %d ids", rows, len(p.People), len(p.IDs))
 	}
+	if err := checkScores(p.Scores, rows); err != nil {
+		return nil, err
+	}
 	entries := make([]enrolled, rows)
 	for i, person := range p.People {
 		if person == "" {
@@ -89,6 +95,9 @@ func (p Photos) entries(rows int) ([]enrolled, error) {
 		entries[i] = enrolled{Person: norm.NFC.String(person), ID: p.IDs[i]} // macOS and keyboards spell accents differently
 		if p.Keys != nil {
 			entries[i].Key = p.Keys[i]
+		}
+		if p.Scores != nil {
+			entries[i].Score = p.Scores[i]
 		}
 	}
 	return entries, nil
@@ -156,7 +165,13 @@ func (g *Gallery) rebuild(ctx context.Context, l layout, photos []enrolled, x ma
 }
 
 func (c *content) sample() (sample, []string) {
-	return newSample(c.X, c.Layout, seq.Map(c.Photos, func(p enrolled) string { return p.Person }))
+	s, names := newSample(c.X, c.Layout, seq.Map(c.Photos, func(p enrolled) string { return p.Person }))
+	s.scores = c.scores()
+	return s, names
+}
+
+func (c *content) scores() []float32 {
+	return seq.Map(c.Photos, func(p enrolled) float32 { return p.Score })
 }
 
 // People returns the names in order, and how many photos each person has.

@@ -60,7 +60,6 @@ type Identifier struct {
 	gallery     content
 	names       []string
 	matcher     *matcher
-	doubts      *matchDoubts // nil unless the rule is a recogniser's
 	falseAccept float64
 }
 
@@ -82,9 +81,6 @@ func (g *Gallery) Identifier(ctx context.Context, settings Settings) (*Identifie
 		falseAccept: cmp.Or(settings.FalseAccept, DefaultFalseAccept),
 	}
 	if cmp.Or(settings.Rule, Auto) == Auto {
-		if s.Recogniser {
-			id.doubts = newMatchDoubts(s)
-		}
 		return id, nil
 	}
 	var err error
@@ -97,20 +93,25 @@ func (g *Gallery) Identifier(ctx context.Context, settings Settings) (*Identifie
 
 // Identify returns a match for each row of the views, which are like those enrolled.
 func (id *Identifier) Identify(ctx context.Context, views []matrix.View) ([]Match, error) {
+	return id.IdentifyFaces(ctx, views, nil)
+}
+
+// IdentifyFaces is [Identifier.Identify] for faces whose scores are known, as in [Faces].
+func (id *Identifier) IdentifyFaces(ctx context.Context, views []matrix.View, scores []float32) ([]Match, error) {
 	g := &id.gallery
 	x, err := g.Layout.join(views)
 	if err != nil {
 		return nil, err
 	}
-	ranked, err := id.matcher.rank(ctx, x, candidatesKept)
+	if err := checkScores(scores, x.Rows); err != nil {
+		return nil, err
+	}
+	ranked, err := id.matcher.rank(ctx, x, scores)
 	if err != nil {
 		return nil, err
 	}
 	matches := make([]Match, len(ranked))
 	for q, candidates := range ranked {
-		if id.doubts != nil {
-			id.doubts.discount(x.Row(q), candidates)
-		}
 		for i, confidence := range g.Calibration.confidences(candidates) {
 			c := candidates[i]
 			matches[q].Candidates = append(matches[q].Candidates, Candidate{id.names[c.person], g.Photos[c.nearest].ID, confidence})
@@ -141,7 +142,7 @@ func BestMatches(ctx context.Context, rule Rule, enrolled []matrix.View, people 
 	if x, err = l.join(queries); err != nil {
 		return nil, err
 	}
-	ranked, err := m.rank(ctx, x, 1)
+	ranked, err := m.rank(ctx, x, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -154,6 +155,7 @@ type matcher struct {
 	project func(matrix.F32) matrix.F32 // from features to the rule's space
 	rows    matrix.F32                  // the sample in that space
 	centres matrix.F32                  // if set, they are searched in place of the rows
+	doubts  *matchDoubts                // nil unless the rule is a recogniser's
 
 	distance func(a, b []float32) float64
 	// score is higher for a better match. It gets the distances to the person's rows, in order.
@@ -178,8 +180,12 @@ const (
 	shortlistDepth = 16
 )
 
-// rank returns up to count candidates for each row of x, best first.
-func (m *matcher) rank(ctx context.Context, x matrix.F32, count int) ([][]candidate, error) {
+func sortByScore(candidates []candidate) {
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
+}
+
+// rank returns the best few candidates for each row of x, best first. The scores are the detector's, or nil.
+func (m *matcher) rank(ctx context.Context, x matrix.F32, scores []float32) ([][]candidate, error) {
 	if x.Rows == 0 {
 		return nil, nil
 	}
@@ -187,6 +193,10 @@ func (m *matcher) rank(ctx context.Context, x matrix.F32, count int) ([][]candid
 	shortlist, err := m.shortlists(ctx, queries)
 	if err != nil {
 		return nil, err
+	}
+	var doubts []doubt
+	if m.doubts != nil {
+		doubts = doubtsOf(x, scores)
 	}
 	ranked := make([][]candidate, x.Rows)
 	return ranked, parallel.Blocks(ctx, x.Rows, 16, func(from, to int) {
@@ -202,8 +212,11 @@ func (m *matcher) rank(ctx context.Context, x matrix.F32, count int) ([][]candid
 				nearest := m.members[person][slices.Index(distances, slices.Min(distances))]
 				candidates = append(candidates, candidate{person, nearest, m.score(person, queries.Row(q), distances)})
 			}
-			slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
-			ranked[q] = slices.Clone(candidates[:min(count, len(candidates))])
+			sortByScore(candidates)
+			ranked[q] = slices.Clone(candidates[:min(candidatesKept, len(candidates))])
+			if m.doubts != nil {
+				m.doubts.discount(x.Row(q), doubts[q], ranked[q])
+			}
 		}
 	})
 }

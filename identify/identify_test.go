@@ -133,7 +133,7 @@ func TestGrowthIsTheChangeInGraphLength(t *testing.T) {
 		n := rapid.IntRange(2, 9).Draw(t, "photos")
 		x := testkit.Normal[float32](testkit.Random(rapid.Uint64().Draw(t, "seed")), n+1, rapid.IntRange(1, 6).Draw(t, "columns"))
 		s, _ := newSample(x.Slice(0, n), layout{Widths: []int{x.Cols}}, make([]int, n))
-		got := testkit.Must(leastGrowth(s).rank(t.Context(), x.Slice(n, n+1), 1))[0][0].score
+		got := testkit.Must(leastGrowth(s).rank(t.Context(), x.Slice(n, n+1), nil))[0][0].score
 		k := min(3, n-1)
 		if want := lengthScores(s)(graphLength(x, k) - graphLength(s.x, k)); math.Abs(got-want) > 1e-6 {
 			t.Fatalf("score %v, want %v", got, want)

@@ -52,6 +52,22 @@ func randIndex[T comparable](truth []T, found []Member) float64 {
 	return countPairs(truth, found, func(T) bool { return true }).randIndex()
 }
 
+// checkConfidences fails if a face is sure of a group that has no other face of its person.
+func checkConfidences(t *testing.T, people []string, found []Member) {
+	const sure = 0.9
+	grouped := seq.Where(len(found), func(row int) bool { return found[row].Person >= 0 })
+	for _, row := range grouped {
+		isOwn := func(other int) bool {
+			return other != row && people[other] == people[row] && found[other].Person == found[row].Person
+		}
+		if !slices.ContainsFunc(grouped, isOwn) && found[row].Confidence >= sure {
+			t.Errorf("%d faces: one of %s is among strangers, at %.3f", len(found), people[row], found[row].Confidence)
+		}
+	}
+	unsure := seq.Filter(grouped, func(row int) bool { return found[row].Confidence < sure })
+	t.Logf("%d faces: %d are in groups, %d of them at a confidence below %g", len(found), len(grouped), len(unsure), sure)
+}
+
 // groupLifetimes groups the faces of FG-NET up to an age. It logs the figures for the people
 // on whom the constants were chosen and for the others, and returns those for all.
 func groupLifetimes(t *testing.T, oldest int) (all pairCounts) {
@@ -63,6 +79,7 @@ func groupLifetimes(t *testing.T, oldest int) (all pairCounts) {
 		return testkit.Must(strconv.Atoi(path.Base(features.IDs[row])[:2])) <= oldest
 	})
 	found := testkit.Must(Group(t.Context(), Faces{Views: matrix.GatherViews(features.Views, rows)}, 0))
+	checkConfidences(t, seq.At(people, rows), found)
 	for part, name := range []string{"tuned on", "held out", "all"} {
 		all = countPairs(seq.At(people, rows), found, func(person string) bool {
 			return name == "all" || slices.Index(inOrder, person)%2 == part

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"facefold/internal/linalg"
 	"facefold/internal/seq"
 	"facefold/neighbors"
 )
@@ -43,7 +44,35 @@ func (l *linkage) members(ctx context.Context) ([]Member, error) {
 	if err := r.settle(ctx, contested); err != nil {
 		return nil, err
 	}
+	for group := range r.kept {
+		r.temper(group)
+	}
 	return r.numbered(), nil
+}
+
+// temper lowers the chances of a group's faces as far as they are in a crowd. The metric was learned from these very
+// groups, and so bears out two lookalikes that were joined by luck. The plain features are an independent judge.
+func (r *roster) temper(group int) {
+	rows := r.kept[group]
+	if len(rows) < 2 {
+		return
+	}
+	faces := unitRows(r.plain.Gather(rows))
+	mean := columnMeans(faces)
+	for i, row := range rows {
+		shared := r.doubts[row].shared(r.clusters[group].doubt)
+		if shared == 0 || r.names[row] != "" {
+			continue
+		}
+		others := slices.Clone(mean)
+		linalg.Axpy(-1/float32(len(rows)), faces.Row(i), others)
+		normalise(others)
+		score := fisher(float64(linalg.Dot(faces.Row(i), others)))
+		crowd := newStrangerLaw(fisher(float64(strangerMean+shared/crowdingWeight)), strangerScale)
+		odds := r.priorOdds * math.Exp(crowd.logOdds(score, r.everyone))
+		excess := max(r.chances[row]-odds/(1+odds), 0)
+		r.chances[row] -= excess * float64(min(shared/fullCrowding, 1))
+	}
 }
 
 func (l *linkage) isPerson(group int) bool {

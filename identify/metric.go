@@ -162,6 +162,9 @@ func learn(s sample) (l learned, err error) {
 func (l learned) matcher(s sample) *matcher {
 	m := newMatcher(s, l.Rows, l.Metric.project)
 	m.centres = l.Centres
+	if s.Recogniser {
+		m.doubts = newMatchDoubts(s)
+	}
 	m.score = func(person int, query []float32, distances []float64) float64 {
 		nearest := slices.Min(distances)
 		cosine := 1 - (nearest*nearest+float64(linalg.SquaredDistance(query, l.Centres.Row(person))))/4

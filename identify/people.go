@@ -22,6 +22,9 @@ type Faces struct {
 	Photos []int
 	// Names has the names that are known, and "" for the other faces.
 	Names []string
+	// Scores has the detector's confidence in each face, or 0 where that is unknown.
+	// Two faces that it was unsure of need more likeness.
+	Scores []float32
 }
 
 // Member places one face.
@@ -52,6 +55,7 @@ func Group(ctx context.Context, faces Faces, seed uint64) ([]Member, error) {
 		x = centred(x, columnMeans(x))
 		g.law.Sigma = max(g.law.Sigma, cosineSpread(unitRows(x), seed))
 	}
+	g.plain = x
 	links, err := g.linkFirst(ctx, x, l.Recogniser)
 	if err != nil {
 		return nil, err
@@ -73,7 +77,9 @@ func Group(ctx context.Context, faces Faces, seed uint64) ([]Member, error) {
 type grouping struct {
 	names      []string
 	photos     []int
+	scores     []float32
 	facesIn    map[int]int // counts the faces of each photo
+	plain      matrix.F32  // the features before any learned metric
 	doubts     []doubt
 	neighbours [][]int // of each face; those of the plain features serve every metric as a start
 	law        strangerLaw
@@ -91,7 +97,11 @@ func newGrouping(faces Faces, count int, seed uint64) (*grouping, error) {
 		const format = "there are %d rows of features, %d numbers of photos and %d names"
 		return nil, fmt.Errorf(format, count, len(faces.Photos), len(faces.Names))
 	}
+	if err := checkScores(faces.Scores, count); err != nil {
+		return nil, err
+	}
 	g := &grouping{
+		scores:  faces.Scores,
 		names:   seq.Map(faces.Names, norm.NFC.String),
 		photos:  faces.Photos,
 		facesIn: map[int]int{},
@@ -126,8 +136,9 @@ func (g *grouping) linkFirst(ctx context.Context, x matrix.F32, isRecogniser boo
 	if !isRecogniser {
 		return g.link(ctx, z, cut)
 	}
+	g.doubts = doubtsOf(x, g.scores)
 	for row := range g.doubts {
-		g.doubts[row] = doubt{crowding: assumedCrowding, blur: blurOf(x.Row(row))}
+		g.doubts[row].crowding = assumedCrowding
 	}
 	if links, err = g.link(ctx, z, sureCut); err != nil {
 		return nil, err

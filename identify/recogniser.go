@@ -85,8 +85,13 @@ func (l strangerLaw) logOdds(score float64, people int) float64 {
 }
 
 // calibrateRecogniser moves the known law of strangers towards the gallery's own trials.
+//
+// A few people tell little of how alike others are to them. So the law is that of the next stranger,
+// which is wider by what remains unknown of its mean. Its scale hardly moves: the trials show
+// the bulk of the scores, and the threshold lies in their tail.
 func calibrateRecogniser(people int, strangers []trial) calibration {
-	const meanSD, logScaleSD = 0.04, 0.12
+	const meanSD, logScaleSD = 0.04, 0.04
+	const doubtedMean = 0.05 // what is left of strangerMean once the doubts are taken off
 	c := calibration{Gallery: people}
 	strangers = slices.DeleteFunc(strangers, func(t trial) bool {
 		if t.score() > surelySame {
@@ -97,7 +102,7 @@ func calibrateRecogniser(people int, strangers []trial) calibration {
 	_, byPerson := seq.Group(seq.Map(strangers, func(t trial) int { return t.person }))
 	met := max(people-(people+strangerFolds-1)/strangerFolds, people-enoughPeople, 1)
 	lawAt := func(offsets []float64, people int) strangerLaw {
-		return newStrangerLaw(strangerMean*uncentred(people)+meanSD*offsets[0], strangerScale*math.Exp(logScaleSD*offsets[1]))
+		return newStrangerLaw(doubtedMean*uncentred(people)+meanSD*offsets[0], strangerScale*math.Exp(logScaleSD*offsets[1]))
 	}
 	cost := func(offsets []float64) float64 {
 		law, total := lawAt(offsets, met), linalg.Dot(offsets, offsets)/2
@@ -113,7 +118,9 @@ func calibrateRecogniser(people int, strangers []trial) calibration {
 		offsets = best.X
 	}
 	law := lawAt(offsets, people)
-	c.Mean, c.Spread, c.People = law.Mu, law.Sigma, len(byPerson)
+	c.Mean, c.People = law.Mu, len(byPerson)
+	meanVariance := 1 / (1/(meanSD*meanSD) + float64(c.People)/(strangerScale*strangerScale))
+	c.Spread = math.Sqrt(law.Sigma*law.Sigma + meanVariance)
 	c.Strangers = slices.Sorted(slices.Values(seq.Map(strangers, trial.score)))
 	return c
 }

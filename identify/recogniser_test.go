@@ -67,15 +67,28 @@ func TestAPhotoInTheWrongFolderIsReportedAndSpoilsNoOtherName(t *testing.T) {
 
 var addFixture = flag.Bool("add-fixture", false, "write the fixture of the newest format, if there is none")
 
-// The fixture is never made again.
-func TestVersion2GalleryOpens(t *testing.T) {
-	const fixture = "testdata/v2-recogniser.gallery"
-	if _, err := os.Stat(fixture); err != nil && *addFixture {
+// A fixture is never made again.
+func TestStoredGalleriesOpen(t *testing.T) {
+	const newest = "testdata/v3-recogniser.gallery"
+	if _, err := os.Stat(newest); err != nil && *addFixture {
+		var g Gallery
+		photos := Photos{People: []string{"0", "1", "1"}, IDs: []string{"a", "b", "c"}, Scores: []float32{0.93, 0.88, 0}}
+		photos.Views = faces([]int{0, 1, 1}, 0.7, 1)
+		testkit.Must(g.Add(t.Context(), photos))
 		var file bytes.Buffer
-		testkit.Must(0, enrolledFaces(t, []int{0, 1, 1}, faces([]int{0, 1, 1}, 0.7, 1)).Write(&file))
-		testkit.Must(0, os.WriteFile(fixture, file.Bytes(), 0o666))
+		testkit.Must(0, g.Write(&file))
+		testkit.Must(0, os.WriteFile(newest, file.Bytes(), 0o666))
 	}
-	wantNamed(t, testkit.Must(ReadGallery(bytes.NewReader(testkit.Must(os.ReadFile(fixture))))), 2)
+	for fixture, scores := range map[string][]float32{
+		"testdata/v2-recogniser.gallery": {0, 0, 0},
+		newest:                           {0.93, 0.88, 0},
+	} {
+		g := testkit.Must(ReadGallery(bytes.NewReader(testkit.Must(os.ReadFile(fixture)))))
+		wantNamed(t, g, 2)
+		if found := g.content.scores(); !slices.Equal(found, scores) {
+			t.Errorf("%s has the scores %v", fixture, found)
+		}
+	}
 }
 
 func TestGroupsArePeopleAndStrangersStayAlone(t *testing.T) {

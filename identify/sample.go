@@ -66,23 +66,35 @@ func (l layout) join(views []matrix.View) (matrix.F32, error) {
 	return x, nil
 }
 
+// checkScores returns an error unless there are no scores, or one for each row.
+func checkScores(scores []float32, rows int) error {
+	if scores != nil && len(scores) != rows {
+		return fmt.Errorf("there are %d rows of features and %d scores of faces", rows, len(scores))
+	}
+	return nil
+}
+
 // A sample is the features of some people's photos. People are numbered from 0.
 type sample struct {
 	x matrix.F32
 	layout
-	owner   []int   // of each row
-	members [][]int // the rows of each person, never none
+	owner   []int     // of each row
+	members [][]int   // the rows of each person, never none
+	scores  []float32 // the detector's for each row, or nil
 }
 
 // newSample numbers the people in the order in which they first appear, and lists them.
 func newSample[Name comparable](x matrix.F32, l layout, people []Name) (s sample, names []Name) {
 	owner, members := seq.Group(people)
-	return sample{x, l, owner, members}, seq.Map(members, func(rows []int) Name { return people[rows[0]] })
+	names = seq.Map(members, func(rows []int) Name { return people[rows[0]] })
+	return sample{x: x, layout: l, owner: owner, members: members}, names
 }
 
 // subset returns a sample of the listed rows, and the number in s of each of its people.
 func (s sample) subset(rows []int) (sample, []int) {
-	return newSample(s.x.Gather(rows), s.layout, seq.At(s.owner, rows))
+	part, people := newSample(s.x.Gather(rows), s.layout, seq.At(s.owner, rows))
+	part.scores = seq.IfAny(s.scores, rows)
+	return part, people
 }
 
 // thinned returns at most limit rows, from as many people as can keep a few each.

@@ -73,7 +73,7 @@ func try(ctx context.Context, rule Rule, s sample, tried []int, leftOut func(row
 	if err != nil {
 		return nil, err
 	}
-	ranked, err := m.rank(ctx, s.x.Gather(tried), candidatesKept)
+	ranked, err := m.rank(ctx, s.x.Gather(tried), seq.IfAny(s.scores, tried))
 	if err != nil {
 		return nil, err
 	}

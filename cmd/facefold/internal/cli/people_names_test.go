@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -73,4 +74,19 @@ func TestGuessesInAProjectAreNotConfirmed(t *testing.T) {
 	run(t, enroll...).want(t, statusDone, "1 photo of 1 person", "marks a guess")
 	write(project.Names.In(folder), "id,person,best_match\n00.jpg,Nan,Nan\n")
 	run(t, enroll...).want(t, statusFailed, "guesses", "best_match")
+}
+
+func TestOneNameOnTwoFacesOfAPhotoIsReported(t *testing.T) {
+	text := string(testkit.Must(os.ReadFile(facesOfTwelve(t))))
+	text = strings.NewReplacer("00.jpg", "party.jpg#1", "01.jpg", "party.jpg#2").Replace(text)
+	features := testkit.File(t, "sface.csv", text)
+	names := testkit.File(t, "names.csv", "id,name\nparty.jpg#1,Ann\nparty.jpg#2,Ann\n02.jpg,Ann\n")
+	const report = `party.jpg#1, party.jpg#2: "Ann"`
+	run(t, "people", features, "--by", names).want(t, statusDone, report)
+	gallery := filepath.Join(t.TempDir(), "people.gallery")
+	run(t, "enroll", gallery, features, "--by", names).want(t, statusDone, report, "3 photos")
+	notes := mustRun(t, "identify", gallery, features).columns()["note"]
+	if !strings.Contains(notes[0], "another face") || notes[1] != notes[0] || notes[2] != "" {
+		t.Errorf("the notes are %q", notes)
+	}
 }
