@@ -35,12 +35,13 @@ def focus(folder: Path) -> dict[str, Run]:
             picture = picture.filter(ImageFilter.GaussianBlur(3))
         picture.save(photos / name, quality=90)
 
+    ratings, scores = folder / "ratings.csv", folder / "scores.csv"
     runs, areas = [], []
     for _ in range(5):
         labelled = is_sharp.sample(40, random_state=random)
-        labelled.astype(int).to_csv(folder / "ratings.csv", index_label="id", header=["rating"])
-        runs.append(facefold("score", photos, "--ratings", folder / "ratings.csv", "-o", folder / "scores.csv", "--force"))
+        labelled.astype(int).to_csv(ratings, index_label="id", header=["rating"])
+        runs.append(facefold("score", photos, "--ratings", ratings, "-o", scores, "--force"))
         others = is_sharp.drop(labelled.index)
-        areas.append(roc_auc_score(others, pd.read_csv(folder / "scores.csv", index_col="id").score[others.index]))
+        areas.append(roc_auc_score(others, pd.read_csv(scores, index_col="id").score[others.index]))
     runs[0].accuracy = f"AUC {np.mean(areas):.3f}, at least {min(areas):.3f}"
     return {"facefold": runs[0]}

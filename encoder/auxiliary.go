@@ -38,6 +38,9 @@ func (e *Encoder) examine(data []byte, minSide int) (*image.RGBA, []float32, err
 	if err != nil {
 		return nil, nil, err
 	}
+	if minSide == detail.OverviewSide {
+		img = photo.Resize(img, minSide, minSide) // once, for both
+	}
 	measures := detail.Measure(img, patches)
 	linalg.Scale(beside, measures)
 	if e.settings.Precision == Exact {

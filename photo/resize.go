@@ -3,6 +3,7 @@ package photo
 import (
 	"encoding/binary"
 	"image"
+	"image/draw"
 	"math"
 
 	"facefold/internal/parallel"
@@ -13,6 +14,11 @@ import (
 // most encoders were trained on.
 func Resize(img *image.RGBA, w, h int) *image.RGBA {
 	size := img.Rect.Size()
+	if size == image.Pt(w, h) {
+		same := image.NewRGBA(image.Rect(0, 0, w, h))
+		draw.Draw(same, same.Rect, img, img.Rect.Min, draw.Src)
+		return same
+	}
 	across, down := triangleTaps(size.X, w), triangleTaps(size.Y, h)
 
 	narrow := image.NewRGBA(image.Rect(0, 0, w, size.Y))

@@ -20,13 +20,14 @@ const Version = 2
 // Columns is the number of measures.
 const Columns = exposureColumns + summaries*(patchTraits+overviewTraits)
 
-// overviewSide is below the sides of a HEIC file's usual thumbnail.
-const overviewSide = 224
+// OverviewSide is the width and height to which [Measure] resizes its image, which a caller may have done already.
+// It is below the sides of a HEIC file's usual thumbnail.
+const OverviewSide = 224
 
 // Measure takes what [photo.Examine] returns, and gives [Columns] finite numbers.
 // Their units differ, so they should be standardised over a collection.
 func Measure(img *image.RGBA, patches photo.Patches) []float32 {
-	overview := photo.Resize(img, overviewSide, overviewSide)
+	overview := photo.Resize(img, OverviewSide, OverviewSide)
 	values := slices.Concat(exposure(overview), focus(patches, patchLevels), focus(cellsOf(overview), overviewLevels))
 	measures := make([]float32, len(values))
 	for i, value := range values {
@@ -38,7 +39,7 @@ func Measure(img *image.RGBA, patches photo.Patches) []float32 {
 // cellsOf cuts the overview into a grid like that of a photo's patches.
 func cellsOf(overview *image.RGBA) photo.Patches {
 	var cells photo.Patches
-	for _, square := range squares(overviewSide / photo.PatchGrid) {
+	for _, square := range squares(OverviewSide / photo.PatchGrid) {
 		cells = append(cells, photo.Grey(overview, square))
 	}
 	return cells
@@ -46,9 +47,9 @@ func cellsOf(overview *image.RGBA) photo.Patches {
 
 // squares returns those of a side that cover the overview, row after row.
 func squares(side int) []image.Rectangle {
-	all := make([]image.Rectangle, 0, overviewSide*overviewSide/(side*side))
-	for y := 0; y < overviewSide; y += side {
-		for x := 0; x < overviewSide; x += side {
+	all := make([]image.Rectangle, 0, OverviewSide*OverviewSide/(side*side))
+	for y := 0; y < OverviewSide; y += side {
+		for x := 0; x < OverviewSide; x += side {
 			all = append(all, image.Rect(x, y, x+side, y+side))
 		}
 	}

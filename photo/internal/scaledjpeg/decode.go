@@ -257,16 +257,20 @@ func (l *layout) plane(coefficients []int16, columns int, steps [64]int32) *imag
 					block[i&63] = int32(coefficient) * quantisers[i&63]
 				}
 				inverseCosine(&block, side)
-				for y := range side {
-					pixels := out.Pix[(row*side+y)*out.Stride+column*side:][:side]
-					for x := range pixels {
-						pixels[x] = toPixel(block[(y*side+x)&63])
-					}
-				}
+				putBlock(out.Pix[row*side*out.Stride+column*side:], out.Stride, &block, side)
 			}
 		}
 	})
 	return out
+}
+
+func putBlock(plane []uint8, stride int, block *[64]int32, side int) {
+	for y := range side {
+		pixels := plane[y*stride:][:side]
+		for x := range pixels {
+			pixels[x] = toPixel(block[(y*side+x)&63])
+		}
+	}
 }
 
 // blockMeans is the plane at an eighth of the size, which needs no transform.
