@@ -36,7 +36,7 @@ paper: paper-orl
 paper-orl: build
 	python3 bench/paper_orl.py $(ORL)
 
-# Computes the embeddings of the built-in words, with both text towers.
+# Computes the embeddings of the built-in words and of closed eyes, with both text towers.
 words:
 	go run ./encoder/internal/makewords
 

@@ -39,11 +39,12 @@ type Duplicate struct {
 const (
 	// Copy is one of several versions of a picture.
 	Copy = "copy"
-	// Burst is a frame that is like the best one, and no copy of it.
+	// Burst is a frame of the same moment as the best one, and no copy of it.
 	Burst = "burst"
 )
 
 // FindDuplicates finds copies and bursts. A person's picks and then their ratings decide which is best.
+// Of frames that those leave equal, it is one with open eyes and sharp faces, and then the best scored.
 func FindDuplicates(ctx context.Context, lib *library.Library, r DuplicatesRequest) (*Duplicates, error) {
 	items, scored, err := r.load(ctx, lib, true)
 	if err != nil {

@@ -1,8 +1,9 @@
 // Package duplicates finds the items that show one picture, or frames of one moment, and says which to keep.
 //
 // Neighbour searches propose pairs. Where there are photos, package [facefold/duplicates/compare] judges each, since
-// features cannot tell a small crop from another bill on one form. Without photos, only equal rows are copies, and
-// package [facefold/duplicates/detect] decides which others are alike, here as in every other job.
+// features cannot tell a small crop from another bill on one form. Capture times and faces then decide which
+// pictures are one burst. Without photos, only equal rows are copies, and package [facefold/duplicates/detect]
+// decides which others are alike, here as in every other job.
 package duplicates
 
 import (

@@ -44,8 +44,8 @@ def duplicates(
 ) -> pd.DataFrame:
     """List the copies and the bursts, with the best of each set and which to keep.
 
-    The ratings in ``scores`` decide which is best, and the scores decide among equals. The other keywords are the
-    flags of ``facefold duplicates``.
+    The ratings in ``scores`` decide which is best, then open eyes and sharp faces, and then the scores. The other
+    keywords are the flags of ``facefold duplicates``.
     """
     task = Task(inputs, locals())
     return task.run("duplicates", Request=task.scored())

@@ -12,7 +12,8 @@ func (a *app) duplicatesCommand() *cobra.Command {
 		Short: "List the copies and the bursts, and which to keep",
 		Long: `List the copies of each picture, and the frames of each burst. Nothing is deleted.
 
-best marks a person's pick, or else the highest rated, or else the original or the sharpest frame.
+best marks a person's pick, or else the highest rated, or else the original. Of the frames of
+a burst it marks one with open eyes and sharp faces, and of those the best scored.
 keep is false only for a copy of a photo that is kept, and for one that a person rejected.`,
 		Example: `  facefold duplicates photos --scores scores.csv -o duplicates.csv`,
 		Args:    needArgs,
