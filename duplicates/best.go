@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	// blink is how far the closure of a person's eyes must lie above their lowest in the burst.
-	blink = 0.02
+	// Eyes are closed if their closure lies this far above that person's lowest in the burst, and narrowed from
+	// squint on. A broad smile and a half-hearted wink both lie between the two.
+	blink, squint = 0.035, 0.02
 	// equallySharp is the ratio above which a difference in sharpness is hard to see.
 	equallySharp = 0.85
 )
@@ -23,6 +24,8 @@ type frame struct {
 	Standing
 	// closed counts the people whose eyes are closed, and hidden those whose faces do not show.
 	closed, hidden int
+	// narrowing sums, over the people, how far their eyes are past a squint.
+	narrowing float64
 	// sharpness is that of the softest face over the same face at its sharpest, or else that of the sharpest part.
 	sharpness float64
 }
@@ -53,22 +56,26 @@ func compareFrames(frames []frame, portraits []portrait) (hasFaces bool) {
 				continue
 			}
 			frames[at].sharpness = min(frames[at].sharpness, f.sharpness/sharpest)
-			if f.closure-mostOpen > blink {
+			excess := f.closure - mostOpen
+			if excess > blink {
 				frames[at].closed++
+			}
+			if excess > squint {
+				frames[at].narrowing += excess - squint
 			}
 		}
 	}
 	return len(subjects) > 0
 }
 
-// narrow keeps the frames that pass a test, and tells whether any did not.
-func narrow(frames *[]frame, passes func(frame) bool) bool {
+// shortlist keeps the frames that pass a test, and tells whether any did not.
+func shortlist(frames *[]frame, passes func(frame) bool) bool {
 	before := len(*frames)
 	*frames = seq.Filter(*frames, passes)
 	return len(*frames) < before
 }
 
-// bestFrame goes by a person's choice, then by the eyes, then by sharpness, and then by score.
+// bestFrame goes by a person's choice, then by closed eyes, sharpness and narrowed eyes, and then by score.
 // It gives each of those reasons that set some frame aside.
 func bestFrame(all []frame, hasFaces bool) (best frame, why string) {
 	bySharpness := func(a, b frame) int { return cmp.Compare(a.sharpness, b.sharpness) }
@@ -76,17 +83,20 @@ func bestFrame(all []frame, hasFaces bool) (best frame, why string) {
 	var reasons []string
 
 	chosen := slices.MaxFunc(left, func(a, b frame) int { return byPerson(a.Standing, b.Standing) })
-	narrow(&left, func(f frame) bool { return byPerson(f.Standing, chosen.Standing) == 0 })
+	shortlist(&left, func(f frame) bool { return byPerson(f.Standing, chosen.Standing) == 0 })
 	rivals := left
 
 	flawless := slices.MinFunc(left, func(a, b frame) int { return a.flaws() - b.flaws() })
-	hasFewerFlaws := narrow(&left, func(f frame) bool { return f.flaws() == flawless.flaws() })
+	hasFewerFlaws := shortlist(&left, func(f frame) bool { return f.flaws() == flawless.flaws() })
 
 	sharpest := slices.MaxFunc(left, bySharpness)
-	isSharper := narrow(&left, func(f frame) bool { return f.sharpness >= equallySharp*sharpest.sharpness })
+	isSharper := shortlist(&left, func(f frame) bool { return f.sharpness >= equallySharp*sharpest.sharpness })
+
+	widest := slices.MinFunc(left, func(a, b frame) int { return cmp.Compare(a.narrowing, b.narrowing) })
+	isWider := shortlist(&left, func(f frame) bool { return f.narrowing == widest.narrowing })
 
 	highest := slices.MaxFunc(left, func(a, b frame) int { return cmp.Compare(a.Score, b.Score) })
-	isScoredHigher := narrow(&left, func(f frame) bool { return cmp.Compare(f.Score, highest.Score) == 0 })
+	isScoredHigher := shortlist(&left, func(f frame) bool { return cmp.Compare(f.Score, highest.Score) == 0 })
 
 	best = slices.MaxFunc(left, bySharpness)
 	if reason := personsReason(best.Standing, seq.Map(all, func(f frame) Standing { return f.Standing })); reason != "" {
@@ -101,11 +111,16 @@ func bestFrame(all []frame, hasFaces bool) (best frame, why string) {
 	if isSharper {
 		reasons = append(reasons, reasonBySharpness(hasFaces, isScoredHigher))
 	}
+	if isWider && !slices.Contains(reasons, openEyes) {
+		reasons = append(reasons, "eyes wider open")
+	}
 	if isScoredHigher {
 		reasons = append(reasons, "scored higher")
 	}
 	return best, cmp.Or(strings.Join(reasons, ", "), "as good as the others")
 }
+
+const openEyes = "open eyes"
 
 func reasonByFlaws(best frame, rivals []frame) string {
 	switch {
@@ -114,7 +129,7 @@ func reasonByFlaws(best frame, rivals []frame) string {
 	case best.closed > 0:
 		return "the fewest closed eyes"
 	}
-	return "open eyes"
+	return openEyes
 }
 
 func reasonBySharpness(hasFaces, hasEquals bool) string {
@@ -137,6 +152,8 @@ func (f frame) reasonBeside(best frame) string {
 		difference = "with a face hidden"
 	case f.sharpness < equallySharp*best.sharpness:
 		difference = "less sharp"
+	case f.narrowing > best.narrowing:
+		difference = "with narrower eyes"
 	}
 	return "like " + best.Name + " but " + difference
 }

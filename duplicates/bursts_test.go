@@ -101,7 +101,9 @@ func (r markReader) EyeClosures(_ context.Context, img *image.RGBA, faces []phot
 type files [][]byte
 
 func (f files) Look(_ context.Context, rows []int) ([]Seen, error) {
-	return seq.Map(rows, func(row int) Seen { return Seen{md5.Sum(f[row]), testkit.Must(compare.Thumbnails(f[row]))} }), nil
+	return seq.Map(rows, func(row int) Seen {
+		return Seen{md5.Sum(f[row]), testkit.Must(compare.Thumbnails(f[row]))}
+	}), nil
 }
 
 func (f files) Read(row int) ([]byte, error) { return f[row], nil }
@@ -167,6 +169,14 @@ func TestBursts(t *testing.T) {
 			[]shot{{second: 1, people: ann, closures: [2]uint8{4}, score: 1}, {second: 2, people: ann, softFace: true}},
 			"[1 0] open eyes",
 		},
+		"narrowed eyes": {
+			[]shot{{second: 1, people: ann, closures: [2]uint8{3}, score: 1}, {second: 2, people: ann}},
+			"[1 0] eyes wider open",
+		},
+		"narrowed eyes beat a soft face": {
+			[]shot{{second: 1, people: ann, closures: [2]uint8{3}}, {second: 2, people: ann, softFace: true, score: 1}},
+			"[0 1] sharp faces",
+		},
 		"a pick with closed eyes": {
 			[]shot{{second: 1, people: ann, closures: [2]uint8{4}, isPicked: true}, {second: 2, people: ann}},
 			"[0 1] picked by a person",
@@ -186,6 +196,7 @@ func TestBursts(t *testing.T) {
 		"a soft scene": {[]shot{{second: 1, softRest: true, score: 1}, {second: 2}}, "[1 0] the sharpest"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			if got, warnings := setsOf(t, markReader{}, c.shots); got != c.want || warnings != nil {
 				t.Errorf("got %q and the warnings %q, want %q", got, warnings, c.want)
 			}

@@ -88,16 +88,11 @@ func (j *photoJudge) forEachFrame(ctx context.Context, rows []int, look func(row
 	return cmp.Or(err, ctx.Err())
 }
 
-// unlessFailed runs a model unless it has failed before, so that a download is not tried for each frame.
-func unlessFailed(failure *atomic.Pointer[error], run func() error) error {
-	if cause := failure.Load(); cause != nil {
-		return *cause
-	}
-	err := run()
+// note keeps the first failure of a model.
+func note(failure *atomic.Pointer[error], err error) {
 	if err != nil {
 		failure.CompareAndSwap(nil, &err)
 	}
-	return err
 }
 
 func (j *photoJudge) decode(row, minSide int) (data []byte, img *image.RGBA, err error) {
@@ -119,10 +114,8 @@ func (j *photoJudge) portraitOf(ctx context.Context, row int) portrait {
 		}
 		focus := compare.FocusOf(data, img)
 		p = portrait{size: img.Rect.Size(), sharpestPart: focus.OfSharpestPart()}
-		err = unlessFailed(&j.facesFailure, func() (err error) {
-			p.faces, err = j.facesIn(ctx, img, focus)
-			return err
-		})
+		p.faces, err = j.facesIn(ctx, img, focus)
+		note(&j.facesFailure, err)
 		p.lacksFaces = err != nil
 		return p.pack(), err
 	})
@@ -163,10 +156,8 @@ func (j *photoJudge) addEyes(ctx context.Context, row int, p *portrait) {
 			return nil, err
 		}
 		faces := seq.Map(p.faces, func(f face) photo.Face { return f.Scaled(p.size, img.Rect.Size()) })
-		err = unlessFailed(&j.eyesFailure, func() (err error) {
-			closures, err = j.Faces.EyeClosures(ctx, img, faces)
-			return err
-		})
+		closures, err = j.Faces.EyeClosures(ctx, img, faces)
+		note(&j.eyesFailure, err)
 		for i := range closures {
 			if faces[i].Box.Dy() < leastPixels {
 				closures[i] = float32(math.NaN())

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"image"
+	"sync"
 
 	"facefold/internal/linalg"
 	"facefold/internal/seq"
@@ -11,7 +12,7 @@ import (
 )
 
 // FaceReader finds the faces in a decoded photo, and tells what each shows.
-// It loads each model when that is first needed. It is safe for concurrent use.
+// It tries to load each model once, when that is first needed, so it serves one job. It is safe for concurrent use.
 type FaceReader struct {
 	recogniser, describer *Encoder
 }
@@ -22,7 +23,22 @@ func NewFaceReader(options Options) (*FaceReader, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, e := range embedder.Encoders {
+		e.detector = onlyOnce(e.detector)
+		e.network = onlyOnce(e.network)
+	}
 	return &FaceReader{recogniser: embedder.Encoders[0], describer: embedder.Encoders[1]}, nil
+}
+
+// onlyOnce also keeps a failure, so that a download is not tried again for each photo.
+func onlyOnce[T any](load func(context.Context) (T, error)) func(context.Context) (T, error) {
+	var once sync.Once
+	var loaded T
+	var err error
+	return func(ctx context.Context) (T, error) {
+		once.Do(func() { loaded, err = load(ctx) })
+		return loaded, err
+	}
 }
 
 // Find returns the faces, largest first.

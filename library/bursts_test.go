@@ -42,7 +42,8 @@ func TestSharpnessIsThatOfTheFace(t *testing.T) {
 	}
 	face, foliage := testkit.Must(photo.Decode(file, 0)), testkit.Scene(1, 800, 600)
 	folder := t.TempDir()
-	for name, parts := range map[string][2]*image.RGBA{"a.jpg": {face, soften(foliage)}, "b.jpg": {soften(face), foliage}} {
+	photos := map[string][2]*image.RGBA{"a.jpg": {face, soften(foliage)}, "b.jpg": {soften(face), foliage}}
+	for name, parts := range photos {
 		draw.Draw(parts[1], face.Rect.Add(image.Pt(200, 100)), parts[0], image.Point{}, draw.Src)
 		write(t, folder, name, string(testkit.JPEG(parts[1], 92)))
 	}
