@@ -43,8 +43,7 @@ func (f Factor) IsClear() bool { return f.Low*f.High > 0 }
 type Explanation []Factor
 
 // ErrNoWords is returned for features in which words are no directions.
-var ErrNoWords = errors.New(
-	"words need SigLIP 2's pooled view, from photos, from embed, or as an array or file named pooled")
+var ErrNoWords = library.ErrNoWords
 
 // Explain says what goes with a high score.
 // These are correlations, and a word is seen through the encoder's own associations.

@@ -10,6 +10,7 @@ import (
 	"facefold/internal/seq"
 	"facefold/internal/words"
 	"facefold/library"
+	"facefold/library/project"
 	"facefold/ratings"
 	"facefold/score"
 	"facefold/table"
@@ -31,15 +32,21 @@ func (s Scored) orLearned(ctx context.Context, lib *library.Library, seed uint64
 	if len(lib.Projects()) == 0 {
 		return s, errors.New("Scored.Scores is missing")
 	}
-	data, err := Learn(ctx, lib, LearnRequest{Settings: score.Settings{Seed: seed}})
-	if err != nil {
+	version := fmt.Sprint(seed, lib.DecisionsVersion(project.Ratings))
+	scores, err := library.Keep(lib, "learned scores", version, func() (*Scores, error) {
+		data, err := Learn(ctx, lib, LearnRequest{Settings: score.Settings{Seed: seed}})
+		if err != nil {
+			return nil, err
+		}
+		return data.Score(ctx)
+	})
+	if errors.Is(err, score.ErrTooFewRatings) {
+		return s, fmt.Errorf("%w: rate more photos, or give Scored.Scores", err)
+	} else if err != nil {
 		return s, err
 	}
-	s.Scores, err = data.Score(ctx)
-	if errors.Is(err, score.ErrTooFewRatings) {
-		err = fmt.Errorf("%w: rate more photos, or give Scored.Scores", err)
-	}
-	return s, err
+	s.Scores = scores
+	return s, nil
 }
 
 // Pick is one row of such a table.
@@ -57,32 +64,45 @@ type Pick struct {
 	// rating is the one that the table repeats, if isRated is set.
 	rating  float64
 	isRated bool
+	// row is its place in the frame of a selection.
+	row int
 }
 
 // load returns the items, and the rows that have a score. Photos are embedded only if features are needed.
 func (s Scored) load(
 	ctx context.Context, lib *library.Library, needFeatures bool,
 ) (items *library.Collection, picks []Pick, err error) {
-	var file *ratings.File
-	if s.Scores != nil {
-		if file, err = ratings.OpenLabels(s.Scores, s.Column, ratings.Layout{}); err != nil {
-			return nil, nil, err
-		}
+	file, err := s.open()
+	if err != nil {
+		return nil, nil, err
 	}
-	check := func(listed *library.Collection) error {
+	items, err = listItems(ctx, lib, needFeatures, func(listed *library.Collection) error {
 		_, err := readPicks(file, listed, nil)
 		return err
-	}
-	if needFeatures {
-		items, err = lib.Features(ctx, check)
-	} else {
-		items, err = lib.List(ctx)
-	}
+	})
 	if err != nil {
 		return nil, nil, err
 	}
 	picks, err = readPicks(file, items, lib.Options().Notify)
 	return items, picks, err
+}
+
+// open returns nil if there are no scores.
+func (s Scored) open() (*ratings.File, error) {
+	if s.Scores == nil {
+		return nil, nil
+	}
+	return ratings.OpenLabels(s.Scores, s.Column, ratings.Layout{})
+}
+
+// listItems calls check before it embeds any photo, so that a mistake shows before that wait.
+func listItems(
+	ctx context.Context, lib *library.Library, needFeatures bool, check func(*library.Collection) error,
+) (*library.Collection, error) {
+	if needFeatures {
+		return lib.Features(ctx, check)
+	}
+	return lib.List(ctx)
 }
 
 // readPicks returns none if the file is nil.

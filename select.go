@@ -6,13 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"facefold/internal/delivery"
 	"facefold/internal/seq"
 	"facefold/internal/words"
 	"facefold/library"
-	"facefold/library/project"
-	"facefold/photo"
 	"facefold/table"
 )
 
@@ -22,276 +21,296 @@ const (
 	Bottom = "bottom"
 )
 
-// SelectRequest says which items to take. Without scores, they are learned from the project's ratings.
-type SelectRequest struct {
-	Scored
-	// Top and Bottom count the items to take. For classes or people, Top takes the surest of each, and 0 takes all.
-	Top, Bottom int
-	// KeepDuplicates lets several items of one picture be taken, and spares embedding the photos.
-	KeepDuplicates bool
-	// KeepUnlike lets items be taken whose scores are guesses, since they are unlike any rated item.
-	KeepUnlike bool
-	// Balance names columns of By whose classes are to be equally common in each set.
-	// Match names those whose means are to be equal.
-	By             Attributes
-	Balance, Match []string
-	// Add and Replace are for a folder whose earlier picks no longer belong; see [Selection.CopyTo]. Add keeps those.
-	// Replace takes back each that is unchanged, and whose original is still there.
-	Add, Replace bool
-	Seed         uint64
-}
-
-// Check reports a request that cannot be right for any files.
-func (r SelectRequest) Check() error {
-	switch {
-	case r.Top < 0 || r.Bottom < 0:
-		return errors.New("SelectRequest.Top and SelectRequest.Bottom cannot be negative")
-	case r.Add && r.Replace:
-		return errors.New("SelectRequest.Add does not go with SelectRequest.Replace")
-	case (r.By.Table == nil) != (len(r.Balance)+len(r.Match) == 0):
-		return errors.New("Attributes.Table goes with SelectRequest.Balance or SelectRequest.Match")
-	case len(r.Match) > 0 && (r.Top == 0 || r.Bottom == 0):
-		return errors.New("SelectRequest.Match makes two sets alike: give both SelectRequest.Top and SelectRequest.Bottom")
-	}
-	return nil
-}
-
-func (r SelectRequest) earlier() delivery.Earlier {
-	switch {
-	case r.Add:
-		return delivery.Keep
-	case r.Replace:
-		return delivery.TakeBack
-	}
-	return delivery.Stop
-}
-
 // Selection is the chosen items, set after set, and in each the best first.
 type Selection struct {
 	Items *library.Collection
 	Picks []Pick
-	// Balance compares the two sets, if the request had attributes.
+	// Balance compares the two sets, if the request balanced or matched them.
 	Balance []Comparison
+	// Sureness says what to expect of each class, if the request had Sure.
+	Sureness []Sureness
 
+	shown   []library.Column
 	inputs  []string
 	folders bool // each set has its own
 	earlier delivery.Earlier
 	notify  library.Notifier
 }
 
-// Select takes the best or the worst items, or those of each class. Of a set of duplicates, only the one
-// to keep can be taken. A photo that a person rejected is never among the best.
-// Items that are unlike any rated one are passed over, and a notice lists them.
-func Select(ctx context.Context, lib *library.Library, r SelectRequest) (_ *Selection, err error) {
+// Select asks one question of a library's columns. It keeps the items that meet the conditions and fit the search,
+// divides them into sets by class or by a column, and takes the best or the worst of each set.
+//
+// Of duplicates, only the one to keep can be taken, unless the request lists all the items that match. A photo that
+// a person rejected is never among the best. Items that are unlike any rated one are passed over, and a notice lists
+// them. The library keeps the tables and columns, so that a second request is quick.
+func Select(ctx context.Context, lib *library.Library, r SelectRequest) (*Selection, error) {
 	if err := r.Check(); err != nil {
 		return nil, err
 	}
-	if r.Scored, err = r.orLearned(ctx, lib, r.Seed); err != nil {
-		return nil, err
-	}
-	items, picks, err := r.load(ctx, lib, !r.KeepDuplicates)
+	s, err := newSelector(ctx, lib, r)
 	if err != nil {
 		return nil, err
 	}
-	slices.SortFunc(picks, func(a, b Pick) int {
-		return cmp.Or(cmp.Compare(b.Score, a.Score), a.Item-b.Item, cmp.Compare(a.ID, b.ID))
-	})
-	s := &selector{SelectRequest: r, notify: lib.Options().Notify, skipped: map[string]bool{}, rejected: map[string]bool{}}
-	s.paths, s.isUnflagged = items.Paths, map[int]bool{}
-	if s.verdicts, err = verdictsOn(lib, items); err != nil {
-		return nil, err
-	}
-	picks, unlike, err := s.setAsideUnlike(picks)
+	matches, err := s.matches(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if !r.KeepDuplicates {
-		if s.keepers, err = newKeepers(ctx, lib, items, picks, s.verdicts, r.Seed); err != nil {
-			return nil, err
-		}
-	}
-	selection := &Selection{Items: items, inputs: lib.Paths(), earlier: r.earlier(), notify: s.notify}
-	selection.folders = picks[0].Set != "" || r.Top > 0 && r.Bottom > 0
-	if err := s.fill(ctx, selection, picks); err != nil {
+	sets, err := s.divide(ctx, matches)
+	if err != nil {
 		return nil, err
 	}
-	s.sayPassed(picks, s.skipped, "duplicate", "Passed over %s (SelectRequest.KeepDuplicates takes them too):")
-	s.sayPassed(picks, s.rejected, "rejected photo", "Passed over %s:")
-	s.sayUnlike(unlike, selection.Picks)
-	return selection, nil
+	if err := s.fill(ctx, sets); err != nil {
+		return nil, err
+	}
+	s.sayPassed(matches, s.skipped, "duplicate", "Passed over %s (SelectRequest.KeepDuplicates takes them too):")
+	s.sayPassed(matches, s.rejected, "rejected photo", "Passed over %s:")
+	s.sayPassed(matches, s.junk, "photo", "Passed over %s as blank, blurred or noisy:")
+	s.sayUnlike()
+	s.sumUpSureness()
+	return s.selection, s.addShown(ctx)
 }
 
+// selector is the work on one request.
 type selector struct {
 	SelectRequest
-	notify   library.Notifier
+	ranking
+	library   *library.Library
+	notify    library.Notifier
+	selection *Selection
+
 	verdicts []string
-	keepers  *keepers // nil if duplicates are kept
-	// skipped and rejected hold the ids that were passed over.
+	// takesRejects is set if the request asks for the rejected photos.
+	takesRejects bool
+	keepers      *keepers // nil if duplicates are kept
+	// skipped and rejected hold the ids that were passed over, and unlike those that were missed for being unlike.
 	skipped, rejected map[string]bool
+	unlike            []string
 	paths             []string // of the items, or nil
 	isUnflagged       map[int]bool
+	// junk holds the ids that are no use to an album.
+	junk map[string]bool
+	// labels are those that people gave, and sureClasses has the class of each row that is sure enough.
+	labels      library.Column
+	sureClasses map[int]string
 }
 
-func (s *selector) fill(ctx context.Context, selection *Selection, picks []Pick) (err error) {
-	switch hasClasses := picks[0].Set != ""; {
-	case hasClasses && (s.Bottom > 0 || s.By.Table != nil):
-		const format = "%s holds classes or people, so SelectRequest.Bottom and Attributes.Table do not apply"
-		err = fmt.Errorf(format, s.Scores.Content().Name)
-	case hasClasses:
-		selection.Picks, err = s.ofEachClass(ctx, picks)
-	case s.Top+s.Bottom == 0:
-		err = errors.New("say how many to take, with SelectRequest.Top or SelectRequest.Bottom")
-	case s.By.Table != nil:
-		selection.Picks, selection.Balance, err = s.stimuli(ctx, selection.Items, picks)
+func newSelector(ctx context.Context, lib *library.Library, r SelectRequest) (s *selector, err error) {
+	s = &selector{library: lib, notify: lib.Options().Notify, takesRejects: r.asksForRejects()}
+	s.skipped, s.rejected, s.isUnflagged = map[string]bool{}, map[string]bool{}, map[int]bool{}
+	s.junk = map[string]bool{}
+	if s.SelectRequest, err = r.withScores(ctx, lib); err != nil {
+		return nil, err
+	}
+	if s.ranking, err = s.rank(ctx, lib); err != nil {
+		return nil, err
+	}
+	if err := s.checkScores(); err != nil {
+		return nil, err
+	}
+	items := s.frame.Items
+	s.paths = items.Paths
+	s.selection = &Selection{Items: items, inputs: lib.Paths(), earlier: r.earlier(), notify: s.notify}
+	s.selection.folders = s.hasClasses() || r.Each != "" || r.Top > 0 && r.Bottom > 0
+	s.verdicts, err = keptVerdicts(lib, items)
+	return s, err
+}
+
+// checkScores refuses a request that does not go with the kind of scores.
+func (s *selector) checkScores() error {
+	switch {
+	case s.hasClasses() && s.Bottom > 0:
+		return fmt.Errorf("%s holds classes or people, so SelectRequest.Bottom does not apply", s.scores)
+	case !s.hasClasses() && s.Sure > 0:
+		const format = "SelectRequest.Sure needs classes or people, and %s holds scores: " +
+			"if the ratings are classes, score them with Layout.Classes"
+		return fmt.Errorf(format, s.scores)
+	case s.listsAll() && s.Search == "" && len(s.columns()) == 0:
+		return errors.New("say how many to take, with SelectRequest.Top or SelectRequest.Bottom")
+	}
+	return nil
+}
+
+// listsAll tells whether the request only filters, so that no item competes with another.
+func (s *selector) listsAll() bool { return !s.hasCounts() && !s.hasClasses() }
+
+// matches returns the picks that meet the conditions, fit the search, and are sure enough. The best come first.
+func (s *selector) matches(ctx context.Context) (picks []Pick, err error) {
+	if s.Search != "" {
+		if s.frame, err = s.frame.Search(ctx, s.Search); err != nil {
+			return nil, err
+		}
+	}
+	picks = s.picks
+	if len(s.Where) > 0 {
+		holds, err := s.frame.Where(ctx, s.Where)
+		if err != nil {
+			return nil, err
+		}
+		picks = seq.Filter(picks, func(p Pick) bool { return holds[p.row] })
+		if len(picks) == 0 {
+			s.notify.List(s.Where, "No item meets all of the conditions:")
+		}
+	}
+	if s.Search != "" && len(picks) > 0 {
+		if picks, err = s.fitting(ctx, picks); err != nil {
+			return nil, err
+		}
+	}
+	if s.Sure > 0 {
+		return s.surest(ctx, picks)
+	}
+	return picks, nil
+}
+
+// candidateSet is the picks that one set is taken from, the best first.
+type candidateSet struct {
+	// name is a class or a value of a column. It is empty for the one list that top and bottom are taken from.
+	name  string
+	picks []Pick
+}
+
+// divide gives each value of the column Each a set, or else each class.
+func (s *selector) divide(ctx context.Context, picks []Pick) (sets []candidateSet, err error) {
+	var groups []library.Group
+	switch {
+	case len(picks) == 0:
+		return nil, nil
+	case s.Each != "":
+		column, err := s.frame.Column(ctx, s.Each)
+		if err != nil {
+			return nil, err
+		}
+		if groups = column.Groups(rowsOf(picks)); groups == nil {
+			return nil, fmt.Errorf("no item that matches has a value in the column %s", column.Name)
+		}
+		s.sayLacking(picks, column)
+	case s.hasClasses():
+		classes := library.LabelColumn(seq.Map(picks, func(p Pick) string { return p.Set }))
+		groups = classes.Groups(seq.UpTo(len(picks)))
 	default:
+		return []candidateSet{{picks: picks}}, nil
+	}
+	for _, group := range groups {
+		sets = append(sets, candidateSet{name: group.Value, picks: seq.At(picks, group.Members)})
+	}
+	return sets, nil
+}
+
+func (s *selector) sayLacking(picks []Pick, column library.Column) {
+	lacking := 0
+	for _, pick := range picks {
+		if !column.Has(pick.row) {
+			lacking++
+		}
+	}
+	if lacking > 0 {
+		s.notify.Say("Left out %s with no %s.", words.Count(lacking, "item"), column.Name)
+	}
+}
+
+// fill takes the picks of each set.
+func (s *selector) fill(ctx context.Context, sets []candidateSet) (err error) {
+	if len(sets) > 0 && !s.KeepDuplicates && !s.listsAll() {
+		if s.keepers, err = s.newKeepers(ctx); err != nil {
+			return err
+		}
+	}
+	if err := s.readFlagsAhead(ctx, sets); err != nil {
+		return err
+	}
+	areAllUnlike := len(sets) > 0
+	for _, set := range sets {
+		picks, unlike := s.setAsideUnlike(set.picks)
 		var ends [2][]Pick
-		ends, err = s.ends(ctx, picks, [2]int{s.Top, s.Bottom})
-		selection.Picks = inSets(ends)
-		if len(selection.Picks) < s.Top+s.Bottom {
-			s.notify.Say("There are only %s to take.", words.Count(len(selection.Picks), "item"))
-		}
-	}
-	return err
-}
-
-func (s *selector) sayPassed(picks []Pick, passed map[string]bool, noun, format string) {
-	ids := seq.Map(seq.Filter(picks, func(p Pick) bool { return passed[p.ID] }), func(p Pick) string { return p.ID })
-	if len(ids) > 0 && s.notify != nil {
-		s.notify(library.Notice{Text: fmt.Sprintf(format, words.Count(len(ids), noun)), Details: ids, Intended: true})
-	}
-}
-
-// best is [selector.first] without the photos that a person rejected, in the project or in a photo manager.
-func (s *selector) best(ctx context.Context, picks []Pick, count int) ([]Pick, error) {
-	isRejected := func(p Pick) bool { return s.verdicts[p.Item] == project.Reject }
-	for _, pick := range seq.Filter(picks[:min(count, len(picks))], isRejected) {
-		s.rejected[pick.ID] = true
-	}
-	// Flags are read only for the photos that would be taken. Each round finds a further reject, or is the last.
-	for {
-		taken, err := s.first(ctx, slices.DeleteFunc(slices.Clone(picks), isRejected), count)
-		if err != nil {
-			return nil, err
-		}
-		if flagged, err := s.rejectFlagged(ctx, taken); !flagged || err != nil {
-			return taken, err
-		}
-	}
-}
-
-// rejectFlagged notes the picks that a photo manager has as rejected, and tells whether there are any.
-func (s *selector) rejectFlagged(ctx context.Context, picks []Pick) (flagged bool, err error) {
-	if s.paths == nil {
-		return false, nil
-	}
-	picks = seq.Filter(picks, func(p Pick) bool { return s.verdicts[p.Item] == "" && !s.isUnflagged[p.Item] })
-	read, err := readStars(ctx, seq.Map(picks, func(p Pick) string { return s.paths[p.Item] }))
-	if err != nil {
-		return false, err
-	}
-	for i, pick := range picks {
-		if read.stars[i].Rating != photo.Rejected {
-			s.isUnflagged[pick.Item] = true
-			continue
-		}
-		s.verdicts[pick.Item] = project.Reject
-		s.rejected[pick.ID] = true
-		flagged = true
-	}
-	return flagged, nil
-}
-
-// first returns up to count of the picks, in order, passing over those that have a better duplicate among the picks.
-func (s *selector) first(ctx context.Context, picks []Pick, count int) ([]Pick, error) {
-	if s.keepers == nil {
-		return picks[:min(count, len(picks))], nil
-	}
-	isAmongPicks := seq.Set(seq.Map(picks, func(p Pick) int { return p.Item }))
-	// Finding duplicates reads photos, so it looks a little beyond the count, and further only if it must.
-	count = min(count, len(picks))
-	for reach := count + count/4; ; reach *= 2 {
-		leading := picks[:min(reach, len(picks))]
-		isOutdone, err := s.outdone(ctx, leading, isAmongPicks)
-		if err != nil {
-			return nil, err
-		}
-		taken := seq.Filter(leading, func(p Pick) bool { return !isOutdone[p.Item] })
-		if len(taken) < count && len(leading) < len(picks) {
-			continue
-		}
-		for at, left := 0, count; at < len(leading) && left > 0; at++ {
-			if pick := leading[at]; isOutdone[pick.Item] {
-				s.skipped[pick.ID] = true
-			} else {
-				left--
+		if len(picks) > 0 {
+			areAllUnlike = false
+			if ends, err = s.take(ctx, picks, set.name); err != nil {
+				return err
 			}
 		}
-		return taken[:min(count, len(taken))], nil
+		s.noteUnlike(unlike, ends)
+		s.selection.Picks = append(s.selection.Picks, inSets(ends, set.name)...)
 	}
+	if areAllUnlike {
+		return errAllUnlike
+	}
+	if taken := len(s.selection.Picks); len(sets) == 1 && sets[0].name == "" && taken < s.Top+s.Bottom {
+		s.notify.Say("There are only %s to take.", words.Count(taken, "item"))
+	}
+	return nil
 }
 
-// outdone holds the items around some picks that are not the best of their set, unless a person picked them.
-func (s *selector) outdone(ctx context.Context, picks []Pick, counts map[int]bool) (map[int]bool, error) {
-	items := seq.Distinct(seq.Map(picks, func(p Pick) int { return p.Item }))
-	items = seq.Filter(items, func(item int) bool { return s.keepers.items.Rows[item] >= 0 })
-	sets, aliases, err := s.keepers.setsAround(ctx, items, func(item int) bool { return counts[item] })
-	isOutdone := seq.Set(aliases)
-	for _, set := range sets {
-		for _, member := range set[1:] {
-			isOutdone[member.Item] = s.verdicts[member.Item] != project.Keep
+func (s *selector) newKeepers(ctx context.Context) (*keepers, error) {
+	features, err := s.library.Features(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var scored []Pick
+	if s.hasScores() {
+		scored = s.picks
+	}
+	return newKeepers(ctx, s.library, features, scored, s.verdicts, s.Seed)
+}
+
+// take returns the top and the bottom of one set's candidates.
+func (s *selector) take(ctx context.Context, picks []Pick, set string) (ends [2][]Pick, err error) {
+	switch {
+	case len(s.Balance)+len(s.Match) > 0:
+		ends, err = s.stimuli(ctx, picks, set == "")
+		if err != nil && set != "" {
+			err = fmt.Errorf("in the set %q: %w", set, err)
 		}
+	case s.Varied:
+		ends[0], err = s.album(ctx, picks, set == "")
+	case s.hasCounts():
+		ends, err = s.ends(ctx, picks, [2]int{s.Top, s.Bottom})
+	default:
+		ends[0], err = s.best(ctx, picks, len(picks))
 	}
-	return isOutdone, err
+	return ends, err
 }
 
-// ends returns the highest and the lowest picks, the most extreme first.
-// If there are too few for both, each end gets its share.
-func (s *selector) ends(ctx context.Context, picks []Pick, counts [2]int) (ends [2][]Pick, err error) {
-	rising := slices.Clone(picks)
-	slices.Reverse(rising)
-	if ends[0], err = s.best(ctx, picks, counts[0]); err != nil {
-		return ends, err
-	}
-	if ends[1], err = s.first(ctx, rising, counts[1]); err != nil {
-		return ends, err
-	}
-	ids := seq.Map(slices.Concat(ends[0], ends[1]), func(p Pick) string { return p.ID })
-	if all := len(seq.Distinct(ids)); all < len(ids) {
-		share := float64(all) * float64(counts[0]) / (float64(counts[0]) + float64(counts[1]))
-		high := min(max(int(share+0.5), all-len(ends[1])), len(ends[0]))
-		ends[0], ends[1] = ends[0][:high], ends[1][:all-high]
-	}
-	return ends, nil
-}
-
-// inSets names the two ends, and lists each from its best.
-func inSets(ends [2][]Pick) (picks []Pick) {
+// inSets gives the picks their set, which is their end unless it has a name, and lists each end from its best.
+func inSets(ends [2][]Pick, name string) (picks []Pick) {
 	for end, set := range []string{Top, Bottom} {
-		named := seq.Map(ends[end], func(p Pick) Pick { p.Set = set; return p })
+		named := slices.Clone(ends[end])
+		for i := range named {
+			named[i].Set = cmp.Or(name, set)
+		}
 		slices.SortStableFunc(named, func(a, b Pick) int { return cmp.Compare(b.Score, a.Score) })
 		picks = append(picks, named...)
 	}
 	return picks
 }
 
-func (s *selector) ofEachClass(ctx context.Context, picks []Pick) (taken []Pick, err error) {
-	slices.SortStableFunc(picks, func(a, b Pick) int { return cmp.Compare(a.Set, b.Set) })
-	_, classes := seq.Group(seq.Map(picks, func(p Pick) string { return p.Set }))
-	for _, members := range classes {
-		some, err := s.best(ctx, seq.At(picks, members), cmp.Or(s.Top, len(members)))
+// rowsOf returns the place of each pick in the frame.
+func rowsOf(picks []Pick) []int { return seq.Map(picks, func(p Pick) int { return p.row }) }
+
+// addShown leaves out a column that the table has already.
+func (s *selector) addShown(ctx context.Context) error {
+	isShown := map[string]bool{"id": true, scoreColumn: true, "set": true}
+	for _, name := range s.Show {
+		column, err := s.frame.Column(ctx, name)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		taken = append(taken, some...)
+		if key := strings.ToLower(column.Name); !isShown[key] {
+			isShown[key] = true
+			s.selection.shown = append(s.selection.shown, column)
+		}
 	}
-	return taken, nil
+	return nil
 }
 
-// Table has a row for each pick.
+// Table has a row for each pick, with the columns that the request asked to show.
 func (s *Selection) Table() table.Result {
-	return table.Result{Columns: []table.ResultColumn{
+	columns := []table.ResultColumn{
 		table.IDs("id", seq.Map(s.Picks, func(p Pick) string { return p.ID })),
-		table.Numbers("score", s.Picks, func(p Pick) float64 { return p.Score }),
+		table.Numbers(scoreColumn, s.Picks, func(p Pick) float64 { return p.Score }),
 		table.Texts("set", s.Picks, func(p Pick) string { return p.Set }),
-	}}
+	}
+	for _, column := range s.shown {
+		columns = append(columns, column.Cells(rowsOf(s.Picks)))
+	}
+	return table.Result{Columns: columns}
 }

@@ -13,7 +13,6 @@ import (
 	"facefold/internal/seq"
 	"facefold/internal/words"
 	"facefold/library"
-	"facefold/ratings"
 	"facefold/table"
 )
 
@@ -25,58 +24,118 @@ type Comparison struct {
 	SMD float64
 }
 
-// stimuli takes equally many from each class of the balanced columns, and then trades picks until the matched columns agree.
-func (s *selector) stimuli(ctx context.Context, items *library.Collection, picks []Pick) ([]Pick, []Comparison, error) {
-	named := items.WithFaces(seq.Map(picks, func(p Pick) string { return p.ID })...)
-	placeOf := seq.Places(named.IDs)
-	columns, err := s.By.read(named, slices.Concat(s.Balance, s.Match), s.notify)
+// stimuli takes equally many from each class of the balanced columns, and then trades picks until the matched
+// columns agree. If compare is set, the selection gets a comparison of the two ends.
+func (s *selector) stimuli(ctx context.Context, picks []Pick, compare bool) (ends [2][]Pick, err error) {
+	columns, err := s.stimulusColumns(ctx)
 	if err != nil {
-		return nil, nil, err
-	} else if len(columns) != len(s.Balance)+len(s.Match) {
-		return nil, nil, fmt.Errorf("%s: name each column once", s.By.name())
+		return ends, err
 	}
-	lacks := func(p Pick) bool {
-		return slices.ContainsFunc(columns, func(c ratings.Column) bool { return !c.Has(placeOf[p.ID]) })
+	if picks, err = s.withoutGaps(picks, columns); err != nil {
+		return ends, err
 	}
-	lacking := seq.Map(seq.Filter(picks, lacks), func(p Pick) string { return p.ID })
-	s.notify.List(lacking, "Left out %s for a gap in %s:", words.Count(len(lacking), "item"), s.By.name())
-	if picks = slices.DeleteFunc(slices.Clone(picks), lacks); len(picks) == 0 {
-		return nil, nil, fmt.Errorf("%s has those columns for no scored item", s.By.name())
+	strata, err := s.strata(ctx, picks, columns[:len(s.Balance)])
+	if err != nil {
+		return ends, err
 	}
-	numbers, classes := seq.Index(seq.Map(picks, func(p Pick) string {
-		spell := func(c ratings.Column) string { return c.Name + "=" + c.Text(placeOf[p.ID]) }
-		return strings.Join(seq.Map(columns[:len(s.Balance)], spell), ", ")
-	}))
-	if most := max(s.Top, s.Bottom); len(classes) > most {
-		return nil, nil, fmt.Errorf("SelectRequest.Balance gives %d classes, too many for sets of %d: for a measure such as age, use SelectRequest.Match", len(classes), most)
-	}
-	matched := slices.Concat(seq.Map(columns[len(s.Balance):], ratings.Column.Numeric)...)
+	matched := measuresOf(columns[len(s.Balance):], picks)
 	var pools []matching.Pool
 	var candidates [][]Pick // of each pool
-	_, strata := seq.Group(numbers)
-	for k, members := range strata {
-		share := func(count int) int { return (count + len(strata) - 1 - k) / len(strata) }
-		counts := [2]int{share(s.Top), share(s.Bottom)}
-		ends, err := s.candidates(ctx, seq.At(picks, members), counts, classes[k])
+	for _, stratum := range strata {
+		lists, err := s.candidates(ctx, stratum.picks, stratum.counts, stratum.name)
 		if err != nil {
-			return nil, nil, err
+			return ends, err
 		}
-		for end, list := range ends {
-			candidates, pools = append(candidates, list), append(pools, matching.Pool{Side: end, Count: counts[end], Units: seq.Map(list, func(p Pick) matching.Unit {
-				covariates := seq.Map(matched, func(c ratings.Column) float64 { return c.Values[placeOf[p.ID]] })
-				return matching.Unit{Merit: p.Score * float64(1-2*end), Covariates: covariates}
-			})})
+		for end, list := range lists {
+			candidates = append(candidates, list)
+			pools = append(pools, matching.Pool{Side: end, Count: stratum.counts[end], Units: unitsOf(list, end, matched)})
 		}
 	}
-	var ends [2][]Pick
 	for p, chosen := range matching.Choose(ctx, pools) {
 		ends[pools[p].Side] = append(ends[pools[p].Side], seq.At(candidates[p], chosen)...)
 	}
-	balance := []Comparison{compareEnds("score", ends, func(p Pick) float64 { return p.Score })}
-	for _, c := range slices.Concat(seq.Map(columns, ratings.Column.Numeric)...) {
-		balance = append(balance, compareEnds(c.Name, ends, func(p Pick) float64 { return c.Values[placeOf[p.ID]] }))
+	if compare {
+		s.selection.Balance = []Comparison{compareEnds(scoreColumn, ends, func(p Pick) float64 { return p.Score })}
+		for _, measure := range measuresOf(columns, picks) {
+			s.selection.Balance = append(s.selection.Balance, compareEnds(measure.name, ends, measure.of))
+		}
 	}
-	return inSets(ends), balance, ctx.Err()
+	return ends, ctx.Err()
+}
+
+// stimulusColumns returns the balanced columns, and then the matched ones.
+func (s *selector) stimulusColumns(ctx context.Context) (columns []library.Column, err error) {
+	for _, name := range slices.Concat(s.Balance, s.Match) {
+		column, err := s.frame.Column(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(columns, func(other library.Column) bool { return other.Name == column.Name }) {
+			return nil, fmt.Errorf("SelectRequest.Balance and SelectRequest.Match name %s twice", column.Name)
+		}
+		if isMatched := len(columns) >= len(s.Balance); isMatched || column.IsNumeric() {
+			if err := column.CheckMeasure(); err != nil {
+				return nil, err
+			}
+		}
+		columns = append(columns, column)
+	}
+	return columns, nil
+}
+
+func (s *selector) withoutGaps(picks []Pick, columns []library.Column) (whole []Pick, err error) {
+	var lacking []string
+	for _, pick := range picks {
+		if slices.ContainsFunc(columns, func(c library.Column) bool { return !c.Has(pick.row) }) {
+			lacking = append(lacking, pick.ID)
+		} else {
+			whole = append(whole, pick)
+		}
+	}
+	names := strings.Join(seq.Map(columns, func(c library.Column) string { return c.Name }), " or ")
+	if whole == nil {
+		return nil, fmt.Errorf("every item has a gap in %s", names)
+	}
+	s.notify.List(lacking, "Left out %s for a gap in %s:", words.Count(len(lacking), "item"), names)
+	return whole, nil
+}
+
+// measure is a number for each pick.
+type measure struct {
+	name string
+	of   func(Pick) float64
+}
+
+// measuresOf has one for a column of numbers or times, and for any other one of 0 and 1 for each class.
+// A photo with several numbers or times has their mean.
+func measuresOf(columns []library.Column, picks []Pick) (measures []measure) {
+	for _, column := range columns {
+		if column.Kind != library.Texts {
+			mean := func(p Pick) float64 { return stat.Mean(column.Measures(p.row), nil) }
+			measures = append(measures, measure{name: column.Name, of: mean})
+			continue
+		}
+		for _, class := range column.Groups(rowsOf(picks)) {
+			isIn := func(p Pick) float64 {
+				if slices.Contains(column.Texts(p.row), class.Value) {
+					return 1
+				}
+				return 0
+			}
+			measures = append(measures, measure{name: column.Name + "=" + class.Value, of: isIn})
+		}
+	}
+	return measures
+}
+
+func unitsOf(picks []Pick, end int, matched []measure) []matching.Unit {
+	return seq.Map(picks, func(p Pick) matching.Unit {
+		unit := matching.Unit{Merit: p.Score, Covariates: seq.Map(matched, func(m measure) float64 { return m.of(p) })}
+		if end == 1 {
+			unit.Merit = -p.Score
+		}
+		return unit
+	})
 }
 
 // candidates returns enough from each end of a class to choose among.

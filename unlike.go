@@ -2,67 +2,77 @@ package facefold
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
+	"facefold/internal/seq"
 	"facefold/internal/words"
 	"facefold/library/project"
 	"facefold/score"
 )
+
+var errAllUnlike = errors.New("every item is unlike any rated one, so the scores are guesses: " +
+	"rate some of these, or give SelectRequest.KeepUnlike")
 
 // isGuess tells whether a score's note says that the ratings do not bear on it.
 func isGuess(note string) bool {
 	return strings.Contains(note, score.NoteUnlike) || strings.Contains(note, score.NoteCutOff)
 }
 
-// setAsideUnlike splits off the items whose scores are guesses. A photo that a person picked is not among them.
-func (s *selector) setAsideUnlike(picks []Pick) (others, unlike []Pick, err error) {
-	scoresDecideNothing := picks[0].Set == "" && min(s.Top, s.Bottom) == 0 && s.Top+s.Bottom >= len(picks)
-	if s.KeepUnlike || scoresDecideNothing {
-		return picks, nil, nil
+// isSetAside tells whether a pick's score is a guess. A photo that a person picked stands all the same.
+func (s *selector) isSetAside(p Pick) bool {
+	return p.Unlike && !s.KeepUnlike && s.verdicts[p.Item] != project.Keep
+}
+
+// setAsideUnlike splits off the items whose scores are guesses.
+func (s *selector) setAsideUnlike(picks []Pick) (others, unlike []Pick) {
+	if !s.scoresDecide(len(picks)) || !slices.ContainsFunc(picks, s.isSetAside) {
+		return picks, nil
 	}
+	others = make([]Pick, 0, len(picks))
 	for _, pick := range picks {
-		if pick.Unlike && s.verdicts[pick.Item] != project.Keep {
+		if s.isSetAside(pick) {
 			unlike = append(unlike, pick)
 		} else {
 			others = append(others, pick)
 		}
 	}
-	if others == nil {
-		return nil, nil, errors.New("every item is unlike any rated one, so the scores are guesses: " +
-			"rate some of these, or give SelectRequest.KeepUnlike")
-	}
-	return others, unlike, nil
+	return others, unlike
 }
 
-// sayUnlike lists the items that were set aside, and that their scores would have put among those taken.
-func (s *selector) sayUnlike(unlike, taken []Pick) {
-	scoresIn := map[string][]float64{}
-	for _, pick := range taken {
-		scoresIn[pick.Set] = append(scoresIn[pick.Set], pick.Score)
+// scoresDecide tells whether the scores bear on which of so many candidates are taken.
+func (s *selector) scoresDecide(candidates int) bool {
+	if s.hasClasses() || s.hasConditionOn(scoreColumn, "low", "high") || s.Top > 0 && s.Bottom > 0 {
+		return true
 	}
-	// A set lists its best first. If it has room left, any score would have got in.
-	reaches := func(pick Pick, set string, wanted int) bool {
-		scores := scoresIn[set]
-		switch {
-		case len(scores) < wanted:
-			return true
-		case wanted == 0:
-			return false
-		case set == Bottom && pick.Set == "":
-			return pick.Score <= scores[0]
-		}
-		return pick.Score >= scores[len(scores)-1]
+	return s.hasCounts() && s.Top+s.Bottom < candidates
+}
+
+// noteUnlike notes the items that were set aside, and that their scores would have put among those taken.
+func (s *selector) noteUnlike(unlike []Pick, ends [2][]Pick) {
+	if len(unlike) == 0 {
+		return
 	}
-	var ids []string
+	// If an end has room left, any score would have got in.
+	hasRoom := !s.hasCounts() || len(ends[0]) < s.Top || len(ends[1]) < s.Bottom
+	var lastOfTop, firstOfBottom *Pick
+	if len(ends[0]) > 0 {
+		lastOfTop = new(slices.MaxFunc(ends[0], bestFirst))
+	}
+	if len(ends[1]) > 0 {
+		firstOfBottom = new(slices.MinFunc(ends[1], bestFirst))
+	}
 	for _, pick := range unlike {
-		isMissed := reaches(pick, Top, s.Top) || reaches(pick, Bottom, s.Bottom)
-		if pick.Set != "" {
-			isMissed = s.Top == 0 || reaches(pick, pick.Set, s.Top)
-		}
-		if isMissed {
-			ids = append(ids, pick.ID)
+		reachesTop := lastOfTop != nil && pick.Score >= lastOfTop.Score
+		reachesBottom := firstOfBottom != nil && pick.Score <= firstOfBottom.Score
+		if hasRoom || reachesTop || reachesBottom {
+			s.unlike = append(s.unlike, pick.ID)
 		}
 	}
+}
+
+func (s *selector) sayUnlike() {
+	_, ids := seq.Index(s.unlike) // an item may be missed in several sets
 	const format = "Passed over %s unlike any rated one, where a score is a guess. " +
 		"Rate a few of these, or give SelectRequest.KeepUnlike:"
 	s.notify.List(ids, format, words.Count(len(ids), "item"))

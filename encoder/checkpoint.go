@@ -23,6 +23,8 @@ type checkpoint struct {
 	// of them, so it is pinned in pages. The first starts at vocabularyOffset.
 	vocabularyOffset int64
 	vocabularyPins   string
+	// logScale and bias turn the cosine of a photo and a text into a logit. They are logit_scale and logit_bias.
+	logScale, bias float64
 }
 
 type stretch struct {

@@ -65,6 +65,8 @@ var registry = []entry{
 		tokenizer:        tokenizerFile,
 		vocabularyOffset: 245_640,
 		vocabularyPins:   baseVocabulary,
+		logScale:         4.7244534,
+		bias:             -16.771725,
 	}),
 	// The whole file has the SHA-256 fa34f822f016dbb167d8d0e3a8af99b5e199aa28573360d4295252b9ec418e2a.
 	sigLIPEntry(&checkpoint{
@@ -88,6 +90,8 @@ var registry = []entry{
 		tokenizer:        tokenizerFile,
 		vocabularyOffset: 359_368,
 		vocabularyPins:   largeVocabulary,
+		logScale:         4.6825914,
+		bias:             -16.347614,
 	}),
 	{
 		name:     SFace,

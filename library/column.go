@@ -1,8 +1,14 @@
 package library
 
 import (
+	"cmp"
+	"maps"
 	"math"
+	"slices"
+	"strings"
+	"time"
 
+	"facefold/internal/condition"
 	"facefold/internal/seq"
 	"facefold/table"
 )
@@ -37,6 +43,8 @@ type Column struct {
 	numbers []float64
 	// choices are values that a condition may name though no item has them.
 	choices []string
+	// doubt, unless nil, says why the values must not be taken as a measure.
+	doubt error
 }
 
 // TextColumn returns the column with those values for each item.
@@ -92,6 +100,10 @@ func (c Column) Len() int { return max(len(c.starts)-1, 0) }
 // IsNumeric tells whether the values are numbers.
 func (c Column) IsNumeric() bool { return c.Kind == Numbers || c.Kind == WholeNumbers }
 
+// CheckMeasure returns an error for a table's column that looks like a measure, but has a cell that is no number,
+// or one that may be a code for unknown.
+func (c Column) CheckMeasure() error { return c.doubt }
+
 // Has tells whether an item has a value.
 func (c Column) Has(item int) bool { return c.starts[item] < c.starts[item+1] }
 
@@ -113,6 +125,18 @@ func (c Column) Numbers(item int) []float64 {
 	return c.numbers[c.starts[item]:end:end]
 }
 
+// Measures is [Column.Numbers], but also turns times into years with a fraction, as in 2026.41.
+func (c Column) Measures(item int) []float64 {
+	if c.Kind != Times {
+		return c.Numbers(item)
+	}
+	return seq.Map(c.Texts(item), func(text string) float64 {
+		const secondsInYear = 365.2425 * 24 * 60 * 60
+		moment, _ := time.Parse(TimeLayout[:len(text)], text) // the kind promises that it fits
+		return 1970 + float64(moment.Unix())/secondsInYear
+	})
+}
+
 // Number returns an item's first number, or NaN.
 func (c Column) Number(item int) float64 {
 	if numbers := c.Numbers(item); len(numbers) > 0 {
@@ -123,3 +147,107 @@ func (c Column) Number(item int) float64 {
 
 // Values returns the [Column.Texts] of each item.
 func (c Column) Values() [][]string { return seq.Tabulate(c.Len(), c.Texts) }
+
+// Cells returns the values of some items, as a column of a result. Several values of one item are joined by " | ".
+func (c Column) Cells(items []int) table.ResultColumn {
+	hasSeveral := slices.ContainsFunc(items, func(item int) bool { return len(c.Numbers(item)) > 1 })
+	if !c.IsNumeric() || hasSeveral {
+		return table.Texts(c.Name, items, func(item int) string { return strings.Join(c.Texts(item), " | ") })
+	}
+	cells := table.Numbers(c.Name, items, c.Number)
+	if c.Kind == WholeNumbers {
+		cells.Kind = table.WholeNumbers
+	}
+	return cells
+}
+
+// Group is some items that share a value of a column.
+type Group struct {
+	Value string
+	// Members are places in the list that was grouped, ascending.
+	Members []int
+}
+
+// Groups divides some items by their values, in the values' order. An item is in a group for each value that it has.
+func (c Column) Groups(items []int) []Group {
+	if c.IsNumeric() {
+		return groupBy(items, c.Numbers, table.SpellScore)
+	}
+	return groupBy(items, c.Texts, func(text string) string { return text })
+}
+
+func groupBy[Value cmp.Ordered](items []int, valuesOf func(item int) []Value, spell func(Value) string) []Group {
+	members := map[Value][]int{}
+	for place, item := range items {
+		for _, value := range valuesOf(item) {
+			members[value] = append(members[value], place)
+		}
+	}
+	var groups []Group
+	for _, value := range slices.Sorted(maps.Keys(members)) {
+		groups = append(groups, Group{Value: spell(value), Members: members[value]})
+	}
+	return groups
+}
+
+// gather returns a column of some length, whose entry i has the different values of the entries sources(i) of c.
+func (c Column) gather(length int, sources func(i int) []int) Column {
+	gathered := c
+	gathered.starts = make([]int, length+1)
+	gathered.texts, gathered.numbers = nil, nil
+	for i := range length {
+		start := gathered.starts[i]
+		for _, source := range sources(i) {
+			if c.IsNumeric() {
+				gathered.numbers = appendNew(gathered.numbers, start, c.Numbers(source))
+			} else {
+				gathered.texts = appendNew(gathered.texts, start, c.Texts(source))
+			}
+		}
+		gathered.starts[i+1] = len(gathered.texts) + len(gathered.numbers)
+	}
+	return gathered
+}
+
+// appendNew appends the values that the list does not have from start on.
+func appendNew[Value comparable](list []Value, start int, values []Value) []Value {
+	for _, value := range values {
+		if !slices.Contains(list[start:], value) {
+			list = append(list, value)
+		}
+	}
+	return list
+}
+
+// unite gives each item its values in both of two columns of one length. Those of unlike kinds become texts.
+func (c Column) unite(other Column) Column {
+	length := c.Len()
+	both := c
+	both.doubt = cmp.Or(c.doubt, other.doubt)
+	if c.IsNumeric() && other.IsNumeric() {
+		both.Kind = min(c.Kind, other.Kind)
+		both.starts, both.numbers = flatten(append(seq.Tabulate(length, c.Numbers), seq.Tabulate(length, other.Numbers)...))
+	} else {
+		if c.Kind != other.Kind {
+			both.Kind = Texts
+		}
+		both.starts, both.texts = flatten(append(c.Values(), other.Values()...))
+	}
+	return both.gather(length, func(item int) []int { return []int{item, length + item} }).inOneSpelling()
+}
+
+// inOneSpelling gives texts that conditions cannot tell apart the spelling of the first, so that they form one group.
+func (c Column) inOneSpelling() Column {
+	if c.IsNumeric() {
+		return c
+	}
+	places, distinct := seq.Index(c.texts)
+	firsts := map[string]string{}
+	for i, text := range distinct {
+		key := condition.Key(text)
+		firsts[key] = cmp.Or(firsts[key], text)
+		distinct[i] = firsts[key]
+	}
+	c.texts = seq.At(distinct, places)
+	return c.gather(c.Len(), func(item int) []int { return []int{item} })
+}

@@ -26,16 +26,17 @@ type columnRecipe struct {
 // columnRecipes is a function, so that one column may be computed from another.
 func columnRecipes() map[string]columnRecipe {
 	return map[string]columnRecipe{
-		"album":     decided(project.Albums),
-		"burst":     {compute: (*Library).bursts},
-		"event":     {compute: (*Library).events},
-		"faces":     {compute: (*Library).faceCounts},
-		"folder":    {compute: (*Library).folders},
-		"person":    decided(project.Names),
-		"pick":      {compute: (*Library).picks, decisions: []project.Kind{project.Picks}},
-		"shard":     {compute: (*Library).shards},
-		"sharpness": {compute: (*Library).sharpnesses},
-		"taken":     {compute: (*Library).captureTimes},
+		"album":      decided(project.Albums),
+		"burst":      {compute: (*Library).bursts},
+		"event":      {compute: (*Library).events},
+		"faces":      {compute: (*Library).faceCounts},
+		"folder":     {compute: (*Library).folders},
+		"person":     decided(project.Names),
+		"pick":       {compute: (*Library).picks, decisions: []project.Kind{project.Picks}},
+		"shard":      {compute: (*Library).shards},
+		"sharpness":  {compute: (*Library).sharpnesses},
+		"taken":      {compute: (*Library).captureTimes},
+		"uniqueness": {compute: (*Library).uniqueness},
 	}
 }
 
@@ -44,13 +45,20 @@ func ColumnNames() []string { return slices.Sorted(maps.Keys(columnRecipes())) }
 
 // Column computes a column, and no more than that needs. The library keeps it while it is open.
 func (l *Library) Column(ctx context.Context, name string) (Column, error) {
+	return l.column(ctx, name, l.List)
+}
+
+// column takes the items from list, since a caller that has them already need not look at the files again.
+func (l *Library) column(
+	ctx context.Context, name string, list func(context.Context) (*Collection, error),
+) (Column, error) {
 	key := strings.ToLower(name)
 	recipe, isKnown := columnRecipes()[key]
 	if !isKnown {
 		return Column{}, unknownColumn(name, ColumnNames())
 	}
 	return Keep(l, "column "+key, l.DecisionsVersion(recipe.decisions...), func() (Column, error) {
-		items, err := l.List(ctx)
+		items, err := list(ctx)
 		if err != nil {
 			return Column{}, err
 		}
@@ -123,7 +131,7 @@ func (l *Library) faceCounts(ctx context.Context, items *Collection) (Column, er
 func decided(kind project.Kind) columnRecipe {
 	compute := func(l *Library, _ context.Context, items *Collection) (Column, error) {
 		values, err := l.Decided(items, kind)
-		return TextColumn(values), err
+		return TextColumn(values).inOneSpelling(), err
 	}
 	return columnRecipe{compute: compute, decisions: []project.Kind{kind}}
 }

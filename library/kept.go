@@ -1,10 +1,17 @@
 package library
 
 import (
+	"crypto/rand"
+	"encoding/binary"
+	"fmt"
+	"hash/maphash"
+	"os"
 	"sync"
 
 	"facefold/internal/atomicfile"
+	"facefold/library/internal/catalogue"
 	"facefold/library/project"
+	"facefold/table"
 )
 
 // keptValues are what an open library has computed, by name.
@@ -57,4 +64,41 @@ func (l *Library) DecisionsVersion(kinds ...project.Kind) (version string) {
 		}
 	}
 	return version
+}
+
+// TableVersion changes whenever a table does. It serves as a version for [Keep].
+func TableVersion(source table.Source) string {
+	content := source.Content()
+	if !content.IsFile() {
+		return fmt.Sprint(content.Name, " ", hashCells(content.Result))
+	}
+	if stamp := catalogue.StampOf(content.Name); stamp != 0 {
+		return fmt.Sprint(content.Name, " ", stamp)
+	}
+	// A pipe can be read only once.
+	if info, err := os.Stat(content.Name); err == nil && info.Mode().IsRegular() {
+		if digest, err := atomicfile.Digest(content.Name); err == nil {
+			return content.Name + " " + digest
+		}
+	}
+	return rand.Text()
+}
+
+var cellSeed = maphash.MakeSeed()
+
+func hashCells(cells table.Result) uint64 {
+	var hash maphash.Hash
+	hash.SetSeed(cellSeed)
+	for _, column := range cells.Columns {
+		hash.WriteString(column.Name)
+		for _, text := range column.Text {
+			hash.WriteString(text)
+			hash.WriteByte(0)
+		}
+		numbers, _ := binary.Append(nil, binary.NativeEndian, column.Numbers) // they have a fixed size
+		lists, _ := binary.Append(nil, binary.NativeEndian, column.Lists.Data)
+		hash.Write(numbers)
+		hash.Write(lists)
+	}
+	return hash.Sum64()
 }

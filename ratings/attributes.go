@@ -1,7 +1,6 @@
 package ratings
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -9,7 +8,6 @@ import (
 
 	"facefold/internal/grid"
 	"facefold/internal/seq"
-	"facefold/internal/sheet"
 	"facefold/internal/words"
 	"facefold/table"
 )
@@ -89,7 +87,9 @@ func (r *reading) readLabels(ids []string) error {
 // table gives classes or people, those are a second column, and the first has their probabilities.
 func (f *File) Scores(items *Matcher) (*Records, error) {
 	if asked := f.layout.Classes; len(asked) == 1 && grid.IndexOfName(f.grid.Names, asked[0]+"_score") >= 0 {
-		f.layout.Classes = []string{asked[0] + "_score"}
+		named := *f
+		named.layout.Classes = []string{asked[0] + "_score"}
+		f = &named
 	}
 	return f.readEach(items, (*reading).readScores)
 }
@@ -184,17 +184,14 @@ func (f *File) Attributes(items *Matcher) (columns []Column, unmatched []string,
 
 // readAttribute returns a column by item.
 func (r *reading) readAttribute(j int, ids []string) (c Column, err error) {
-	byRow, err := r.readColumn(j, !r.Profiles[j].IsNumeric())
-	if cause := errors.Unwrap(err); cause != nil {
-		return c, fmt.Errorf("%w (or, if it means unknown, pass Layout.Missing)", cause)
-	} else if err != nil {
-		return c, err
+	var byRow Column
+	if r.Profiles[j].IsNumeric() {
+		byRow, err = r.readMeasure(j)
+	} else {
+		byRow, err = r.readColumn(j, true)
 	}
-	// The missing values may be meant for the ratings, so only NA among them says that there is no code.
-	if at := findCode(byRow.Values); at >= 0 && !slices.ContainsFunc(r.asked.Missing, sheet.IsGap) {
-		const format = "row %[1]d, %[2]q: %[3]v lies far outside the other values: " +
-			"pass Layout.Missing=%[3]v if it means unknown, or Layout.Missing NA if it is a value"
-		return c, fmt.Errorf(format, r.Body[at].Line, byRow.Name, byRow.Values[at])
+	if err != nil {
+		return c, err
 	}
 	c = Column{Name: byRow.Name, Classes: make([]string, len(r.items.ids))}
 	if byRow.Classes == nil {

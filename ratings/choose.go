@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"facefold/internal/condition"
 	"facefold/internal/grid"
 	"facefold/internal/seq"
 	"facefold/internal/sheet"
@@ -16,22 +18,52 @@ import (
 
 // chooseRows applies Where.
 func (r *reading) chooseRows() error {
-	for _, text := range r.asked.Where {
-		parts := condition.FindStringSubmatch(text)
-		j, err := r.Column(strings.TrimSpace(parts[1]))
+	for _, c := range r.asked.conditions() {
+		j, err := r.Column(c.Column)
 		if err != nil {
 			return err
 		}
-		isListed, wanted := r.isAmong(append(strings.Split(parts[3], ","), parts[3])), parts[2] == ""
-		if wanted && !slices.ContainsFunc(r.Cells(j), isListed) {
-			_, values := seq.Index(r.Cells(j))
-			return fmt.Errorf("Layout.Where %s: no row has that, only %s", text, words.Some(values))
+		passes, err := r.cellTest(c, j)
+		if err != nil {
+			return fmt.Errorf("Layout.Where %s: %w", c, err)
 		}
-		kept := seq.Filter(r.Body, func(row sheet.Row) bool { return isListed(row.Cell(j)) == wanted })
-		r.leaveOut(len(r.Body)-len(kept), "row", "by Layout.Where "+text)
+		if c.Operator != condition.NotEqual && !slices.ContainsFunc(r.Cells(j), passes) {
+			_, values := seq.Index(r.Cells(j))
+			return fmt.Errorf("Layout.Where %s: no row has that, only %s", c, words.Some(values))
+		}
+		kept := seq.Filter(r.Body, func(row sheet.Row) bool { return c.Holds(passes(row.Cell(j))) })
+		r.leaveOut(len(r.Body)-len(kept), "row", "by Layout.Where "+c.String())
 		r.Grid = r.WithRows(kept)
 	}
 	return nil
+}
+
+// cellTest returns a condition's test for the cells of a column, which may hold times, numbers or text.
+func (r *reading) cellTest(c condition.Condition, j int) (func(cell string) bool, error) {
+	if condition.Times(categories(r.Cells(j))) != nil {
+		passes, err := c.TimeTest()
+		return func(cell string) bool {
+			time, err := condition.Time(cell)
+			return err == nil && passes(time) || err != nil && c.ListsGap()
+		}, err
+	}
+	if !c.Orders() {
+		return r.isAmong(append(c.Values(), c.Value)), nil
+	}
+	passes, err := c.NumberTest()
+	if err != nil {
+		return nil, err
+	}
+	isMissing := r.isAmong(r.asked.Missing)
+	for _, row := range r.Body {
+		if _, err := r.NumberAt(row, j); err != nil && !isMissing(row.Cell(j)) {
+			return nil, err
+		}
+	}
+	return func(cell string) bool {
+		number, _ := r.Number(cell)
+		return !math.IsNaN(number) && !isMissing(cell) && passes(number)
+	}, nil
 }
 
 // isAmong returns the test for a cell that spells one of the values, in any letter case, or is the same number.
@@ -43,7 +75,7 @@ func (r *reading) isAmong(values []string) func(cell string) bool {
 			known[cell] = slices.ContainsFunc(values, func(value string) bool {
 				value = strings.TrimSpace(value)
 				other, err := strconv.ParseFloat(value, 64)
-				return strings.EqualFold(strings.TrimSpace(cell), value) || isNumber && err == nil && number == other
+				return condition.Key(cell) == condition.Key(value) || isNumber && err == nil && number == other
 			})
 		}
 		return known[cell]

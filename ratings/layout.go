@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"facefold/internal/condition"
 	"facefold/internal/grid"
 	"facefold/internal/seq"
 )
@@ -25,7 +26,7 @@ type Layout struct {
 	Classes []string
 	// Rater says who rated. Each value of Trait is a score of its own; [NoTraits] pools all rows.
 	Rater, Trait string
-	// Where chooses the rows: each is COLUMN=A,B or COLUMN!=A,B.
+	// Where chooses the rows: each is COLUMN=A,B, or has !=, >, >=, < or <=.
 	Where []string
 	// Missing lists the values that mean unrated.
 	Missing []string
@@ -60,17 +61,12 @@ func Forms() []Form { return []Form{AsScores, AsRaters, AsDistribution, AsPairs,
 
 func (f Form) compares() bool { return f == AsPairs || f == AsRanking }
 
-var (
-	condition   = regexp.MustCompile(`^(.+?)(!?)==?(.*)$`)
-	placeholder = regexp.MustCompile(`\{[^{}]+\}`)
-)
+var placeholder = regexp.MustCompile(`\{[^{}]+\}`)
 
 // Check reports a layout that cannot be right for any table.
 func (l Layout) Check() error {
-	for _, text := range l.Where {
-		if !condition.MatchString(text) {
-			return fmt.Errorf("Layout.Where %q: write COLUMN=A,B or COLUMN!=A", text)
-		}
+	if _, err := condition.ParseAll(l.Where); err != nil {
+		return fmt.Errorf("Layout.Where %w", err)
 	}
 	switch {
 	case l.Form != "" && !slices.Contains(Forms(), l.Form):
@@ -82,9 +78,15 @@ func (l Layout) Check() error {
 	return nil
 }
 
+// conditions returns those of a layout that has been checked.
+func (l Layout) conditions() []condition.Condition {
+	conditions, _ := condition.ParseAll(l.Where)
+	return conditions
+}
+
 // mentioned lists the columns that the layout names.
 func (l Layout) mentioned() []string {
-	conditions := seq.Map(l.Where, func(text string) string { return condition.FindStringSubmatch(text)[1] })
+	conditions := seq.Map(l.conditions(), func(c condition.Condition) string { return c.Column })
 	parts := placeholder.FindAllString(l.Name, -1)
 	return slices.Concat(l.Items, l.Values, l.Classes, []string{l.Rater, l.Trait}, conditions, parts)
 }

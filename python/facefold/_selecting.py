@@ -1,4 +1,4 @@
-"""Choosing items by their scores."""
+"""Choosing items by their scores and columns."""
 
 
 import pandas as pd
@@ -6,6 +6,7 @@ import pandas as pd
 from ._bridge import StrPath
 from ._keywords import (
     Channels,
+    Conditions,
     Crop,
     Device,
     Encoder,
@@ -15,8 +16,11 @@ from ._keywords import (
     Numbers,
     Precision,
     TableLike,
+    conditions,
     names,
+    not_zero,
     path,
+    text,
 )
 from ._task import Task
 
@@ -26,6 +30,13 @@ def select(
     scores: TableLike = None,
     *,
     column: str | None = None,
+    by: TableLike = None,
+    where: Conditions | None = None,
+    search: str | None = None,
+    each: str | None = None,
+    varied: bool = False,
+    sure: float | None = None,
+    show: Names | None = None,
     top: int = 0,
     bottom: int = 0,
     copy_to: StrPath | None = None,
@@ -34,7 +45,6 @@ def select(
     replace: bool = False,
     keep_duplicates: bool = False,
     keep_unlike: bool = False,
-    by: TableLike = None,
     balance: Names | None = None,
     match: Names | None = None,
     missing: Missing | None = None,
@@ -58,10 +68,11 @@ def select(
     force: bool = False,
     progress: bool | None = None,
 ) -> pd.DataFrame:
-    """Take the ``top`` or the ``bottom`` items, and ``copy_to`` or ``link_to`` a folder.
+    """Take the ``top`` or the ``bottom`` items, or all that match, and ``copy_to`` or ``link_to`` a folder.
 
-    Without ``scores``, they are learned from the project's ratings. ``balance`` and ``match`` name columns of the
-    table ``by``. A folder whose earlier picks no longer belong needs ``add`` or ``replace``.
+    ``where`` takes conditions such as ``"taken>=2026-06"``, or a dictionary of the values to keep. ``by`` is a table
+    with more columns, or a list of such tables. Without ``scores``, they are learned from the project's ratings.
+    A folder whose earlier picks no longer belong needs ``add`` or ``replace``.
     The other keywords are the flags of ``facefold select``.
     """
     task = Task(inputs, locals())
@@ -72,7 +83,14 @@ def select(
         "Replace": replace,
         "KeepDuplicates": keep_duplicates,
         "KeepUnlike": keep_unlike,
-        "By": {"Table": task.source("by"), "Missing": names(missing)},
+        "By": task.sources("by"),
+        "Missing": names(missing),
+        "Where": conditions(where),
+        "Search": search,
+        "Each": text(each),
+        "Varied": varied,
+        "Sure": not_zero("sure", sure),
+        "Show": names(show),
         "Balance": names(balance),
         "Match": names(match),
     }

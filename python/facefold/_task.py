@@ -115,6 +115,22 @@ class Task:
         value = self._given[keyword]
         return None if value is None else self._source(keyword, value, as_it_is=False)
 
+    def sources(self, keyword: str) -> list[Body] | None:
+        """Return one or more tables about the items. A list may also hold series, or name columns of the items."""
+        value = self._given[keyword]
+        if value is None:
+            return None
+
+        def is_table(one: Any) -> bool:
+            one = self._items.column_or(one)
+            return isinstance(one, pd.Series) or hasattr(one, "columns") or is_path(one) and is_file(one)
+
+        def is_file(name: Any) -> bool:
+            return name == "folder" or os.path.exists(name) or "." in str(name)
+
+        tables = value if isinstance(value, list | tuple) and all(map(is_table, value)) else [value]
+        return [self._source(keyword, one, as_it_is=False) for one in tables]
+
     def lists(self, keyword: str) -> list[Body] | None:
         """Return one or more lists of items."""
         value = self._given[keyword]

@@ -14,7 +14,7 @@ import (
 	"facefold/library"
 )
 
-// Select asks for the best or the worst items.
+// Select asks for some items by their scores and columns.
 type Select struct {
 	Common
 	Request facefold.SelectRequest
@@ -36,11 +36,14 @@ func (t Select) folder() string { return cmp.Or(t.CopyTo, t.LinkTo) }
 
 func (t Select) check() error {
 	folders := given{"--copy-to": t.CopyTo != "", "--link-to": t.LinkTo != ""}
-	if err := cmp.Or(folders.atMostOne(), t.needScores(t.Request.Scored), AsMisuse(t.Request.Check())); err != nil {
+	if err := cmp.Or(folders.atMostOne(), AsMisuse(t.Request.Check())); err != nil {
 		return err
 	}
-	if t.BalanceTable != "" && t.Request.By.Table == nil {
-		return Misusef("--balance-table goes with --by")
+	if err := t.needScores(t.Request.Scored); err != nil && t.Request.NeedsScores() {
+		return err
+	}
+	if t.BalanceTable != "" && (len(t.Request.Balance)+len(t.Request.Match) == 0 || t.Request.Each != "") {
+		return Misusef("--balance-table goes with --balance or --match, and not with --each")
 	}
 	if t.folder() == "" {
 		return given{"--add": t.Request.Add, "--replace": t.Request.Replace}.refuse("goes with --copy-to or --link-to")
@@ -53,7 +56,7 @@ func (r *Runner) Select(ctx context.Context, t Select) error {
 	if err := t.check(); err != nil {
 		return err
 	}
-	plan := t.plan(outputs.Selection, pathOf(t.Request.Scores), pathOf(t.Request.By.Table))
+	plan := t.plan(outputs.Selection, append(seq.Map(t.Request.By, pathOf), pathOf(t.Request.Scores))...)
 	plan.Files = append(plan.Files, outputs.File{Flag: "--balance-table", Path: t.BalanceTable, Sort: outputs.Balance})
 	return r.carryOut(ctx, t.Common, plan, func(lib *library.Library) error {
 		selection, err := facefold.Select(ctx, lib, t.Request)
@@ -69,6 +72,7 @@ func (r *Runner) Select(ctx context.Context, t Select) error {
 			}
 		}
 		r.sayBalance(selection.Balance)
+		r.saySureness(selection.Sureness)
 		return r.writeTable(t.Common, selection.Table())
 	})
 }
@@ -109,4 +113,15 @@ func (r *Runner) sayBalance(balance []facefold.Comparison) {
 	}
 	_ = aligned.Flush() // into memory
 	r.Listener.Say(text.String())
+}
+
+func (r *Runner) saySureness(classes []facefold.Sureness) {
+	for _, c := range classes {
+		if c.Taken == 0 {
+			r.Listener.Warn(fmt.Sprintf("No item is sure enough to be %q: label more, or ask for a lower share.", c.Class))
+			continue
+		}
+		const format = "Took %s as %q. Expect %.1f%% of them to be right, and a recall of %.0f%%."
+		r.say(format, words.Count(c.Taken, "item"), c.Class, 100*c.Precision, 100*c.Recall)
+	}
 }

@@ -1,0 +1,58 @@
+"""Queries, on data frames."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import facefold
+
+
+@pytest.fixture
+def items() -> pd.DataFrame:
+    random = np.random.default_rng(0)
+    kinds = np.arange(120) % 3
+    embeddings = 4 * random.normal(size=(3, 40))[kinds] + random.normal(size=(120, 40))
+    embeddings[7] = 4 * random.normal(size=40)
+    return pd.DataFrame(
+        {
+            "id": [f"p{item:03}" for item in range(120)],
+            "kind": np.array(["cat", "dog", "owl"])[kinds],
+            "seen": pd.date_range("2026-05-01", periods=120),
+            "embedding": list(embeddings),
+        }
+    )
+
+
+def test_a_query_agrees_with_pandas(items: pd.DataFrame) -> None:
+    scores = pd.Series(np.random.default_rng(1).normal(size=120), index=items["id"], name="score")
+    ages = pd.DataFrame({"id": items["id"], "age": np.arange(120) % 50})
+    best = facefold.select(
+        items,
+        scores,
+        by=["kind", "seen", ages],
+        where=["seen>=2026-06", "age<40"],
+        each="kind",
+        top=2,
+        show="age",
+        keep_duplicates=True,
+    )
+    table = items.merge(ages).assign(score=scores.to_numpy()).query("seen >= '2026-06-01' and age < 40")
+    wanted = table.sort_values(["kind", "score"], ascending=[True, False]).groupby("kind").head(2)
+    assert best[["id", "set", "age"]].to_numpy().tolist() == wanted[["id", "kind", "age"]].to_numpy().tolist()
+
+
+def test_queries_need_no_scores(items: pd.DataFrame) -> None:
+    assert facefold.select(items, where="uniqueness>0.99")["id"].tolist() == ["p007"]
+    assert sorted(facefold.select(items, by=items, varied=True, top=3, show="kind")["kind"]) == ["cat", "dog", "owl"]
+    nothing = facefold.select(items, by="kind", where=["kind=dog", "kind=owl"], show="kind")
+    assert nothing.empty
+    assert list(nothing) == ["id", "score", "set", "kind"]
+    with pytest.raises(ValueError, match='"cat", "dog", "owl"'):
+        facefold.select(items, by="kind", where={"kind": "cow"})
+
+
+def test_sure_takes_the_classes(items: pd.DataFrame) -> None:
+    scores = facefold.score(items[["id", "embedding"]], ratings=items[["id", "kind"]][10:70])
+    sure = facefold.select(items, scores, sure=0.9, keep_duplicates=True).merge(items)
+    assert len(sure) > 100
+    assert (sure["set"] == sure["kind"]).mean() > 0.98

@@ -1,0 +1,158 @@
+package facefold
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"facefold/internal/seq"
+	"facefold/internal/words"
+	"facefold/library"
+	"facefold/library/project"
+	"facefold/photo"
+)
+
+// These take picks from one end of a list, and pass over rejected photos and duplicates.
+
+func (s *selector) sayPassed(picks []Pick, passed map[string]bool, noun, format string) {
+	if len(passed) == 0 || s.notify == nil {
+		return
+	}
+	var ids []string
+	for _, pick := range picks {
+		if passed[pick.ID] {
+			ids = append(ids, pick.ID)
+		}
+	}
+	s.notify(library.Notice{Text: fmt.Sprintf(format, words.Count(len(ids), noun)), Details: ids, Intended: true})
+}
+
+func (s *selector) isRejected(p Pick) bool {
+	return s.verdicts[p.Item] == project.Reject && !s.takesRejects
+}
+
+// best is [selector.first] without the photos that a person rejected, in the project or in a photo manager.
+func (s *selector) best(ctx context.Context, picks []Pick, count int) ([]Pick, error) {
+	for _, pick := range seq.Filter(picks[:min(count, len(picks))], s.isRejected) {
+		s.rejected[pick.ID] = true
+	}
+	// Flags are read only for the photos that would be taken. Each round finds a further reject, or is the last.
+	for {
+		if slices.ContainsFunc(picks, s.isRejected) {
+			picks = slices.DeleteFunc(slices.Clone(picks), s.isRejected)
+		}
+		taken, err := s.first(ctx, picks, count)
+		if err != nil {
+			return nil, err
+		}
+		if flagged, err := s.rejectFlagged(ctx, taken); !flagged || err != nil {
+			return taken, err
+		}
+	}
+}
+
+// readFlagsAhead reads the flags at the top of all the sets at once, since each reading lists the photos' folders.
+func (s *selector) readFlagsAhead(ctx context.Context, sets []candidateSet) error {
+	if len(sets) < 2 || s.Bottom > 0 {
+		return nil
+	}
+	var leading []Pick
+	for _, set := range sets {
+		leading = append(leading, set.picks[:min(len(set.picks), cmp.Or(s.Top, len(set.picks)))]...)
+	}
+	_, err := s.rejectFlagged(ctx, leading)
+	return err
+}
+
+// rejectFlagged notes the picks that a photo manager has as rejected, and tells whether there are any.
+func (s *selector) rejectFlagged(ctx context.Context, picks []Pick) (flagged bool, err error) {
+	if s.paths == nil || s.takesRejects {
+		return false, nil
+	}
+	picks = seq.Filter(picks, func(p Pick) bool { return s.verdicts[p.Item] == "" && !s.isUnflagged[p.Item] })
+	read, err := readStars(ctx, seq.Map(picks, func(p Pick) string { return s.paths[p.Item] }))
+	if err != nil {
+		return false, err
+	}
+	for i, pick := range picks {
+		if read.stars[i].Rating != photo.Rejected {
+			s.isUnflagged[pick.Item] = true
+			continue
+		}
+		s.verdicts[pick.Item] = project.Reject
+		s.rejected[pick.ID] = true
+		flagged = true
+	}
+	return flagged, nil
+}
+
+// first returns up to count of the picks, in order, passing over those that have a better duplicate among the picks.
+func (s *selector) first(ctx context.Context, picks []Pick, count int) ([]Pick, error) {
+	if s.keepers == nil {
+		return picks[:min(count, len(picks))], nil
+	}
+	isAmongPicks := make([]bool, len(s.verdicts))
+	for _, pick := range picks {
+		isAmongPicks[pick.Item] = true
+	}
+	// Finding duplicates reads photos, so it looks a little beyond the count, and further only if it must.
+	count = min(count, len(picks))
+	for reach := count + count/4; ; reach *= 2 {
+		leading := picks[:min(reach, len(picks))]
+		isOutdone, err := s.outdone(ctx, leading, isAmongPicks)
+		if err != nil {
+			return nil, err
+		}
+		taken := seq.Filter(leading, func(p Pick) bool { return !isOutdone[p.Item] })
+		if len(taken) < count && len(leading) < len(picks) {
+			continue
+		}
+		for at, left := 0, count; at < len(leading) && left > 0; at++ {
+			if pick := leading[at]; isOutdone[pick.Item] {
+				s.skipped[pick.ID] = true
+			} else {
+				left--
+			}
+		}
+		return taken[:min(count, len(taken))], nil
+	}
+}
+
+// outdone holds the items around some picks that are not the best of their set, unless a person picked them.
+func (s *selector) outdone(ctx context.Context, picks []Pick, counts []bool) (map[int]bool, error) {
+	items := seq.Distinct(seq.Map(picks, func(p Pick) int { return p.Item }))
+	items = seq.Filter(items, func(item int) bool { return s.keepers.items.Rows[item] >= 0 })
+	sets, aliases, err := s.keepers.setsAround(ctx, items, func(item int) bool { return counts[item] })
+	isOutdone := seq.Set(aliases)
+	for _, set := range sets {
+		for _, member := range set[1:] {
+			isOutdone[member.Item] = s.verdicts[member.Item] != project.Keep
+		}
+	}
+	return isOutdone, err
+}
+
+// ends returns the highest and the lowest picks, the most extreme first.
+// If there are too few for both, each end gets its share.
+func (s *selector) ends(ctx context.Context, picks []Pick, counts [2]int) (ends [2][]Pick, err error) {
+	if ends[0], err = s.best(ctx, picks, counts[0]); err != nil || counts[1] == 0 {
+		return ends, err
+	}
+	if ends[1], err = s.first(ctx, reversed(picks), counts[1]); err != nil {
+		return ends, err
+	}
+	ids := seq.Map(slices.Concat(ends[0], ends[1]), func(p Pick) string { return p.ID })
+	if all := len(seq.Distinct(ids)); all < len(ids) {
+		share := float64(all) * float64(counts[0]) / (float64(counts[0]) + float64(counts[1]))
+		high := min(max(int(share+0.5), all-len(ends[1])), len(ends[0]))
+		ends[0], ends[1] = ends[0][:high], ends[1][:all-high]
+	}
+	return ends, nil
+}
+
+func reversed(picks []Pick) []Pick {
+	picks = slices.Clone(picks)
+	slices.Reverse(picks)
+	return picks
+}

@@ -1,0 +1,55 @@
+package facefold
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"facefold/encoder"
+	"facefold/internal/seq"
+	"facefold/internal/words"
+	"facefold/library"
+)
+
+// fitting returns the picks that clearly fit the search, and says how many do.
+//
+// Without scores, the relevance is the score. A request for a number of items then gets the nearest, whether they
+// clearly fit or not. A condition on the relevance takes the place of the clear fit.
+func (s *selector) fitting(ctx context.Context, picks []Pick) ([]Pick, error) {
+	relevance, err := s.frame.Column(ctx, library.RelevanceColumn)
+	if err != nil {
+		return nil, err
+	}
+	byRelevance := func(picks []Pick) []Pick {
+		picks = seq.Filter(picks, func(p Pick) bool { return relevance.Has(p.row) })
+		for i := range picks {
+			picks[i].Score = relevance.Number(picks[i].row)
+		}
+		slices.SortFunc(picks, bestFirst)
+		return picks
+	}
+	fits := picks
+	if !s.hasConditionOn(library.RelevanceColumn) {
+		fits = seq.Filter(picks, func(p Pick) bool { return relevance.Number(p.row) >= encoder.ClearFit })
+		if len(fits) == 0 {
+			s.sayNothingFits(byRelevance(picks))
+		} else {
+			s.notify.Say("%q clearly fits %d of %s.", s.Search, len(fits), words.Count(len(picks), "item"))
+		}
+	}
+	switch {
+	case s.hasScores():
+		return fits, nil
+	case s.hasCounts() && !s.Varied:
+		return byRelevance(picks), nil
+	}
+	return byRelevance(fits), nil
+}
+
+func (s *selector) sayNothingFits(nearestFirst []Pick) {
+	const shown = 3
+	nearest := seq.Map(nearestFirst[:min(shown, len(nearestFirst))], func(p Pick) string {
+		return fmt.Sprintf("%s, with a relevance of %.2g", p.ID, p.Score)
+	})
+	s.notify.List(nearest, "Nothing fits %q well. These come nearest:", s.Search)
+}
