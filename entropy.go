@@ -14,6 +14,7 @@ import (
 	"facefold/internal/linalg"
 	"facefold/library"
 	"facefold/matrix"
+	"facefold/table"
 )
 
 // EntropyRequest says how [Entropy] measures the items.
@@ -28,25 +29,61 @@ type EntropyRequest struct {
 
 // Entropy estimates the intrinsic dimension and the Rényi entropy of some items.
 func Entropy(ctx context.Context, lib *library.Library, r EntropyRequest) (*entropy.Result, error) {
-	groups, err := r.By.open(LearnRequest{})
-	if err != nil {
-		return nil, err
-	}
-	items, err := lib.Features(ctx)
-	if err != nil {
-		return nil, err
-	}
-	notify := lib.Options().Notify
-	if groups != nil {
-		if r.Settings.Groups, err = groups.of(ctx, items, notify); err != nil {
-			return nil, err
-		}
-	}
-	x, err := measured(items, r.Normalize, notify)
+	x, err := r.load(ctx, lib)
 	if err != nil {
 		return nil, err
 	}
 	return entropy.Estimate(ctx, x, r.Settings)
+}
+
+// Divergences is the outcome of [CompareGroups].
+type Divergences struct{ entropy.Comparison }
+
+// CompareGroups estimates how far each two of the request's groups differ. Of its settings it takes the groups and the seed.
+func CompareGroups(ctx context.Context, lib *library.Library, r EntropyRequest) (*Divergences, error) {
+	if r.By.From == "" && r.By.Table == nil && r.Settings.Groups == nil {
+		return nil, errors.New("there are no groups to compare: give EntropyRequest.By")
+	}
+	x, err := r.load(ctx, lib)
+	if err != nil {
+		return nil, err
+	}
+	comparison, err := entropy.Compare(ctx, x, r.Settings.Groups, r.Settings.Seed)
+	if err != nil {
+		return nil, err
+	}
+	return &Divergences{*comparison}, nil
+}
+
+// Table has a row for each two groups.
+func (d *Divergences) Table() table.Result {
+	return table.Result{Columns: []table.ResultColumn{
+		table.Texts("a", d.Pairs, func(pair entropy.Divergence) string { return pair.A }),
+		table.Texts("b", d.Pairs, func(pair entropy.Divergence) string { return pair.B }),
+		table.Numbers("divergence", d.Pairs, func(pair entropy.Divergence) float64 { return pair.Value }),
+		table.Numbers("low", d.Pairs, func(pair entropy.Divergence) float64 { return pair.Low }),
+		table.Numbers("high", d.Pairs, func(pair entropy.Divergence) float64 { return pair.High }),
+	}}
+}
+
+// load returns the features to measure, and fills Settings.Groups.
+func (r *EntropyRequest) load(ctx context.Context, lib *library.Library) (x matrix.F32, err error) {
+	groups, err := r.By.open(LearnRequest{})
+	if err != nil {
+		return x, err
+	}
+	// Labels that stand in the table of features would tell the groups apart by themselves.
+	items, err := lib.WithoutColumns(r.By.columnNames()).Features(ctx)
+	if err != nil {
+		return x, err
+	}
+	notify := lib.Options().Notify
+	if groups != nil {
+		if r.Settings.Groups, err = groups.of(ctx, items, notify); err != nil {
+			return x, err
+		}
+	}
+	return measured(items, r.Normalize, notify)
 }
 
 // measured returns the features to measure, rescaled as asked.

@@ -20,7 +20,8 @@ import (
 
 // Labels says where each item's label, such as its group, comes from. The zero value gives none.
 type Labels struct {
-	// From is [ByFolder], a file of ids and labels, or a column of the ratings file.
+	// From is [ByFolder], [ByShard], a file of ids and labels, a column of the ratings file,
+	// or without ratings a label that the shards hold.
 	// A folder of photos stands for the names in their face regions.
 	From string
 	// Table takes the place of such a file.
@@ -31,6 +32,9 @@ type Labels struct {
 
 // ByFolder labels each item with its folder.
 const ByFolder = "folder"
+
+// ByShard labels each item with the file that it came from.
+const ByShard = "shard"
 
 // labelList is files of labels or, without any, stands for the folders.
 type labelList struct{ files []labelSource }
@@ -53,6 +57,10 @@ func (l Labels) open(r LearnRequest) (*labelList, error) {
 		return nil, nil
 	case l.From == ByFolder:
 		return &labelList{}, nil
+	case l.From == ByShard:
+		return &labelList{files: []labelSource{shardNames{}}}, nil
+	case err != nil && r.Tables == nil && isColumnName(l.From):
+		return &labelList{files: []labelSource{heldLabel(l.From)}}, nil
 	case err == nil && info.IsDir() && !table.IsParquetFolder(l.From):
 		return &labelList{files: []labelSource{regionsIn(l.From)}}, nil
 	case err != nil && r.Tables != nil && path.Ext(l.From) == "":

@@ -11,4 +11,6 @@
 // following them to an edge length of zero. The intervals come from the
 // disagreement between disjoint halves of the rows, which are independent
 // samples however much neighbour distances depend on one another.
+//
+// [Compare] tells how far groups of rows differ, from the share of the same graph's edges that join them.
 package entropy

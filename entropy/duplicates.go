@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"facefold/duplicates/detect"
+	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/neighbors"
 )
@@ -13,6 +14,7 @@ import (
 // searchDistinct sets s.x to the rows of x less their duplicates, and returns their neighbours.
 func (s *sample) searchDistinct(ctx context.Context, x matrix.F32, fewest int, seed uint64) (lists neighbors.Lists, err error) {
 	const spare = 6 // so that a few duplicates need no second search
+	s.kept = seq.UpTo(x.Rows)
 	for s.x = x; ; {
 		if s.x.Rows < fewest {
 			return lists, fmt.Errorf("%w: the estimate needs %d, and there are %d", errTooFew, fewest, s.x.Rows)
@@ -29,6 +31,7 @@ func (s *sample) searchDistinct(ctx context.Context, x matrix.F32, fewest int, s
 		if len(kept) == s.x.Rows {
 			return lists, nil
 		}
+		s.kept = seq.At(s.kept, kept)
 		s.x, lists = s.x.Gather(kept), restrict(lists, kept)
 	}
 }

@@ -17,6 +17,7 @@ import (
 // A sample is distinct rows and the distances to their neighbours.
 type sample struct {
 	x     matrix.F32
+	kept  []int // the rows that the last search for duplicates has left
 	k     int
 	gamma float64
 	depth int     // neighbours of each row

@@ -35,16 +35,16 @@ func (c *Collection) Shards() []string {
 	})
 }
 
-// HeldLabels returns what the shards say of some of the library's items: a column of text for each label.
+// HeldLabels returns what the shards say of the items: a column of text for each label.
 // A label that is called id, or like one of [ColumnNames], gets "shard." before its name.
-func (l *Library) HeldLabels(ctx context.Context, items *Collection) ([]table.ResultColumn, error) {
+func (c *Collection) HeldLabels(ctx context.Context, notify Notifier) ([]table.ResultColumn, error) {
 	features := map[string]bool{}
-	for _, view := range items.Source.Views {
+	for _, view := range c.Source.Views {
 		for _, name := range view.Header {
 			features[name] = true
 		}
 	}
-	return labelsOf(ctx, items.origins, features, l.options.Notify)
+	return labelsOf(ctx, c.origins, features, notify)
 }
 
 func labelsOf(

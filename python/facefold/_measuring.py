@@ -66,6 +66,7 @@ def entropy(
     *,
     by: TableLike = None,
     by_column: str | None = None,
+    compare: bool = False,
     neighbors: int | None = None,
     gamma: float = 1.0,
     dimension: int | None = None,
@@ -85,12 +86,15 @@ def entropy(
     var: Names | None = None,
     transpose: bool = False,
     seed: int = 0,
+    output: StrPath | None = None,
+    bom: bool = False,
     force: bool = False,
     progress: bool | None = None,
 ) -> pd.DataFrame:
     """Measure intrinsic dimension and Rényi entropy: a row for all the items, and one for each group of ``by``.
 
-    ``attrs["entropy"]`` has every figure. The other keywords are the flags of ``facefold entropy``.
+    ``attrs["entropy"]`` has every figure. With ``compare`` there is a row for each two groups instead, with their
+    divergence and its interval. The other keywords are the flags of ``facefold entropy``.
     """
     task = Task(inputs, locals())
     settings: dict[str, object] = {
@@ -102,6 +106,8 @@ def entropy(
     if sizes := counts("resample", resample, 3):
         settings["Resampling"] = dict(zip(["Runs", "Subsets", "Sizes"], sizes, strict=True))
     request = {"Normalize": normalize, "By": task.labels("by"), "Settings": settings}
+    if compare:
+        return task.run("divergence", Request=request, Plot=path(plot))
     details = task.run("entropy", Request=request, Plot=path(plot)).attrs
     rows = [{"name": None} | details["entropy"], *details["entropy"].get("groups", [])]
     figures = [{key: value for key, value in row.items() if not isinstance(value, list | dict)} for row in rows]

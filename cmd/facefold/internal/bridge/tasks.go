@@ -28,6 +28,7 @@ func (s *server) taskOperations() map[string]operation {
 		"task identification": tableTask(s, withoutValue((*tasks.Runner).EvaluateIdentification)),
 		"task report":         task(s, report),
 		"task entropy":        task(s, measureEntropy),
+		"task divergence":     tableTask(s, (*tasks.Runner).CompareGroups),
 		"task embed":          task(s, embedInputs),
 	}
 }

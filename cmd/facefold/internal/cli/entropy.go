@@ -16,6 +16,7 @@ type entropyFlags struct {
 	tasks.Entropy
 	resample []int
 	json     bool
+	compare  bool
 }
 
 func (a *app) entropyCommand() *cobra.Command {
@@ -25,9 +26,12 @@ func (a *app) entropyCommand() *cobra.Command {
 		Long: `Estimate the items' intrinsic dimension and Rényi entropy, each with a 95% interval.
 
 Features are measured as they are, unless --normalize says otherwise. Photos are
-measured on the encoder's pooled output at unit length, or on their pixels.`,
+measured on the encoder's pooled output at unit length, or on their pixels.
+
+--compare lists instead how far each two groups differ, from 0 (not at all) to 1 (no overlap).`,
 		Example: `  facefold entropy photos --plot entropy.svg
   facefold entropy people --by folder
+  facefold entropy train.tar test.tar --by shard --compare
   facefold entropy features.npy --json`,
 		Args: needArgs,
 	}
@@ -35,7 +39,8 @@ measured on the encoder's pooled output at unit length, or on their pixels.`,
 	settings := &f.Request.Settings
 	f.Request.Normalize = "auto"
 	addInputFlags(cmd, &f.Options)
-	labelsFlag(cmd, &f.Request.By, "by", "also compare groups")
+	labelsFlag(cmd, &f.Request.By, "by", "also measure groups, such as each shard")
+	flags.BoolVar(&f.compare, "compare", false, "list the divergence between each two groups of --by")
 	flags.IntVarP(&settings.K, "neighbors", "k", 0, "edges of each item in the graph (default 3)")
 	flags.Float64Var(&settings.Gamma, "gamma", 1, "power of the edge lengths")
 	flags.IntVar(&settings.Dimension, "dimension", 0,
@@ -46,7 +51,7 @@ measured on the encoder's pooled output at unit length, or on their pixels.`,
 	choiceFlag(cmd, &f.Request.Normalize, "normalize", "scale each row to unit length, or each column to unit variance",
 		"auto", "none", "unit", "standard")
 	outputFlag(cmd, &f.Plot, "plot", "draw the fitted line and the dimension across scales, as .svg or .png")
-	forceFlag(cmd, &f.Common)
+	tableFlags(cmd, &f.Common)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		f.Inputs = tasks.InputsAt(args...)
 		settings.Seed = a.seed
@@ -64,6 +69,11 @@ func (a *app) entropy(cmd *cobra.Command, f *entropyFlags) error {
 			return tasks.Misusef("--resample takes three counts, as in 10,5,10")
 		}
 		f.Request.Settings.Resampling = entropy.Resampling{Runs: counts[0], Subsets: counts[1], Sizes: counts[2]}
+	}
+	if f.compare && f.json {
+		return tasks.Misusef("--compare gives a table: for JSON, write it with --output FILE.jsonl")
+	} else if f.compare {
+		return a.runner.CompareGroups(cmd.Context(), f.Entropy)
 	}
 	result, err := a.runner.Entropy(cmd.Context(), f.Entropy)
 	if err != nil {

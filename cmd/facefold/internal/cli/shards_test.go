@@ -161,3 +161,28 @@ func TestWhatShardsCannotDoIsSaid(t *testing.T) {
 	withPixels(t, "score photos --ratings ratings.csv -o s.csv").want(t, statusDone, "1 .zip file", "given as an input")
 	run(t, "stars", "a.tar", "--scores", "s.csv", "--yes").want(t, statusFailed, "no sidecar can lie")
 }
+
+func TestGroupsAreComparedByShardOrByLabel(t *testing.T) {
+	type row struct {
+		Embedding []float32 `parquet:"embedding,list"`
+		Side      int       `parquet:"side"`
+	}
+	t.Chdir(t.TempDir())
+	testkit.Must(0, os.Mkdir("data", 0o777))
+	random := testkit.Random(1)
+	for name, shift := range map[string]float32{"test": 20, "train": 0, "val": 0} {
+		testkit.Must(0, parquet.WriteFile("data/"+name+".parquet", seq.Tabulate(200, func(i int) row {
+			embedding := testkit.Normal[float32](random, 1, 3).Data
+			embedding[0] += shift
+			return row{embedding, i % 2}
+		})))
+	}
+	got := mustRun(t, "entropy", "data", "--by", "shard", "--compare").columns()
+	wantList(t, got["a"], "data/val.parquet data/val.parquet data/test.parquet")
+	wantList(t, got["b"], "data/test.parquet data/train.parquet data/train.parquet")
+	wantList(t, []string{got["divergence"][0], got["low"][1], got["divergence"][2]}, "1 0 1")
+	got = mustRun(t, "entropy", "data/train.parquet", "data/val.parquet", "--by", "side", "--compare").columns()
+	wantList(t, slices.Concat(got["a"], got["b"], got["low"]), "0 1 0")
+	run(t, "entropy", "data", "--by", "sid", "--compare").want(t, statusFailed, `"side"`)
+	run(t, "entropy", "data", "--compare").want(t, statusUsage, "--by")
+}

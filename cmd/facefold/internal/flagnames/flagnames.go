@@ -28,6 +28,7 @@ var replacer = strings.NewReplacer(
 	"Settings.Precision", "--precision",
 	"Settings.Device", "--device",
 	"KnownPeople.By", "--by",
+	"EntropyRequest.By", "--by",
 	"NamesRequest.By", "--by",
 	"LearnRequest.Ratings", "--ratings",
 	"Scored.Scores", "--scores",

@@ -22,6 +22,7 @@ const (
 	Selection   Sort = "selection"
 	Balance     Sort = "balance table"
 	Duplicates  Sort = "table of duplicates"
+	Divergences Sort = "table of divergences"
 	Stars       Sort = "table of stars"
 	Names       Sort = "table of names"
 	Explanation Sort = "explanation"
@@ -48,6 +49,7 @@ var hallmarks = map[Sort]*regexp.Regexp{
 	Selection:   regexp.MustCompile(`,set`),
 	Balance:     regexp.MustCompile(`smd`),
 	Duplicates:  regexp.MustCompile(`keep|likeness`),
+	Divergences: regexp.MustCompile(`divergence`),
 	Stars:       regexp.MustCompile(`stars|sidecar`),
 	Names:       regexp.MustCompile(`person|sidecar`),
 	Explanation: regexp.MustCompile(`correlation|effect`),
