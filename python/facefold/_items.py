@@ -15,17 +15,17 @@ from ._features import source_of
 from ._frames import as_frame, first_cell, is_bare, is_numeric, is_pandas, packed_column, stored, texts
 from ._keywords import is_path, path
 
-_FEATURE_FILES = (".npy", ".npz", ".csv", ".tsv", ".txt", ".parquet", ".mat", ".xlsx", ".jsonl")
+_WHOLE_INPUTS = (".npy", ".npz", ".csv", ".tsv", ".txt", ".parquet", ".mat", ".xlsx", ".jsonl", ".tar", ".zip", ".gz")
 # The program tells the columns of features apart by so many rows.
 _SAMPLE_ROWS = 64
 
 
 def several(inputs: Any, *, transpose: bool, renamed: bool) -> list[Items]:
-    """A list of matrices, frames, folders or feature files is several inputs. Any other list is one."""
+    """A list of matrices, frames, folders, shards or feature files is several inputs. Any other list is one."""
 
     def is_whole(one: Any) -> bool:
         if is_path(one):
-            return os.path.isdir(one) or str(one).lower().endswith(_FEATURE_FILES)
+            return os.path.isdir(one) or str(one).lower().endswith(_WHOLE_INPUTS)
         return len(getattr(one, "shape", ())) == 2
 
     is_list = isinstance(inputs, list | tuple) and len(inputs) > 0 and all(map(is_whole, inputs))
