@@ -2,6 +2,7 @@ package facefold
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"facefold/duplicates"
@@ -13,7 +14,17 @@ import (
 // DuplicatesRequest may give scores. Their ratings decide which to keep, and the scores decide among equals.
 type DuplicatesRequest struct {
 	Scored
-	Seed uint64
+	// Likeness, unless 0, is the least that two duplicates have, and takes the place of the rules for what is alike.
+	Likeness float64
+	Seed     uint64
+}
+
+// Check returns an error for a request that cannot be right.
+func (r DuplicatesRequest) Check() error {
+	if !(r.Likeness >= 0 && r.Likeness <= 1) {
+		return fmt.Errorf("DuplicatesRequest.Likeness is %v, and must lie above 0 and up to 1", r.Likeness)
+	}
+	return nil
 }
 
 // Duplicates are the sets of items that show one picture, or one moment.
@@ -46,6 +57,9 @@ const (
 // FindDuplicates finds copies and bursts. A person's picks and then their ratings decide which is best.
 // Of frames that those leave equal, it is one with open eyes and sharp faces, and then the best scored.
 func FindDuplicates(ctx context.Context, lib *library.Library, r DuplicatesRequest) (*Duplicates, error) {
+	if err := r.Check(); err != nil {
+		return nil, err
+	}
 	items, scored, err := r.load(ctx, lib, true)
 	if err != nil {
 		return nil, err
@@ -58,6 +72,7 @@ func FindDuplicates(ctx context.Context, lib *library.Library, r DuplicatesReque
 	if err != nil {
 		return nil, err
 	}
+	k.finder.RequireLikeness(r.Likeness)
 	sets, _, err := k.setsAround(ctx, items.Usable(), func(int) bool { return true })
 	if err != nil {
 		return nil, err

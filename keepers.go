@@ -96,7 +96,7 @@ func (k *keepers) standingOf(names []int, byStars bool) duplicates.Standing {
 // duplicateOf also keeps a copy that is more than its pixels, unless a person rejected it.
 func (k *keepers) duplicateOf(m duplicates.Member, isRejected, isLinked bool) Duplicate {
 	d := Duplicate{Item: k.usable[m.Row], Kind: kindOf(m), Keep: m.Keep, Why: m.Why}
-	d.Likeness = math.Round(1000*m.Likeness) / 1000
+	d.Likeness = duplicates.Rounded(m.Likeness)
 	if d.Keep || isRejected {
 		return d
 	}

@@ -27,20 +27,32 @@ func Candidates(ctx context.Context, views []matrix.View, seed uint64) ([]Pair, 
 		return nil, nil
 	}
 	near, err := nearPairs(ctx, views, seed)
+	return worthALook(near), err
+}
+
+// worthALook takes pairs in the order of their ratios.
+func worthALook(near []Pair) (candidates []Pair) {
 	// Small crops and bursts lie among the nearest of the unclear pairs. The rest would only cost time.
 	const likelyRatio, mostUnlikely = 0.6, 1000
-	var candidates []Pair
 	for i, p := range near {
 		if p.Clear || p.Ratio < likelyRatio || i < mostUnlikely {
 			candidates = append(candidates, p)
 		}
 	}
-	return candidates, err
+	return candidates
+}
+
+// surroundings is how many neighbours tell the usual distance around a row.
+const surroundings = 24
+
+// isWorthJudging takes a row's few nearest neighbours, and any more that stand out.
+func isWorthJudging(rank int, squaredDistances []float32) bool {
+	const nearest, standsOut = 4, 0.35
+	return rank < nearest || squaredDistances[rank] < standsOut*squaredDistances[len(squaredDistances)-1]
 }
 
 // nearPairs pairs each row with its few nearest, and with any more that stand out. The closest pairs come first.
 func nearPairs(ctx context.Context, views []matrix.View, seed uint64) ([]Pair, error) {
-	const surroundings, nearest, standsOut = 24, 4, 0.35
 	s, err := newSpace(views, seed)
 	if err != nil {
 		return nil, err
@@ -63,7 +75,7 @@ func nearPairs(ctx context.Context, views []matrix.View, seed uint64) ([]Pair, e
 	parallel.Range(n, 256, func(from, to int) {
 		for a := from; a < to; a++ {
 			others, squares := lists.Row(a)
-			for k := 0; k < lists.K && (k < nearest || squares[k] < standsOut*squares[lists.K-1]); k++ {
+			for k := 0; k < lists.K && isWorthJudging(k, squares); k++ {
 				b := int(others[k])
 				ratio, isCopy := detector.Judge(a, k)
 				own[a] = append(own[a], Pair{int32(rows[min(a, b)]), int32(rows[max(a, b)]), float32(ratio), isCopy})

@@ -56,7 +56,6 @@ func NewFinder(candidates []Pair, evidence Evidence, seed uint64) *Finder {
 // NewFeatureFinder is [NewFinder] for rows that have no photos. Rows whose fingerprints differ are no copies,
 // however equal their features. The fingerprints may be nil.
 func NewFeatureFinder(candidates []Pair, fingerprints []string) *Finder {
-	candidates = seq.Filter(candidates, func(p Pair) bool { return p.Clear })
 	return newFinder(candidates, newFeatureJudge(candidates, fingerprints), 0)
 }
 

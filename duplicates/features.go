@@ -9,24 +9,26 @@ import (
 	"facefold/internal/seq"
 )
 
-// featureJudge has only the clear pairs to go by.
+// featureJudge relates only the clear pairs.
 type featureJudge struct {
 	fingerprints []string
 	// equalTo names, for a row whose features equal an earlier row's but for rounding, one such row.
-	equalTo  map[int]int
-	likeness map[[2]int]float64 // by [featureJudge.key]
+	equalTo map[int]int
+	pairs   map[[2]int]Pair // by [featureJudge.key]
 }
 
 func newFeatureJudge(pairs []Pair, fingerprints []string) *featureJudge {
 	const rounding = 0.02 // as a ratio
-	j := &featureJudge{fingerprints: fingerprints, equalTo: map[int]int{}, likeness: map[[2]int]float64{}}
+	j := &featureJudge{fingerprints: fingerprints, equalTo: map[int]int{}, pairs: map[[2]int]Pair{}}
 	for _, p := range pairs {
-		if key := j.key(int(p.A), int(p.B)); p.Ratio < rounding && key[0] != key[1] {
+		if key := j.key(int(p.A), int(p.B)); p.Clear && p.Ratio < rounding && key[0] != key[1] {
 			j.equalTo[key[1]] = key[0]
 		}
 	}
 	for _, p := range pairs {
-		j.likeness[j.key(int(p.A), int(p.B))] = max(1-float64(p.Ratio), 0)
+		if key := j.key(int(p.A), int(p.B)); p.Clear || !j.pairs[key].Clear {
+			j.pairs[key] = p
+		}
 	}
 	return j
 }
@@ -51,12 +53,14 @@ func (*featureJudge) related(_ context.Context, pairs []Pair) ([]bool, error) {
 
 func (j *featureJudge) verdict(a, b int) compare.Verdict {
 	key := j.key(a, b)
-	likeness, isClear := j.likeness[key]
+	p, isKnown := j.pairs[key]
 	switch {
 	case key[0] == key[1] && (j.fingerprints == nil || j.fingerprints[a] == j.fingerprints[b]):
 		return compare.Verdict{Relation: compare.Copies, Likeness: 1}
-	case isClear:
-		return compare.Verdict{Relation: compare.Alike, Likeness: likeness}
+	case p.Clear:
+		return compare.Verdict{Relation: compare.Alike, Likeness: p.likeness()}
+	case isKnown:
+		return compare.Verdict{Likeness: p.likeness()}
 	}
 	return compare.Verdict{}
 }

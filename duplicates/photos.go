@@ -158,6 +158,9 @@ func (j *photoJudge) glance(a, b int) compare.Match {
 }
 
 func (j *photoJudge) verdict(a, b int) compare.Verdict {
+	if !j.isReadable(a) || !j.isReadable(b) {
+		return compare.Verdict{}
+	}
 	if j.seen[a].Digest == j.seen[b].Digest {
 		return compare.Verdict{Relation: compare.Copies, Likeness: 1}
 	}
@@ -169,8 +172,9 @@ func (j *photoJudge) verdict(a, b int) compare.Verdict {
 		return once(&j.inspections, j.seen[a], j.seen[b], func() compare.Verdict { return j.inspect(a, b, match) })
 	case match.AreAlike(true):
 		return compare.Verdict{Relation: compare.Alike, Likeness: match.Likeness}
+	default:
+		return compare.Verdict{Likeness: max(match.Likeness, 0)}
 	}
-	return compare.Verdict{}
 }
 
 // inspect takes a photo that can no longer be read for unrelated, so that nothing is said to be spare because of it.

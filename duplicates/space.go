@@ -16,17 +16,17 @@ import (
 // space measures distances with the main directions flattened. Those are shared
 // by whole kinds of photo, and the minor ones tell one picture from another.
 type space struct {
-	views   []matrix.View
-	scales  [][]float32 // standardise each view's columns
-	scores  matrix.F32  // principal components, each times its damping
-	damping []float32
+	views           []matrix.View
+	centers, scales [][]float32 // standardise each view's columns
+	basis           matrix.F32  // damped; empty if all the rows are equal
+	scores          matrix.F32  // principal components, each times its damping
+	damping         []float32
 }
 
 func newSpace(views []matrix.View, seed uint64) (*space, error) {
 	const sampled, components = 4000, 192
 	s, n := &space{views: views}, views[0].X.Rows
 	rows := seq.Spaced(seq.UpTo(n), sampled)
-	var centers [][]float32
 	for _, view := range views {
 		columns, center, scale := matrix.Convert[float64](view.X.Gather(rows).Transpose()), make([]float32, view.X.Cols), make([]float32, view.X.Cols)
 		for j := range scale {
@@ -35,22 +35,12 @@ func newSpace(views []matrix.View, seed uint64) (*space, error) {
 				scale[j] = float32(1 / sd / math.Sqrt(float64(len(scale))))
 			}
 		}
-		centers, s.scales = append(centers, center), append(s.scales, scale)
+		s.centers, s.scales = append(s.centers, center), append(s.scales, scale)
 	}
-	center, scale := slices.Concat(centers...), slices.Concat(s.scales...)
-	standardized := func(rows []int) matrix.F32 {
-		x := matrix.Beside(seq.Map(views, func(v matrix.View) matrix.F32 { return v.X.Gather(rows) })...)
-		for i := range x.Rows {
-			for j, value := range x.Row(i) {
-				x.Data[i*x.Cols+j] = (value - center[j]) * scale[j]
-			}
-		}
-		return x
-	}
-	sample := standardized(rows)
+	sample := s.standardized(rows)
 	if slices.Max(linalg.SquaredNorms(sample)) == 0 {
-		s.scores, s.damping = matrix.New[float32](n, 1), []float32{1}
-		return s, nil
+		s.damping = []float32{1}
+		return s.with(views), nil
 	}
 	basis, err := linalg.PrincipalComponents(sample, components, rand.New(rand.NewPCG(seed, 0)))
 	if err != nil {
@@ -62,19 +52,49 @@ func newSpace(views []matrix.View, seed uint64) (*space, error) {
 		s.damping = append(s.damping, float32(math.Sqrt(max(min(floor/variance, 1), 1e-4))))
 		linalg.Scale(s.damping[j], basis.Row(j))
 	}
-	s.scores = matrix.New[float32](n, basis.Rows)
-	all := seq.UpTo(n)
-	parallel.Range(n, 512, func(from, to int) {
-		copy(s.scores.Slice(from, to).Data, linalg.MulT(standardized(all[from:to]), basis).Data)
-	})
-	return s, nil
+	s.basis = basis
+	return s.with(views), nil
 }
 
-// distance also counts what the components leave out.
-func (s *space) distance(a, b int) float64 {
+// with returns the same space with other rows in it.
+func (s *space) with(views []matrix.View) *space {
+	n := views[0].X.Rows
+	placed := *s
+	placed.views, placed.scores = views, matrix.New[float32](n, len(s.damping))
+	if s.basis.Rows == 0 {
+		return &placed
+	}
+	all := seq.UpTo(n)
+	parallel.Range(n, 512, func(from, to int) {
+		copy(placed.scores.Slice(from, to).Data, linalg.MulT(placed.standardized(all[from:to]), s.basis).Data)
+	})
+	return &placed
+}
+
+// standardized returns some rows with their views side by side.
+func (s *space) standardized(rows []int) matrix.F32 {
+	x := matrix.New[float32](len(rows), len(slices.Concat(s.scales...)))
+	for i, row := range rows {
+		rest := x.Row(i)
+		for v, view := range s.views {
+			center, scale := s.centers[v], s.scales[v]
+			for j, value := range view.X.Row(row) {
+				rest[j] = (value - center[j]) * scale[j]
+			}
+			rest = rest[len(scale):]
+		}
+	}
+	return x
+}
+
+func (s *space) distance(a, b int) float64 { return s.distanceTo(s, a, b) }
+
+// distanceTo measures from row a to row b of other rows in the same space.
+// It also counts what the components leave out.
+func (s *space) distanceTo(others *space, a, b int) float64 {
 	var whole, inComponents, damped float32
 	for v, view := range s.views {
-		other, scale := view.X.Row(b), s.scales[v]
+		other, scale := others.views[v].X.Row(b), s.scales[v]
 		for j, value := range view.X.Row(a) {
 			step := (value - other[j]) * scale[j]
 			whole += step * step
@@ -84,7 +104,7 @@ func (s *space) distance(a, b int) float64 {
 		return 0
 	}
 	for j, damping := range s.damping {
-		step := s.scores.At(a, j) - s.scores.At(b, j)
+		step := s.scores.At(a, j) - others.scores.At(b, j)
 		damped, inComponents = damped+step*step, inComponents+step*step/(damping*damping)
 	}
 	return math.Sqrt(float64(damped + max(whole-inComponents, 0)))

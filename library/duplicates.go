@@ -15,6 +15,8 @@ import (
 	"facefold/photo"
 )
 
+var errFaceDuplicates = errors.New("duplicates are whole photos: leave out Settings.Crop face, and any encoder of faces")
+
 // Duplicates returns what finds the rows of [Library.Features] that show one picture.
 func (l *Library) Duplicates(ctx context.Context, seed uint64) (*duplicates.Finder, error) {
 	items, err := l.Features(ctx)
@@ -25,7 +27,7 @@ func (l *Library) Duplicates(ctx context.Context, seed uint64) (*duplicates.Find
 	if !items.AreFaces() {
 		photos = l.photoReaderOf(items)
 	} else if items.Paths != nil {
-		return nil, errors.New("duplicates are whole photos: leave out Settings.Crop face, and any encoder of faces")
+		return nil, errFaceDuplicates
 	}
 	candidates, err := l.candidates(ctx, items, seed)
 	if err != nil {

@@ -6,6 +6,7 @@
 package detect
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -52,14 +53,18 @@ type Options struct {
 	Columns int
 	// Distance, unless nil, measures two rows more fully than the search did. Any goroutine may call it.
 	Distance func(a, b int) float64
+	// Others, unless 0, is the number of rows that the lists' neighbours are among. The lists are then those of
+	// rows from outside, and serve only [Detector.Judge].
+	Others int
 	// SquaredRadius, unless 0, makes copies of all rows that lie so close. [BurstRadius] finds one.
 	SquaredRadius float32
 }
 
 // Detector judges the neighbours in some lists. Goroutines may share it.
 type Detector struct {
-	lists    neighbors.Lists
-	distance func(a, b int) float64
+	lists     neighbors.Lists
+	distance  func(a, b int) float64
+	isOutside bool // the neighbours have no lists of their own
 	// Within these squared distances, each row's own and one for all, neighbours are copies at any ratio.
 	radii        []float32
 	commonRadius float64
@@ -72,6 +77,7 @@ type Detector struct {
 func New(lists neighbors.Lists, options Options) *Detector {
 	n := rowsOf(lists)
 	d := &Detector{lists: lists, distance: options.Distance, radii: make([]float32, n), reaches: make([]float64, n)}
+	d.isOutside = options.Others > 0
 	parallel.Range(n, 256, func(from, to int) {
 		for row := from; row < to; row++ {
 			d.reaches[row] = math.Sqrt(d.squaredDistance(row, lists.K-1))
@@ -88,7 +94,7 @@ func New(lists neighbors.Lists, options Options) *Detector {
 		d.radii = gapRadii(lists)
 	}
 	if options.Strictness >= Strict {
-		dimension := max(min(graph.Dimension(lists), float64(n-1), float64(options.Columns)), 1)
+		dimension := max(min(graph.Dimension(lists), float64(cmp.Or(options.Others, n)-1), float64(options.Columns)), 1)
 		d.ratio = closenessAt[options.Strictness].ratio(lists.K, dimension)
 		// A copy differs from its original by as much where rows crowd as anywhere else.
 		anywhere := closenessAt[Strict].ratio(lists.K, dimension) * usualReach
@@ -115,7 +121,10 @@ func (d *Detector) squaredDistance(row, rank int) float64 {
 // ratio is their distance over the reach of their lists, so the lower it is, the more alike they are.
 func (d *Detector) Judge(row, rank int) (ratio float64, isCopy bool) {
 	squared := d.squaredDistance(row, rank)
-	reach := (d.reaches[row] + d.reaches[d.neighbor(row, rank)]) / 2
+	reach := d.reaches[row]
+	if !d.isOutside {
+		reach = (reach + d.reaches[d.neighbor(row, rank)]) / 2
+	}
 	ratio = math.Sqrt(squared) / max(reach, d.leastReach)
 	return ratio, ratio <= d.ratio || squared <= max(float64(d.radii[row]), d.commonRadius)
 }

@@ -4,6 +4,7 @@
 import pandas as pd
 
 from ._bridge import StrPath
+from ._items import several
 from ._keywords import (
     Channels,
     Crop,
@@ -14,7 +15,9 @@ from ._keywords import (
     Numbers,
     Precision,
     TableLike,
+    not_zero,
 )
+from ._results import restore_ids
 from ._task import Task
 
 
@@ -22,6 +25,8 @@ def duplicates(
     inputs: Inputs,
     scores: TableLike = None,
     *,
+    against: Inputs | None = None,
+    likeness: float | None = None,
     column: str | None = None,
     project: StrPath | None = None,
     encoder: Encoder | None = None,
@@ -44,8 +49,15 @@ def duplicates(
 ) -> pd.DataFrame:
     """List the copies and the bursts, with the best of each set and which to keep.
 
-    The ratings in ``scores`` decide which is best, then open eyes and sharp faces, and then the scores. The other
-    keywords are the flags of ``facefold duplicates``.
+    The ratings in ``scores`` decide which is best, then open eyes and sharp faces, and then the scores. With
+    ``against``, another set of items, it lists the pairs between the two instead: ``id``, ``other`` and ``likeness``.
+    The other keywords are the flags of ``facefold duplicates``.
     """
     task = Task(inputs, locals())
-    return task.run("duplicates", Request=task.scored())
+    request = task.scored() | {"Likeness": not_zero("likeness", likeness)}
+    if against is None:
+        return task.run("duplicates", Request=request)
+    others = several(against, transpose=transpose, renamed=False, name="other input")
+    pairs = task.run("duplicates", Request=request, Against=[items.request([]) for items in others])
+    restore_ids(pairs, ["other"], others)
+    return pairs.reset_index(drop=True)

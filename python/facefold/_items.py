@@ -20,7 +20,7 @@ _WHOLE_INPUTS = (".npy", ".npz", ".csv", ".tsv", ".txt", ".parquet", ".mat", ".x
 _SAMPLE_ROWS = 64
 
 
-def several(inputs: Any, *, transpose: bool, renamed: bool) -> list[Items]:
+def several(inputs: Any, *, transpose: bool, renamed: bool, name: str = "input") -> list[Items]:
     """A list of matrices, frames, folders, shards or feature files is several inputs. Any other list is one."""
 
     def is_whole(one: Any) -> bool:
@@ -34,8 +34,8 @@ def several(inputs: Any, *, transpose: bool, renamed: bool) -> list[Items]:
     for number, value in enumerate(values, 1):
         if transpose and not is_path(value) and not _is_matrix(value):
             raise ValueError("transpose applies to matrices and to files of arrays: give a row for each item")
-        name = f"input {number}" if len(values) > 1 else "the input"
-        found.append(Items(value.T if transpose and _is_matrix(value) else value, name, renamed=renamed))
+        own_name = f"{name} {number}" if len(values) > 1 else f"the {name}"
+        found.append(Items(value.T if transpose and _is_matrix(value) else value, own_name, renamed=renamed))
     return found
 
 

@@ -29,6 +29,7 @@ var replacer = strings.NewReplacer(
 	"Settings.Device", "--device",
 	"KnownPeople.By", "--by",
 	"EntropyRequest.By", "--by",
+	"DuplicatesRequest.Likeness", "--likeness",
 	"NamesRequest.By", "--by",
 	"LearnRequest.Ratings", "--ratings",
 	"Scored.Scores", "--scores",
