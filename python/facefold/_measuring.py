@@ -105,6 +105,7 @@ def entropy(
     }
     if sizes := counts("resample", resample, 3):
         settings["Resampling"] = dict(zip(["Runs", "Subsets", "Sizes"], sizes, strict=True))
+    task.withhold("by")
     request = {"Normalize": normalize, "By": task.labels("by"), "Settings": settings}
     if compare:
         return task.run("divergence", Request=request, Plot=path(plot))

@@ -5,9 +5,11 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ._bridge import Reply, call, path_array
+from ._frames import is_numeric
 from ._items import Items, several
 from ._keywords import conditions, descriptions, is_path, names, numbers, path, per_channel, scale_ends, text
 from ._results import frame_of
@@ -43,6 +45,7 @@ class Task:
             self.inputs = several(inputs, transpose=transpose, renamed=renamed)
         self._items = self.inputs[0] if self.inputs else Items("")
         self._ratings: list[Table] = []
+        self._withheld: list[pd.Series] = []
 
     def learning(self) -> Body:
         """Return the ratings, and how to learn from them."""
@@ -110,6 +113,12 @@ class Task:
             return {"From": path(value), "Column": column}
         return {"Table": self.source(keyword), "Column": column}
 
+    def withhold(self, keyword: str) -> None:
+        """Keep labels that are numbers out of the features, where they would tell the groups apart by themselves."""
+        value = self._items.column_or(self._given[keyword])
+        if isinstance(value, pd.Series | np.ndarray) and value.ndim == 1 and is_numeric(labels := pd.Series(value)):
+            self._withheld.append(labels)
+
     def source(self, keyword: str) -> Body | None:
         """Return a table about the items."""
         value = self._given[keyword]
@@ -172,7 +181,7 @@ class Task:
     def ask(self, name: str, **fields: Any) -> Reply:
         """Carry out the task, which has these fields beside those that all tasks have."""
         given = self._given
-        ratings = [column for table in self._ratings for column in table.in_order]
+        ratings = [column for table in self._ratings for column in table.in_order] + self._withheld
         common = {
             "Inputs": [items.request(ratings) for items in self.inputs],
             "Options": {
