@@ -39,7 +39,8 @@ func Entropy(ctx context.Context, lib *library.Library, r EntropyRequest) (*entr
 // Divergences is the outcome of [CompareGroups].
 type Divergences struct{ entropy.Comparison }
 
-// CompareGroups estimates how far each two of the request's groups differ. Of its settings it takes the groups and the seed.
+// CompareGroups estimates how far each two of the request's groups differ.
+// Of its settings it takes the groups and the seed.
 func CompareGroups(ctx context.Context, lib *library.Library, r EntropyRequest) (*Divergences, error) {
 	if r.By.From == "" && r.By.Table == nil && r.Settings.Groups == nil {
 		return nil, errors.New("there are no groups to compare: give EntropyRequest.By")

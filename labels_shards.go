@@ -17,7 +17,9 @@ import (
 // shardNames is the [labelSource] for [ByShard].
 type shardNames struct{}
 
-func (shardNames) read(_ context.Context, items *library.Collection, labelOf map[string]string, _ library.Notifier) error {
+func (shardNames) read(
+	_ context.Context, items *library.Collection, labelOf map[string]string, _ library.Notifier,
+) error {
 	for item, shard := range items.Shards() {
 		labelOf[items.IDs[item]] = shard
 	}

@@ -62,7 +62,8 @@ func (r SelectRequest) rank(ctx context.Context, lib *library.Library) (ranking,
 		if err != nil {
 			return err
 		}
-		return r.checkColumns(early.frame)
+		_, err = r.withColumns(ctx, early.frame)
+		return err
 	})
 	if err != nil {
 		return ranking{}, err
@@ -82,17 +83,19 @@ func (r SelectRequest) rank(ctx context.Context, lib *library.Library) (ranking,
 	if err != nil {
 		return ranking{}, err
 	}
-	return ranked, r.checkColumns(ranked.frame)
+	ranked.frame, err = r.withColumns(ctx, ranked.frame)
+	return ranked, err
 }
 
-func (r SelectRequest) checkColumns(frame *library.Frame) error {
+// withColumns returns a frame that has all those which the request names.
+func (r SelectRequest) withColumns(ctx context.Context, frame *library.Frame) (*library.Frame, error) {
 	names := r.columns()
 	if r.Search != "" {
 		names = slices.DeleteFunc(names, func(name string) bool {
 			return SelectRequest{Each: name}.uses(library.RelevanceColumn)
 		})
 	}
-	return frame.Check(names...)
+	return frame.Having(ctx, names...)
 }
 
 // selectFiles are the tables of a request, before they are matched to items.
@@ -109,7 +112,7 @@ func (r SelectRequest) openFiles(lib *library.Library) (*selectFiles, error) {
 	for _, source := range r.By {
 		path, isPath := source.(table.File)
 		switch {
-		case isPath && path == ByFolder: // every library has that column
+		case isPath && (path == ByFolder || path == ByShard): // every library has those columns
 		case isPath && isFolderOfPhotos(string(path)):
 			files.regions = append(files.regions, regionsIn(path))
 		default:

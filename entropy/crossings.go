@@ -92,9 +92,9 @@ func (c crossings) byRank(partOf []int) (divergences [2][]float64) {
 	return divergences
 }
 
-// atLengthZero follows the divergences by rank back to rank 0, since longer edges cross too often. Their bias grows with
-// the squared length, so as rank^(2/m) in m dimensions. The square root serves for all: below m = 4 there is little bias,
-// and far above it no sample could be followed further.
+// atLengthZero follows the divergences by rank back to rank 0, since longer edges cross too often.
+// Their bias grows with the squared length, so as rank^(2/m) in m dimensions. The square root serves for all:
+// below m = 4 there is little bias, and far above it no sample could be followed further.
 func atLengthZero(byRank []float64) float64 {
 	roots := seq.Tabulate(len(byRank), func(rank int) float64 { return math.Sqrt(float64(rank + 1)) })
 	intercept, _ := stat.LinearRegression(roots, byRank, nil, false)

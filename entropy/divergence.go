@@ -182,7 +182,8 @@ func (c *comparer) notes(pairs []Divergence) (notes []string) {
 		notes = append(notes, fmt.Sprintf("Left out as copies of other items: up to %d in a pair of groups.", c.mostCopies))
 	}
 	if c.hasSampled {
-		notes = append(notes, fmt.Sprintf("Large groups were compared on random samples of %s.", words.Count(c.perSide, "item")))
+		const format = "Large groups were compared on random samples of %s."
+		notes = append(notes, fmt.Sprintf(format, words.Count(c.perSide, "item")))
 	}
 	if lacking := seq.Filter(pairs, func(pair Divergence) bool { return math.IsNaN(pair.Value) }); len(lacking) > 0 {
 		const format = "No figure for %s, where a group has fewer than %d distinct items."

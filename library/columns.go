@@ -44,7 +44,11 @@ func columnRecipes() map[string]columnRecipe {
 func ColumnNames() []string { return slices.Sorted(maps.Keys(columnRecipes())) }
 
 // Column computes a column, and no more than that needs. The library keeps it while it is open.
+// The name is one of [ColumnNames], or that of a label which the shards hold.
 func (l *Library) Column(ctx context.Context, name string) (Column, error) {
+	if !slices.Contains(ColumnNames(), strings.ToLower(name)) {
+		return l.heldColumn(ctx, name)
+	}
 	return l.column(ctx, name, l.List)
 }
 

@@ -15,7 +15,8 @@ import (
 	"facefold/photo"
 )
 
-var errFaceDuplicates = errors.New("duplicates are whole photos: leave out Settings.Crop face, and any encoder of faces")
+var errFaceDuplicates = errors.New("duplicates are whole photos: " +
+	"leave out Settings.Crop face, and any encoder of faces")
 
 // Duplicates returns what finds the rows of [Library.Features] that show one picture.
 func (l *Library) Duplicates(ctx context.Context, seed uint64) (*duplicates.Finder, error) {

@@ -35,6 +35,9 @@ func (c *Collection) Shards() []string {
 	})
 }
 
+// heldPrefix sets a label apart from another column of its name.
+const heldPrefix = "shard"
+
 // HeldLabels returns what the shards say of the items: a column of text for each label.
 // A label that is called id, or like one of [ColumnNames], gets "shard." before its name.
 func (c *Collection) HeldLabels(ctx context.Context, notify Notifier) ([]table.ResultColumn, error) {
@@ -63,7 +66,7 @@ func labelsOf(
 		damaged = append(damaged, seq.Map(labels.Damaged, func(text string) string { return file + "/" + text })...)
 		for _, label := range labels.Columns {
 			if slices.Contains(reserved, strings.ToLower(label.Name)) {
-				label.Name = "shard." + label.Name
+				label.Name = heldPrefix + "." + label.Name
 			}
 			if _, isKnown := places[label.Name]; !isKnown {
 				places[label.Name] = len(columns)

@@ -141,7 +141,8 @@ func TestColumnsAreKnownByName(t *testing.T) {
 		return open(t, Options{}, write(t, t.TempDir(), "x.csv", content)).Like(like).Features(t.Context())
 	}
 	want := testkit.Must(load("id,age,height,born\np,30,1.8,1000000000001\nq,40,1.6,1000000000002\n", nil))
-	if got := testkit.Must(load("id,born,age,height\np,1000000000001,30,1.8\nq,1000000000002,40,1.6\n", &want.Source)); !isSame(got, want) {
+	const reordered = "id,born,age,height\np,1000000000001,30,1.8\nq,1000000000002,40,1.6\n"
+	if got := testkit.Must(load(reordered, &want.Source)); !isSame(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 	if _, err := load("id,age,weight,born\np,30,80,1\n", &want.Source); !errors.Is(err, ErrMismatch) || !strings.Contains(err.Error(), "weight") {

@@ -62,7 +62,8 @@ func List(file string) (Listing, error) {
 // IsPackedTar tells whether a name is that of a tar file which was compressed as a whole.
 func IsPackedTar(name string) bool {
 	endings := []string{".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar.zst"}
-	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(strings.ToLower(name), ending) })
+	name = strings.ToLower(name)
+	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(name, ending) })
 }
 
 // ErrPackedTar refuses such a file. Each photo in it can be reached only by unpacking all those before it.

@@ -30,7 +30,8 @@ func TestLeaksBetweenPhotosShardsAndFeatures(t *testing.T) {
 	}
 	inFolder(t, test)
 	testkit.WriteArchive(t, "train.tar", train...)
-	got := pairsIn(withPixels(t, "duplicates test --against train.tar").want(t, statusDone, "3 of 4 items", "their photos"))
+	found := withPixels(t, "duplicates test --against train.tar").want(t, statusDone, "3 of 4 items", "their photos")
+	got := pairsIn(found)
 	wantList(t, seq.Distinct(got), "b.jpg=a.jpg b.jpg=c.jpg same.jpg=other1.jpg twice.jpg=other1.jpg")
 	got = pairsIn(withPixels(t, "duplicates train.tar --against test --likeness 1").want(t, statusDone))
 	wantList(t, got, "other1.jpg=same.jpg other1.jpg=twice.jpg")
