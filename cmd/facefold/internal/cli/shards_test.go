@@ -195,13 +195,14 @@ func TestShardsAndTheirLabelsAreColumns(t *testing.T) {
 	for _, kind := range []string{"tar", "parquet"} {
 		writeShard(t, kind+"/a."+kind, samples[:3])
 		writeShard(t, kind+"/b."+kind, samples[3:])
-		got := mustRun(t, "select", kind, "--where", "rating>=10", "--where", "rating<20", "--show", "rating,shard").columns()
-		wantList(t, got["rating"], "10 15")
+		got := mustRun(t, "select", kind, "--where", "shard.rating>=10", "--where", "shard.rating<20",
+			"--show", "shard.rating,shard").columns()
+		wantList(t, got["shard.rating"], "10 15")
 		wantList(t, got["shard"], fmt.Sprintf("%s/a.%[1]s %[1]s/b.%[1]s", kind))
 		run(t, "select", kind, "--where", "ratin=1").want(t, statusFailed, "rating")
 	}
 	// A table of scores has a column rating of its own.
 	withPixels(t, "score tar --ratings tar/a.tar -o s.csv").want(t, statusDone)
-	got := mustRun(t, "select", "tar", "--scores", "s.csv", "--where", "shard.rating=25", "--show", "shard.id").columns()
-	wantList(t, slices.Concat(got["id"], got["shard.id"]), "b.tar/face005.jpg x")
+	got := mustRun(t, "select", "tar", "--scores", "s.csv", "--where", "shard.rating=25", "--show", "width").columns()
+	wantList(t, slices.Concat(got["id"], got["width"]), "b.tar/face005.jpg 64")
 }
