@@ -17,6 +17,9 @@ const mostPixelsWhole = 5_000_000
 // leastGrain is the deviation, in levels, up to which a thumbnail is left as it is.
 const leastGrain = 1
 
+// lostDetail is the share of the finest detail that makes up for a thumbnail's compression and second resizing.
+const lostDetail = 0.35
+
 // examineThumbnail returns a HEIC photo's thumbnail, mended, and the parts that [sampleTiles] gives.
 // It is not ok if the photo must be decoded whole.
 func examineThumbnail(data []byte, minSide int) (_ *image.RGBA, parts []*image.Gray, ok bool) {
@@ -40,6 +43,7 @@ func examineThumbnail(data []byte, minSide int) (_ *image.RGBA, parts []*image.G
 		if grain := addedGrain(img, main.visible.Size(), tiles); grain > leastGrain {
 			denoise(img, grain)
 		}
+		sharpen(img, lostDetail)
 	}
 	return main.orientation.apply(img), parts, true
 }

@@ -49,6 +49,17 @@ func TestOnlyGrainThatAThumbnailAddsIsRemoved(t *testing.T) {
 	}
 }
 
+func TestSharpeningSteepensAnEdgeAndLeavesAGradient(t *testing.T) {
+	const side, edge = 30, 10
+	before, after := grainy(side, 0), grainy(side, 0)
+	sharpen(after, 0.4)
+	for y, want := range map[int]int{3: 0, edge - 1: -10, edge: 10, 20: 0} { // 0.4 of 5/16 of the edge's 80 levels
+		if got := int(after.RGBAAt(15, y).G) - int(before.RGBAAt(15, y).G); got != want {
+			t.Errorf("row %d changed by %d levels, want %d", y, got, want)
+		}
+	}
+}
+
 func TestAnExaminedThumbnailShowsThePicture(t *testing.T) {
 	for _, name := range []string{"testdata/large/thumbnails.heic", "testdata/rendered/pq-tiles.heic"} {
 		got, parts, ok := examineThumbnail(read(name), 50)

@@ -24,8 +24,8 @@ type Patches []*image.Gray
 // Examine returns the image that [Render] does, and the photo's patches.
 //
 // A JPEG is read only once. Of a large HEIC file with tiles and a thumbnail only a few tiles are decoded. Patches of
-// those stand for the cells whose tiles are about as detailed, and the image is the thumbnail, cleared of the noise
-// by which it differs from them.
+// those stand for the cells whose tiles are about as detailed, and the image is the thumbnail, sharpened, and cleared
+// of any grain that they lack.
 func Examine(data []byte, minSide int) (*image.RGBA, Patches, error) {
 	f, size, err := readHeader(data)
 	if err != nil {

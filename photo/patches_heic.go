@@ -14,7 +14,7 @@ type stratum struct {
 }
 
 // strata end with a short one at the very top, so that a small sharp subject is not missed.
-var strata = []stratum{{0, 24, 8}, {24, 60, 44}, {60, 64, 63}}
+var strata = []stratum{{0, 24, 6}, {24, 55, 40}, {55, 64, 63}}
 
 // A tileSample is the tile under one cell of the grid of patches.
 type tileSample struct {

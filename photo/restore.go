@@ -9,8 +9,7 @@ import (
 // coefficients of blocks, and averages that over several placings of the blocks (Yu and Sapiro, 2011).
 func denoise(img *image.RGBA, deviation float64) {
 	const thresholdInDeviations = 2.7
-	size, grey := img.Rect.Size(), Grey(img, img.Rect)
-	luma := newPlane(size, func(x, y int) float32 { return float32(grey.Pix[y*grey.Stride+x]) })
+	size, luma := img.Rect.Size(), lumaOf(img)
 	sums, weights := make([]float32, area(img.Rect)), make([]float32, area(img.Rect))
 	for _, corner := range blockCorners(size) {
 		var b block
@@ -26,10 +25,35 @@ func denoise(img *image.RGBA, deviation float64) {
 		}
 	}
 	for i, sum := range sums {
-		change := int32(round(float64(sum/weights[i] - luma.values[i])))
-		for channel := 4 * i; channel < 4*i+3; channel++ {
-			img.Pix[channel] = toByte(int32(img.Pix[channel]) + change)
-		}
+		addToLuma(img, i, sum/weights[i]-luma.values[i])
+	}
+}
+
+// sharpen adds a share of the luma's finest detail again: what a blur with a deviation of one pixel takes away.
+func sharpen(img *image.RGBA, share float32) {
+	luma := lumaOf(img)
+	blur := func(p *plane, x, y, right, down int) float32 {
+		near := p.at(x-right, y-down) + p.at(x+right, y+down)
+		far := p.at(x-2*right, y-2*down) + p.at(x+2*right, y+2*down)
+		return (6*p.at(x, y) + 4*near + far) / 16
+	}
+	across := newPlane(luma.size, func(x, y int) float32 { return blur(&luma, x, y, 1, 0) })
+	blurred := newPlane(luma.size, func(x, y int) float32 { return blur(&across, x, y, 0, 1) })
+	for i, level := range luma.values {
+		addToLuma(img, i, share*(level-blurred.values[i]))
+	}
+}
+
+func lumaOf(img *image.RGBA) plane {
+	grey := Grey(img, img.Rect)
+	return newPlane(img.Rect.Size(), func(x, y int) float32 { return float32(grey.Pix[y*grey.Stride+x]) })
+}
+
+// addToLuma takes a pixel's index, row after row.
+func addToLuma(img *image.RGBA, pixel int, levels float32) {
+	change := int32(round(float64(levels)))
+	for channel := 4 * pixel; channel < 4*pixel+3; channel++ {
+		img.Pix[channel] = toByte(int32(img.Pix[channel]) + change)
 	}
 }
 
