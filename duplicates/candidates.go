@@ -21,6 +21,12 @@ type Pair struct {
 	Clear bool
 }
 
+// isLikely tells whether the features put the rows far closer than is usual. A pair of another search has no ratio.
+func (p Pair) isLikely() bool {
+	const likelyRatio = 0.6
+	return p.Clear || p.Ratio > 0 && p.Ratio < likelyRatio
+}
+
 // Candidates searches the rows of the views for the pairs that are worth a look.
 func Candidates(ctx context.Context, views []matrix.View, seed uint64) ([]Pair, error) {
 	if views[0].X.Rows < 2 {
@@ -33,9 +39,9 @@ func Candidates(ctx context.Context, views []matrix.View, seed uint64) ([]Pair, 
 // worthALook takes pairs in the order of their ratios.
 func worthALook(near []Pair) (candidates []Pair) {
 	// Small crops and bursts lie among the nearest of the unclear pairs. The rest would only cost time.
-	const likelyRatio, mostUnlikely = 0.6, 1000
+	const mostUnlikely = 1000
 	for i, p := range near {
-		if p.Clear || p.Ratio < likelyRatio || i < mostUnlikely {
+		if p.isLikely() || i < mostUnlikely {
 			candidates = append(candidates, p)
 		}
 	}

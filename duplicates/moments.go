@@ -66,7 +66,10 @@ func kinshipOf(j judge, a, b int) kinship {
 	if between, isKnown := pause(j, a, b); isKnown && between > longestPause {
 		return notKin
 	}
-	if j.verdict(a, b).Relation != compare.Unrelated {
+	switch verdict := j.verdict(a, b); {
+	case verdict.IsRelettered:
+		return notKin
+	case verdict.Relation != compare.Unrelated:
 		return closeKin
 	}
 	return j.kinshipByLayout(a, b)

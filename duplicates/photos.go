@@ -46,7 +46,7 @@ type Evidence struct {
 }
 
 // revision must change whenever a verdict would.
-const revision = "compare 2"
+const revision = "compare 3"
 
 // photoJudge compares thumbnails, and then the files of those that may be copies.
 type photoJudge struct {
@@ -125,7 +125,7 @@ func (j *photoJudge) related(ctx context.Context, pairs []Pair) ([]bool, error) 
 // sharesALayout asks for the features' backing where times are unknown, since many portraits have one layout.
 func (j *photoJudge) sharesALayout(p Pair) bool {
 	_, isTimed := pause(j, int(p.A), int(p.B))
-	return (isTimed || p.Clear) && j.kinshipByLayout(int(p.A), int(p.B)) != notKin
+	return (isTimed || p.isLikely()) && j.kinshipByLayout(int(p.A), int(p.B)) != notKin
 }
 
 func (j *photoJudge) isPromising(a, b int, isBacked bool) bool {
@@ -198,18 +198,22 @@ func (j *photoJudge) inspect(a, b int, match compare.Match) compare.Verdict {
 }
 
 func packVerdict(v compare.Verdict) []float32 {
-	packed := []float32{float32(v.Relation), float32(v.Likeness), float32(v.Edits[0]), float32(v.Edits[1]), 0}
+	packed := []float32{float32(v.Relation), float32(v.Likeness), float32(v.Edits[0]), float32(v.Edits[1]), 0, 0}
 	if v.IsTurned {
 		packed[4] = 1
+	}
+	if v.IsRelettered {
+		packed[5] = 1
 	}
 	return packed
 }
 
 func unpackVerdict(packed []float32) compare.Verdict {
 	return compare.Verdict{
-		Relation: compare.Relation(packed[0]),
-		Likeness: float64(packed[1]),
-		Edits:    [2]compare.Edit{compare.Edit(packed[2]), compare.Edit(packed[3])},
-		IsTurned: packed[4] == 1,
+		Relation:     compare.Relation(packed[0]),
+		Likeness:     float64(packed[1]),
+		Edits:        [2]compare.Edit{compare.Edit(packed[2]), compare.Edit(packed[3])},
+		IsTurned:     packed[4] == 1,
+		IsRelettered: packed[5] == 1,
 	}
 }

@@ -255,7 +255,6 @@ func TestPhotosThatEachHaveSomethingOfTheirOwnAreNoCopies(t *testing.T) {
 		"the camera has moved":           {asJPEG(img), asJPEG(cut(wide, image.Rect(5, 0, width+5, height)))},
 		"two crops":                      {asJPEG(img), asJPEG(cut(wide, image.Rect(10, 0, width+20, height)))},
 		"a small whole and a large crop": {asJPEG(scaled(img, 0.5)), asJPEG(cut(img, image.Rect(9, 9, 310, 230)))},
-		"two captions":                   {asJPEG(lettered(img, 60)), asJPEG(lettered(img, 200))},
 	} {
 		if got := judge(pair[0], pair[1]); got.Relation != Alike {
 			t.Errorf("%s: %+v", name, got)

@@ -27,6 +27,8 @@ type Verdict struct {
 	Edits [2]Edit
 	// IsTurned is set for copies of which one is turned or mirrored.
 	IsTurned bool
+	// IsRelettered is set for unrelated pictures that have other words on one template.
+	IsRelettered bool
 }
 
 // Swapped is the verdict on the same photos in the other order.
@@ -68,7 +70,8 @@ func (p pair) inspect(match Match, pixels float64) (Verdict, error) {
 	lumaA, lumaB := p.align(size)
 	d := compareDetails(lumaA, lumaB, p.warp)
 	notCopies := Verdict{Likeness: max(d.likeness, 0)}
-	if d.areAlike(match) {
+	notCopies.IsRelettered = p.warp == plane.Identity && isRelettered(lumaA, lumaB)
+	if d.areAlike(match) && !notCopies.IsRelettered {
 		notCopies.Relation = Alike
 	}
 	if d.likeness < leastLikeness || d.busy < leastBusy || isReframed(p.a.size, p.b.size, p.warp, size.X/2) {
