@@ -44,6 +44,20 @@ func (in *input) findTablePhotos(options Options) (err error) {
 	return err
 }
 
+// joinPhotos takes the photos of a table in place of its embeddings, if its rows have no names.
+// Beside other photos, such rows can only be more of them.
+func (in *input) joinPhotos(options table.FeatureOptions) {
+	if files, _ := in.tablePhotos(options, true); areNumbered(files) { // reading the features reports any error
+		in.Photos, in.isWholeTable = files, true
+	}
+}
+
+// areNumbered tells whether there are photos, whose ids only count them.
+func areNumbered(files []photo.File) bool {
+	ids := seq.Map(files, func(file photo.File) string { return file.ID })
+	return len(ids) > 0 && slices.Equal(ids, numberedIDs(len(ids)))
+}
+
 // withPaths gives the photos that lie in memory paths, until the library is closed.
 func (l *Library) withPaths(files []photo.File) []photo.File {
 	pathless := seq.Where(len(files), func(i int) bool { return files[i].Path == "" })
@@ -71,7 +85,7 @@ func (l *Library) tableBatches(ctx context.Context, in input, size int) (batches
 		return l.locatedFeatures(ctx, in, size), nil
 	}
 	embedded, err := l.photoBatches(ctx, l.withPaths(files), size, nil)
-	isNumbered := slices.Equal(seq.Map(files, func(file photo.File) string { return file.ID }), numberedIDs(len(files)))
+	isNumbered := areNumbered(files)
 	return seq.Convert(embedded, func(items *Collection) (*Collection, error) {
 		items.numbered = isNumbered
 		return items, nil

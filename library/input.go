@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -72,6 +71,13 @@ func findInputs(ctx context.Context, given []Input, options Options) (inputs []i
 		}
 		inputs = append(inputs, in)
 	}
+	if slices.ContainsFunc(inputs, input.hasPhotos) {
+		for i := range inputs {
+			if inputs[i].isFile() {
+				inputs[i].joinPhotos(options.Features)
+			}
+		}
+	}
 	return inputs, nil
 }
 
@@ -82,7 +88,7 @@ var ErrNoPhotos = errors.New("it holds features, and photos are needed here")
 func (in *input) findPhotos(ctx context.Context, options Options) error {
 	path := in.Path
 	in.searched = true
-	info, err := os.Stat(path)
+	info, err := shard.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("%s: %w: give a folder of photos, a shard or a feature file", path, fs.ErrNotExist)

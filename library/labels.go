@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"facefold/internal/atomicfile"
 	"facefold/internal/seq"
 	"facefold/internal/shard"
 	"facefold/internal/words"
@@ -54,7 +55,7 @@ func labelsOf(
 	ctx context.Context, origins []photo.Origin, features map[string]bool, notify Notifier,
 ) (columns []table.ResultColumn, err error) {
 	var damaged []string
-	reserved := append(ColumnNames(), "id")
+	reserved := append(ColumnNames(), "id", "fingerprint")
 	places := map[string]int{}
 	_, byShard := seq.Group(seq.Map(origins, func(origin photo.Origin) string { return origin.Shard }))
 	for _, items := range byShard {
@@ -128,27 +129,47 @@ func (l *Library) ShardTable(ctx context.Context, path string) (*table.Memory, e
 	if err != nil || !in.isWholeTable && !shard.Holds(in.Photos[0].Path) {
 		return nil, nil //nolint:nilerr // whoever reads it as something else will say what is wrong
 	}
-	ids, isInput := l.idsOf(in)
-	if shard.IsParquet(path) && in.Photos[0].Shard == path && (!isInput || len(l.inputs) == 1) {
-		return nil, nil // it is a table like any other, and its rows go with the items by their names or their order
+	own := filesOf(l.inputs, l.namesByPath())
+	ids, isInput := idsAmong(own, in)
+	// Row numbers would let the labels of one table pass for those of another, so there the pictures decide.
+	needsFingerprints := !isInput && own != nil && areNumbered(in.Photos)
+	isWholeInput := len(l.inputs) == 1 && atomicfile.SameFile(path, l.inputs[0].Path)
+	if isOneTable := in.isWholeTable && in.Photos[0].Shard == path; isOneTable {
+		if isWholeInput || !isInput && !needsFingerprints {
+			return nil, nil // it is a table like any other, and its rows go with the items by their names or their order
+		}
 	}
+	if !needsFingerprints {
+		return l.tableOf(ctx, in, table.IDs("id", ids))
+	}
+	facts, err := readFacts(ctx, in.Photos, l.options.Report.OrSilent().Warn)
+	if err != nil {
+		return nil, err
+	}
+	fingerprints := table.Texts("fingerprint", facts, func(f photo.Facts) string { return f.Fingerprint })
+	return l.tableOf(ctx, in, table.IDs("id", ids), fingerprints)
+}
+
+// tableOf puts the labels of an input's photos after some columns that identify them.
+func (l *Library) tableOf(ctx context.Context, in input, first ...table.ResultColumn) (*table.Memory, error) {
 	origins := seq.Map(in.Photos, func(file photo.File) photo.Origin { return file.Origin })
 	labels, err := labelsOf(ctx, origins, nil, l.options.Notify)
 	if err != nil {
 		return nil, err
 	}
 	if labels == nil {
-		return nil, fmt.Errorf("%s holds no labels, such as KEY.cls or KEY.json beside each KEY.jpg", path)
+		const format = "%s holds no labels, such as KEY.cls or KEY.json beside each KEY.jpg: " +
+			"if it holds a table of them, name that as in data.zip/labels.csv"
+		return nil, fmt.Errorf(format, in.Path)
 	}
-	found := &table.Memory{Name: path}
-	found.Columns = slices.Insert(labels, 0, table.IDs("id", ids))
+	found := &table.Memory{Name: in.Path}
+	found.Columns = append(first, labels...)
 	return found, nil
 }
 
-// idsOf names some photos as the library does, and tells whether it has any of them. If the library has other photos,
-// the rest are named by their paths, so that they pass for none of those with the same key.
-func (l *Library) idsOf(in input) (ids []string, isInput bool) {
-	own := filesOf(l.inputs, l.namesByPath())
+// idsAmong names an input's photos as a library names its own, and tells whether it has any of them.
+// The rest are named by their paths, so that they pass for none of its own with the same key.
+func idsAmong(own []photo.File, in input) (ids []string, isInput bool) {
 	idOf := map[catalogue.Key]string{}
 	for i, key := range keysOf(own) {
 		idOf[key] = own[i].ID

@@ -87,7 +87,7 @@ func (s Skipped) String() string {
 
 // Search is [Find], and also counts the files that it leaves out. It passes by the folders that isOwn takes.
 func Search(ctx context.Context, root string, isOwn func(folder string) bool) (Found, error) {
-	info, err := os.Stat(root)
+	info, err := shard.Stat(root)
 	if err != nil {
 		return Found{}, err
 	}

@@ -8,6 +8,7 @@ import (
 	"facefold/internal/filenames"
 	"facefold/internal/grid"
 	"facefold/internal/seq"
+	"facefold/internal/shard"
 	"facefold/internal/sheet"
 	"facefold/table"
 )
@@ -26,18 +27,23 @@ func Open(source table.Source, layout Layout) (_ *File, err error) {
 	}
 	content := source.Content()
 	f := &File{Path: content.Name, layout: layout}
-	switch {
-	case !content.IsFile():
+	if !content.IsFile() {
 		f.grid = content.Grid()
-	case array.IsFile(f.Path):
-		err = f.readArrays()
-	default:
-		f.grid, err = grid.Read(f.Path, layout.Var, layout.mentioned()...)
+		return f, nil
 	}
-	if err != nil {
+	if err := shard.WithFile(f.Path, f.load); err != nil {
 		return nil, grid.InFile(f.Path, err)
 	}
 	return f, nil
+}
+
+// load reads the file from where it lies on disk.
+func (f *File) load(path string) (err error) {
+	if array.IsFile(path) {
+		return f.readArrays(path)
+	}
+	f.grid, err = grid.Read(path, f.layout.Var, f.layout.mentioned()...)
+	return err
 }
 
 // Read reads a file without knowing the items, so the columns' names and looks must tell its layout.
@@ -102,8 +108,8 @@ func (f *File) NamesItems(items *Matcher) bool {
 }
 
 // readArrays lays the vectors that hold ratings side by side, and adds to the layout what their names say.
-func (f *File) readArrays() error {
-	file, err := array.Open(f.Path)
+func (f *File) readArrays(path string) error {
+	file, err := array.Open(path)
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,7 @@
 //	data/train.parquet/image.bytes/17/1.jpg
 //
 // [Stat], [ReadFile] and [Open] take such a path or an ordinary one, so nothing above them needs to know where a
-// photo lies. Nothing is unpacked to disk, and no file stays open between calls.
+// photo lies. No photo is unpacked to disk, and no file stays open between calls.
 package shard
 
 import (
@@ -23,6 +23,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"facefold/internal/atomicfile"
+	"facefold/internal/filenames"
 	"facefold/internal/memory"
 	"facefold/internal/must"
 )
@@ -110,6 +111,28 @@ func Open(path string) (fs.File, error) {
 		return nil, err
 	}
 	return openMember{bytes.NewReader(data), info}, nil
+}
+
+// WithFile calls use with an ordinary path: that of a temporary copy, for a file in a shard.
+// It serves the readers of tables, which need a file on disk.
+func WithFile(path string, use func(onDisk string) error) error {
+	if !Holds(path) {
+		return use(path)
+	}
+	data, err := ReadFile(path)
+	if err != nil {
+		return err
+	}
+	folder, err := os.MkdirTemp("", "facefold-table-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(folder)
+	copied := filepath.Join(folder, filenames.Safe(filepath.Base(path)))
+	if err := os.WriteFile(copied, data, 0o600); err != nil {
+		return err
+	}
+	return use(copied)
 }
 
 func read(file, name string) (data []byte, _ fs.FileInfo, err error) {

@@ -124,6 +124,33 @@ func TestLabelsOfOneShardAreNotThoseOfAnother(t *testing.T) {
 	withPixels(t, "score test.tar --ratings train.tar").want(t, statusFailed, "is another photo")
 }
 
+func TestLabelsOfNumberedRowsStayWithTheirPictures(t *testing.T) {
+	samples := drawnSamples(t, 16)
+	for i := range samples {
+		samples[i].ID, samples[i].Rating = "", float64(i)
+	}
+	writeShard(t, "data/train.parquet", samples[:8])
+	writeShard(t, "data/test.parquet", samples[8:])
+	withPixels(t, "score data/test.parquet --ratings data/train.parquet").want(t, statusFailed, "no name matches")
+	got := withPixels(t, "score data --ratings data/train.parquet").want(t, statusDone).columns()
+	wantList(t, got["rating"][8:], "0 1 2 3 4 5 6 7")
+	got = withPixels(t, "score photos --ratings data/test.parquet").want(t, statusDone).columns()
+	wantList(t, got["rating"][8:], "8 9 10 11 12 13 14 15")
+}
+
+func TestATableInsideAnArchiveCanBeNamed(t *testing.T) {
+	members := seq.Map(drawnSamples(t, 8), func(s sample) testkit.Member {
+		return testkit.Member{Name: "images/" + s.ID, Content: string(s.Image)}
+	})
+	labels := testkit.Member{Name: "labels.csv", Content: string(testkit.Must(os.ReadFile("ratings.csv")))}
+	testkit.WriteArchive(t, "a.zip", append(members, labels)...)
+	withPixels(t, "score a.zip --ratings a.zip").want(t, statusFailed, "labels.csv")
+	withPixels(t, "score a.zip --ratings a.zip/labels.csv").want(t, statusDone, "Read 8 ratings")
+	withPixels(t, "score a.zip --ratings a.zip/absent.csv").want(t, statusFailed, "absent.csv")
+	got := withPixels(t, "duplicates a.zip/images/face001.jpg --against photos").want(t, statusDone)
+	wantList(t, pairsIn(got), "face001.jpg=face001.jpg")
+}
+
 func TestNoNameInAShardLeadsOutOfTheDestination(t *testing.T) {
 	samples := drawnSamples(t, 4)
 	for i, name := range []string{"../../up.jpg", "/root.jpg", `..\..\back.jpg`, "a/c:con?.jpg"} {
@@ -149,6 +176,14 @@ func TestNumberedRowsGoBesideAFolder(t *testing.T) {
 	if !slices.Contains(got["id"], "rows.parquet/0") || !slices.Contains(got["id"], "photos/face002.jpg") {
 		t.Errorf("the duplicates are %q", got["id"])
 	}
+	type embedded struct {
+		nameless
+		Embedding []float32 `parquet:"embedding,list"`
+	}
+	row := embedded{nameless{samples[2].Image}, testkit.Normal[float32](testkit.Random(1), 1, 40).Data}
+	testkit.Must(0, parquet.WriteFile("both.parquet", []embedded{row}))
+	got = mustRun(t, "select", "photos", "both.parquet", "--where", "shard=both.parquet").columns()
+	wantList(t, got["id"], "both.parquet/0")
 }
 
 func TestWhatShardsCannotDoIsSaid(t *testing.T) {
