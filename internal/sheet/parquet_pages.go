@@ -67,6 +67,7 @@ func (p *ParquetFile) pagesOf(
 			page.Rows, encoding = int(header.DataPageHeaderV2.V.NumValues), header.DataPageHeaderV2.V.Encoding
 		default:
 		}
+		//nolint:staticcheck // older writers use the first
 		if encoding == format.PlainDictionary || encoding == format.RLEDictionary {
 			page.cut = dictionaryEnd
 			page.Size += dictionarySize
