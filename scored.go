@@ -1,6 +1,7 @@
 package facefold
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,20 +34,24 @@ func (s Scored) orLearned(ctx context.Context, lib *library.Library, seed uint64
 		return s, errors.New("Scored.Scores is missing")
 	}
 	version := fmt.Sprint(seed, lib.DecisionsVersion(project.Ratings))
-	scores, err := library.Keep(lib, "learned scores", version, func() (*Scores, error) {
-		data, err := Learn(ctx, lib, LearnRequest{Settings: score.Settings{Seed: seed}})
-		if err != nil {
-			return nil, err
-		}
-		return data.Score(ctx)
-	})
-	if errors.Is(err, score.ErrTooFewRatings) {
-		return s, fmt.Errorf("%w: rate more photos, or give Scored.Scores", err)
-	} else if err != nil {
-		return s, err
+	type outcome struct {
+		scores *Scores
+		tooFew error // is kept too, since it takes long to find out
 	}
-	s.Scores = scores
-	return s, nil
+	learned, err := library.Keep(lib, "learned scores", version, func() (o outcome, err error) {
+		data, err := Learn(ctx, lib, LearnRequest{Settings: score.Settings{Seed: seed}})
+		if err == nil {
+			o.scores, err = data.Score(ctx)
+		}
+		if errors.Is(err, score.ErrTooFewRatings) {
+			return outcome{tooFew: fmt.Errorf("%w: rate more photos, or give Scored.Scores", err)}, nil
+		}
+		return o, err
+	})
+	if learned.scores != nil {
+		s.Scores = learned.scores
+	}
+	return s, cmp.Or(err, learned.tooFew)
 }
 
 // Pick is one row of such a table.

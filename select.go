@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"facefold/internal/delivery"
 	"facefold/internal/seq"
@@ -47,7 +48,14 @@ func Select(ctx context.Context, lib *library.Library, r SelectRequest) (*Select
 	if err := r.Check(); err != nil {
 		return nil, err
 	}
-	s, err := newSelector(ctx, lib, r)
+	// The library prepares the search for duplicates while the tables are matched. An error shows where it is used.
+	var preparing sync.WaitGroup
+	defer preparing.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	s, err := newSelector(ctx, lib, r, func() {
+		preparing.Go(func() { _, _ = lib.Duplicates(ctx, r.Seed) })
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -94,14 +102,15 @@ type selector struct {
 	sureClasses map[int]string
 }
 
-func newSelector(ctx context.Context, lib *library.Library, r SelectRequest) (s *selector, err error) {
+// newSelector passes loaded on to [SelectRequest.rank].
+func newSelector(ctx context.Context, lib *library.Library, r SelectRequest, loaded func()) (s *selector, err error) {
 	s = &selector{library: lib, notify: lib.Options().Notify, takesRejects: r.asksForRejects()}
 	s.skipped, s.rejected, s.isUnflagged = map[string]bool{}, map[string]bool{}, map[int]bool{}
 	s.junk = map[string]bool{}
 	if s.SelectRequest, err = r.withScores(ctx, lib); err != nil {
 		return nil, err
 	}
-	if s.ranking, err = s.rank(ctx, lib); err != nil {
+	if s.ranking, err = s.rank(ctx, lib, loaded); err != nil {
 		return nil, err
 	}
 	if err := s.checkScores(); err != nil {

@@ -71,7 +71,8 @@ func (s *selector) rejectFlagged(ctx context.Context, picks []Pick) (flagged boo
 		return false, nil
 	}
 	picks = seq.Filter(picks, func(p Pick) bool { return s.verdicts[p.Item] == "" && !s.isUnflagged[p.Item] })
-	read, err := readStars(ctx, seq.Map(picks, func(p Pick) string { return s.paths[p.Item] }))
+	paths := seq.Map(picks, func(p Pick) string { return s.paths[p.Item] })
+	read, err := readStarsWith(ctx, paths, s.library.Companions)
 	if err != nil {
 		return false, err
 	}

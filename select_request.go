@@ -8,7 +8,6 @@ import (
 
 	"facefold/internal/condition"
 	"facefold/internal/delivery"
-	"facefold/library"
 	"facefold/library/project"
 	"facefold/table"
 )
@@ -90,13 +89,6 @@ func (r SelectRequest) Check() error {
 			return errors.New(rule.message)
 		}
 	}
-	return r.checkRelevance()
-}
-
-func (r SelectRequest) checkRelevance() error {
-	if r.Search == "" && len(r.By) == 0 && r.Scores == nil && r.uses(library.RelevanceColumn) {
-		return errors.New("the column relevance needs SelectRequest.Search")
-	}
 	return nil
 }
 
@@ -117,6 +109,9 @@ var scoreColumns = []string{scoreColumn, "low", "high", "rating", "probability"}
 const scoreColumn = "score"
 
 func (r SelectRequest) hasCounts() bool { return r.Top > 0 || r.Bottom > 0 }
+
+// comparesPhotos tells whether the request is sure to look for duplicates.
+func (r SelectRequest) comparesPhotos() bool { return r.hasCounts() && !r.KeepDuplicates }
 
 // conditions returns those of a request that has been checked.
 func (r SelectRequest) conditions() []condition.Condition {

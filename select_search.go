@@ -13,8 +13,8 @@ import (
 
 // fitting returns the picks that clearly fit the search, and says how many do.
 //
-// Without scores, the relevance is the score. A request for a number of items then gets the nearest, whether they
-// clearly fit or not. A condition on the relevance takes the place of the clear fit.
+// Without scores, the relevance is the score. A plain request for a number of items then gets the nearest, whether
+// they clearly fit or not. A condition on the relevance takes the place of the clear fit.
 func (s *selector) fitting(ctx context.Context, picks []Pick) ([]Pick, error) {
 	relevance, err := s.frame.Column(ctx, library.RelevanceColumn)
 	if err != nil {
@@ -40,7 +40,7 @@ func (s *selector) fitting(ctx context.Context, picks []Pick) ([]Pick, error) {
 	switch {
 	case s.hasScores():
 		return fits, nil
-	case s.hasCounts() && !s.Varied:
+	case s.hasCounts() && !s.Varied && s.Each == "":
 		return byRelevance(picks), nil
 	}
 	return byRelevance(fits), nil

@@ -8,6 +8,8 @@ import (
 	"math"
 	"os"
 	"slices"
+	"strings"
+	"sync"
 
 	"facefold/internal/seq"
 	"facefold/internal/words"
@@ -51,13 +53,19 @@ func (r SelectRequest) withScores(ctx context.Context, lib *library.Library) (_ 
 }
 
 // rank reads the request's tables, unless the library has kept them from an earlier request.
-func (r SelectRequest) rank(ctx context.Context, lib *library.Library) (ranking, error) {
-	files, err := r.openFiles(lib)
-	if err != nil {
-		return ranking{}, err
-	}
-	needFeatures := r.hasCounts() && !r.KeepDuplicates
+// If it needs the features, it calls loaded once they are there.
+func (r SelectRequest) rank(ctx context.Context, lib *library.Library, loaded func()) (ranking, error) {
+	// A large table takes about as long to read as the catalogue does, so both are read at once.
+	opened := sync.OnceValues(func() (*selectFiles, error) { return r.openFiles(lib) })
+	var opening sync.WaitGroup
+	opening.Go(func() { _, _ = opened() })
+	defer opening.Wait()
+	needFeatures := r.comparesPhotos()
 	items, err := listItems(ctx, lib, needFeatures, func(listed *library.Collection) error {
+		files, err := opened()
+		if err != nil {
+			return err
+		}
 		early, err := files.rank(lib, listed, nil)
 		if err != nil {
 			return err
@@ -65,8 +73,18 @@ func (r SelectRequest) rank(ctx context.Context, lib *library.Library) (ranking,
 		_, err = r.withColumns(ctx, early.frame)
 		return err
 	})
+	if err == nil && items.AreFaces() {
+		items, err = lib.List(ctx) // the library's columns are about whole photos
+	}
 	if err != nil {
 		return ranking{}, err
+	}
+	files, err := opened()
+	if err != nil {
+		return ranking{}, err
+	}
+	if needFeatures {
+		loaded()
 	}
 	type version struct {
 		files *selectFiles
@@ -89,11 +107,13 @@ func (r SelectRequest) rank(ctx context.Context, lib *library.Library) (ranking,
 
 // withColumns returns a frame that has all those which the request names.
 func (r SelectRequest) withColumns(ctx context.Context, frame *library.Frame) (*library.Frame, error) {
-	names := r.columns()
-	if r.Search != "" {
-		names = slices.DeleteFunc(names, func(name string) bool {
-			return SelectRequest{Each: name}.uses(library.RelevanceColumn)
-		})
+	var names []string
+	for _, name := range r.columns() {
+		if !strings.EqualFold(name, library.RelevanceColumn) {
+			names = append(names, name)
+		} else if r.Search == "" && !frame.Has(name) {
+			return nil, errors.New("the column relevance needs SelectRequest.Search")
+		}
 	}
 	return frame.Having(ctx, names...)
 }
@@ -228,7 +248,8 @@ func (f *selectFiles) addRegions(
 	return frame, nil
 }
 
-// keptVerdicts is [verdictsOn], but reads the project's picks only when they have changed. The list is the caller's own.
+// keptVerdicts is [verdictsOn], but reads the project's picks only when they have changed.
+// The list is the caller's own.
 func keptVerdicts(lib *library.Library, items *library.Collection) ([]string, error) {
 	verdicts, err := library.Keep(lib, "verdicts", lib.DecisionsVersion(project.Picks), func() ([]string, error) {
 		return verdictsOn(lib, items)

@@ -105,7 +105,8 @@ func (s *selector) chancesOf(ctx context.Context, class string, picks []Pick) ([
 func (s *selector) besideScores(ctx context.Context, name string) (library.Column, error) {
 	// In a table of several traits, each one's name leads its headers.
 	const probability = "probability"
-	headers := seq.Filter(s.scoresAlone.Names(), func(header string) bool { return strings.HasSuffix(header, probability) })
+	isProbability := func(header string) bool { return strings.HasSuffix(header, probability) }
+	headers := seq.Filter(s.scoresAlone.Names(), isProbability)
 	trait := strings.TrimSuffix(s.Column, "_score") + "_"
 	if len(headers) == 1 {
 		trait = strings.TrimSuffix(headers[0], probability)

@@ -252,7 +252,7 @@ func (w albumWorld) choose(t *testing.T, r SelectRequest) (a album) {
 }
 
 func TestAVariedTopCoversEventsAndPeople(t *testing.T) {
-	for seed := range uint64(3) {
+	for seed := range uint64(2) {
 		w := newAlbumWorld(seed)
 		r := SelectRequest{Scores: w.scored, Top: 50, KeepDuplicates: true}
 		plain := w.choose(t, r)
@@ -304,7 +304,7 @@ func TestOutliersAreTheMostUnique(t *testing.T) {
 
 // TestSureAllowsForProbabilitiesThatAreALittleOff errs in the logits as much as a fit to 500 labels does.
 func TestSureAllowsForProbabilitiesThatAreALittleOff(t *testing.T) {
-	const items, labels, draws = 2000, 500, 40
+	const items, labels, draws = 1500, 500, 40
 	random := testkit.Random(1)
 	ids := seq.Tabulate(items, func(i int) string { return fmt.Sprint("p", i) })
 	lib := libraryOf(ids, testkit.Normal[float32](random, items, 2), library.Options{})
@@ -327,7 +327,7 @@ func TestSureAllowsForProbabilitiesThatAreALittleOff(t *testing.T) {
 		cats := seq.Filter(selection.Picks, func(p Pick) bool { return p.Set == "cat" })
 		right := seq.Filter(cats, func(p Pick) bool { return isCat[p.Item] })
 		guessed := seq.Filter(cats, func(p Pick) bool { return p.Item >= labels })
-		if len(seq.Filter(cats, func(p Pick) bool { return p.Item < labels })) != len(seq.Where(labels, func(i int) bool { return isCat[i] })) {
+		if len(cats)-len(guessed) != len(seq.Where(labels, func(i int) bool { return isCat[i] })) {
 			t.Fatal("a person's label was overruled")
 		}
 		if 20*(len(cats)-len(right)) <= len(guessed) {

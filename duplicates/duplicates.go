@@ -68,6 +68,19 @@ func newFinder(candidates []Pair, j judge, seed uint64) *Finder {
 	return f
 }
 
+// Anew returns a finder that shares the candidates, and has judged none. It spares the time to index them again.
+// Goroutines may call it on a finder that is put to no other use.
+func (f *Finder) Anew(faces FaceReader) *Finder {
+	fresh := newFinder(nil, f.judge, f.seed)
+	fresh.touching = f.touching
+	if photos, hasPhotos := f.judge.(*photoJudge); hasPhotos {
+		evidence := photos.Evidence
+		evidence.Faces = faces
+		fresh.judge = newPhotoJudge(evidence)
+	}
+	return fresh
+}
+
 // Groups returns the rows that chains of related pairs join to the listed ones. Each group has two rows or more,
 // ascending. A copy that the features do not show, such as a turned one, is found only if both rows are listed.
 func (f *Finder) Groups(ctx context.Context, rows []int) ([][]int, error) {

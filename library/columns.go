@@ -56,7 +56,7 @@ func (l *Library) Column(ctx context.Context, name string) (Column, error) {
 func (l *Library) column(
 	ctx context.Context, name string, list func(context.Context) (*Collection, error),
 ) (Column, error) {
-	key := strings.ToLower(name)
+	key := strings.ToLower(strings.TrimSpace(name))
 	recipe, isKnown := columnRecipes()[key]
 	if !isKnown {
 		return Column{}, unknownColumn(name, ColumnNames())

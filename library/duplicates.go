@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"facefold/duplicates"
@@ -20,6 +21,18 @@ var errFaceDuplicates = errors.New("duplicates are whole photos: " +
 
 // Duplicates returns what finds the rows of [Library.Features] that show one picture.
 func (l *Library) Duplicates(ctx context.Context, seed uint64) (*duplicates.Finder, error) {
+	unused, err := Keep(l, "duplicates", seed, func() (*duplicates.Finder, error) { return l.newFinder(ctx, seed) })
+	if err != nil {
+		return nil, err
+	}
+	faces, err := encoder.NewFaceReader(l.options.Report.OrSilent())
+	if err != nil {
+		return nil, err
+	}
+	return unused.Anew(faces), nil
+}
+
+func (l *Library) newFinder(ctx context.Context, seed uint64) (*duplicates.Finder, error) {
 	items, err := l.Features(ctx)
 	if err != nil {
 		return nil, err
@@ -39,20 +52,24 @@ func (l *Library) Duplicates(ctx context.Context, seed uint64) (*duplicates.Find
 	}
 	report := l.options.Report.OrSilent()
 	evidence := duplicates.Evidence{Photos: photos, Progress: report.Looking, Warn: report.Warn}
-	if evidence.Times, err = photos.captureTimes(ctx); err != nil {
-		return nil, err
-	}
-	if evidence.Faces, err = encoder.NewFaceReader(report); err != nil {
+	if evidence.Times, err = l.timesOfRows(ctx, items); err != nil {
 		return nil, err
 	}
 	return duplicates.NewFinder(candidates, evidence, seed), nil
 }
 
-// captureTimes comes from the catalogue's facts, so that no photo need be read.
-func (p *photoReader) captureTimes(ctx context.Context) ([]time.Time, error) {
-	files := seq.Map(p.paths, func(path string) photo.File { return photo.File{Path: path} })
-	facts, err := readFacts(ctx, files, p.report.OrSilent().Warn)
-	return seq.Map(facts, func(f photo.Facts) time.Time { return f.Taken }), err
+// timesOfRows comes from the catalogue's facts, so that no photo need be read.
+func (l *Library) timesOfRows(ctx context.Context, items *Collection) (_ []time.Time, err error) {
+	var facts []photo.Facts
+	if photos, fault := l.describe(ctx); fault == nil && slices.Equal(photos.items.Paths, items.Paths) {
+		facts = photos.facts // the columns share them
+	} else {
+		files := seq.Map(items.Paths, func(path string) photo.File { return photo.File{Path: path} })
+		if facts, err = readFacts(ctx, files, l.options.Report.OrSilent().Warn); err != nil {
+			return nil, err
+		}
+	}
+	return seq.Map(items.Usable(), func(item int) time.Time { return facts[item].Taken }), nil
 }
 
 // candidates keeps the outcome of the neighbour search for features that the catalogue has.

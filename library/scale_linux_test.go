@@ -17,6 +17,7 @@ import (
 	"facefold/library/internal/catalogue"
 	"facefold/matrix"
 	"facefold/photo"
+	"facefold/photo/detail"
 )
 
 // BenchmarkCachedPhotos times the program on photos whose features are in the catalogue, and gives its peak memory.
@@ -26,30 +27,37 @@ func BenchmarkCachedPhotos(b *testing.B) {
 	testkit.Must(exec.Command("go", "build", "-o", program, "facefold/cmd/facefold").Output())
 	for _, count := range []int{100_000, 1_000_000} {
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
-			folder := filepath.Join(os.Getenv("FACEFOLD_BENCH_FOLDER"), fmt.Sprint(count))
-			if !filepath.IsAbs(folder) {
-				folder = b.TempDir()
-			}
-			b.Setenv("FACEFOLD_CACHE", filepath.Join(folder, "cache"))
-			if _, err := os.Stat(filepath.Join(folder, "ratings.csv")); err != nil {
-				generate(folder, count)
-			}
+			folder := CachedPhotos(b, count)
 			score := []string{program, "score", "photos", "--ratings", "ratings.csv", "-o", "scores.csv"}
-			b.Run("score", func(b *testing.B) { timeRuns(b, folder, score) })
+			b.Run("score", func(b *testing.B) { TimeRuns(b, folder, score) })
 			top := []string{program, "select", "photos", "--scores", "scores.csv", "--top", "100"}
-			b.Run("select", func(b *testing.B) { timeRuns(b, folder, top) })
+			b.Run("select", func(b *testing.B) { TimeRuns(b, folder, top) })
 		})
 	}
 }
 
-// timeRuns runs a command once before it times it.
-func timeRuns(b *testing.B, folder string, command []string) {
+// CachedPhotos returns a folder with generated photos and their ratings, and makes its cache the one in use.
+func CachedPhotos(b *testing.B, count int) string {
+	folder := filepath.Join(os.Getenv("FACEFOLD_BENCH_FOLDER"), fmt.Sprint(count))
+	if !filepath.IsAbs(folder) {
+		folder = b.TempDir()
+	}
+	b.Setenv("FACEFOLD_CACHE", filepath.Join(folder, "cache"))
+	if _, err := os.Stat(filepath.Join(folder, "ratings.csv")); err != nil {
+		generate(folder, count)
+	}
+	return folder
+}
+
+// TimeRuns runs a command once before it times it.
+func TimeRuns(b *testing.B, folder string, command []string) {
 	run := func() {
 		process := exec.Command(command[0], command[1:]...)
 		process.Dir = folder
 		if said, err := process.CombinedOutput(); err != nil {
 			b.Fatalf("%v: %s", err, said)
 		}
+		b.ReportMetric((process.ProcessState.UserTime() + process.ProcessState.SystemTime()).Seconds(), "cpu-s")
 		b.ReportMetric(float64(process.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)*1024/1e9, "peak-GB")
 	}
 	run()
@@ -79,7 +87,7 @@ func generate(folder string, count int) {
 	ratings := bytes.NewBufferString("id,rating\n")
 	for i, key := range keysOf(files) {
 		views, taste := features.next()
-		facts := packCrops(fmt.Sprintf("p%016x", random.Uint64()), []image.Rectangle{{}}, 0)
+		facts := packCrops(photo.Fingerprint(files[i].Path), []image.Rectangle{{}}, 0)
 		entry := catalogue.NewEntry(key, catalogue.StampOf(files[i].Path), catalogue.DigestOf(tinyPhoto(i)), facts, views)
 		e.shelves[0].Store(&entry)
 		if i%(count/rated) == 0 {
@@ -94,6 +102,7 @@ func tinyPhoto(number int) []byte {
 }
 
 // featureSource draws four views of 768 columns that share a few causes, with noise in every column.
+// The view of detail is only noise.
 type featureSource struct {
 	random   *rand.Rand
 	loadings matrix.F32
@@ -122,5 +131,5 @@ func (s featureSource) next() (views []matrix.F32, taste float64) {
 		}
 		views = append(views, view)
 	}
-	return views, float64(causes[0])
+	return append(views, testkit.Normal[float32](s.random, 1, detail.Columns)), float64(causes[0])
 }

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"facefold/internal/filenames"
 	"facefold/internal/shard"
@@ -25,6 +26,14 @@ type Companions struct {
 // FindCompanions returns those of each photo, in any letter case. It lists each folder once.
 // A photo in a shard has none.
 func FindCompanions(paths []string) ([]Companions, error) {
+	return new(Listings).FindCompanions(paths, func(string) uint64 { return 0 })
+}
+
+// Listings remembers the folders that were listed. The zero value is empty. Goroutines may share it.
+type Listings struct{ byFolder sync.Map }
+
+// FindCompanions lists a folder again only if its stamp has changed, or is 0.
+func (l *Listings) FindCompanions(paths []string, stampOf func(folder string) uint64) ([]Companions, error) {
 	all := make([]Companions, len(paths))
 	listings := map[string]*listing{}
 	for i, path := range paths {
@@ -33,7 +42,7 @@ func FindCompanions(paths []string) ([]Companions, error) {
 		}
 		folder := filepath.Dir(path)
 		if listings[folder] == nil {
-			listed, err := listFolder(folder)
+			listed, err := l.list(folder, stampOf(folder))
 			if err != nil {
 				return nil, err
 			}
@@ -44,9 +53,22 @@ func FindCompanions(paths []string) ([]Companions, error) {
 	return all, nil
 }
 
+func (l *Listings) list(folder string, stamp uint64) (*listing, error) {
+	if kept, isKept := l.byFolder.Load(folder); isKept && stamp != 0 && kept.(*listing).stamp == stamp {
+		return kept.(*listing), nil
+	}
+	listed, err := listFolder(folder)
+	if err == nil {
+		listed.stamp = stamp
+		l.byFolder.Store(folder, listed)
+	}
+	return listed, err
+}
+
 // listing holds the names of one folder's files, under the keys by which a photo asks for them.
 type listing struct {
 	folder string
+	stamp  uint64
 	// raws and videos go by their shot.
 	raws, videos map[string][]string
 	// sidecars go by the name, or the stem, of the file that they describe.

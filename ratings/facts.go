@@ -29,6 +29,10 @@ func (f *File) ColumnNames() []string { return f.grid.NamesOf(f.grid.Filled()) }
 func (f *File) Facts(items *Matcher, missing []string) (*Facts, error) {
 	plain := *f
 	plain.layout.Missing = missing
+	// A result names its photos in id. Looking for names in its other columns would index the items in every way.
+	if id := grid.IndexOfName(f.grid.Names, "id"); id >= 0 && f.grid.HoldsPhotos(id) && f.Has(grid.FingerprintColumn) {
+		plain.layout.Items = []string{f.grid.Names[id]}
+	}
 	facts := &Facts{path: f.Path}
 	_, err := plain.readEach(items, func(r *reading, ids []string) error {
 		facts.IDs, facts.reading = ids, r

@@ -41,7 +41,7 @@ func TestTheItemsDecideTheLayout(t *testing.T) {
 		{abc, "changed,reference,mos|a,c,3.2|b,c,4.1", options{}, "a.jpg=3.2 b.jpg=4.1"},
 		{abc, "photo,kind,v|a,x,1|a,y,2|b,X,3", options{Where: []string{"Kind=x"}}, "a.jpg=1 b.jpg=3"},
 		{abc, "photo,ms,v|a,90,1|b,800,2|c,,3", options{Values: []string{"v"}, Where: []string{"ms>=200"}}, "b.jpg=2"},
-		{abc, "photo,ms,v|a,90,1|b,slow,2", options{Values: []string{"v"}, Where: []string{"ms>9"}}, `error: is not a number`},
+		{abc, "photo,ms,v|a,90,1|b,slow,2", options{Values: []string{"v"}, Where: []string{"ms>9"}}, `error: not a number`},
 		{abc, "photo,day,v|a,2026-05-31,1|b,2026-06-30 9:00,2", options{Where: []string{"day=2026-06"}}, "b.jpg=2"},
 		{abc, "photo,kind,v|a,x,1", options{Where: []string{"kind=z"}}, `error: no row has that, only "x"`},
 		{"a_1.png a_2.png", "p,n,v|a,1,3|a,2,4", options{Name: "{p}_{n}.png"}, "a_1.png=3 a_2.png=4"},

@@ -1,7 +1,4 @@
-"""How well each text fits each photo, by SigLIP 2 in transformers: search.py PHOTOS OUTPUT.csv TEXT...
-
-Each text is embedded as it is, and in the sentence that the model's documentation puts it in.
-"""
+"""How well each text fits each photo, by SigLIP 2 in transformers: search.py PHOTOS OUTPUT.csv TEXT..."""
 
 import sys
 from pathlib import Path
@@ -12,7 +9,6 @@ from PIL import Image
 from transformers import AutoModel, AutoProcessor
 
 REPOSITORY, REVISION = "google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
-TEMPLATES = {"bare": "{}", "sentence": "this is a photo of {}."}
 BATCH = 8
 
 
@@ -24,15 +20,10 @@ def main(folder: str, output: str, *texts: str) -> None:
     for start in range(0, len(paths), BATCH):
         photos = [Image.open(path).convert("RGB") for path in paths[start : start + BATCH]]
         batches.append(model.vision_model(**processor(images=photos, return_tensors="pt")).pooler_output)
-    photos = torch.nn.functional.normalize(torch.cat(batches))
-    tables = []
-    for name, template in TEMPLATES.items():
-        sentences = [template.format(text) for text in texts]
-        tokens = processor(text=sentences, padding="max_length", max_length=64, return_tensors="pt")
-        directions = torch.nn.functional.normalize(model.text_model(**tokens).pooler_output)
-        logits = photos @ directions.T * model.logit_scale.exp() + model.logit_bias
-        tables.append(pd.DataFrame(logits.numpy(), columns=texts).assign(id=[p.name for p in paths], template=name))
-    pd.concat(tables).to_csv(output, index=False)
+    tokens = processor(text=list(texts), padding="max_length", max_length=64, return_tensors="pt")
+    directions = torch.nn.functional.normalize(model.text_model(**tokens).pooler_output)
+    cosines = torch.nn.functional.normalize(torch.cat(batches)) @ directions.T
+    pd.DataFrame(cosines.numpy(), pd.Index([path.name for path in paths], name="id"), texts).to_csv(output)
 
 
 if __name__ == "__main__":

@@ -23,7 +23,8 @@ func inQueryFolder(t *testing.T) {
 		"scores.csv": "id,score,note\nx/a.jpg,6,\nx/b.jpg,5,\nx/c.jpg,4,\ny/d.jpg,3,\ny/e.jpg,2,\ny/f.jpg,1,\n",
 		"people.csv": "id,person,confidence,note\nx/a.jpg#1,Ann,0.5,big\nx/b.jpg#1,Ann,0.6,\nx/b.jpg#2,Bob,0.7,\n" +
 			"x/c.jpg#1,Ann,0.9,\ny/d.jpg#1,\"Lee, Cy\",0.9,\ny/e.jpg#1,Bob,1,\ny/f.jpg,,,no face found\n",
-		"facts.csv": "Photo;Code;Age;Weight;Note\nx/a.jpg;007;30;1,5;old\nx/b.jpg;7;-99;2,5;\nx/c.jpg;7;41;x;\ny/d.jpg;;52;;\n",
+		"facts.csv": "Photo;Code;Age;Weight;Note\n" +
+			"x/a.jpg;007;30;1,5;old\nx/b.jpg;7;-99;2,5;\nx/c.jpg;7;41;x;\ny/d.jpg;;52;;\n",
 	})
 }
 
@@ -67,7 +68,10 @@ func TestPeopleComeFromTheProjectAndFromFaceRegions(t *testing.T) {
 
 	photos, faces := testkit.Photos(t, 2)
 	naming := photo.Naming{Path: filepath.Join(photos, faces[1].Name)}
-	naming.Faces = []photo.NamedFace{{Name: "Ann", Box: image.Rect(0, 0, 20, 20)}, {Name: "Bob", Box: image.Rect(30, 30, 60, 60)}}
+	naming.Faces = []photo.NamedFace{
+		{Name: "Ann", Box: image.Rect(0, 0, 20, 20)},
+		{Name: "Bob", Box: image.Rect(30, 30, 60, 60)},
+	}
 	plan := testkit.Must(photo.PlanNames(t.Context(), []photo.Naming{naming}))[0]
 	testkit.Must(edits.Apply(t.Context(), "names", plan.Edits))
 	got := mustRun(t, "select", photos, "--by", photos, "--by", "folder", "--each", "person").columns()
@@ -99,6 +103,7 @@ func TestAQuerySaysWhatItCannotAnswer(t *testing.T) {
 		"--where=weight>2":         `"x" is not a number`,
 		"--show=note":              "people.note or facts.note",
 		"--sure=0.9|--show=age":    "needs classes",
+		"--show=relevance":         "needs --search",
 		"--each=album":             "has a value",
 	} {
 		query(t, tables+flags).want(t, statusFailed, said)
