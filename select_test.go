@@ -124,9 +124,10 @@ func plainSelect(matches []plainRow, r SelectRequest) (lines []string) {
 	return lines
 }
 
-func libraryOf(ids []string, x matrix.F32, options library.Options) *library.Library {
+func libraryOf(ids []string, x matrix.F32) *library.Library {
 	items := library.NewCollection([]matrix.View{{Name: "x", X: x}}, library.Source{})
-	return library.Of(&library.Collection{IDs: ids, Rows: items.Rows, Notes: items.Notes, Views: items.Views}, options)
+	named := &library.Collection{IDs: ids, Rows: items.Rows, Notes: items.Notes, Views: items.Views}
+	return library.Of(named, library.Options{})
 }
 
 func TestQueriesAgreeWithAPlainLoop(t *testing.T) {
@@ -134,7 +135,7 @@ func TestQueriesAgreeWithAPlainLoop(t *testing.T) {
 		random := testkit.Random(seed)
 		rows, request := plainWorld(random)
 		ids := seq.Map(rows, func(row plainRow) string { return row.id })
-		lib := libraryOf(ids, testkit.Normal[float32](random, len(rows), 2), library.Options{})
+		lib := libraryOf(ids, testkit.Normal[float32](random, len(rows), 2))
 		for range 200 {
 			r, matches := request, rows
 			r.Top, r.Each = random.IntN(6), oneOf(random, append([]string{""}, plainColumns...))
@@ -157,7 +158,7 @@ func TestQueriesAgreeWithAPlainLoop(t *testing.T) {
 }
 
 func TestAnOpenLibrarySeesScoresChange(t *testing.T) {
-	lib := libraryOf([]string{"a", "b"}, matrix.New[float32](2, 1), library.Options{})
+	lib := libraryOf([]string{"a", "b"}, matrix.New[float32](2, 1))
 	scores := textTable("scores", []string{"id", "score"}, [][]string{{"a", "2"}, {"b", "1"}})
 	for _, want := range []string{"a", "b"} {
 		selection := testkit.Must(Select(t.Context(), lib, SelectRequest{Scores: scores, Top: 1, KeepDuplicates: true}))
@@ -211,7 +212,7 @@ func newAlbumWorld(seed uint64) (w albumWorld) {
 		w.events, w.people, w.scores = append(w.events, event), append(w.people, people), append(w.scores, score)
 		scores = append(scores, []string{id, fmt.Sprint(score)})
 	}
-	w.lib = libraryOf(ids, x, library.Options{})
+	w.lib = libraryOf(ids, x)
 	w.scored = textTable("scores", []string{"id", "score"}, scores)
 	w.tables = textTable("facts", []string{"id", "event", "person"}, facts)
 	return w
@@ -307,7 +308,7 @@ func TestSureAllowsForProbabilitiesThatAreALittleOff(t *testing.T) {
 	const items, labels, draws = 1500, 500, 40
 	random := testkit.Random(1)
 	ids := seq.Tabulate(items, func(i int) string { return fmt.Sprint("p", i) })
-	lib := libraryOf(ids, testkit.Normal[float32](random, items, 2), library.Options{})
+	lib := libraryOf(ids, testkit.Normal[float32](random, items, 2))
 	met, recall, stated := 0, 0.0, 0.0
 	for range draws {
 		offset, slope := 0.13*random.NormFloat64(), 1+0.09*random.NormFloat64()

@@ -22,7 +22,7 @@ type graph struct {
 	reach   int        // the edges of each item
 	// spreads has each anchor's mean squared distance to all the items.
 	spreads []float32
-	edges  map[int][]edge
+	edges   map[int][]edge
 }
 
 // edge says how well an item stands for an anchor, from 0 for no better than any item, to 1.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"image"
 	"maps"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"facefold/internal/seq"
 	"facefold/internal/testkit"
 	"facefold/library/project"
 	"facefold/photo"
@@ -138,4 +140,25 @@ func TestSearchFindsPhotosByWords(t *testing.T) {
 	wantList(t, query(t, "--search=a dog|--top=1").columns()["id"], "Dog1.jpg")
 	wantList(t, query(t, "--search=at the beach|--scores=scores.csv|--top=3").columns()["id"], "Beach2.jpg Beach1.jpg")
 	wantList(t, ask(t, "--search=a violin", "Nothing fits"), "")
+}
+
+func TestAnAlbumHasNoCopyAndNoReject(t *testing.T) {
+	photos, faces := testkit.Photos(t, 12)
+	scores := "id,score\n"
+	for i, face := range faces {
+		write(filepath.Join(photos, "copy-"+face.Name), content(filepath.Join(photos, face.Name)))
+		scores += fmt.Sprintf("%[1]s,%[2]d.5\ncopy-%[1]s,%[2]d.5\n", face.Name, 20-i)
+	}
+	lib := newProject(t, photos)
+	for _, name := range []string{faces[0].Name, "copy-" + faces[0].Name} {
+		testkit.Must(0, lib.Decide(t.Context(), project.Picks, name, project.Reject))
+	}
+	for _, flags := range [][]string{{"--scores", testkit.File(t, "scores.csv", scores)}, nil} {
+		command := append([]string{"select", photos, "--encoder", "pixels", "--varied", "--top", "10"}, flags...)
+		ids := mustRun(t, command...).columns()["id"]
+		pictures := seq.Distinct(seq.Map(ids, func(id string) string { return strings.TrimPrefix(id, "copy-") }))
+		if len(ids) != 10 || len(pictures) != 10 || slices.Contains(pictures, faces[0].Name) {
+			t.Errorf("with %q, the album is %q", flags, ids)
+		}
+	}
 }
