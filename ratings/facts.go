@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"facefold/internal/filenames"
 	"facefold/internal/grid"
 	"facefold/internal/seq"
 	"facefold/internal/sheet"
@@ -30,8 +31,8 @@ func (f *File) Facts(items *Matcher, missing []string) (*Facts, error) {
 	plain := *f
 	plain.layout.Missing = missing
 	// A result names its photos in id. Looking for names in its other columns would index the items in every way.
-	if id := grid.IndexOfName(f.grid.Names, "id"); id >= 0 && f.grid.HoldsPhotos(id) && f.Has(grid.FingerprintColumn) {
-		plain.layout.Items = []string{f.grid.Names[id]}
+	if f.isResultOfPhotos() {
+		plain.layout.Items = f.grid.Names[:1]
 	}
 	facts := &Facts{path: f.Path}
 	_, err := plain.readEach(items, func(r *reading, ids []string) error {
@@ -40,6 +41,13 @@ func (f *File) Facts(items *Matcher, missing []string) (*Facts, error) {
 		return nil
 	})
 	return facts, err
+}
+
+func (f *File) isResultOfPhotos() bool {
+	if len(f.grid.Body) == 0 || f.grid.Names[0] != "id" || !f.Has(grid.FingerprintColumn) {
+		return false
+	}
+	return filenames.PhotoExtension(filenames.PhotoOf(f.grid.Body[0].Cell(0))) != ""
 }
 
 // Fact is a column of [Facts], with an entry for each row.
