@@ -23,7 +23,7 @@ type FaceReader interface {
 }
 
 // portraitRevision must change whenever the faces, their sharpness or their eyes would.
-const portraitRevision = "portrait 2"
+const portraitRevision = "portrait 3"
 
 // portrait is what one frame shows of focus and of faces. That of a frame without a photo is empty.
 type portrait struct {

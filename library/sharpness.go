@@ -15,7 +15,7 @@ import (
 type sharpnessMeter struct{ faces *encoder.FaceReader }
 
 // Recipe must change whenever the sharpness does.
-func (sharpnessMeter) Recipe() string   { return "sharpness 1" }
+func (sharpnessMeter) Recipe() string   { return "sharpness 2" }
 func (sharpnessMeter) FindsFaces() bool { return false } // nothing of a face is kept
 func (sharpnessMeter) Batch() int       { return 1 }
 

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"facefold/duplicates/internal/plane"
+	"facefold/internal/seq"
 	"facefold/photo"
 )
 
@@ -81,7 +82,43 @@ func (f Focus) within(part image.Rectangle) float64 {
 		return image.Pt(p.X*f.fine.Width/f.size.X, p.Y*f.fine.Height/f.size.Y)
 	}
 	part = image.Rectangle{Min: scaled(part.Min), Max: scaled(part.Max)}
-	return math.Sqrt(energyIn(f.fine, part) / (energyIn(f.coarse, part) + f.floor))
+	return math.Sqrt(energyBeyondNoise(f.fine, part) / (energyIn(f.coarse, part) + f.floor))
+}
+
+// energyBeyondNoise keeps noise from passing for details, which would make a blurred photo of a dark room the sharpest.
+func energyBeyondNoise(p plane.Plane, part image.Rectangle) float64 {
+	// An even texture such as sand looks like noise. With this share left, its sharper frame still wins.
+	const leastShare = 0.04
+	energy := energyIn(p, part)
+	if energy == 0 {
+		return 0
+	}
+	// The square leaves a clean photo nearly as it is, where the quietest blocks show skin and not noise.
+	noiseShare := noiseIn(p, part) / energy
+	return energy * max(1-noiseShare*noiseShare, leastShare)
+}
+
+// noiseIn is the usual energy of the quiet blocks. Noise is everywhere, and edges are not.
+func noiseIn(p plane.Plane, part image.Rectangle) float64 {
+	const side, fewestBlocks = 20, 9
+	// Blocks of mere noise differ by chance, but seldom have three times the energy of the quietest tenth.
+	const quietest, chance = 0.1, 3
+	// Noise that is left over counts as sharpness, so the estimate errs high.
+	const margin = 1.05
+	part = part.Intersect(image.Rectangle{Max: p.Size()})
+	var blocks []float64
+	for y := part.Min.Y; y+side <= part.Max.Y; y += side {
+		for x := part.Min.X; x+side <= part.Max.X; x += side {
+			blocks = append(blocks, energyIn(p, image.Rect(x, y, x+side, y+side)))
+		}
+	}
+	if len(blocks) < fewestBlocks {
+		return 0 // in so small a face, every block has an edge
+	}
+	slices.Sort(blocks)
+	limit := chance * stat.Quantile(quietest, stat.Empirical, blocks, nil)
+	quiet := seq.Filter(blocks, func(energy float64) bool { return energy <= limit })
+	return margin * quiet[len(quiet)/2]
 }
 
 // energyIn is the mean square of a part of a plane.
