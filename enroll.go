@@ -90,7 +90,7 @@ func (k KnownPeople) load(
 	if err != nil {
 		return photos, source, err
 	}
-	items, err := lib.ForFaces().Features(ctx)
+	items, err := featuresOfPeople(ctx, lib)
 	if err != nil {
 		return photos, source, err
 	}

@@ -12,9 +12,11 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"facefold/encoder"
 	"facefold/identify"
 	"facefold/internal/filenames"
 	"facefold/internal/seq"
+	"facefold/internal/words"
 	"facefold/library"
 	"facefold/library/project"
 	"facefold/photo"
@@ -44,7 +46,7 @@ func GroupPeople(ctx context.Context, lib *library.Library, r PeopleRequest) (*P
 	if err != nil {
 		return nil, err
 	}
-	items, err := lib.ForFaces().Features(ctx)
+	items, err := featuresOfPeople(ctx, lib)
 	if err != nil {
 		return nil, err
 	}
@@ -64,6 +66,21 @@ func GroupPeople(ctx context.Context, lib *library.Library, r PeopleRequest) (*P
 	p := &People{Items: items, Members: byItem(items, rows, nobody), given: given}
 	p.labels = labelGroups(p.Groups(), given)
 	return p, nil
+}
+
+// featuresOfPeople refuses a file in which the faces only help to score whole photos. The photos' looks would
+// decide who is who, and whoever embedded them with a recogniser expects otherwise.
+func featuresOfPeople(ctx context.Context, lib *library.Library) (*library.Collection, error) {
+	items, err := lib.ForFaces().Features(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if made := items.Source.Encoder(); made != nil && made.Crop == encoder.CropOwn {
+		const format = "the features in %s are for scoring whole photos, and do not tell people apart: " +
+			"give the photos, or embed them with Settings.Encoder %s alone"
+		return nil, fmt.Errorf(format, words.Some(lib.Paths()), encoder.SFace)
+	}
+	return items, nil
 }
 
 // faceScores returns the detector's score for each row of the views, or nil for features from a file.

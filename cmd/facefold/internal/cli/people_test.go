@@ -85,3 +85,13 @@ func TestFromUnnamedFacesToNamesAndGroups(t *testing.T) {
 	ratings := testkit.File(t, "ratings.csv", "id,rating\n0.png,1\n1.png,2\n2.png,1\n3.png,4\n4.png,3\n")
 	run(t, "score", at("photos"), "--encoder", "pixels", "--ratings", ratings, "--group", named).want(t, statusFailed, "groups of only 2", "no group, for 2 items")
 }
+
+func TestFeaturesForScoringNameNobody(t *testing.T) {
+	folder := withFaceModels(t)
+	photos, features := filepath.Join(folder, "photos"), filepath.Join(folder, "features.npz")
+	scene(t, filepath.Join(photos, "1.png"), 1, 0, "s1/1")
+	mustRun(t, "embed", photos, "--encoder", "pixels,sface", "-o", features)
+	run(t, "people", features).want(t, statusFailed, "--encoder sface alone")
+	gallery := filepath.Join(folder, "g")
+	run(t, "enroll", gallery, features, "--person", "Ann").want(t, statusFailed, "--encoder sface alone")
+}
