@@ -46,5 +46,8 @@ func (s Summary) largeAdvice() string {
 }
 
 func minutes(least, most time.Duration) string {
+	if most < time.Minute {
+		return "under a minute"
+	}
 	return fmt.Sprintf("about %.0f to %s", math.Ceil(least.Minutes()), words.Count(int(most.Minutes())+2, "minute"))
 }

@@ -72,6 +72,14 @@ func TestTheLargerEncoderIsNamedOnlyWhereItWouldPay(t *testing.T) {
 	}
 }
 
+func TestAdviceDoesNotTurnSecondsIntoMinutes(t *testing.T) {
+	s := facefold.Summary{Encoder: &encoder.Settings{Encoder: encoder.SigLIP2, Crop: encoder.CropNone}, Portraits: true}
+	s.Items, s.Rated, s.Accuracy = 40, 30, &score.Accuracy{PC: 0.8, Useful: true}
+	if advice := s.Advice(); !strings.Contains(advice, "under a minute") {
+		t.Errorf("got %q", advice)
+	}
+}
+
 func TestTheRecogniserIsNamedOnlyForPortraits(t *testing.T) {
 	d := testkit.Must(facefold.Open(t.Context(), portraits(t)))
 	given := facefold.LearnRequest{Given: []score.Ratings{{Items: seq.UpTo(50), Values: d.Ratings()[0].Values[:50]}}}
