@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"facefold/internal/seq"
@@ -43,6 +44,14 @@ func TestTheRatingsDecideWhetherAnAuxiliaryViewCounts(t *testing.T) {
 		if weight := with.Summary().Auxiliary["extra"]; (weight > 0.05) != (share > 0) {
 			t.Errorf("with a share of %v, its weight is %.2f", share, weight)
 		}
+	}
+}
+
+func TestAWeightForAnAuxiliaryViewIsRefusedWithTheReason(t *testing.T) {
+	views, _ := withAuxiliary(1)
+	_, err := score.Prepare(t.Context(), views, score.Settings{Parameters: score.Parameters{ViewWeights: []float64{1, 1}}})
+	if err == nil || !strings.Contains(err.Error(), "2 view weights for 1 view; auxiliary views") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"facefold/internal/linalg"
 	"facefold/internal/seq"
+	"facefold/internal/words"
 	"facefold/matrix"
 	"facefold/score/internal/stats"
 )
@@ -136,7 +137,11 @@ func (p *Preprocessor) weighViews(options Options, variances []float64) error {
 	weights := options.ViewWeights
 	switch {
 	case weights != nil && len(weights) != len(variances):
-		return fmt.Errorf("%d view weights were given for %d views", len(weights), len(variances))
+		problem := fmt.Sprintf("%s for %s", words.Count(len(weights), "view weight"), words.Count(len(variances), "view"))
+		if len(p.Standardizers) > 0 {
+			problem += "; auxiliary views such as that of detail take none"
+		}
+		return fmt.Errorf("cannot use %s", problem)
 	case weights == nil && options.Scaling == None:
 		weights, p.Units = variances, math.Sqrt(floats.Sum(variances))
 	case weights == nil:
