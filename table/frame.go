@@ -3,6 +3,7 @@ package table
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -171,7 +172,12 @@ func (f *Frame) namedPhotos(options FeatureOptions, preferImages bool) []PhotoCo
 	}
 	sample := f.sample()
 	j := sample.First(sample.HoldsPhotos)
-	if _, err := sample.planFeatures(options); j < 0 || err == nil && !preferImages {
+	plan, err := sample.planFeatures(options)
+	if j < 0 || err == nil && !preferImages {
+		return nil
+	}
+	// The ids that embed gives lie under a folder that the frame does not name, so its features must serve.
+	if _, notFound := os.Stat(f.Columns[j].Text[0]); notFound != nil && err == nil && plan.record != "" {
 		return nil
 	}
 	images := seq.Map(f.Columns[j].Text, func(path string) Image { return Image{Path: path} })

@@ -35,3 +35,19 @@ func TestAFrameIsReadAsItsFileIs(t *testing.T) {
 		t.Error("reading changed the frame")
 	}
 }
+
+func TestTheIDsOfAFrameFromEmbedAreNoPaths(t *testing.T) {
+	frame := &Frame{IDs: []string{"a.jpg", "b.jpg"}}
+	frame.Columns = []ResultColumn{
+		{Name: "id", Text: frame.IDs},
+		{Name: "sface", Lists: testkit.Normal[float32](testkit.Random(1), 2, 128)},
+	}
+	if testkit.Must(frame.Images("frame", FeatureOptions{}, true)) == nil {
+		t.Error("a frame of one's own has lost its paths")
+	}
+	record := `{"encoder": "sface"}`
+	frame.Columns = append(frame.Columns, ResultColumn{Name: "encoder", Text: []string{record, record}})
+	if images := testkit.Must(frame.Images("frame", FeatureOptions{}, true)); images != nil {
+		t.Errorf("got %v", images.Images)
+	}
+}
