@@ -75,7 +75,8 @@ func (n *checkedNetwork) embed(ctx context.Context, images []*image.RGBA) ([]vie
 		const tolerance = 0.03 // of a view's length; float16 is off by a tenth of that
 		want := n.reference(images[0])
 		for v := range want.Rows {
-			if !(linalg.SquaredDistance(all[0].Row(v), want.Row(v)) <= tolerance*tolerance*linalg.Dot(want.Row(v), want.Row(v))) {
+			allowed := tolerance * tolerance * linalg.Dot(want.Row(v), want.Row(v))
+			if !(linalg.SquaredDistance(all[0].Row(v), want.Row(v)) <= allowed) {
 				n.verdict = errors.New("the GPU's features of the first photo differ from the CPU's, so none are used: try Settings.Precision exact, or Settings.Device cpu")
 			}
 		}

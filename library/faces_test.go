@@ -21,12 +21,14 @@ import (
 // withFaces returns a folder with a photo of nobody, one of two faces, and one of the larger of those alone.
 func withFaces(t *testing.T) string {
 	t.Setenv("FACEFOLD_MODELS", testkit.Shared(t, "models"))
-	portrait := testkit.Must(photo.Decode(testkit.Must(os.ReadFile(testkit.Shared(t, "data/scut-fbp5500/Images/AF1.jpg"))), 0))
+	file := testkit.Shared(t, "data/scut-fbp5500/Images/AF1.jpg")
+	portrait := testkit.Must(photo.Decode(testkit.Must(os.ReadFile(file)), 0))
 	folder, group := greyPhotos(t, 1), image.NewRGBA(image.Rect(0, 0, 600, 350))
 	draw.Draw(group, image.Rect(0, 0, 250, 250), photo.Resize(portrait, 250, 250), image.Point{}, draw.Src)
 	draw.Draw(group, image.Rect(250, 0, 600, 350), portrait, image.Point{}, draw.Src)
 	for name, img := range map[string]image.Image{"group.png": group, "one.png": portrait} {
-		if err := atomicfile.Write(filepath.Join(folder, name), func(w io.Writer) error { return png.Encode(w, img) }); err != nil {
+		encode := func(w io.Writer) error { return png.Encode(w, img) }
+		if err := atomicfile.Write(filepath.Join(folder, name), encode); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -39,7 +39,8 @@ func (f *requestFlags) add(cmd *cobra.Command, moreMethods ...score.Method) {
 	flags.StringVar(&layout.Trait, "trait-column", "",
 		"give a score for each value in the column of this `NAME`; none averages all rows")
 	choiceFlag(cmd, &layout.Form, "as", "what several columns are together", ratings.Forms()...)
-	flags.StringArrayVar(&layout.Where, "where", nil, "use only the rows with `COLUMN=A,B`, !=, >, >=, < or <=; may be repeated")
+	flags.StringArrayVar(&layout.Where, "where", nil,
+		"use only the rows with `COLUMN=A,B`, !=, >, >=, < or <=; may be repeated")
 	flags.StringSliceVar(&layout.Missing, "missing", nil, "the `VALUE,...` that mean unrated, such as 0 or -99")
 	flags.StringVar(&f.Learn.Rater, "rater", "",
 		"learn the taste of the rater of this `NAME`, helped by the others' ratings")
