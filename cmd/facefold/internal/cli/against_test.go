@@ -47,6 +47,18 @@ func TestLeaksBetweenPhotosShardsAndFeatures(t *testing.T) {
 	run(t, "duplicates", "test", "--against", "train.npz", "-o", "train.npz").want(t, statusUsage)
 }
 
+// A shell spreads train-*.tar into several words, and none of them may pass for a part of the test set.
+func TestAllTheInputsAfterAgainstAreTheOtherSet(t *testing.T) {
+	files := copiesOfOne()
+	inFolder(t, map[string]string{
+		"test/a.jpg":   files["photos/other1.jpg"],
+		"train0/b.jpg": files["photos/other0.jpg"],
+		"train1/c.jpg": files["photos/other1.jpg"],
+	})
+	found := withPixels(t, "duplicates test --against train0 train1").want(t, statusDone, "1 of 1 item")
+	wantList(t, pairsIn(found), "a.jpg=train1/c.jpg")
+}
+
 // writeRows adds a column that lies far from zero, and further in each row.
 func writeRows(name string, x matrix.F32, times []int) {
 	var text strings.Builder

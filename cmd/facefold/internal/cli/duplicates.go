@@ -24,7 +24,7 @@ With --against it lists the pairs between two sets instead, such as test photos 
 	var t tasks.Duplicates
 	addScoredFlags(cmd, &t.Request.Scored, &t.Options)
 	var against []string
-	cmd.Flags().StringArrayVar(&against, "against", nil, "look for the items in this other `INPUT`; it may be repeated")
+	wordsFlag(cmd, &against, "against", "look for the items in this other `INPUT...`, up to the next flag", anyNumber)
 	cmd.Flags().Float64Var(&t.Request.Likeness, "likeness", 0,
 		"list just the pairs whose likeness, from 0 to 1, is at least this `NUMBER`")
 	tableFlags(cmd, &t.Common)
