@@ -92,15 +92,24 @@ func (r SelectRequest) Check() error {
 	return nil
 }
 
-// NeedsScores tells whether the request cannot be met without scores, given or learned.
-func (r SelectRequest) NeedsScores() bool {
-	if r.Sure > 0 || r.uses(scoreColumns...) && len(r.By) == 0 {
-		return true
+// NeedOfScores says why the request cannot be met without scores, given or learned. It is empty if it can.
+func (r SelectRequest) NeedOfScores() string {
+	named := slices.IndexFunc(scoreColumns, func(column string) bool { return r.uses(column) })
+	switch {
+	case r.Sure > 0:
+		return "SelectRequest.Sure goes by the probabilities of classes"
+	case named >= 0 && len(r.By) == 0:
+		const format = "the column %[1]s would come from it. A shard's label of that name is shard.%[1]s"
+		return fmt.Sprintf(format, scoreColumns[named])
+	case r.Search != "" || r.Varied:
+		return ""
+	case r.hasCounts():
+		return "SelectRequest.Top and SelectRequest.Bottom go by scores. " +
+			"SelectRequest.Varied and SelectRequest.Search choose without any"
+	case len(r.columns()) == 0:
+		return "to list items without scores, give SelectRequest.Where, SelectRequest.Each or SelectRequest.Show"
 	}
-	if r.Search != "" || r.Varied {
-		return false
-	}
-	return r.hasCounts() || len(r.columns()) == 0
+	return ""
 }
 
 // scoreColumns are those of a table of scores that a request may name without giving one.

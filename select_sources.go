@@ -36,7 +36,7 @@ func (r ranking) hasClasses() bool { return r.hasScores() && r.picks[0].Set != "
 
 // withScores learns scores from the project's ratings if there are none, and the request needs them or gains by them.
 func (r SelectRequest) withScores(ctx context.Context, lib *library.Library) (_ SelectRequest, err error) {
-	if r.NeedsScores() {
+	if r.NeedOfScores() != "" {
 		r.Scored, err = r.orLearned(ctx, lib, r.Seed)
 		return r, err
 	}

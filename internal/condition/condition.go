@@ -3,6 +3,7 @@ package condition
 
 import (
 	"cmp"
+	"encoding/csv"
 	"errors"
 	"fmt"
 	"math"
@@ -73,11 +74,18 @@ func (c Condition) String() string { return c.Column + string(c.Operator) + c.Va
 func (c Condition) Orders() bool { return c.Operator != Equal && c.Operator != NotEqual }
 
 // Values returns those that the condition lists. An empty one stands for a gap.
+// One that holds a comma may stand in double quotes, as in CSV.
 func (c Condition) Values() []string {
 	if c.Orders() {
 		return []string{c.Value}
 	}
+	reader := csv.NewReader(strings.NewReader(c.Value))
+	reader.TrimLeadingSpace = true
+	lines, err := reader.ReadAll()
 	values := strings.Split(c.Value, ",")
+	if err == nil && len(lines) == 1 { // or else its quotes are a part of the text
+		values = lines[0]
+	}
 	for i, value := range values {
 		values[i] = strings.TrimSpace(value)
 	}

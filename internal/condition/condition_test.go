@@ -25,6 +25,20 @@ func TestParse(t *testing.T) {
 	}
 }
 
+func TestValuesMayStandInQuotes(t *testing.T) {
+	for text, want := range map[string]string{
+		`Ann , Bob`:      `Ann|Bob`,
+		`Ann, "Lee, Cy"`: `Ann|Lee, Cy`,
+		`"5"" disk",`:    `5" disk|`,
+		`5" disk,"tape`:  `5" disk|"tape`,
+		``:               ``,
+	} {
+		if got := strings.Join(Condition{"x", Equal, text}.Values(), "|"); got != want {
+			t.Errorf("%s: got %s, want %s", text, got, want)
+		}
+	}
+}
+
 func TestATimeStandsForAllThatStartWithIt(t *testing.T) {
 	times := []string{"2026-05-31T23:59:59", "2026-06-01", "2026-06-30T23:59:59", "2026-07-01T00:00:00"}
 	for text, want := range map[string]string{

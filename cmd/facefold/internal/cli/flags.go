@@ -51,6 +51,7 @@ func labelsFlag(cmd *cobra.Command, labels *facefold.Labels, name, usage string)
 	const sources = ": `folder|FILE|PHOTOS`; a file has an id and a label in each row, and photos have face regions"
 	cmd.Flags().StringVar(&labels.From, name, "", usage+sources)
 	cmd.Flags().StringVar(&labels.Column, name+"-column", "", "the `NAME` of the labels' column, if --"+name+" FILE has several")
+	refuseRepeats(cmd, name)
 }
 
 // fileValue is the value of a flag that names a table to read.
@@ -210,4 +211,25 @@ func needArgs(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("%q is one argument too many: facefold %s", args[len(names)], cmd.Use)
 	}
 	return nil
+}
+
+// refuseRepeats makes it wrong usage to give one of the flags twice. It is for flags that look as if they added up,
+// where heeding only the last would answer another question than was asked.
+func refuseRepeats(cmd *cobra.Command, names ...string) {
+	for _, name := range names {
+		flag := cmd.Flag(name)
+		flag.Value = singleValue{flag.Value, flag}
+	}
+}
+
+type singleValue struct {
+	pflag.Value
+	flag *pflag.Flag
+}
+
+func (s singleValue) Set(text string) error {
+	if s.flag.Changed && text != s.String() {
+		return fmt.Errorf("it takes only one value, and has %q already", s.String())
+	}
+	return s.Value.Set(text)
 }

@@ -53,6 +53,7 @@ func TestAGroupPhotoCountsForEveryoneInIt(t *testing.T) {
 	wantList(t, slices.Sorted(maps.Keys(shownIn("out"))), "Ann/a.jpg Ann/b.jpg Bob/b.jpg Bob/e.jpg Lee, Cy/d.jpg")
 	wantList(t, ask(t, tables+"--where=person=ann|--where=person=Bob"), "b:top")
 	wantList(t, ask(t, tables+"--where=person=Lee, Cy"), "d:top")
+	wantList(t, ask(t, tables+`--where=person=Bob, "Lee, Cy"`), "b:top d:top e:top")
 	wantList(t, ask(t, tables+"--where=person!=Ann|--bottom=2"), "e:bottom f:bottom")
 	wantList(t, ask(t, tables+"--where=person!=Lee, Cy|--balance=person|--top=3"), "a:top b:top e:top")
 	wantList(t, query(t, tables+"--top=2|--show=person,folder,score").columns()["person"], "Ann Ann | Bob")
@@ -117,7 +118,11 @@ func TestAQuerySaysWhatItCannotAnswer(t *testing.T) {
 		"--varied":                         "needs --top",
 		"--by=folder|--top=1":              "only adds columns",
 		"--search=":                        "needs some words",
-		"--top=1|--where=folder=x":         "--scores FILE is missing",
+		"--top=1|--where=folder=x":         "--scores FILE is missing: --top and --bottom go by scores",
+		"--where=rating>3":                 "the column rating would come from it",
+		"--copy-to=out":                    "to list items without scores",
+		"--each=folder|--each=person":      `has "folder" already`,
+		"--search=dog|--search=beach":      "only one value",
 	} {
 		query(t, flags).want(t, statusUsage, said)
 	}

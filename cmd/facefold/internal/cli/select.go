@@ -16,6 +16,7 @@ func addScoredFlags(cmd *cobra.Command, input *facefold.Scored, options *library
 	cmd.Flags().SortFlags = false
 	cmd.Flags().Var(fileValue{&input.Scores}, "scores", "the `FILE` that score or predict wrote")
 	cmd.Flags().StringVar(&input.Column, "column", "", "the `NAME` of its column of scores, if it has several")
+	refuseRepeats(cmd, "scores")
 	projectFlag(cmd, options)
 }
 
@@ -71,6 +72,7 @@ If the folder holds earlier picks that no longer belong, it stops: give --add or
 	flags.StringSliceVar(&r.Balance, "balance", nil, "take equally many of each class in these columns: `COLUMN,...`")
 	flags.StringSliceVar(&r.Match, "match", nil, "give top and bottom the same mean in these columns: `COLUMN,...`")
 	flags.StringSliceVar(&r.Missing, "missing", nil, "the `VALUE,...` that mean unknown in --by")
+	refuseRepeats(cmd, "search", "each")
 	tableFlags(cmd, &t.Common)
 	outputFlag(cmd, &t.BalanceTable, "balance-table", "save how well the sets match, as a table")
 	addInputFlags(cmd, &t.Options)
