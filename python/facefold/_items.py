@@ -120,6 +120,11 @@ class Items:
         self._asked_for.add(value)
         return self._frame[value]
 
+    def columns_among(self, names: Sequence[str]) -> list[str]:
+        """Return the names that are those of a column of the items' frame, other than its ids."""
+        own = [name for place, name in enumerate(self._frame) if place != self._id_column]
+        return [name for name in dict.fromkeys(names) if name in own]
+
     def request(self, ratings: Sequence[pd.Series]) -> dict[str, Any]:
         """Return a library.Input, without any column that repeats one of the ratings."""
         if is_path(self.value):

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ._bridge import Packed, StrPath, bytes_array
+from ._cells import is_missing
 
 # A path, a matrix, a table, a column of embeddings or a list of photos; or a list of several inputs.
 type Inputs = Any
@@ -91,8 +92,17 @@ def not_zero[Value](keyword: str, value: Value) -> Value:
 
 def conditions(where: Conditions | None) -> list[str] | None:
     if isinstance(where, Mapping):  # as in {"trait": ["warm", "kind"]}
-        return [f"{column}={text(wanted)}" for column, wanted in where.items()]
+        return [f"{column}={_listed_values(column, wanted)}" for column, wanted in where.items()]
     return strings(where) or None
+
+
+def _listed_values(column: str, wanted: Any) -> str:
+    """Spell values as a condition lists them: a gap as nothing, and one with a comma in quotes."""
+    values = list(wanted) if np.iterable(wanted) and not is_path(wanted) else [wanted]
+    if not values:
+        raise ValueError(f"where lists no value for {column!r}: None stands for the items that have none")
+    words = ["" if is_missing(value) else str(value) for value in values]
+    return ",".join('"' + word.replace('"', '""') + '"' if "," in word or '"' in word else word for word in words)
 
 
 def descriptions(describe: Description | None) -> list[list[str]] | None:

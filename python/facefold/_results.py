@@ -19,7 +19,10 @@ def frame_of(reply: Reply, inputs: Sequence[Items], classes: Callable[[], Mappin
     columns = {}
     for place, heading in enumerate(reply.body["columns"]):
         cells = _cells(reply, str(place), heading["type"])
-        columns[heading["name"]] = _as_labels(cells, classes()) if heading["type"] == "class" else cells
+        if heading["type"] == "class":
+            cells = _as_labels(cells, classes())
+        has_no_texts = isinstance(cells, list) and not cells  # which pandas would take for numbers
+        columns[heading["name"]] = pd.array([], "str") if has_no_texts else cells
     frame = pd.DataFrame(columns)
     restore_ids(frame, [name for name in types if types[name] == "id"], inputs)
     frame.attrs = reply.body["details"]

@@ -1,5 +1,6 @@
 """Choosing items by their scores and columns."""
 
+import re
 
 import pandas as pd
 
@@ -71,11 +72,14 @@ def select(
     """Take the ``top`` or the ``bottom`` items, or all that match, and ``copy_to`` or ``link_to`` a folder.
 
     ``where`` takes conditions such as ``"taken>=2026-06"``, or a dictionary of the values to keep. ``by`` is a table
-    with more columns, or a list of such tables. Without ``scores``, they are learned from the project's ratings.
+    with more columns, or a list of such tables. The columns of the items' own frame need no ``by``.
+    Without ``scores``, they are learned from the project's ratings.
     A folder whose earlier picks no longer belong needs ``add`` or ``replace``.
     The other keywords are the flags of ``facefold select``.
     """
     task = Task(inputs, locals())
+    compared = [re.split("!?=|[<>]", condition)[0].strip() for condition in conditions(where) or ()]
+    columns = compared + [name for listed in (each, show, balance, match) for name in names(listed) or ()]
     request = task.scored() | {
         "Top": top,
         "Bottom": bottom,
@@ -83,7 +87,7 @@ def select(
         "Replace": replace,
         "KeepDuplicates": keep_duplicates,
         "KeepUnlike": keep_unlike,
-        "By": task.sources("by"),
+        "By": task.sources("by", columns),
         "Missing": names(missing),
         "Where": conditions(where),
         "Search": search,

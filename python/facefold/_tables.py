@@ -72,15 +72,31 @@ class Table:
 
     def request(self) -> dict[str, Any]:
         """Return a table.Memory."""
-        columns = [column for _, column in self._frame.items()]
+        frame = _row_for_each_label(self._frame) if self._keyword == "by" else self._frame
+        columns = [column for _, column in frame.items()]
         if len(columns) > 2:  # lists are then embeddings beside the ratings
-            columns = [column for _, column in single_values(self._frame)]
+            columns = [column for _, column in single_values(frame)]
         return {"Name": self._keyword, "Columns": [packed_column(column.name, stored(column)) for column in columns]}
 
     def classes(self) -> dict[str, Any]:
         """Return the labels in the last column by their text, which is how the program gives them back."""
         labels = list(single_values(self._frame)[-1][1].dropna().unique())
         return dict(zip(texts(labels), labels, strict=True))
+
+
+def _lists_labels(column: pd.Series) -> bool:
+    """Tell a column whose cells are lists of texts, such as the people in each photo."""
+    if column.dtype != np.object_:
+        return False
+    lists = (cell for cell in column if isinstance(cell, list | set | np.ndarray) and len(cell) > 0)
+    return isinstance(next(iter(next(lists, [None]))), str)
+
+
+def _row_for_each_label(frame: pd.DataFrame) -> pd.DataFrame:
+    """The program takes an item's several values from several rows."""
+    for name in [name for name, column in frame.items() if _lists_labels(column)]:
+        frame = frame.explode([name])
+    return frame
 
 
 def _as_table(value: Any, keyword: str, form: str | None) -> pd.DataFrame:
@@ -91,6 +107,8 @@ def _as_table(value: Any, keyword: str, form: str | None) -> pd.DataFrame:
     if frame.shape[1] != 1:
         return frame
     column = frame.iloc[:, 0]
+    if keyword == "by" and is_pandas(value) and _lists_labels(column):
+        return frame
     first = first_cell(column)
     if not isinstance(first, list | tuple | np.ndarray):
         has_classes = isinstance(column.dtype, pd.CategoricalDtype) and not column.dtype.ordered

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -124,11 +124,12 @@ class Task:
         value = self._given[keyword]
         return None if value is None else self._source(keyword, value, as_it_is=False)
 
-    def sources(self, keyword: str) -> list[Body] | None:
-        """Return one or more tables about the items. A list may also hold series, or name columns of the items."""
+    def sources(self, keyword: str, columns: Sequence[str]) -> list[Body] | None:
+        """Return one or more tables about the items. A list may also hold series, or name columns of the items.
+
+        Those of the columns that the items' frame has are added unasked, as a shard's labels are.
+        """
         value = self._given[keyword]
-        if value is None:
-            return None
 
         def is_table(one: Any) -> bool:
             one = self._items.column_or(one)
@@ -138,7 +139,13 @@ class Task:
             return name == "folder" or os.path.exists(name) or "." in str(name)
 
         tables = value if isinstance(value, list | tuple) and all(map(is_table, value)) else [value]
-        return [self._source(keyword, one, as_it_is=False) for one in tables]
+        given = [one for one in tables if one is not None]
+        sources = [self._source(keyword, one, as_it_is=False) for one in given]
+        supplied = {column["Name"] for source in sources for column in source.get("Columns", ())}
+        held = self._items.columns_among([name for name in columns if name not in supplied])
+        if len(self.inputs) == 1:
+            sources += [self._source(keyword, name, as_it_is=False) for name in held]
+        return sources or None
 
     def lists(self, keyword: str) -> list[Body] | None:
         """Return one or more lists of items."""

@@ -47,6 +47,7 @@ def test_queries_need_no_scores(items: pd.DataFrame) -> None:
     nothing = facefold.select(items, by="kind", where=["kind=dog", "kind=owl"], show="kind")
     assert nothing.empty
     assert list(nothing) == ["id", "score", "set", "kind"]
+    assert nothing["kind"].dtype == "str"
     with pytest.raises(ValueError, match='"cat", "dog", "owl"'):
         facefold.select(items, by="kind", where={"kind": "cow"})
 
@@ -56,3 +57,22 @@ def test_sure_takes_the_classes(items: pd.DataFrame) -> None:
     sure = facefold.select(items, scores, sure=0.9, keep_duplicates=True).merge(items)
     assert len(sure) > 100
     assert (sure["set"] == sure["kind"]).mean() > 0.98
+
+
+def test_the_columns_of_the_items_need_no_by(items: pd.DataFrame) -> None:
+    found = facefold.select(items, where="seen < 2026-05-04", each="kind")
+    assert found[["id", "set"]].to_numpy().tolist() == items[["id", "kind"]][:3].to_numpy().tolist()
+
+
+def test_a_list_of_labels_gives_several_values(items: pd.DataFrame) -> None:
+    people = pd.DataFrame({"id": items["id"][:4], "person": [[], ["Ann", "Lee, Cy"], ["Lee, Cy"], ["Bob"]]})
+
+    def ids(by: pd.DataFrame | pd.Series, wanted: object) -> list[str]:
+        return facefold.select(items[:4], by=by, where={"person": wanted})["id"].tolist()
+
+    for by in people, people.set_index("id")["person"]:
+        assert ids(by, "Ann") == ["p001"]
+        assert ids(by, ["Lee, Cy", "Bob"]) == ["p001", "p002", "p003"]
+        assert ids(by, None) == ["p000"]
+    with pytest.raises(ValueError, match="no value"):
+        ids(people, [])
