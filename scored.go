@@ -121,12 +121,15 @@ func readPicks(file *ratings.File, items *library.Collection, notify library.Not
 		return nil, err
 	}
 	notify.List(read.Unmatched, "No item for %s in %s:", words.Count(len(read.Unmatched), "row"), file.Path)
-	itemOf, seen := seq.Places(items.IDs), map[string]int{}
+	itemOf, seen := seq.Places(items.IDs), make(map[string]int, len(read.Names))
+	isListed := make([]bool, len(items.IDs))
+	picks = make([]Pick, 0, len(read.Names))
 	for i, id := range read.Names {
 		item, isItem := itemOf[id]
 		if !isItem {
 			item = itemOf[filenames.PhotoOf(id)]
 		}
+		isListed[item] = true
 		pick := Pick{ID: id, Item: item, Score: read.Columns[0].Values[i]}
 		pick.Unlike = read.Notes != nil && isGuess(read.Notes[i])
 		if read.Rated != nil && !math.IsNaN(read.Rated[i]) {
@@ -143,11 +146,10 @@ func readPicks(file *ratings.File, items *library.Collection, notify library.Not
 			return nil, fmt.Errorf(format, file.Path, read.Rows[i], id)
 		}
 	}
-	if picks == nil {
+	if len(picks) == 0 {
 		return nil, fmt.Errorf("%s has no scores", file.Path)
 	}
-	listed := seq.Set(seq.Map(picks, func(p Pick) int { return p.Item }))
-	unlisted := seq.At(items.IDs, seq.Where(len(items.IDs), func(item int) bool { return !listed[item] }))
+	unlisted := seq.At(items.IDs, seq.Where(len(items.IDs), func(item int) bool { return !isListed[item] }))
 	notify.List(unlisted, "Nothing in %s for %s:", file.Path, words.Count(len(unlisted), "item"))
 	return picks, nil
 }

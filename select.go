@@ -94,19 +94,18 @@ type selector struct {
 	skipped, rejected map[string]bool
 	unlike            []string
 	paths             []string // of the items, or nil
-	isUnflagged       map[int]bool
+	isUnflagged       []bool
 	// junk holds the ids that are no use to an album.
 	junk map[string]bool
 	// labels are those that people gave, and sureClasses has the class of each row that is sure enough.
 	labels      library.Column
-	sureClasses map[int]string
+	sureClasses []string
 }
 
 // newSelector passes loaded on to [SelectRequest.rank].
 func newSelector(ctx context.Context, lib *library.Library, r SelectRequest, loaded func()) (s *selector, err error) {
 	s = &selector{library: lib, notify: lib.Options().Notify, takesRejects: r.asksForRejects()}
-	s.skipped, s.rejected, s.isUnflagged = map[string]bool{}, map[string]bool{}, map[int]bool{}
-	s.junk = map[string]bool{}
+	s.skipped, s.rejected, s.junk = map[string]bool{}, map[string]bool{}, map[string]bool{}
 	if s.SelectRequest, err = r.withScores(ctx, lib); err != nil {
 		return nil, err
 	}
@@ -118,6 +117,7 @@ func newSelector(ctx context.Context, lib *library.Library, r SelectRequest, loa
 	}
 	items := s.frame.Items
 	s.paths = items.Paths
+	s.isUnflagged = make([]bool, len(items.IDs))
 	s.selection = &Selection{Items: items, inputs: lib.Paths(), earlier: r.earlier(), notify: s.notify}
 	s.selection.folders = s.hasClasses() || r.Each != "" || r.Top > 0 && r.Bottom > 0
 	s.verdicts, err = keptVerdicts(lib, items)
@@ -238,7 +238,7 @@ func (s *selector) fill(ctx context.Context, sets []candidateSet) (err error) {
 			}
 		}
 		s.noteUnlike(unlike, ends)
-		s.selection.Picks = append(s.selection.Picks, inSets(ends, set.name)...)
+		s.selection.Picks = appendSets(s.selection.Picks, ends, set.name)
 	}
 	if areAllUnlike {
 		return errAllUnlike
@@ -279,15 +279,15 @@ func (s *selector) take(ctx context.Context, picks []Pick, set string) (ends [2]
 	return ends, err
 }
 
-// inSets gives the picks their set, which is their end unless it has a name, and lists each end from its best.
-func inSets(ends [2][]Pick, name string) (picks []Pick) {
+// appendSets adds each end to the picks, from its best. Their set is their end, unless it has a name.
+func appendSets(picks []Pick, ends [2][]Pick, name string) []Pick {
 	for end, set := range []string{Top, Bottom} {
-		named := slices.Clone(ends[end])
+		picks = append(picks, ends[end]...)
+		named := picks[len(picks)-len(ends[end]):]
 		for i := range named {
 			named[i].Set = cmp.Or(name, set)
 		}
 		slices.SortStableFunc(named, func(a, b Pick) int { return cmp.Compare(b.Score, a.Score) })
-		picks = append(picks, named...)
 	}
 	return picks
 }

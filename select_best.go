@@ -10,7 +10,6 @@ import (
 	"facefold/internal/words"
 	"facefold/library"
 	"facefold/library/project"
-	"facefold/photo"
 )
 
 // These take picks from one end of a list, and pass over rejected photos and duplicates.
@@ -34,8 +33,10 @@ func (s *selector) isRejected(p Pick) bool {
 
 // best is [selector.first] without the photos that a person rejected, in the project or in a photo manager.
 func (s *selector) best(ctx context.Context, picks []Pick, count int) ([]Pick, error) {
-	for _, pick := range seq.Filter(picks[:min(count, len(picks))], s.isRejected) {
-		s.rejected[pick.ID] = true
+	for _, pick := range picks[:min(count, len(picks))] {
+		if s.isRejected(pick) {
+			s.rejected[pick.ID] = true
+		}
 	}
 	// Flags are read only for the photos that would be taken. Each round finds a further reject, or is the last.
 	for {
@@ -52,32 +53,37 @@ func (s *selector) best(ctx context.Context, picks []Pick, count int) ([]Pick, e
 	}
 }
 
-// readFlagsAhead reads the flags at the top of all the sets at once, since each reading lists the photos' folders.
+// readFlagsAhead reads the flags at the top of all the sets at once, since each reading visits the photos' folders.
 func (s *selector) readFlagsAhead(ctx context.Context, sets []candidateSet) error {
 	if len(sets) < 2 || s.Bottom > 0 {
 		return nil
 	}
-	var leading []Pick
-	for _, set := range sets {
-		leading = append(leading, set.picks[:min(len(set.picks), cmp.Or(s.Top, len(set.picks)))]...)
-	}
-	_, err := s.rejectFlagged(ctx, leading)
+	leading := seq.Map(sets, func(set candidateSet) []Pick {
+		return set.picks[:min(len(set.picks), cmp.Or(s.Top, len(set.picks)))]
+	})
+	_, err := s.rejectFlagged(ctx, leading...)
 	return err
 }
 
 // rejectFlagged notes the picks that a photo manager has as rejected, and tells whether there are any.
-func (s *selector) rejectFlagged(ctx context.Context, picks []Pick) (flagged bool, err error) {
+func (s *selector) rejectFlagged(ctx context.Context, lists ...[]Pick) (flagged bool, err error) {
 	if s.paths == nil || s.takesRejects {
 		return false, nil
 	}
-	picks = seq.Filter(picks, func(p Pick) bool { return s.verdicts[p.Item] == "" && !s.isUnflagged[p.Item] })
-	paths := seq.Map(picks, func(p Pick) string { return s.paths[p.Item] })
-	read, err := readStarsWith(ctx, paths, s.library.Companions)
+	var unknown []*Pick
+	for _, picks := range lists {
+		for i, pick := range picks {
+			if !s.isUnflagged[pick.Item] && s.verdicts[pick.Item] == "" {
+				unknown = append(unknown, &picks[i])
+			}
+		}
+	}
+	isRejected, err := s.library.Rejects(ctx, seq.Map(unknown, func(p *Pick) string { return s.paths[p.Item] }))
 	if err != nil {
 		return false, err
 	}
-	for i, pick := range picks {
-		if read.stars[i].Rating != photo.Rejected {
+	for i, pick := range unknown {
+		if !isRejected[i] {
 			s.isUnflagged[pick.Item] = true
 			continue
 		}

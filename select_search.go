@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"facefold/encoder"
 	"facefold/internal/seq"
@@ -20,19 +21,12 @@ func (s *selector) fitting(ctx context.Context, picks []Pick) ([]Pick, error) {
 	if err != nil {
 		return nil, err
 	}
-	byRelevance := func(picks []Pick) []Pick {
-		picks = seq.Filter(picks, func(p Pick) bool { return relevance.Has(p.row) })
-		for i := range picks {
-			picks[i].Score = relevance.Number(picks[i].row)
-		}
-		slices.SortFunc(picks, bestFirst)
-		return picks
-	}
+	nearestFirst := sync.OnceValue(func() []Pick { return byRelevance(picks, relevance) })
 	fits := picks
 	if !s.hasConditionOn(library.RelevanceColumn) {
 		fits = seq.Filter(picks, func(p Pick) bool { return relevance.Number(p.row) >= encoder.ClearFit })
 		if len(fits) == 0 {
-			s.sayNothingFits(byRelevance(picks))
+			s.sayNothingFits(nearestFirst())
 		} else {
 			s.notify.Say("%q clearly fits %d of %s.", s.Search, len(fits), words.Count(len(picks), "item"))
 		}
@@ -41,9 +35,19 @@ func (s *selector) fitting(ctx context.Context, picks []Pick) ([]Pick, error) {
 	case s.hasScores():
 		return fits, nil
 	case s.hasCounts() && !s.Varied && s.Each == "":
-		return byRelevance(picks), nil
+		return nearestFirst(), nil
 	}
-	return byRelevance(fits), nil
+	return byRelevance(fits, relevance), nil
+}
+
+// byRelevance returns the picks that have one, with it as their score and the best first.
+func byRelevance(picks []Pick, relevance library.Column) []Pick {
+	picks = seq.Filter(picks, func(p Pick) bool { return relevance.Has(p.row) })
+	for i := range picks {
+		picks[i].Score = relevance.Number(picks[i].row)
+	}
+	slices.SortFunc(picks, bestFirst)
+	return picks
 }
 
 func (s *selector) sayNothingFits(nearestFirst []Pick) {

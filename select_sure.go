@@ -38,31 +38,29 @@ func (s *selector) surest(ctx context.Context, picks []Pick) (sure []Pick, err e
 	if s.labels, err = s.besideScores(ctx, "rating"); err != nil {
 		return nil, err
 	}
-	labelled := len(seq.Filter(s.picks, s.isLabelled))
+	labelled := seq.Count(s.picks, s.isLabelled)
 	if labelled == 0 {
 		labelled = assumedLabels
 		s.notify.Say("%s does not repeat any labels, so allowing for as much doubt as %d leave.", s.scores, labelled)
+	} else {
+		picks = seq.Map(picks, s.asLabelled)
+		slices.SortFunc(picks, bestFirst)
 	}
-	picks = seq.Map(picks, s.asLabelled)
-	slices.SortFunc(picks, bestFirst)
-	unlabelled := seq.Filter(picks, func(p Pick) bool { return !s.isLabelled(p) })
+	s.sureClasses = make([]string, s.frame.Len())
 	classes := library.LabelColumn(seq.Map(picks, func(p Pick) string { return p.Set }))
 	for _, class := range classes.Groups(seq.UpTo(len(picks))) {
-		chances, err := s.chancesOf(ctx, class.Value, unlabelled)
+		chances, err := s.chancesOf(ctx, class.Value, picks)
 		if err != nil {
 			return nil, err
 		}
-		members := seq.At(picks, class.Members)
-		sure = append(sure, s.surestOf(members, precision.NewCalibration(chances, labelled))...)
-		expected := floats.Sum(chances) + float64(len(seq.Filter(members, s.isLabelled)))
+		given := seq.Count(class.Members, func(at int) bool { return s.isLabelled(picks[at]) })
+		expected := floats.Sum(chances) + float64(given)
 		s.selection.Sureness = append(s.selection.Sureness, Sureness{Class: class.Value, members: expected})
+		for _, at := range s.surestOf(picks, class.Members, precision.NewCalibration(chances, labelled)) {
+			s.sureClasses[picks[at].row] = class.Value
+		}
 	}
-	slices.SortFunc(sure, bestFirst)
-	s.sureClasses = map[int]string{}
-	for _, pick := range sure {
-		s.sureClasses[pick.row] = pick.Set
-	}
-	return sure, nil
+	return seq.At(picks, seq.Where(len(picks), func(at int) bool { return s.sureClasses[picks[at].row] != "" })), nil
 }
 
 func (s *selector) isLabelled(p Pick) bool { return s.labels.Len() > 0 && s.labels.Has(p.row) }
@@ -74,31 +72,34 @@ func (s *selector) asLabelled(p Pick) Pick {
 	return p
 }
 
-// surestOf takes the picks of one class, the surest first.
-func (s *selector) surestOf(members []Pick, calibration precision.Calibration) []Pick {
-	guessed := seq.Filter(members, func(p Pick) bool { return !s.isLabelled(p) && !s.isSetAside(p) })
-	count := calibration.Count(seq.Map(guessed, func(p Pick) float64 { return p.Score }), s.Sure)
-	if count == 0 {
-		return seq.Filter(members, s.isLabelled)
+// surestOf takes some members of one class. They are ascending places among the picks, so the surest come first.
+func (s *selector) surestOf(picks []Pick, members []int, calibration precision.Calibration) []int {
+	guessed := seq.Filter(members, func(at int) bool { return !s.isLabelled(picks[at]) && !s.isSetAside(picks[at]) })
+	last := -1
+	if count := calibration.Count(seq.Map(guessed, func(at int) float64 { return picks[at].Score }), s.Sure); count > 0 {
+		last = guessed[count-1]
 	}
 	// The unlike ones among these are passed over later, and listed then.
-	last := guessed[count-1]
-	return seq.Filter(members, func(p Pick) bool { return s.isLabelled(p) || bestFirst(p, last) <= 0 })
+	return seq.Filter(members, func(at int) bool { return at <= last || s.isLabelled(picks[at]) })
 }
 
-// chancesOf returns each pick's probability of being in a class.
+// chancesOf returns each unlabelled pick's probability of being in a class.
 // A table that gives only that of the likeliest class leaves the others 0.
 func (s *selector) chancesOf(ctx context.Context, class string, picks []Pick) ([]float64, error) {
 	column, err := s.besideScores(ctx, "p_"+class)
-	return seq.Map(picks, func(p Pick) float64 {
-		if p.Set == class {
-			return p.Score
+	chances := make([]float64, 0, len(picks))
+	for _, pick := range picks {
+		switch {
+		case s.isLabelled(pick):
+		case pick.Set == class:
+			chances = append(chances, pick.Score)
+		case column.Len() > 0 && column.IsNumeric() && column.Has(pick.row):
+			chances = append(chances, column.Number(pick.row))
+		default:
+			chances = append(chances, 0)
 		}
-		if column.Len() > 0 && !math.IsNaN(column.Number(p.row)) {
-			return column.Number(p.row)
-		}
-		return 0
-	}), err
+	}
+	return chances, err
 }
 
 // besideScores returns a column that score writes beside the chosen classes. It has no entries if the table lacks it.
@@ -119,10 +120,13 @@ func (s *selector) besideScores(ctx context.Context, name string) (library.Colum
 
 // sumUpSureness counts what was taken in the end, after duplicates and the like were passed over.
 func (s *selector) sumUpSureness() {
+	if s.sureClasses == nil {
+		return
+	}
 	taken, right := map[string]int{}, map[string]float64{}
-	isCounted := map[int]bool{}
+	isCounted := make([]bool, len(s.sureClasses))
 	for _, pick := range s.selection.Picks {
-		if class, isSure := s.sureClasses[pick.row]; isSure && !isCounted[pick.row] {
+		if class := s.sureClasses[pick.row]; !isCounted[pick.row] {
 			isCounted[pick.row] = true
 			taken[class]++
 			right[class] += pick.Score

@@ -19,14 +19,8 @@ type starred struct {
 	faults     []error
 }
 
-func readStars(ctx context.Context, paths []string) (starred, error) {
-	return readStarsWith(ctx, paths, photo.FindCompanions)
-}
-
-func readStarsWith(
-	ctx context.Context, paths []string, findCompanions func([]string) ([]photo.Companions, error),
-) (s starred, err error) {
-	if s.companions, err = findCompanions(paths); err != nil {
+func readStars(ctx context.Context, paths []string) (s starred, err error) {
+	if s.companions, err = photo.FindCompanions(paths); err != nil {
 		return s, err
 	}
 	s.stars = make([]photo.Stars, len(paths))

@@ -56,7 +56,7 @@ func TextColumn(values [][]string) Column {
 
 // LabelColumn returns a column with one text for each item, where "" means unknown.
 func LabelColumn(labels []string) Column {
-	c := Column{Kind: Texts, starts: make([]int, len(labels)+1)}
+	c := Column{Kind: Texts, starts: make([]int, len(labels)+1), texts: make([]string, 0, len(labels))}
 	for item, label := range labels {
 		if label != "" {
 			c.texts = append(c.texts, label)
@@ -177,15 +177,20 @@ func (c Column) Groups(items []int) []Group {
 }
 
 func groupBy[Value cmp.Ordered](items []int, valuesOf func(item int) []Value, spell func(Value) string) []Group {
-	members := map[Value][]int{}
+	byValue := map[Value]*Group{}
 	for place, item := range items {
 		for _, value := range valuesOf(item) {
-			members[value] = append(members[value], place)
+			group := byValue[value]
+			if group == nil {
+				group = &Group{Value: spell(value)}
+				byValue[value] = group
+			}
+			group.Members = append(group.Members, place)
 		}
 	}
 	var groups []Group
-	for _, value := range slices.Sorted(maps.Keys(members)) {
-		groups = append(groups, Group{Value: spell(value), Members: members[value]})
+	for _, value := range slices.Sorted(maps.Keys(byValue)) {
+		groups = append(groups, *byValue[value])
 	}
 	return groups
 }

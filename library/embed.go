@@ -81,19 +81,14 @@ type stock struct {
 
 // takeStock finds what the shelves have of the photos. It reads none of them.
 func takeStock(ctx context.Context, shelves []*catalogue.Shelf, files []photo.File) (*stock, error) {
-	const photosPerTask = 256
-	s := &stock{files: files, keys: keysOf(files), stamps: make([]catalogue.Stamp, len(files))}
+	s := &stock{files: files, keys: keysOf(files)}
 	s.faults = make([]error, len(files))
 	recalled := make(chan [][]catalogue.Entry)
 	go func() {
 		recalled <- seq.Map(shelves, func(shelf *catalogue.Shelf) []catalogue.Entry { return shelf.Recall(ctx, s.keys) })
 	}()
-	err := parallel.Blocks(ctx, len(files), photosPerTask, func(from, to int) {
-		for i := from; i < to; i++ {
-			onDisk, _ := shard.Split(files[i].Path)
-			s.stamps[i] = catalogue.StampOf(onDisk)
-		}
-	})
+	var err error
+	s.stamps, err = stampsOf(ctx, files)
 	if s.entries = <-recalled; err != nil {
 		return nil, err
 	}
@@ -107,6 +102,19 @@ func takeStock(ctx context.Context, shelves []*catalogue.Shelf, files []photo.Fi
 	})
 	s.stale = seq.Where(len(files), func(i int) bool { return isStale[i] })
 	return s, err
+}
+
+const photosPerTask = 256
+
+// stampsOf gives a photo in a shard the stamp of that.
+func stampsOf(ctx context.Context, files []photo.File) ([]catalogue.Stamp, error) {
+	stamps := make([]catalogue.Stamp, len(files))
+	return stamps, parallel.Blocks(ctx, len(files), photosPerTask, func(from, to int) {
+		for i := from; i < to; i++ {
+			onDisk, _ := shard.Split(files[i].Path)
+			stamps[i] = catalogue.StampOf(onDisk)
+		}
+	})
 }
 
 func keysOf(files []photo.File) []catalogue.Key {

@@ -11,7 +11,6 @@ import (
 	"facefold/internal/atomicfile"
 	"facefold/library/internal/catalogue"
 	"facefold/library/project"
-	"facefold/photo"
 	"facefold/table"
 )
 
@@ -65,12 +64,6 @@ func (l *Library) DecisionsVersion(kinds ...project.Kind) (version string) {
 		}
 	}
 	return version
-}
-
-// Companions is [photo.FindCompanions], but lists a folder again only if it has changed.
-func (l *Library) Companions(paths []string) ([]photo.Companions, error) {
-	listings, _ := Keep(l, "listings", nil, func() (*photo.Listings, error) { return new(photo.Listings), nil })
-	return listings.FindCompanions(paths, func(folder string) uint64 { return uint64(catalogue.StampOf(folder)) })
 }
 
 // TableVersion changes whenever a table does. It serves as a version for [Keep].

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"facefold/encoder"
 	"facefold/internal/lazy"
@@ -33,6 +34,8 @@ type holdings struct {
 	// copies is set if the features are to outlive the library.
 	copies bool
 	photos lazy.Value[*described]
+	// embedded is the photos whose features were last looked up, so that their facts need no second look at each file.
+	embedded atomic.Pointer[stamped]
 
 	mutex    sync.Mutex
 	variants map[string]*Library

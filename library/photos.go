@@ -71,6 +71,9 @@ func (l *Library) photoBatches(
 		e := newEmbedding(embedder, l.options.Report)
 		defer e.close()
 		s, err := takeStock(ctx, e.shelves, files)
+		if err == nil {
+			l.embedded.Store(&stamped{files, s.stamps})
+		}
 		// Faces have no names before they are found.
 		if err == nil && len(s.stale) > 0 && embedder.Settings.Crop != encoder.CropFace {
 			err = checkAll(checks, files)
@@ -175,6 +178,7 @@ func (e *embedding) items(s *stock, from, to int, read viewsOf) (*Collection, er
 
 func withRoomForPhotos(count int) *Collection {
 	return &Collection{
+		origins:      make([]photo.Origin, 0, count),
 		IDs:          make([]string, 0, count),
 		Rows:         make([]int, 0, count),
 		Notes:        make([]string, 0, count),

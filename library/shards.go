@@ -1,10 +1,8 @@
 package library
 
 import (
-	"bytes"
 	"context"
 	"encoding/binary"
-	"encoding/gob"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -63,15 +61,13 @@ func rememberOfFile[Value any](recipe, file string, compute func() (Value, error
 	stamp := catalogue.StampOf(file)
 	input := binary.LittleEndian.AppendUint64([]byte(catalogue.FolderKey(file)), uint64(stamp))
 	entry := cache.Derived.Entry(recipe, input)
-	var known Value
-	if stamp != 0 && gob.NewDecoder(bytes.NewReader(entry.ReadBytes())).Decode(&known) == nil {
+	if known, isThere := recall[Value](entry); isThere && stamp != 0 {
 		return known, nil
 	}
 	shard.Refresh(file)
 	value, err := compute()
-	var packed bytes.Buffer
-	if err == nil && stamp != 0 && gob.NewEncoder(&packed).Encode(value) == nil {
-		_ = entry.WriteBytes(packed.Bytes()) // the catalogue will say if the cache cannot be written
+	if err == nil && stamp != 0 {
+		memorize(entry, value)
 	}
 	return value, err
 }

@@ -20,9 +20,10 @@ func NewCalibration(probabilities []float64, labels int) Calibration {
 	offset, both, slope := 1.0, 0.0, 1.0
 	for _, p := range probabilities {
 		weight := p * (1 - p) * float64(labels) / float64(len(probabilities))
+		x := logit(p)
 		offset += weight
-		both += weight * logit(p)
-		slope += weight * logit(p) * logit(p)
+		both += weight * x
+		slope += weight * x * x
 	}
 	determinant := offset*slope - both*both
 	return Calibration{offset: slope / determinant, both: -both / determinant, slope: offset / determinant}

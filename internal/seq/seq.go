@@ -30,6 +30,16 @@ func Filter[T any](values []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(values), func(value T) bool { return !keep(value) })
 }
 
+// Count returns the number of values that pass the test.
+func Count[T any](values []T, test func(T) bool) (count int) {
+	for _, value := range values {
+		if test(value) {
+			count++
+		}
+	}
+	return count
+}
+
 // Where returns the indices below n that pass the test.
 func Where(n int, test func(i int) bool) []int {
 	return slices.DeleteFunc(UpTo(n), func(i int) bool { return !test(i) })
