@@ -60,11 +60,14 @@ var startPacing = sync.OnceFunc(pace)
 
 // pace sets the garbage that may gather before the next collection, and runs again after it. Go lets the heap double.
 // A large heap here is mostly matrices, which take no time to mark, so it is allowed only a small share more.
+// The part with pointers, such as a table's rows, is what takes that time, so up to a limit that part may double.
 func pace() {
-	const allowance, leastPercent, mostPercent = 48 << 20, 15, 100
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	percent := 100 * allowance / max(live[0].Value.Uint64(), 1)
+	const leastAllowance, mostAllowance, leastPercent, mostPercent = 48 << 20, 192 << 20, 15, 100
+	sizes := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
+	metrics.Read(sizes)
+	live, withPointers := sizes[0].Value.Uint64(), sizes[1].Value.Uint64()
+	allowance := min(max(withPointers, leastAllowance), mostAllowance)
+	percent := 100 * allowance / max(live, 1)
 	debug.SetGCPercent(int(min(max(percent, leastPercent), mostPercent)))
 	// An object with a pointer shares its memory with no other, so the next collection frees it.
 	runtime.AddCleanup(new(*byte), func(struct{}) { pace() }, struct{}{})
