@@ -21,7 +21,7 @@ def shoot(folder: Path, random: Random, sittings: int) -> pd.DataFrame:
     Sittings are hours apart. Within one, the people follow each other at once. Closed eyes have the highest scores.
     """
     folder.mkdir()
-    frames = []
+    frames: list[dict[str, object]] = []
     for sitting in range(sittings):
         for turn, person in enumerate(random.permutation(7) + 1):
             start = datetime(2024, 6, 1, 9) + timedelta(hours=5 * sitting, seconds=5 * turn)

@@ -49,7 +49,10 @@ func Open(settings Settings, options Options) (*Embedder, error) {
 }
 
 // ViewNames names the views of all the encoders in turn. With several, each main view starts with its encoder's name.
-func (e *Embedder) ViewNames() []string { return seq.Distinct(e.allViewNames()) }
+func (e *Embedder) ViewNames() []string {
+	_, inOrder := seq.Index(e.allViewNames())
+	return inOrder
+}
 
 // Views names the matrices that all the encoders gave in turn. A view that two of them have is kept once.
 func (e *Embedder) Views(all []matrix.F32) (named []matrix.View) {

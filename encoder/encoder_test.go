@@ -1,6 +1,7 @@
 package encoder
 
 import (
+	"slices"
 	"testing"
 
 	"facefold/internal/seq"
@@ -19,5 +20,16 @@ func TestABrokenPhotoSpoilsNoOtherOfItsBatch(t *testing.T) {
 	results := testkit.Must(e.Embed(t.Context(), photos))
 	if results[0].Views[0].Data[0] != 0 || results[1].Fault == nil || results[2].Views[0].Data[0] != 1 {
 		t.Errorf("got %+v", results[1])
+	}
+}
+
+func TestTheViewsOfAListKeepTheirOrderAndHaveDetailOnce(t *testing.T) {
+	names := testkit.Must(Open(Settings{Encoder: "siglip2,sface,siglip2-large"}, Options{})).ViewNames()
+	want := []string{
+		"siglip2_pooled", "siglip2_block10", "siglip2_block11", "siglip2_block12",
+		DetailView, FaceView, InnerFaceView, "siglip2-large_pooled",
+	}
+	if !slices.Equal(names[:len(want)], want) || slices.Contains(names[len(want):], DetailView) {
+		t.Errorf("the views are %v", names)
 	}
 }
