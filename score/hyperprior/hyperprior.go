@@ -38,7 +38,7 @@ func General() Set {
 		Leading:     LogT{1, spread},
 		Words:       LogT{0.5, spread},
 		Axis:        LogT{1, 1.5},
-		Auxiliary:   LogT{0.25, 1.5},
+		Auxiliary:   LogT{0.25, 0.5},
 		AxisMargin:  1,
 		GraphMargin: 1,
 	}

@@ -202,7 +202,7 @@ func (c *Collection) marginToKeep(kind preprocess.Kind, ratings int) float64 {
 	case believed.Firm && (kind == preprocess.LeadingComponents || kind == preprocess.WordProjections):
 		return -3 // on such features they nearly always help
 	case kind == preprocess.AuxiliaryView:
-		return 0
+		return 2 // most traits owe them nothing, and by chance they often add 1
 	case kind == preprocess.AxisProjection && margin > 0:
 		return believed.AxisMargin * margin
 	case kind == preprocess.LeadingComponents:
