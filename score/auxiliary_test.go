@@ -98,3 +98,14 @@ func TestAnAuxiliaryViewThatIsAllUnknownChangesNothing(t *testing.T) {
 		t.Errorf("it has the weight %v", shares)
 	}
 }
+
+func TestTheFirstSuggestionsIgnoreAnAuxiliaryView(t *testing.T) {
+	views, _ := withAuxiliary(1)
+	picks := seq.Map([][]matrix.View{views, views[1:]}, func(views []matrix.View) []int {
+		items := testkit.Must(score.Prepare(t.Context(), views, score.Settings{}))
+		return testkit.Must(items.Suggest(t.Context(), 20, nil, nil))
+	})
+	if !slices.Equal(picks[0], picks[1]) {
+		t.Errorf("with it %v, and without %v", picks[0], picks[1])
+	}
+}

@@ -68,7 +68,8 @@ func (c *Collection) leadingShare() float64 {
 func (c *Collection) UntunedKernel() gp.Exact {
 	objective := c.newObjective(c.hyperpriors(), nil)
 	for b, block := range c.Blocks {
-		if block.Kind == preprocess.AxisProjection { // or it would crowd the suggestions along itself
+		// An axis would crowd the suggestions along itself, and an auxiliary view counts only once ratings favour it.
+		if block.Kind == preprocess.AxisProjection || block.Kind == preprocess.AuxiliaryView {
 			objective.hyperpriors[2+b] = hyperprior.LogT{}
 		}
 	}
