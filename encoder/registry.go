@@ -137,7 +137,8 @@ func sigLIPEntry(c *checkpoint) entry {
 			View:      hyperprior.LogT{Location: 1, Scale: spread},
 			Leading:   hyperprior.LogT{Location: 0.45, Scale: spread},
 			Words:     hyperprior.LogT{Location: 0.5, Scale: spread},
-			Auxiliary: hyperprior.General().Auxiliary,
+			Measures:  hyperprior.General().Measures,
+			Embedding: hyperprior.General().Embedding,
 			// The words hold most of what a description says, and it must add to them.
 			Axis:        hyperprior.LogT{Location: 0.03, Scale: spread},
 			AxisMargin:  2,

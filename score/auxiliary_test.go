@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"facefold/internal/linalg"
 	"facefold/internal/seq"
 	"facefold/internal/testkit"
 	"facefold/matrix"
@@ -107,5 +108,20 @@ func TestTheFirstSuggestionsIgnoreAnAuxiliaryView(t *testing.T) {
 	})
 	if !slices.Equal(picks[0], picks[1]) {
 		t.Errorf("with it %v, and without %v", picks[0], picks[1])
+	}
+}
+
+func TestAnAuxiliaryEmbeddingIsKeptUnlessItDoesHarm(t *testing.T) {
+	const rated = 25
+	views, truth := withAuxiliary(0)
+	views[0].X = testkit.Normal[float32](testkit.Random(6), len(truth), 128)
+	for i := range truth {
+		linalg.Normalize(views[0].X.Row(i))
+	}
+	with := fitViews(t, views, truth[:rated], score.Settings{})
+	without := fitViews(t, views[1:], truth[:rated], score.Settings{})
+	loss := correlationAfter(t, without, truth, rated) - correlationAfter(t, with, truth, rated)
+	if with.Summary().Auxiliary == nil || loss > 0.01 {
+		t.Errorf("an embedding of noise has the weight %v, and costs %.3f", with.Summary().Auxiliary, loss)
 	}
 }

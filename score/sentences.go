@@ -30,7 +30,7 @@ func (s Summary) Sentences() []string {
 	}
 	say(s.Outside > 0 && s.Outside < s.Items, "%s", s.OutsideSentence())
 	say(true, "Method: %s.", strings.TrimSuffix(fmt.Sprintf("%s, %s", s.Method, s.Parameters), ", "))
-	say(s.Auxiliary != nil, "The ratings also gave weight to %s.", s.AuxiliaryViews())
+	say(s.Auxiliary != nil, "It also used %s.", s.AuxiliaryViews())
 	if a := s.Agreement; a != nil {
 		mean := "an item's mean"
 		if a.K > 0 {

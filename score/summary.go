@@ -7,7 +7,6 @@ import (
 
 	"facefold/internal/seq"
 	"facefold/score/internal/likelihood"
-	"facefold/score/internal/preprocess"
 )
 
 // Summary says what was chosen and how well it should do.
@@ -125,7 +124,7 @@ func (f *Fit) summarize(related []string) Summary {
 func (f *Fit) auxiliaryShares() map[string]float64 {
 	rates, shares := f.fit.Prior.Rates, map[string]float64{}
 	for b, rate := range rates {
-		if block := f.items.collection.Blocks[b]; block.Kind == preprocess.AuxiliaryView && rate > 0 {
+		if block := f.items.collection.Blocks[b]; block.Kind.IsAuxiliary() && rate > 0 {
 			shares[f.items.viewNames[block.View]] = rate / floats.Sum(rates)
 		}
 	}

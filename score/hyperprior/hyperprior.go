@@ -18,8 +18,8 @@ type Set struct {
 	// These are the weights of the kernel's blocks: of each of several views, of the leading principal components,
 	// of the words, and of each description's axis. A location of 0 leaves a block out.
 	View, Leading, Words, Axis LogT
-	// Auxiliary is the weight of each auxiliary view.
-	Auxiliary LogT
+	// These are the weights of an auxiliary view: of some measures, and of an embedding, whose rows have length 1.
+	Measures, Embedding LogT
 	// AxisMargin and GraphMargin multiply the log evidence by which an axis, or a graph, must win to be used.
 	AxisMargin, GraphMargin float64
 	// Firm is set if these were fitted to features of this kind. The leading components and the words are then kept
@@ -38,7 +38,8 @@ func General() Set {
 		Leading:     LogT{1, spread},
 		Words:       LogT{0.5, spread},
 		Axis:        LogT{1, 1.5},
-		Auxiliary:   LogT{0.25, 0.5},
+		Measures:    LogT{0.25, 0.5},
+		Embedding:   LogT{0.12, 0.5},
 		AxisMargin:  1,
 		GraphMargin: 1,
 	}
@@ -47,7 +48,7 @@ func General() Set {
 // Check returns an error unless a kernel can be made from the set.
 func (s Set) Check() error {
 	numbers := []float64{s.AxisMargin, s.GraphMargin}
-	for _, h := range []LogT{s.Rate, s.Noise, s.View, s.Leading, s.Words, s.Axis, s.Auxiliary} {
+	for _, h := range []LogT{s.Rate, s.Noise, s.View, s.Leading, s.Words, s.Axis, s.Measures, s.Embedding} {
 		numbers = append(numbers, h.Location, h.Scale)
 	}
 	for _, number := range numbers {

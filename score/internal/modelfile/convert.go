@@ -29,7 +29,7 @@ func Write[Summary any](w io.Writer, m Model[Summary]) error {
 		}),
 		Words: seq.Map(p.Words, storeAxis), Axes: seq.Map(p.Axes, storeAxis),
 
-		Auxiliaries: seq.Map(p.Standardizers, func(s preprocess.Standardizer) standardizer { return standardizer(s) }),
+		Auxiliaries: seq.Map(p.Standardizers, storeStandardizer),
 		Directions:  p.Components, LeadingScale: p.LeadingScale,
 	}, seq.Map(m.Predictors, storePredictor), m.Summaries})
 }
@@ -59,7 +59,13 @@ func Read[Summary any](r io.Reader) (Model[Summary], error) {
 	}, seq.Map(f.Outputs, output.load), f.Summaries}, nil
 }
 
-func (s standardizer) load() preprocess.Standardizer { return preprocess.Standardizer(s) }
+func storeStandardizer(s preprocess.Standardizer) standardizer {
+	return standardizer{s.View, s.Center, s.Scale, s.Limit}
+}
+
+func (s standardizer) load() preprocess.Standardizer {
+	return preprocess.Standardizer{View: s.View, Center: s.Center, Scale: s.Scale, Limit: s.Limit}
+}
 
 func storeAxis(p preprocess.Projection) axis { return axis(p) }
 

@@ -200,7 +200,7 @@ func (s *space) shape() preprocess.Features {
 		shape = shape.With(preprocess.LeadingComponents, matrix.F32{Cols: preprocess.LeadingColumns})
 	}
 	for _, one := range s.Auxiliaries {
-		shape = shape.With(preprocess.AuxiliaryView, matrix.F32{Cols: len(one.Scale)})
+		shape = shape.With(preprocess.AuxiliaryMeasures, matrix.F32{Cols: len(one.Scale)})
 	}
 	if len(s.Words) > 0 {
 		shape = shape.With(preprocess.WordProjections, matrix.F32{Cols: len(s.Words)})

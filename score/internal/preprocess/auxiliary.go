@@ -17,6 +17,8 @@ type Standardizer struct {
 	View          int
 	Center, Scale []float64
 	Limit         float64
+	// IsEmbedding is set if the known rows have length 1. Only fitting needs it.
+	IsEmbedding bool
 }
 
 // learnStandardizer gives all the columns that vary in the sample one variance.
@@ -33,6 +35,8 @@ func learnStandardizer(views []matrix.View, v int, sample []int) Standardizer {
 	if len(known) < 2 {
 		return s
 	}
+	seen := lengthsOf(view, known)
+	s.IsEmbedding = seen.areUnit(view)
 	columns := Scaler{}.columnsOf(view, known)
 	varying := 0
 	for j := range columns.Rows {
@@ -76,6 +80,10 @@ func (v standardizedView) read(at []int, dst linalg.Window) {
 func (p *Preprocessor) auxiliaryViews(views []matrix.View) []Block {
 	return seq.Map(p.Standardizers, func(s Standardizer) Block {
 		view := views[s.View]
-		return Block{Kind: AuxiliaryView, View: s.View, X: matrix.F32{Cols: view.X.Cols}, source: standardizedView{s, view}}
+		kind := AuxiliaryMeasures
+		if s.IsEmbedding {
+			kind = AuxiliaryEmbedding
+		}
+		return Block{Kind: kind, View: s.View, X: matrix.F32{Cols: view.X.Cols}, source: standardizedView{s, view}}
 	})
 }

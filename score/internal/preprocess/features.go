@@ -16,18 +16,22 @@ type Kind int
 
 // The kinds, in the order that their blocks have.
 const (
-	ScaledView        Kind = iota // one of the caller's main views
-	LeadingComponents             // the first few principal components
-	AuxiliaryView                 // one of the caller's auxiliary views
-	WordProjections               // the main directions among everyday words
-	AxisProjection                // the place along an [Axis]
-	AuxiliaryTask                 // what another column predicts, in a model of format 1 or 2
+	ScaledView         Kind = iota // one of the caller's main views
+	LeadingComponents              // the first few principal components
+	AuxiliaryMeasures              // an auxiliary view, unless its rows have length 1
+	AuxiliaryEmbedding             // one whose rows have; it stands among the others in the views' order
+	WordProjections                // the main directions among everyday words
+	AxisProjection                 // the place along an [Axis]
+	AuxiliaryTask                  // what another column predicts, in a model of format 1 or 2
 )
+
+// IsAuxiliary tells whether the block is an auxiliary view.
+func (k Kind) IsAuxiliary() bool { return k == AuxiliaryMeasures || k == AuxiliaryEmbedding }
 
 // Block is some columns of features, which share a length scale in a kernel.
 type Block struct {
 	Kind Kind
-	View int // for a ScaledView or an AuxiliaryView
+	View int // for one of the caller's views
 	// X has no rows in a view of a whole collection, which would be as large as the view itself.
 	// [Features.Gather] and [Features.InBatches] fill it in for the rows that they are asked for.
 	X      matrix.F32

@@ -69,7 +69,7 @@ func (c *Collection) UntunedKernel() gp.Exact {
 	objective := c.newObjective(c.hyperpriors(), nil)
 	for b, block := range c.Blocks {
 		// An axis would crowd the suggestions along itself, and an auxiliary view counts only once ratings favour it.
-		if block.Kind == preprocess.AxisProjection || block.Kind == preprocess.AuxiliaryView {
+		if block.Kind == preprocess.AxisProjection || block.Kind.IsAuxiliary() {
 			objective.hyperpriors[2+b] = hyperprior.LogT{}
 		}
 	}
@@ -97,7 +97,8 @@ func (c *Collection) hyperpriors() []hyperprior.LogT {
 		believed.Leading = hyperprior.LogT{}
 	}
 	if !c.UseAuxiliary {
-		believed.Auxiliary = hyperprior.LogT{}
+		believed.Measures = hyperprior.LogT{}
+		believed.Embedding = hyperprior.LogT{}
 	}
 	if !c.UseWords {
 		believed.Words = hyperprior.LogT{}
@@ -106,11 +107,12 @@ func (c *Collection) hyperpriors() []hyperprior.LogT {
 		believed.Rate = hyperprior.LogT{Location: c.rate(c.ByHand[Width])}
 	}
 	byKind := map[preprocess.Kind]hyperprior.LogT{
-		preprocess.ScaledView:        believed.View,
-		preprocess.LeadingComponents: believed.Leading,
-		preprocess.AuxiliaryView:     believed.Auxiliary,
-		preprocess.WordProjections:   believed.Words,
-		preprocess.AxisProjection:    believed.Axis,
+		preprocess.ScaledView:         believed.View,
+		preprocess.LeadingComponents:  believed.Leading,
+		preprocess.AuxiliaryMeasures:  believed.Measures,
+		preprocess.AuxiliaryEmbedding: believed.Embedding,
+		preprocess.WordProjections:    believed.Words,
+		preprocess.AxisProjection:     believed.Axis,
 	}
 	all := []hyperprior.LogT{believed.Rate, believed.Noise}
 	for _, block := range c.Blocks {

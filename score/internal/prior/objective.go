@@ -201,7 +201,9 @@ func (c *Collection) marginToKeep(kind preprocess.Kind, ratings int) float64 {
 	switch believed := c.Hyperpriors(); {
 	case believed.Firm && (kind == preprocess.LeadingComponents || kind == preprocess.WordProjections):
 		return -3 // on such features they nearly always help
-	case kind == preprocess.AuxiliaryView:
+	case kind == preprocess.AuxiliaryEmbedding:
+		return -3 // it has too many directions for any to fit the ratings by chance
+	case kind == preprocess.AuxiliaryMeasures:
 		return 2 // most traits owe them nothing, and by chance they often add 1
 	case kind == preprocess.AxisProjection && margin > 0:
 		return believed.AxisMargin * margin
