@@ -12,6 +12,7 @@ from sklearn.base import BaseEstimator, TransformerMixin, clone
 from ._bridge import Array, Packed, Reply, StrPath, call, path_array, texts_array
 from ._cells import is_image, packed_images
 from ._features import Features, features_of
+from ._keywords import Crop
 
 
 class PhotoEmbedder(TransformerMixin, BaseEstimator):
@@ -22,7 +23,8 @@ class PhotoEmbedder(TransformerMixin, BaseEstimator):
     Parameters
     ----------
     encoder : "siglip2", "siglip2-large", "sface", "pixels", several with commas, or the path of an ONNX file
-    crop : "none" or "face"
+    crop : "none", "face" or "own", optional
+        The default is "none" for one encoder. In a list, each gets its own framing, as in the program.
     precision : "auto", "exact" or "fast"
     device : "cpu" or "cuda"
     onnx : dict, optional
@@ -40,7 +42,7 @@ class PhotoEmbedder(TransformerMixin, BaseEstimator):
         self,
         encoder: StrPath = "siglip2",
         *,
-        crop: Literal["none", "face"] = "none",
+        crop: Crop | None = None,
         precision: Literal["auto", "exact", "fast"] = "auto",
         device: Literal["cpu", "cuda"] = "cpu",
         onnx: Mapping[str, Any] | None = None,
@@ -84,7 +86,10 @@ class PhotoEmbedder(TransformerMixin, BaseEstimator):
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """Return "VIEW[N]" for each column. The estimators know the views by these names."""
         blank = b"P5 1 1 255\n\0"
-        views = clone(self).set_params(crop="none")._embed([blank], {}).body["views"]
+        views = self._embed([blank], {}).body["views"]
+        if not views:  # The items are faces. Those have the views of a whole photo, but for that of detail.
+            views = clone(self).set_params(crop="none")._embed([blank], {}).body["views"]
+            views = [view for view in views if view["name"] != "detail"]
         return np.array([f"{view['name']}[{k}]" for view in views for k in range(view["columns"])], dtype=object)
 
     def write(self, X: Any, path: StrPath) -> dict[str, str]:
@@ -100,9 +105,10 @@ class PhotoEmbedder(TransformerMixin, BaseEstimator):
         encoder = os.fspath(self.encoder)
         if encoder.lower().endswith(".onnx"):
             encoder = os.path.abspath(encoder)
+        is_list = "," in encoder and not encoder.lower().endswith(".onnx")
         settings = {
             "encoder": encoder,
-            "crop": self.crop,
+            "crop": self.crop or ("own" if is_list else "none"),
             "precision": self.precision,
             "device": self.device,
             "onnx": dict(self.onnx or {}),

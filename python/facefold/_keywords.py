@@ -24,7 +24,7 @@ type Conditions = str | Sequence[str] | Mapping[str, Any]
 # Words for the high and the low end of the scale, or several such pairs.
 type Description = Sequence[str] | Sequence[Sequence[str]]
 type Encoder = StrPath | Sequence[str]
-type Crop = Literal["none", "face"]
+type Crop = Literal["none", "face", "own"]
 type Precision = Literal["auto", "exact", "fast"]
 type Device = Literal["cpu", "cuda"]
 type Channels = Literal["rgb", "bgr"]

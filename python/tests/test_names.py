@@ -26,3 +26,13 @@ def test_names_go_out_and_come_back(tmp_path: Path, monkeypatch: pytest.MonkeyPa
 def test_names_need_a_source(tmp_path: Path) -> None:
     with pytest.raises(ValueError, match="by is missing"):
         facefold.names(tmp_path)
+
+
+@pytest.mark.skipif(not (SHARED / "models").exists(), reason="needs ../shared")
+@pytest.mark.parametrize(("crop", "last"), [(None, "largest_face_inner[3071]"), ("face", "sface[127]")])
+def test_an_embedder_frames_a_list_as_the_program_does(crop, last, monkeypatch):
+    monkeypatch.setenv("FACEFOLD_MODELS", str(SHARED / "models"))
+    embedder = facefold.PhotoEmbedder("pixels,sface", crop=crop).set_output(transform="pandas")
+    features = embedder.transform([SHARED / "data" / "orl" / "s1" / "1.pgm"])
+    assert features.columns[-1] == last
+    assert features.iloc[0, -128:].any()
