@@ -86,9 +86,10 @@ class PhotoEmbedder(TransformerMixin, BaseEstimator):
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """Return "VIEW[N]" for each column. The estimators know the views by these names."""
         blank = b"P5 1 1 255\n\0"
-        views = self._embed([blank], {}).body["views"]
-        if not views:  # The items are faces. Those have the views of a whole photo, but for that of detail.
-            views = clone(self).set_params(crop="none")._embed([blank], {}).body["views"]
+        # The blank has no face. Faces have the views of a whole photo, but for that of detail.
+        crop = None if self.crop in (None, "own") else "none"
+        views = clone(self).set_params(crop=crop)._embed([blank], {}).body["views"]
+        if self.crop == "face":
             views = [view for view in views if view["name"] != "detail"]
         return np.array([f"{view['name']}[{k}]" for view in views for k in range(view["columns"])], dtype=object)
 
