@@ -206,12 +206,7 @@ func (s *selector) divide(ctx context.Context, picks []Pick) (sets []candidateSe
 }
 
 func (s *selector) sayLacking(picks []Pick, column library.Column) {
-	lacking := 0
-	for _, pick := range picks {
-		if !column.Has(pick.row) {
-			lacking++
-		}
-	}
+	lacking := seq.Count(picks, func(p Pick) bool { return !column.Has(p.row) })
 	if lacking > 0 {
 		s.notify.Say("Left out %s with no %s.", words.Count(lacking, "item"), column.Name)
 	}

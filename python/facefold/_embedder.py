@@ -104,9 +104,10 @@ class PhotoEmbedder(TransformerMixin, BaseEstimator):
 
     def _embed(self, photos: list[Any], arrays: dict[str, Array]) -> Reply:
         encoder = os.fspath(self.encoder)
-        if encoder.lower().endswith(".onnx"):
+        is_onnx = encoder.lower().endswith(".onnx")
+        if is_onnx:
             encoder = os.path.abspath(encoder)
-        is_list = "," in encoder and not encoder.lower().endswith(".onnx")
+        is_list = "," in encoder and not is_onnx
         settings = {
             "encoder": encoder,
             "crop": self.crop or ("own" if is_list else "none"),

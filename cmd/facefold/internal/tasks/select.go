@@ -39,8 +39,9 @@ func (t Select) check() error {
 	if err := cmp.Or(folders.atMostOne(), AsMisuse(t.Request.Check())); err != nil {
 		return err
 	}
-	if err := t.needScores(t.Request.Scored); err != nil && t.Request.NeedOfScores() != "" {
-		return Misusef("%v: %s", err, t.Request.NeedOfScores())
+	need := t.Request.NeedOfScores()
+	if err := t.needScores(t.Request.Scored); err != nil && need != "" {
+		return Misusef("%v: %s", err, need)
 	}
 	if t.BalanceTable != "" && (len(t.Request.Balance)+len(t.Request.Match) == 0 || t.Request.Each != "") {
 		return Misusef("--balance-table goes with --balance or --match, and not with --each")
