@@ -10,6 +10,7 @@ export GOFLAGS += -tags=nodynamic$(if $(filter 1,$(CUDA)),$(comma)cuda)
 export RAPID_SEED ?= 1
 
 LINTER := .tools/golangci-lint
+JS_TOOLS := .tools/js
 # Go that is newer than release 0.2.0 keeps to the limits in .golangci-new.yml.
 LINTED_SINCE ?= b8ceadb
 NUMERICAL ?= ./internal/linalg ./encoder/internal/quantized ./neighbors ./internal/onnxnet
@@ -21,7 +22,7 @@ ORL ?= ../shared/data/orl
 SCUT ?= ../shared/data/scut-fbp5500
 TABLES ?= methods distributions curve refinements suggest encoders folds taste panel generated photos
 
-.PHONY: build demo paper paper-orl words test test-race test-arm64 test-windows lint dist
+.PHONY: build demo paper paper-orl words test test-race test-arm64 test-windows lint lint-js dist
 
 build:
 	go build -o bin/ ./cmd/facefold
@@ -54,7 +55,10 @@ test-arm64:
 	GOARCH=arm64 FACEFOLD_TEST_SLOW= go test -skip 'TestApproximate|TestShortLists|TestExactSearches' -exec qemu-aarch64 $(NUMERICAL)
 
 # The commands, the rating loop and the files, under Wine.
+# Wine's services start first. Else they would keep the output of the test that started them open, and fail it.
 test-windows: .tools/wine/ready
+	scripts/wine --start
+	trap 'scripts/wine --stop' EXIT && \
 	GOOS=windows FACEFOLD_TEST_SLOW= go test -tags=nodynamic,wine -ldflags=-checklinkname=0 -exec $(CURDIR)/scripts/wine $(WINDOWS)
 
 # Go needs ProcessPrng, which Wine 8 lacks. A library that only forwards it takes MinGW's linker.
@@ -68,6 +72,15 @@ lint: $(LINTER)
 	$(LINTER) run
 	if git cat-file -e $(LINTED_SINCE); then $(LINTER) run --config .golangci-new.yml --new-from-rev $(LINTED_SINCE); \
 	else echo "This clone lacks the history that tells which lines are new."; fi
+
+lint-js: $(JS_TOOLS)/ready
+	$(JS_TOOLS)/node_modules/.bin/biome check
+	$(JS_TOOLS)/node_modules/.bin/tsc
+
+# The browser tests take axe-core from here.
+$(JS_TOOLS)/ready:
+	npm install --silent --no-audit --no-fund --prefix $(@D) @biomejs/biome@2.6.13 typescript@7.1.2 axe-core@4.14.2
+	touch $@
 
 dist:
 	DIST_FLAGS='$(DIST_FLAGS)' DIST_SUFFIX=$(if $(filter 1,$(CUDA)),-cuda) scripts/dist $(PLATFORMS)

@@ -126,14 +126,14 @@ func (b *tab) await(condition string) {
 	}
 }
 
-// look checks that nothing sticks out sideways, on a laptop and in a narrow
+// look checks that nothing sticks out sideways and that all is accessible, on a laptop and in a narrow
 // window. If FACEFOLD_TEST_SCREENSHOTS names a folder, pictures go there.
 func (b *tab) look(name string) {
 	b.t.Helper()
 	for _, view := range []struct {
 		name, scheme  string
 		width, height int64
-	}{{"narrow", "light", 380, 720}, {"dark", "dark", 1280, 760}, {"light", "light", 1280, 760}} {
+	}{{"narrow", "light", 360, 720}, {"dark", "dark", 1280, 760}, {"light", "light", 1280, 760}} {
 		b.do(chromedp.EmulateViewport(view.width, view.height))
 		testkit.Must(chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: view.scheme}},
@@ -141,6 +141,7 @@ func (b *tab) look(name string) {
 		if value[bool](b, "document.documentElement.scrollWidth > innerWidth") {
 			b.t.Errorf("%s, %s: the page is wider than the window", name, view.name)
 		}
+		b.audit(name + ", " + view.name)
 		if folder := os.Getenv("FACEFOLD_TEST_SCREENSHOTS"); folder != "" {
 			b.do(chromedp.Sleep(time.Second)) // for the photos
 			shot := chromedp.CaptureScreenshot()
@@ -149,5 +150,26 @@ func (b *tab) look(name string) {
 			}
 			check(os.WriteFile(filepath.Join(folder, name+"-"+view.name+".png"), testkit.Must(chromedp.Run(b.ctx, shot)), 0o666))
 		}
+	}
+}
+
+// audit fails the test for what axe-core finds serious. Without axe-core only the slow tests fail.
+func (b *tab) audit(name string) {
+	b.t.Helper()
+	axe, err := os.ReadFile("../../../.tools/js/node_modules/axe-core/axe.min.js")
+	if err != nil {
+		if os.Getenv("FACEFOLD_TEST_SLOW") != "" {
+			b.t.Errorf("%v: make lint-js installs it", err)
+		}
+		return
+	}
+	if !value[bool](b, "'axe' in window") {
+		testkit.Must(chromedp.Run(b.ctx, chromedp.Evaluate[bool](string(axe)+";true")))
+	}
+	const serious = `axe.run({resultTypes: ["violations"]}).then(found => found.violations
+		.filter(v => ["serious", "critical"].includes(v.impact))
+		.map(v => v.id + ": " + v.nodes[0].html + " " + v.nodes[0].failureSummary))`
+	for _, violation := range value[[]string](b, serious) {
+		b.t.Errorf("%s: %s", name, violation)
 	}
 }

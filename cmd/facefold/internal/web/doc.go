@@ -15,6 +15,11 @@ import (
 //go:embed static templates
 var assets embed.FS
 
+// Theme is the style sheet with the colours and type of all of facefold's pages.
+//
+//go:embed static/theme.css
+var Theme string
+
 // templates are parsed at first use, so that other commands do not pay for them.
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{

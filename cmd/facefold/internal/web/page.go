@@ -15,6 +15,7 @@ import (
 	"facefold/internal/parallel"
 	"facefold/internal/seq"
 	"facefold/library"
+	"facefold/photo"
 )
 
 // shelf is a titled row of tiles.
@@ -40,8 +41,7 @@ func writePage(
 	ctx context.Context, w io.Writer, name string, items *library.Collection, shelves []shelf, values map[string]any,
 ) error {
 	shown, err := pictures(ctx, items, shelves)
-	theme, themeErr := assets.ReadFile("static/theme.css")
-	if err := cmp.Or(err, themeErr); err != nil {
+	if err != nil {
 		return err
 	}
 	for _, shelf := range shelves {
@@ -49,7 +49,7 @@ func writePage(
 			shelf.Tiles[at].Picture = shown[tile.Item]
 		}
 	}
-	values["Theme"], values["Shelves"], values["Pictures"] = template.CSS(theme), shelves, len(shown) > 0
+	values["Theme"], values["Shelves"], values["Pictures"] = template.CSS(Theme), shelves, len(shown) > 0
 	return templates().ExecuteTemplate(w, name, values)
 }
 
@@ -68,7 +68,7 @@ func pictures(ctx context.Context, all *library.Collection, shelves []shelf) (ma
 	data := make([][]byte, len(items))
 	err := parallel.Blocks(ctx, len(items), (len(items)+photosAtOnce-1)/photosAtOnce, func(from, to int) {
 		for i := from; i < to; i++ {
-			data[i], _ = preview(all.Paths[items[i]], all.Boxes[items[i]], sides["small"]) // a photo that has gone keeps its tile
+			data[i], _ = photo.PreviewFile(all.Paths[items[i]], all.Boxes[items[i]], sides["small"]) // a photo that has gone keeps its tile
 		}
 	})
 	for i, item := range items {

@@ -1,22 +1,16 @@
 package web
 
 import (
-	"bytes"
 	"context"
-	"crypto/rand"
-	"crypto/subtle"
 	"encoding/json"
 	"errors"
-	"image"
-	"image/jpeg"
-	"net"
 	"net/http"
 	"strconv"
-	"strings"
 	"sync/atomic"
 	"time"
 
 	"facefold/cmd/facefold/internal/flagnames"
+	"facefold/cmd/facefold/internal/loopback"
 	"facefold/photo"
 	"facefold/ratings"
 	"facefold/session"
@@ -30,65 +24,14 @@ type Server struct {
 	listed    atomic.Pointer[listing]
 	explainer explainer
 
-	listener net.Listener
-	http     http.Server
-	token    string
-	// invitation stands for the token, once. It is for a browser's command line, which other users can read.
-	invitation string
-	invited    atomic.Bool
+	*loopback.Server
 }
 
 // Listen binds the loopback port; 0 picks a free one.
-func Listen(rating *session.Session, folder string, port int) (*Server, error) {
-	listener, err := net.Listen("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(port)))
-	if err != nil {
-		return nil, err
-	}
-	s := &Server{session: rating, title: title(folder), decoding: make(chan struct{}, photosAtOnce), listener: listener, token: rand.Text(), invitation: rand.Text()}
-	s.http = http.Server{Handler: s.guard(s.routes()), ReadHeaderTimeout: 10 * time.Second}
-	return s, nil
-}
-
-// URL is the address of the page. Whoever has it can see the photos and change the ratings.
-func (s *Server) URL() string { return "http://" + s.listener.Addr().String() + "/" + s.token + "/" }
-
-// Invitation is an address that leads to [Server.URL], the first time only.
-func (s *Server) Invitation() string { return strings.Replace(s.URL(), s.token, s.invitation, 1) }
-
-// Serve answers requests until [Server.Close], and then returns [http.ErrServerClosed].
-func (s *Server) Serve() error { return s.http.Serve(s.listener) }
-
-// Close stops listening and ends the connections.
-func (s *Server) Close() error { return s.http.Close() }
-
-// guard admits only requests that carry the token, name this machine (against
-// DNS rebinding) and come from the page itself. Any port may be named, so that
-// an SSH tunnel works.
-func (s *Server) guard(next http.Handler) http.Handler {
-	next = http.StripPrefix("/"+s.token, next)
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		header := w.Header()
-		header.Set("Content-Security-Policy", "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'")
-		header.Set("Cross-Origin-Resource-Policy", "same-origin")
-		header.Set("Referrer-Policy", "same-origin")
-		header.Set("X-Content-Type-Options", "nosniff")
-		header.Set("Cache-Control", "no-store")
-
-		host, _, _ := strings.Cut(r.Host, ":")
-		origin := r.Header.Get("Origin")
-		key, _, inside := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
-		is := func(secret string) bool { return subtle.ConstantTimeCompare([]byte(key), []byte(secret)) == 1 }
-		switch {
-		case host != "127.0.0.1" && host != "localhost", origin != "" && origin != "http://"+r.Host:
-			http.Error(w, "Only the rating page on this machine may ask.", http.StatusForbidden)
-		case is(s.token) && inside:
-			next.ServeHTTP(w, r)
-		case is(s.token), is(s.invitation) && !s.invited.Swap(true):
-			http.Redirect(w, r, "/"+s.token+"/", http.StatusSeeOther)
-		default:
-			http.Error(w, "Open the address that facefold printed. It changes with each run.", http.StatusForbidden)
-		}
-	})
+func Listen(rating *session.Session, folder string, port int) (_ *Server, err error) {
+	s := &Server{session: rating, title: title(folder), decoding: make(chan struct{}, photosAtOnce)}
+	s.Server, err = loopback.Listen(port, s.routes())
+	return s, err
 }
 
 func (s *Server) routes() http.Handler {
@@ -190,7 +133,7 @@ func (s *Server) servePhoto(w http.ResponseWriter, r *http.Request) {
 	case <-r.Context().Done():
 		return
 	}
-	data, err := preview(it.Path, it.Box, side)
+	data, err := photo.PreviewFile(it.Path, it.Box, side)
 	<-s.decoding
 	if err != nil {
 		fail(w, err, http.StatusUnprocessableEntity)
@@ -198,37 +141,6 @@ func (s *Server) servePhoto(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Content-Type", "image/jpeg")
 	_, _ = w.Write(data) // fails only if the tab has gone
-}
-
-// preview returns a JPEG of the photo, or of the face in box if that is not
-// empty. It is encoded anew, so it holds none of the photo's metadata.
-func preview(path string, box image.Rectangle, side int) ([]byte, error) {
-	data, err := photo.Read(path)
-	if err != nil {
-		return nil, err
-	}
-	if box.Empty() {
-		return photo.Preview(data, side)
-	}
-	whole, err := photo.Size(data)
-	if err != nil {
-		return nil, err
-	}
-	img, err := photo.Skim(data, min(whole.X, whole.Y)*side/(2*max(box.Dx(), box.Dy()))+1)
-	if err != nil {
-		return nil, err
-	}
-	box = photo.Face{Box: box}.Scaled(whole, img.Rect.Size()).Box
-	if around := box.Inset(-max(box.Dx(), box.Dy()) / 3); around.Overlaps(img.Rect) {
-		img = img.SubImage(around).(*image.RGBA)
-	}
-	size := img.Rect.Size()
-	if longest := max(size.X, size.Y); longest > side {
-		img = photo.Resize(img, max(size.X*side/longest, 1), max(size.Y*side/longest, 1))
-	}
-	var face bytes.Buffer
-	err = jpeg.Encode(&face, img, &jpeg.Options{Quality: 92})
-	return face.Bytes(), err
 }
 
 // fail shows an error on the page, in the words of the command line that started it.

@@ -4,9 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"image"
-	"image/jpeg"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -37,12 +34,12 @@ func newDesk(t *testing.T, count, rated int) desk {
 	lib := testkit.Must(library.Open(t.Context(), r.Inputs, r.Options))
 	question := session.Question{Scale: testkit.Must(session.NewScale(1, 5, 0))}
 	rating := testkit.Must(session.Open(lib, r.LearnRequest, question))
-	return desk{&Server{session: rating, title: "<b>photos</b>", token: "TOKEN", invitation: "ONCE"}, t}
+	return desk{&Server{session: rating, title: "<b>photos</b>"}, t}
 }
 
 func (d desk) do(request *http.Request) *httptest.ResponseRecorder {
 	response := httptest.NewRecorder()
-	d.guard(d.routes()).ServeHTTP(response, request)
+	d.routes().ServeHTTP(response, request)
 	return response
 }
 
@@ -54,7 +51,7 @@ type answer struct {
 }
 
 func (d desk) call(name string, body map[string]any) (got answer) {
-	response := d.do(httptest.NewRequest("POST", "http://127.0.0.1:1/TOKEN/api/"+name, bytes.NewReader(testkit.Must(json.Marshal(body)))))
+	response := d.do(httptest.NewRequest("POST", "http://127.0.0.1:1/api/"+name, bytes.NewReader(testkit.Must(json.Marshal(body)))))
 	if err := json.Unmarshal(response.Body.Bytes(), &got); err != nil {
 		d.t.Fatal(response.Body)
 	}
@@ -95,65 +92,6 @@ func TestThePanelTellsOfTheRatersConsistency(t *testing.T) {
 	}
 }
 
-func TestOnlyThePageWithTheTokenIsAnswered(t *testing.T) {
-	d := newDesk(t, 1, 0)
-	for _, test := range []struct {
-		url, origin string
-		want        int
-	}{
-		{"http://127.0.0.1:1/TOKEN/", "", 200},
-		{"http://localhost:2/TOKEN/static/page.js", "http://localhost:2", 200},
-		{"http://127.0.0.1:1/TOKEN", "", 303},
-		{"http://127.0.0.1:1/ONCE/", "", 303},
-		{"http://127.0.0.1:1/ONCE/", "", 403},
-		{"http://127.0.0.1:1/", "", 403},
-		{"http://127.0.0.1:1/TOKE/", "", 403},
-		{"http://127.0.0.1:1/photo/0/large", "", 403},
-		{"http://other.test:1/TOKEN/", "", 403},
-		{"http://127.0.0.1:1/TOKEN/", "http://other.test", 403},
-		{"http://127.0.0.1:1/TOKEN/", "http://127.0.0.1:2", 403},
-		{"http://127.0.0.1:1/TOKEN/", "null", 403},
-		{"http://127.0.0.1:1/TOKEN/photo/1/large", "", 404},
-		{"http://127.0.0.1:1/TOKEN/photo/..%2Fgo.mod/large", "", 404},
-		{"http://127.0.0.1:1/TOKEN/scores.csv", "", 404},
-	} {
-		request := httptest.NewRequest("GET", test.url, nil) // never sent: the handler is called directly
-		request.Header.Set("Origin", test.origin)
-		response := d.do(request)
-		if response.Code != test.want || strings.Contains(response.Body.String(), "<b>photos") {
-			t.Errorf("%s from %q: status %d, want %d", test.url, test.origin, response.Code, test.want)
-		}
-	}
-}
-
-func TestAFaceIsCutFromItsPhoto(t *testing.T) {
-	folder := t.TempDir()
-	if err := drawn.Save(folder, drawn.Faces(1, 1), 200); err != nil {
-		t.Fatal(err)
-	}
-	for box, want := range map[image.Rectangle]image.Point{{}: {120, 120}, image.Rect(50, 50, 80, 110): {70, 100}, image.Rect(0, 0, 150, 50): {120, 60}} {
-		got := testkit.Must(jpeg.DecodeConfig(bytes.NewReader(testkit.Must(preview(folder+"/face000.jpg", box, 120)))))
-		if image.Pt(got.Width, got.Height) != want {
-			t.Errorf("%v: %d × %d, want %v", box, got.Width, got.Height, want)
-		}
-	}
-}
-
-func TestListensOnLoopback(t *testing.T) {
-	server := testkit.Must(Listen(newDesk(t, 1, 0).session, "photos", 0))
-	defer server.Close()
-	go func() { _ = server.Serve() }()
-	response, err := http.Get(server.Invitation())
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer response.Body.Close()
-	page := string(testkit.Must(io.ReadAll(response.Body)))
-	if response.Request.URL.String() != server.URL() || !strings.HasPrefix(server.URL(), "http://127.0.0.1:") || !strings.Contains(page, "Undo") {
-		t.Errorf("%s gave %s", response.Request.URL, page)
-	}
-}
-
 func TestAFlatCurveFromFewRatingsIsNotCalledLevel(t *testing.T) {
 	for ratings, want := range map[int]bool{90: false, 600: true} {
 		if advice := curveAdvice([]score.CurvePoint{{Ratings: ratings / 2, PC: 0.57}, {Ratings: ratings, PC: 0.57}}); strings.Contains(advice, "levelled off") != want {
@@ -170,7 +108,7 @@ func TestThePageNamesFlagsAndNoGoOptions(t *testing.T) {
 	lib := testkit.Must(library.Open(t.Context(), r.Inputs, r.Options))
 	question := session.Question{Scale: testkit.Must(session.NewScale(1, 5, 0))}
 	rating := testkit.Must(session.Open(lib, r.LearnRequest, question))
-	d := desk{&Server{session: rating, token: "TOKEN"}, t}
+	d := desk{&Server{session: rating}, t}
 	testkit.Must(0, os.WriteFile(r.Ratings[0], []byte(ratings+faces[4].Name+",9\n"), 0o666))
 	go func() { _ = d.session.Run(t.Context()) }()
 	trouble := ""
