@@ -1,6 +1,7 @@
 package encoder
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -63,6 +64,21 @@ func (e *Embedder) Views(all []matrix.F32) (named []matrix.View) {
 		}
 	}
 	return named
+}
+
+// EmptyViews returns the views without any rows, for their names and widths. Only an ONNX encoder is loaded for that.
+func (e *Embedder) EmptyViews(ctx context.Context) ([]matrix.View, error) {
+	var all []matrix.F32
+	for _, one := range e.Encoders {
+		widths, err := one.viewColumns(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, width := range widths {
+			all = append(all, matrix.F32{Cols: width})
+		}
+	}
+	return e.Views(all), nil
 }
 
 func (e *Embedder) allViewNames() (names []string) {

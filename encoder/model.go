@@ -18,10 +18,30 @@ type model struct {
 	// recipe names all that the features depend on, and keys the cache: it must change whenever they do.
 	recipe        string
 	viewNames     []string
+	columns       int           // of each main view, or 0 if only the network can tell
 	width, height int           // of the network's input
 	framing       photo.Framing // of a face
 	batch         int           // the photos that the network takes best at once
 	load          func(context.Context) (network, error)
+}
+
+// viewColumns returns the width of each view.
+func (e *Encoder) viewColumns(ctx context.Context) ([]int, error) {
+	if e.model.columns > 0 {
+		return seq.Map(e.model.viewNames, func(name string) int {
+			return cmp.Or(auxiliaryColumns[name], e.model.columns)
+		}), nil
+	}
+	loaded, err := e.network(ctx)
+	if err != nil {
+		return nil, err
+	}
+	blank := image.NewRGBA(image.Rect(0, 0, e.model.width, e.model.height))
+	made, err := loaded.embed(ctx, []*image.RGBA{blank})
+	if err != nil {
+		return nil, err
+	}
+	return seq.Map(made[0], func(view []float32) int { return len(view) }), nil
 }
 
 // views has the features of one image, view by view.

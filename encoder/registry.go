@@ -18,6 +18,7 @@ type entry struct {
 	version  int
 	citation func(Settings) string
 	views    []string
+	columns  int           // of each view
 	side     int           // of the network's input
 	framing  photo.Framing // of a face
 	crop     string        // what it needs if none is asked for; "" leaves the default
@@ -98,6 +99,7 @@ var registry = []entry{
 		version:  1,
 		citation: func(Settings) string { return "SFace" },
 		views:    []string{SFace},
+		columns:  sfaceColumns,
 		side:     112,
 		framing:  photo.Tight,
 		crop:     CropFace,
@@ -108,6 +110,7 @@ var registry = []entry{
 		version:  1,
 		citation: func(Settings) string { return "64×64 grey pixels" },
 		views:    []string{Pixels},
+		columns:  pixelsSide * pixelsSide,
 		side:     pixelsSide,
 		framing:  photo.Head,
 		onCPU:    pixelsRunner,
@@ -125,6 +128,7 @@ func sigLIPEntry(c *checkpoint) entry {
 			return fmt.Sprintf("SigLIP 2 (%s, revision %.8s, precision %s)", c.repository, c.revision, s.Precision)
 		},
 		views:          c.ViewNames(),
+		columns:        c.Width,
 		side:           c.Side,
 		framing:        photo.Head,
 		onCPU:          func(s Settings, options Options) runner { return c.onCPU(s, options) },
@@ -177,6 +181,7 @@ func (e entry) model(s Settings, options Options) model {
 	return model{
 		recipe:    recipe,
 		viewNames: names,
+		columns:   e.columns,
 		width:     e.side,
 		height:    e.side,
 		framing:   e.framing,

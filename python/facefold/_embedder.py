@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import Any, Literal, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.base import BaseEstimator, TransformerMixin
 
 from ._bridge import Array, Packed, Reply, StrPath, call, path_array, texts_array
 from ._cells import is_image, packed_images
@@ -85,12 +85,7 @@ class PhotoEmbedder(TransformerMixin, BaseEstimator):
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """Return "VIEW[N]" for each column. The estimators know the views by these names."""
-        blank = b"P5 1 1 255\n\0"
-        # The blank has no face. Faces have the views of a whole photo, but for that of detail.
-        crop = None if self.crop in (None, "own") else "none"
-        views = clone(self).set_params(crop=crop)._embed([blank], {}).body["views"]
-        if self.crop == "face":
-            views = [view for view in views if view["name"] != "detail"]
+        views = call("list_views", self._settings(), {}, task="Embedding photos", progress=self.progress).body["views"]
         return np.array([f"{view['name']}[{k}]" for view in views for k in range(view["columns"])], dtype=object)
 
     def write(self, X: Any, path: StrPath) -> dict[str, str]:
@@ -102,21 +97,23 @@ class PhotoEmbedder(TransformerMixin, BaseEstimator):
         notes = zip(reply.texts("ids"), reply.texts("notes"), strict=True)
         return {item: note for item, note in notes if note}
 
-    def _embed(self, photos: list[Any], arrays: dict[str, Array]) -> Reply:
+    def _settings(self) -> dict[str, Any]:
         encoder = os.fspath(self.encoder)
         is_onnx = encoder.lower().endswith(".onnx")
         if is_onnx:
             encoder = os.path.abspath(encoder)
         is_list = "," in encoder and not is_onnx
-        settings = {
+        return {
             "encoder": encoder,
             "crop": self.crop or ("own" if is_list else "none"),
             "precision": self.precision,
             "device": self.device,
             "onnx": dict(self.onnx or {}),
         }
+
+    def _embed(self, photos: list[Any], arrays: dict[str, Array]) -> Reply:
         body = {
-            "Settings": settings,
+            "Settings": self._settings(),
             "IDs": Packed(texts_array(_names(photos))),
             "Images": packed_images(photos, self.folder or "."),
         }

@@ -1,10 +1,8 @@
 """Choosing items by their scores and columns."""
 
-import re
-
 import pandas as pd
 
-from ._bridge import StrPath
+from ._bridge import StrPath, call
 from ._keywords import (
     Channels,
     Conditions,
@@ -78,8 +76,8 @@ def select(
     The other keywords are the flags of ``facefold select``.
     """
     task = Task(inputs, locals())
-    compared = [re.split("!?=|[<>]", condition)[0].strip() for condition in conditions(where) or ()]
-    columns = compared + [name for listed in (each, show, balance, match) for name in names(listed) or ()]
+    columns = _compared(conditions(where))
+    columns += [name for listed in (each, show, balance, match) for name in names(listed) or ()]
     request = task.scored() | {
         "Top": top,
         "Bottom": bottom,
@@ -101,3 +99,10 @@ def select(
     return task.run(
         "select", Request=request, CopyTo=path(copy_to), LinkTo=path(link_to), BalanceTable=path(balance_table)
     )
+
+
+def _compared(where: list[str] | None) -> list[str]:
+    """Return the column that each condition is about."""
+    if not where:
+        return []
+    return list(call("compared", where, {}, task="Working", progress=False).body)

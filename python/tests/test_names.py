@@ -36,3 +36,12 @@ def test_an_embedder_frames_a_list_as_the_program_does(crop, last, monkeypatch):
     features = embedder.transform([SHARED / "data" / "orl" / "s1" / "1.pgm"])
     assert features.columns[-1] == last
     assert features.iloc[0, -128:].any()
+
+
+@pytest.mark.parametrize(
+    ("encoder", "crop", "count", "last"),
+    [("sface", "own", 128, "sface[127]"), ("siglip2", None, 4 * 768 + 98, "detail[97]")],
+)
+def test_an_embedder_names_its_columns_without_weights(encoder, crop, count, last):
+    columns = facefold.PhotoEmbedder(encoder, crop=crop).get_feature_names_out()
+    assert (len(columns), columns[-1]) == (count, last)

@@ -67,6 +67,21 @@ func (s *server) embed(ctx context.Context, body embedRequest, request *message)
 	return collectionResult(items)
 }
 
+// listViews returns the names and widths of the views that embed would give.
+func (s *server) listViews(ctx context.Context, settings encoder.Settings, _ *message) (*message, error) {
+	embedder, err := encoder.Open(settings, s.report())
+	if err != nil {
+		return nil, err
+	}
+	views, err := embedder.EmptyViews(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return result(library.Source{Views: seq.Map(views, func(view matrix.View) library.ViewSource {
+		return library.ViewSource{Name: view.Name, Columns: view.X.Cols}
+	})})
+}
+
 func (s *server) readFeatures(ctx context.Context, options table.FeatureOptions, request *message) (*message, error) {
 	inputs := request.array("inputs").texts()
 	items, err := library.Load(ctx, inputs, library.Options{Features: options, Report: s.report()})

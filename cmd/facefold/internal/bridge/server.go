@@ -91,6 +91,7 @@ func newServer(out io.Writer) *server {
 	s.operations = map[string]operation{
 		"find_photos":   findPhotos,
 		"embed":         withBody(s.embed),
+		"list_views":    withBody(s.listViews),
 		"read_features": withBody(s.readFeatures),
 		"fit":           s.onDataset(s.fit),
 		"suggest":       s.onDataset(suggest),
@@ -101,6 +102,7 @@ func newServer(out io.Writer) *server {
 		"entropy":       withBody(estimateEntropy),
 		"id_column":     withBody(findIDColumn),
 		"names_items":   withBody(namesItems),
+		"compared":      withBody(comparedColumns),
 	}
 	maps.Copy(s.operations, s.taskOperations())
 	return s
