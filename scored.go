@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"facefold/internal/filenames"
 	"facefold/internal/seq"
@@ -66,9 +67,9 @@ type Pick struct {
 	// Unlike is set if the item is unlike any rated one, so that its score is a guess.
 	Unlike bool
 
-	// rating is the one that the table repeats, if isRated is set.
-	rating  float64
+	// isRated is set if the table repeats a rating.
 	isRated bool
+	rating  float64
 	// row is its place in the frame of a selection.
 	row int
 }
@@ -116,18 +117,21 @@ func readPicks(file *ratings.File, items *library.Collection, notify library.Not
 		return nil, nil
 	}
 	named := items.WithFaces(file.Faces()...)
-	read, err := file.Scores(named.Matcher())
+	matcher := named.Matcher()
+	read, err := file.Scores(matcher)
 	if err != nil {
 		return nil, err
 	}
 	notify.List(read.Unmatched, "No item for %s in %s:", words.Count(len(read.Unmatched), "row"), file.Path)
-	itemOf, seen := seq.Places(items.IDs), make(map[string]int, len(read.Names))
+	// This has the place among the picks of each item, and then of each face, or -1.
+	pickOf := slices.Repeat([]int{-1}, len(named.IDs))
 	isListed := make([]bool, len(items.IDs))
 	picks = make([]Pick, 0, len(read.Names))
 	for i, id := range read.Names {
-		item, isItem := itemOf[id]
-		if !isItem {
-			item = itemOf[filenames.PhotoOf(id)]
+		own, _ := matcher.Item(id)
+		item := own
+		if own >= len(items.IDs) {
+			item, _ = matcher.Item(filenames.PhotoOf(id))
 		}
 		isListed[item] = true
 		pick := Pick{ID: id, Item: item, Score: read.Columns[0].Values[i]}
@@ -138,8 +142,9 @@ func readPicks(file *ratings.File, items *library.Collection, notify library.Not
 		if len(read.Columns) > 1 {
 			pick.Set = read.Columns[1].Classes[i]
 		}
-		if at, repeated := seen[id]; !repeated {
-			seen[id], picks = len(picks), append(picks, pick)
+		if at := pickOf[own]; at < 0 {
+			pickOf[own] = len(picks)
+			picks = append(picks, pick)
 		} else if fmt.Sprint(picks[at]) != fmt.Sprint(pick) {
 			const format = "%s, row %d: %s has a second score: " +
 				"give a table with one row for each item, as facefold score writes"

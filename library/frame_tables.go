@@ -1,7 +1,9 @@
 package library
 
 import (
+	"fmt"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"facefold/internal/condition"
@@ -55,27 +57,55 @@ func (t *tableReader) column(name string) (Column, error) {
 	return t.columns[name], nil
 }
 
+// PrepareTable does ahead of time the matching that [Frame.Join] leaves for later, where any error will show.
+func (l *Library) PrepareTable(items *Collection, file *ratings.File, missing []string) {
+	_, _ = l.matchTable(items, file, missing)
+}
+
+// matchedTable is a table, and the rows of it that count for each item. It is read-only.
+type matchedTable struct {
+	facts  *ratings.Facts
+	rowsOf [][]int
+}
+
+func (l *Library) matchTable(items *Collection, file *ratings.File, missing []string) (matchedTable, error) {
+	type version struct {
+		items   *Collection
+		file    *ratings.File
+		missing string
+	}
+	return Keep(l, "table "+file.Path, version{items, file, fmt.Sprintf("%q", missing)}, func() (matchedTable, error) {
+		matcher := items.WithFaces(file.Faces()...).Matcher()
+		facts, err := file.Facts(matcher, missing)
+		if err != nil {
+			return matchedTable{}, err
+		}
+		rowsOf := make([][]int, len(items.IDs))
+		for row, id := range facts.IDs {
+			item, _ := matcher.Item(id)
+			if item >= len(items.IDs) {
+				item, _ = matcher.Item(filenames.PhotoOf(id))
+			}
+			rowsOf[item] = append(rowsOf[item], row)
+		}
+		return matchedTable{facts, rowsOf}, nil
+	})
+}
+
 func (t *tableReader) match() error {
 	items := t.frame.Items
-	facts, err := t.file.Facts(items.WithFaces(t.file.Faces()...).Matcher(), t.missing)
+	matched, err := t.frame.library.matchTable(items, t.file, t.missing)
 	if err != nil {
 		return err
 	}
+	facts := matched.facts
 	t.notify.List(facts.Unmatched, "No item for %s in %s:", words.Count(len(facts.Unmatched), "row"), t.file.Path)
-	t.facts, t.rowsOf = facts, make([][]int, len(items.IDs))
-	itemOf := seq.Places(items.IDs)
-	ofFace := map[string][]int{}
-	for row, id := range facts.IDs {
-		item, isItem := itemOf[id]
-		if !isItem {
-			item = itemOf[filenames.PhotoOf(id)]
-			ofFace[id] = append(ofFace[id], row)
-		}
-		t.rowsOf[item] = append(t.rowsOf[item], row)
-	}
+	t.facts, t.rowsOf = facts, slices.Clip(matched.rowsOf)
 	for _, face := range t.frame.faces {
-		isOfWholePhoto := func(row int) bool { return facts.IDs[row] == items.IDs[face.Item] }
-		t.rowsOf = append(t.rowsOf, append(ofFace[face.ID], seq.Filter(t.rowsOf[face.Item], isOfWholePhoto)...))
+		rowsNamed := func(id string) []int {
+			return seq.Filter(t.rowsOf[face.Item], func(row int) bool { return facts.IDs[row] == id })
+		}
+		t.rowsOf = append(t.rowsOf, append(rowsNamed(face.ID), rowsNamed(items.IDs[face.Item])...))
 	}
 	return nil
 }

@@ -149,11 +149,15 @@ func (s *search) folder(ctx context.Context, folder File, realPath string) error
 	} else if err != nil {
 		return err
 	}
+	// Joining cleans the whole path, which is too slow to do for each file.
+	const anyName = "x"
+	idPrefix := strings.TrimSuffix(path.Join(folder.ID, anyName), anyName)
+	pathPrefix := strings.TrimSuffix(filepath.Join(folder.Path, anyName), anyName)
 	for _, entry := range entries {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		file := File{ID: path.Join(folder.ID, entry.Name()), Path: filepath.Join(folder.Path, entry.Name())}
+		file := File{ID: idPrefix + entry.Name(), Path: pathPrefix + entry.Name()}
 		switch {
 		case entry.Name() == sidecar.RecordFolder:
 		case isClutter(entry.Name()):

@@ -86,12 +86,11 @@ func (r *reading) readLabels(ids []string) error {
 // Scores reads a table of results, opened by [OpenLabels]. The first column has the scores. If the
 // table gives classes or people, those are a second column, and the first has their probabilities.
 func (f *File) Scores(items *Matcher) (*Records, error) {
+	named := f.namingByID()
 	if asked := f.layout.Classes; len(asked) == 1 && grid.IndexOfName(f.grid.Names, asked[0]+"_score") >= 0 {
-		named := *f
 		named.layout.Classes = []string{asked[0] + "_score"}
-		f = &named
 	}
-	return f.readEach(items, (*reading).readScores)
+	return named.readEach(items, (*reading).readScores)
 }
 
 func (r *reading) readScores(ids []string) error {

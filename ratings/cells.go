@@ -25,6 +25,11 @@ func isNested(cell string) bool { return strings.HasPrefix(strings.TrimPrefix(ce
 
 // readColumn reads each distinct cell once.
 func (r *reading) readColumn(j int, asClasses bool) (Column, error) {
+	if !asClasses && r.asked.Missing == nil {
+		if values := r.plainNumbers(j); values != nil {
+			return Column{Name: r.Names[j], Values: values}, nil
+		}
+	}
 	places, cells := seq.Index(r.Cells(j))
 	values, isMissing := make([]float64, len(cells)), r.isAmong(r.asked.Missing)
 	for k, cell := range cells {
@@ -46,6 +51,19 @@ func (r *reading) readColumn(j int, asClasses bool) (Column, error) {
 		return Column{Name: r.Names[j], Classes: seq.At(categories(cells), places)}, nil
 	}
 	return Column{Name: r.Names[j], Values: seq.At(values, places)}, nil
+}
+
+// plainNumbers is the quick way for a column that has only numbers and gaps. It returns nil for any other.
+func (r *reading) plainNumbers(j int) []float64 {
+	values := make([]float64, len(r.Body))
+	for i, row := range r.Body {
+		value, isNumber := r.Number(row.Cell(j))
+		if !isNumber {
+			return nil
+		}
+		values[i] = value
+	}
+	return values
 }
 
 func (r *reading) unreadable(i, j int, cell string) error {

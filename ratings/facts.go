@@ -28,12 +28,8 @@ func (f *File) ColumnNames() []string { return f.grid.NamesOf(f.grid.Filled()) }
 
 // Facts matches the rows to some items. The values in missing count as gaps.
 func (f *File) Facts(items *Matcher, missing []string) (*Facts, error) {
-	plain := *f
+	plain := f.namingByID()
 	plain.layout.Missing = missing
-	// A result names its photos in id. Looking for names in its other columns would index the items in every way.
-	if f.isResultOfPhotos() {
-		plain.layout.Items = f.grid.Names[:1]
-	}
 	facts := &Facts{path: f.Path}
 	_, err := plain.readEach(items, func(r *reading, ids []string) error {
 		facts.IDs, facts.reading = ids, r
@@ -41,6 +37,16 @@ func (f *File) Facts(items *Matcher, missing []string) (*Facts, error) {
 		return nil
 	})
 	return facts, err
+}
+
+// namingByID returns a copy that, if it is a result, names its photos in id.
+// Looking for names in its other columns would index the items in every way.
+func (f *File) namingByID() *File {
+	named := *f
+	if f.layout.Items == nil && f.layout.Name == "" && f.isResultOfPhotos() {
+		named.layout.Items = f.grid.Names[:1]
+	}
+	return &named
 }
 
 func (f *File) isResultOfPhotos() bool {

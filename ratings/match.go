@@ -43,6 +43,12 @@ func (m *Matcher) Match(names []string) ([]int, error) {
 	return found.items, err
 }
 
+// Item returns the item that has exactly this id.
+func (m *Matcher) Item(id string) (item int, isKnown bool) {
+	item, isKnown = m.exact()[id]
+	return item, isKnown
+}
+
 // References are what some rows say of their items. All but Names may be nil, and have gaps.
 type References struct {
 	Names, Fingerprints []string
@@ -93,6 +99,9 @@ func (m *Matcher) match(file string, references References) (matching, error) {
 }
 
 func (m *Matcher) matchNames(file string, references References) (matching, error) {
+	if items := m.matchUnchanged(references); items != nil {
+		return matching{way: allWays[0], items: items, remarks: map[int]string{}}, nil
+	}
 	names := references.Names
 	type record struct{ name, fingerprint string }
 	records := seq.Map(names, func(name string) record { return record{name: name} })
@@ -130,6 +139,23 @@ func (m *Matcher) matchNames(file string, references References) (matching, erro
 	}
 	found.items, found.remarks = seq.At(found.items, places), remarks
 	return found, nil
+}
+
+// matchUnchanged is the quick way for a result whose photos are all still there, under the same names.
+// It returns nil for any other rows.
+func (m *Matcher) matchUnchanged(rows References) []int {
+	if m.disk == nil || rows.Fingerprints == nil {
+		return nil
+	}
+	items := make([]int, len(rows.Names))
+	for i, name := range rows.Names {
+		item, isKnown := m.Item(name)
+		if !isKnown || !mayBeSame(m.disk.Fingerprints[item], rows.Fingerprints[i]) || m.disk.Fingerprints[item] == "" {
+			return nil
+		}
+		items[i] = item
+	}
+	return items
 }
 
 // withExact extends the matching of some of the names to the others, which fit as they are spelled or else in the same way.

@@ -69,7 +69,7 @@ func Read(path, tab string, names ...string) (*Grid, error) {
 	if err := memory.Check(fmt.Sprintf("reading %d rows", lines), needed); err != nil {
 		return nil, err
 	}
-	var rows []sheet.Row
+	rows := make([]sheet.Row, 0, max(lines, 0))
 	for row, err := range file.Rows() {
 		if err != nil {
 			return nil, err

@@ -42,7 +42,13 @@ func Count[T any](values []T, test func(T) bool) (count int) {
 
 // Where returns the indices below n that pass the test.
 func Where(n int, test func(i int) bool) []int {
-	return slices.DeleteFunc(UpTo(n), func(i int) bool { return !test(i) })
+	passed := make([]int, 0, n)
+	for i := range n {
+		if test(i) {
+			passed = append(passed, i)
+		}
+	}
+	return passed
 }
 
 // Order returns 0, …, n−1, stably sorted.
@@ -74,7 +80,12 @@ func IfAny[T any](values []T, indices []int) []T {
 
 // Distinct returns the different values, ascending.
 func Distinct[T cmp.Ordered](values []T) []T {
-	return slices.Compact(slices.Sorted(slices.Values(values)))
+	if len(values) == 0 {
+		return nil
+	}
+	sorted := slices.Clone(values)
+	slices.Sort(sorted)
+	return slices.Compact(sorted)
 }
 
 // Index numbers the different keys from 0 in order of appearance, and returns each key's number and those keys.
