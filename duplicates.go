@@ -68,12 +68,16 @@ func FindDuplicates(ctx context.Context, lib *library.Library, r DuplicatesReque
 	if err != nil {
 		return nil, err
 	}
-	k, err := newKeepers(ctx, lib, items, scored, verdicts, r.Seed)
+	m, err := newMerits(lib, items, scored)
+	if err != nil {
+		return nil, err
+	}
+	k, err := newKeepers(ctx, lib, m, verdicts, r.Seed)
 	if err != nil {
 		return nil, err
 	}
 	k.finder.RequireLikeness(r.Likeness)
-	sets, _, err := k.setsAround(ctx, items.Usable(), func(int) bool { return true })
+	sets, err := k.allSets(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -25,23 +25,25 @@ type photoFile struct {
 func (k *keepers) readFiles(ctx context.Context, items []int) error {
 	items = seq.Filter(items, func(item int) bool { _, has := k.files[item]; return !has })
 	paths := seq.IfAny(k.items.Paths, items)
-	read, err := readStars(ctx, paths)
+	stars, companions, err := k.library.Stars(ctx, paths)
 	if err != nil {
 		return err
 	}
 	for i, path := range paths {
-		file := photoFile{isRaw: filenames.IsRaw(path), stars: read.stars[i].Rating}
+		file := photoFile{isRaw: filenames.IsRaw(path), stars: stars[i]}
 		if k.items.Fingerprints != nil {
 			file.fingerprint = k.items.Fingerprints[items[i]]
 		}
-		file.twins = sizesOf(read.companions[i].Twins)
-		file.videos = sizesOf(read.companions[i].Videos)
-		file.sidecars = sizesOf(read.companions[i].Sidecars)
-		if file.info, err = shard.Stat(path); err != nil {
-			return err
+		file.twins = sizesOf(companions[i].Twins)
+		file.videos = sizesOf(companions[i].Videos)
+		file.sidecars = sizesOf(companions[i].Sidecars)
+		file.info, err = os.Lstat(path)
+		file.isLink = err == nil && file.info.Mode()&fs.ModeSymlink != 0
+		if err != nil || file.isLink { // the photo may lie in a shard
+			if file.info, err = shard.Stat(path); err != nil {
+				return err
+			}
 		}
-		own, err := os.Lstat(path)
-		file.isLink = err == nil && own.Mode()&fs.ModeSymlink != 0
 		k.files[items[i]] = file
 	}
 	return nil

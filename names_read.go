@@ -80,7 +80,7 @@ func (folder regionsIn) namedFaces(
 			faces = append(faces, found.Faces)
 		}
 	}
-	problems := messagesOf(faults)
+	problems := words.Messages(faults)
 	notify.List(problems, "The names of %s cannot be read:", words.Count(len(problems), "photo"))
 	notify.List(conflicts, "The files of %s differ in their names. These count:", words.Count(len(conflicts), "photo"))
 	if paths == nil {

@@ -13,6 +13,7 @@ import (
 	"facefold/internal/seq"
 	"facefold/internal/words"
 	"facefold/library"
+	"facefold/library/project"
 	"facefold/table"
 )
 
@@ -87,9 +88,9 @@ type selector struct {
 	selection *Selection
 
 	verdicts []string
-	// takesRejects is set if the request asks for the rejected photos.
-	takesRejects bool
-	keepers      *keepers // nil if duplicates are kept
+	// takesRejects is set if the request asks for the rejected photos, and hasRejects if any verdict is one.
+	takesRejects, hasRejects bool
+	keepers                  *keepers // nil if duplicates are kept
 	// skipped and rejected hold the ids that were passed over, and unlike those that were missed for being unlike.
 	skipped, rejected map[string]bool
 	unlike            []string
@@ -97,9 +98,9 @@ type selector struct {
 	isUnflagged       []bool
 	// junk holds the ids that are no use to an album.
 	junk map[string]bool
-	// labels are those that people gave, and sureClasses has the class of each row that is sure enough.
-	labels      library.Column
-	sureClasses []string
+	// labels are those that people gave, and surePlaces has, for each row, its class's place in the Sureness, or -1.
+	labels     library.Column
+	surePlaces []int32
 }
 
 // newSelector passes loaded on to [SelectRequest.rank].
@@ -121,6 +122,7 @@ func newSelector(ctx context.Context, lib *library.Library, r SelectRequest, loa
 	s.selection = &Selection{Items: items, inputs: lib.Paths(), earlier: r.earlier(), notify: s.notify}
 	s.selection.folders = s.hasClasses() || r.Each != "" || r.Top > 0 && r.Bottom > 0
 	s.verdicts, err = keptVerdicts(lib, items)
+	s.hasRejects = slices.Contains(s.verdicts, project.Reject)
 	return s, err
 }
 
@@ -155,7 +157,7 @@ func (s *selector) matches(ctx context.Context) (picks []Pick, err error) {
 		if err != nil {
 			return nil, err
 		}
-		picks = seq.Filter(picks, func(p Pick) bool { return holds[p.row] })
+		picks = picksWhere(picks, func(row int) bool { return holds[row] })
 		if len(picks) == 0 {
 			s.notify.List(s.Where, "No item meets all of the conditions:")
 		}
@@ -194,8 +196,7 @@ func (s *selector) divide(ctx context.Context, picks []Pick) (sets []candidateSe
 		}
 		s.sayLacking(picks, column)
 	case s.hasClasses():
-		classes := library.LabelColumn(seq.Map(picks, func(p Pick) string { return p.Set }))
-		groups = classes.Groups(seq.UpTo(len(picks)))
+		groups = byClass(picks)
 	default:
 		return []candidateSet{{picks: picks}}, nil
 	}
@@ -203,6 +204,11 @@ func (s *selector) divide(ctx context.Context, picks []Pick) (sets []candidateSe
 		sets = append(sets, candidateSet{name: group.Value, picks: seq.At(picks, group.Members)})
 	}
 	return sets, nil
+}
+
+func byClass(picks []Pick) []library.Group {
+	classes := library.LabelColumn(seq.Map(picks, func(p Pick) string { return p.Set }))
+	return classes.Groups(seq.UpTo(len(picks)))
 }
 
 func (s *selector) sayLacking(picks []Pick, column library.Column) {
@@ -253,7 +259,18 @@ func (s *selector) newKeepers(ctx context.Context) (*keepers, error) {
 	if s.hasScores() {
 		scored = s.picks
 	}
-	return newKeepers(ctx, s.library, features, scored, s.verdicts, s.Seed)
+	type version struct {
+		scores  *library.Frame
+		ratings string
+	}
+	now := version{s.scoresAlone, s.library.DecisionsVersion(project.Ratings)}
+	m, err := library.Keep(s.library, "merits", now, func() (merits, error) {
+		return newMerits(s.library, features, scored)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return newKeepers(ctx, s.library, m, s.verdicts, s.Seed)
 }
 
 // take returns the top and the bottom of one set's candidates.
@@ -289,6 +306,11 @@ func appendSets(picks []Pick, ends [2][]Pick, name string) []Pick {
 
 // rowsOf returns the place of each pick in the frame.
 func rowsOf(picks []Pick) []int { return seq.Map(picks, func(p Pick) int { return p.row }) }
+
+// picksWhere copies only the picks whose rows pass a test, since a list may be long.
+func picksWhere(picks []Pick, test func(row int) bool) []Pick {
+	return seq.At(picks, seq.Where(len(picks), func(at int) bool { return test(picks[at].row) }))
+}
 
 // addShown leaves out a column that the table has already.
 func (s *selector) addShown(ctx context.Context) error {

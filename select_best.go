@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"facefold/internal/seq"
@@ -28,7 +29,7 @@ func (s *selector) sayPassed(picks []Pick, passed map[string]bool, noun, format 
 }
 
 func (s *selector) isRejected(p Pick) bool {
-	return s.verdicts[p.Item] == project.Reject && !s.takesRejects
+	return s.hasRejects && !s.takesRejects && s.verdicts[p.Item] == project.Reject
 }
 
 // best is [selector.first] without the photos that a person rejected, in the project or in a photo manager.
@@ -40,7 +41,7 @@ func (s *selector) best(ctx context.Context, picks []Pick, count int) ([]Pick, e
 	}
 	// Flags are read only for the photos that would be taken. Each round finds a further reject, or is the last.
 	for {
-		if slices.ContainsFunc(picks, s.isRejected) {
+		if s.hasRejects && slices.ContainsFunc(picks, s.isRejected) {
 			picks = slices.DeleteFunc(slices.Clone(picks), s.isRejected)
 		}
 		taken, err := s.first(ctx, picks, count)
@@ -70,28 +71,34 @@ func (s *selector) rejectFlagged(ctx context.Context, lists ...[]Pick) (flagged 
 	if s.paths == nil || s.takesRejects {
 		return false, nil
 	}
-	var unknown []*Pick
+	var unknown []int
 	for _, picks := range lists {
-		for i, pick := range picks {
-			if !s.isUnflagged[pick.Item] && s.verdicts[pick.Item] == "" {
-				unknown = append(unknown, &picks[i])
+		for i := range picks {
+			if item := picks[i].Item; !s.isUnflagged[item] && s.verdicts[item] == "" {
+				unknown = append(unknown, item)
 			}
 		}
 	}
-	isRejected, err := s.library.Rejects(ctx, seq.Map(unknown, func(p *Pick) string { return s.paths[p.Item] }))
+	unknown = seq.Distinct(unknown) // files are found sooner in their order
+	isRejected, err := s.library.Rejects(ctx, seq.At(s.paths, unknown))
 	if err != nil {
 		return false, err
 	}
-	for i, pick := range unknown {
-		if !isRejected[i] {
-			s.isUnflagged[pick.Item] = true
-			continue
-		}
-		s.verdicts[pick.Item] = project.Reject
-		s.rejected[pick.ID] = true
-		flagged = true
+	for i, item := range unknown {
+		s.isUnflagged[item] = !isRejected[i]
 	}
-	return flagged, nil
+	if !slices.Contains(isRejected, true) {
+		return false, nil
+	}
+	isFlagged := seq.Set(seq.Filter(unknown, func(item int) bool { return !s.isUnflagged[item] }))
+	for _, pick := range slices.Concat(lists...) {
+		if isFlagged[pick.Item] {
+			s.verdicts[pick.Item] = project.Reject
+			s.rejected[pick.ID] = true
+		}
+	}
+	s.hasRejects = true
+	return true, nil
 }
 
 // first returns up to count of the picks, in order, passing over those that have a better duplicate among the picks.
@@ -111,18 +118,19 @@ func (s *selector) first(ctx context.Context, picks []Pick, count int) ([]Pick, 
 		if err != nil {
 			return nil, err
 		}
-		taken := seq.Filter(leading, func(p Pick) bool { return !isOutdone[p.Item] })
-		if len(taken) < count && len(leading) < len(picks) {
-			continue
-		}
-		for at, left := 0, count; at < len(leading) && left > 0; at++ {
-			if pick := leading[at]; isOutdone[pick.Item] {
-				s.skipped[pick.ID] = true
+		taken := make([]Pick, 0, count)
+		var skipped []string
+		for at := 0; at < len(leading) && len(taken) < count; at++ {
+			if isOutdone[leading[at].Item] {
+				skipped = append(skipped, leading[at].ID)
 			} else {
-				left--
+				taken = append(taken, leading[at])
 			}
 		}
-		return taken[:min(count, len(taken))], nil
+		if len(taken) == count || len(leading) == len(picks) {
+			maps.Copy(s.skipped, seq.Set(skipped))
+			return taken, nil
+		}
 	}
 }
 
@@ -130,14 +138,7 @@ func (s *selector) first(ctx context.Context, picks []Pick, count int) ([]Pick, 
 func (s *selector) outdone(ctx context.Context, picks []Pick, counts []bool) (map[int]bool, error) {
 	items := seq.Distinct(seq.Map(picks, func(p Pick) int { return p.Item }))
 	items = seq.Filter(items, func(item int) bool { return s.keepers.items.Rows[item] >= 0 })
-	sets, aliases, err := s.keepers.setsAround(ctx, items, func(item int) bool { return counts[item] })
-	isOutdone := seq.Set(aliases)
-	for _, set := range sets {
-		for _, member := range set[1:] {
-			isOutdone[member.Item] = s.verdicts[member.Item] != project.Keep
-		}
-	}
-	return isOutdone, err
+	return s.keepers.outdoneAround(ctx, items, func(item int) bool { return counts[item] })
 }
 
 // ends returns the highest and the lowest picks, the most extreme first.

@@ -120,7 +120,9 @@ const scoreColumn = "score"
 func (r SelectRequest) hasCounts() bool { return r.Top > 0 || r.Bottom > 0 }
 
 // comparesPhotos tells whether the request is sure to look for duplicates.
-func (r SelectRequest) comparesPhotos() bool { return r.hasCounts() && !r.KeepDuplicates }
+func (r SelectRequest) comparesPhotos() bool {
+	return (r.hasCounts() || r.Sure > 0) && !r.KeepDuplicates
+}
 
 // conditions returns those of a request that has been checked.
 func (r SelectRequest) conditions() []condition.Condition {

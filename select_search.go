@@ -3,7 +3,6 @@ package facefold
 import (
 	"context"
 	"fmt"
-	"slices"
 	"sync"
 
 	"facefold/encoder"
@@ -24,7 +23,7 @@ func (s *selector) fitting(ctx context.Context, picks []Pick) ([]Pick, error) {
 	nearestFirst := sync.OnceValue(func() []Pick { return byRelevance(picks, relevance) })
 	fits := picks
 	if !s.hasConditionOn(library.RelevanceColumn) {
-		fits = seq.Filter(picks, func(p Pick) bool { return relevance.Number(p.row) >= encoder.ClearFit })
+		fits = picksWhere(picks, func(row int) bool { return relevance.Number(row) >= encoder.ClearFit })
 		if len(fits) == 0 {
 			s.sayNothingFits(nearestFirst())
 		} else {
@@ -42,12 +41,11 @@ func (s *selector) fitting(ctx context.Context, picks []Pick) ([]Pick, error) {
 
 // byRelevance returns the picks that have one, with it as their score and the best first.
 func byRelevance(picks []Pick, relevance library.Column) []Pick {
-	picks = seq.Filter(picks, func(p Pick) bool { return relevance.Has(p.row) })
+	picks = picksWhere(picks, relevance.Has)
 	for i := range picks {
 		picks[i].Score = relevance.Number(picks[i].row)
 	}
-	slices.SortFunc(picks, bestFirst)
-	return picks
+	return sortedBestFirst(picks)
 }
 
 func (s *selector) sayNothingFits(nearestFirst []Pick) {

@@ -91,6 +91,9 @@ func (r SelectRequest) rank(ctx context.Context, lib *library.Library, loaded fu
 		items *library.Collection
 	}
 	ranked, err := library.Keep(lib, fmt.Sprint("ranking ", needFeatures), version{files, items}, func() (ranking, error) {
+		for _, file := range files.by {
+			opening.Go(func() { lib.PrepareTable(items, file, files.missing) })
+		}
 		ranked, err := files.rank(lib, items, lib.Options().Notify)
 		if err != nil {
 			return ranked, err
@@ -172,7 +175,7 @@ func (f *selectFiles) rank(lib *library.Library, items *library.Collection, noti
 			return Pick{ID: items.IDs[item], Item: item, Score: math.NaN()}
 		})
 	} else {
-		slices.SortFunc(picks, bestFirst)
+		picks = sortedBestFirst(picks)
 	}
 	var faces []library.Face
 	for i, pick := range picks {
@@ -200,6 +203,25 @@ func bestFirst(a, b Pick) int {
 		return order
 	}
 	return cmp.Or(a.Item-b.Item, cmp.Compare(a.ID, b.ID))
+}
+
+// sortedBestFirst returns a new list. It sorts only the scores and places, which is several times quicker.
+func sortedBestFirst(picks []Pick) []Pick {
+	type key struct {
+		score float64
+		place int
+	}
+	keys := seq.Tabulate(len(picks), func(place int) key { return key{picks[place].Score, place} })
+	slices.SortFunc(keys, func(a, b key) int {
+		switch {
+		case a.score > b.score:
+			return -1
+		case a.score < b.score:
+			return 1
+		}
+		return bestFirst(picks[a.place], picks[b.place])
+	})
+	return seq.Map(keys, func(k key) Pick { return picks[k.place] })
 }
 
 // scoreColumn holds the chosen scores or classes, whatever their table calls them.

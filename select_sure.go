@@ -1,6 +1,7 @@
 package facefold
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -32,35 +33,74 @@ const assumedLabels = 100
 // surest keeps as many picks of each class as it can while the share Sure of them is right.
 // An item that a person labelled is taken for that class, and does not count toward the share.
 func (s *selector) surest(ctx context.Context, picks []Pick) (sure []Pick, err error) {
-	if slices.ContainsFunc(picks, func(p Pick) bool { return math.IsNaN(p.Score) }) {
-		return nil, fmt.Errorf("SelectRequest.Sure needs a probability or a confidence in each row of %s", s.scores)
-	}
 	if s.labels, err = s.besideScores(ctx, "rating"); err != nil {
 		return nil, err
 	}
-	labelled := seq.Count(s.picks, s.isLabelled)
-	if labelled == 0 {
-		labelled = assumedLabels
-		s.notify.Say("%s does not repeat any labels, so allowing for as much doubt as %d leave.", s.scores, labelled)
+	calibrate := func() (calibrated, error) { return s.calibrate(ctx, picks) }
+	var c calibrated
+	if len(s.Where) == 0 && s.Search == "" { // then it holds for any share, and whatever a person picks
+		c, err = library.Keep(s.library, "calibration of classes", s.scoresAlone, calibrate)
 	} else {
-		picks = seq.Map(picks, s.asLabelled)
-		slices.SortFunc(picks, bestFirst)
+		c, err = calibrate()
 	}
-	s.sureClasses = make([]string, s.frame.Len())
-	classes := library.LabelColumn(seq.Map(picks, func(p Pick) string { return p.Set }))
-	for _, class := range classes.Groups(seq.UpTo(len(picks))) {
-		chances, err := s.chancesOf(ctx, class.Value, picks)
+	if err != nil {
+		return nil, err
+	}
+	if !c.hasLabels {
+		s.notify.Say("%s does not repeat any labels, so allowing for as much doubt as %d leave.", s.scores, assumedLabels)
+	}
+	s.surePlaces = slices.Repeat([]int32{-1}, s.frame.Len())
+	isTaken := make([]bool, len(c.picks))
+	for place, class := range c.classes {
+		s.selection.Sureness = append(s.selection.Sureness, Sureness{Class: class.name, members: class.expected})
+		for _, at := range s.surestOf(c.picks, class) {
+			s.surePlaces[c.picks[at].row] = int32(place)
+			isTaken[at] = true
+		}
+	}
+	return seq.At(c.picks, seq.Where(len(isTaken), func(at int) bool { return isTaken[at] })), nil
+}
+
+// calibrated is some picks as people have labelled them, the surest first, and their classes. It is read-only.
+type calibrated struct {
+	picks     []Pick
+	classes   []calibratedClass
+	hasLabels bool
+}
+
+type calibratedClass struct {
+	name string
+	// labelled and guessed divide its members.
+	labelled, guessed []int
+	calibration       precision.Calibration
+	// expected is the number of items to expect in the class.
+	expected float64
+}
+
+func (s *selector) calibrate(ctx context.Context, picks []Pick) (c calibrated, err error) {
+	if slices.ContainsFunc(picks, func(p Pick) bool { return math.IsNaN(p.Score) }) {
+		return c, fmt.Errorf("SelectRequest.Sure needs a probability or a confidence in each row of %s", s.scores)
+	}
+	labelled := seq.Count(s.picks, s.isLabelled)
+	c = calibrated{picks: picks, hasLabels: labelled > 0}
+	if c.hasLabels {
+		c.picks = sortedBestFirst(seq.Map(picks, s.asLabelled))
+	}
+	for _, class := range byClass(c.picks) {
+		chances, err := s.chancesOf(ctx, class.Value, c.picks)
 		if err != nil {
-			return nil, err
+			return c, err
 		}
-		given := seq.Count(class.Members, func(at int) bool { return s.isLabelled(picks[at]) })
-		expected := floats.Sum(chances) + float64(given)
-		s.selection.Sureness = append(s.selection.Sureness, Sureness{Class: class.Value, members: expected})
-		for _, at := range s.surestOf(picks, class.Members, precision.NewCalibration(chances, labelled)) {
-			s.sureClasses[picks[at].row] = class.Value
-		}
+		given := seq.Filter(class.Members, func(at int) bool { return s.isLabelled(c.picks[at]) })
+		c.classes = append(c.classes, calibratedClass{
+			name:        class.Value,
+			labelled:    given,
+			guessed:     seq.Filter(class.Members, func(at int) bool { return !s.isLabelled(c.picks[at]) }),
+			calibration: precision.NewCalibration(chances, cmp.Or(labelled, assumedLabels)),
+			expected:    floats.Sum(chances) + float64(len(given)),
+		})
 	}
-	return seq.At(picks, seq.Where(len(picks), func(at int) bool { return s.sureClasses[picks[at].row] != "" })), nil
+	return c, nil
 }
 
 func (s *selector) isLabelled(p Pick) bool { return s.labels.Len() > 0 && s.labels.Has(p.row) }
@@ -73,14 +113,26 @@ func (s *selector) asLabelled(p Pick) Pick {
 }
 
 // surestOf takes some members of one class. They are ascending places among the picks, so the surest come first.
-func (s *selector) surestOf(picks []Pick, members []int, calibration precision.Calibration) []int {
-	guessed := seq.Filter(members, func(at int) bool { return !s.isLabelled(picks[at]) && !s.isSetAside(picks[at]) })
-	last := -1
-	if count := calibration.Count(seq.Map(guessed, func(at int) float64 { return picks[at].Score }), s.Sure); count > 0 {
-		last = guessed[count-1]
+// The unlike ones among those taken are passed over later, and listed then.
+func (s *selector) surestOf(picks []Pick, class calibratedClass) []int {
+	var counted []int
+	chances := func(yield func(float64) bool) {
+		for _, at := range class.guessed {
+			if s.isSetAside(picks[at]) {
+				continue
+			}
+			counted = append(counted, at)
+			if !yield(picks[at].Score) {
+				return
+			}
+		}
 	}
-	// The unlike ones among these are passed over later, and listed then.
-	return seq.Filter(members, func(at int) bool { return at <= last || s.isLabelled(picks[at]) })
+	count := class.calibration.Count(chances, s.Sure)
+	if count == 0 {
+		return class.labelled
+	}
+	last, _ := slices.BinarySearch(class.guessed, counted[count-1])
+	return slices.Concat(class.labelled, class.guessed[:last+1])
 }
 
 // chancesOf returns each unlabelled pick's probability of being in a class.
@@ -120,22 +172,22 @@ func (s *selector) besideScores(ctx context.Context, name string) (library.Colum
 
 // sumUpSureness counts what was taken in the end, after duplicates and the like were passed over.
 func (s *selector) sumUpSureness() {
-	if s.sureClasses == nil {
+	if s.surePlaces == nil {
 		return
 	}
-	taken, right := map[string]int{}, map[string]float64{}
-	isCounted := make([]bool, len(s.sureClasses))
+	classes := s.selection.Sureness
+	right := make([]float64, len(classes))
+	isCounted := make([]bool, len(s.surePlaces))
 	for _, pick := range s.selection.Picks {
-		if class := s.sureClasses[pick.row]; !isCounted[pick.row] {
+		if place := s.surePlaces[pick.row]; !isCounted[pick.row] {
 			isCounted[pick.row] = true
-			taken[class]++
-			right[class] += pick.Score
+			classes[place].Taken++
+			right[place] += pick.Score
 		}
 	}
-	for i := range s.selection.Sureness {
-		class := &s.selection.Sureness[i]
-		class.Taken = taken[class.Class]
-		class.Precision = right[class.Class] / float64(class.Taken)
-		class.Recall = right[class.Class] / class.members
+	for place := range classes {
+		class := &classes[place]
+		class.Precision = right[place] / float64(class.Taken)
+		class.Recall = right[place] / class.members
 	}
 }

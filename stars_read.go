@@ -31,16 +31,7 @@ func readStars(ctx context.Context, paths []string) (s starred, err error) {
 }
 
 // problems has a line for each photo whose stars cannot be read.
-func (s starred) problems() []string { return messagesOf(s.faults) }
-
-func messagesOf(faults []error) (messages []string) {
-	for _, fault := range faults {
-		if fault != nil {
-			messages = append(messages, fault.Error())
-		}
-	}
-	return messages
-}
+func (s starred) problems() []string { return words.Messages(s.faults) }
 
 // sayDoubts lists the values that are no stars, and the photos whose files disagree.
 func (s starred) sayDoubts(notify library.Notifier) {

@@ -8,9 +8,11 @@ package duplicates
 
 import (
 	"context"
-	"maps"
+	"crypto/sha256"
+	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"time"
 
 	"facefold/duplicates/compare"
@@ -25,7 +27,6 @@ type Finder struct {
 	touching map[int][]Pair // the candidates of each row
 	// linked lists, for each row, those that were found to be related to it.
 	linked map[int][]int
-	judged map[[2]int32]bool
 }
 
 // judge compares rows, by their photos or by their features.
@@ -34,6 +35,12 @@ type judge interface {
 	propose(ctx context.Context, rows []int, seed uint64) ([]Pair, error)
 	// related tells which of some pairs are copies or alike.
 	related(ctx context.Context, pairs []Pair) ([]bool, error)
+	// scope returns the rows among which to look for the groups of some.
+	scope(rows []int) []int
+	// remember returns what compute gave for this key and collection, in an earlier run or now.
+	remember(key string, compute func() ([]int, error)) ([]int, error)
+	// look makes some rows ready for a verdict.
+	look(ctx context.Context, rows []int) error
 	// lookAtFaces and then lookAtEyes fill in the portraits of some rows.
 	lookAtFaces(ctx context.Context, rows []int) error
 	lookAtEyes(ctx context.Context, rows []int) error
@@ -60,7 +67,7 @@ func NewFeatureFinder(candidates []Pair, fingerprints []string) *Finder {
 }
 
 func newFinder(candidates []Pair, j judge, seed uint64) *Finder {
-	f := &Finder{judge: j, seed: seed, touching: map[int][]Pair{}, linked: map[int][]int{}, judged: map[[2]int32]bool{}}
+	f := &Finder{judge: j, seed: seed, touching: map[int][]Pair{}, linked: map[int][]int{}}
 	for _, p := range candidates {
 		f.touching[int(p.A)] = append(f.touching[int(p.A)], p)
 		f.touching[int(p.B)] = append(f.touching[int(p.B)], p)
@@ -79,68 +86,6 @@ func (f *Finder) Anew(faces FaceReader) *Finder {
 		fresh.judge = newPhotoJudge(evidence)
 	}
 	return fresh
-}
-
-// Groups returns the rows that chains of related pairs join to the listed ones. Each group has two rows or more,
-// ascending. A copy that the features do not show, such as a turned one, is found only if both rows are listed.
-func (f *Finder) Groups(ctx context.Context, rows []int) ([][]int, error) {
-	proposed, err := f.judge.propose(ctx, rows, f.seed)
-	if err != nil {
-		return nil, err
-	}
-	reached := seq.Set(rows)
-	for frontier := rows; len(frontier) > 0; proposed = nil {
-		// The features' pairs come first, since they may be clear.
-		pairs := slices.Concat(seq.Map(frontier, func(row int) []Pair { return f.touching[row] })...)
-		if err := f.link(ctx, append(pairs, proposed...)); err != nil {
-			return nil, err
-		}
-		var next []int
-		for _, row := range frontier {
-			for _, other := range f.linked[row] {
-				if !reached[other] {
-					reached[other] = true
-					next = append(next, other)
-				}
-			}
-		}
-		frontier = next
-	}
-	return f.components(slices.Sorted(maps.Keys(reached))), nil
-}
-
-// link judges those of the pairs that are new.
-func (f *Finder) link(ctx context.Context, pairs []Pair) error {
-	var fresh []Pair
-	for _, p := range pairs {
-		if key := [2]int32{min(p.A, p.B), max(p.A, p.B)}; !f.judged[key] {
-			f.judged[key] = true
-			fresh = append(fresh, p)
-		}
-	}
-	areRelated, err := f.judge.related(ctx, fresh)
-	if err != nil {
-		return err
-	}
-	for i, p := range fresh {
-		if a, b := int(p.A), int(p.B); areRelated[i] {
-			f.linked[a] = append(f.linked[a], b)
-			f.linked[b] = append(f.linked[b], a)
-		}
-	}
-	return nil
-}
-
-func (f *Finder) components(rows []int) (groups [][]int) {
-	grouped := map[int]bool{}
-	for _, row := range rows {
-		if !grouped[row] && f.linked[row] != nil {
-			group := append(f.walk(row, func(int) bool { return true }), row)
-			maps.Copy(grouped, seq.Set(group))
-			groups = append(groups, slices.Sorted(slices.Values(group)))
-		}
-	}
-	return groups
 }
 
 // walk lists the other rows that can be reached from one, through related pairs, on rows that pass a test.
@@ -171,6 +116,32 @@ func (f *Finder) Sets(ctx context.Context, groups [][]int, standings map[int]Sta
 	sets := make([]Set, len(moments))
 	err = parallel.Blocks(ctx, len(moments), 1, func(i, _ int) { sets[i] = a.decideFrames(moments[i], copiesOf) })
 	return seq.Filter(sets, func(set Set) bool { return len(set) > 1 }), err
+}
+
+// setsRevision must change whenever other sets would be made of a group, or another member be the best.
+const setsRevision = "sets 1, " + portraitRevision
+
+// Outdone lists the rows that are in one of the [Finder.Sets], and not its best. It is quick for the same arguments as
+// in an earlier run, since it then looks at no photo.
+func (f *Finder) Outdone(ctx context.Context, groups [][]int, standings map[int]Standing) ([]int, error) {
+	if len(groups) == 0 {
+		return nil, nil
+	}
+	var question []byte
+	for _, row := range slices.Concat(groups...) {
+		standing, takesPart := standings[row]
+		question = appendRows(question, append([]int{row}, f.linked[row]...))
+		question = strconv.AppendBool(question, takesPart)
+		question = standing.appendTo(question)
+	}
+	key := fmt.Sprintf("%s, outdone in %x", setsRevision, sha256.Sum256(question))
+	return f.judge.remember(key, func() (rows []int, err error) {
+		sets, err := f.Sets(ctx, groups, standings)
+		for _, set := range sets {
+			rows = append(rows, seq.Map(set[1:], func(m Member) int { return m.Row })...)
+		}
+		return rows, err
+	})
 }
 
 // Bursts lists the frames of each burst among some rows, with their copies, in the order of the rows.

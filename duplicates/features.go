@@ -47,6 +47,13 @@ func (j *featureJudge) key(a, b int) [2]int {
 
 func (*featureJudge) propose(context.Context, []int, uint64) ([]Pair, error) { return nil, nil }
 
+func (*featureJudge) scope(rows []int) []int { return rows }
+
+// remember keeps nothing, since features are judged in no time.
+func (*featureJudge) remember(_ string, compute func() ([]int, error)) ([]int, error) {
+	return compute()
+}
+
 func (*featureJudge) related(_ context.Context, pairs []Pair) ([]bool, error) {
 	return seq.Map(pairs, func(p Pair) bool { return p.Clear }), nil
 }
@@ -70,6 +77,7 @@ func (j *featureJudge) verdict(a, b int) compare.Verdict {
 func (*featureJudge) taken(int) time.Time                      { return time.Time{} }
 func (*featureJudge) layout(_, _ int) float64                  { return 0 }
 func (*featureJudge) kinshipByLayout(_, _ int) kinship         { return notKin }
+func (*featureJudge) look(context.Context, []int) error        { return nil }
 func (*featureJudge) lookAtFaces(context.Context, []int) error { return nil }
 func (*featureJudge) lookAtEyes(context.Context, []int) error  { return nil }
 func (*featureJudge) portrait(int) portrait                    { return portrait{} }

@@ -2,6 +2,7 @@ package duplicates
 
 import (
 	"context"
+	"fmt"
 	"math"
 
 	"facefold/duplicates/compare"
@@ -44,6 +45,10 @@ func (j thresholdJudge) related(ctx context.Context, pairs []Pair) ([]bool, erro
 			areRelated[i] = j.verdict(int(pairs[i].A), int(pairs[i].B)).Relation != compare.Unrelated
 		}
 	})
+}
+
+func (j thresholdJudge) remember(key string, compute func() ([]int, error)) ([]int, error) {
+	return j.judge.remember(fmt.Sprint(key, ", from a likeness of ", j.least), compute)
 }
 
 func (j thresholdJudge) verdict(a, b int) compare.Verdict {

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -36,6 +38,9 @@ type Photos interface {
 // Evidence is what a [Finder] knows of the rows beside their features. No field may be nil.
 type Evidence struct {
 	Photos Photos
+	// Version changes whenever a photo, the order of the rows or the candidates do.
+	// Unless it is empty, the finder remembers the groups under it.
+	Version string
 	// Times has the capture time of each row, or zero.
 	Times []time.Time
 	// Faces is asked only about the frames of likely bursts.
@@ -59,6 +64,8 @@ type photoJudge struct {
 	decoding chan struct{}
 	// facesFailure and eyesFailure hold the first error of those models.
 	facesFailure, eyesFailure atomic.Pointer[error]
+	// isIncomplete is set once a photo could not be read, or a model not be had. The next run may find more.
+	isIncomplete atomic.Bool
 }
 
 func newPhotoJudge(evidence Evidence) *photoJudge {
@@ -79,8 +86,53 @@ func (j *photoJudge) look(ctx context.Context, rows []int) error {
 	all, err := j.Photos.Look(ctx, rows)
 	for i := range all {
 		j.seen[rows[i]] = all[i]
+		if !j.isReadable(rows[i]) {
+			j.isIncomplete.Store(true)
+		}
 	}
 	return err
+}
+
+// scope widens a large part of a large collection to the whole. That takes longer once, and then serves any such part.
+func (j *photoJudge) scope(rows []int) []int {
+	const fewest, mostGrowth = 1000, 10
+	if j.Version != "" && len(rows) > fewest && mostGrowth*len(rows) >= len(j.Times) {
+		return seq.UpTo(len(j.Times))
+	}
+	return rows
+}
+
+var errIncomplete = errors.New("the evidence is incomplete")
+
+func (j *photoJudge) remember(key string, compute func() ([]int, error)) (numbers []int, err error) {
+	if j.Version == "" {
+		return compute()
+	}
+	packed, err := j.Photos.Remember(fmt.Sprintf("%s, %s, in %s", revision, key, j.Version), func() ([]float32, error) {
+		if numbers, err = compute(); err == nil && j.isIncomplete.Load() {
+			return nil, errIncomplete
+		}
+		return packNumbers(numbers), err
+	})
+	if errors.Is(err, errIncomplete) {
+		return numbers, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return unpackNumbers(packed), nil
+}
+
+// packNumbers starts with a 0, since an empty list cannot be remembered.
+func packNumbers(numbers []int) []float32 {
+	packed := []float32{0}
+	for _, number := range numbers {
+		packed = append(packed, math.Float32frombits(uint32(number)))
+	}
+	return packed
+}
+
+func unpackNumbers(packed []float32) []int {
+	return seq.Map(packed[1:], func(value float32) int { return int(math.Float32bits(value)) })
 }
 
 func (j *photoJudge) propose(ctx context.Context, rows []int, seed uint64) ([]Pair, error) {
@@ -192,6 +244,7 @@ func (j *photoJudge) inspect(a, b int, match compare.Match) compare.Verdict {
 		return packVerdict(v), err
 	})
 	if err != nil {
+		j.isIncomplete.Store(true)
 		return compare.Verdict{}
 	}
 	return unpackVerdict(packed)

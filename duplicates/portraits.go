@@ -120,6 +120,7 @@ func (j *photoJudge) portraitOf(ctx context.Context, row int) portrait {
 		return p.pack(), err
 	})
 	if err != nil {
+		j.isIncomplete.Store(true)
 		return p
 	}
 	return unpackPortrait(packed)
@@ -165,7 +166,10 @@ func (j *photoJudge) addEyes(ctx context.Context, row int, p *portrait) {
 		}
 		return closures, err
 	})
-	p.lacksEyes = err != nil
+	if err != nil {
+		p.lacksEyes = true
+		j.isIncomplete.Store(true)
+	}
 	for i := range min(len(closures), len(p.faces)) {
 		p.faces[i].closure = float64(closures[i])
 	}

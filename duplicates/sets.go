@@ -38,6 +38,9 @@ type arranger struct {
 // moments lists the frames of each burst, and each other picture by itself.
 // A picture is named by its best copy, which is also the key to the set of them all.
 func (a arranger) moments(groups [][]int) (moments [][]int, copiesOf map[int]Set, err error) {
+	if err := a.judge.look(a.ctx, slices.Concat(groups...)); err != nil {
+		return nil, nil, err
+	}
 	pictures := make([][]Set, len(groups))
 	links := make([][]link, len(groups))
 	err = parallel.Blocks(a.ctx, len(groups), 1, func(g, _ int) {

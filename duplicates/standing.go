@@ -2,8 +2,10 @@ package duplicates
 
 import (
 	"cmp"
+	"encoding/binary"
 	"math"
 	"slices"
+	"strconv"
 )
 
 // Standing is what is known of a row apart from its pixels.
@@ -19,6 +21,21 @@ type Standing struct {
 	// Worth has any numbers that decide among equal copies, in turn, before their scores do. Name decides last.
 	Worth []int64
 	Name  string
+}
+
+// appendTo adds bytes that differ whenever two standings do.
+func (s Standing) appendTo(data []byte) []byte {
+	for _, flag := range []bool{s.Picked, s.Rejected, s.IsRaw} {
+		data = strconv.AppendBool(data, flag)
+	}
+	data = binary.AppendUvarint(data, math.Float64bits(s.Rating))
+	data = binary.AppendUvarint(data, math.Float64bits(s.Score))
+	data = binary.AppendUvarint(data, uint64(len(s.Worth)))
+	for _, worth := range s.Worth {
+		data = binary.AppendVarint(data, worth)
+	}
+	data = binary.AppendUvarint(data, uint64(len(s.Name)))
+	return append(data, s.Name...)
 }
 
 func (s Standing) isRated() bool { return !math.IsNaN(s.Rating) }

@@ -10,7 +10,6 @@ import (
 
 	"facefold/duplicates"
 	"facefold/encoder"
-	"facefold/internal/cache"
 	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/photo"
@@ -43,7 +42,7 @@ func (l *Library) newFinder(ctx context.Context, seed uint64) (*duplicates.Finde
 	} else if items.Paths != nil {
 		return nil, errFaceDuplicates
 	}
-	candidates, err := l.candidates(ctx, items, seed)
+	candidates, err := candidatesIn(ctx, items, seed)
 	if err != nil {
 		return nil, err
 	}
@@ -52,6 +51,9 @@ func (l *Library) newFinder(ctx context.Context, seed uint64) (*duplicates.Finde
 	}
 	report := l.options.Report.OrSilent()
 	evidence := duplicates.Evidence{Photos: photos, Progress: report.Looking, Warn: report.Warn}
+	if items.digest != nil {
+		evidence.Version = fmt.Sprintf("%s, of %x", candidatesRecipe(seed), items.digest)
+	}
 	if evidence.Times, err = l.timesOfRows(ctx, items); err != nil {
 		return nil, err
 	}
@@ -72,14 +74,12 @@ func (l *Library) timesOfRows(ctx context.Context, items *Collection) (_ []time.
 	return seq.Map(items.Usable(), func(item int) time.Time { return facts[item].Taken }), nil
 }
 
-// candidates keeps the outcome of the neighbour search for features that the catalogue has.
-func (l *Library) candidates(ctx context.Context, items *Collection, seed uint64) ([]duplicates.Pair, error) {
-	if items.digest == nil {
-		return duplicates.Candidates(ctx, matrix.MainViews(items.Views), seed)
-	}
-	// The number must change whenever the search does.
-	recipe := fmt.Sprint("candidate duplicates 2, seed ", seed)
-	packed, err := remember(recipe, items.digest, func() ([]float32, error) {
+// candidatesRecipe has a number that must change whenever the search does.
+func candidatesRecipe(seed uint64) string { return fmt.Sprint("candidate duplicates 2, seed ", seed) }
+
+// candidatesIn keeps the outcome of the neighbour search for features that the catalogue has.
+func candidatesIn(ctx context.Context, items *Collection, seed uint64) ([]duplicates.Pair, error) {
+	packed, err := items.derive(candidatesRecipe(seed), func() ([]float32, error) {
 		pairs, err := duplicates.Candidates(ctx, matrix.MainViews(items.Views), seed)
 		return packPairs(pairs), err
 	})
@@ -87,19 +87,6 @@ func (l *Library) candidates(ctx context.Context, items *Collection, seed uint64
 		return nil, err
 	}
 	return unpackPairs(packed), nil
-}
-
-// remember returns what a recipe made of an input, from the cache if it is there.
-func remember(recipe string, input []byte, compute func() ([]float32, error)) ([]float32, error) {
-	entry := cache.Derived.Entry(recipe, input)
-	if values := entry.Read(); values != nil {
-		return values, nil
-	}
-	values, err := compute()
-	if err == nil {
-		_ = entry.Write(values) // the catalogue has said if the cache cannot be written
-	}
-	return values, err
 }
 
 // packPairs starts with a 0, since an entry cannot be empty.

@@ -22,33 +22,55 @@ import (
 func (l *Library) Rejects(ctx context.Context, paths []string) ([]bool, error) {
 	isRejected := make([]bool, len(paths))
 	faults := make([]error, len(paths))
+	err := l.visitFlags(ctx, paths, func(at int, flag *photoFlag) {
+		isRejected[at], faults[at] = flag.Stars == photo.Rejected, flag.fault
+	})
+	unreadable := words.Messages(faults)
+	l.options.Notify.List(unreadable, "Cannot tell whether a person rejected %s:", words.Count(len(unreadable), "photo"))
+	return isRejected, err
+}
+
+// Stars returns the stars that a photo manager has for each of some photos now, and the files that go with each.
+// It reads no more than [Library.Rejects] does. A photo whose files cannot be read has no stars.
+func (l *Library) Stars(ctx context.Context, paths []string) ([]int, []photo.Companions, error) {
+	stars := make([]int, len(paths))
+	companions := make([]photo.Companions, len(paths))
+	err := l.visitFlags(ctx, paths, func(at int, flag *photoFlag) {
+		stars[at] = flag.Stars
+		companions[at] = flag.Names.Map(func(name string) string { return filepath.Join(filepath.Dir(paths[at]), name) })
+	})
+	return stars, companions, err
+}
+
+// visitFlags passes over the photos in shards. It visits several folders at once.
+func (l *Library) visitFlags(ctx context.Context, paths []string, visit func(at int, flag *photoFlag)) error {
 	_, byFolder := seq.Group(seq.Map(paths, func(path string) string {
 		folder, _ := filepath.Split(path)
 		return folder
 	}))
-	err := parallel.Try(ctx, len(byFolder), 1, func(i, _ int) error {
+	return parallel.Try(ctx, len(byFolder), 1, func(i, _ int) error {
 		places := byFolder[i]
 		if shard.Holds(paths[places[0]]) {
 			return nil
 		}
 		flags, err := l.flagsIn(filepath.Dir(paths[places[0]])).refresh(ctx, seq.At(paths, places))
-		for k, flag := range flags {
-			isRejected[places[k]], faults[places[k]] = flag.IsRejected, flag.fault
+		if err != nil {
+			return err
 		}
-		return err
+		for k, flag := range flags {
+			visit(places[k], flag)
+		}
+		return nil
 	})
-	unreadable := seq.Map(seq.Filter(faults, func(fault error) bool { return fault != nil }), error.Error)
-	l.options.Notify.List(unreadable, "Cannot tell whether a person rejected %s:", words.Count(len(unreadable), "photo"))
-	return isRejected, err
 }
 
-// rejectFlag is what the files of one photo said when they were last read.
-type rejectFlag struct {
-	IsRejected bool
-	// Companions names the photo's twins and sidecars, as they were while its folder had FolderStamp.
-	Companions  []string
+// photoFlag is what the files of one photo said when they were last read. It is read-only.
+type photoFlag struct {
+	Stars int
+	// Names are those of the photo's companions, as they were while its folder had FolderStamp.
+	Names       photo.Companions
 	FolderStamp catalogue.Stamp
-	// Stamp is that of the photo and its companions together. It is 0 if they must be read again.
+	// Stamp is that of the photo, its twins and its sidecars together. It is 0 if they must be read again.
 	Stamp catalogue.Stamp
 
 	fault error
@@ -59,18 +81,18 @@ type folderFlags struct {
 	folder   string
 	stored   cache.Entry
 	mutex    sync.Mutex
-	byName   map[string]rejectFlag
+	byName   map[string]*photoFlag
 	listings photo.Listings
 }
 
-// flagsRecipe must change whenever a flag does, or what [photo.ReadStars] takes for a reject.
-const flagsRecipe = "reject flags 1"
+// flagsRecipe must change whenever a flag does, or what [photo.ReadStars] finds.
+const flagsRecipe = "photo flags 2"
 
 func (l *Library) flagsIn(folder string) *folderFlags {
 	flags, _ := Keep(l, "flags in "+folder, nil, func() (*folderFlags, error) {
 		f := &folderFlags{folder: folder, stored: cache.Derived.Entry(flagsRecipe, []byte(catalogue.FolderKey(folder)))}
-		if f.byName, _ = recall[map[string]rejectFlag](f.stored); f.byName == nil {
-			f.byName = map[string]rejectFlag{}
+		if f.byName, _ = recall[map[string]*photoFlag](f.stored); f.byName == nil {
+			f.byName = map[string]*photoFlag{}
 		}
 		return f, nil
 	})
@@ -78,20 +100,20 @@ func (l *Library) flagsIn(folder string) *folderFlags {
 }
 
 // refresh returns the present flags of some of the folder's photos.
-func (f *folderFlags) refresh(ctx context.Context, paths []string) ([]rejectFlag, error) {
+func (f *folderFlags) refresh(ctx context.Context, paths []string) ([]*photoFlag, error) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	folder := catalogue.OpenFolder(f.folder)
 	defer folder.Close()
 	folderStamp := catalogue.StampOf(f.folder)
-	flags := make([]rejectFlag, len(paths))
+	flags := make([]*photoFlag, len(paths))
 	isCurrent := make([]bool, len(paths))
 	err := parallel.Blocks(ctx, len(paths), photosPerTask, func(from, to int) {
 		for i := from; i < to; i++ {
 			name := filepath.Base(paths[i])
 			flags[i] = f.byName[name]
-			hasSameCompanions := folderStamp != 0 && flags[i].FolderStamp == folderStamp
-			isCurrent[i] = hasSameCompanions && flags[i].isAbout(folder.StampOf(name, flags[i].Companions...))
+			hasSameCompanions := flags[i] != nil && folderStamp != 0 && flags[i].FolderStamp == folderStamp
+			isCurrent[i] = hasSameCompanions && flags[i].isAbout(stampWith(folder, name, flags[i].Names))
 		}
 	})
 	doubtful := seq.Where(len(paths), func(i int) bool { return !isCurrent[i] })
@@ -115,24 +137,34 @@ func (f *folderFlags) refresh(ctx context.Context, paths []string) ([]rejectFlag
 	return flags, err
 }
 
-func (r rejectFlag) isAbout(stamp catalogue.Stamp) bool { return stamp != 0 && stamp == r.Stamp }
+// stampWith returns one stamp for all the files that may hold a photo's stars.
+func stampWith(folder catalogue.Folder, name string, names photo.Companions) catalogue.Stamp {
+	return folder.StampOf(name, holdersOfStars(names)...)
+}
 
-// renewed reads the photo's files, unless only others in the folder have come or gone.
-func (r rejectFlag) renewed(folder catalogue.Folder, path string, companions photo.Companions) rejectFlag {
-	names := seq.Map(slices.Concat(companions.Twins, companions.Sidecars), filepath.Base)
-	stamp := folder.StampOf(filepath.Base(path), names...)
-	if r.isAbout(stamp) && slices.Equal(names, r.Companions) {
-		return r
+func holdersOfStars(c photo.Companions) []string { return slices.Concat(c.Twins, c.Sidecars) }
+
+func (p *photoFlag) isAbout(stamp catalogue.Stamp) bool {
+	return p != nil && stamp != 0 && stamp == p.Stamp
+}
+
+// renewed returns a new flag in place of one that may be nil.
+// It reads the photo's files, unless only others in the folder have come or gone.
+func (p *photoFlag) renewed(folder catalogue.Folder, path string, companions photo.Companions) *photoFlag {
+	names := companions.Map(filepath.Base)
+	stamp := stampWith(folder, filepath.Base(path), names)
+	if p.isAbout(stamp) && slices.Equal(holdersOfStars(names), holdersOfStars(p.Names)) {
+		return &photoFlag{Stars: p.Stars, Names: names, Stamp: stamp}
 	}
 	stars, err := photo.ReadStars(path, companions)
 	if err != nil {
-		return rejectFlag{fault: err}
+		return &photoFlag{Names: names, fault: err}
 	}
-	return rejectFlag{IsRejected: stars.Rating == photo.Rejected, Companions: names, Stamp: stamp}
+	return &photoFlag{Stars: stars.Rating, Names: names, Stamp: stamp}
 }
 
 // store keeps the flags that have a stamp. An outdated flag may stay, since no file will have its stamp again.
-func (f *folderFlags) store(paths []string, flags []rejectFlag) {
+func (f *folderFlags) store(paths []string, flags []*photoFlag) {
 	hasNews := false
 	for i, flag := range flags {
 		if flag.Stamp != 0 {

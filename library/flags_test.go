@@ -10,6 +10,7 @@ import (
 
 	"facefold/internal/seq"
 	"facefold/internal/testkit"
+	"facefold/photo"
 )
 
 // starsPacket has the same length for a reject as for stars, so that only a file's times tell of the edit.
@@ -80,7 +81,7 @@ func TestUnchangedFilesAreNotReadForRejectsAgain(t *testing.T) {
 	// Only what is stored can say that this photo is rejected.
 	flags := open(t, Options{}, folder).flagsIn(folder)
 	read := testkit.Must(flags.refresh(t.Context(), paths))
-	read[0].IsRejected = true
+	read[0].Stars = photo.Rejected
 	flags.store(paths, read)
 	for _, change := range []string{"nothing", "another photo"} {
 		if !testkit.Must(open(t, Options{}, folder).Rejects(t.Context(), paths))[0] {

@@ -56,11 +56,3 @@ func midRanks(values []float32) []float32 {
 	sorted := slices.Sorted(slices.Values(wide))
 	return seq.Map(wide, func(value float64) float32 { return float32(seq.MidRank(sorted, value) * float64(len(sorted))) })
 }
-
-// derive returns what a recipe makes of the features. It is kept in the cache if the catalogue has them.
-func (c *Collection) derive(recipe string, compute func() ([]float32, error)) ([]float32, error) {
-	if c.digest == nil {
-		return compute()
-	}
-	return remember(recipe, c.digest, compute)
-}

@@ -45,7 +45,7 @@ func BenchmarkQueries(b *testing.B) {
 		{"search", facefold.SelectRequest{Search: "at the beach", Top: 30}},
 		{"uniqueness", facefold.SelectRequest{Where: []string{"uniqueness>0.99"}, Show: []string{"uniqueness"}}},
 		{"varied", facefold.SelectRequest{Scored: scores, By: faces, Varied: true, Top: 50}},
-		{"sure", facefold.SelectRequest{Scored: classes, Sure: 0.95, KeepDuplicates: true}},
+		{"sure", facefold.SelectRequest{Scored: classes, Sure: 0.95}},
 	} {
 		b.Run(query.name+"/process", func(b *testing.B) {
 			library.TimeRuns(b, folder, append([]string{program, "select", "photos"}, flagsOf(query.request)...))
@@ -72,7 +72,7 @@ func cpuSeconds() float64 {
 
 func flagsOf(r facefold.SelectRequest) []string {
 	flags := []string{"--top", strconv.Itoa(r.Top), "--each", r.Each}
-	flags = append(flags, fmt.Sprint("--varied=", r.Varied), fmt.Sprint("--keep-duplicates=", r.KeepDuplicates))
+	flags = append(flags, fmt.Sprint("--varied=", r.Varied))
 	if r.Scores != nil {
 		flags = append(flags, "--scores", r.Scores.Content().Name)
 	}

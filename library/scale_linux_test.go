@@ -77,7 +77,7 @@ func generate(folder string, count int) {
 		if i%perFolder == 0 {
 			testkit.Must(0, os.MkdirAll(filepath.Dir(files[i].Path), 0o777))
 		}
-		testkit.Must(0, os.WriteFile(files[i].Path, tinyPhoto(i), 0o666))
+		testkit.Must(0, os.WriteFile(files[i].Path, tinyPhoto(pictureOf(i)), 0o666))
 	}
 	awaitStamp(files[count-1].Path)
 
@@ -85,10 +85,15 @@ func generate(folder string, count int) {
 	defer e.close()
 	features := newFeatureSource(random)
 	ratings := bytes.NewBufferString("id,rating\n")
+	var views []matrix.F32
+	var taste float64
 	for i, key := range keysOf(files) {
-		views, taste := features.next()
+		if pictureOf(i) == i {
+			views, taste = features.next()
+		}
 		facts := packCrops(photo.Fingerprint(files[i].Path), []image.Rectangle{{}}, 0)
-		entry := catalogue.NewEntry(key, catalogue.StampOf(files[i].Path), catalogue.DigestOf(tinyPhoto(i)), facts, views)
+		digest := catalogue.DigestOf(tinyPhoto(pictureOf(i)))
+		entry := catalogue.NewEntry(key, catalogue.StampOf(files[i].Path), digest, facts, views)
 		e.shelves[0].Store(&entry)
 		if i%(count/rated) == 0 {
 			fmt.Fprintf(ratings, "%s,%.2f\n", files[i].ID, 3+taste+0.3*random.NormFloat64())
@@ -97,8 +102,24 @@ func generate(folder string, count int) {
 	testkit.Must(0, os.WriteFile(filepath.Join(folder, "ratings.csv"), ratings.Bytes(), 0o666))
 }
 
-func tinyPhoto(number int) []byte {
-	return fmt.Appendf(nil, "P5 4 4 255\n%016x", uint64(number)*0x9e3779b97f4a7c15)
+// pictureOf makes one photo in fifty a copy of the one before.
+func pictureOf(number int) int {
+	const period = 50
+	if number%period == period-1 {
+		return number - 1
+	}
+	return number
+}
+
+// tinyPhoto is noise, with enough pixels that no two pictures are alike by chance.
+func tinyPhoto(picture int) []byte {
+	const side = 16
+	random := rand.New(rand.NewPCG(uint64(picture), 0))
+	file := fmt.Appendf(nil, "P5 %d %d 255\n", side, side)
+	for range side * side {
+		file = append(file, byte(random.Uint32()))
+	}
+	return file
 }
 
 // featureSource draws four views of 768 columns that share a few causes, with noise in every column.

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"facefold/internal/filenames"
+	"facefold/internal/seq"
 	"facefold/internal/shard"
 )
 
@@ -21,6 +22,15 @@ type Companions struct {
 	Sidecars []string
 	// Videos are the moving part of a Live Photo, and the sidecars of that.
 	Videos []string
+}
+
+// Map returns the companions with each path changed.
+func (c Companions) Map(change func(path string) string) Companions {
+	return Companions{
+		Twins:    seq.Map(c.Twins, change),
+		Sidecars: seq.Map(c.Sidecars, change),
+		Videos:   seq.Map(c.Videos, change),
+	}
 }
 
 // FindCompanions returns those of each photo, in any letter case. It lists each folder once.

@@ -5,7 +5,10 @@
 // (Platt scaling), and reaches the share by the delta method.
 package precision
 
-import "math"
+import (
+	"iter"
+	"math"
+)
 
 // margin is in standard deviations, so that the share is met in about nine cases of ten.
 const margin = 1.28
@@ -35,17 +38,22 @@ func logit(p float64) float64 {
 }
 
 // Count returns how many to take from the start of some probabilities, which are in falling order.
-func (c Calibration) Count(falling []float64, share float64) (count int) {
+func (c Calibration) Count(falling iter.Seq[float64], share float64) (count int) {
 	// These are sums over the items so far. The last two are derivatives of the first.
 	var wrong, byOffset, bySlope float64
-	for i, p := range falling {
+	seen := 0
+	for p := range falling {
+		seen++
 		wrong += 1 - p
+		if wrong > (1-share)*float64(seen) { // and the rest are less sure still
+			break
+		}
 		byOffset += p * (1 - p)
 		bySlope += p * (1 - p) * logit(p)
 		fromLabels := c.offset*byOffset*byOffset + 2*c.both*byOffset*bySlope + c.slope*bySlope*bySlope
 		fromChance := byOffset // each item is right or wrong by its own draw
-		if wrong+margin*math.Sqrt(fromLabels+fromChance) <= (1-share)*float64(i+1) {
-			count = i + 1
+		if wrong+margin*math.Sqrt(fromLabels+fromChance) <= (1-share)*float64(seen) {
+			count = seen
 		}
 	}
 	return count

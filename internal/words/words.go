@@ -33,3 +33,13 @@ func Some(names []string) string {
 	}
 	return strings.Join(parts, ", ")
 }
+
+// Messages returns those of the errors that are not nil.
+func Messages(faults []error) (messages []string) {
+	for _, fault := range faults {
+		if fault != nil {
+			messages = append(messages, fault.Error())
+		}
+	}
+	return messages
+}
