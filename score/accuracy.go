@@ -12,7 +12,6 @@ import (
 	"facefold/internal/seq"
 	"facefold/score/internal/calibrate"
 	"facefold/score/internal/gp"
-	"facefold/score/internal/likelihood"
 	"facefold/score/internal/stats"
 )
 
@@ -214,7 +213,7 @@ func (f *Fit) judgeStrengths(r rest, unlike bool) {
 	link := f.predictor.Link.(calibrate.Interval)
 	// The errors were measured on held-out items, so items that the posterior knows less of get wider intervals.
 	heldOutVariance := stats.Mean(f.fit.Posterior.Variance) + link.Noise
-	link.ConformalQuantile = likelihood.Normal90 * math.Sqrt(w.Missed/heldOutVariance)
+	link.ConformalQuantile = w.Margin / math.Sqrt(heldOutVariance)
 	f.predictor.Link = link
 }
 

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"facefold/internal/seq"
@@ -112,8 +113,8 @@ type Worth struct {
 	NoSignal float64
 	// Reliability is the strengths' share of the variance in what a person sees at one moment.
 	Reliability float64
-	// Missed is the mean squared difference between a score and its item's strength.
-	Missed float64
+	// Margin is the distance from its score within which 90% of the items have their strength.
+	Margin float64
 }
 
 // Worth takes the standard deviation of the scores that it is asked about. It is nil if the check cannot tell.
@@ -152,11 +153,31 @@ func (c Check) Worth(spread float64) *Worth {
 	w.Low, w.High = min(quantile(0.025), w.PC), max(quantile(0.975), w.PC)
 	w.Reliability = stat.Mean(seq.Map(variances, reliabilityOf), weights)
 	// The posterior has a long tail toward 0, which would make every interval too wide, so this takes its median.
-	sd := stat.Mean(seq.Map(variances, math.Sqrt), weights)
 	// Near 1 it rests mostly on the usual reliability, and is not trusted.
 	const mostTrusted = 0.88
-	w.Missed = stat.Mean(variances, weights) - 2*min(quantile(0.5), mostTrusted)*spread*sd + stats.Square(spread)
+	trusted := min(quantile(0.5), mostTrusted)
+	errorSDs := seq.Map(c.variances, func(v weighted) float64 {
+		return math.Sqrt(v.variance - 2*trusted*spread*math.Sqrt(v.variance) + stats.Square(spread))
+	})
+	// The weights have a row for each correlation, and a column for each variance.
+	chances := make([]float64, len(c.variances))
+	for row := range slices.Chunk(weights, len(chances)) {
+		floats.Add(chances, row)
+	}
+	w.Margin = mixtureMargin(errorSDs, chances)
 	return w
+}
+
+// mixtureMargin is the size that 90% of some errors stay within, if they are normal
+// and have each of these standard deviations with its chance.
+// Such errors have long tails, so a normal margin from their mean square would be too wide.
+func mixtureMargin(sds, chances []float64) float64 {
+	const coverage, steps, halvings = 0.9, 8, 24
+	margin, _ := stats.Minimize(func(margin float64) float64 {
+		within := seq.Map(sds, func(sd float64) float64 { return math.Erf(margin / sd / math.Sqrt2) })
+		return math.Abs(floats.Dot(within, chances) - coverage)
+	}, 0, Normal90*slices.Max(sds), steps, halvings)
+	return margin
 }
 
 // Gain multiplies scores that have this spread and this correlation with what a person sees,
