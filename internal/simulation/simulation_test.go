@@ -3,6 +3,7 @@ package simulation
 import (
 	"cmp"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -10,6 +11,7 @@ import (
 	"facefold/internal/seq"
 	"facefold/internal/testkit"
 	"facefold/ratings"
+	"facefold/score"
 )
 
 // shortfalls are the cells that are known to miss their bound, as docs/results.md says. They must get no worse.
@@ -76,15 +78,45 @@ func TestStatedFiguresHoldInTheCommonestCells(t *testing.T) {
 	}
 }
 
-func TestStatedFiguresHoldOnScenes(t *testing.T) {
-	testkit.Slow(t)
+// scenes are those of OASIS, with their beauty.
+func scenes(t *testing.T) World {
+	t.Helper()
 	photos, rated := testkit.Shared(t, "data/oasis/photos"), testkit.Shared(t, "data/oasis/ratings.csv")
 	data := testkit.Must(facefold.Open(t.Context(), facefold.Request{
 		Inputs: []string{photos}, Ratings: []string{rated}, Layout: ratings.Layout{Values: []string{"beauty"}},
 	}))
-	for _, c := range Cross([]Source{Real("OASIS", testkit.Must(WorldOf(data)), 720)}, 100) {
+	return testkit.Must(WorldOf(data))
+}
+
+func TestStatedFiguresHoldOnScenes(t *testing.T) {
+	testkit.Slow(t)
+	for _, c := range Cross([]Source{Real("OASIS", scenes(t), 720)}, 100) {
 		if c.Design == Suggested && !c.Kind.Compares {
 			hold(t, c.String(), testkit.Must(c.Run(t.Context(), 4, 1)))
 		}
+	}
+}
+
+// Nearly the same scenes are suggested in every draw, so more draws do not average out the luck of their labels.
+// A wild bootstrap does: it gives each scene's held-out residual a new sign in each draw.
+func TestClassesOfSuggestedScenesAreStatedWithoutBias(t *testing.T) {
+	testkit.Slow(t)
+	const draws, mostBias = 60, 0.03
+	world := scenes(t)
+	items := testkit.Must(score.Prepare(t.Context(), world.Views, score.Settings{Words: world.Words}))
+	all := score.Ratings{Items: seq.UpTo(items.Len()), Values: world.Values}
+	heldOut := testkit.Must(items.Fit(t.Context(), all)).HeldOut()
+	redrawn := Source{Name: "OASIS, redrawn", Make: func(random *rand.Rand, _ Design, _ int) (World, bool) {
+		other := world
+		other.Values = seq.Map(heldOut, func(p score.Prediction) float64 {
+			return p.Score + math.Copysign(p.Value-p.Score, random.NormFloat64())
+		})
+		return other, true
+	}}
+	classes := seq.Filter(Kinds(), func(k Kind) bool { return k.Classes })[0]
+	r := testkit.Must(Cell{classes, Suggested, redrawn, 100}.Run(t.Context(), draws, 1))
+	t.Logf("gap %+.3f, with a standard error of %.3f", r.Gap(), r.StandardError(Outcome.Gap))
+	if len(r.Promised().Outcomes) < draws/2 || math.Abs(r.Gap()) > mostBias {
+		t.Errorf("%d draws state a share, which is off by %+.3f", len(r.Promised().Outcomes), r.Gap())
 	}
 }
