@@ -14,7 +14,7 @@ JS_TOOLS := .tools/js
 # Go that is newer than release 0.2.0 keeps to the limits in .golangci-new.yml.
 LINTED_SINCE ?= b8ceadb
 NUMERICAL ?= ./internal/linalg ./encoder/internal/quantized ./neighbors ./internal/onnxnet
-WINDOWS ?= ./internal/atomicfile ./library/... ./session ./ratings ./table ./photo ./photo/sidecar ./cmd/facefold/internal/cli ./cmd/facefold/internal/outputs ./cmd/facefold/internal/web
+WINDOWS ?= ./internal/atomicfile ./library/... ./session ./study ./ratings ./table ./photo ./photo/sidecar ./cmd/facefold/internal/cli ./cmd/facefold/internal/outputs ./cmd/facefold/internal/web
 PLATFORMS ?= linux/amd64 linux/arm64 windows/amd64 $(if $(filter 1,$(CUDA)),,darwin/amd64 darwin/arm64 windows/arm64)
 # -trimpath keeps the builder's folders out of a release, at the price of compiling everything again.
 DIST_FLAGS ?= -trimpath
@@ -47,6 +47,7 @@ test:
 # The race detector needs cgo, and slows numerical tests thirty times, so score runs those that share work.
 test-race:
 	CGO_ENABLED=1 FACEFOLD_TEST_SLOW= go test -race ./library/... ./session ./encoder/... ./cmd/facefold/internal/web ./cmd/facefold/internal/bridge
+	CGO_ENABLED=1 go test -race -run 'OnlyOnce|AtOnce' ./study
 	CGO_ENABLED=1 go test -race -run 'Goroutines|Thread|LargeRoute' ./score
 
 # The packages that have SIMD kernels, on an emulated arm64 CPU. It needs qemu-aarch64.

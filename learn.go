@@ -55,6 +55,8 @@ func (r LearnRequest) Check(options library.Options) error {
 type Dataset struct {
 	Library *library.Library
 	Items   *library.Collection
+	// Procedures says how the ratings of a column were collected, by its name. It leads [Summary.Methods].
+	Procedures map[string]string
 
 	notify   library.Notifier
 	settings score.Settings

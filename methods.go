@@ -17,6 +17,9 @@ func (p *paragraph) say(format string, args ...any) { *p = append(*p, fmt.Sprint
 func (s Summary) Methods(column int) string {
 	var p paragraph
 	c := s.All()[column]
+	if procedure := s.procedures[c.Name]; procedure != "" {
+		p = append(p, procedure)
+	}
 	p.say("We scored %s with facefold %s (seed %d).", words.Count(c.Items, "item"), s.Version, s.Seed)
 	if s.Unusable > 0 {
 		p.say("Another %d had no features.", s.Unusable)

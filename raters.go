@@ -53,6 +53,11 @@ func (d *Dataset) Raters(ctx context.Context) (Raters, error) {
 	if err := cmp.Or(timesErr, failuresErr); err != nil {
 		return nil, err
 	}
+	for _, file := range d.files {
+		for name, checks := range file.Checks {
+			failures[name] = append(failures[name], checks...)
+		}
+	}
 	judged, err := d.judgedRaters(ctx)
 	if err != nil {
 		return nil, err

@@ -27,6 +27,8 @@ type Summary struct {
 	Unusable int `json:"unusable"`
 	// Portraits is set if SigLIP 2 takes most of the photos for portraits.
 	Portraits bool `json:"-"`
+
+	procedures map[string]string
 }
 
 // Summary describes the fits. Its count of the items outside the promise is exact after [Dataset.Score].
@@ -42,6 +44,7 @@ func (d *Dataset) Summary(ctx context.Context) (Summary, error) {
 	s := Summary{
 		Summary: columns[0], Version: Version, Encoder: d.Items.Source.Encoder(), Features: d.Items.Source.String(),
 		Seed: d.settings.Seed, Described: d.settings.Axes != nil, Unusable: len(d.Items.IDs) - len(d.Items.Usable()),
+		procedures: d.Procedures,
 	}
 	if len(fits) > 1 {
 		s.Columns = columns

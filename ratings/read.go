@@ -21,6 +21,8 @@ type reading struct {
 	items *Matcher // may be nil
 	// oneEach is set for a table that has one row for each item.
 	oneEach bool
+	// isStudy is set for the answers of a study, whose rows are all by real raters.
+	isStudy bool
 	out     *Records
 
 	strays []stray
@@ -72,7 +74,9 @@ func (r *reading) read() error {
 		return errors.New("pairs need two columns of items, such as left and right: name each with Layout.Items")
 	}
 	r.findRater(ids)
-	ids = r.dropAverages(ids)
+	if !r.isStudy {
+		ids = r.dropAverages(ids)
+	}
 	if err := r.settle(r.proposeValues()); err != nil {
 		return err
 	}
@@ -89,6 +93,9 @@ func (r *reading) start() (err error) {
 
 func (r *reading) findItems() error {
 	if err := r.start(); err != nil {
+		return err
+	}
+	if err := r.takeStudyLayout(); err != nil {
 		return err
 	}
 	return r.settle(r.proposeItems(), nil)

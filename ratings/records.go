@@ -49,6 +49,8 @@ type Records struct {
 	Ignored []string
 	// Unmatched lists the ratings that name no item, each with its row.
 	Unmatched []string
+	// Checks has the attention checks of a study's raters, which hold no rating: 1 if failed, and else 0.
+	Checks map[string][]float64
 
 	source  *grid.Grid
 	plan    plan

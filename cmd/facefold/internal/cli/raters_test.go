@@ -14,8 +14,8 @@ import (
 	"facefold/internal/testkit"
 )
 
-// study writes 200 items, and what five raters say of the first 60 on two traits. Rater e reverses one scale.
-func study(t *testing.T) (values []float64) {
+// writePanelStudy writes 200 items, and what five raters say of the first 60 on two traits. Rater e reverses one scale.
+func writePanelStudy(t *testing.T) (values []float64) {
 	random := testkit.Random(1)
 	files := map[string]string{
 		"x.csv":     "id,a,b\n",
@@ -59,7 +59,7 @@ func study(t *testing.T) (values []float64) {
 func text(path string) string { return string(testkit.Must(os.ReadFile(path))) }
 
 func TestRatersListsEveryoneOverAllTraits(t *testing.T) {
-	study(t)
+	writePanelStudy(t)
 	got := line(
 		t,
 		"raters x.csv --ratings panel.csv --trait-column trait",
@@ -85,7 +85,7 @@ func TestRatersListsEveryoneOverAllTraits(t *testing.T) {
 }
 
 func TestTheReportAndTheSummaryCoverEveryTraitAndNameWhoWasLeftOut(t *testing.T) {
-	study(t)
+	writePanelStudy(t)
 	line(
 		t,
 		"score x.csv --ratings panel.csv --trait-column trait --report r.html --summary s.json",
@@ -106,7 +106,7 @@ func TestTheReportAndTheSummaryCoverEveryTraitAndNameWhoWasLeftOut(t *testing.T)
 }
 
 func TestOneRatersComparisonsGiveTheirOwnTaste(t *testing.T) {
-	values := study(t)
+	values := writePanelStudy(t)
 	for rater, sign := range map[string]float64{"A": 1, "e": -1} {
 		out := line(t, "score x.csv --ratings pairs.csv --rater "+rater).want(t, statusDone, "From 59 comparisons")
 		scores := numbersOf(out.columns()["score"])
@@ -119,7 +119,7 @@ func TestOneRatersComparisonsGiveTheirOwnTaste(t *testing.T) {
 }
 
 func TestAuditCorrectsClassesAndScoresTogether(t *testing.T) {
-	values := study(t)
+	values := writePanelStudy(t)
 	clean := text("two.csv")
 	id := fmt.Sprint("p", slices.IndexFunc(values, func(a float64) bool { return a > 1.2 }))
 	rows := strings.Split(clean, "\n")
@@ -142,13 +142,13 @@ func TestAuditCorrectsClassesAndScoresTogether(t *testing.T) {
 }
 
 func TestPredictCountsTheItemsOutsideThePromise(t *testing.T) {
-	study(t)
+	writePanelStudy(t)
 	line(t, "score x.csv --ratings two.csv --column warmth --save m").want(t, statusDone)
 	line(t, "predict m far.csv").want(t, statusDone, "No accuracy is promised for 2 of the 2 items")
 }
 
 func TestACodeForUnknownStopsAComparisonWithATable(t *testing.T) {
-	study(t)
+	writePanelStudy(t)
 	const explain = "explain x.csv --ratings two.csv --column warmth --by ages.csv"
 	line(t, explain).want(t, statusFailed, "--missing=-99")
 	line(t, explain+" --missing 77").want(t, statusFailed, "--missing=-99")
@@ -164,14 +164,14 @@ func TestACodeForUnknownStopsAComparisonWithATable(t *testing.T) {
 }
 
 func TestAnItemsExplanationNamesItsOwnRating(t *testing.T) {
-	study(t)
+	writePanelStudy(t)
 	testkit.Must(0, os.WriteFile("few.csv", []byte("id,rating\np0,1\np1,2\np2,1\np3,2\np4,1\np5,5\n"), 0o666))
 	line(t, "explain x.csv --ratings few.csv --item p5").want(t, statusDone, "set most by its own rating of 5")
 	line(t, "explain x.csv --ratings few.csv --item p50").want(t, statusDone, "set most by the other items' ratings")
 }
 
 func TestACarelessRaterIsNeitherTestedAgainstNorCounted(t *testing.T) {
-	study(t)
+	writePanelStudy(t)
 	const warm = " x.csv --ratings panel.csv --where trait=warm"
 	line(t, "evaluate"+warm).want(t, statusDone, "Left out 1 rater")
 	if counts := line(t, "score"+warm).want(t, statusDone).columns()["count"]; counts[0] != "4" {

@@ -26,6 +26,7 @@ import (
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.rateCommand(),
+		a.studyCommand(),
 		a.scoreCommand(),
 		a.predictCommand(),
 		a.selectCommand(),
