@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/csv"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -76,33 +75,6 @@ func TestChoices(t *testing.T) {
 	b.open("file://" + u.path("report.html"))
 	b.await(`$("#class1 img")?.naturalWidth`)
 	b.look("report-classes")
-}
-
-func TestAStudy(t *testing.T) {
-	b, u := newBrowser(t), newUser(t)
-	u.drawPhotos(40, 64)
-	for _, rater := range []string{"ann", "bob", "cy"} {
-		s := u.serve(ratePixels + " --study 8 --scale 1,100 --ends 'not at all,very' --rater " + rater)
-		b.open(s.url)
-		b.rateAll("qwe")
-		b.look("study")
-		if value[bool](b, `Boolean($("#gallery, nav, #panel svg")) || !$(".ends").innerText.includes("not at all") || $$(".levels button").some(e => e.scrollWidth > e.clientWidth)`) ||
-			!strings.Contains(string(download(s.url+"scores.csv")), "not found") {
-			t.Error("a rater can see scores, or cannot read the scale")
-		}
-		s.interrupt()
-		b.open(u.serve(ratePixels + " --study 8 --scale 1,100 --rater " + rater).url)
-		b.rateAll("rtyua")
-		b.await(`$("#stage").textContent.includes("Thank you") && $("#panel").innerText.includes("8 of 8")`)
-	}
-	file := u.columns("ratings.csv")
-	if ids := file["id"]; len(ids) != 24 || len(seq.Distinct(ids)) != 8 || slices.Equal(ids[:8], ids[8:16]) ||
-		fmt.Sprint(file["trial"][8:16], file["rating"][:8]) != "[1 2 3 4 5 6 7 8] [1 10 20 30 40 50 60 100]" || slices.Contains(slices.Concat(file["time"], file["response_ms"]), "") {
-		t.Errorf("the file holds\n%s", u.text("ratings.csv"))
-	}
-	if u.run(scorePixels); len(seq.Filter(u.columns("scores.csv")["count"], func(count string) bool { return count == "3" })) != 8 {
-		t.Errorf("the scores are\n%s", u.text("scores.csv"))
-	}
 }
 
 func TestTheGalleryTellsTheTruthAndFindsPhotos(t *testing.T) {

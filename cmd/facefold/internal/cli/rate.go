@@ -119,6 +119,12 @@ func (a *app) rate(ctx context.Context, folder string, f *rateFlags) error {
 	if err := f.completeQuestion(); err != nil {
 		return tasks.AsMisuse(err)
 	}
+	if f.question.Study > 0 {
+		return a.rateStudy(ctx, smallestStudy{
+			photos: folder, options: t.Options, learn: t.Learn,
+			question: f.question, step: f.step, trials: f.question.Study, port: f.port, noOpen: f.noOpen,
+		})
+	}
 	lib, err := a.runner.Open(ctx, t.Inputs, t.Options)
 	if err != nil {
 		return err
