@@ -11,6 +11,7 @@ import (
 	"facefold/internal/linalg"
 	"facefold/internal/seq"
 	"facefold/matrix"
+	"facefold/score/internal/likelihood"
 	"facefold/score/internal/stats"
 )
 
@@ -95,7 +96,8 @@ func (f *Fit) Reliability(ctx context.Context, items []int) (_ *Reliability, err
 	r := &Reliability{perAnswer: 1}
 	switch {
 	case f.worth != nil:
-		r.unexplained, r.noise, r.perAnswer = f.worth.Missed, comparisonNoise, 2
+		r.unexplained = stats.Square(f.worth.Margin / likelihood.Normal90)
+		r.noise, r.perAnswer = comparisonNoise, 2
 	case f.fit.Panel != nil:
 		r.unexplained, r.learnable = f.fit.Unexplained()
 		r.noise = max(f.fit.Panel.Error, math.SmallestNonzeroFloat32)
