@@ -120,7 +120,9 @@ func (f *editedFile) findColumns(file *File, items *Matcher) error {
 	if r.First(r.Is(grid.Rating, grid.Class, grid.Fingerprint)) < 0 && r.surveyHeader() != nil {
 		return errNotOneScore
 	}
-	if err := r.findItems(); err != nil {
+	if err := r.findItems(); r.isStudy {
+		return errors.New("it holds the answers of a study, which only that adds to: use another file")
+	} else if err != nil {
 		return err
 	} else if f.kind != PairAnswers && len(r.plan.items) != 1 {
 		return errNotOneScore

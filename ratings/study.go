@@ -26,6 +26,7 @@ func (r *reading) takeStudyLayout() (err error) {
 	if slices.ContainsFunc(studyHeadings, isLacking) || r.plan.items != nil || r.plan.nameParts != nil {
 		return nil
 	}
+	r.isStudy = true
 	r.countFailedChecks()
 	answersIn := func(l Layout) []sheet.Row {
 		j := slices.Index(r.Names, slices.Concat(l.Values, l.Classes)[0])
@@ -50,7 +51,7 @@ func (r *reading) takeStudyLayout() (err error) {
 	}
 	layout.Classes = slices.Concat(layout.Classes, r.asked.Classes)
 	r.leaveOut(len(r.Body)-len(rows), "row", "without an answer to score, such as practice and checks")
-	r.Grid, r.isStudy = r.WithRows(rows), true
+	r.Grid = r.WithRows(rows)
 	r.plan, err = layout.resolve(r.Grid)
 	return err
 }

@@ -212,13 +212,16 @@ func (d *dealer) anchors(b Block, h *holding, count int) (subjects []subject) {
 	return subjects
 }
 
-// queue lists the stimuli by when their next rating comes in the drawn order. Past its end, the least rated lead.
+// queue lists the stimuli by when their next rating comes in the drawn order. That order trusts the features, which
+// may know nothing of a trait. So any photo's turn comes once it is one and a half ratings behind the average.
 func (d *dealer) queue(h *holding) []int {
 	turn := func(place int) int {
-		if count := h.counts[place]; count < len(d.turns[place]) {
-			return d.turns[place][count]
+		count := h.counts[place]
+		latest := (2*count + 3) * len(d.open) / 2
+		if count < len(d.turns[place]) {
+			return min(d.turns[place][count], latest)
 		}
-		return len(d.Order) + h.counts[place]
+		return latest
 	}
 	queue := slices.Clone(d.open)
 	slices.SortStableFunc(queue, func(a, b int) int { return turn(a) - turn(b) })

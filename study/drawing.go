@@ -195,6 +195,9 @@ func (d *drawer) suggest(ctx context.Context, b Block, count int) ([]subject, er
 	return seq.Map(rows, func(row int) subject { return subject{row, row} }), err
 }
 
+// hasFaces tells whether the stimuli are cut from their photos.
+func (d drawing) hasFaces() bool { return !d.Stimuli[0].box().Empty() }
+
 // find returns the item that each stimulus is now, or -1. It follows a rename, and never takes another picture.
 func (d drawing) find(items *library.Collection) ([]int, error) {
 	references := ratings.References{
@@ -202,7 +205,7 @@ func (d drawing) find(items *library.Collection) ([]int, error) {
 		Fingerprints: seq.Map(d.Stimuli, func(s stimulus) string { return s.Fingerprint }),
 		OneEach:      true,
 	}
-	if !d.Stimuli[0].box().Empty() {
+	if d.hasFaces() {
 		references.Boxes = seq.Map(d.Stimuli, stimulus.box)
 		references.Orientations = seq.Map(d.Stimuli, func(s stimulus) int { return s.Orientation })
 	}

@@ -66,7 +66,7 @@ func (f *longFile) header() []string {
 	addIf(func(b Block) bool { return b.Choices != nil }, "class")
 	addIf(isPairs, "left", "right", "winner", "side")
 	names = append(names, "block", "trial", "kind", "response", "failed_check", "response_ms", "time")
-	if !f.head.Drawing.Stimuli[0].box().Empty() {
+	if f.head.Drawing.hasFaces() {
 		addIf(isSingle, append(table.BoxNames[:], table.OrientationName)...)
 	}
 	addIf(isSingle, "fingerprint")

@@ -238,7 +238,7 @@ func (s *Study) forecast(ctx context.Context, t *Trait, block int, fit *score.Fi
 	const fewestRaters = 5
 	items := s.normedItems()
 	reliability, err := fit.Reliability(ctx, seq.At(s.items.Rows, items))
-	if err != nil || reliability == nil || t.Raters < fewestRaters {
+	if err != nil || reliability == nil || t.Raters < fewestRaters || !showsSignal(t.Summary) {
 		return err
 	}
 	t.Reliability = reliability.Now()
@@ -254,6 +254,15 @@ func (s *Study) forecast(ctx context.Context, t *Trait, block int, fit *score.Fi
 		return int(math.Ceil(float64(answers) / answersEach))
 	})
 	return nil
+}
+
+// showsSignal tells whether the raters agree with the features, or with each other, by more than chance.
+// Random answers would otherwise get a reliability, since a variance that cannot be negative is never estimated at 0.
+func showsSignal(s *score.Summary) bool {
+	const clearlyAbove = 0.02
+	return s.Accuracy != nil && s.Accuracy.Useful ||
+		s.Agreement != nil && s.Agreement.SingleLow > clearlyAbove ||
+		s.Alpha != nil && s.Alpha.Low > clearlyAbove
 }
 
 // judge returns a participant's mean agreement, and the traits on which they are suspect. n may be nil.

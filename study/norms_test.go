@@ -45,6 +45,16 @@ func TestTheStatedReliabilityAndItsForecastHold(t *testing.T) {
 	}
 }
 
+func TestRandomAnswersGetNoReliability(t *testing.T) {
+	l, random := newLab(t, 60, block("warm", "scale = [1, 9]; trials = 20")), testkit.Random(1)
+	for person := range 10 {
+		l.rate(l.join(fmt.Sprint(person)), everyTrial, func(Block, []string) string { return fmt.Sprint(1 + random.IntN(9)) })
+	}
+	if trait, _ := l.accuracy(); !math.IsNaN(trait.Reliability) || trait.Predicted > 0 {
+		t.Errorf("it states %.2f, and %d photos have no rating", trait.Reliability, trait.Predicted)
+	}
+}
+
 func TestCarelessPeopleAreExcludedAndTheMethodsSaySo(t *testing.T) {
 	l := newLab(t, 400, "checks_may_fail = 0\n"+block("warm", "scale = [1, 9]; trials = 30; checks = 1; repeats = 4"))
 	l.panel(0, 8)
@@ -85,7 +95,8 @@ func TestConsistency(t *testing.T) {
 	s := &Study{plan: Plan{Protocol: Protocol{Blocks: []Block{{Scale: []float64{1, 5}, Repeats: 2}}}}}
 	var answers []answered
 	for at, value := range []string{"1", "3", "5", "2", "3"} {
-		answers = append(answers, answered{trial: trial{Kind: Main, About: subject{at % 3, at % 3}}, Answer: Answer{Value: value}})
+		about := subject{at % 3, at % 3}
+		answers = append(answers, answered{trial: trial{Kind: Main, About: about}, Answer: Answer{Value: value}})
 	}
 	// The repeats differ by 1 and 0, and the ratings' variance is 2.2.
 	testkit.Close(t, "consistency", []float64{s.consistency(answers)}, []float64{1 - 0.5/2/2.2}, 1e-12)

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"facefold/internal/parallel"
 	"facefold/library"
 	"facefold/photo"
 )
@@ -49,15 +50,15 @@ func (s *Study) preview(place int) ([]byte, error) {
 	return jpeg, nil
 }
 
-// preparePhotos makes the previews in the order in which they will be dealt. A photo that is moved or
-// replaced afterwards is thus still shown as it was.
-func (s *Study) preparePhotos(ctx context.Context) {
-	for _, place := range s.dealer.open {
-		if ctx.Err() != nil || s.previews.bytes.Load() > previewBytes {
+// PreparePhotos makes the previews in the order in which they will be dealt, until ctx ends. Nobody then waits for
+// one, and a photo that is moved or replaced afterwards is still shown as it was. [Study.Run] makes the rest.
+func (s *Study) PreparePhotos(ctx context.Context) {
+	_ = parallel.Blocks(ctx, len(s.dealer.open), 1, func(at, _ int) { // it fails only when ctx ends
+		if s.items.Paths == nil || s.previews.bytes.Load() > previewBytes {
 			return
 		}
-		if _, err := s.preview(place); err != nil {
+		if _, err := s.preview(s.dealer.open[at]); err != nil {
 			s.report(showing, err)
 		}
-	}
+	})
 }

@@ -13,8 +13,8 @@ import (
 func (s *Study) procedure(block int, t *Trait, people []*participant, withdrawn int) string {
 	sentences := []string{s.describeTask(block), s.describeDesign(block), s.describeExtras(block), s.describeBlocks()}
 	sentences = append(sentences, s.describePeople(block, t, people, withdrawn)...)
-	sentences = append(sentences, fmt.Sprintf("The norms of %s rest on answers and features, and %d were predicted "+
-		"from features alone.", words.Count(t.Measured, "photo"), t.Predicted))
+	sentences = append(sentences, fmt.Sprintf("Answers and image features gave the norms of %s, and features alone "+
+		"those of %d.", words.Count(t.Measured, "photo"), t.Predicted))
 	if r := t.Reliability; !math.IsNaN(r) {
 		sentences = append(sentences, fmt.Sprintf("Over all of them, the model expects a correlation of r = %.2f with "+
 			"the values that endless raters would give (r² = %.2f).", r, r*r))

@@ -67,6 +67,15 @@ func TestRatersAtOneMachineGetTheSamePhotos(t *testing.T) {
 	l.wantError(err, "1 photo…put them back")
 }
 
+func TestNoOtherRunAddsToAStudysOwnFile(t *testing.T) {
+	l := newPhotoLab(t, 4, warm).mustOpen()
+	l.rate(l.join("ann"), 2, firstOption)
+	l.write("r.csv", l.text("answers.csv"))
+	l.kill()
+	_, err := l.openFor("bob", fourRatings)
+	l.wantError(err, "answers of a study")
+}
+
 func TestAStudyThatRelease020BeganGoesOn(t *testing.T) {
 	l := newPhotoLab(t, 10, "")
 	l.write("r.csv", "left,right,winner,rater,trial,time,response_ms\n"+

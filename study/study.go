@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"facefold/encoder"
 	"facefold/internal/atomicfile"
 	"facefold/internal/seq"
 	"facefold/internal/words"
@@ -98,13 +99,6 @@ func newStudy(ctx context.Context, lib *library.Library, plan Plan, options Opti
 	if s.items, err = lib.Features(ctx); err != nil {
 		return nil, err
 	}
-	var unusable []string
-	for item, row := range s.items.Rows {
-		if row < 0 {
-			unusable = append(unusable, s.items.IDs[item]+": "+s.items.Notes[item])
-		}
-	}
-	s.notify().List(unusable, "The study cannot show %s:", words.Count(len(unusable), "photo"))
 	s.isLeftOut = make([]bool, len(s.items.IDs))
 	for _, name := range plan.LeaveOut {
 		if item, err := s.items.Find(name); err == nil {
@@ -220,6 +214,13 @@ func settingsOf(p Protocol) map[string]string {
 // findStimuli ties the design to the photos as they are now. It refuses to go on without one, unless the plan says so.
 func (s *Study) findStimuli() (err error) {
 	d := s.head.Drawing
+	if d.hasFaces() != (s.items.Boxes != nil && s.items.AreFaces()) {
+		crop := encoder.CropNone
+		if d.hasFaces() {
+			crop = encoder.CropFace
+		}
+		return fmt.Errorf("the study in %s began with Settings.Crop %s: give that again", s.record.path, crop)
+	}
 	if s.itemOf, err = d.find(s.items); err != nil {
 		return err
 	}
@@ -312,7 +313,7 @@ func (s *Study) Files() (answers, participants, record string) {
 func (s *Study) Run(ctx context.Context) {
 	var work sync.WaitGroup
 	defer work.Wait()
-	work.Go(func() { s.preparePhotos(ctx) })
+	work.Go(func() { s.PreparePhotos(ctx) })
 	if s.shared != nil {
 		repeat(ctx, s.shared.refresh)
 		return

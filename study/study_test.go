@@ -192,6 +192,13 @@ func TestPhotosThatComeOrGo(t *testing.T) {
 	}
 }
 
+func TestAStudyOfFacesDoesNotResumeWithWholePhotos(t *testing.T) {
+	l := newPhotoLab(t, 4, warm).mustOpen()
+	l.join("ann")
+	l.write("answers.study", strings.ReplaceAll(l.text("answers.study"), `"fingerprint"`, `"box":[1,1,9,9],"fingerprint"`))
+	l.wantError(l.open(), "Settings.Crop face")
+}
+
 // The fixture has a withdrawal, replies, a new link, each kind of question and trial, and someone who is halfway.
 func TestARecordOfVersion1Resumes(t *testing.T) {
 	l := newLab(t, 12, warm)

@@ -63,7 +63,7 @@ var phrases = map[string]string{
 
 	string(ErrUnknown):  "This browser has not joined the study. Reload the page.",
 	string(ErrBadID):    "Check your id. It can have up to 64 letters, digits, spaces and . _ - @ +",
-	string(ErrTakenID):  "This id is in use. If it is yours, go back to the browser that you began in, or ask for a new link.",
+	string(ErrTakenID):  "This id is in use. If it is yours, use the browser that you began in, or ask for a new link.",
 	string(ErrFull):     "Sorry, the study has no place left.",
 	string(ErrBadLink):  "This link has been used or replaced. Ask the researcher for a new one.",
 	string(ErrBadReply): "An answer is missing or out of range.",

@@ -51,6 +51,10 @@ func main() {
 	}
 	items := loadCM(flag.Arg(0), flag.Arg(1))
 	panel := loadPanel(flag.Arg(0), items.IDs)
+	for count := 6; count <= 8; count++ {
+		pcs := seq.Tabulate(*draws, func(draw int) float64 { return plainMeans(panel, count, *seed+uint64(draw)) })
+		fmt.Printf("Plain means of %d ratings a face: PC %.3f\n", count, stat.Mean(pcs, nil))
+	}
 	fmt.Println("| ratings a face | faces rated | PC | lowest | their plain means | PC, corrected | stated | " +
 		"largest gap | forecast for .95 |\n|---|---|---|---|---|---|---|---|---|")
 	for count := range strings.SplitSeq(*trials, ",") {
@@ -126,6 +130,16 @@ func replay(items *library.Collection, panel matrix.F64, each int, seed uint64) 
 		return nil
 	}))
 	return o
+}
+
+// plainMeans returns the PC of the usual design, in which each face gets so many of the raters, drawn at random.
+func plainMeans(panel matrix.F64, count int, seed uint64) float64 {
+	random := rand.New(rand.NewPCG(seed, 0))
+	raters := random.Perm(panel.Rows)
+	means := seq.Tabulate(panel.Cols, func(item int) float64 {
+		return stat.Mean(seq.At(panel.Col(item), seq.At(raters, random.Perm(half)[:count])), nil)
+	})
+	return stat.Correlation(means, linalg.ColumnMeans(panel.Gather(raters[half:])), nil)
 }
 
 // cronbachAlpha is the share of the variance of the raters' mean that is no noise.

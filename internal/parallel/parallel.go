@@ -3,7 +3,6 @@ package parallel
 
 import (
 	"context"
-	"runtime"
 	"sync"
 	"sync/atomic"
 )
@@ -23,7 +22,7 @@ func Blocks(ctx context.Context, n, size int, work func(from, to int)) error {
 		}
 	}
 	var helpers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), (n+size-1)/size) - 1 {
+	for range min(workers(), (n+size-1)/size) - 1 {
 		helpers.Go(drain)
 	}
 	drain()

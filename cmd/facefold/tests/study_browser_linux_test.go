@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
@@ -95,6 +95,17 @@ func (p participant) awaitText(text string) {
 	p.await(fmt.Sprintf("document.body?.innerText.includes(%q)", text))
 }
 
+// awaitLoaded is await across a navigation, during which a page cannot be asked.
+func (p participant) awaitLoaded(condition string) {
+	p.t.Helper()
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		if holds, err := chromedp.Run(p.ctx, chromedp.Evaluate[bool](condition)); err == nil && holds {
+			return
+		}
+	}
+	p.t.Fatalf("%s never came true", condition)
+}
+
 // strike presses the key at a place, which types something else on another layout.
 func (p participant) strike(key, code string) {
 	value[bool](p.tab, fmt.Sprintf(`document.dispatchEvent(new KeyboardEvent("keydown", {key: %q, code: %q}))`, key, code))
@@ -121,11 +132,12 @@ func TestParticipantsGoFromConsentToTheCompletionCode(t *testing.T) {
 	p, u := participant{newBrowser(t)}, newUser(t)
 	u.drawPhotos(20, 200)
 	u.write("plan.toml", []byte(planOfEachKind))
-	s := u.startStudy("", "0")
+	s := u.startStudy("0")
 	p.open(s.link + "?PROLIFIC_PID=5f3a&STUDY_ID=1")
 	withAKeyboard(p)
 	p.open(s.link)
 	p.tap("#another")
+	p.awaitLoaded(`document.body.dataset.screen == "consent"`)
 	p.do(chromedp.EmulateViewport(360, 640, chromedp.EmulateMobile, chromedp.EmulateTouch))
 	onAPhone(p)
 
@@ -148,7 +160,8 @@ func TestParticipantsGoFromConsentToTheCompletionCode(t *testing.T) {
 	p.tap("#confirm-yes")
 	p.awaitText("1 withdrew")
 	s.stop()
-	if people := u.studyRows("answers.participants.csv"); len(people) != 1 || people[0]["age"]+people[0]["hand"] != "34right" {
+	people := u.studyRows("answers.participants.csv")
+	if len(people) != 1 || people[0]["age"]+people[0]["hand"] != "34right" {
 		t.Errorf("the participants are %v", people)
 	}
 }
@@ -224,7 +237,7 @@ func TestAParticipantWhoseVisitGoesWrong(t *testing.T) {
 	p, u := participant{newBrowser(t)}, newUser(t)
 	u.drawPhotos(20, 64)
 	u.write("plan.toml", []byte("consent = 'Yes'\ngap_ms = 0\n[[block]]\ntrait = 'warm'\nscale = [1, 7]\ntrials = 9\n"))
-	s := u.startStudy("", "0")
+	s := u.startStudy("0")
 	resume := func(p participant, address string, trial int) {
 		p.open(address)
 		p.awaitText(fmt.Sprintf("You have done %d of 9", trial-1))
@@ -247,11 +260,18 @@ func TestAParticipantWhoseVisitGoesWrong(t *testing.T) {
 	p.awaitText("another tab")
 	resume(p, s.link+"?id=ANN", 3)
 
+	// The back button leads to a start screen, and not to a trial whose clock has run on.
+	p.open(s.link + "static/icon.svg")
+	value[bool](p.tab, "!setTimeout(() => history.back())")
+	p.awaitLoaded(`document.body.innerText.includes("You have done 2 of 9")`)
+	p.tap("#start")
+	p.awaitTrial(3)
+
 	// The study is down when an answer is given.
 	s.kill()
 	p.press("3")
 	p.awaitText("cannot be reached")
-	s = u.startStudy("", s.port())
+	s = u.startStudy(s.port())
 	p.awaitTrial(4)
 
 	// The disk has room for a part of the next answer.
@@ -309,11 +329,12 @@ func TestRateWithAStudy(t *testing.T) {
 	ids, times := u.studyColumn("ratings.csv", "id"), u.studyColumn("ratings.csv", "response_ms")
 	got := fmt.Sprint(u.studyColumn("ratings.csv", "trial"), u.studyColumn("ratings.csv", "rating"))
 	if len(seq.Distinct(ids)) != 4 || ids[0] == ids[2] || got != "[1 2 1 2 3 4 3 4] [1 10 1 10 20 100 20 100]" ||
-		testkit.Must(strconv.Atoi(times[0])) < 0 {
+		slices.Contains(times, "") {
 		t.Errorf("the file holds\n%s", read(u.path("ratings.csv")))
 	}
 	u.run("facefold score photos --encoder pixels --ratings ratings.csv -o scores.csv")
-	if twice := seq.Count(u.studyColumn("scores.csv", "count"), func(count string) bool { return count == "2" }); twice != 4 {
+	twice := seq.Count(u.studyColumn("scores.csv", "count"), func(count string) bool { return count == "2" })
+	if twice != 4 {
 		t.Errorf("%d photos have both ratings", twice)
 	}
 }

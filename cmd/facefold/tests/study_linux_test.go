@@ -20,10 +20,10 @@ type runningStudy struct {
 	link, ownersPage string
 }
 
-// startStudy takes what the shell is to do first, and the participants' port, where 0 is any.
-func (u *user) startStudy(before, port string) *runningStudy {
+// startStudy takes the participants' port, where 0 is any.
+func (u *user) startStudy(port string) *runningStudy {
 	u.Helper()
-	s := &runningStudy{process: u.command("%s exec %s --listen %s", before, studyCommand, port)}
+	s := &runningStudy{process: u.command("exec %s --listen %s", studyCommand, port)}
 	s.Stderr = nil
 	messages := testkit.Must(s.StderrPipe())
 	check(s.Start())

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -50,7 +51,8 @@ func (b *bot) ask(ctx context.Context, path, body string) []byte {
 	}
 	for ; ctx.Err() == nil; time.Sleep(200 * time.Millisecond) {
 		address := b.link + path + "?id=" + b.id
-		response, err := b.client.Do(testkit.Must(http.NewRequestWithContext(ctx, method, address, bytes.NewBufferString(body))))
+		request := testkit.Must(http.NewRequestWithContext(ctx, method, address, bytes.NewBufferString(body)))
+		response, err := b.client.Do(request)
 		if err != nil {
 			continue
 		}
@@ -121,7 +123,8 @@ func (c *crowd) wantInFile(u *user, trials int) {
 	u.Helper()
 	stored := map[string][]string{}
 	for _, row := range u.studyRows("answers.csv") {
-		if stored[row["rater"]] = append(stored[row["rater"]], row["rating"]); row["trial"] != fmt.Sprint(len(stored[row["rater"]])) {
+		stored[row["rater"]] = append(stored[row["rater"]], row["rating"])
+		if row["trial"] != fmt.Sprint(len(stored[row["rater"]])) {
 			u.Fatalf("a trial is repeated or missing at %v", row)
 		}
 	}
@@ -138,7 +141,7 @@ func TestAStudyThatIsKilledUnderLoadLosesAndRepeatsNothing(t *testing.T) {
 	u, random := newUser(t), testkit.Random(1)
 	u.drawPhotos(40, 64)
 	u.write("plan.toml", crowdsPlan(trials))
-	s := u.startStudy("", "0")
+	s := u.startStudy("0")
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
 	c := startCrowd(ctx, t, s.link)
@@ -149,7 +152,7 @@ func TestAStudyThatIsKilledUnderLoadLosesAndRepeatsNothing(t *testing.T) {
 			time.Sleep(time.Millisecond)
 		}
 		s.kill()
-		s = u.startStudy("", s.port())
+		s = u.startStudy(s.port())
 	}
 	c.Wait()
 	s.stop()
@@ -168,7 +171,8 @@ func BenchmarkStudyUnderLoad(b *testing.B) {
 		check(os.Symlink(path, u.path("photos/"+filepath.Base(path))))
 	}
 	u.write("plan.toml", crowdsPlan(b.N))
-	s := u.startStudy("", "0")
+	s := u.startStudy("0")
+	syscall.Sync() // or the first answers' flush would also write all that the set-up has left in memory
 	watching, stopWatching := context.WithCancel(b.Context())
 	defer stopWatching()
 	go func() {
@@ -189,6 +193,7 @@ func BenchmarkStudyUnderLoad(b *testing.B) {
 	}
 	for name, times := range map[string][]time.Duration{"join": joining, "answer": answering} {
 		slices.Sort(times)
+		b.ReportMetric(times[len(times)-1].Seconds()*1000, "ms-"+name+"-worst")
 		for _, percent := range []int{50, 99} {
 			b.ReportMetric(times[len(times)*percent/100].Seconds()*1000, fmt.Sprintf("ms-%s-p%d", name, percent))
 		}

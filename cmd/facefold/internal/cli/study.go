@@ -10,6 +10,7 @@ import (
 	"net"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
@@ -18,6 +19,7 @@ import (
 	"facefold/cmd/facefold/internal/loopback"
 	"facefold/cmd/facefold/internal/studyweb"
 	"facefold/cmd/facefold/internal/tasks"
+	"facefold/internal/parallel"
 	"facefold/internal/seq"
 	"facefold/internal/sheet"
 	"facefold/internal/words"
@@ -79,7 +81,7 @@ func (a *app) study(ctx context.Context, photos string, f *studyFlags) error {
 	// A port that is taken shows before the photos are embedded.
 	listener, err := listenAt(f.listen)
 	if err != nil {
-		return fmt.Errorf("%w: stop the study that runs there, or choose another --listen HOST:PORT", err)
+		return fmt.Errorf("%w: give --listen a HOST:PORT that is free", err)
 	}
 	defer listener.Close()
 	lib, err := a.openPhotos(ctx, photos, f.options)
@@ -137,6 +139,11 @@ func (a *app) serveStudy(ctx context.Context, s *study.Study, listener net.Liste
 		return fmt.Errorf("%w: choose another --port", err)
 	}
 	defer owner.Close()
+	// A crowd that came at once would wait for its photos, so they get a head start.
+	const headStart = 10 * time.Second
+	preparing, stop := context.WithTimeout(ctx, headStart)
+	s.PreparePhotos(preparing)
+	stop()
 	overview := s.Overview()
 	a.say("The study has %s, and %s so far.", words.Count(overview.Photos, "photo"),
 		words.Count(len(overview.People), "participant"))
@@ -159,6 +166,7 @@ func (a *app) invite(page *loopback.Server, noOpen bool) {
 
 // runWith runs a study and serves its pages, until ctx ends or a server fails. serve may be nil.
 func runWith(ctx context.Context, s *study.Study, page *loopback.Server, serve func(context.Context) error) error {
+	defer parallel.MakeRoom()()
 	serving, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	go func() { stop(page.Serve()) }()

@@ -129,7 +129,8 @@ func (o *Owner) status() status {
 	for _, p := range s.People {
 		s.Answers += p.Done
 	}
-	s.HasNorms = s.Norms != nil && slices.ContainsFunc(s.Norms.Traits, func(t study.Trait) bool { return t.Summary != nil })
+	isFitted := func(t study.Trait) bool { return t.Summary != nil }
+	s.HasNorms = s.Norms != nil && slices.ContainsFunc(s.Norms.Traits, isFitted)
 	// Those who need a look come first, and then the newest.
 	isDoubted := func(p study.Standing) bool { return p.Suspect != nil || p.Excluded != "" }
 	slices.Reverse(s.People)

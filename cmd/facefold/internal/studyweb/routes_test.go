@@ -99,7 +99,8 @@ func (b *browser) ask(route, body string) *httptest.ResponseRecorder {
 	if cookies := w.Result().Cookies(); len(cookies) > 0 { //nolint:bodyclose
 		b.cookie = cookies[0]
 	}
-	if leak := regexp.MustCompile(`face\d+|answers\.|Exif|2026:06`).FindString(fmt.Sprint(w.Header(), w.Body)); leak != "" {
+	secrets := regexp.MustCompile(`face\d+|answers\.|Exif|2026:06`)
+	if leak := secrets.FindString(fmt.Sprint(w.Header(), w.Body)); leak != "" {
 		b.Errorf("%s gives away %q", route, leak)
 	}
 	return w
