@@ -163,8 +163,7 @@ func namesOf(
 	ctx context.Context, lib *library.Library, items *library.Collection, labels labelSource,
 ) ([]string, error) {
 	if labels == nil {
-		given, err := lib.Decided(items, project.Names)
-		return seq.Map(given, latest), err
+		return namesInProject(lib, items)
 	}
 	notify := lib.Options().Notify
 	nameOf := map[string]string{}

@@ -55,7 +55,12 @@ func GroupPeople(ctx context.Context, lib *library.Library, r PeopleRequest) (*P
 		return nil, err
 	}
 	reportRepeatedNames(items, given, lib.Options().Notify)
+	exclusions, err := lib.Decided(items, project.Exclusions)
+	if err != nil {
+		return nil, err
+	}
 	faces := identify.Faces{Views: items.Views, Names: seq.At(given, items.Usable())}
+	faces.NotNames = seq.Map(seq.At(exclusions, items.Usable()), ruledOut(given))
 	faces.Scores = faceScores(items)
 	faces.Photos, _ = seq.Index(seq.Map(items.RowIDs(), filenames.PhotoOf))
 	rows, err := identify.Group(ctx, faces, r.Seed)
@@ -66,6 +71,17 @@ func GroupPeople(ctx context.Context, lib *library.Library, r PeopleRequest) (*P
 	p := &People{Items: items, Members: byItem(items, rows, nobody), given: given}
 	p.labels = labelGroups(p.Groups(), given)
 	return p, nil
+}
+
+// ruledOut returns what turns a face's exclusions into names as they were given. A stranger has none of them.
+func ruledOut(given []string) func(exclusions []string) []string {
+	names := seq.Filter(seq.Distinct(given), func(name string) bool { return name != "" })
+	return func(exclusions []string) []string {
+		if isAmongNames(project.Anyone, exclusions) {
+			return names
+		}
+		return seq.Filter(names, func(name string) bool { return isAmongNames(name, exclusions) })
+	}
 }
 
 // featuresOfPeople refuses a file in which the faces only help to score whole photos. The photos' looks would
@@ -92,12 +108,7 @@ func faceScores(items *library.Collection) []float32 {
 func givenNames(
 	ctx context.Context, lib *library.Library, items *library.Collection, labels *labelList,
 ) ([]string, error) {
-	names, err := namesOf(ctx, lib, items, nil)
-	for item, name := range names {
-		if IsUnnamed(name) {
-			names[item] = ""
-		}
-	}
+	names, err := namesInProject(lib, items)
 	if err != nil || labels == nil {
 		return names, err
 	}
@@ -114,6 +125,18 @@ func givenNames(
 		}
 	}
 	return names, nil
+}
+
+// namesInProject returns the name that the project has for each item, or "". A placeholder is no name.
+func namesInProject(lib *library.Library, items *library.Collection) ([]string, error) {
+	given, err := lib.Decided(items, project.Names)
+	names := seq.Map(given, latest)
+	for item, name := range names {
+		if name != "" && IsUnnamed(name) {
+			names[item] = ""
+		}
+	}
+	return names, err
 }
 
 // repeatedNames lists each set of faces that have one photo and one name. There is a name, or "", for each item.

@@ -23,7 +23,7 @@ const (
 	Bottom = "bottom"
 )
 
-// Selection is the chosen items, set after set, and in each the best first.
+// Selection is the chosen items, set after set, and in each the best first, unless the request sorts them.
 type Selection struct {
 	Items *library.Collection
 	Picks []Pick
@@ -31,6 +31,8 @@ type Selection struct {
 	Balance []Comparison
 	// Sureness says what to expect of each class, if the request had Sure.
 	Sureness []Sureness
+	// Rejected counts the photos that were passed over since a person rejected them.
+	Rejected int
 
 	shown   []library.Column
 	inputs  []string
@@ -64,6 +66,11 @@ func Select(ctx context.Context, lib *library.Library, r SelectRequest) (*Select
 	if err != nil {
 		return nil, err
 	}
+	if r.hasCounts() {
+		if matches, err = s.sorted(ctx, matches); err != nil {
+			return nil, err
+		}
+	}
 	sets, err := s.divide(ctx, matches)
 	if err != nil {
 		return nil, err
@@ -71,6 +78,10 @@ func Select(ctx context.Context, lib *library.Library, r SelectRequest) (*Select
 	if err := s.fill(ctx, sets); err != nil {
 		return nil, err
 	}
+	if s.selection.Picks, err = s.sorted(ctx, s.selection.Picks); err != nil {
+		return nil, err
+	}
+	s.selection.Rejected = len(s.rejected)
 	s.sayPassed(matches, s.skipped, "duplicate", "Passed over %s (SelectRequest.KeepDuplicates takes them too):")
 	s.sayPassed(matches, s.rejected, "rejected photo", "Passed over %s:")
 	s.sayPassed(matches, s.junk, "photo", "Passed over %s as blank, blurred or noisy:")
@@ -135,7 +146,7 @@ func (s *selector) checkScores() error {
 		const format = "SelectRequest.Sure needs classes or people, and %s holds scores: " +
 			"if the ratings are classes, score them with Layout.Classes"
 		return fmt.Errorf(format, s.scores)
-	case s.listsAll() && s.Search == "" && len(s.columns()) == 0:
+	case s.listsAll() && s.Search+s.Named == "" && len(s.columns()) == 0:
 		return errors.New("say how many to take, with SelectRequest.Top or SelectRequest.Bottom")
 	}
 	return nil
@@ -151,7 +162,12 @@ func (s *selector) matches(ctx context.Context) (picks []Pick, err error) {
 			return nil, err
 		}
 	}
-	picks = s.picks
+	if s.Like != "" {
+		if s.frame, err = s.frame.Near(ctx, s.Like); err != nil {
+			return nil, err
+		}
+	}
+	picks = s.named(s.picks)
 	if len(s.Where) > 0 {
 		holds, err := s.frame.Where(ctx, s.Where)
 		if err != nil {

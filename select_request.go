@@ -24,6 +24,12 @@ type SelectRequest struct {
 	Where []string
 	// Search keeps the items that clearly fit a text. Without scores, it orders the items by how well they fit.
 	Search string
+	// Named keeps the items whose ids hold a text.
+	Named string
+	// Sort names a column that orders the items in place of the scores, the lowest first, or after a minus the highest.
+	Sort string
+	// Like names an item. It adds the column distance, which then orders the items unless Sort does.
+	Like string
 	// Each names a column. There is then a set for each of its values, and an item counts for all that it has.
 	Each string
 	// Top and Bottom count the items to take for each set. For classes or people, Top takes the surest.
@@ -82,6 +88,11 @@ func (r SelectRequest) Check() error {
 			r.Varied && (r.Top == 0 || r.Bottom > 0 || len(r.Balance) > 0),
 			"SelectRequest.Varied needs SelectRequest.Top, and goes with neither SelectRequest.Bottom nor SelectRequest.Balance",
 		},
+		{
+			r.sorts() && (r.Bottom > 0 || r.Varied || r.Sure > 0 || len(r.Balance) > 0),
+			"SelectRequest.Sort and SelectRequest.Like set the order, so they go with none of SelectRequest.Bottom, " +
+				"SelectRequest.Varied, SelectRequest.Sure and SelectRequest.Balance",
+		},
 		{!(r.Sure >= 0 && r.Sure < 1), "SelectRequest.Sure is a share between 0 and 1, such as 0.95"},
 		{r.Sure > 0 && r.Bottom > 0, "SelectRequest.Sure does not go with SelectRequest.Bottom"},
 	} {
@@ -101,19 +112,19 @@ func (r SelectRequest) NeedOfScores() string {
 	case named >= 0 && len(r.By) == 0:
 		const format = "the column %[1]s would come from it. A shard's label of that name is shard.%[1]s"
 		return fmt.Sprintf(format, scoreColumns[named])
-	case r.Search != "" || r.Varied:
+	case r.Search != "" || r.Varied || r.sorts():
 		return ""
 	case r.hasCounts():
 		return "SelectRequest.Top and SelectRequest.Bottom go by scores. " +
 			"SelectRequest.Varied and SelectRequest.Search choose without any"
-	case len(r.columns()) == 0:
+	case len(r.columns()) == 0 && r.Named == "":
 		return "to list items without scores, give SelectRequest.Where, SelectRequest.Each or SelectRequest.Show"
 	}
 	return ""
 }
 
 // scoreColumns are those of a table of scores that a request may name without giving one.
-var scoreColumns = []string{scoreColumn, "low", "high", "rating", "probability"}
+var scoreColumns = []string{scoreColumn, "low", "high", "rating", "probability", uncertaintyColumn}
 
 const scoreColumn = "score"
 
@@ -138,6 +149,9 @@ func (r SelectRequest) columns() []string {
 	}
 	if r.Each != "" {
 		names = append(names, r.Each)
+	}
+	if column, _ := r.order(); column != "" {
+		names = append(names, column)
 	}
 	return names
 }

@@ -110,8 +110,15 @@ func (r SelectRequest) rank(ctx context.Context, lib *library.Library, loaded fu
 
 // withColumns returns a frame that has all those which the request names.
 func (r SelectRequest) withColumns(ctx context.Context, frame *library.Frame) (*library.Frame, error) {
+	frame, err := r.withUncertainty(ctx, frame)
+	if err != nil {
+		return nil, err
+	}
 	var names []string
 	for _, name := range r.columns() {
+		if r.Like != "" && strings.EqualFold(name, library.DistanceColumn) {
+			continue
+		}
 		if !strings.EqualFold(name, library.RelevanceColumn) {
 			names = append(names, name)
 		} else if r.Search == "" && !frame.Has(name) {

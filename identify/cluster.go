@@ -6,16 +6,18 @@ import (
 	"slices"
 
 	"facefold/internal/linalg"
+	"facefold/internal/seq"
 )
 
 // A cluster sums up some faces that are taken for one person.
 type cluster struct {
-	mean   []float32 // of the faces' unit rows
-	lift   float32   // the logarithm of the mean's [linkWeight]
-	size   int
-	doubt  doubt        // the mean of the faces' doubts
-	name   string       // that a person gave some of the faces, or ""
-	photos map[int]bool // those of the faces' photos that show several faces
+	mean     []float32 // of the faces' unit rows
+	lift     float32   // the logarithm of the mean's [linkWeight]
+	size     int
+	doubt    doubt        // the mean of the faces' doubts
+	name     string       // that a person gave some of the faces, or ""
+	notNames []string     // that a person has ruled out for some of the faces
+	photos   map[int]bool // those of the faces' photos that show several faces
 }
 
 // linkWeight scales a group's mean for comparing it. At a power of 0 that is average linkage,
@@ -42,6 +44,9 @@ func (c *cluster) mayJoin(other *cluster, likeness float32) bool {
 	if c.name != "" && other.name != "" {
 		return c.name == other.name
 	}
+	if slices.Contains(c.notNames, other.name) || slices.Contains(other.notNames, c.name) {
+		return false
+	}
 	return likeness >= mirrored || !c.sharesPhoto(other)
 }
 
@@ -64,6 +69,9 @@ func (c *cluster) absorb(other *cluster) {
 	c.moveTowards(other, float32(other.size)/float32(c.size))
 	if c.name == "" {
 		c.name = other.name
+	}
+	if other.notNames != nil {
+		c.notNames = seq.Distinct(slices.Concat(c.notNames, other.notNames))
 	}
 	if len(c.photos) < len(other.photos) {
 		c.photos, other.photos = other.photos, c.photos

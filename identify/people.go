@@ -22,6 +22,8 @@ type Faces struct {
 	Photos []int
 	// Names has the names that are known, and "" for the other faces.
 	Names []string
+	// NotNames has the names that each face is known not to have. It joins no group with one of those.
+	NotNames [][]string
 	// Scores has the detector's confidence in each face, or 0 where that is unknown.
 	// Two faces that it was unsure of need more likeness.
 	Scores []float32
@@ -76,6 +78,7 @@ func Group(ctx context.Context, faces Faces, seed uint64) ([]Member, error) {
 // A grouping is what is known of the faces in any metric.
 type grouping struct {
 	names      []string
+	notNames   [][]string
 	photos     []int
 	scores     []float32
 	facesIn    map[int]int // counts the faces of each photo
@@ -93,7 +96,10 @@ func newGrouping(faces Faces, count int, seed uint64) (*grouping, error) {
 	if faces.Names == nil {
 		faces.Names = make([]string, count)
 	}
-	if len(faces.Photos) != count || len(faces.Names) != count {
+	if faces.NotNames == nil {
+		faces.NotNames = make([][]string, count)
+	}
+	if len(faces.Photos) != count || len(faces.Names) != count || len(faces.NotNames) != count {
 		const format = "there are %d rows of features, %d numbers of photos and %d names"
 		return nil, fmt.Errorf(format, count, len(faces.Photos), len(faces.Names))
 	}
@@ -101,13 +107,14 @@ func newGrouping(faces Faces, count int, seed uint64) (*grouping, error) {
 		return nil, err
 	}
 	g := &grouping{
-		scores:  faces.Scores,
-		names:   seq.Map(faces.Names, norm.NFC.String),
-		photos:  faces.Photos,
-		facesIn: map[int]int{},
-		doubts:  make([]doubt, count),
-		law:     newStrangerLaw(0, strangerScale),
-		seed:    seed,
+		scores:   faces.Scores,
+		names:    seq.Map(faces.Names, norm.NFC.String),
+		notNames: faces.NotNames,
+		photos:   faces.Photos,
+		facesIn:  map[int]int{},
+		doubts:   make([]doubt, count),
+		law:      newStrangerLaw(0, strangerScale),
+		seed:     seed,
 	}
 	for _, photo := range g.photos {
 		g.facesIn[photo]++
@@ -118,6 +125,9 @@ func newGrouping(faces Faces, count int, seed uint64) (*grouping, error) {
 // face returns the cluster of one row alone. Its mean is that row of z, and no copy.
 func (g *grouping) face(z matrix.F32, row int) cluster {
 	c := cluster{mean: z.Row(row), size: 1, doubt: g.doubts[row], name: g.names[row]}
+	for _, name := range g.notNames[row] {
+		c.notNames = append(c.notNames, norm.NFC.String(name))
+	}
 	if photo := g.photos[row]; g.facesIn[photo] > 1 {
 		c.photos = map[int]bool{photo: true}
 	}

@@ -109,7 +109,7 @@ func (l *Library) faceCounts(ctx context.Context, items *Collection) (Column, er
 		return Column{}, err
 	}
 	options := Options{Photos: encoder.Settings{Encoder: encoder.SFace}, Report: l.options.Report}
-	faces := &Library{holdings: l.holdings, options: options}
+	faces := l.library(options, nil)
 	counts := map[string]int{}
 	const photosAtOnce = 256
 	for batch, err := range faces.Stream(ctx, photosAtOnce) {

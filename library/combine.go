@@ -118,7 +118,7 @@ func (l *Library) readByRecord(ctx context.Context, size int, checks []func(*Col
 }
 
 func (l *Library) isServedByFirst(ctx context.Context) bool {
-	quiet := &Library{holdings: l.holdings, options: l.options, like: l.like}
+	quiet := l.library(l.options, l.like)
 	quiet.options.Notify, quiet.options.Report.Progress = nil, nil
 	first := l.inputs[0]
 	if first.hasPhotos() {

@@ -2,7 +2,6 @@ package library
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -186,63 +185,4 @@ func (a attached) follow(items *Collection, file *project.File) ([]int, error) {
 		return nil, fmt.Errorf("%s: %w", file.Path, err)
 	}
 	return places, nil
-}
-
-// Decide stores a person's decision about the photo with that id, or for a name the face. It replaces their
-// earlier one, but a photo may be in any number of albums.
-func (l *Library) Decide(ctx context.Context, kind project.Kind, id, value string) error {
-	return l.change(ctx, kind, id, value, true)
-}
-
-// Withdraw takes back a decision. The value matters only for albums, where it says which.
-func (l *Library) Withdraw(ctx context.Context, kind project.Kind, id, value string) error {
-	return l.change(ctx, kind, id, value, false)
-}
-
-func (l *Library) change(ctx context.Context, kind project.Kind, id, value string, add bool) (err error) {
-	at := slices.IndexFunc(l.projects, func(a attached) bool { return strings.HasPrefix(id, a.prefix) })
-	if at < 0 {
-		return errors.New("these photos have no project to keep the decision")
-	}
-	var items *Collection
-	if kind == project.Names {
-		items, err = l.ForFaces().Features(ctx)
-	} else {
-		items, err = l.Photos(ctx)
-	}
-	if err != nil {
-		return err
-	}
-	item, a := slices.Index(items.IDs, id), l.projects[at]
-	if item < 0 {
-		return fmt.Errorf("there is no item %q", id)
-	}
-	return a.Update(ctx, kind, func(file *project.File) error {
-		places, err := a.follow(items, file)
-		if err != nil {
-			return err
-		}
-		file.Remove(seq.At(file.Decisions, seq.Where(len(places), func(i int) bool {
-			earlier := file.Decisions[i]
-			return places[i] == item && earlier.Rater == "" && (kind != project.Albums || earlier.Value == value)
-		})))
-		if !add {
-			return nil
-		}
-		return file.Add(items.decision(item, strings.TrimPrefix(id, a.prefix), value))
-	})
-}
-
-func (c *Collection) decision(item int, id, value string) project.Decision {
-	d := project.Decision{ID: id, Value: value}
-	if c.Fingerprints != nil {
-		d.Fingerprint = c.Fingerprints[item]
-	}
-	if c.Boxes != nil {
-		d.Box = c.Boxes[item]
-	}
-	if c.Orientations != nil {
-		d.Orientation = c.Orientations[item]
-	}
-	return d
 }

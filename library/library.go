@@ -14,6 +14,7 @@ import (
 	"facefold/internal/lazy"
 	"facefold/internal/seq"
 	"facefold/internal/words"
+	"facefold/photo"
 )
 
 // Library is some items, and all that is known of them. Goroutines may share it.
@@ -23,8 +24,18 @@ type Library struct {
 	// like, unless nil, is what a model or gallery recorded.
 	like *Source
 
+	*computed
+}
+
+// computed is what a library keeps while it is open.
+type computed struct {
 	features lazy.Value[*Collection]
 	kept     keptValues
+}
+
+// library returns one of these holdings that has computed nothing yet.
+func (h *holdings) library(options Options, like *Source) *Library {
+	return &Library{holdings: h, options: options, like: like, computed: &computed{}}
 }
 
 // holdings are what a library shares with those that read its inputs in another way.
@@ -56,7 +67,7 @@ func New(ctx context.Context, inputs []Input, options Options) (_ *Library, err 
 	if len(inputs) == 0 {
 		return nil, errors.New("no input was given")
 	}
-	l := &Library{holdings: &holdings{}, options: options}
+	l := new(holdings).library(options, nil)
 	if l.inputs, err = findInputs(ctx, inputs, options); err != nil {
 		return nil, err
 	}
@@ -72,7 +83,7 @@ func New(ctx context.Context, inputs []Input, options Options) (_ *Library, err 
 // Of returns the library of a collection that is in memory.
 func Of(items *Collection, options Options) *Library {
 	inputs := []input{{Input: Input{Path: "the input", Items: items}}}
-	return &Library{holdings: &holdings{inputs: inputs}, options: options}
+	return (&holdings{inputs: inputs}).library(options, nil)
 }
 
 // Load returns the items of some inputs, as for [Open]. Their features are the caller's own.
@@ -200,11 +211,23 @@ func (l *Library) Shard(index, count int) (*Library, error) {
 		return nil, fmt.Errorf("%s holds %s, too few for %d shards", name, words.Count(len(files), "photo"), count)
 	}
 	files = seq.At(files, seq.Where(len(files), func(i int) bool { return (i+1)%count == index%count }))
-	shared := &holdings{inputs: []input{{Path: name, Photos: files}}, projects: l.projects}
-	shard := &Library{holdings: shared, options: l.options, like: l.like}
-	l.onClose(shard.Close)
 	l.sayCombined(true)
-	return shard, nil
+	return l.Only(files), nil
+}
+
+// Only returns the library of one or more of the [Library.Files], in their order. It closes with this one.
+func (l *Library) Only(files []photo.File) *Library {
+	inputs := []input{{Path: strings.Join(l.Paths(), " with "), Photos: files}}
+	part := (&holdings{inputs: inputs, projects: l.projects}).library(l.options, l.like)
+	l.onClose(part.Close)
+	return part
+}
+
+// Telling returns the same library, with all that it has computed, for a job whose notices go elsewhere.
+func (l *Library) Telling(notify Notifier) *Library {
+	same := *l
+	same.options.Notify = notify
+	return &same
 }
 
 // variant returns the same library for the same arguments, so that jobs share its features.
@@ -216,7 +239,7 @@ func (l *Library) variant(options Options, like *Source) *Library {
 		l.variants = map[string]*Library{}
 	}
 	if l.variants[key] == nil {
-		l.variants[key] = &Library{holdings: l.holdings, options: options, like: like}
+		l.variants[key] = l.library(options, like)
 	}
 	return l.variants[key]
 }

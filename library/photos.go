@@ -34,6 +34,7 @@ func Unembedded(files []photo.File) *Collection {
 func (l *Library) openEmbedder() (*encoder.Embedder, error) {
 	given := l.options.Photos
 	if l.like == nil {
+		given.Encoder = cmp.Or(given.Encoder, l.projectEncoder())
 		return encoder.Open(given, l.options.Report)
 	}
 	recorded := l.like.Encoder()
@@ -57,6 +58,30 @@ func (l *Library) openEmbedder() (*encoder.Embedder, error) {
 		return nil, err
 	}
 	return embedder, sameEncoder(*recorded, embedder.Settings)
+}
+
+// projectEncoder returns the one that the first project with a choice has chosen, or "".
+func (l *Library) projectEncoder() string {
+	return cmp.Or(seq.Map(l.projects, func(a attached) string { return a.Encoder })...)
+}
+
+// Pending lists the photos that [Library.Features] would have to read.
+func (l *Library) Pending(ctx context.Context) ([]photo.File, error) {
+	files, err := l.Files()
+	if err != nil {
+		return nil, err
+	}
+	embedder, err := l.openEmbedder()
+	if err != nil {
+		return nil, err
+	}
+	e := newEmbedding(embedder, l.options.Report)
+	defer e.close()
+	s, err := takeStock(ctx, e.shelves, files)
+	if err != nil {
+		return nil, err
+	}
+	return seq.At(files, s.stale), nil
 }
 
 // photoBatches yields the items of some photos, through the catalogue.

@@ -57,6 +57,14 @@ func NewPhotoMatcher(ids []string, photos Photos) *Matcher {
 	return m
 }
 
+// Know gives the fingerprint that a photo had when a person saw it, unless the matcher has one already.
+// It tells whether the two agree. The matcher must be one of photos.
+func (m *Matcher) Know(item int, fingerprint string) bool {
+	known := &m.disk.Fingerprints[item]
+	*known = cmp.Or(*known, fingerprint)
+	return mayBeSame(*known, fingerprint)
+}
+
 func (d *disk) hasPaths() bool { return d != nil && d.Paths != nil }
 
 func (d *disk) isRoot(folders string) bool {

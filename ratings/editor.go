@@ -144,18 +144,21 @@ func (e *Editor) read() error {
 	return history.checkQuestion(e.question, file.held)
 }
 
-// Apply makes a change, and returns once it is on disk: in the file or, while another program holds that,
-// in the journal.
-func (e *Editor) Apply(c Change) error {
+// Apply makes some changes, all or none, and returns once they are on disk: in the file or, while another
+// program holds that, in the journal.
+func (e *Editor) Apply(changes ...Change) error {
 	if e.WithFaces != nil {
 		e.items = e.WithFaces()
 	}
-	if min(c.Subject[0], c.Subject[1]) < 0 || max(c.Subject[0], c.Subject[1]) >= len(e.items.ids) {
-		return errors.New("an answer needs an item")
+	changes = slices.Clone(changes)
+	for k, c := range changes {
+		if min(c.Subject[0], c.Subject[1]) < 0 || max(c.Subject[0], c.Subject[1]) >= len(e.items.ids) {
+			return errors.New("an answer needs an item")
+		}
+		changes[k].rater = e.rater
 	}
-	c.rater = e.rater
 	e.awaitQuiet()
-	return e.locked(func() error { return e.apply(c) })
+	return e.locked(func() error { return e.apply(changes...) })
 }
 
 func (e *Editor) apply(changes ...Change) error {

@@ -29,10 +29,21 @@ const (
 	Picks Kind = "picks"
 	// Albums have a line for each album that a photo is in.
 	Albums Kind = "albums"
+	// Exclusions have a line for each name that a face does not have. For a stranger that is [Anyone].
+	Exclusions Kind = "exclusions"
 )
 
 // Kinds lists them all.
-func Kinds() []Kind { return []Kind{Ratings, Names, Picks, Albums} }
+func Kinds() []Kind { return []Kind{Ratings, Names, Picks, Albums, Exclusions} }
+
+// IsAboutFaces tells whether the kind's decisions are about faces, and so have boxes.
+func (k Kind) IsAboutFaces() bool { return k == Names || k == Exclusions }
+
+// HasSeveral tells whether one item may have several decisions of the kind.
+func (k Kind) HasSeveral() bool { return k == Albums || k == Exclusions }
+
+// Anyone is the exclusion of a face that is nobody to be named.
+const Anyone = "anyone"
 
 // The values of a pick.
 const (
@@ -65,6 +76,8 @@ func (k Kind) columns() []string {
 		return []string{"id", "rating", "fingerprint"}
 	case Names:
 		return append([]string{"id", "person", "fingerprint"}, boxColumns...)
+	case Exclusions:
+		return append([]string{"id", "is_not", "fingerprint"}, boxColumns...)
 	case Picks:
 		return []string{"id", "pick", "fingerprint"}
 	}
@@ -157,7 +170,7 @@ func (f *File) take(line *table.Line) {
 }
 
 func (f *File) complete(d *Decision, box []string) error {
-	if f.Kind == Names && strings.Join(box, "") != "" {
+	if f.Kind.IsAboutFaces() && strings.Join(box, "") != "" {
 		var x, y, width, height int
 		if _, err := fmt.Sscanln(strings.Join(box, " "), &x, &y, &width, &height); err != nil {
 			return errors.New("its box is not four whole numbers")
@@ -234,11 +247,11 @@ func (f *File) Add(d Decision) error {
 		return err
 	}
 	cells := []string{d.ID, d.Value, d.Fingerprint}
-	if f.Kind == Names && !d.Box.Empty() {
+	if f.Kind.IsAboutFaces() && !d.Box.Empty() {
 		cells = append(cells, seq.Map([]int{d.Box.Min.X, d.Box.Min.Y, d.Box.Dx(), d.Box.Dy()}, strconv.Itoa)...)
 	}
 	columns := f.Kind.columns()[:len(cells)]
-	if f.Kind == Names && d.Orientation != 0 {
+	if f.Kind.IsAboutFaces() && d.Orientation != 0 {
 		columns = append(columns, table.OrientationName)
 		cells = append(cells, strconv.Itoa(d.Orientation))
 	}

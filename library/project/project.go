@@ -35,10 +35,16 @@ type Project struct {
 	Settings
 }
 
-// Settings say what the ratings answer. Each may be left out.
+// Settings say what the ratings answer, and what they are learned from. Each may be left out.
 type Settings struct {
 	Question string `json:"question,omitempty"`
-	Scale    *Scale `json:"scale,omitempty"`
+	// The answers are on a Scale, with words for its Ends, or among Choices, or about Pairs.
+	Scale   *Scale    `json:"scale,omitempty"`
+	Ends    [2]string `json:"ends,omitzero"`
+	Choices []string  `json:"choices,omitempty"`
+	Pairs   bool      `json:"pairs,omitempty"`
+	// Encoder serves where no other is asked for.
+	Encoder string `json:"encoder,omitempty"`
 }
 
 // Scale is the lowest and the highest rating.
@@ -50,6 +56,9 @@ type Scale struct {
 func (s Settings) check() error {
 	if s.Scale != nil && !(s.Scale.Min < s.Scale.Max) {
 		return fmt.Errorf("the scale's min, %v, must be below its max, %v", s.Scale.Min, s.Scale.Max)
+	}
+	if s.Scale != nil && (s.Choices != nil || s.Pairs) || s.Choices != nil && s.Pairs {
+		return errors.New("give only one of scale, choices and pairs")
 	}
 	return nil
 }
@@ -125,11 +134,7 @@ func Create(ctx context.Context, folder string, settings Settings) (*Project, er
 		return Open(folder)
 	}
 	// The settings come first, so that whatever a kill leaves is a project.
-	err = atomicfile.Write(path, func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(settingsFile{format, settings})
-	})
+	err = SaveSettings(folder, settings)
 	p := &Project{Folder: folder, Settings: settings}
 	for _, kind := range Kinds() {
 		if err == nil {
@@ -137,6 +142,18 @@ func Create(ctx context.Context, folder string, settings Settings) (*Project, er
 		}
 	}
 	return p, err
+}
+
+// SaveSettings replaces those of the project in a folder.
+func SaveSettings(folder string, settings Settings) error {
+	if err := settings.check(); err != nil {
+		return err
+	}
+	return atomicfile.Write(filepath.Join(folder, settingsName), func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(settingsFile{format, settings})
+	})
 }
 
 // checkEmpty overlooks hidden files, which file managers and locks leave.

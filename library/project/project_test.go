@@ -31,6 +31,10 @@ var (
 			{ID: "trip/a.jpg", Value: Keep, Fingerprint: "p0123456789abcdef", Line: 2},
 			{ID: "b, c.jpg", Value: Reject, Fingerprint: "pfedcba9876543210", Line: 3},
 		},
+		Exclusions: {
+			{ID: "d.jpg", Value: "Zoë", Fingerprint: "p00112233aabbccdd", Box: image.Rect(5, 5, 25, 25), Line: 2},
+			{ID: "d.jpg", Value: Anyone, Fingerprint: "p00112233aabbccdd", Box: image.Rect(5, 5, 25, 25), Line: 3},
+		},
 		Albums: {
 			{ID: "trip/a.jpg", Value: "Summer", Fingerprint: "p0123456789abcdef", Line: 2},
 			{ID: "trip/a.jpg", Value: "=best", Fingerprint: "p0123456789abcdef", Line: 3},

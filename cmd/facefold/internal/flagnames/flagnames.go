@@ -36,6 +36,8 @@ var replacer = strings.NewReplacer(
 	"Attributes.Table", "--by",
 	"SuggestRequest.Top", "--top",
 	"SelectRequest.Top", "--top",
+	"SelectRequest.Sort", "--sort",
+	"SelectRequest.Like", "--like",
 	"SelectRequest.Bottom", "--bottom",
 	"SelectRequest.Balance", "--balance",
 	"SelectRequest.By", "--by",
