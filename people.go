@@ -75,12 +75,15 @@ func GroupPeople(ctx context.Context, lib *library.Library, r PeopleRequest) (*P
 
 // ruledOut returns what turns a face's exclusions into names as they were given. A stranger has none of them.
 func ruledOut(given []string) func(exclusions []string) []string {
-	names := seq.Filter(seq.Distinct(given), func(name string) bool { return name != "" })
+	names := seq.Distinct(given)
 	return func(exclusions []string) []string {
-		if isAmongNames(project.Anyone, exclusions) {
-			return names
+		if exclusions == nil {
+			return nil
 		}
-		return seq.Filter(names, func(name string) bool { return isAmongNames(name, exclusions) })
+		isStranger := isAmongNames(project.Anyone, exclusions)
+		return seq.Filter(names, func(name string) bool {
+			return isStranger && name != "" || isAmongNames(cmp.Or(name, project.Unnamed), exclusions)
+		})
 	}
 }
 

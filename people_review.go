@@ -58,7 +58,7 @@ func (p *People) Review(lib *library.Library) (*Review, error) {
 			person.Confirmed = append(person.Confirmed, face)
 		case isAmongNames(project.Anyone, exclusions[face]):
 			r.Hidden = append(r.Hidden, face)
-		case group < 0 || isAmongNames(groupNames[group], exclusions[face]):
+		case group < 0 || isAmongNames(cmp.Or(groupNames[group], project.Unnamed), exclusions[face]):
 			r.Alone = append(r.Alone, face)
 		case groupNames[group] != "":
 			person := personCalled(groupNames[group])

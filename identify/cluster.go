@@ -44,10 +44,15 @@ func (c *cluster) mayJoin(other *cluster, likeness float32) bool {
 	if c.name != "" && other.name != "" {
 		return c.name == other.name
 	}
-	if slices.Contains(c.notNames, other.name) || slices.Contains(other.notNames, c.name) {
+	if c.rulesOut(other) || other.rulesOut(c) {
 		return false
 	}
 	return likeness >= mirrored || !c.sharesPhoto(other)
+}
+
+// rulesOut is false for a cluster with a name, which settles who it is.
+func (c *cluster) rulesOut(other *cluster) bool {
+	return c.name == "" && slices.Contains(c.notNames, other.name)
 }
 
 func (c *cluster) sharesPhoto(other *cluster) bool {

@@ -23,6 +23,7 @@ type Faces struct {
 	// Names has the names that are known, and "" for the other faces.
 	Names []string
 	// NotNames has the names that each face is known not to have. It joins no group with one of those.
+	// The empty name stands for all groups without one.
 	NotNames [][]string
 	// Scores has the detector's confidence in each face, or 0 where that is unknown.
 	// Two faces that it was unsure of need more likeness.

@@ -120,6 +120,9 @@ func (l *Library) Paths() []string {
 	return seq.Map(l.inputs, func(in input) string { return in.Path })
 }
 
+// ErrNoneUsable is wrapped by the error for inputs in which no item has features.
+var ErrNoneUsable = errors.New("no item can be used")
+
 // Features returns the items with their features, which are read-only. The first call reads or embeds them.
 //
 // If photos must be embedded, each check first sees the items as far as their names tell,
@@ -128,7 +131,7 @@ func (l *Library) Features(ctx context.Context, checks ...func(*Collection) erro
 	return l.features.Get(func() (*Collection, error) {
 		all, err := only(l.noticed(l.read(ctx, everything, checks)))
 		if err == nil && len(all.Views) == 0 && l.inputs[0].Items == nil {
-			err = fmt.Errorf("no item can be used; %s: %s", all.IDs[0], all.Notes[0])
+			err = fmt.Errorf("%w; %s: %s", ErrNoneUsable, all.IDs[0], all.Notes[0])
 		}
 		if err != nil {
 			return nil, err

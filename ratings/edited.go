@@ -91,7 +91,7 @@ func (e *Editor) open() (*editedFile, error) {
 	f.isLegacy = slices.ContainsFunc(slices.Concat(f.Titles, f.Body), func(row sheet.Row) bool {
 		return slices.ContainsFunc(row.Cells, func(cell string) bool { return !utf8.ValidString(cell) })
 	})
-	return f, cmp.Or(f.checkText(e.rater), f.findAnswers(e.path, e.items))
+	return f, cmp.Or(f.checkText(e.rater), f.findAnswers(e))
 }
 
 // checkText refuses what would give the file two encodings.
@@ -204,9 +204,12 @@ func (f *editedFile) addColumns(rater string, arePhotos bool) error {
 }
 
 // findAnswers matches the rows.
-func (f *editedFile) findAnswers(path string, items *Matcher) error {
-	places, err := f.matchRows(path, referencesIn(f.Grid, f.plan.items, f.fingerprints), items)
-	if err != nil {
+func (f *editedFile) findAnswers(e *Editor) error {
+	rows := referencesIn(f.Grid, f.plan.items, f.fingerprints)
+	places, err := f.matchRows(e.path, rows, e.items)
+	if errors.Is(err, errNoMatch) && e.IsKnownToFit {
+		places = slices.Repeat([]int{-1}, len(rows.Names))
+	} else if err != nil {
 		return err
 	}
 	trial := grid.IndexOfName(f.Names, trialColumns[2])

@@ -22,6 +22,8 @@ import (
 type Editor struct {
 	// WithFaces, unless nil, returns the items with some more after them: those of the names that are faces in them.
 	WithFaces func(names ...string) *Matcher
+	// IsKnownToFit says that the file is about these items, even if all those that it names are gone.
+	IsKnownToFit bool
 
 	path, rater string
 	layout      Layout

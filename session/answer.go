@@ -2,81 +2,80 @@ package session
 
 import (
 	"errors"
-	"time"
-
-	"facefold/ratings"
+	"slices"
 )
 
-// Action names one answer or correction, so that it can be undone. A call that repeats one does nothing.
-type Action struct {
-	Tab    string
-	Number int
+// Change replaces some of the rater's answers about a card. An empty From adds answers, and an empty To removes them.
+type Change struct {
+	Card
+	From, To []string
 }
 
-// Answer adds an answer to a card, and returns once that is on disk. response is how long the rater looked.
-func (s *Session) Answer(action Action, card Card, value string, response time.Duration) error {
-	return s.act(action, card, func(c *ratings.Change, _ []string) error {
-		c.To = []string{value}
-		if s.Study > 0 {
-			c.Trial = &ratings.Trial{Number: s.trialsDone() + 1, At: time.Now(), ResponseMS: response.Milliseconds()}
-		}
-		return s.checkAnswer(value)
-	})
+// Undone returns the change that takes this one back.
+func (c Change) Undone() Change { return Change{Card: c.Card, From: c.To, To: c.From} }
+
+// Answer adds an answer to a card, and returns once that is on disk.
+func (s *Session) Answer(card Card, value string) (Change, error) {
+	c := Change{Card: card, To: []string{value}}
+	if err := s.CheckAnswer(value); err != nil {
+		return c, err
+	}
+	return c, s.Apply(c)
 }
 
 // Correct puts one answer in the place of all of an item's, a blind repeat too. An empty value removes them.
-func (s *Session) Correct(action Action, item int, value string) error {
-	return s.act(action, Card{item, item}, func(c *ratings.Change, given []string) error {
-		if s.Pairs || s.Study > 0 {
-			return errors.New("these answers cannot be corrected")
-		}
-		if c.From = given; value == "" {
-			return nil
-		}
+func (s *Session) Correct(item int, value string) (Change, error) {
+	c := Change{Card: Card{item, item}}
+	if s.Pairs {
+		return c, errors.New("comparisons cannot be corrected")
+	}
+	if value != "" {
 		c.To = []string{value}
-		return s.checkAnswer(value)
-	})
-}
-
-// act lets fill say what is to change, from the answers that a card has now.
-func (s *Session) act(action Action, card Card, fill func(c *ratings.Change, given []string) error) error {
+		if err := s.CheckAnswer(value); err != nil {
+			return c, err
+		}
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if _, done := s.actions[action]; done {
-		return nil
-	} else if !s.exists(card) || (card.Item != card.Other) != s.Pairs {
-		return errNoPhoto
+	if !s.exists(c.Card) {
+		return c, errNoPhoto
 	}
 	s.refresh()
-	about := s.subjectOf(card)
-	c := s.ledger.changeOf(about)
-	err := fill(&c, s.ledger.own[about])
-	if err == nil && len(c.From)+len(c.To) > 0 {
-		err = s.ledger.apply(c)
-	}
-	if err != nil {
-		return err
-	}
-	s.actions[action] = c
-	s.answeredAt[about] = len(s.actions)
-	s.wakeLearner()
-	return nil
+	c.From = slices.Clone(s.ledger.own[s.subjectOf(c.Card)])
+	return c, s.apply(c)
 }
 
-// Undo takes back an action. If the file no longer has its answer, the error wraps [ratings.ErrChanged].
-func (s *Session) Undo(action Action) error {
+// Apply makes some changes, all or none. If the file no longer has an answer that one replaces,
+// the error wraps [ratings.ErrChanged].
+func (s *Session) Apply(changes ...Change) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	c := s.actions[action]
-	if len(c.From)+len(c.To) == 0 {
+	s.refresh()
+	return s.apply(changes...)
+}
+
+func (s *Session) apply(changes ...Change) error {
+	var edits []edit
+	for _, c := range changes {
+		if !s.exists(c.Card) || (c.Item != c.Other) != s.Pairs {
+			return errNoPhoto
+		}
+		if len(c.From)+len(c.To) > 0 {
+			edits = append(edits, edit{s.subjectOf(c.Card), c.From, c.To})
+		}
+	}
+	if edits == nil {
 		return nil
 	}
-	err := s.ledger.apply(c.Undone())
-	if err == nil || errors.Is(err, ratings.ErrChanged) {
-		s.actions[action] = ratings.Change{}
-		s.wakeLearner()
+	if err := s.ledger.apply(edits...); err != nil {
+		return err
 	}
-	return err
+	s.steps++
+	for _, e := range edits {
+		s.answeredAt[e.about] = s.steps
+	}
+	s.wakeLearner()
+	return nil
 }
 
 // Settle deals with the answers that an outside save has dropped: it restores them, or lets them go.

@@ -26,7 +26,6 @@ func (s *Session) cardOf(about subject) (c Card, known bool) {
 type tab struct {
 	holding []Card // that no other tab may be dealt
 	seen    time.Time
-	ranking *Ranking // the one that its gallery is scrolling through
 }
 
 const (
@@ -90,16 +89,16 @@ func (s *Session) exists(c Card) bool {
 	return min(c.Item, c.Other) >= 0 && max(c.Item, c.Other) < len(s.items)
 }
 
-// Skip keeps a card from being dealt again in this run. A study's trials cannot be skipped.
-func (s *Session) Skip(c Card) {
+// Skip keeps a card from being dealt again in this run. With isSkipped false it takes that back.
+func (s *Session) Skip(c Card, isSkipped bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
-	case !s.exists(c) || s.Study > 0:
+	case !s.exists(c):
 	case s.Pairs:
-		s.passed[s.subjectOf(c)] = true
+		s.passed[s.subjectOf(c)] = isSkipped
 	default:
-		s.items[c.Item].skipped = true
+		s.items[c.Item].skipped = isSkipped
 	}
 }
 
@@ -115,7 +114,7 @@ func (s *Session) Postpone(item int) {
 // choose takes the first card that is wanted and free.
 func (s *Session) choose(asking *tab) (Card, Shortage) {
 	short := Done
-	if s.faces && !s.finished || s.Study > 0 && s.trials == nil {
+	if s.faces && s.whole == nil {
 		short = Embedding
 	}
 	held := s.held()
@@ -142,16 +141,14 @@ func (s *Session) choose(asking *tab) (Card, Shortage) {
 // Each comes with the number of answers that it must have so far.
 func (s *Session) wanted(held []Card) iter.Seq2[subject, int] {
 	lists := []iter.Seq[subject]{slices.Values(s.ranking.next), s.singles}
-	if s.Study > 0 {
-		lists = []iter.Seq[subject]{slices.Values(s.trials)}
-	} else if s.Pairs {
+	if s.Pairs {
 		lists[1] = s.pairs
 	}
 	return func(yield func(subject, int) bool) {
 		if s.repeatIsDue(held) {
 			for _, about := range s.ledger.subjects {
 				at := s.answeredAt[about]
-				isDue := (at == 0 || len(s.actions)-at >= repeatGap) && s.ledger.blind[about] == nil
+				isDue := (at == 0 || s.steps-at >= repeatGap) && s.ledger.blind[about] == nil
 				if isDue && !yield(about, 1) {
 					return
 				}
@@ -199,7 +196,7 @@ func (s *Session) held() (cards []Card) {
 }
 
 func (s *Session) repeatIsDue(held []Card) bool {
-	if s.Scale == nil || s.Study > 0 || len(s.actions) == 0 {
+	if s.Scale == nil || s.steps == 0 {
 		return false
 	}
 	all, repeats := s.tally()

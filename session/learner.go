@@ -21,8 +21,8 @@ type Ranking struct {
 	Scores *facefold.Scores
 	Fit    *score.Fit
 	Curve  []score.CurvePoint
-	// Numbers gives the session's number of each embedded item.
-	Numbers []int
+	// IsBorrowed is set while all the raters stand in for one who has given too little.
+	IsBorrowed bool
 	// Complete is set if every photo is embedded.
 	Complete bool
 
@@ -53,16 +53,13 @@ func (l *learner) fit(ctx context.Context, given lesson) (r *Ranking, err error)
 	if r = new(Ranking); len(given.pool.Usable()) < 2 {
 		r.next = seq.Filter(seq.Map(given.pool.RowIDs(), single), func(subject) bool { return !l.question.Pairs })
 		return r, nil
-	} else if l.question.Study > 0 {
-		r.next, err = l.planStudy(ctx, given.pool)
-		return r, err
 	}
 	if err := l.use(ctx, given.pool); err != nil {
 		return nil, err
 	}
-	fits, err := l.refit(ctx, given.layout)
+	fits, learned, err := l.refit(ctx, given.layout)
 	if err == nil {
-		r.Fit = fits[0]
+		r.Fit, r.IsBorrowed = fits[0], learned != l.request.Rater
 		if r.Scores, err = l.data.Score(ctx); err == nil {
 			r.Curve, err = r.Fit.LearningCurve(ctx)
 		}
@@ -88,15 +85,6 @@ func (l *learner) suggest(
 	return seq.Map(seq.At(ids, next.Singles), single), nil
 }
 
-// unrated returns the dataset of some items before any ratings are joined to it.
-func (l *learner) unrated(
-	ctx context.Context, items *library.Collection, notify library.Notifier,
-) (*facefold.Dataset, error) {
-	options, learning := l.request.Options, l.request.LearnRequest
-	options.Notify, learning.Ratings = notify, nil
-	return facefold.Learn(ctx, library.Of(items, options), learning)
-}
-
 // use adds the photos that are not embedded yet to a new pool, so that their ratings are not matched to others.
 func (l *learner) use(ctx context.Context, pool *library.Collection) error {
 	if pool == l.pool {
@@ -117,7 +105,9 @@ func (l *learner) use(ctx context.Context, pool *library.Collection) error {
 			l.request.Notify(notice)
 		}
 	}
-	data, err := l.unrated(ctx, &items, notify)
+	options, learning := l.request.Options, l.request.LearnRequest
+	options.Notify, learning.Ratings = notify, nil
+	data, err := facefold.Learn(ctx, library.Of(&items, options), learning)
 	if err == nil {
 		l.pool, l.data, l.matcher, l.notified = pool, data, items.Matcher(), false
 	}
@@ -125,24 +115,25 @@ func (l *learner) use(ctx context.Context, pool *library.Collection) error {
 }
 
 // refit reads the file anew. It lets all the raters stand in until this one has given enough.
-func (l *learner) refit(ctx context.Context, layout *ratings.Layout) (_ []*score.Fit, err error) {
+// It returns the rater whose taste it has learned, or "" for all.
+func (l *learner) refit(ctx context.Context, layout *ratings.Layout) (_ []*score.Fit, learned string, err error) {
 	var files []*ratings.Records
 	rater := ""
 	if layout != nil {
 		file, err := ratings.Open(table.File(l.request.Ratings[0]), *layout)
 		if err != nil {
-			return nil, err
+			return nil, "", err
 		}
 		read, err := file.Read(l.matcher)
 		if err != nil {
-			return nil, err
+			return nil, "", err
 		}
 		if files = append(files, read); read.Raters != nil {
 			rater = l.request.Rater
 		}
 	}
-	for _, rater := range slices.Compact([]string{rater, ""}) {
-		if err = l.data.Join(rater, files...); err != nil {
+	for _, learned = range slices.Compact([]string{rater, ""}) {
+		if err = l.data.Join(learned, files...); err != nil {
 			break
 		}
 		l.notified = true
@@ -151,7 +142,8 @@ func (l *learner) refit(ctx context.Context, layout *ratings.Layout) (_ []*score
 		}
 	}
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	return l.data.Fits(ctx)
+	fits, err := l.data.Fits(ctx)
+	return fits, learned, err
 }

@@ -14,7 +14,6 @@ import (
 	"facefold"
 	"facefold/encoder"
 	"facefold/internal/drawn"
-	"facefold/internal/seq"
 	"facefold/internal/testkit"
 	"facefold/library"
 	"facefold/photo"
@@ -28,11 +27,7 @@ func open(t *testing.T, photos, ratings, rater, crop string) *Session {
 
 func embedFirst(t *testing.T, s *Session, count int) *library.Collection {
 	files := slices.SortedFunc(slices.Values(s.Files), func(a, b photo.File) int { return strings.Compare(a.ID, b.ID) })
-	var batches []*library.Collection
-	for batch, err := range s.embed(t.Context(), files[:count]) {
-		batches = append(batches, testkit.Must(batch, err))
-	}
-	return library.Merge(batches...)
+	return testkit.Must(s.source.(librarySource).Only(files[:count]).Features(t.Context()))
 }
 
 func TestLearnsFromTheFirstRatingOnWhileEmbedding(t *testing.T) {
@@ -93,9 +88,7 @@ func TestTheFacesOfAGroupPhotoAreRatedOneByOne(t *testing.T) {
 }
 
 func (s *Session) save(id string, value int) error {
-	c := s.ledger.changeOf(single(id))
-	c.To = []string{fmt.Sprint(value)}
-	return s.ledger.apply(c)
+	return s.ledger.apply(edit{about: single(id), to: []string{fmt.Sprint(value)}})
 }
 
 func TestASecondRaterSavesBesideFacesThatItHasNotSeen(t *testing.T) {
@@ -105,16 +98,5 @@ func TestASecondRaterSavesBesideFacesThatItHasNotSeen(t *testing.T) {
 	testkit.Must(0, errors.Join(ann.save("face001.jpg#2", 1), bob.save("face000.jpg#3", 2)))
 	if saved := testkit.Must(os.ReadFile(ratings)); strings.Count(string(saved), ".jpg#") != 2 {
 		t.Errorf("the file holds\n%s", saved)
-	}
-}
-
-func TestAStudyHasMorePairsThanPhotos(t *testing.T) {
-	photos, _ := testkit.Photos(t, 6)
-	s := open(t, photos, filepath.Join(t.TempDir(), "ratings.csv"), "ann", "")
-	for asked, want := range map[int]int{2: 2, 10: 10, 99: 15} {
-		l := learner{question: Question{Pairs: true, Study: asked}}
-		if trials := testkit.Must(l.planStudy(t.Context(), embedFirst(t, s, 6))); len(seq.Set(trials)) != want {
-			t.Errorf("%d trials were asked for: %v", asked, trials)
-		}
 	}
 }

@@ -33,13 +33,13 @@ type ledger struct {
 	own      map[subject][]string // this rater's answers, in the file's order
 	blind    map[subject][]string // the ratings of a repeated item before it was corrected
 	subjects []subject            // the keys of own, in that order
-	studied  []subject            // what any rater has answered in a study
 	dropped  int
 }
 
 // openLedger refuses a rating off the scale, or new ratings would be on another.
 func openLedger(r request, q Question, files []photo.File) (l *ledger, err error) {
 	l = &ledger{request: r, path: r.Ratings[0], items: library.Unembedded(files)}
+	l.items.Fingerprints = make([]string, len(files))
 	l.matcher, l.places = l.items.Matcher(), seq.Places(l.items.IDs)
 	if err := atomicfile.CheckWritable(l.path); err != nil {
 		return nil, err
@@ -47,6 +47,7 @@ func openLedger(r request, q Question, files []photo.File) (l *ledger, err error
 	if l.editor, err = ratings.NewEditor(l.path, r.Layout, q.asked(), r.Rater, l.matcher); err != nil {
 		return nil, err
 	}
+	l.editor.IsKnownToFit = r.isProject
 	if r.Photos.Crop == encoder.CropFace {
 		l.editor.WithFaces = l.withFaces
 	}
@@ -82,12 +83,11 @@ func (l *ledger) refresh() bool {
 	if l.trouble != nil || l.version == l.editor.Version() {
 		return false
 	}
-	own, studied := l.editor.Subjects()
+	own, _ := l.editor.Subjects()
 	l.own, l.blind, l.subjects = map[subject][]string{}, map[subject][]string{}, nil
 	for _, about := range own {
 		l.take(about)
 	}
-	l.studied = seq.Map(studied, l.subjectAt)
 	l.version, l.dropped = l.editor.Version(), l.editor.Dropped()
 	return true
 }
@@ -113,17 +113,34 @@ func (l *ledger) take(about ratings.Subject) {
 	}
 }
 
-// changeOf returns one that changes nothing yet.
-func (l *ledger) changeOf(s subject) ratings.Change {
-	l.withFaces(s[:]...)
-	return ratings.Change{Subject: ratings.Subject{l.places[s[0]], l.places[s[1]]}}
+// know notes the fingerprint that an item was seen with, and tells whether that agrees with any that is known.
+func (l *ledger) know(id, fingerprint string) bool {
+	l.withFaces(id)
+	place := l.places[id]
+	if !l.matcher.Know(place, fingerprint) {
+		return false
+	}
+	l.items.Fingerprints[place] = fingerprint // for the matcher that a further face will need
+	return true
 }
 
-// apply returns once the change is on disk.
-func (l *ledger) apply(c ratings.Change) error {
-	err := l.editor.Apply(c)
+// edit is a [Change] by ids.
+type edit struct {
+	about    subject
+	from, to []string
+}
+
+// apply returns once the edits are on disk.
+func (l *ledger) apply(edits ...edit) error {
+	changes := seq.Map(edits, func(e edit) ratings.Change {
+		l.withFaces(e.about[:]...)
+		return ratings.Change{Subject: ratings.Subject{l.places[e.about[0]], l.places[e.about[1]]}, From: e.from, To: e.to}
+	})
+	err := l.editor.Apply(changes...)
 	if isOnlyChange := l.editor.Version() == l.version+1; err == nil && isOnlyChange && l.dropped == 0 {
-		l.take(c.Subject)
+		for _, c := range changes {
+			l.take(c.Subject)
+		}
 		l.version++
 	}
 	l.refresh()

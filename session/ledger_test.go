@@ -68,7 +68,7 @@ func TestAPairFollowsItsPhotos(t *testing.T) {
 		return testkit.Must(Open(lib, facefold.LearnRequest{Ratings: []string{path}}, Question{Pairs: true}))
 	}
 	s := openPairs()
-	testkit.Must(0, s.Answer(Action{}, Card{s.byID["face000.jpg"], s.byID["face001.jpg"]}, ratings.RightWins, 0))
+	testkit.Must(s.Answer(Card{s.byID["face000.jpg"], s.byID["face001.jpg"]}, ratings.RightWins))
 	testkit.Must(0, os.Rename(filepath.Join(photos, "face001.jpg"), filepath.Join(photos, "best.jpg")))
 
 	s = openPairs()

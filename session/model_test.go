@@ -30,7 +30,7 @@ type world struct {
 }
 
 type step struct {
-	action Action
+	change Change
 	id     string
 	from   []string
 	to     []string
@@ -59,15 +59,15 @@ func spelled(ratings map[string][]string) string {
 
 func (w *world) actions() map[string]func(*rapid.T) {
 	run, item, value := rapid.IntRange(0, 1), rapid.IntRange(0, 3), rapid.SampledFrom([]string{"1", "2", "3"})
-	did := func(r int, id string, from, to []string) {
-		w.done[r] = append(w.done[r], step{Action{Number: w.runs[r].count}, id, from, to})
+	did := func(r int, change Change, id string, from, to []string) {
+		w.done[r] = append(w.done[r], step{change, id, from, to})
 		w.want[id] = append(without(w.want[id], from), to...)
 	}
 	return map[string]func(*rapid.T){
 		"rate": func(t *rapid.T) {
 			r, i, v := run.Draw(t, "run"), item.Draw(t, "item"), value.Draw(t, "value")
-			testkit.Must(0, w.runs[r].Answer(w.runs[r].next(), Card{i, i}, v, 0))
-			did(r, w.runs[r].items[i].ID, nil, []string{v})
+			change := testkit.Must(w.runs[r].Answer(Card{i, i}, v))
+			did(r, change, w.runs[r].items[i].ID, nil, []string{v})
 		},
 		"correct": func(t *rapid.T) {
 			r, i, v := run.Draw(t, "run"), item.Draw(t, "item"), rapid.SampledFrom([]string{"", "4"}).Draw(t, "value")
@@ -76,8 +76,8 @@ func (w *world) actions() map[string]func(*rapid.T) {
 			if v != "" {
 				to = []string{v}
 			}
-			testkit.Must(0, w.runs[r].Correct(w.runs[r].next(), i, v))
-			did(r, id, from, to)
+			change := testkit.Must(w.runs[r].Correct(i, v))
+			did(r, change, id, from, to)
 		},
 		"undo": func(t *rapid.T) {
 			r := run.Draw(t, "run")
@@ -86,7 +86,7 @@ func (w *world) actions() map[string]func(*rapid.T) {
 			}
 			last := w.done[r][len(w.done[r])-1]
 			w.done[r] = w.done[r][:len(w.done[r])-1]
-			err, stands := w.runs[r].Undo(last.action), len(without(last.to, w.want[last.id])) == 0
+			err, stands := w.runs[r].Apply(last.change.Undone()), len(without(last.to, w.want[last.id])) == 0
 			if stands && err == nil {
 				w.want[last.id] = append(without(w.want[last.id], last.to), last.from...)
 			} else if stands || !errors.Is(err, ratings.ErrChanged) {
@@ -131,9 +131,9 @@ func (w *world) actions() map[string]func(*rapid.T) {
 			w.runs[r].Status("")
 			written := bytes.TrimRight(text[:rapid.IntRange(0, len(text)-1).Draw(t, "written")], "\n")
 			testkit.Must(0, os.WriteFile(w.path, written, 0o666))
-			testkit.Must(0, w.runs[r].Answer(w.runs[r].next(), Card{i, i}, v, 0))
+			change := testkit.Must(w.runs[r].Answer(Card{i, i}, v))
 			w.save(text)
-			did(r, w.runs[r].items[i].ID, nil, []string{v})
+			did(r, change, w.runs[r].items[i].ID, nil, []string{v})
 			w.runs[r].Status("")
 		},
 		"kill": func(t *rapid.T) { w.restart(run.Draw(t, "run")) },

@@ -20,22 +20,23 @@ type Question struct {
 	Scale   Scale
 	Choices []string
 	Pairs   bool
-
-	// Study, unless 0, gives every rater the same so many photos or pairs, and shows them no scores.
-	Study int
 }
 
 // Option is one answer, and the keys that give it. The first key is the one to show.
 type Option struct {
-	Value, Label string
-	Keys         []string
+	Value string   `json:"value"`
+	Label string   `json:"label"`
+	Keys  []string `json:"keys"`
 }
 
-const choiceKeys = "1234567890" + letters
+const (
+	choiceKeys = "1234567890" + letters
+	// letterKeys are as many, and leave the page its own.
+	letterKeys = letters + "dhjklcb,.;"
+)
 
 // Check reports a question that cannot be asked.
 func (q Question) Check() error {
-	const mostInStudy = 5000
 	forms := len(seq.Filter([]bool{q.Scale != nil, q.Choices != nil, q.Pairs}, func(set bool) bool { return set }))
 	switch blank := slices.IndexFunc(q.Choices, ratings.ReadsAsEmpty); {
 	case forms != 1:
@@ -46,8 +47,6 @@ func (q Question) Check() error {
 		return fmt.Errorf("the choice %q would read as an empty cell: use another word", q.Choices[blank])
 	case q.Ends != [2]string{} && q.Scale == nil:
 		return errors.New("words for the ends go with a scale")
-	case q.Study < 0 || q.Study > mostInStudy:
-		return fmt.Errorf("a study has from 1 to %d trials", mostInStudy)
 	}
 	return nil
 }
@@ -63,12 +62,29 @@ func (q Question) Options() []Option {
 	}
 	options := seq.Map(q.Scale, func(level Level) Option { return Option{level.Label(), level.Label(), []string{level.Key}} })
 	for i, choice := range q.Choices {
-		options = append(options, Option{choice, choice, []string{choiceKeys[i : i+1]}})
+		options = append(options, Option{choice, choice, []string{keyOfChoice(q.Choices, i)}})
 	}
 	return options
 }
 
-func (q Question) checkAnswer(value string) error {
+// keyOfChoice never gives one number's key to another.
+func keyOfChoice(choices []string, i int) string {
+	isNumber := func(choice string) bool {
+		_, err := strconv.ParseFloat(choice, 64)
+		return err == nil
+	}
+	isNoDigit := func(choice string) bool { return len(choice) != 1 || !isNumber(choice) }
+	switch {
+	case !slices.ContainsFunc(choices, isNoDigit):
+		return choices[i]
+	case slices.ContainsFunc(choices, isNumber):
+		return letterKeys[i : i+1]
+	}
+	return choiceKeys[i : i+1]
+}
+
+// CheckAnswer reports a value that is not among the [Question.Options].
+func (q Question) CheckAnswer(value string) error {
 	if !slices.ContainsFunc(q.Options(), func(o Option) bool { return o.Value == value }) {
 		return fmt.Errorf("%q is not one of the answers", value)
 	}

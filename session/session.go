@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"iter"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -16,11 +15,9 @@ import (
 	"facefold"
 	"facefold/encoder"
 	"facefold/internal/atomicfile"
-	"facefold/internal/seq"
 	"facefold/library"
 	"facefold/library/project"
 	"facefold/photo"
-	"facefold/ratings"
 	"facefold/score"
 )
 
@@ -32,26 +29,27 @@ type Session struct {
 	// Path is that of the ratings file, and Column names the one that takes the answers.
 	Path, Column string
 
+	request request
 	faces   bool // the items are faces, which are known only once their photo is embedded
-	embed   func(context.Context, []photo.File) iter.Seq2[*library.Collection, error]
+	source  source
 	fit     func(context.Context, lesson) (*Ranking, error)
 	changed chan struct{} // wakes the learner
 
-	mu         sync.Mutex
-	ledger     *ledger
-	items      []Item // in the order of the files
-	byID       map[string]int
-	tabs       map[string]*tab
-	actions    map[Action]ratings.Change
-	answeredAt map[subject]int       // the number of actions then
-	passed     map[subject]bool      // the pairs that were skipped
-	trials     []subject             // of a study, once they are chosen
-	batches    []*library.Collection // embedded, and not yet handed to the learner
-	embedded   int                   // files
-	finished   bool                  // no more will be embedded
-	ranking    *Ranking
-	fitted     int   // the version of the file that the learner saw last
-	trouble    error // why it failed
+	mu           sync.Mutex
+	ledger       *ledger
+	items        []Item // in the order of the files
+	byID         map[string]int
+	tabs         map[string]*tab
+	steps        int                   // the changes that were made
+	answeredAt   map[subject]int       // the number of steps then
+	passed       map[subject]bool      // the pairs that were skipped
+	batches      []*library.Collection // embedded, and not yet handed to the learner
+	embedded     int                   // items
+	whole        *library.Collection   // nil until all are embedded
+	ranking      *Ranking
+	fitted       int   // the version of the file that the learner saw last
+	trouble      error // why it failed
+	embedTrouble error
 }
 
 // Item is a photo, or the face in Box.
@@ -70,26 +68,27 @@ var errNoPhoto = errors.New("there is no such photo")
 type request struct {
 	library.Options
 	facefold.LearnRequest
+	// isProject is set if the ratings are those of the library's project.
+	isProject bool
 }
 
 // Open returns a session for a library of photos and one ratings file, which need not exist. If the request
 // names none, it is the project's. The photos can be rated at once; [Session.Run] makes it learn.
 func Open(lib *library.Library, learning facefold.LearnRequest, q Question) (*Session, error) {
-	r := request{lib.Options(), learning}
+	r := request{Options: lib.Options(), LearnRequest: learning}
 	r.Settings.Scale = nil
 	if q.Scale != nil {
 		r.Settings.Scale = &score.Range{Min: q.Scale[0].Value, Max: q.Scale[len(q.Scale)-1].Value}
 	}
 	if projects := lib.Projects(); r.Ratings == nil && len(projects) == 1 {
 		r.Ratings = []string{project.Ratings.In(projects[0].Folder)}
+		r.isProject = true
 		r.Notify.Say("Using the ratings of the project %s.", projects[0].Folder)
 	}
 	if err := errors.Join(r.Check(r.Options), q.Check()); err != nil {
 		return nil, err
 	} else if len(lib.Paths()) != 1 || len(r.Ratings) != 1 {
 		return nil, errors.New("rating takes one folder of photos and one ratings file")
-	} else if q.Study > 0 && r.Rater == "" {
-		return nil, errors.New("a study needs each rater's name: pass LearnRequest.Rater NAME")
 	}
 	files, err := lib.Files()
 	if err != nil {
@@ -97,29 +96,31 @@ func Open(lib *library.Library, learning facefold.LearnRequest, q Question) (*Se
 	} else if q.Pairs && len(files) < 2 && r.Photos.Crop != encoder.CropFace {
 		return nil, errors.New("pairs need at least two photos")
 	}
-	return newSession(r, q, slices.Clone(files))
+	return newSession(r, q, slices.Clone(files), librarySource{lib})
 }
 
-func newSession(r request, q Question, files []photo.File) (*Session, error) {
+func newSession(r request, q Question, files []photo.File, from source) (*Session, error) {
 	ledger, err := openLedger(r, q, files)
 	if err != nil {
 		return nil, err
 	}
 	rand.New(rand.NewPCG(r.Settings.Seed, 0)).Shuffle(len(files), func(i, j int) { files[i], files[j] = files[j], files[i] })
 	s := &Session{
-		Question: q, Files: files, Path: ledger.path,
-		Column: ledger.editor.Column(), faces: r.Photos.Crop == encoder.CropFace, ledger: ledger,
-		fit: (&learner{request: r, question: q, files: files}).fit, changed: make(chan struct{}, 1), ranking: &Ranking{},
-		byID: map[string]int{}, tabs: map[string]*tab{}, actions: map[Action]ratings.Change{},
-		answeredAt: map[subject]int{}, passed: map[subject]bool{},
-	}
-	s.embed = func(ctx context.Context, files []photo.File) iter.Seq2[*library.Collection, error] {
-		const batch = 4 // small, so that the first faces can be rated soon
-		ordered, err := library.New(ctx, []library.Input{{Photos: files}}, r.Options)
-		if err != nil {
-			return seq.Once[*library.Collection](nil, err)
-		}
-		return ordered.Stream(ctx, batch)
+		Question:   q,
+		Files:      files,
+		Path:       ledger.path,
+		Column:     ledger.editor.Column(),
+		request:    r,
+		faces:      r.Photos.Crop == encoder.CropFace,
+		source:     from,
+		fit:        (&learner{request: r, question: q, files: files}).fit,
+		changed:    make(chan struct{}, 1),
+		ledger:     ledger,
+		byID:       map[string]int{},
+		tabs:       map[string]*tab{},
+		answeredAt: map[subject]int{},
+		passed:     map[subject]bool{},
+		ranking:    &Ranking{},
 	}
 	for i := 0; i < len(files) && !s.faces; i++ {
 		s.itemNamed(files[i].ID, files[i].Path, image.Rectangle{})
@@ -155,11 +156,30 @@ func (s *Session) Item(number int) (Item, error) {
 	return item, nil
 }
 
+// Number returns that of the item with an id, if there is one.
+func (s *Session) Number(id string) (int, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	number, isKnown := s.byID[id]
+	return number, isKnown
+}
+
+// Seen is [Session.Number] for an item whose picture had this fingerprint when the rater saw it. Its answers are
+// stored with that, so that they follow the picture even if its file has been renamed or replaced meanwhile.
+func (s *Session) Seen(id, fingerprint string) (int, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	number, isKnown := s.byID[id]
+	return number, isKnown && s.ledger.know(id, fingerprint)
+}
+
 // Status is how far a session has come.
 type Status struct {
-	Given, Embedded int
-	// Trials counts those of a study, once they are chosen. Given then counts those that are done.
-	Trials int
+	Given int
+	// Version changes whenever the answers may have.
+	Version int
+	// IsEmpty is set while the file has no answer of any rater, and Embedded once every photo is.
+	IsEmpty, Embedded bool
 	// Lost counts the answers of any rater that an outside save has dropped. See [Session.Settle].
 	Lost int
 	// Waiting counts the changes that wait for another program to close the file, or to finish saving it.
@@ -168,8 +188,8 @@ type Status struct {
 	Ranking     *Ranking
 	// Fitting is set while the ranking is behind the file.
 	Fitting bool
-	// FileTrouble is why the file cannot be read, and FitTrouble why the last fit failed.
-	FileTrouble, FitTrouble error
+	// FileTrouble is why the file cannot be read. The others are why the last fit and the embedding failed.
+	FileTrouble, FitTrouble, EmbedTrouble error
 }
 
 // Status also notes that the tab is still open.
@@ -184,13 +204,19 @@ func (s *Session) Status(name string) Status {
 		given -= len(blind) - 1
 	}
 	status := Status{
-		Given: given, Embedded: s.embedded, Trials: len(s.trials), Lost: s.ledger.dropped,
-		Waiting: s.ledger.editor.Waiting(), Ranking: s.ranking,
-		Fitting: s.fitted != s.ledger.version, FileTrouble: s.ledger.trouble, FitTrouble: s.trouble,
+		Given:        given,
+		Version:      s.ledger.version,
+		IsEmpty:      s.ledger.editor.Layout() == nil,
+		Embedded:     s.whole != nil,
+		Lost:         s.ledger.dropped,
+		Waiting:      s.ledger.editor.Waiting(),
+		Ranking:      s.ranking,
+		Fitting:      s.fitted != s.ledger.version || s.whole != nil && !s.ranking.Complete && s.trouble == nil,
+		FileTrouble:  s.ledger.trouble,
+		FitTrouble:   s.trouble,
+		EmbedTrouble: s.embedTrouble,
 	}
-	if s.Study > 0 {
-		status.Given = s.trialsDone()
-	} else if s.Scale != nil {
+	if s.Scale != nil {
 		status.Consistency = consistency(all, repeats)
 	}
 	return status
@@ -214,14 +240,20 @@ func (s *Session) Fresh(ctx context.Context) (*Ranking, error) {
 	}
 }
 
-// Pinned returns the ranking that the tab got last, or the newest if renew is set,
-// so that a refit neither repeats nor hides a photo as a gallery scrolls.
-func (s *Session) Pinned(name string, renew bool) *Ranking {
+// Learn returns a dataset of the caller's own, from all the photos and the file as it is now.
+func (s *Session) Learn(ctx context.Context) (*facefold.Dataset, error) {
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	t := s.tab(name)
-	if renew || t.ranking == nil {
-		t.ranking = s.ranking
+	s.refresh()
+	whole, given := s.whole, s.lesson(s.whole)
+	s.mu.Unlock()
+	if whole == nil {
+		return nil, errors.New("the photos are still being embedded: try again once all are")
 	}
-	return t.ranking
+	own := &learner{request: s.request, question: s.Question, files: s.Files}
+	own.request.Notify = nil
+	if err := own.use(ctx, whole); err != nil {
+		return nil, err
+	}
+	_, _, err := own.refit(ctx, given.layout)
+	return own.data, err
 }

@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 	"math"
@@ -25,7 +24,6 @@ var onScale = Question{Scale: testkit.Must(NewScale(1, 5, 0))}
 type desk struct {
 	*Session
 	t       *testing.T
-	count   int           // of its actions
 	fitting chan struct{} // unless nil, a fit waits on it
 }
 
@@ -39,28 +37,26 @@ func requestFor(path string) request {
 
 func deskOn(t *testing.T, path string, count int, q Question) *desk {
 	files := seq.Tabulate(count, func(i int) photo.File { return photo.File{ID: fmt.Sprintf("p%03d", i), Path: fmt.Sprint(i)} })
-	d := &desk{Session: testkit.Must(newSession(requestFor(path), q, files)), t: t}
-	d.embed, d.fit = embedNothing, d.fitNothing
+	d := &desk{Session: testkit.Must(newSession(requestFor(path), q, files, blanks(files))), t: t}
+	d.fit = d.fitNothing
 	return d
-}
-
-func (d *desk) next() Action {
-	d.count++
-	return Action{Number: d.count}
 }
 
 func (d *desk) names(cards []Card) string {
 	return fmt.Sprint(seq.Map(cards, func(c Card) string { return d.items[c.Item].ID }))
 }
 
-func embedNothing(_ context.Context, files []photo.File) iter.Seq2[*library.Collection, error] {
-	return func(yield func(*library.Collection, error) bool) {
-		for _, file := range files {
-			items := library.Unembedded([]photo.File{file})
-			items.Rows[0], items.Notes[0] = 0, ""
-			yield(items, nil)
-		}
-	}
+// blanks is a source of features that reads no photo.
+type blanks []photo.File
+
+func (blanks) early(context.Context, []photo.File) iter.Seq2[*library.Collection, error] {
+	return func(func(*library.Collection, error) bool) {}
+}
+
+func (b blanks) all(context.Context) (*library.Collection, error) {
+	items := library.Unembedded(b)
+	items.Rows, items.Notes = seq.UpTo(len(b)), make([]string, len(b))
+	return library.Merge(items), nil
 }
 
 func (d *desk) fitNothing(_ context.Context, given lesson) (*Ranking, error) {
@@ -88,20 +84,22 @@ func (d *desk) deal(tab string, count int) []Card {
 	return cards
 }
 
-func (d *desk) give(c Card, value int) error { return d.Answer(d.next(), c, fmt.Sprint(value), 0) }
+func (d *desk) give(c Card, value int) error {
+	_, err := d.Answer(c, fmt.Sprint(value))
+	return err
+}
 
-func TestOnlyAnAnswerOnOfferIsTakenAndOnlyOnce(t *testing.T) {
+func TestOnlyAnAnswerOnOfferIsTaken(t *testing.T) {
 	d := newDesk(t, 1, "")
 	first := d.deal("a", 1)[0]
 	if d.give(first, 6) == nil || d.give(Card{1, 1}, 3) == nil {
 		t.Error("a rating off the scale, or of no photo, was taken")
 	}
-	action := d.next()
-	testkit.Must(0, errors.Join(d.Answer(action, first, "3", 0), d.Answer(action, first, "3", 0)))
+	change := testkit.Must(d.Answer(first, "3"))
 	if _, short := d.Deal("a", nil, 1); d.Status("a").Given != 1 || short != Done {
 		t.Errorf("%+v, and then %q", d.Status("a"), short)
 	}
-	testkit.Must(0, d.Undo(action))
+	testkit.Must(0, d.Apply(change.Undone()))
 	if len(d.deal("a", 1)) != 1 {
 		t.Error("after an undo the photo was not dealt")
 	}
@@ -111,17 +109,17 @@ func TestEveryPairIsDealtOnce(t *testing.T) {
 	d, seen := deskOn(t, testkit.File(t, "pairs.csv", ""), 6, Question{Pairs: true}), map[Card]bool{}
 	for cards := d.deal("a", 1); len(cards) > 0; cards = d.deal("a", 1) {
 		seen[Card{min(cards[0].Item, cards[0].Other), max(cards[0].Item, cards[0].Other)}] = true
-		testkit.Must(0, d.Answer(d.next(), cards[0], "tie", 0))
+		testkit.Must(d.Answer(cards[0], "tie"))
 	}
-	if len(seen) != 15 || d.count != 15 {
-		t.Errorf("%d answers to %d pairs", d.count, len(seen))
+	if len(seen) != 15 || d.steps != 15 {
+		t.Errorf("%d answers to %d pairs", d.steps, len(seen))
 	}
 }
 
 func TestTabsAreDealtDifferentPhotosTheMostUsefulFirst(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		d := newDesk(t, 6, "id,rating\np005,2\n").start()
-		d.Skip(Card{d.byID["p003"], d.byID["p003"]})
+		d.Skip(Card{d.byID["p003"], d.byID["p003"]}, true)
 		if a, b := d.deal("a", 2), d.deal("b", 8); d.names(a)+d.names(b) != "[p004 p002][p001 p000]" {
 			t.Errorf("dealt %v and %v", a, b)
 		}
@@ -148,16 +146,13 @@ func TestRatingNeverWaitsForAFit(t *testing.T) {
 	})
 }
 
-func TestATabKeepsItsRankingUntilItAsksForANewOne(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		d := newDesk(t, 5, "").start()
-		first := d.Pinned("a", true)
-		testkit.Must(0, d.give(Card{}, 4))
-		synctest.Wait()
-		if d.Pinned("a", false) != first || d.Pinned("a", true).Version != first.Version+1 {
-			t.Error("the ranking changed under the tab, or was not renewed")
+func TestADigitNeverGivesAnotherNumber(t *testing.T) {
+	for choices, want := range map[string]string{"0 1": "01", "keep reject": "12", "1.0 2.0": "qw", "2 many": "qw"} {
+		options := Question{Choices: strings.Fields(choices)}.Options()
+		if got := strings.Join(seq.Map(options, func(o Option) string { return o.Keys[0] }), ""); got != want {
+			t.Errorf("the keys of %s are %s, want %s", choices, got, want)
 		}
-	})
+	}
 }
 
 func TestBlindRepeatsMeasureTheRatersNoise(t *testing.T) {
@@ -173,7 +168,7 @@ func TestBlindRepeatsMeasureTheRatersNoise(t *testing.T) {
 		testkit.Must(0, d.give(c, 1+3*(c.Item%2)+random.IntN(2))) // a true variance of 2.25, and noise of 0.25
 	}
 	before := *d.Status("a").Consistency
-	testkit.Must(0, d.Correct(d.next(), d.byID[d.ledger.subjects[0][0]], "3"))
+	testkit.Must(d.Correct(d.byID[d.ledger.subjects[0][0]], "3"))
 	d = deskOn(t, d.Path, 400, onScale)
 	if got := d.ledger.own[d.ledger.subjects[0]]; len(d.ledger.blind) != 1 || len(got) != 1 {
 		t.Errorf("after a restart, the corrected photo has %v", got)

@@ -42,8 +42,13 @@ func (k Kind) IsAboutFaces() bool { return k == Names || k == Exclusions }
 // HasSeveral tells whether one item may have several decisions of the kind.
 func (k Kind) HasSeveral() bool { return k == Albums || k == Exclusions }
 
-// Anyone is the exclusion of a face that is nobody to be named.
-const Anyone = "anyone"
+// The exclusions that are no names.
+const (
+	// Anyone is for a face that is nobody to be named.
+	Anyone = "anyone"
+	// Unnamed is for one that a person took out of a group that had no name.
+	Unnamed = "unnamed"
+)
 
 // The values of a pick.
 const (

@@ -2,17 +2,15 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
-	"fmt"
-	"io"
+	"slices"
 	"strings"
 
-	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
 	"facefold/cmd/facefold/internal/tasks"
 	"facefold/cmd/facefold/internal/web"
+	"facefold/cmd/facefold/internal/workspace"
 	"facefold/internal/seq"
 	"facefold/internal/words"
 	"facefold/library"
@@ -26,8 +24,8 @@ type rateFlags struct {
 	question session.Question
 	ends     []string
 	step     float64
-	port     int
-	noOpen   bool
+	study    int
+	pageFlags
 }
 
 func (a *app) rateCommand() *cobra.Command {
@@ -61,44 +59,51 @@ its other columns are kept. Ctrl-C stops; the same command resumes.`,
 	cmd.Flags().BoolVar(&f.question.Pairs, "pairs", false, "ask which of two photos is ahead")
 	cmd.Flags().StringSliceVar(&f.question.Choices, "choices", nil, "ask for one of these classes: `A,B,...`")
 	cmd.Flags().StringVar(&f.question.Text, "question", "", "the `TEXT` to show above each photo")
-	cmd.Flags().IntVar(&f.question.Study, "study", 0, "give every --rater the same `N` photos or pairs, and show no scores")
+	cmd.Flags().IntVar(&f.study, "study", 0, "give every --rater the same `N` photos or pairs, and show no scores")
 	for _, scaled := range []string{"scale", "step", "ends"} {
 		cmd.MarkFlagsMutuallyExclusive("pairs", "choices", scaled)
 	}
-	cmd.Flags().IntVar(&f.port, "port", 0, "the port of the page (default any free one)")
-	cmd.Flags().BoolVar(&f.noOpen, "no-open", false, "only print the page's address")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.rate(cmd.Context(), args[0], f) }
+	f.pageFlags.add(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.rate(cmd, args[0], f) }
 	return cmd
 }
 
-// takeProject asks the project's question, if the answers are to go into the project.
-func (f *rateFlags) takeProject(photos string) error {
+// projectFor returns the project that the answers are to go into, or nil.
+func (f *rateFlags) projectFor(photos string) (*project.Project, error) {
 	folders := library.ProjectFolders([]string{photos}, f.Options)
 	if f.Learn.Ratings != nil || len(folders) == 0 {
-		return nil
+		return nil, nil
 	}
-	p, err := project.Open(folders[0])
-	if err != nil {
-		return err
+	return project.Open(folders[0])
+}
+
+// takeProject asks a project's question. Flags may add to it, but cannot ask for another kind of answer.
+func (f *rateFlags) takeProject(p *project.Project) error {
+	q := &f.question
+	q.Text = cmp.Or(q.Text, p.Question)
+	const advice = ": change that in facefold open, or give other answers a file of their own, with --ratings"
+	hasScale := f.Learn.Settings.Scale != nil
+	switch {
+	case p.Scale != nil:
+		scale := score.Range{Min: p.Scale.Min, Max: p.Scale.Max}
+		if q.Pairs || q.Choices != nil || *cmp.Or(f.Learn.Settings.Scale, &scale) != scale {
+			return tasks.Misusef("the project's ratings are on the scale %v,%v"+advice, scale.Min, scale.Max)
+		}
+		f.Learn.Settings.Scale, q.Ends = &scale, p.Ends
+	case p.Pairs && (hasScale || q.Choices != nil):
+		return tasks.Misusef("the project's answers are about pairs" + advice)
+	case p.Choices != nil && (hasScale || q.Pairs || q.Choices != nil && !slices.Equal(q.Choices, p.Choices)):
+		return tasks.Misusef("the project's answers are the choices %s"+advice, strings.Join(p.Choices, ","))
+	case p.Pairs || p.Choices != nil:
+		q.Pairs, q.Choices = p.Pairs, p.Choices
 	}
-	f.question.Text = cmp.Or(f.question.Text, p.Question)
-	if p.Scale == nil {
-		return nil
-	}
-	scale := score.Range{Min: p.Scale.Min, Max: p.Scale.Max}
-	if f.question.Pairs || f.question.Choices != nil || *cmp.Or(f.Learn.Settings.Scale, &scale) != scale {
-		const format = "the project's ratings are on the scale %v,%v: " +
-			"change that in its project.json, or give other answers a file of their own, with --ratings"
-		return tasks.Misusef(format, scale.Min, scale.Max)
-	}
-	f.Learn.Settings.Scale = &scale
 	return nil
 }
 
 func (f *rateFlags) completeQuestion() (err error) {
 	if f.ends != nil && len(f.ends) != 2 {
 		return errors.New(`--ends takes two words or phrases, as in "not at all,very"`)
-	} else if f.question.Study > 0 && f.Learn.Rater == "" {
+	} else if f.study > 0 && f.Learn.Rater == "" {
 		return errors.New("--study needs --rater NAME")
 	}
 	copy(f.question.Ends[:], seq.Map(f.ends, strings.TrimSpace))
@@ -111,47 +116,62 @@ func (f *rateFlags) completeQuestion() (err error) {
 	return cmp.Or(err, f.question.Check())
 }
 
-func (a *app) rate(ctx context.Context, folder string, f *rateFlags) error {
+func (a *app) rate(cmd *cobra.Command, folder string, f *rateFlags) error {
 	t := f.task([]string{folder}, a.seed)
-	if err := cmp.Or(tasks.AsMisuse(t.Learn.Check(t.Options)), t.NeedRatings(), f.takeProject(folder)); err != nil {
+	p, err := f.projectFor(folder)
+	if err == nil && p != nil {
+		err = f.takeProject(p)
+	}
+	if err := cmp.Or(tasks.AsMisuse(t.Learn.Check(t.Options)), t.NeedRatings(), err); err != nil {
 		return err
 	}
 	if err := f.completeQuestion(); err != nil {
 		return tasks.AsMisuse(err)
 	}
-	if f.question.Study > 0 {
-		return a.rateStudy(ctx, smallestStudy{
+	if f.study > 0 {
+		return a.rateStudy(cmd.Context(), smallestStudy{
 			photos: folder, options: t.Options, learn: t.Learn,
-			question: f.question, step: f.step, trials: f.question.Study, port: f.port, noOpen: f.noOpen,
+			question: f.question, step: f.step, trials: f.study, port: f.port, noOpen: f.noOpen,
 		})
 	}
-	lib, err := a.runner.Open(ctx, t.Inputs, t.Options)
+	r := workspace.Request{Folder: folder, Options: t.Options, Learn: t.Learn, Question: &f.question}
+	r.Options.Notify, r.Flags = a.runner.SayNotice, inputFlagsOf(cmd)
+	open, err := workspace.Open(cmd.Context(), r)
 	if err != nil {
 		return err
 	}
-	rating, err := session.Open(lib, t.Learn, f.question)
-	if err != nil {
+	status, _ := open.Status("") // it fails only once the workspace is closed
+	greet := func(url string) {
+		a.say("Rate %s at %s\nEach answer is saved in the column %q of %s. Press Ctrl-C to stop.",
+			words.Count(status.Photos, "photo"), url, status.Column, status.Path)
+	}
+	if err := a.serve(cmd.Context(), web.NewApp(open, web.Rate, nil), f.pageFlags, greet); err != nil {
 		return err
 	}
-	server, err := web.Listen(rating, folder, f.port)
-	if err != nil {
-		return fmt.Errorf("%w: choose another --port", err)
-	}
-	defer server.Close()
-	a.say("Rate %s at %s\nEach answer is saved in the column %q of %s. Press Ctrl-C to stop.",
-		words.Count(len(rating.Files), "photo"), server.URL(), rating.Column, rating.Path)
-	if !f.noOpen && isTerminal(a.stderr) {
-		browser.Stdout, browser.Stderr = io.Discard, io.Discard
-		go func() { _ = browser.OpenURL(server.Invitation()) }() // the address is printed anyway
-	}
-	web.YieldToBrowser()
-	serving, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	go func() { stop(server.Serve()) }()
-	if err := rating.Run(serving); ctx.Err() == nil || errors.Is(err, session.ErrUnsaved) {
-		return err
-	}
-	a.say("The ratings are in %s. The same command resumes, and facefold score with --column %q writes the scores.",
-		rating.Path, rating.Column)
+	a.say("The ratings are in %s. The same command resumes, and this writes the scores:\n  %s",
+		status.Path, f.scoreCommand(r, status))
 	return nil
+}
+
+// scoreCommand returns the line that gives the scores which the page showed.
+func (f *rateFlags) scoreCommand(r workspace.Request, status workspace.Status) string {
+	line := append([]string{"facefold", "score", r.Folder, "--ratings", status.Path}, r.Flags...)
+	switch q := status.Question; {
+	case q.Choices != nil:
+		line = append(line, "--column", status.Column, "--classes", status.Column)
+	case q.Scale != nil:
+		line = append(line, "--column", status.Column, "--scale", q.Scale[0].Label()+","+q.Scale[len(q.Scale)-1].Label())
+	}
+	layout := r.Learn.Layout
+	for _, flag := range [][2]string{
+		{"--id-column", strings.Join(layout.Items, "")}, {"--rater-column", layout.Rater}, {"--rater", r.Learn.Rater},
+	} {
+		if flag[1] != "" {
+			line = append(line, flag[:]...)
+		}
+	}
+	for _, ends := range r.Learn.Describe {
+		line = append(line, "--describe", ends[0], ends[1])
+	}
+	return workspace.CommandLine(append(line, "-o", workspace.TableName)...)
 }

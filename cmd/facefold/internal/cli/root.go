@@ -25,6 +25,7 @@ import (
 // commands lists the commands in the order of the help page.
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
+		a.openCommand(),
 		a.rateCommand(),
 		a.studyCommand(),
 		a.scoreCommand(),
@@ -66,7 +67,7 @@ func Main() {
 	memory.CollectNearLimit()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
-	os.Exit(Run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+	os.Exit(Run(ctx, commandLine(), os.Stdout, os.Stderr))
 }
 
 // Run carries out a command line, given without the program's name, and
@@ -129,7 +130,7 @@ func (a *app) rootCommand(commands []*cobra.Command) *cobra.Command {
 An INPUT is a folder of photos or a feature file. Tables go to standard output
 unless -o names a file; progress and summaries go to standard error.
 Exit status: 0 done, 1 failed, 2 wrong usage.`,
-		Example: `  facefold rate photos --ratings ratings.csv
+		Example: `  facefold open photos
   facefold score photos --ratings ratings.csv -o scores.csv --save taste.facefold
   facefold predict taste.facefold new-photos`,
 		Version:       versionLine(),

@@ -55,7 +55,7 @@ type Runner struct {
 
 // Open returns a library that reports to the listener, and stays open until [Runner.Close].
 func (r *Runner) Open(ctx context.Context, inputs []library.Input, options library.Options) (*library.Library, error) {
-	options.Notify = r.sayNotice
+	options.Notify = r.SayNotice
 	options.Report = r.report()
 	lib, err := library.New(ctx, inputs, options)
 	if err == nil {
@@ -82,8 +82,8 @@ func (r *Runner) warnIf(grave bool, line string) {
 	}
 }
 
-// sayNotice gives a notice, and the first few of its details under it.
-func (r *Runner) sayNotice(notice library.Notice) {
+// SayNotice gives a notice, and the first few of its details under it.
+func (r *Runner) SayNotice(notice library.Notice) {
 	const shown = 5
 	lines := append([]string{flagnames.In(notice.Text)}, notice.Details[:min(shown, len(notice.Details))]...)
 	if len(notice.Details) > shown {

@@ -15,6 +15,7 @@ import (
 
 	"facefold"
 	"facefold/cmd/facefold/internal/chart"
+	"facefold/cmd/facefold/internal/workspace"
 	"facefold/internal/seq"
 	"facefold/internal/words"
 	"facefold/score"
@@ -119,7 +120,7 @@ func WriteReport(ctx context.Context, w io.Writer, inputs []string, data *facefo
 	}
 	var factors facefold.Explanation
 	if slices.ContainsFunc(scores.Columns, func(c facefold.ScoreColumn) bool { return c.Classes == nil }) {
-		if factors, err = builtInFactors(ctx, scores); err != nil {
+		if factors, err = workspace.BuiltInFactors(ctx, scores); err != nil {
 			return err
 		}
 	}
@@ -263,4 +264,17 @@ func (r report) classColour(class string) string {
 // lighter all the way, so it also reads in grey and to the colour-blind.
 func scoreColour(share float64) string {
 	return fmt.Sprintf("oklch(%.2f 0.15 %.0f)", 0.45+0.38*share, 295-205*share)
+}
+
+// strongest returns the clear factors of one column that go with high scores, and those that go with low ones.
+func strongest(factors facefold.Explanation, column string) [2]facefold.Explanation {
+	const shown = 8
+	var ends [2]facefold.Explanation
+	for end, sign := range []float64{1, -1} {
+		ends[end] = seq.Filter(factors, func(f facefold.Factor) bool {
+			return f.IsClear() && sign*f.Correlation > 0 && (f.Of == "" || f.Of == column)
+		})
+		ends[end] = ends[end][:min(shown, len(ends[end]))]
+	}
+	return ends
 }

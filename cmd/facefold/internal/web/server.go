@@ -6,98 +6,105 @@ import (
 	"errors"
 	"net/http"
 	"strconv"
-	"sync/atomic"
-	"time"
+	"sync"
 
+	"facefold"
 	"facefold/cmd/facefold/internal/flagnames"
-	"facefold/cmd/facefold/internal/loopback"
-	"facefold/photo"
-	"facefold/ratings"
-	"facefold/session"
+	"facefold/cmd/facefold/internal/workspace"
 )
 
-// Server shows a session to the browsers of this machine that know its address.
-type Server struct {
-	session   *session.Session
-	title     string
-	decoding  chan struct{} // a place for each photo being decoded
-	listed    atomic.Pointer[listing]
-	explainer explainer
+// App is the handler of the page and its calls. It admits every request, so it belongs behind a guard.
+type App struct {
+	http.Handler
+	// open, unless nil, lets the page choose a folder.
+	open     func(folder string) (*workspace.Workspace, error)
+	start    View
+	decoding chan struct{} // a place for each photo being decoded
 
-	*loopback.Server
+	choosing sync.Mutex // held while another folder is opened
+	mutex    sync.Mutex
+	current  *workspace.Workspace // nil until a folder is chosen
+	// number counts the folders, so that a page of an earlier one cannot decide anything about this one.
+	number int
 }
 
-// Listen binds the loopback port; 0 picks a free one.
-func Listen(rating *session.Session, folder string, port int) (_ *Server, err error) {
-	s := &Server{session: rating, title: title(folder), decoding: make(chan struct{}, photosAtOnce)}
-	s.Server, err = loopback.Listen(port, s.routes())
-	return s, err
-}
+// View names one in the page's address.
+type View string
 
-func (s *Server) routes() http.Handler {
+// The views that the page may start with.
+const (
+	Photos View = "photos"
+	Rate   View = "rate"
+)
+
+// NewApp takes over a workspace. That may be nil if open is not.
+func NewApp(first *workspace.Workspace, start View, open func(folder string) (*workspace.Workspace, error)) *App {
+	a := &App{current: first, start: start, open: open, decoding: make(chan struct{}, photosAtOnce)}
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /{$}", s.servePage)
+	mux.HandleFunc("GET /{$}", a.servePage)
+	mux.HandleFunc("GET /choose", a.serveChooser)
 	mux.Handle("GET /static/", http.FileServerFS(assets))
-	mux.HandleFunc("GET /photo/{item}/{size}", s.servePhoto)
-	mux.Handle("POST /api/status", api(s.status))
-	mux.Handle("POST /api/next", api(func(r request) (any, error) {
-		cards, shortage := s.session.Deal(r.Tab, r.Holding, r.Count)
-		return map[string]any{"cards": cards, "shortage": shortage}, nil
-	}))
-	for name, do := range map[string]func(r request) error{
-		"answer": func(r request) error {
-			return s.session.Answer(r.Action, r.Card, r.Value, time.Duration(r.Milliseconds)*time.Millisecond)
-		},
-		"correct":  func(r request) error { return s.session.Correct(r.Action, r.Item, r.Value) },
-		"undo":     func(r request) error { return s.session.Undo(r.Action) },
-		"settle":   func(r request) error { return s.session.Settle(r.Restore) },
-		"skip":     func(r request) error { s.session.Skip(r.Card); return nil },
-		"postpone": func(r request) error { s.session.Postpone(r.Item); return nil },
-		"leave":    func(r request) error { s.session.Leave(r.Tab); return nil },
-	} {
-		mux.Handle("POST /api/"+name, api(func(r request) (any, error) { return struct{}{}, do(r) }))
+	mux.HandleFunc("GET /picture/{size}/{key}", a.servePicture)
+	mux.HandleFunc("GET /download/{name}", a.serveDownload)
+	mux.Handle("POST /api/folders", api(listFolders))
+	mux.Handle("POST /api/open", api(a.choose))
+	for name, handler := range a.calls() {
+		mux.Handle("POST /api/"+name, handler)
 	}
-	if s.session.Study == 0 {
-		mux.HandleFunc("GET /scores.csv", s.serveTable)
-		mux.Handle("POST /api/gallery", api(s.gallery))
-		mux.Handle("POST /api/why", api(s.why))
-		mux.Handle("POST /api/rating", api(s.rating))
-	}
-	return mux
+	a.Handler = mux
+	return a
 }
 
-// request is the body of every call from the page; each uses a few of its fields.
-type request struct {
-	session.Action
-	session.Card
-	Value        string
-	Milliseconds int
-	Restore      bool
-
-	Holding []session.Card // those that the tab has been dealt and not yet answered
-	Count   int
-
-	Order, Filter string
-	Like          *int
-	From          int
-
-	ctx context.Context
+// Workspace returns the one that is open, or nil.
+func (a *App) Workspace() *workspace.Workspace {
+	open, _ := a.numbered()
+	return open
 }
 
-func api(answer func(request) (any, error)) http.Handler {
-	const largestBody = 1 << 16
+func (a *App) numbered() (*workspace.Workspace, int) {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	return a.current, a.number
+}
+
+var errOtherFolder = errors.New("another folder has been opened: load this page again")
+
+// workspaceOf returns the one that a request's page was made for.
+func (a *App) workspaceOf(r *http.Request) (*workspace.Workspace, error) {
+	open, number := a.numbered()
+	if open == nil || r.URL.Query().Get("folder") != strconv.Itoa(number) {
+		return nil, errOtherFolder
+	}
+	return open, nil
+}
+
+func (a *App) servePage(w http.ResponseWriter, r *http.Request) {
+	open, number := a.numbered()
+	if open == nil {
+		a.serveChooser(w, r)
+		return
+	}
+	_ = templates().ExecuteTemplate(w, "page.html", map[string]any{ // fails only if the tab has gone
+		"Title":     title(open.Request().Folder),
+		"Number":    number,
+		"Start":     a.start,
+		"CanChoose": a.open != nil,
+	})
+}
+
+// api turns a function into a call that takes and gives JSON.
+func api[Body, Result any](answer func(*http.Request, Body) (Result, error)) http.Handler {
+	// This is room for the keys of a million photos.
+	const largestBody = 256 << 20
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		asked := request{ctx: r.Context()}
-		if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, largestBody)).Decode(&asked); err != nil {
-			fail(w, err, http.StatusBadRequest)
+		var body Body
+		if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, largestBody)).Decode(&body); err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
-		result, err := answer(asked)
-		if errors.Is(err, ratings.ErrChanged) {
-			fail(w, err, http.StatusConflict)
-			return
-		} else if err != nil {
-			fail(w, err, http.StatusUnprocessableEntity)
+		result, err := answer(r, body)
+		if err != nil {
+			fail(w, err)
 			return
 		}
 		w.Header().Set("Content-Type", "application/json")
@@ -105,45 +112,36 @@ func api(answer func(request) (any, error)) http.Handler {
 	})
 }
 
-func (s *Server) servePage(w http.ResponseWriter, _ *http.Request) {
-	_ = templates().ExecuteTemplate(w, "page.html", struct {
-		session.Question
-		Title  string
-		Orders []order
-	}{s.session.Question, s.title, ordersFor(s.session.Choices)}) // fails only if the tab has gone
+// ask is [api] for a question to the workspace.
+func ask[Body, Result any](a *App, answer func(context.Context, *workspace.Workspace, Body) (Result, error)) http.Handler {
+	return api(func(r *http.Request, body Body) (none Result, _ error) {
+		open, err := a.workspaceOf(r)
+		if err != nil {
+			return none, err
+		}
+		return answer(r.Context(), open, body)
+	})
 }
 
-// sides gives the longest side of each size of picture, in pixels.
-var sides = map[string]int{"small": 320, "large": 1600}
-
-// photosAtOnce bounds the memory that decoding huge photos takes.
-const photosAtOnce = 4
-
-// servePhoto finds the photo by its number, so no request can name another file.
-func (s *Server) servePhoto(w http.ResponseWriter, r *http.Request) {
-	number, numberErr := strconv.Atoi(r.PathValue("item"))
-	side, known := sides[r.PathValue("size")]
-	it, err := s.session.Item(number)
-	if numberErr != nil || err != nil || !known {
-		http.NotFound(w, r)
-		return
-	}
-	select {
-	case s.decoding <- struct{}{}:
-	case <-r.Context().Done():
-		return
-	}
-	data, err := photo.PreviewFile(it.Path, it.Box, side)
-	<-s.decoding
-	if err != nil {
-		fail(w, err, http.StatusUnprocessableEntity)
-		return
-	}
-	w.Header().Set("Content-Type", "image/jpeg")
-	_, _ = w.Write(data) // fails only if the tab has gone
+// tell is [ask] for a change, which is carried out even if its tab closes meanwhile.
+func tell[Body any](a *App, do func(context.Context, *workspace.Workspace, Body) error) http.Handler {
+	return ask(a, func(ctx context.Context, open *workspace.Workspace, body Body) (struct{}, error) {
+		return struct{}{}, do(context.WithoutCancel(ctx), open, body)
+	})
 }
 
-// fail shows an error on the page, in the words of the command line that started it.
-func fail(w http.ResponseWriter, err error, status int) {
-	http.Error(w, flagnames.In(err.Error()), status)
+// fail shows an error on the page, in the words of the command line. A header names those that the page acts on.
+func fail(w http.ResponseWriter, err error) {
+	for cause, is := range map[string]bool{
+		"changed":       workspace.IsChanged(err),
+		"other-folder":  errors.Is(err, errOtherFolder),
+		"outdated":      errors.Is(err, workspace.ErrOutdated),
+		"answers-exist": errors.Is(err, workspace.ErrAnswersExist),
+		"earlier-picks": errors.Is(err, facefold.ErrEarlierPicks),
+	} {
+		if is {
+			w.Header().Set("Facefold-Cause", cause)
+		}
+	}
+	http.Error(w, flagnames.In(err.Error()), http.StatusUnprocessableEntity)
 }

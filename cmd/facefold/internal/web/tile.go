@@ -44,9 +44,9 @@ func (o order) sort(scores *facefold.Scores, column, count int) []int {
 	return items
 }
 
-// tile is one item as the gallery and the report show it.
+// tile is one item as the app and the report show it.
 type tile struct {
-	Item   int    `json:"item"`
+	Item   int    `json:"-"`
 	ID     string `json:"id"`
 	Score  string `json:"score"`
 	Range  string `json:"range"`

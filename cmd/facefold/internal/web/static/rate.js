@@ -1,135 +1,176 @@
 // The rating view: one photo or pair on the stage, and the next ones decoded behind it.
-import { $, call, save, savesDone, showTrouble, tell, undo } from "./server.js";
+import { act, isUndoing, remark, savesDone, undo } from "./actions.js";
+import { showTrouble } from "./alerts.js";
+import { showAnswers, unlessTooQuick } from "./answers.js";
+import { call, failureOf, pictureOf } from "./client.js";
+import { $, count, make } from "./dom.js";
+import { offerSettings } from "./settings.js";
+
+/** @typedef {[string, string]} Keys They are those of a pair, or one key twice. */
+/** @typedef {{keys: Keys, images: HTMLImageElement[], isReady: boolean}} Card */
 
 // More photos ahead would ride out a slower disk, but were chosen with fewer ratings known.
 const ahead = 2;
 
-const inStudy = "study" in document.body.dataset;
+/** @type {Record<string, string>} */
 const shortages = {
-  embedding: inStudy ? "Getting the photos ready…" : "Waiting for more photos…",
+  embedding: "Waiting for more photos…",
   away: "Some photos cannot be read just now. Is their drive connected?",
   elsewhere: "The rest are open in another tab.",
-  done: inStudy ? "That was the last one. Thank you! You can close this page." : "Nothing is left to rate. See the gallery.",
+  done: "Nothing is left to rate. See the photos.",
 };
 
-const cards = []; // the first is on the stage
-const history = [];
-let refilling = false;
-let undoing = false;
-let shortage = ""; // known only from an answer that came after every save
-let steps = 0;
+/** @type {Card[]} The first is on the stage. */
+let cards = [];
+/** @type {Card | null} */
 let onStage = null;
+let isRefilling = false;
+let shortage = ""; // known only from an answer that came after every save
+let moves = 0;
+let question = "";
+let panel = "";
 
 function show() {
-  const card = cards[0]?.ready ? cards[0] : null;
+  const card = cards[0]?.isReady ? cards[0] : null;
   if (!card) $("#stage").replaceChildren((!cards[0] && shortages[shortage]) || "Loading…");
-  else if (card !== onStage) {
-    $("#stage").replaceChildren(...card.images);
-    card.shownAt = performance.now();
-  }
+  else if (card !== onStage) $("#stage").replaceChildren(...card.images);
   onStage = card;
   $("#rate").classList.toggle("idle", !card);
-  $("#undo").disabled = history.length === 0;
 }
 
-function preload({ item, other }) {
-  const items = [...new Set([item, other])];
-  const card = { item, other, images: items.map((number) => Object.assign(new Image(), { src: `photo/${number}/large`, alt: "A photo to judge" })) };
-  const decoded = card.images.map((image, side) => image.decode().catch(() => Promise.reject(items[side])));
-  Promise.all(decoded).then(() => {
-    card.ready = true;
-    show();
-  }, async (missing) => {
-    await tell("postpone", { item: missing });
-    if (cards.includes(card)) cards.splice(cards.indexOf(card), 1);
-    moved();
-  });
-  if (items.length > 1) card.images.forEach((image, side) => (image.onclick = () => answer($(`#rate [value=${["left", "right"][side]}]`))));
+/** @param {Keys} keys */
+function preload(keys) {
+  const shown = [...new Set(keys)];
+  const images = shown.map((key) => make("img", { src: pictureOf(key, "large"), alt: "A photo to judge", draggable: false }));
+  const card = { keys, images, isReady: false };
+  const decoded = images.map((image, side) => image.decode().catch(() => Promise.reject(shown[side])));
+  Promise.all(decoded).then(
+    () => {
+      card.isReady = true;
+      show();
+    },
+    async (key) => {
+      await call("postpone", { key }).catch(() => {}); // the status tells of a program that is gone
+      cards = cards.filter((other) => other !== card);
+      moved();
+    },
+  );
+  if (images.length === 2) {
+    images[0].onclick = unlessTooQuick(() => answer("left"));
+    images[1].onclick = unlessTooQuick(() => answer("right"));
+  }
   return card;
 }
 
-export async function refill() {
-  if (refilling || cards.length > ahead) return;
-  refilling = true;
-  const asked = steps;
+async function refill() {
+  if (isRefilling || cards.length > ahead || $("#rate").hidden) return;
+  isRefilling = true;
+  const asked = moves;
   let again = false;
   try {
-    const holding = cards.map(({ item, other }) => ({ item, other }));
     await savesDone(); // or a photo just rated could be dealt again
+    const holding = cards.map(({ keys }) => keys);
+    /** @type {{cards: Keys[], shortage: string}} */
     const dealt = await call("next", { holding, count: ahead + 1 - holding.length });
-    const fresh = dealt.cards.filter((card) => !cards.some((held) => held.item === card.item && held.other === card.other));
-    cards.push(...fresh.map(preload));
-    shortage = asked === steps ? dealt.shortage : "";
-    again = fresh.length > 0 || asked !== steps;
+    const fresh = dealt.cards.filter((keys) => !cards.some((held) => String(held.keys) === String(keys)));
+    // A card that was taken meanwhile may be among these.
+    if (asked === moves) cards.push(...fresh.map(preload));
+    shortage = asked === moves ? dealt.shortage : "";
+    again = fresh.length > 0 || asked !== moves;
     showTrouble("next", "");
   } catch (error) {
     shortage = "";
-    showTrouble("next", error.message);
+    showTrouble("next", failureOf(error).message);
   }
-  refilling = false;
+  isRefilling = false;
   show();
   if (again) refill();
 }
 
 // moved follows any change to the cards, after which what is left must be asked anew.
 function moved() {
-  steps++;
+  moves++;
   shortage = "";
   show();
   refill();
 }
 
-// take moves on at once, so that neither the disk nor the model is waited for.
-function take(send) {
-  if (!onStage || undoing) return null;
-  const step = { card: cards.shift() };
-  Object.assign(step, send(step.card));
-  history.push(step);
-  moved();
-  return step;
-}
-
-function drop(step) {
-  if (history.includes(step)) history.splice(history.indexOf(step), 1);
-}
-
-function putBack(step) {
-  if (!history.includes(step)) return;
-  drop(step);
-  cards.unshift(step.card);
+function dropCards() {
+  cards = [];
   moved();
 }
 
-async function answer(button) {
-  const step = take(({ item, other, shownAt }) => save("answer", { item, other, value: button.value, milliseconds: Math.round(performance.now() - shownAt) }));
-  if (!step) return;
-  button.animate({ background: ["var(--accent)", "var(--card)"] }, 250);
-  if (await step.failure) putBack(step);
+/**
+ * take moves on at once, so that neither the disk nor the model is waited for.
+ * The card comes back if its answer is not saved, or once that is undone.
+ * @param {string} name
+ * @param {string} value
+ * @param {string} label
+ */
+async function take(name, value, label) {
+  const card = onStage;
+  // While an answer is being undone, a key would judge another photo than the one that is meant.
+  if (!card || isUndoing()) return remark("There was no photo yet, so that was not counted");
+  const putBack = () => {
+    cards = [card, ...cards.filter(({ keys }) => String(keys) !== String(card.keys))];
+    moved();
+  };
+  cards.shift();
+  const saving = act(name, { card: card.keys, value }, label, { onUndone: putBack });
+  moved();
+  const failure = await saving;
+  if (failure && failure.cause !== "changed") putBack();
 }
 
-for (const button of $("#rate .levels").children) button.onclick = () => answer(button);
+/**
+ * @param {string} value
+ * @param {HTMLElement} [button]
+ */
+function answer(value, button) {
+  if (onStage) button?.animate({ background: ["var(--accent)", "var(--card)"] }, 250);
+  take("answer", value, `Saved ${value}`);
+}
 
-$("#skip").onclick = () => take(({ item, other }) => void tell("skip", { item, other }));
+// offerStars looks for those that a person gave in a photo manager. If they cannot be read, there is no offer.
+async function offerStars() {
+  const starred = await call("count-stars").catch(() => 0);
+  $("#stars").hidden = starred === 0;
+  $("#stars p").textContent = `You have given stars to ${count(starred, "photo")} elsewhere. They can be your first ratings.`;
+}
 
-// The photo comes back only once the file has lost its answer. Until then a key would judge the wrong one.
-let undone = Promise.resolve();
-$("#undo").onclick = () => {
-  undoing = true;
-  const mine = (undone = undone.then(async () => {
-    const step = history.at(-1);
-    const outcome = step?.number ? await undo(step.number) : { undone: true };
-    if (outcome.undone) putBack(step);
-    else if (!outcome.retry) drop(step);
-    undoing = undone !== mine;
-    show();
-  }));
+/** @type {import("./types.js").View} */
+export const rate = {
+  update(status, changed) {
+    if (JSON.stringify(status.question) !== question) {
+      const { text, hasPairs } = status.question;
+      question = JSON.stringify(status.question);
+      $("#question").textContent = text;
+      $("#stage").classList.toggle("pair", hasPairs);
+      $("#back").dataset.keys = hasPairs ? "backspace" : "backspace arrowleft";
+      $("#skip").dataset.keys = hasPairs ? "s" : "s arrowright";
+      showAnswers($("#rate .answers"), status.question, answer);
+      if (status.given === 0) offerStars();
+      dropCards();
+    } else if (changed.has("edition")) {
+      // The photo that is being judged stays. Those behind it may be gone.
+      cards = cards.slice(0, 1);
+      moved();
+    }
+    if (status.panel && status.panel !== panel) {
+      panel = status.panel;
+      $("#panel").innerHTML = panel; // the program's templates have escaped it
+    }
+    offerSettings(status);
+    refill();
+  },
 };
 
-// forget drops a photo that has been rated in the gallery meanwhile.
-export function forget(item) {
-  for (const list of [cards, history]) {
-    const kept = list.filter((entry) => (entry.card ?? entry).item !== item);
-    list.splice(0, list.length, ...kept);
-  }
-  moved();
-}
+$("#skip").onclick = unlessTooQuick(() => take("skip", "", "Skipped"));
+$("#back").onclick = undo;
+$("#no-stars").onclick = () => $("#stars").toggleAttribute("hidden", true);
+$("#adopt").onclick = async () => {
+  if (await act("adopt-stars", {}, "Saved your stars as ratings", { onUndone: offerStars })) return;
+  $("#stars").hidden = true;
+  dropCards();
+};
+addEventListener("facefold-corrected", dropCards);
