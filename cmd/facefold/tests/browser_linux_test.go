@@ -3,14 +3,17 @@ package tests
 import (
 	"bufio"
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
@@ -18,24 +21,29 @@ import (
 	"facefold/internal/testkit"
 )
 
-// server is a running facefold rate.
+// server is a running facefold open or rate.
 type server struct {
 	*process
 	t   testing.TB
 	url string
+	// said is closed once the process's messages are all in stderr.
+	said chan struct{}
 }
 
-// serve starts a rate command, and waits for the address that it prints.
+// serve starts such a command, and waits for the address that it prints.
 func (u *user) serve(line string) *server {
 	u.Helper()
-	s := &server{process: u.command("exec %s", line), t: u}
+	s := &server{process: u.command("exec %s", line), t: u, said: make(chan struct{})}
 	s.Stderr = nil
 	messages := testkit.Must(s.StderrPipe())
 	check(s.Start())
 	u.Cleanup(func() { _ = s.Wait() }) // the test's context has ended it by then
 	for lines := bufio.NewScanner(io.TeeReader(messages, &s.stderr)); lines.Scan(); {
 		if s.url = regexp.MustCompile(`http://\S+`).FindString(lines.Text()); s.url != "" {
-			go func() { _, _ = io.Copy(io.Discard, messages) }()
+			go func() {
+				_, _ = io.Copy(&s.stderr, messages)
+				close(s.said)
+			}()
 			return s
 		}
 	}
@@ -45,15 +53,17 @@ func (u *user) serve(line string) *server {
 
 func (s *server) interrupt() {
 	check(s.Process.Signal(os.Interrupt))
+	<-s.said
 	if err := s.Wait(); err != nil {
 		s.t.Errorf("Ctrl-C is how rating ends, but: %v", err)
 	}
 }
 
-// tab is a page in Chromium. A failed step ends the test.
+// tab is a page in Chromium, or else in Firefox. A failed step ends the test.
 type tab struct {
-	t   testing.TB
-	ctx context.Context
+	t       testing.TB
+	ctx     context.Context
+	firefox *firefox
 }
 
 // newBrowser starts Chromium. Without it the test is skipped, except among the slow tests.
@@ -67,13 +77,16 @@ func newBrowser(t testing.TB) *tab {
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(stop)
-	return (&tab{t, allocator}).another()
+	first := (&tab{t: t, ctx: allocator}).another()
+	deny := browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorDeny}
+	testkit.Must(chromedp.Call(first.ctx, browser.SetDownloadBehavior, deny))
+	return first
 }
 
 // another opens a second tab. A script error or a request that the page's policy blocked fails the test.
 func (b *tab) another() *tab {
 	ctx, stop := chromedp.NewContext(b.ctx)
-	opened, done := &tab{b.t, ctx}, make(chan struct{})
+	opened, done := &tab{t: b.t, ctx: ctx}, make(chan struct{})
 	opened.do(chromedp.EmulateViewport(1280, 760))
 	messages := chromedp.Console(ctx)
 	go func() {
@@ -96,32 +109,60 @@ func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 }
 
 func (b *tab) open(url string) {
+	if b.firefox != nil {
+		check(b.firefox.open(url))
+		return
+	}
 	testkit.Must(chromedp.Call(b.ctx, page.BringToFront, struct{}{}))
+	// A page that is open already only changes its view, and there is no load to wait for.
+	if page, view, _ := strings.Cut(url, "#"); view != "" && strings.HasPrefix(value[string](b, "location.href"), page) {
+		value[string](b, fmt.Sprintf("location.hash = %q", view))
+		return
+	}
 	b.do(chromedp.Navigate(url))
 }
 
-func (b *tab) press(keys string) { b.do(chromedp.KeyEvent(keys)) }
+func (b *tab) press(keys string) {
+	if b.firefox != nil {
+		check(b.firefox.press(keys))
+		return
+	}
+	b.do(chromedp.KeyEvent(keys))
+}
 
 // withShorthand lets expressions use $ and $$, as in the browser's console.
 func withShorthand(expression string) string {
 	return "(($, $$) => " + expression + ")(s => document.querySelector(s), s => [...document.querySelectorAll(s)])"
 }
 
+func evaluate[T any](b *tab, expression string) (got T, err error) {
+	if b.firefox != nil {
+		err = b.firefox.evaluate(withShorthand(expression), &got)
+		return got, err
+	}
+	return chromedp.Run(b.ctx, chromedp.Evaluate[T](withShorthand(expression), chromedp.EvalAwaitPromise))
+}
+
 func value[T any](b *tab, expression string) T {
 	b.t.Helper()
-	got, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](withShorthand(expression), chromedp.EvalAwaitPromise))
+	got, err := evaluate[T](b, expression)
 	if err != nil {
 		b.t.Fatalf("%s: %v", expression, err)
 	}
 	return got
 }
 
-// await waits until the condition holds.
+// await waits until the condition holds. While a page loads, it may not even have a value.
 func (b *tab) await(condition string) {
 	b.t.Helper()
-	for deadline := time.Now().Add(time.Minute); !value[bool](b, "Boolean("+condition+")"); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
+		holds, err := evaluate[bool](b, "Boolean("+condition+")")
+		if holds {
+			return
+		}
 		if time.Now().After(deadline) {
-			b.t.Fatalf("%s never came true; the page says:\n%.1500s", condition, value[string](b, "document.body.innerText"))
+			page := value[string](b, "document.body.innerText")
+			b.t.Fatalf("%s never came true (error: %v); the page says:\n%.1500s", condition, err, page)
 		}
 	}
 }
@@ -138,7 +179,7 @@ func (b *tab) look(name string) {
 		testkit.Must(chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: view.scheme}},
 		}))
-		if value[bool](b, "document.documentElement.scrollWidth > innerWidth") {
+		if value[bool](b, `$$("html, dialog[open], main > section").some(box => box.scrollWidth > box.clientWidth)`) {
 			b.t.Errorf("%s, %s: the page is wider than the window", name, view.name)
 		}
 		b.audit(name + ", " + view.name)

@@ -119,7 +119,7 @@ func TestTheCommandsInTheDocsRun(t *testing.T) {
 				case !e.run:
 				case strings.Contains(e.line, "facefold cache"): // it may clear the cache, so it gets its own
 					u.run("FACEFOLD_CACHE=%s %s", t.TempDir(), e.line)
-				case strings.HasPrefix(e.line, "facefold rate "):
+				case strings.HasPrefix(e.line, "facefold rate "), strings.HasPrefix(e.line, "facefold open"):
 					u.serve(e.line).interrupt()
 				default:
 					u.run("%s", e.line)

@@ -49,7 +49,7 @@ func timeKeys(bench *testing.B, u *user) {
 	b.open(u.serve(ratePixels).url)
 	b.await(photoOnStage)
 	first := time.Since(start)
-	b.await(`$("#panel svg path") && !$("#panel progress")`)
+	b.await(`$("#panel svg path") && !$("#embedding")`)
 	value[bool](b, `{
 		window.times = { photo: [], saved: [] };
 		addEventListener("keydown", async ({ timeStamp }) => {

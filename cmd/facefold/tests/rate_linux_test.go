@@ -8,12 +8,12 @@ import (
 	"math"
 	"net/http"
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp/kb"
-
+	"facefold/cmd/facefold/internal/workspace"
 	"facefold/internal/drawn"
 	"facefold/internal/testkit"
 )
@@ -43,8 +43,17 @@ func (u *user) rated() [][]string {
 	return slices.DeleteFunc(rows[1:], func(row []string) bool { return row[min(2, len(row)-2)] == "" })
 }
 
-func download(url string) []byte {
-	response, err := http.Get(url)
+// idOf returns the name of the photo at a picture's address.
+func idOf(url string) string {
+	var key workspace.Key
+	check(key.UnmarshalText([]byte(path.Base(strings.Split(url, "?")[0]))))
+	return key.ID
+}
+
+// download fetches what a button of the view Export saves.
+func (b *tab) download(name string) []byte {
+	const address = "new URL(`download/%s?folder=${document.body.dataset.folder}`, location).href"
+	response, err := http.Get(value[string](b, fmt.Sprintf(address, name)))
 	check(err)
 	defer response.Body.Close()
 	return testkit.Must(io.ReadAll(response.Body))
@@ -70,6 +79,11 @@ func TestRatingFromTheKeyboard(t *testing.T) {
 	b.press("s")
 	if b.shown() == first || len(u.rated()) != 1 {
 		t.Fatal("skipping did not just move on")
+	}
+	b.undo()
+	b.open(s.url)
+	for idOf(b.shown()) != idOf(first) { // the photo is dealt again
+		b.press("s")
 	}
 
 	second := b.another()
@@ -117,44 +131,30 @@ func ratedCollection(u *user) {
 	u.write("ratings.csv", drawn.Ratings(faces[:50]))
 }
 
-func TestTheGallery(t *testing.T) {
+func TestKeysAndClicksMeanWhatTheyShow(t *testing.T) {
 	b, u := newBrowser(t), newUser(t)
 	ratedCollection(u)
-	s := u.serve(ratePixels)
+	s := u.serve(ratePixels + " --scale -5,5 --ends 'not at all,very'")
 	b.open(s.url)
-	b.await(`$("#panel svg path") && !$("#panel progress") && ` + photoOnStage)
+	b.await(`$("#panel svg path") && !$("#embedding") && ` + photoOnStage)
 	b.look("rate")
-
-	b.press("g")
-	b.await(`$("#caption").textContent.includes("To correct") || $("#refresh").click()`)
-	b.await(`$("#tiles img")?.naturalWidth`)
-	b.look("gallery")
-	if count := value[int](b, `$$("#tiles .tile").length`); count >= 150 {
-		t.Errorf("%d tiles were loaded before any scrolling", count)
+	if !value[bool](b, `$("#rate .answers").lastChild.textContent.endsWith("very") && !$("nav [href='#people']").offsetParent`) {
+		t.Error("an end's word is not on its button, or there is a view that needs a project")
 	}
-	b.press(kb.ArrowRight + kb.ArrowRight + kb.Enter)
-	b.await(`$("dialog[open] img")?.naturalWidth`)
-	b.look("closeup")
-	b.press("1")
-	b.await(allSaved)
-	name := value[string](b, `document.activeElement.querySelector(".name").textContent`)
-	if !slices.ContainsFunc(u.rated(), func(row []string) bool { return row[0] == name && row[1] == "1" }) {
-		t.Errorf("the correction of %s is not in the file", name)
+	b.mouseClick(`#rate [value="2"]`, 1)
+	b.await(allSaved + " && " + photoOnStage)
+	b.press(" " + enter)
+	b.mouseClick(`#rate [value="3"]`, 2)
+	b.await(`$("#given").textContent == 52 && ` + photoOnStage)
+	value[bool](b, `dispatchEvent(new KeyboardEvent("keydown", {key: "й", code: "KeyQ"}))`)
+	b.await(`$("#given").textContent == 53`)
+	if given := u.columns("ratings.csv")["rating"]; fmt.Sprint(given[50:]) != "[2 3 -5]" {
+		t.Errorf("the new ratings are %q", given[50:])
 	}
-
-	b.await(`$$("#tiles .tile").length == 150 || void scrollBy(0, 1000)`)
-	scores := value[[]float64](b, `$$("#tiles .score").map(e => -e.textContent)`)
-	if !slices.IsSorted(scores) || !slices.Contains(value[[]string](b, `$$("#tiles .name").map(e => e.textContent)`), markup) {
-		t.Errorf("the tiles are not in order, or a name was taken for markup: %v", scores)
-	}
-	if outside := value[[]string](b, `performance.getEntriesByType("resource").map(e => e.name).filter(url => !url.startsWith(location.origin))`); len(outside) > 0 {
-		t.Errorf("the page asked for %q", outside)
-	}
-
-	b.await(`!$("#refresh").hidden`)
-	u.run("facefold score photos --encoder pixels --ratings ratings.csv --scale 1,5 -o scores.csv")
-	if got, want := download(value[string](b, `$("#download").href`)), read(u.path("scores.csv")); !bytes.Equal(got, want) {
-		t.Errorf("the download is\n%.300s\nand facefold score gives\n%.300s", got, want)
+	s.interrupt()
+	_, hint, _ := strings.Cut(s.stderr.String(), "writes the scores:\n")
+	if u.run("%s", hint); len(u.columns("scores.csv")["id"]) != 150 {
+		t.Errorf("%s gave\n%.300s", hint, u.text("scores.csv"))
 	}
 }
 

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
 	"github.com/xuri/excelize/v2"
 
 	"facefold/internal/testkit"
@@ -27,9 +27,11 @@ func (b *tab) rateAll(keys string) {
 
 func (b *tab) click(selector string) { value[bool](b, fmt.Sprintf("($(%q).click(), true)", selector)) }
 
-func (b *tab) doubleClick(selector string) {
+// mouseClick clicks so many times in quick succession, after a pause that parts it from any click before.
+func (b *tab) mouseClick(selector string, clicks int64) {
+	time.Sleep(400 * time.Millisecond)
 	at := value[[]float64](b, fmt.Sprintf("(r => [r.x + r.width/2, r.y + r.height/2])($(%q).getBoundingClientRect())", selector))
-	for count := range int64(2) {
+	for count := range clicks {
 		for _, kind := range []input.DispatchMouseEventType{input.DispatchMouseEventTypeMousePressed, input.DispatchMouseEventTypeMouseReleased} {
 			testkit.Must(chromedp.Call(b.ctx, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: kind, X: at[0], Y: at[1], Button: input.MouseButtonLeft, ClickCount: count + 1}))
 		}
@@ -38,7 +40,7 @@ func (b *tab) doubleClick(selector string) {
 
 func (b *tab) undo() {
 	b.press("z")
-	b.await(`$("#saved").textContent.includes("Undone")`)
+	b.saved("Undone")
 }
 
 func TestASpreadsheetThatSavesOverRatings(t *testing.T) {
@@ -83,16 +85,15 @@ func TestARepeatKeepsTheFilesValueAndACorrectionReplacesBoth(t *testing.T) {
 		t.Fatalf("after the repeat the file holds\n%s", u.text("ratings.csv"))
 	}
 	b.press("g")
-	b.await(`$("#tiles .tile")`)
-	value[bool](b, `($("#filter").value = "FACE000", $("#filter").oninput(), true)`)
-	b.await(`$$("#tiles .tile").length == 1`)
-	b.press(kb.ArrowRight + "5")
-	b.await(`$("#tiles .given").textContent == "Rated 5"`)
+	b.typeIn("#named", "FACE000")
+	b.awaitTotal(1)
+	b.press(escape + right + "5")
+	b.await(`$("#grid .given").textContent == "Rated 5"`)
 	if first() != "5" {
 		t.Errorf("the correction left %s", first())
 	}
 	b.undo()
-	if b.await(`$("#tiles .given").textContent == "Rated 4, 3"`); first() != "43" {
+	if b.await(`$("#grid .given").textContent == "Rated 4, 3"`); first() != "43" {
 		t.Errorf("the undo left %s", first())
 	}
 }
@@ -104,8 +105,8 @@ func TestOnlyTheRatingChanges(t *testing.T) {
 	s := u.serve(ratePixels)
 	b.open(s.url)
 	b.await(photoOnStage)
-	b.doubleClick(`#rate [value="4"]`)
-	b.await(allSaved)
+	b.mouseClick(`#rate [value="4"]`, 2)
+	b.await(`$("#given")?.textContent == 1`)
 	b.rate("2")
 	lines := strings.Split(u.text("ratings.csv"), "\n")
 	if lines[0] != "photo;age;comment;rating;fingerprint" || strings.Count(u.text("ratings.csv"), ";4;") != 1 || !strings.Contains(u.text("ratings.csv"), "face000.jpg;3;") {
@@ -148,7 +149,7 @@ func TestThePageWaitsForADriveOrAProgramThatIsAway(t *testing.T) {
 	u.drawPhotos(12, 64)
 	s := u.serve(ratePixels)
 	b.open(s.url)
-	b.await(photoOnStage + ` && $("#panel .card") && !$("#panel progress")`)
+	b.await(photoOnStage + ` && $("#panel .card") && !$("#embedding")`)
 	pressUntil := func(condition string) {
 		for !value[bool](b, condition) {
 			b.await(photoOnStage + " || " + condition)

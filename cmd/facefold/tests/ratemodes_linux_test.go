@@ -13,10 +13,7 @@ import (
 	"facefold/internal/testkit"
 )
 
-const (
-	scorePixels = "facefold score photos --encoder pixels --ratings ratings.csv -o scores.csv"
-	fitted      = `$("#tiles .tile") && $("#fitting").hidden && ($("#refresh").hidden || $("#refresh").click())`
-)
+const scorePixels = "facefold score photos --encoder pixels --ratings ratings.csv -o scores.csv"
 
 func (u *user) columns(name string) map[string][]string {
 	rows, columns := testkit.Must(csv.NewReader(bytes.NewReader(read(u.path(name)))).ReadAll()), map[string][]string{}
@@ -29,7 +26,7 @@ func (u *user) columns(name string) map[string][]string {
 // wantScoresDownload compares the page's table with that of facefold score.
 func (u *user) wantScoresDownload(b *tab, flags string) {
 	u.Helper()
-	got := download(value[string](b, `$("#download").href`))
+	got := b.download("table")
 	if u.run("%s %s", scorePixels, flags); !bytes.Equal(got, read(u.path("scores.csv"))) {
 		u.Errorf("the download is\n%.300s\nand facefold score gives\n%.300s", got, u.text("scores.csv"))
 	}
@@ -59,49 +56,46 @@ func TestPairs(t *testing.T) {
 func TestChoices(t *testing.T) {
 	b, u := newBrowser(t), newUser(t)
 	u.drawPhotos(30, 64)
-	b.open(u.serve(ratePixels + " --choices keep,reject").url)
-	b.rateAll("12121211")
+	b.open(u.serve(ratePixels + " --choices 1.0,2.0").url)
+	b.rateAll("qwqwqwqq")
 	b.look("choices")
-	if classes := u.columns("ratings.csv")["class"]; len(classes) != 8 || classes[0] != "keep" || classes[1] != "reject" {
+	if classes := u.columns("ratings.csv")["class"]; len(classes) != 8 || classes[0] != "1.0" || classes[1] != "2.0" {
 		t.Errorf("the classes are %q", classes)
 	}
 	b.press("g")
-	b.await(`!$("#panel progress") && ` + fitted + ` && $$("#tiles .score").every(e => e.textContent == "keep")`)
-	value[bool](b, `($("#order").focus(), $("#order").selectedIndex = 1, $("#order").onchange(), true)`)
-	b.await(`$("#tiles .score")?.textContent == "reject"`)
-	b.press(kb.ArrowRight + "1")
-	b.await(`$("#tiles .given").textContent == "Rated keep"`)
-	u.wantScoresDownload(b, "--report report.html")
+	b.await(fitted + ` && $("#grid [data-place='0'] .score").textContent == "1.0"`)
+	b.choose("[name=score]", "2.0")
+	b.await(`$$("#grid .score").length && $$("#grid .score").every(e => e.textContent == "2.0")`)
+	b.press(right + "q")
+	b.await(`$("#grid [data-place='0'] .given").textContent == "Rated 1.0"`)
+	u.wantScoresDownload(b, "--classes class --report report.html")
 	b.open("file://" + u.path("report.html"))
 	b.await(`$("#class1 img")?.naturalWidth`)
 	b.look("report-classes")
 }
 
-func TestTheGalleryTellsTheTruthAndFindsPhotos(t *testing.T) {
+func TestThePhotosTellTheTruthOfTheirScores(t *testing.T) {
 	b, u := newBrowser(t), newUser(t)
 	ratings := "id,rating\n"
 	for i, face := range u.drawPhotos(100, 64)[:20] {
 		ratings += fmt.Sprintf("%s,%d\n", face.Name, 1+i*7%5)
 	}
 	u.write("ratings.csv", []byte(ratings))
-	b.open(u.serve(ratePixels).url)
-	b.await(`$("#panel .card") && !$("#panel progress")`)
-	b.press("g")
-	b.await(fitted + ` && $("#caption").textContent.startsWith("From 20 ratings it is too early")`)
-
+	b.open(u.serve(ratePixels).url + "#photos")
+	b.await(fitted + ` && $("#total").textContent == "100 photos" &&
+		$("#caption").textContent.startsWith("From 20 ratings it is too early")`)
 	u.write("ratings.csv", []byte(ratings+"face050.jpg,1\n"))
 	u.wantScoresDownload(b, "--scale 1,5")
-	b.await(`!$("#refresh").hidden && (scrollBy(0, 900), scrollY > 0 && $("#refresh").getBoundingClientRect().top > 0)`)
-	value[bool](b, "(scrollTo(0, 0), true)")
 
-	b.doubleClick("#tiles .tile:nth-child(18)")
-	b.await(`$("dialog[open] .score")?.textContent == $("#tiles .tile:nth-child(18) .score").textContent`)
-	name := value[string](b, `$("#closeup-name").textContent`)
-	b.press("m")
-	b.await(fmt.Sprintf(`$("#tiles .name")?.textContent == %q`, name))
-	b.press(kb.ArrowRight + kb.Enter)
-	b.await(`$("dialog[open]") && !history.back()`)
-	if b.await(`!$("dialog[open]") && $("#gallery").hidden`); len(u.columns("ratings.csv")["id"]) != 21 {
+	b.mouseClick("#grid [data-place='5'] .open", 2)
+	b.await(`$("#closeup").open && $("#closeup-name").textContent && !history.back()`)
+	if b.await(`!$("#closeup").open`); len(u.columns("ratings.csv")["id"]) != 21 {
 		t.Errorf("a double click rated a photo:\n%s", u.text("ratings.csv"))
 	}
+
+	b.open(u.serve(ratePixels+" --rater new").url + "#photos")
+	b.await(`$("#caption").textContent.includes("the other raters'")`)
+	u.write("alike.csv", []byte("id,rating\nface000.jpg,3\nface001.jpg,3\nface002.jpg,3\nface003.jpg,3\n"))
+	b.open(u.serve("facefold rate photos --encoder pixels --ratings alike.csv").url + "#photos")
+	b.awaitTotal(100)
 }

@@ -18,11 +18,11 @@ func TestTheCloseUpAndTheReportSayWhy(t *testing.T) {
 	if _, factors, _ := strings.Cut(u.text("report.html"), "With high scores"); !strings.Contains(factors, "smiling") {
 		t.Error("the report does not name the smile")
 	}
-	b.open(u.serve("facefold rate photos --ratings ratings.csv --no-open").url + "#gallery")
-	b.await(fitted + ` && $$("#tiles .tile").length == 48`)
+	b.open(u.serve("facefold rate photos --ratings ratings.csv --no-open").url + "#photos")
+	b.await(fitted + ` && $("#total").textContent == "48 photos"`)
 	b.look("smiles")
-	b.click("#tiles .tile:nth-child(2)")
-	b.await(`$$("#why img").length == 6 && /higher ones it looks .*(smiling|happy|laughing)/.test($("#why p").textContent)`)
+	b.click("#grid [data-place='1'] .open")
+	b.await(`$$("#why img").length > 2 && /higher ones it looks .*(smiling|happy|laughing)/.test($("#why p").textContent)`)
 	b.look("why")
 	b.open("file://" + u.path("report.html"))
 	b.look("report")

@@ -63,14 +63,17 @@ func whyOf(ctx context.Context, w *space, r request) (any, error) {
 	if why.Lowering != nil {
 		sentences = append(sentences, fmt.Sprintf("Like the lower ones it looks %s.", strings.Join(why.Lowering, ", ")))
 	}
-	influences := seq.Tabulate(len(why.Keys), func(at int) shownPhoto {
-		i := why.Influences[at]
+	const leastWorthShowing = 0.001
+	influences := []shownPhoto{}
+	for at, i := range why.Influences {
 		shown := shownPhoto{Key: why.Keys[at], tile: tile{ID: i.ID, Score: fmt.Sprintf("%+.2g", i.Effect.Effect)}}
 		if !why.AreCompared {
 			shown.Rating = cmp.Or(i.Class, formatRating(i.Value))
 		}
-		return shown
-	})
+		if math.Abs(i.Effect.Effect) >= leastWorthShowing {
+			influences = append(influences, shown)
+		}
+	}
 	return map[string]any{"text": strings.Join(sentences, " "), "influences": influences}, nil
 }
 

@@ -4,118 +4,144 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"facefold"
+	"facefold/cmd/facefold/internal/workspace"
 	"facefold/encoder"
 	"facefold/internal/drawn"
 	"facefold/internal/testkit"
-	"facefold/library"
 	"facefold/score"
 	"facefold/session"
 )
 
-// desk is a server of drawn faces that is called without a socket.
+// desk is an app of drawn faces that is called without a socket.
 type desk struct {
-	*Server
-	t *testing.T
+	*App
+	t       *testing.T
+	ratings string
 }
 
 func newDesk(t *testing.T, count, rated int) desk {
+	t.Setenv("FACEFOLD_CACHE", t.TempDir())
 	photos, faces := testkit.Photos(t, count)
-	r := facefold.Request{Inputs: []string{photos}, Ratings: []string{testkit.File(t, "ratings.csv", string(drawn.Ratings(faces[:rated])))}}
-	r.Photos.Encoder = encoder.Pixels
-	lib := testkit.Must(library.Open(t.Context(), r.Inputs, r.Options))
-	question := session.Question{Scale: testkit.Must(session.NewScale(1, 5, 0))}
-	rating := testkit.Must(session.Open(lib, r.LearnRequest, question))
-	return desk{&Server{session: rating, title: "<b>photos</b>"}, t}
+	path := testkit.File(t, "ratings.csv", string(drawn.Ratings(faces[:rated])))
+	r := workspace.Request{Folder: photos, Question: &session.Question{Scale: testkit.Must(session.NewScale(1, 5, 0))}}
+	r.Options.Photos.Encoder, r.Learn.Ratings = encoder.Pixels, []string{path}
+	open := testkit.Must(workspace.Open(t.Context(), r))
+	t.Cleanup(func() { _ = open.Close() })
+	return desk{NewApp(open, Rate, nil), t, path}
 }
 
-func (d desk) do(request *http.Request) *httptest.ResponseRecorder {
+func (d desk) do(method, path string, body any) *httptest.ResponseRecorder {
 	response := httptest.NewRecorder()
-	d.routes().ServeHTTP(response, request)
+	d.ServeHTTP(response, httptest.NewRequest(method, path, bytes.NewReader(testkit.Must(json.Marshal(body)))))
 	return response
 }
 
-type answer struct {
-	Cards   []session.Card
-	Entries []tile
-	Panel   string
-	Trouble string
-}
-
-func (d desk) call(name string, body map[string]any) (got answer) {
-	response := d.do(httptest.NewRequest("POST", "http://127.0.0.1:1/api/"+name, bytes.NewReader(testkit.Must(json.Marshal(body)))))
+func call[Result any](d desk, name string, body request) (got Result) {
+	d.t.Helper()
+	response := d.do("POST", "/api/"+name+"?folder=0", body)
 	if err := json.Unmarshal(response.Body.Bytes(), &got); err != nil {
 		d.t.Fatal(response.Body)
 	}
 	return got
 }
 
-func TestTheGalleryKeepsItsOrderWhileItScrolls(t *testing.T) {
-	d := newDesk(t, 150, 12)
-	go func() { _ = d.session.Run(t.Context()) }()
-	refitted := func(after int) *session.Ranking {
-		for {
-			if r := d.session.Status("").Ranking; r.Complete && r.Version > after {
-				return r
-			}
-			time.Sleep(time.Millisecond)
+// await returns the first status that passes a test.
+func (d desk) await(passes func(status) bool) status {
+	d.t.Helper()
+	for start := time.Now(); ; time.Sleep(5 * time.Millisecond) {
+		s := call[status](d, "status", request{Value: string(Rate)})
+		if passes(s) {
+			return s
+		} else if time.Since(start) > time.Minute {
+			d.t.Fatalf("the status stays %+v", s)
 		}
-	}
-	var ids []string
-	for ranking := refitted(0); len(ids) < 150; ranking = refitted(ranking.Version) {
-		entries := d.call("gallery", map[string]any{"order": "lowest", "from": len(ids)}).Entries
-		for _, entry := range entries {
-			ids = append(ids, entry.ID)
-		}
-		d.call("correct", map[string]any{"number": len(ids), "item": entries[0].Item, "value": "5"})
-	}
-	if slices.Sort(ids); len(slices.Compact(ids)) != 150 {
-		t.Errorf("listed %v", ids)
 	}
 }
 
-func TestThePanelTellsOfTheRatersConsistency(t *testing.T) {
-	d := newDesk(t, 8, 0)
-	for turn := range 16 {
-		d.call("answer", map[string]any{"number": turn, "item": turn % 8, "other": turn % 8, "value": fmt.Sprint(1 + turn%4)})
+func TestAListingKeepsItsOrderWhileTheScoresChange(t *testing.T) {
+	d := newDesk(t, 30, 12)
+	before := d.await(func(s status) bool {
+		return s.Versions.Scores != "" && strings.HasSuffix(s.Versions.Photos, "true true")
+	})
+	listing := call[workspace.Listing](d, "list", request{})
+	first := call[[]shownPhoto](d, "photos", request{Listing: listing.Number, Count: 30})
+	call[any](d, "correct", request{Key: first[29].Key, Value: "5"})
+	d.await(func(s status) bool { return s.Versions.Scores != before.Versions.Scores && !s.IsFitting })
+	again := call[[]shownPhoto](d, "photos", request{Listing: listing.Number, Count: 30})
+	isSame := func(a, b shownPhoto) bool { return a.ID == b.ID }
+	if !slices.EqualFunc(first, again, isSame) || again[29].Rating != "5" || again[29].Score == first[29].Score {
+		t.Errorf("the last photo was %+v, and is %+v", first[29], again[29])
 	}
-	if panel := d.call("status", nil).Panel; !strings.Contains(panel, "over 8 blind repeats") {
-		t.Errorf("the panel says %s", panel)
+}
+
+func TestARepeatedCallIsOneAnswer(t *testing.T) {
+	d := newDesk(t, 8, 0)
+	for turn := range 32 {
+		photo := key{ID: fmt.Sprintf("face%03d.jpg", turn/2%8)}
+		answer := request{Card: workspace.Card{photo, photo}, Value: fmt.Sprint(1 + turn/2%4)}
+		answer.Number = turn / 2
+		call[any](d, "answer", answer)
+	}
+	if s := d.await(func(status) bool { return true }); s.Given != 16 || !strings.Contains(s.Panel, "over 8 blind repeats") {
+		t.Errorf("after %d answers the panel says %s", s.Given, s.Panel)
+	}
+}
+
+func TestOnlyTheOpenFoldersPhotosAreServed(t *testing.T) {
+	d := newDesk(t, 1, 0)
+	outside, _ := testkit.Photos(t, 1)
+	picture := func(id string) string { return "/picture/small/" + string(testkit.Must(key{ID: id}.MarshalText())) }
+	for path, isServed := range map[string]bool{
+		picture("face000.jpg") + "?folder=0":                               true,
+		picture("face000.jpg") + "?folder=1":                               false,
+		picture(filepath.Join(outside, "face000.jpg")) + "?folder=0":       false,
+		picture("../"+filepath.Base(outside)+"/face000.jpg") + "?folder=0": false,
+		"/picture/small/..%2Fgo.mod?folder=0":                              false,
+		"/download/table?folder=0":                                         false,
+		"/choose":                                                          false,
+	} {
+		if response := d.do("GET", path, nil); (response.Code == 200) != isServed {
+			t.Errorf("%s: status %d", path, response.Code)
+		}
+	}
+	if response := d.do("POST", "/api/open", place{Path: outside}); response.Code == 200 {
+		t.Error("rate opened another folder")
 	}
 }
 
 func TestAFlatCurveFromFewRatingsIsNotCalledLevel(t *testing.T) {
 	for ratings, want := range map[int]bool{90: false, 600: true} {
-		if advice := curveAdvice([]score.CurvePoint{{Ratings: ratings / 2, PC: 0.57}, {Ratings: ratings, PC: 0.57}}); strings.Contains(advice, "levelled off") != want {
+		advice := curveAdvice([]score.CurvePoint{{Ratings: ratings / 2, PC: 0.57}, {Ratings: ratings, PC: 0.57}})
+		if strings.Contains(advice, "levelled off") != want {
 			t.Errorf("at %d ratings: %s", ratings, advice)
 		}
 	}
 }
 
 func TestThePageNamesFlagsAndNoGoOptions(t *testing.T) {
-	photos, faces := testkit.Photos(t, 8)
-	ratings := string(drawn.Ratings(faces[:4]))
-	r := facefold.Request{Inputs: []string{photos}, Ratings: []string{testkit.File(t, "ratings.csv", ratings)}}
-	r.Photos.Encoder, r.Settings.Scale = encoder.Pixels, &score.Range{Min: 1, Max: 5}
-	lib := testkit.Must(library.Open(t.Context(), r.Inputs, r.Options))
-	question := session.Question{Scale: testkit.Must(session.NewScale(1, 5, 0))}
-	rating := testkit.Must(session.Open(lib, r.LearnRequest, question))
-	d := desk{&Server{session: rating}, t}
-	testkit.Must(0, os.WriteFile(r.Ratings[0], []byte(ratings+faces[4].Name+",9\n"), 0o666))
-	go func() { _ = d.session.Run(t.Context()) }()
-	trouble := ""
-	for start := time.Now(); trouble == "" && time.Since(start) < time.Minute; time.Sleep(10 * time.Millisecond) {
-		trouble = d.call("status", nil).Trouble
-	}
+	d := newDesk(t, 8, 4)
+	testkit.Must(0, os.WriteFile(d.ratings, append(testkit.Must(os.ReadFile(d.ratings)), "face004.jpg,9\n"...), 0o666))
+	trouble := d.await(func(s status) bool { return s.Trouble != "" }).Trouble
 	if !strings.Contains(trouble, "outside --scale 1,5") || !strings.Contains(trouble, "pass --missing") {
 		t.Errorf("the page says %q", trouble)
+	}
+}
+
+func TestADownloadSaysItsSizeAndWorkItsTimeLeft(t *testing.T) {
+	for want, a := range map[string]workspace.Activity{
+		"Downloading x, once: 0 B of 372 MB":              {Title: "Downloading x", Total: 371_536_896, InBytes: true},
+		"Embedding: 1,200 of 5,000, about 4 minutes left": {Title: "Embedding", Done: 1200, Total: 5000, Left: 250 * time.Second},
+	} {
+		if got := activityOf(a).Text; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }

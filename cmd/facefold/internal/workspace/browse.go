@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"time"
 
@@ -24,6 +25,8 @@ type Listing struct {
 	Scores string `json:"scores"`
 	// Rejected counts the photos that it leaves out since a person rejected them.
 	Rejected int `json:"rejected"`
+	// Unscored counts those that it leaves out since it goes by scores, and they have none.
+	Unscored int `json:"unscored"`
 	// Places has that of each photo that was asked about, or -1.
 	Places []int `json:"places"`
 }
@@ -65,6 +68,9 @@ func (e *edition) list(ctx context.Context, q Query, l *Listing) ([]Key, error) 
 	l.Command, l.Sort, l.Rejected = e.command(r), r.Sort, selection.Rejected
 	if scores != nil {
 		l.Scores = scores.version
+	}
+	if r.Scores != nil {
+		l.Unscored = seq.Count(scores.column.Estimates, func(e score.Estimate) bool { return math.IsNaN(e.Score) })
 	}
 	return seq.Map(selection.Picks, func(p facefold.Pick) Key {
 		return Key{ID: p.ID, Fingerprint: selection.Items.Fingerprints[p.Item]}

@@ -1,7 +1,7 @@
 // A person's decisions: each is saved in its turn, and can be undone.
 import { showTrouble } from "./alerts.js";
 import { call, failureOf } from "./client.js";
-import { find, $ } from "./dom.js";
+import { $, find } from "./dom.js";
 
 /** @typedef {{number: number, label: string, onUndone?: () => void}} Step */
 

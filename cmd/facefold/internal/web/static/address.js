@@ -46,5 +46,11 @@ export function go(address, { replace } = {}) {
 export function queryOf(params) {
   /** @type {(name: string) => string | undefined} */
   const part = (name) => params.get(name) || undefined;
-  return { where: params.getAll("where"), search: part("search"), named: part("named"), sort: part("sort"), like: part("like") };
+  return {
+    where: params.getAll("where"),
+    search: part("search"),
+    named: part("named"),
+    sort: part("sort"),
+    like: part("like"),
+  };
 }

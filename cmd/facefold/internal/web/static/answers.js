@@ -25,7 +25,8 @@ export function unlessTooQuick(decide) {
 
 // A double click on a tile must not answer in the close-up that its first half has opened.
 addEventListener("click", (event) => {
-  if (event.detail > 0 && event.target instanceof Element && event.target.closest(".open")) lastClickAt = event.timeStamp;
+  if (event.detail > 0 && event.target instanceof Element && event.target.closest(".open"))
+    lastClickAt = event.timeStamp;
 });
 
 /**

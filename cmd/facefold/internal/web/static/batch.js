@@ -49,7 +49,8 @@ function newTile(key) {
 
 function showCount() {
   const ticked = tiles.filter(({ tick }) => tick.checked).length;
-  $("#confirm span").textContent = ticked === tiles.length ? "Yes, all of them" : `Yes for ${ticked}, no for ${tiles.length - ticked}`;
+  $("#confirm span").textContent =
+    ticked === tiles.length ? "Yes, all of them" : `Yes for ${ticked}, no for ${tiles.length - ticked}`;
 }
 
 /** @param {(tile: Tile) => boolean} isThem */

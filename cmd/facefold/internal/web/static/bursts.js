@@ -89,12 +89,17 @@ function showFrames(loaded) {
  * @param {Tile} tile
  */
 function frameOf({ name, why, isProposed, pick }, tile) {
-  const heading = make("p", { className: "tools" }, make("b", { className: "verdict" }), make("span", { className: "quiet name" }, name));
+  const heading = make(
+    "p",
+    { className: "tools" },
+    make("b", { className: "verdict" }),
+    make("span", { className: "quiet name" }, name),
+  );
   if (tile.tick.dataset.keys) heading.prepend(make("kbd", {}, tile.tick.dataset.keys));
   let origin = isProposed ? "Proposed. " : "";
   if (pick) origin = pick === "keep" ? "You kept it. " : "You rejected it. ";
   const reason = make("p", { className: "quiet why" }, origin + sentence(why));
-  return make("div", { className: "frame" }, tile.element, make("div", { className: "close-ups" }), heading, reason);
+  return make("div", { className: "frame" }, tile.element, heading, make("div", { className: "close-ups" }), reason);
 }
 
 /**
@@ -107,7 +112,9 @@ async function showFaces(mine) {
     /** @type {string[] | null} */
     const faces = await call("close-ups", { key }).catch(() => null); // the set serves without them
     if (mine !== frames) return;
-    strips[at].replaceChildren(...(faces ?? []).map((face) => make("img", { src: pictureOf(face, "small"), alt: "A face in this photo" })));
+    strips[at].replaceChildren(
+      ...(faces ?? []).map((face) => make("img", { src: pictureOf(face, "small"), alt: "A face in this photo" })),
+    );
   }
 }
 

@@ -82,7 +82,9 @@ function showFacts({ facts }) {
     ["Pick", facts.pick],
   ];
   const known = rows.filter(([, values]) => values?.length);
-  $("#facts").replaceChildren(...known.flatMap(([name, values]) => [make("dt", {}, name), make("dd", {}, values?.join(", ") ?? "")]));
+  $("#facts").replaceChildren(
+    ...known.flatMap(([name, values]) => [make("dt", {}, name), make("dd", {}, values?.join(", ") ?? "")]),
+  );
 }
 
 /** @param {Photo} shown */
@@ -93,7 +95,7 @@ async function showWhy({ key }) {
   $("#why").hidden = !text;
   say($("#why p"), influences.length > 0 ? `${text} Of the other photos, these moved it most:` : text);
   const figures = influences.map(({ key, id, score, rating }) => {
-    const caption = make("figcaption", {}, rating ? `${score} · rated ${rating}` : score);
+    const caption = make("figcaption", {}, rating ? `${score}\nrated ${rating}` : score);
     return make("figure", { title: id }, make("img", { src: pictureOf(key, "small"), alt: id }), caption);
   });
   $("#why .strip").replaceChildren(...figures);
@@ -111,7 +113,10 @@ async function setZoom(isZoomed, across = 0.5, down = 0.5) {
   if (!isZoomed || !photo) return;
   const { key, id } = photo;
   const full = make("img", { className: "full", src: pictureOf(key, "full"), alt: id, draggable: false });
-  const isDecoded = await full.decode().then(() => true, () => false);
+  const isDecoded = await full.decode().then(
+    () => true,
+    () => false,
+  );
   if (photo?.key !== key || !stage.classList.contains("waiting")) return;
   if (!isDecoded) return setZoom(false);
   full.style.width = `${full.naturalWidth / devicePixelRatio}px`;

@@ -48,7 +48,8 @@ export function say(element, text) {
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
 /** @type {(message: string) => string} */
-export const sentence = (message) => message.trim().replace(/^(?!facefold)[a-z]+ /, (word) => word[0].toUpperCase() + word.slice(1));
+export const sentence = (message) =>
+  message.trim().replace(/^(?!facefold)[a-z]+ /, (word) => word[0].toUpperCase() + word.slice(1));
 
 /**
  * showNotes fills a box with paragraphs, whose line breaks stay.

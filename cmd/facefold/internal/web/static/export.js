@@ -27,7 +27,8 @@ function viewInAddress() {
 function query() {
   const { params } = here();
   const kind = params.get("take");
-  if (!kind) return queryOf(params);
+  // An order by score would leave out the photos that have none.
+  if (!kind) return { ...queryOf(params), sort: "taken" };
   const top = Math.max(1, Math.floor(Number(params.get("top") ?? howMany.defaultValue)) || 1);
   return { ...queryOf(params), top, each: kind === "each" ? "person" : "", varied: kind === "varied" };
 }
@@ -58,7 +59,9 @@ async function preview() {
     const { number, total, command } = await askForListing("list", { query: asked });
     /** @type {import("./types.js").Photo[]} */
     const first = await askForListing("photos", { listing: number, count: 12 });
-    $("#copy .strip").replaceChildren(...first.map(({ key, id }) => make("img", { src: pictureOf(key, "small"), alt: id })));
+    $("#copy .strip").replaceChildren(
+      ...first.map(({ key, id }) => make("img", { src: pictureOf(key, "small"), alt: id })),
+    );
     $("#copy-total").textContent = count(total, "photo") + (asked.each ? ", in a folder for each person." : ".");
     say($("#copy .command"), command);
     find(HTMLButtonElement, "#start-copy").disabled = total === 0;
@@ -96,7 +99,9 @@ function copy(earlier) {
   during($("#start-copy"), $("#copied"), "Copying…", async () => {
     try {
       /** @type {Outcome} */
-      const { text, notes } = await call("copy", { copying: { query: query(), folder: destination.value, ...earlier } });
+      const { text, notes } = await call("copy", {
+        copying: { query: query(), folder: destination.value, ...earlier },
+      });
       return [text, ...notes];
     } catch (error) {
       if (failureOf(error).cause !== "earlier-picks") throw error;
@@ -117,7 +122,10 @@ function plan(button) {
       planDialog.close();
       /** @type {(summary: string) => void} */
       const onAnswer = (summary) => showNotes($("#written"), summary);
-      act("write", { plan }, "Wrote the sidecars", { onAnswer, onUndone: () => onAnswer("The sidecars are as they were.") });
+      act("write", { plan }, "Wrote the sidecars", {
+        onAnswer,
+        onUndone: () => onAnswer("The sidecars are as they were."),
+      });
     };
     planDialog.showModal();
     return [];

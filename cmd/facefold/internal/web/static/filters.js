@@ -11,7 +11,14 @@ const lists = $$("#filters select[name]").filter((list) => list instanceof HTMLS
 const leastStart = "score>=";
 
 /** @type {Record<string, string>} */
-const everything = { person: "Anyone", album: "Any album", folder: "Any folder", event: "Any event", score: "Any class", pick: "Not rejected" };
+const everything = {
+  person: "Anyone",
+  album: "Any album",
+  folder: "Any folder",
+  event: "Any event",
+  score: "Any class",
+  pick: "Not rejected",
+};
 
 /** @type {import("./types.js").Facets} */
 let facets = {};
@@ -30,7 +37,9 @@ export function conditionOn(start) {
  * @param {string} value
  */
 function setCondition(start, value) {
-  const others = here().params.getAll("where").filter((condition) => !condition.startsWith(start));
+  const others = here()
+    .params.getAll("where")
+    .filter((condition) => !condition.startsWith(start));
   amend({ where: [...others, value && start + value] });
 }
 
@@ -88,9 +97,20 @@ export function showFilters({ hasClasses }) {
   }
   least.hidden = hasClasses;
 
-  const byScore = hasClasses ? [["score", "By class"]] : [["-score", "Best first"], ["score", "Worst first"]];
-  const orders = [...byScore, ["-uncertainty", "Least certain first"], ["-taken", "Newest first"], ["taken", "Oldest first"]];
-  if (params.get("like") || params.get("search")) orders.unshift(["", params.get("like") ? "Most alike first" : "Best match first"]);
+  const byScore = hasClasses
+    ? [["score", "By class"]]
+    : [
+        ["-score", "Best first"],
+        ["score", "Worst first"],
+      ];
+  const orders = [
+    ...byScore,
+    ["-uncertainty", "Least certain first"],
+    ["-taken", "Newest first"],
+    ["taken", "Oldest first"],
+  ];
+  if (params.get("like") || params.get("search"))
+    orders.unshift(["", params.get("like") ? "Most alike first" : "Best match first"]);
   sort.replaceChildren(...orders.map(([value, label]) => new Option(label, value)));
 
   const starts = [leastStart, ...lists.map((list) => `${list.name}=`)];
@@ -117,7 +137,11 @@ export function showOrder(order) {
  * @param {Record<string, string | string[]>} without
  */
 function chip(text, without) {
-  return make("button", { className: "button chip", ariaLabel: `Remove: ${text}`, onclick: () => amend(without) }, `${text} ✕`);
+  return make(
+    "button",
+    { className: "button chip", ariaLabel: `Remove: ${text}`, onclick: () => amend(without) },
+    `${text} ✕`,
+  );
 }
 
 for (const list of lists) list.onchange = () => setCondition(`${list.name}=`, list.value);

@@ -32,7 +32,8 @@ function showView() {
   if (!isOffered) return go(`#${start}`, { replace: true });
   // The link to the photos leads back to the view of them that was left.
   params.delete("photo");
-  if (view === "photos") $('nav [href^="#photos"]').setAttribute("href", `#photos${params.size > 0 ? `?${params}` : ""}`);
+  if (view === "photos")
+    $('nav [href^="#photos"]').setAttribute("href", `#photos${params.size > 0 ? `?${params}` : ""}`);
   if (view !== shown) {
     shown = view;
     told = {};

@@ -40,7 +40,9 @@ async function load() {
     problem = sentence(failureOf(error).message);
   }
   const hasFaces = Object.values(all ?? {}).some((part) => Array.isArray(part) && part.length > 0);
-  const absence = all?.isReady ? "No face was found in these photos." : "Finding the faces, and sorting them by person.";
+  const absence = all?.isReady
+    ? "No face was found in these photos."
+    : "Finding the faces, and sorting them by person.";
   say($("#people .empty"), hasFaces ? "" : problem || absence);
   $("#people [data-reopens]").hidden = !problem;
   $("#names").replaceChildren(...(all?.named ?? []).map(({ name }) => new Option(name)));
@@ -80,8 +82,21 @@ function overview() {
   };
   /** @type {(faces: string, text: string, keys: string[] | null | undefined) => HTMLElement[]} */
   const link = (faces, text, keys) =>
-    keys?.length ? [make("a", { className: "button", href: addressOf("people", { faces }) }, `${count(keys.length, "face")} ${text}`)] : [];
-  const rest = make("p", { className: "tools" }, ...link("alone", "in no group", all?.alone), ...link("hidden", "hidden", all?.hidden));
+    keys?.length
+      ? [
+          make(
+            "a",
+            { className: "button", href: addressOf("people", { faces }) },
+            `${count(keys.length, "face")} ${text}`,
+          ),
+        ]
+      : [];
+  const rest = make(
+    "p",
+    { className: "tools" },
+    ...link("alone", "in no group", all?.alone),
+    ...link("hidden", "hidden", all?.hidden),
+  );
   return [...shelf("Named", all?.named ?? []), ...shelf("Who is this?", all?.unnamed ?? []), rest];
 }
 
@@ -108,10 +123,16 @@ function cardOf(person, position) {
   const title = person.name || `a group of ${count(faces.length, "face")}`;
   const href = addressOf("people", person.name ? { person: person.name } : { group: faces[0] });
   const cover = make("a", { className: "cover", href, ariaLabel: `The faces of ${title}` }, ...pictures);
-  const tick = make("input", { type: "checkbox", className: "tick", ariaLabel: `Tick ${title}`, checked: ticked.has(faces[0]) });
+  const tick = make("input", {
+    type: "checkbox",
+    className: "tick",
+    ariaLabel: `Tick ${title}`,
+    checked: ticked.has(faces[0]),
+  });
   tick.onclick = () => setTicks(faces, tick.checked);
   const footer = make("p", { className: "tools quiet" }, count(faces.length, "face"), ...actionsOf(person));
-  for (const [at, control] of [cover, tick, ...$$("a, button", footer)].entries()) control.dataset.place = `${position} ${at}`;
+  for (const [at, control] of [cover, tick, ...$$("a, button", footer)].entries())
+    control.dataset.place = `${position} ${at}`;
   return make("div", { className: "person" }, cover, tick, nameFormOf(person, position), footer);
 }
 
@@ -121,7 +142,13 @@ function cardOf(person, position) {
  */
 function nameFormOf(person, position) {
   const ariaLabel = person.name ? `The name of ${person.name}` : "Name of this group";
-  const field = make("input", { className: "field", defaultValue: person.name, placeholder: "Add a name", ariaLabel, maxLength: 200 });
+  const field = make("input", {
+    className: "field",
+    defaultValue: person.name,
+    placeholder: "Add a name",
+    ariaLabel,
+    maxLength: 200,
+  });
   field.setAttribute("list", "names");
   field.dataset.place = position;
   const form = make("form", {}, field);
@@ -133,7 +160,11 @@ function nameFormOf(person, position) {
     field.defaultValue = field.value;
     const isMerge = all?.named?.some((other) => other !== person && other.name.toLowerCase() === name.toLowerCase());
     const naming = { name, is: facesOf(person), renames: Boolean(person.name) && !isMerge };
-    const failure = await act("name", { naming }, `${isMerge ? "Merged" : "Named"} ${count(naming.is.length, "face")}: ${name}`);
+    const failure = await act(
+      "name",
+      { naming },
+      `${isMerge ? "Merged" : "Named"} ${count(naming.is.length, "face")}: ${name}`,
+    );
     if (failure) field.defaultValue = person.name;
     else if (opened) amend({ person: name, group: "" }, { replace: true });
   };
@@ -153,16 +184,23 @@ function actionsOf({ name, proposed }) {
     show();
     $("#confirm").focus();
   };
-  if (proposed.length > 0) actions.push(make("button", { className: "link", onclick }, `${proposed.length} to confirm`));
+  if (proposed.length > 0)
+    actions.push(make("button", { className: "link", onclick }, `${proposed.length} to confirm`));
   return actions;
 }
 
 /** @param {Group} group */
 function detailsOf({ title, faces, person }) {
-  const heading = make("div", { className: "tools heading" }, make("a", { className: "button", href: "#people" }, "← People"));
+  const heading = make(
+    "div",
+    { className: "tools heading" },
+    make("a", { className: "button", href: "#people" }, "← People"),
+  );
   if (person) heading.append(nameFormOf(person, "name"), ...actionsOf(person));
   else heading.append(make("h2", {}, title));
-  heading.append(make("span", { className: "quiet" }, `${count(faces.length, "face")}. Tick some to name, move or hide them.`));
+  heading.append(
+    make("span", { className: "quiet" }, `${count(faces.length, "face")}. Tick some to name, move or hide them.`),
+  );
   const tiles = faces.slice(0, shownCount).map((key, at) => {
     const tile = new Tile({ onTick: (isTicked) => setTicks([key], isTicked), ticksFirst: true });
     tile.image.loading = "lazy";
@@ -235,6 +273,8 @@ $("#faces-ticked").onsubmit = (event) => {
   event.preventDefault();
   decide("name", { naming: { name: nameField.value, is: [...ticked] } }, `named ${nameField.value}`);
 };
-$("#not-them").onclick = () => decide("name", { naming: { name: opened?.person?.name, isNot: [...ticked] } }, "taken out");
-$("#hide").onclick = () => decide("hide", { keys: [...ticked], isOn: !opened?.isHidden }, opened?.isHidden ? "shown again" : "hidden");
+$("#not-them").onclick = () =>
+  decide("name", { naming: { name: opened?.person?.name, isNot: [...ticked] } }, "taken out");
+$("#hide").onclick = () =>
+  decide("hide", { keys: [...ticked], isOn: !opened?.isHidden }, opened?.isHidden ? "shown again" : "hidden");
 $("#untick-faces").onclick = untick;

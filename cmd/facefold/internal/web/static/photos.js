@@ -147,8 +147,10 @@ function showCaption() {
   $("#refresh").hidden = !isOutdated || !listing?.command.match(/score|uncertainty|--search/);
   $("#fitting").hidden = !status.isFitting;
   const rejected = listing?.rejected ? `${count(listing.rejected, "rejected photo")} left out.` : "";
+  const unscored = listing?.unscored ? `${count(listing.unscored, "photo")} with no score show only by date.` : "";
+  $("#start-rating").hidden = status.versions.scores !== "" || status.given > 0;
   const odds = status.question.hasPairs && listing?.scores ? "A difference of 1 in score means odds of 2.7 to 1." : "";
-  say($("#caption"), [rejected, status.accuracy, odds].filter(Boolean).join(" "));
+  say($("#caption"), [rejected, unscored, status.accuracy, odds].filter(Boolean).join(" "));
   $("#caption").title = $("#caption").textContent;
 }
 
@@ -194,7 +196,9 @@ export const photos = {
     if (!listing || place < 0 || place >= listing.total) return;
     grid.reveal(place);
     const known = pages.get(Math.floor(place / pageSize))?.[place % pageSize]?.key;
-    const [key] = known ? [known] : await call("keys", { listing: listing.number, from: place, count: 1 }).catch(() => []);
+    const [key] = known
+      ? [known]
+      : await call("keys", { listing: listing.number, from: place, count: 1 }).catch(() => []);
     if (key && grid.current === place && here().params.has("photo")) amend({ photo: key }, { replace: true });
   },
 };

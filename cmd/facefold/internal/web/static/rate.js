@@ -41,7 +41,9 @@ function show() {
 /** @param {Keys} keys */
 function preload(keys) {
   const shown = [...new Set(keys)];
-  const images = shown.map((key) => make("img", { src: pictureOf(key, "large"), alt: "A photo to judge", draggable: false }));
+  const images = shown.map((key) =>
+    make("img", { src: pictureOf(key, "large"), alt: "A photo to judge", draggable: false }),
+  );
   const card = { keys, images, isReady: false };
   const decoded = images.map((image, side) => image.decode().catch(() => Promise.reject(shown[side])));
   Promise.all(decoded).then(
@@ -135,7 +137,8 @@ function answer(value, button) {
 async function offerStars() {
   const starred = await call("count-stars").catch(() => 0);
   $("#stars").hidden = starred === 0;
-  $("#stars p").textContent = `You have given stars to ${count(starred, "photo")} elsewhere. They can be your first ratings.`;
+  $("#stars p").textContent =
+    `You have given stars to ${count(starred, "photo")} elsewhere. They can be your first ratings.`;
 }
 
 /** @type {import("./types.js").View} */

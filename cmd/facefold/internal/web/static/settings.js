@@ -51,7 +51,12 @@ function wanted() {
     case "pairs":
       return { ...common, pairs: true };
     case "choices":
-      return { ...common, choices: field("choices").value.split(/[,;]/).filter((choice) => choice.trim()) };
+      return {
+        ...common,
+        choices: field("choices")
+          .value.split(/[,;]/)
+          .filter((choice) => choice.trim()),
+      };
     default: {
       const scale = { min: Number(field("min").value), max: Number(field("max").value) };
       return { ...common, scale, ends: [field("low").value.trim(), field("high").value.trim()] };

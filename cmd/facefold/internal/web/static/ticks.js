@@ -43,12 +43,30 @@ async function decide(name, bodyOf, labelOf) {
 $("#ticked").onsubmit = (event) => {
   event.preventDefault();
   const name = album.value;
-  decide("album", (add) => ({ album: { album: name, add } }), (photos) => `Added ${photos} to ${name}`);
+  decide(
+    "album",
+    (add) => ({ album: { album: name, add } }),
+    (photos) => `Added ${photos} to ${name}`,
+  );
 };
 $("#take-out").onclick = () => {
   const name = conditionOn("album=");
-  decide("album", (remove) => ({ album: { album: name, remove } }), (photos) => `Took ${photos} out of ${name}`);
+  decide(
+    "album",
+    (remove) => ({ album: { album: name, remove } }),
+    (photos) => `Took ${photos} out of ${name}`,
+  );
 };
-$("#reject").onclick = () => decide("pick", (reject) => ({ picks: { reject } }), (photos) => `Rejected ${photos}`);
-$("#unpick").onclick = () => decide("pick", (keep) => ({ picks: { keep } }), (photos) => `Brought back ${photos}`);
+$("#reject").onclick = () =>
+  decide(
+    "pick",
+    (reject) => ({ picks: { reject } }),
+    (photos) => `Rejected ${photos}`,
+  );
+$("#unpick").onclick = () =>
+  decide(
+    "pick",
+    (keep) => ({ picks: { keep } }),
+    (photos) => `Brought back ${photos}`,
+  );
 $("#untick").onclick = () => tick([...ticked], false);

@@ -73,6 +73,7 @@
  * @property {string} sort
  * @property {string} scores
  * @property {number} rejected
+ * @property {number} unscored
  * @property {number[] | null} places
  */
 
