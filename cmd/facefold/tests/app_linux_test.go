@@ -136,7 +136,9 @@ func followTheMainPath(b *tab, u *user) {
 	b.await(`$("#closeup img")?.naturalWidth && !$("#why").hidden`)
 	b.press(escape)
 	b.await(`!location.hash.includes("photo=")`)
-	b.press(" " + right + " +Best of" + enter)
+	b.press(" " + right + " +")
+	b.await(`document.activeElement.id == "album"`)
+	b.typeIn("#album", "Best of"+enter)
 	b.saved("Added 2 photos to Best of")
 
 	b.visit("export")
@@ -193,7 +195,7 @@ func TestEachViewOfThePhotosIsWhatItsCommandGives(t *testing.T) {
 		}
 	}
 
-	b.press(right + enter)
+	b.press(escape + right + enter)
 	b.await(fmt.Sprintf(`$("#closeup-name").textContent == %q && !$("#why").hidden`, markup))
 	b.look("closeup")
 	b.press("f")
@@ -247,7 +249,8 @@ func TestChangesWhileTheAppIsOpenLoseNoDecision(t *testing.T) {
 	b.open(s.url)
 	b.awaitTotal(11)
 	b.await(`$("#command").textContent.startsWith("facefold")`)
-	b.press(right + "5 " + right + "1 +Trip" + enter)
+	b.press(right + "5 " + right + "1 ")
+	b.typeIn("#album", "Trip"+enter)
 	b.saved("Added 2 photos")
 
 	// A photo is renamed while it is on the stage, another takes a rated one's name, and a rated one is deleted.
@@ -380,6 +383,7 @@ func TestExports(t *testing.T) {
 	b.click("#write")
 	b.saved("Wrote the sidecars")
 	written := sidecars()
+	b.press(escape)
 	b.undo()
 	if planned != 0 || written < 45 || sidecars() != 0 || !maps.Equal(u.contents("photos"), before) {
 		t.Errorf("%d sidecars before, %d after and %d once undone, or a photo has changed", planned, written, sidecars())

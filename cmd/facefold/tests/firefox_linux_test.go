@@ -52,10 +52,11 @@ func newFirefox(t testing.TB) *tab {
 		t.Fatal(err)
 	}
 	f.socket.SetReadLimit(-1)
-	var tree struct{ Contexts []struct{ Context string } }
+	var created struct{ Context string }
 	check(f.send("session.new", object{"capabilities": object{}}, nil))
-	check(f.send("browsingContext.getTree", object{}, &tree))
-	f.tab = tree.Contexts[0].Context
+	// In the first tab the address bar has the focus, and Enter would press no button.
+	check(f.send("browsingContext.create", object{"type": "tab"}, &created))
+	f.tab = created.Context
 	return &tab{t: t, firefox: f}
 }
 
@@ -98,7 +99,7 @@ func (f *firefox) evaluate(expression string, value any) error {
 }
 
 // webDriverKeys has WebDriver's codes for the keys that chromedp spells in another way.
-var webDriverKeys = map[string]string{enter: "\uE006", escape: "\uE00C", right: "\uE014"}
+var webDriverKeys = map[string]string{enter: "\uE007", escape: "\uE00C", right: "\uE014"}
 
 func (f *firefox) press(keys string) error {
 	var strokes []object

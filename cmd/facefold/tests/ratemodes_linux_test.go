@@ -63,9 +63,9 @@ func TestChoices(t *testing.T) {
 		t.Errorf("the classes are %q", classes)
 	}
 	b.press("g")
-	b.await(fitted + ` && $("#grid [data-place='0'] .score").textContent == "1.0"`)
-	b.choose("[name=score]", "2.0")
-	b.await(`$$("#grid .score").length && $$("#grid .score").every(e => e.textContent == "2.0")`)
+	b.await(fitted + ` && $("#grid [data-place='0'] .score").textContent == "1"`)
+	b.choose("[name=score]", "2")
+	b.await(`$$("#grid .score").length && $$("#grid .score").every(e => e.textContent == "2")`)
 	b.press(right + "q")
 	b.await(`$("#grid [data-place='0'] .given").textContent == "Rated 1.0"`)
 	u.wantScoresDownload(b, "--classes class --report report.html")

@@ -49,7 +49,9 @@ export function listen(shown) {
     const dialog = document.querySelector("dialog[open]");
     const { section, view } = shown();
     if (isTaken(event.target, key)) {
-      if (key === "escape" && !dialog) section.focus();
+      if (key !== "escape" || dialog) return;
+      event.preventDefault(); // or a search field would lose its text
+      section.focus();
       return;
     }
     const isCommand = event.ctrlKey || event.metaKey;

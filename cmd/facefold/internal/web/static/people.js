@@ -63,21 +63,25 @@ function groupInAddress() {
   return person ? { title: person.name || "Who is this?", faces: facesOf(person), person } : null;
 }
 
-// show keeps the focus at its place, so that after a name it is in the next group's field.
+// show keeps the focus on its control, wherever that one's card has moved.
 function show() {
   const focus = document.activeElement instanceof HTMLElement ? document.activeElement.dataset.place : undefined;
   opened = groupInAddress();
   showBatch((all?.named ?? []).filter((person) => !opened || person === opened.person));
-  $("#groups").replaceChildren(...(opened ? detailsOf(opened) : overview()));
+  $("#groups").replaceChildren(...(opened ? detailsOf(opened) : overview(focus?.split(" ")[0] ?? "")));
   if (focus) ($$(`#groups [data-place="${focus}"]`)[0] ?? $("#people")).focus();
   showBar();
 }
 
-function overview() {
+/** @param {string} faceInFocus A card's controls go by one of its faces. This one's card must keep it. */
+function overview(faceInFocus) {
   /** @type {(title: string, people: Person[]) => HTMLElement[]} */
   const shelf = (title, people) => {
     if (people.length === 0) return [];
-    const cards = people.slice(0, shownCount).map((person, at) => cardOf(person, `${title} ${at}`));
+    const cards = people.slice(0, shownCount).map((person) => {
+const faces = facesOf(person);
+return cardOf(person, faces.includes(faceInFocus) ? faceInFocus : faces[0]);
+});
     return [make("h2", {}, title), make("div", { className: "cards" }, ...cards), ...moreOf(people)];
   };
   /** @type {(faces: string, text: string, keys: string[] | null | undefined) => HTMLElement[]} */
@@ -152,11 +156,16 @@ function nameFormOf(person, position) {
   field.setAttribute("list", "names");
   field.dataset.place = position;
   const form = make("form", {}, field);
-  form.onsubmit = (event) => event.preventDefault();
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    const next = form.closest(".person")?.nextElementSibling;
+    if (next && !person.name) $(".field", next).focus();
+  };
   // A name counts on Enter, and also when the person moves on to the next field.
   field.onchange = async () => {
     const name = field.value.trim();
-    if (!name || name === person.name) return form.reset();
+    if (!name) return form.reset();
+    if (!field.isConnected || field.value === field.defaultValue) return;
     field.defaultValue = field.value;
     const isMerge = all?.named?.some((other) => other !== person && other.name.toLowerCase() === name.toLowerCase());
     const naming = { name, is: facesOf(person), renames: Boolean(person.name) && !isMerge };
