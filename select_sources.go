@@ -90,7 +90,8 @@ func (r SelectRequest) rank(ctx context.Context, lib *library.Library, loaded fu
 		files *selectFiles
 		items *library.Collection
 	}
-	ranked, err := library.Keep(lib, fmt.Sprint("ranking ", needFeatures), version{files, items}, func() (ranking, error) {
+	name := fmt.Sprint("ranking ", needFeatures, r.Scores != nil)
+	ranked, err := library.Keep(lib, name, version{files, items}, func() (ranking, error) {
 		for _, file := range files.by {
 			opening.Go(func() { lib.PrepareTable(items, file, files.missing) })
 		}
@@ -153,7 +154,9 @@ func (r SelectRequest) openFiles(lib *library.Library) (*selectFiles, error) {
 	if r.Scores != nil {
 		version += library.TableVersion(r.Scores)
 	}
-	return library.Keep(lib, "tables of a selection", version, func() (_ *selectFiles, err error) {
+	// Requests with scores and without often take turns.
+	name := fmt.Sprint("tables of a selection ", r.Scores != nil)
+	return library.Keep(lib, name, version, func() (_ *selectFiles, err error) {
 		for _, source := range tables {
 			file, err := ratings.OpenLabels(source, "", ratings.Layout{})
 			if err != nil {

@@ -48,21 +48,6 @@ func (s starred) sayDoubts(notify library.Notifier) {
 	notify.List(conflicts, "The files of %s differ in their stars. These count:", words.Count(len(conflicts), "photo"))
 }
 
-// ReadStars returns the stars that a person gave each of the library's photos in a photo manager, from 1 to 5.
-// A photo with none, or a rejected one, has 0.
-func ReadStars(ctx context.Context, lib *library.Library) ([]int, error) {
-	files, err := lib.Files()
-	if err != nil {
-		return nil, err
-	}
-	paths := seq.Map(files, func(file photo.File) string { return file.Path })
-	if err := checkLoose(paths); err != nil {
-		return nil, err
-	}
-	s, err := readStars(ctx, paths)
-	return seq.Map(s.stars, func(stars photo.Stars) int { return max(stars.Rating, 0) }), err
-}
-
 // stars are the ratings that people gave in a photo manager.
 type stars struct {
 	table.Memory

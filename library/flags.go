@@ -20,6 +20,9 @@ import (
 // It reads a photo's files only if one of them has changed since it last did, in this run or an earlier one.
 // A photo whose files cannot be read is reported, and counts as not rejected.
 func (l *Library) Rejects(ctx context.Context, paths []string) ([]bool, error) {
+	if fixed := l.fixedRejects.Load(); fixed != nil {
+		return seq.Map(paths, func(path string) bool { return (*fixed)[path] }), nil
+	}
 	isRejected := make([]bool, len(paths))
 	faults := make([]error, len(paths))
 	err := l.visitFlags(ctx, paths, func(at int, flag *photoFlag) {
@@ -28,6 +31,21 @@ func (l *Library) Rejects(ctx context.Context, paths []string) ([]bool, error) {
 	unreadable := words.Messages(faults)
 	l.options.Notify.List(unreadable, "Cannot tell whether a person rejected %s:", words.Count(len(unreadable), "photo"))
 	return isRejected, err
+}
+
+// FixRejects reads the flags of all the photos, and makes [Library.Rejects] answer from those from then on.
+// That spares each query a look at the files. It is for a caller that watches them, and opens them anew on a change.
+func (l *Library) FixRejects(ctx context.Context) error {
+	photos, err := l.Photos(ctx)
+	if err != nil {
+		return err
+	}
+	isRejected, err := l.Rejects(ctx, photos.Paths)
+	if err == nil {
+		rejected := seq.Where(len(isRejected), func(item int) bool { return isRejected[item] })
+		l.fixedRejects.Store(new(seq.Set(seq.At(photos.Paths, rejected))))
+	}
+	return err
 }
 
 // Stars returns the stars that a photo manager has for each of some photos now, and the files that go with each.

@@ -67,7 +67,11 @@ func (l *Library) DecisionsVersion(kinds ...project.Kind) (version string) {
 }
 
 // TableVersion changes whenever a table does. It serves as a version for [Keep].
+// A source that has a method Version is taken at its word, which spares a look at each cell.
 func TableVersion(source table.Source) string {
+	if known, knowsIt := source.(interface{ Version() string }); knowsIt {
+		return known.Version()
+	}
 	content := source.Content()
 	if !content.IsFile() {
 		return fmt.Sprint(content.Name, " ", hashCells(content.Result))

@@ -47,6 +47,8 @@ type holdings struct {
 	photos lazy.Value[*described]
 	// embedded is the photos whose features were last looked up, so that their facts need no second look at each file.
 	embedded atomic.Pointer[stamped]
+	// fixedRejects, unless nil, holds the paths of the rejected photos.
+	fixedRejects atomic.Pointer[map[string]bool]
 
 	mutex    sync.Mutex
 	variants map[string]*Library

@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 
 	"github.com/inconshreveable/mousetrap"
-	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -99,10 +97,7 @@ func (a *app) serve(ctx context.Context, shown *web.App, page pageFlags, greet f
 	}
 	defer server.Close()
 	greet(server.URL())
-	if !page.noOpen && isTerminal(a.stderr) {
-		browser.Stdout, browser.Stderr = io.Discard, io.Discard
-		go func() { _ = browser.OpenURL(server.Invitation()) }() // the address is printed anyway
-	}
+	a.invite(server, page.noOpen)
 	web.YieldToBrowser()
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve() }()

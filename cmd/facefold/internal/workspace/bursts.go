@@ -45,7 +45,7 @@ func (e *edition) findBursts() outcome[*facefold.Duplicates] {
 	return e.bursts.want(e, version, func(ctx context.Context) (*facefold.Duplicates, error) {
 		r := facefold.DuplicatesRequest{Seed: e.request.Learn.Settings.Seed}
 		if scores := e.scoring(); scores != nil && !scores.hasClasses() {
-			r.Scores = scores.table
+			r.Scores = scores
 		}
 		return facefold.FindDuplicates(ctx, e.quiet(), r)
 	})

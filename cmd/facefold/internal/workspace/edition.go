@@ -102,9 +102,9 @@ func (e *edition) start() {
 		}
 	})
 	e.users.Go(func() {
-		if e.readIndex() == nil {
-			e.workAhead()
-		}
+		// It fails only while a folder is away.
+		e.await(func() bool { return e.readIndex() == nil })
+		e.workAhead()
 	})
 }
 

@@ -65,6 +65,9 @@ func (e *edition) readIndex() error {
 	if err != nil {
 		return err
 	}
+	if err := e.library.FixRejects(e.ctx); err != nil {
+		return err
+	}
 	e.index.Store(&index{fingerprints: photos.Fingerprints, fileOf: seq.Places(photos.Fingerprints)})
 	close(e.isIndexed)
 	return nil

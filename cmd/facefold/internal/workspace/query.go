@@ -50,7 +50,7 @@ func (e *edition) selection(q Query, scores *scoring) (r facefold.SelectRequest,
 	case (r.Search != "" || r.Like != "" || r.Top > 0) && !e.session.Status("").Embedded:
 		return r, errNotEmbedded
 	case scores != nil && (needsScores || r.Search != "" || r.Varied):
-		r.Scores = scores.table
+		r.Scores = scores
 		// A view leaves out nothing that the person has not.
 		r.KeepUnlike = q.Top == 0
 		r.KeepDuplicates = q.Top == 0 && scores.hasClasses()

@@ -6,9 +6,7 @@ import (
 	"errors"
 	"strconv"
 
-	"facefold"
 	"facefold/internal/seq"
-	"facefold/library"
 	"facefold/session"
 )
 
@@ -162,7 +160,7 @@ func (w *Workspace) Settle(restore bool) error {
 // CountStars returns the number of photos that [Workspace.AdoptStars] would rate.
 func (w *Workspace) CountStars(ctx context.Context) (int, error) {
 	return with(w, func(e *edition) (int, error) {
-		stars, err := library.Keep(e.library, "stars", nil, func() ([]int, error) { return e.readStars(ctx) })
+		stars, err := e.readStars(ctx)
 		return len(e.changesFor(stars)), err
 	})
 }
@@ -192,13 +190,14 @@ func (e *edition) readStars(ctx context.Context) ([]int, error) {
 	if len(scale) != 5 || scale[0].Value != 1 || scale[4].Value != 5 {
 		return nil, nil
 	}
-	return facefold.ReadStars(ctx, e.quiet())
+	stars, _, err := e.library.Stars(ctx, pathsOf(e.files))
+	return stars, err
 }
 
 func (e *edition) changesFor(stars []int) (changes []session.Change) {
 	for file, count := range stars {
 		number, isItem := e.session.Number(e.files[file].ID)
-		if count == 0 || !isItem {
+		if count < 1 || !isItem {
 			continue
 		}
 		if item, _ := e.session.Item(number); len(item.Answers) == 0 {

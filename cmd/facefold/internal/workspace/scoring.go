@@ -21,12 +21,18 @@ type scoring struct {
 	isComplete bool
 	table      table.Memory
 	column     facefold.ScoreColumn
-	// ids and fingerprints are those of the estimates.
+	// placeOf finds an id among the estimates, and fingerprints has an entry for each of those.
 	placeOf      map[string]int
 	fingerprints []string
 	// ranks is nil unless the scores are only a ranking. The first is 1.
 	ranks []int
 }
+
+// Content implements [table.Source].
+func (s *scoring) Content() table.Memory { return s.table }
+
+// Version serves [library.TableVersion].
+func (s *scoring) Version() string { return "scores " + s.version }
 
 // inherits tells whether the scores of the edition before are still the best that there are.
 func (e *edition) inherits(r *session.Ranking) bool {

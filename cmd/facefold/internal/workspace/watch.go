@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 	"time"
 
+	"facefold/internal/seq"
 	"facefold/library"
 	"facefold/library/project"
 	"facefold/photo"
@@ -74,14 +75,19 @@ func (w *Workspace) look() (version uint64, isCurrent bool, err error) {
 
 var versionSeed = maphash.MakeSeed()
 
-// versionOf changes with any of the files, and with the settings of the project, which may be nil.
+// versionOf changes with any of the photos or their sidecars, and with the settings of the project, which may be nil.
 func versionOf(files []photo.File, p *project.Project) uint64 {
 	var hash maphash.Hash
 	hash.SetSeed(versionSeed)
-	for _, file := range files {
-		version, _ := library.FileVersion(file.Path) // one that cannot be read has its own
+	paths := pathsOf(files)
+	companions, _ := photo.FindCompanions(paths) // a folder that cannot be listed will fail the next look
+	for _, own := range companions {
+		paths = append(paths, own.Sidecars...)
+	}
+	for _, path := range paths {
+		version, _ := library.FileVersion(path) // one that cannot be read has its own
 		maphash.WriteComparable(&hash, version)
-		hash.WriteString(file.ID)
+		hash.WriteString(path)
 	}
 	if p != nil {
 		settings := p.Settings
@@ -89,4 +95,8 @@ func versionOf(files []photo.File, p *project.Project) uint64 {
 		fmt.Fprint(&hash, settings, p.Scale)
 	}
 	return hash.Sum64()
+}
+
+func pathsOf(files []photo.File) []string {
+	return seq.Map(files, func(file photo.File) string { return file.Path })
 }
