@@ -63,30 +63,33 @@ func (s *selector) sorted(ctx context.Context, picks []Pick) ([]Pick, error) {
 	if err != nil {
 		return nil, err
 	}
+	known := seq.Where(len(picks), func(place int) bool { return column.Has(picks[place].row) })
+	if column.IsNumeric() {
+		sortBy(known, descends, func(place int) float64 { return column.Number(picks[place].row) })
+	} else {
+		sortBy(known, descends, func(place int) string { return column.Texts(picks[place].row)[0] })
+	}
+	unknown := seq.Where(len(picks), func(place int) bool { return !column.Has(picks[place].row) })
+	return seq.At(picks, append(known, unknown...)), nil
+}
+
+// sortBy looks up each place's value only once, which is several times quicker.
+func sortBy[Value cmp.Ordered](places []int, descends bool, valueOf func(place int) Value) {
 	type key struct {
-		number float64
-		text   string
-		place  int
+		value Value
+		place int
 	}
-	var known []key
-	var unknown []int
-	for place, pick := range picks {
+	keys := seq.Map(places, func(place int) key { return key{valueOf(place), place} })
+	slices.SortFunc(keys, func(a, b key) int {
 		switch {
-		case !column.Has(pick.row):
-			unknown = append(unknown, place)
-		case column.IsNumeric():
-			known = append(known, key{number: column.Number(pick.row), place: place})
-		default:
-			known = append(known, key{text: column.Texts(pick.row)[0], place: place})
+		case a.value == b.value:
+			return a.place - b.place
+		case (a.value < b.value) != descends:
+			return -1
 		}
-	}
-	slices.SortFunc(known, func(a, b key) int {
-		order := cmp.Or(cmp.Compare(a.number, b.number), strings.Compare(a.text, b.text))
-		if descends {
-			order = -order
-		}
-		return cmp.Or(order, a.place-b.place)
+		return 1
 	})
-	places := append(seq.Map(known, func(k key) int { return k.place }), unknown...)
-	return seq.At(picks, places), nil
+	for i, k := range keys {
+		places[i] = k.place
+	}
 }

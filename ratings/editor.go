@@ -284,21 +284,17 @@ func (e *Editor) Blind(about Subject) []string {
 	return e.history.blind(t, e.held(t))
 }
 
-// Subjects lists what the rater has answered, and what any rater has answered in a study, in the file's order.
-func (e *Editor) Subjects() (own, studied []Subject) {
+// Subjects lists what the rater has answered, in the file's order.
+func (e *Editor) Subjects() (own []Subject) {
 	rater := topicOf(Subject{}, e.rater).rater
 	for _, a := range e.file.answers {
 		if a.value != "" && a.rater == rater {
 			own = append(own, a.Subject)
 		}
-		if a.value != "" && a.inStudy {
-			studied = append(studied, a.Subject)
-		}
 	}
 	own = append(own, seq.Map(e.waiting, func(c Change) Subject { return c.Subject })...)
 	_, own = seq.Index(own)
-	_, studied = seq.Index(studied)
-	return seq.Filter(own, func(about Subject) bool { return len(e.Answers(about)) > 0 }), studied
+	return seq.Filter(own, func(about Subject) bool { return len(e.Answers(about)) > 0 })
 }
 
 // Waiting counts the changes that are only in the journal, since another program holds the file or is saving it.

@@ -83,9 +83,8 @@ func (l *ledger) refresh() bool {
 	if l.trouble != nil || l.version == l.editor.Version() {
 		return false
 	}
-	own, _ := l.editor.Subjects()
 	l.own, l.blind, l.subjects = map[subject][]string{}, map[subject][]string{}, nil
-	for _, about := range own {
+	for _, about := range l.editor.Subjects() {
 		l.take(about)
 	}
 	l.version, l.dropped = l.editor.Version(), l.editor.Dropped()

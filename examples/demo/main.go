@@ -61,7 +61,8 @@ func demo(program, folder string) error {
 		return err
 	}
 	compare(faces[ratedCount:], estimates)
-	fmt.Printf("\nOpen %s to see the result. To rate the faces yourself:\n\n  %s rate %s --ratings my-ratings.csv\n", report, program, photos)
+	fmt.Printf("\nOpen %s to see the result. ", report)
+	fmt.Printf("To browse and rate the faces yourself, in the app:\n\n  %s open %s\n", program, photos)
 	return nil
 }
 

@@ -16,7 +16,7 @@ import (
 func (w *Workspace) watch() {
 	const (
 		shortestPause = 500 * time.Millisecond
-		pausesPerLook = 20
+		pausesPerLook = 10
 		// While a card is being copied in, the folder is never still. Each reopening costs a fit.
 		longestWait = 30 * time.Second
 	)
