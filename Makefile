@@ -8,13 +8,15 @@ comma := ,
 export GOFLAGS += -tags=nodynamic$(if $(filter 1,$(CUDA)),$(comma)cuda)
 # The property tests draw the same cases each time; another seed tries others.
 export RAPID_SEED ?= 1
+# Under the race detector and Wine, tests are many times slower, and look for other faults than more cases would find.
+BRIEFLY := FACEFOLD_TEST_SLOW= RAPID_CHECKS=12
 
 LINTER := .tools/golangci-lint
 JS_TOOLS := .tools/js
 # Go that is newer than release 0.2.0 keeps to the limits in .golangci-new.yml.
 LINTED_SINCE ?= b8ceadb
 NUMERICAL ?= ./internal/linalg ./encoder/internal/quantized ./neighbors ./internal/onnxnet
-WINDOWS ?= ./internal/atomicfile ./library/... ./session ./study ./ratings ./table ./photo ./photo/sidecar ./cmd/facefold/internal/cli ./cmd/facefold/internal/outputs ./cmd/facefold/internal/web
+WINDOWS ?= ./internal/atomicfile ./library/... ./session ./study ./ratings ./table ./photo ./photo/sidecar ./cmd/facefold/internal/cli ./cmd/facefold/internal/outputs ./cmd/facefold/internal/web ./cmd/facefold/internal/workspace
 PLATFORMS ?= linux/amd64 linux/arm64 windows/amd64 $(if $(filter 1,$(CUDA)),,darwin/amd64 darwin/arm64 windows/arm64)
 # -trimpath keeps the builder's folders out of a release, at the price of compiling everything again.
 DIST_FLAGS ?= -trimpath
@@ -46,7 +48,7 @@ test:
 
 # The race detector needs cgo, and slows numerical tests thirty times, so score runs those that share work.
 test-race:
-	CGO_ENABLED=1 FACEFOLD_TEST_SLOW= go test -race ./library/... ./session ./encoder/... ./cmd/facefold/internal/web ./cmd/facefold/internal/bridge
+	CGO_ENABLED=1 $(BRIEFLY) go test -race ./library/... ./session ./encoder/... ./cmd/facefold/internal/web ./cmd/facefold/internal/workspace ./cmd/facefold/internal/bridge
 	CGO_ENABLED=1 go test -race -run 'OnlyOnce|AtOnce' ./study
 	CGO_ENABLED=1 go test -race -run 'Goroutines|Thread|LargeRoute' ./score
 
@@ -60,7 +62,7 @@ test-arm64:
 test-windows: .tools/wine/ready
 	scripts/wine --start
 	trap 'scripts/wine --stop' EXIT && \
-	GOOS=windows FACEFOLD_TEST_SLOW= go test -tags=nodynamic,wine -ldflags=-checklinkname=0 -exec $(CURDIR)/scripts/wine $(WINDOWS)
+	GOOS=windows $(BRIEFLY) go test -tags=nodynamic,wine -ldflags=-checklinkname=0 -exec $(CURDIR)/scripts/wine $(WINDOWS)
 
 # Go needs ProcessPrng, which Wine 8 lacks. A library that only forwards it takes MinGW's linker.
 .tools/wine/ready:

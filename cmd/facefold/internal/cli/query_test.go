@@ -167,3 +167,14 @@ func TestAnAlbumHasNoCopyAndNoReject(t *testing.T) {
 		}
 	}
 }
+
+func TestAnotherOrderThanByScore(t *testing.T) {
+	inQueryFolder(t)
+	const facts = "--by=facts.csv|--missing=-99|"
+	wantList(t, ask(t, facts+"--sort=age"), "a:top c:top d:top b:top e:top f:top")
+	wantList(t, ask(t, facts+"--sort=-age|--top=2"), "d:top c:top")
+	wantList(t, ask(t, `--scores=scores.csv|--sort=score|--named=X\`), "c:top b:top a:top")
+	wantList(t, ask(t, "--scores=scores.csv|--sort=-folder"), "d:top e:top f:top a:top b:top c:top")
+	query(t, "--scores=scores.csv|--sort=age").want(t, statusFailed, `no column "age"`)
+	query(t, facts+"--sort=age|--bottom=1").want(t, statusUsage, "--sort")
+}

@@ -1,0 +1,73 @@
+package workspace
+
+import (
+	"errors"
+	"image"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"facefold/encoder"
+	"facefold/internal/testkit"
+)
+
+func create(t *testing.T, photos int) (*Workspace, string) {
+	t.Setenv("FACEFOLD_CACHE", t.TempDir())
+	t.Setenv("FACEFOLD_MODELS", "")
+	t.Setenv("HF_HUB_OFFLINE", "1")
+	r := Request{}
+	r.Folder, _ = testkit.Photos(t, photos)
+	r.Options.Photos.Encoder = encoder.Pixels
+	w := testkit.Must(Create(t.Context(), r))
+	t.Cleanup(func() { _ = w.Close() })
+	<-w.current.isIndexed
+	return w, r.Folder
+}
+
+func answersOf(t *testing.T, w *Workspace, id string) []string {
+	return testkit.Must(w.Photos(t.Context(), []Key{{ID: id}})).Photos[0].Answers
+}
+
+func TestAKeyKeepsAnyName(t *testing.T) {
+	for _, want := range []Key{{ID: "a/b c?.jpg#2", Fingerprint: "p01", Box: image.Rect(-1, 2, 3, 4)}, {ID: "J\xfcrgen"}} {
+		var got Key
+		if err := got.UnmarshalText(testkit.Must(want.MarshalText())); err != nil || got != want {
+			t.Errorf("got %+v and %v, want %+v", got, err, want)
+		}
+	}
+}
+
+func TestAnAnswerGoesToThePictureThatWasSeen(t *testing.T) {
+	for name, reopensFirst := range map[string]bool{"before the swap is noticed": false, "after": true} {
+		w, folder := create(t, 2)
+		card := testkit.Must(w.Deal("tab", nil, 2)).Cards
+		seen, other := card[0][0].ID, card[1][0].ID
+		for _, move := range [][2]string{{seen, "spare"}, {other, seen}, {"spare", other}} {
+			testkit.Must(0, os.Rename(filepath.Join(folder, move[0]), filepath.Join(folder, move[1])))
+		}
+		if reopensFirst {
+			testkit.Must(0, w.Reopen())
+		}
+		testkit.Must(0, errors.Join(w.Answer(Action{}, card[0], "5"), w.Reopen()))
+		if len(answersOf(t, w, other)) != 1 || len(answersOf(t, w, seen)) != 0 {
+			t.Errorf("%s: the answer is on the other picture", name)
+		}
+		if testkit.Must(0, w.Undo(Action{})); len(answersOf(t, w, other)) != 0 {
+			t.Errorf("%s: the undo left the answer", name)
+		}
+	}
+}
+
+func TestAProjectOpensWhenAllThatWasRatedIsGone(t *testing.T) {
+	w, folder := create(t, 3)
+	cards := testkit.Must(w.Deal("tab", nil, 2)).Cards
+	testkit.Must(0, w.Answer(Action{Number: 1}, cards[0], "1"))
+	testkit.Must(0, errors.Join(os.Remove(filepath.Join(folder, cards[0][0].ID)), w.Reopen()))
+	testkit.Must(0, w.Answer(Action{Number: 2}, cards[1], "4"))
+	if err := w.Answer(Action{Number: 3}, cards[0], "2"); !errors.Is(err, ErrGone) {
+		t.Errorf("an answer about a photo that is gone gave %v", err)
+	}
+	if status := testkit.Must(w.Status("tab")); status.Given != 1 || status.Photos != 2 {
+		t.Errorf("%d answers about %d photos", status.Given, status.Photos)
+	}
+}
