@@ -13,23 +13,25 @@ import (
 	"facefold/library/project"
 )
 
+// picksAndAlbums holds each item's place with each of its values.
+func picksAndAlbums(t *testing.T, lib *Library) map[string]bool {
+	all := map[string]bool{}
+	for _, name := range []string{"pick", "album"} {
+		for item, own := range testkit.Must(lib.Column(t.Context(), name)).Values() {
+			for _, value := range own {
+				all[fmt.Sprint(item, value)] = true
+			}
+		}
+	}
+	return all
+}
+
 // TestUndoRetracesAnyEdits compares the columns with plain sets, on the way forth and back.
 func TestUndoRetracesAnyEdits(t *testing.T) {
 	const photos = 3
 	_, lib := withProject(t, photos)
 	random := testkit.Random(1)
 	values := map[project.Kind][]string{project.Picks: {project.Keep, project.Reject}, project.Albums: {"a", "b, c"}}
-	held := func() (all map[string]bool) {
-		all = map[string]bool{}
-		for _, name := range []string{"pick", "album"} {
-			for item, own := range testkit.Must(lib.Column(t.Context(), name)).Values() {
-				for _, value := range own {
-					all[fmt.Sprint(item, value)] = true
-				}
-			}
-		}
-		return all
-	}
 	states := []map[string]bool{{}}
 	var changes []project.Change
 	for turn := range 40 {
@@ -48,13 +50,13 @@ func TestUndoRetracesAnyEdits(t *testing.T) {
 			return edit
 		})
 		changes, states = append(changes, testkit.Must(lib.Apply(t.Context(), kind, edits...))), append(states, want)
-		if got := held(); !maps.Equal(got, want) {
+		if got := picksAndAlbums(t, lib); !maps.Equal(got, want) {
 			t.Fatalf("%+v gave %v, want %v", edits, got, want)
 		}
 	}
 	for turn, change := range slices.Backward(changes) {
 		testkit.Must(0, lib.Projects()[0].Undo(t.Context(), change))
-		if got := held(); !maps.Equal(got, states[turn]) {
+		if got := picksAndAlbums(t, lib); !maps.Equal(got, states[turn]) {
 			t.Fatalf("undoing %+v gave %v, want %v", change, got, states[turn])
 		}
 	}

@@ -39,11 +39,13 @@ func TestBurstsAndCopies(t *testing.T) {
 	u.addPortraits("ann", 1, 1, 1)
 	u.write("photos/ann-copy.jpg", read(u.path("photos/ann-1.jpg")))
 	b.open(u.serve(openPixels).url + "#bursts")
-	b.await(`$("#sets-open").textContent == "Set 1 of 2. 2 to decide." && $$(".close-ups img").filter(i => i.naturalWidth).length == 2`)
+	b.await(`$("#sets-open").textContent == "Set 1 of 2. 2 to decide."`)
+	b.await(`$$(".close-ups img").filter(i => i.naturalWidth).length == 2`)
 	b.look("bursts")
 	b.press(enter)
 	b.await(`$("#sets-open").textContent == "Set 2 of 2. 1 to decide."`)
-	if ticks := value[[]bool](b, `$$("#frames .tick").map(tick => tick.checked)`); !slices.Equal(ticks, []bool{true, false}) {
+	ticks := value[[]bool](b, `$$("#frames .tick").map(tick => tick.checked)`)
+	if !slices.Equal(ticks, []bool{true, false}) {
 		t.Errorf("of the original and its small copy, it proposes %v", ticks)
 	}
 	b.press("12" + enter) // the person prefers the small one
@@ -78,7 +80,8 @@ func TestPeople(t *testing.T) {
 	b.open(url + "#people")
 	awaitCards := func(want string) {
 		t.Helper()
-		const cards = `$$(".person").map(card => card.querySelector(".field").value + parseInt(card.lastChild.textContent)).join()`
+		const cards = `$$(".person")
+			.map(card => card.querySelector(".field").value + parseInt(card.lastChild.textContent)).join()`
 		b.await(fmt.Sprintf(`%s == %q`, cards, want))
 	}
 	named := func(name string) string {

@@ -26,6 +26,8 @@ const (
 	// fitted also asks for the new order, if there is one.
 	fitted = `$("#grid .score")?.textContent && $("#fitting").hidden && $("#grid").ariaBusy == "false" &&
 		($("#refresh").hidden || $("#refresh").click())`
+	allScored = fitted + ` && $("#caption").textContent.includes("50 ratings") &&
+		parseInt($("#total").textContent) == 150`
 
 	enter, escape, right = kb.Enter, kb.Escape, kb.ArrowRight
 )
@@ -167,7 +169,7 @@ func TestEachViewOfThePhotosIsWhatItsCommandGives(t *testing.T) {
 	check(os.Rename(u.path("photos/"+faces[139].Name), u.path("photos/"+markup)))
 	s := u.serve(openPixels)
 	b.open(s.url)
-	b.await(fitted + ` && $("#caption").textContent.includes("50 ratings") && !$("#caption").textContent.includes("no score")`)
+	b.await(allScored)
 	b.look("photos")
 	all := u.wantSameAsCommand(b)
 	if count := value[int](b, `$$("#grid .photo").length`); count >= 60 {
@@ -208,7 +210,8 @@ func TestEachViewOfThePhotosIsWhatItsCommandGives(t *testing.T) {
 	b.typeIn("#least", "4"+enter)
 	b.await(`$("#command").textContent.includes("score>=4")`)
 	u.wantSameAsCommand(b)
-	const outside = `performance.getEntriesByType("resource").map(e => e.name).filter(url => !url.startsWith(location.origin))`
+	const outside = `performance.getEntriesByType("resource")
+		.map(e => e.name).filter(url => !url.startsWith(location.origin))`
 	if asked := value[[]string](b, outside); len(asked) > 0 {
 		t.Errorf("the page asked for %q", asked)
 	}
@@ -218,7 +221,7 @@ func TestACorrectionKeepsTheReadersPlace(t *testing.T) {
 	b, u := newBrowser(t), newUser(t).offline()
 	u.ratedProject(150)
 	b.open(u.serve(openPixels).url)
-	b.await(fitted + ` && $("#caption").textContent.includes("50 ratings") && !$("#caption").textContent.includes("no score")`)
+	b.await(allScored)
 	b.press(kb.PageDown + kb.PageDown + kb.PageDown + kb.PageDown)
 	b.await(`$("#grid").scrollTop > 1000 && ` + tileIDs + `.every(Boolean)`)
 	id, order := value[string](b, `document.activeElement.parentNode.dataset.id`), value[[]string](b, tileIDs)
@@ -293,7 +296,8 @@ func TestTheQuestionAndAStartFromStars(t *testing.T) {
 	b.click("#adopt")
 	b.await(`$("#given")?.textContent == 8`)
 	rated := u.text("photos/facefold/ratings.csv")
-	if given := u.output("facefold score photos --encoder pixels", "rating"); fmt.Sprint(given[:9]) != "[1 2 3 4 5 1 2 3 ]" {
+	given := u.output("facefold score photos --encoder pixels", "rating")
+	if fmt.Sprint(given[:9]) != "[1 2 3 4 5 1 2 3 ]" {
 		t.Errorf("the ratings are %q", given)
 	}
 

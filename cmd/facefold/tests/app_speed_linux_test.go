@@ -76,7 +76,9 @@ func BenchmarkApp(bench *testing.B) {
 			measure("scroll", `$("#grid").scrollTop = ($("#grid").scrollTop + 9000) % ($("#grid").scrollHeight - 2000)`)
 		}
 		testkit.Must(chromedp.Call(b.ctx, heapprofiler.CollectGarbage, struct{}{}))
-		bench.ReportMetric(testkit.Must(chromedp.Call(b.ctx, runtime.GetHeapUsage, struct{}{})).UsedSize/1e6, "heap-MB-"+stage)
-		bench.ReportMetric(float64(testkit.Must(chromedp.Call(b.ctx, memory.GetDOMCounters, struct{}{})).Nodes), "nodes-"+stage)
+		heap := testkit.Must(chromedp.Call(b.ctx, runtime.GetHeapUsage, struct{}{}))
+		dom := testkit.Must(chromedp.Call(b.ctx, memory.GetDOMCounters, struct{}{}))
+		bench.ReportMetric(heap.UsedSize/1e6, "heap-MB-"+stage)
+		bench.ReportMetric(float64(dom.Nodes), "nodes-"+stage)
 	}
 }

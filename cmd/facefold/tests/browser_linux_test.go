@@ -161,7 +161,8 @@ func (b *tab) await(condition string) {
 			return
 		}
 		if time.Now().After(deadline) {
-			page := value[string](b, `location.hash + " " + document.activeElement.cloneNode().outerHTML + document.body.innerText.replace(/\s+/g, " ")`)
+			page := value[string](b, `location.hash + " " + document.activeElement.cloneNode().outerHTML +
+				document.body.innerText.replace(/\s+/g, " ")`)
 			b.t.Fatalf("%s never came true (error: %v); the page says:\n%.1500s", condition, err, page)
 		}
 	}

@@ -138,7 +138,8 @@ func TestKeysAndClicksMeanWhatTheyShow(t *testing.T) {
 	b.open(s.url)
 	b.await(`$("#panel svg path") && !$("#embedding") && ` + photoOnStage)
 	b.look("rate")
-	if !value[bool](b, `$("#rate .answers").lastChild.textContent.endsWith("very") && !$("nav [href='#people']").offsetParent`) {
+	if !value[bool](b, `$("#rate .answers").lastChild.textContent.endsWith("very") &&
+		!$("nav [href='#people']").offsetParent`) {
 		t.Error("an end's word is not on its button, or there is a view that needs a project")
 	}
 	b.mouseClick(`#rate [value="2"]`, 1)

@@ -125,8 +125,10 @@ func inputFlagsOf(cmd *cobra.Command) (given []string) {
 // commandLine returns the program's arguments. A double click in Windows, or a folder dropped on it, opens the app.
 func commandLine() []string {
 	cobra.MousetrapHelpText = ""
-	if args := os.Args[1:]; mousetrap.StartedByExplorer() && (len(args) == 0 || len(args) == 1 && filepath.IsAbs(args[0])) {
+	args := os.Args[1:]
+	namesNoCommand := len(args) == 0 || len(args) == 1 && filepath.IsAbs(args[0])
+	if namesNoCommand && mousetrap.StartedByExplorer() {
 		return append([]string{"open"}, args...)
 	}
-	return os.Args[1:]
+	return args
 }

@@ -66,7 +66,8 @@ func (a *App) choose(_ *http.Request, chosen place) (struct{}, error) {
 func withHome(typed string) string {
 	path := strings.Trim(strings.TrimSpace(typed), `"`)
 	home, err := os.UserHomeDir()
-	if rest, isFromHome := strings.CutPrefix(path, "~"); isFromHome && err == nil && (rest == "" || os.IsPathSeparator(rest[0])) {
+	rest, isFromHome := strings.CutPrefix(path, "~")
+	if isFromHome && err == nil && (rest == "" || os.IsPathSeparator(rest[0])) {
 		return home + rest
 	}
 	return path
@@ -106,7 +107,9 @@ func listFolders(_ *http.Request, asked place) (folderListing, error) {
 			l.Photos++
 		}
 	}
-	slices.SortFunc(l.Folders, func(a, b place) int { return cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) })
+	slices.SortFunc(l.Folders, func(a, b place) int {
+		return cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name))
+	})
 	if l.Parent == path {
 		l.Parent, l.Folders = "", append(otherDrives(path), l.Folders...)
 	}

@@ -55,6 +55,7 @@ func writePage(
 
 // pictures returns a small copy of each photo on the shelves, by item.
 func pictures(ctx context.Context, all *library.Collection, shelves []shelf) (map[int]template.URL, error) {
+	const side = 320
 	pictures := map[int]template.URL{}
 	if all.Paths == nil {
 		return pictures, nil
@@ -68,7 +69,8 @@ func pictures(ctx context.Context, all *library.Collection, shelves []shelf) (ma
 	data := make([][]byte, len(items))
 	err := parallel.Blocks(ctx, len(items), (len(items)+photosAtOnce-1)/photosAtOnce, func(from, to int) {
 		for i := from; i < to; i++ {
-			data[i], _ = photo.PreviewFile(all.Paths[items[i]], all.Boxes[items[i]], sides["small"]) // a photo that has gone keeps its tile
+			// A photo that has gone keeps its tile.
+			data[i], _ = photo.PreviewFile(all.Paths[items[i]], all.Boxes[items[i]], side)
 		}
 	})
 	for i, item := range items {

@@ -113,7 +113,7 @@ func api[Body, Result any](answer func(*http.Request, Body) (Result, error)) htt
 }
 
 // ask is [api] for a question to the workspace.
-func ask[Body, Result any](a *App, answer func(context.Context, *workspace.Workspace, Body) (Result, error)) http.Handler {
+func ask[Body, Result any](a *App, answer func(context.Context, *space, Body) (Result, error)) http.Handler {
 	return api(func(r *http.Request, body Body) (none Result, _ error) {
 		open, err := a.workspaceOf(r)
 		if err != nil {
@@ -124,7 +124,7 @@ func ask[Body, Result any](a *App, answer func(context.Context, *workspace.Works
 }
 
 // tell is [ask] for a change, which is carried out even if its tab closes meanwhile.
-func tell[Body any](a *App, do func(context.Context, *workspace.Workspace, Body) error) http.Handler {
+func tell[Body any](a *App, do func(context.Context, *space, Body) error) http.Handler {
 	return ask(a, func(ctx context.Context, open *workspace.Workspace, body Body) (struct{}, error) {
 		return struct{}{}, do(context.WithoutCancel(ctx), open, body)
 	})

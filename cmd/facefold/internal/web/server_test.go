@@ -90,7 +90,8 @@ func TestARepeatedCallIsOneAnswer(t *testing.T) {
 		answer.Number = turn / 2
 		call[any](d, "answer", answer)
 	}
-	if s := d.await(func(status) bool { return true }); s.Given != 16 || !strings.Contains(s.Panel, "over 8 blind repeats") {
+	s := d.await(func(status) bool { return true })
+	if s.Given != 16 || !strings.Contains(s.Panel, "over 8 blind repeats") {
 		t.Errorf("after %d answers the panel says %s", s.Given, s.Panel)
 	}
 }
@@ -137,8 +138,10 @@ func TestThePageNamesFlagsAndNoGoOptions(t *testing.T) {
 
 func TestADownloadSaysItsSizeAndWorkItsTimeLeft(t *testing.T) {
 	for want, a := range map[string]workspace.Activity{
-		"Downloading x, once: 0 B of 372 MB":              {Title: "Downloading x", Total: 371_536_896, InBytes: true},
-		"Embedding: 1,200 of 5,000, about 4 minutes left": {Title: "Embedding", Done: 1200, Total: 5000, Left: 250 * time.Second},
+		"Downloading x, once: 0 B of 372 MB": {Title: "Downloading x", Total: 371_536_896, InBytes: true},
+		"Embedding: 1,200 of 5,000, about 4 minutes left": {
+			Title: "Embedding", Done: 1200, Total: 5000, Left: 250 * time.Second,
+		},
 	} {
 		if got := activityOf(a).Text; got != want {
 			t.Errorf("got %q, want %q", got, want)

@@ -90,7 +90,8 @@ func (e *edition) placeAmong(sets [][]facefold.Duplicate, holding *Key, otherwis
 	if holding != nil {
 		file, _, err := e.find(*holding)
 		isHeld := func(d facefold.Duplicate) bool { return err == nil && d.Item == file }
-		if at := slices.IndexFunc(sets, func(set []facefold.Duplicate) bool { return slices.ContainsFunc(set, isHeld) }); at >= 0 {
+		holds := func(set []facefold.Duplicate) bool { return slices.ContainsFunc(set, isHeld) }
+		if at := slices.IndexFunc(sets, holds); at >= 0 {
 			return at
 		}
 	}
