@@ -143,6 +143,7 @@ Exit status: 0 done, 1 failed, 2 wrong usage.`,
 	root.PersistentFlags().Uint64Var(&a.seed, "seed", 0, "seed of every random choice")
 	root.SetFlagErrorFunc(explainNumber)
 	root.AddCommand(commands...)
+	groupFlags(root)
 	return root
 }
 

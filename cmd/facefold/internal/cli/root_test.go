@@ -147,3 +147,12 @@ func TestVersionAndHelp(t *testing.T) {
 		}
 	}
 }
+
+func TestTheHelpHasTheEverydayFlagsFirst(t *testing.T) {
+	help := mustRun(t, "score", "--help").stdout
+	_, flags, _ := strings.Cut(help, "\nFlags:\n")
+	everyday, rest, _ := strings.Cut(flags, "\n\n")
+	if !strings.Contains(everyday, "--ratings") || strings.Count(everyday, "\n") > 15 || !strings.Contains(rest, "--beta") {
+		t.Errorf("the help is\n%s", help)
+	}
+}
