@@ -16,7 +16,8 @@ import (
 	"facefold/table"
 )
 
-const namesJob sidecar.Job = "names"
+// NamesJob names the runs that wrote names, in their record.
+const NamesJob sidecar.Job = "names"
 
 // NamesRequest says whose names to write.
 type NamesRequest struct {
@@ -210,7 +211,7 @@ func (n *Naming) add(faces []NamedFace, edits []sidecar.Edit, fault error) {
 //
 // It returns [ErrOutdated], and writes nothing, if any photo's files have changed since the plan was made.
 func (p *NamesPlan) Apply(ctx context.Context) (*Naming, error) {
-	faults, err := p.files.apply(ctx, namesJob, p.Edits)
+	faults, err := p.files.apply(ctx, NamesJob, p.Edits)
 	if err != nil {
 		return nil, err
 	}
@@ -223,7 +224,7 @@ func (p *NamesPlan) Apply(ctx context.Context) (*Naming, error) {
 
 // UndoNames is [UndoStars] for the runs that wrote names.
 func UndoNames(ctx context.Context, lib *library.Library) (*Undoing, error) {
-	return undoSidecars(ctx, lib, namesJob)
+	return undoSidecars(ctx, lib, NamesJob)
 }
 
 // Table has a row for each face that gets a name.

@@ -15,7 +15,8 @@ import (
 	"facefold/table"
 )
 
-const starsJob sidecar.Job = "stars"
+// StarsJob names the runs that wrote stars, in their record.
+const StarsJob sidecar.Job = "stars"
 
 // StarsRequest gives the scores. Without them, they are learned from the project's ratings.
 type StarsRequest struct {
@@ -135,7 +136,7 @@ func (s *Starring) add(pick Pick, stars int, edits []sidecar.Edit, fault error) 
 //
 // It returns [ErrOutdated], and writes nothing, if any photo's files have changed since the plan was made.
 func (p *StarsPlan) Apply(ctx context.Context) (*Starring, error) {
-	faults, err := p.files.apply(ctx, starsJob, p.Edits)
+	faults, err := p.files.apply(ctx, StarsJob, p.Edits)
 	if err != nil {
 		return nil, err
 	}
@@ -151,7 +152,7 @@ func (p *StarsPlan) Apply(ctx context.Context) (*Starring, error) {
 //
 // If some sidecars cannot be written, it reverts the rest and returns the outcome with an error.
 func UndoStars(ctx context.Context, lib *library.Library) (*Undoing, error) {
-	return undoSidecars(ctx, lib, starsJob)
+	return undoSidecars(ctx, lib, StarsJob)
 }
 
 // Table has a row for each photo that gets stars.

@@ -2,6 +2,7 @@ package library
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -9,6 +10,9 @@ import (
 	"facefold/internal/seq"
 	"facefold/internal/words"
 )
+
+// ErrNoItemHas is wrapped by the error for a condition that names a text which no row has.
+var ErrNoItemHas = errors.New("no item has")
 
 // Where tells for each row whether all the conditions hold.
 //
@@ -74,7 +78,7 @@ func (c Column) textTest(asked condition.Condition) (func(string) bool, error) {
 	for _, value := range values {
 		meant := spellings[condition.Key(value)]
 		if meant == nil && value != "" {
-			return nil, fmt.Errorf("no item has the %s %q; %s", c.Name, value, listValues(known))
+			return nil, fmt.Errorf("%w the %s %q; %s", ErrNoItemHas, c.Name, value, listValues(known))
 		}
 		// A table may keep A and a apart.
 		for _, text := range seq.Prefer(meant, func(text string) bool { return text == value }) {

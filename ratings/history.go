@@ -88,11 +88,15 @@ func (e entry) checkQuestion(q Question) error {
 		const format = "the column %[1]q was rated on the scale %[2]v,%[3]v: pass Settings.Scale %[2]v,%[3]v, %[4]s"
 		return fmt.Errorf(format, e.Column, e.Scale[0], e.Scale[len(e.Scale)-1], useAnotherColumn)
 	}
-	isSame := slices.Equal(parts(strings.ToLower(e.Text)), parts(strings.ToLower(q.Text)))
-	if e.Text != "" && q.Text != "" && !isSame {
+	if !MayBeSameQuestion(e.Text, q.Text) {
 		return fmt.Errorf("the column %q answers the question %q: ask that, %s", e.Column, e.Text, useAnotherColumn)
 	}
 	return nil
+}
+
+// MayBeSameQuestion tells whether two texts have the same words, or one is not given.
+func MayBeSameQuestion(a, b string) bool {
+	return a == "" || b == "" || slices.Equal(parts(strings.ToLower(a)), parts(strings.ToLower(b)))
 }
 
 func (h *history) last(t topic) entry { return h.byTopic[t][len(h.byTopic[t])-1] }

@@ -178,8 +178,8 @@ type Status struct {
 	Given int
 	// Version changes whenever the answers may have.
 	Version int
-	// IsEmpty is set while the file has no answer of any rater, and Embedded once every photo is.
-	IsEmpty, Embedded bool
+	// Embedded is set once every photo is.
+	Embedded bool
 	// Lost counts the answers of any rater that an outside save has dropped. See [Session.Settle].
 	Lost int
 	// Waiting counts the changes that wait for another program to close the file, or to finish saving it.
@@ -206,7 +206,6 @@ func (s *Session) Status(name string) Status {
 	status := Status{
 		Given:        given,
 		Version:      s.ledger.version,
-		IsEmpty:      s.ledger.editor.Layout() == nil,
 		Embedded:     s.whole != nil,
 		Lost:         s.ledger.dropped,
 		Waiting:      s.ledger.editor.Waiting(),

@@ -97,6 +97,15 @@ func Undo(ctx context.Context, job Job, photos []string) (*Undone, error) {
 	return undone, nil
 }
 
+// LatestRun returns the time of a job's latest run in the folders of some photos, or zero if none is on record.
+func LatestRun(job Job, photos []string) (time.Time, error) {
+	runs, err := scopeOf(photos).runs(job)
+	if len(runs) == 0 {
+		return time.Time{}, err
+	}
+	return runs[0][0].run, nil
+}
+
 // scope holds the shots that an undo is about, by their folder.
 type scope map[string]map[string]bool
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"facefold/internal/testkit"
 	"facefold/photo"
@@ -42,13 +43,15 @@ func TestBurstsAndCopies(t *testing.T) {
 	b.await(`$("#sets-open").textContent == "Set 1 of 2. 2 to decide."`)
 	b.await(`$$(".close-ups img").filter(i => i.naturalWidth).length == 2`)
 	b.look("bursts")
+	time.Sleep(400 * time.Millisecond)
 	b.press(enter)
 	b.await(`$("#sets-open").textContent == "Set 2 of 2. 1 to decide."`)
 	ticks := value[[]bool](b, `$$("#frames .tick").map(tick => tick.checked)`)
 	if !slices.Equal(ticks, []bool{true, false}) {
 		t.Errorf("of the original and its small copy, it proposes %v", ticks)
 	}
-	b.press("12" + enter) // the person prefers the small one
+	time.Sleep(400 * time.Millisecond) // a decision needs a look first
+	b.press("12" + enter)              // the person prefers the small one
 	b.await(`$("#sets-open").textContent.includes("All are decided")`)
 	rejected := func() string { return fmt.Sprint(u.output("facefold select photos --where pick=reject", "id")) }
 	u.run("facefold duplicates photos --encoder pixels -o sets.csv")

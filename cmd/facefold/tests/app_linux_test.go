@@ -227,8 +227,12 @@ func TestACorrectionKeepsTheReadersPlace(t *testing.T) {
 	id, order := value[string](b, `document.activeElement.parentNode.dataset.id`), value[[]string](b, tileIDs)
 	b.press("5")
 	b.await(`document.activeElement.parentNode.querySelector(".given").textContent == "Rated 5" && !$("#refresh").hidden`)
-	if !slices.Equal(value[[]string](b, tileIDs), order) {
-		t.Error("the tiles moved by themselves")
+	b.press(" ")
+	b.typeIn("#album", "=x"+enter)
+	b.await(fmt.Sprintf(`$("[name=album]").length == 2 && $("#grid").ariaBusy == "false" &&
+		document.activeElement.parentNode.dataset.id == %q`, id))
+	if now := value[[]string](b, tileIDs); !slices.Equal(now[:len(order)/2], order[:len(order)/2]) {
+		t.Errorf("the tiles moved by themselves, from %q to %q", order, now)
 	}
 	b.press("n")
 	b.await(fitted)
@@ -236,6 +240,8 @@ func TestACorrectionKeepsTheReadersPlace(t *testing.T) {
 	if 2*len(stayed) < len(order) {
 		t.Errorf("of %d photos in sight, %d stayed", len(order), len(stayed))
 	}
+	b.choose("[name=album]", "=x")
+	b.awaitTotal(1)
 	if rated := u.output("facefold select photos --encoder pixels --where rating=5", "id"); !slices.Contains(rated, id) {
 		t.Errorf("the correction of %s is not among %q", id, rated)
 	}
@@ -305,7 +311,7 @@ func TestTheQuestionAndAStartFromStars(t *testing.T) {
 	b.typeIn("[name=question]", "Is it <sharp>?")
 	b.click("[name=kind][value=choices]")
 	b.typeIn("[name=choices]", "0, 1"+enter)
-	b.await(`!$("#set-aside").hidden`)
+	b.await(`$("#settings .note").textContent.includes("do not fit") && $("[name=encoder]").checked`)
 	b.look("settings")
 	b.click("#set-aside input")
 	b.click("#settings .main")

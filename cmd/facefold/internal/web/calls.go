@@ -59,7 +59,9 @@ var questions = map[string]func(context.Context, *space, request) (any, error){
 	},
 	"count-stars": func(ctx context.Context, w *space, _ request) (any, error) { return w.CountStars(ctx) },
 
-	"list":   func(ctx context.Context, w *space, r request) (any, error) { return w.List(ctx, r.Query, r.Keys) },
+	"list": func(ctx context.Context, w *space, r request) (any, error) {
+		return w.List(ctx, r.Query, r.Keys, r.Listing)
+	},
 	"keys":   func(_ context.Context, w *space, r request) (any, error) { return w.Keys(r.Listing, r.From, r.Count) },
 	"photos": photosOf,
 	"facets": func(ctx context.Context, w *space, _ request) (any, error) { return w.Facets(ctx) },

@@ -104,10 +104,10 @@ func troubleOf(now workspace.Status) string {
 	case now.Waiting > 0:
 		return "Another program, such as Excel, has the ratings file open or is saving it. Once it lets go, the " +
 			words.Count(now.Waiting, "answer") + " that facefold is keeping will go into the file."
-	case now.FileTrouble != nil:
-		return "The ratings file cannot be read, so nothing can be saved: " + now.FileTrouble.Error()
 	case now.FolderTrouble != nil:
 		return "The page shows the folder as it was, since it cannot be read now: " + now.FolderTrouble.Error()
+	case now.FileTrouble != nil:
+		return "The ratings file cannot be read, so nothing can be saved: " + now.FileTrouble.Error()
 	case now.FitTrouble != nil:
 		return "Ratings are still saved, but the model could not be updated: " + now.FitTrouble.Error()
 	}

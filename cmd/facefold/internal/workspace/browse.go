@@ -32,17 +32,38 @@ type Listing struct {
 }
 
 // List answers a query, and says where in the answer some photos are, so that a page can keep its place.
-func (w *Workspace) List(ctx context.Context, q Query, anchors []Key) (Listing, error) {
+// The photos of the earlier listing with that number, if there is one, keep their order among themselves.
+func (w *Workspace) List(ctx context.Context, q Query, anchors []Key, earlier int64) (Listing, error) {
 	return with(w, func(e *edition) (l Listing, err error) {
 		keys, err := e.list(ctx, q, &l)
 		if err != nil {
 			return l, err
+		}
+		if order, isKept := w.listings.Get(earlier); isKept {
+			keepOrder(keys, order)
 		}
 		l.Number, l.Total = w.numbers.Add(1), len(keys)
 		w.listings.Add(l.Number, keys)
 		l.Places = e.placesOf(anchors, keys)
 		return l, nil
 	})
+}
+
+// keepOrder leaves each new photo at its place, and puts the others into the remaining ones as they were.
+func keepOrder(keys, order []Key) {
+	placeOf := seq.Places(keys)
+	var stayers []Key
+	isFree := make([]bool, len(keys))
+	for _, k := range order {
+		if place, stays := placeOf[k]; stays {
+			stayers, isFree[place] = append(stayers, k), true
+		}
+	}
+	for place := range keys {
+		if isFree[place] {
+			keys[place], stayers = stayers[0], stayers[1:]
+		}
+	}
 }
 
 func (e *edition) list(ctx context.Context, q Query, l *Listing) ([]Key, error) {
@@ -61,7 +82,9 @@ func (e *edition) list(ctx context.Context, q Query, l *Listing) ([]Key, error) 
 		return nil, err
 	}
 	selection, err := facefold.Select(ctx, e.quiet(), r)
-	if err != nil {
+	if errors.Is(err, library.ErrNoItemHas) { // an album has been emptied, or a person renamed
+		return nil, nil
+	} else if err != nil {
 		e.progress.clear()
 		return nil, err
 	}

@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"facefold"
 	"facefold/cmd/facefold/internal/sidecars"
 	"facefold/library"
+	"facefold/library/project"
+	"facefold/photo/sidecar"
 )
 
 // Copying asks for the photos of a query in a folder.
@@ -56,7 +59,7 @@ func (w *Workspace) Copy(ctx context.Context, c Copying) (Copied, error) {
 type plan struct {
 	number int64
 	sidecars.Proposal
-	undo func(context.Context, *library.Library) (*facefold.Undoing, error)
+	job sidecar.Job
 }
 
 // Preview says what a plan would write.
@@ -70,7 +73,10 @@ type Preview struct {
 
 // PlanStars plans stars from the scores as they are now, and writes nothing.
 func (w *Workspace) PlanStars(ctx context.Context) (Preview, error) {
-	return w.propose(facefold.UndoStars, func(e *edition, notify library.Notifier) (sidecars.Proposal, error) {
+	return w.propose(facefold.StarsJob, func(e *edition, notify library.Notifier) (sidecars.Proposal, error) {
+		if e.session.Choices != nil {
+			return sidecars.Proposal{}, errors.New("stars need scores, and the answers here are choices")
+		}
 		r, err := e.freshRanking(ctx)
 		if err != nil {
 			return sidecars.Proposal{}, err
@@ -83,7 +89,7 @@ func (w *Workspace) PlanStars(ctx context.Context) (Preview, error) {
 
 // PlanNames plans face regions from the project's names, and writes nothing.
 func (w *Workspace) PlanNames(ctx context.Context) (Preview, error) {
-	return w.propose(facefold.UndoNames, func(e *edition, notify library.Notifier) (sidecars.Proposal, error) {
+	return w.propose(facefold.NamesJob, func(e *edition, notify library.Notifier) (sidecars.Proposal, error) {
 		people, err := e.library.Column(ctx, "person")
 		if err != nil {
 			return sidecars.Proposal{}, err
@@ -98,8 +104,7 @@ func (w *Workspace) PlanNames(ctx context.Context) (Preview, error) {
 }
 
 func (w *Workspace) propose(
-	undo func(context.Context, *library.Library) (*facefold.Undoing, error),
-	propose func(*edition, library.Notifier) (sidecars.Proposal, error),
+	job sidecar.Job, propose func(*edition, library.Notifier) (sidecars.Proposal, error),
 ) (Preview, error) {
 	return with(w, func(e *edition) (Preview, error) {
 		var told notes
@@ -109,7 +114,7 @@ func (w *Workspace) propose(
 		}
 		w.mutex.Lock()
 		defer w.mutex.Unlock()
-		w.plan = plan{number: w.numbers.Add(1), Proposal: proposal, undo: undo}
+		w.plan = plan{number: w.numbers.Add(1), Proposal: proposal, job: job}
 		isEmpty := len(proposal.Edits) == 0
 		return Preview{Number: w.plan.number, Text: proposal.Preview(), IsEmpty: isEmpty, Notes: told.list()}, nil
 	})
@@ -123,7 +128,7 @@ func (w *Workspace) Write(ctx context.Context, action Action, number int64) (sum
 	if p.number != number || p.Apply == nil {
 		return "", facefold.ErrOutdated
 	}
-	err = w.act(action, func(*edition) (undoer, error) {
+	err = w.act(action, func(e *edition) (undoer, error) {
 		done, err := p.Apply(ctx)
 		if done == nil {
 			return nil, err
@@ -132,12 +137,26 @@ func (w *Workspace) Write(ctx context.Context, action Action, number int64) (sum
 		if err != nil { // what was written stands, and can be undone
 			summary += fmt.Sprintf(" But %v, such as %s", err, done.Problems[0])
 		}
-		return func() error {
-			return w.do(func(e *edition) error {
-				_, err := p.undo(w.ctx, e.library)
-				return err
-			})
-		}, nil
+		run, err := sidecar.LatestRun(p.job, pathsOf(e.files))
+		return func() error { return w.undoRun(p.job, run) }, err
 	})
 	return summary, err
+}
+
+// undoRun refuses if a later run is on record, since that is the one that would be reverted.
+func (w *Workspace) undoRun(job sidecar.Job, run time.Time) error {
+	return w.do(func(e *edition) error {
+		latest, err := sidecar.LatestRun(job, pathsOf(e.files))
+		if err != nil {
+			return err
+		} else if !latest.Equal(run) {
+			return fmt.Errorf("%w: facefold %s --undo takes back each run in turn", project.ErrChanged, job)
+		}
+		undo := facefold.UndoStars
+		if job == facefold.NamesJob {
+			undo = facefold.UndoNames
+		}
+		_, err = undo(w.ctx, e.library)
+		return err
+	})
 }

@@ -38,10 +38,10 @@ func QuestionOf(s project.Settings) (q session.Question, err error) {
 }
 
 // ErrAnswersExist is returned for a new question, if the answers to the old one would be mixed with its own.
-var ErrAnswersExist = errors.New("the project has answers to another question")
+var ErrAnswersExist = errors.New("the answers so far do not fit this question: start anew, or ask the old one")
 
 // Configure changes the project's question and encoder.
-// If the answers so far do not fit the new question, setAside lets it move them to a file of their own.
+// With setAside, it moves the answers so far to a file of their own. It must have that if they do not fit.
 func (w *Workspace) Configure(ctx context.Context, action Action, wanted project.Settings, setAside bool) error {
 	wanted.Question = strings.TrimSpace(wanted.Question)
 	if wanted.Choices != nil {
@@ -62,11 +62,11 @@ func (w *Workspace) Configure(ctx context.Context, action Action, wanted project
 			return err
 		}
 		moveBack := func() error { return moveAnswersBack(p, aside) }
-		if fits(e.session.Question, question) {
+		if !setAside && fits(e.session.Question, question) {
 			stay := func() error { return nil }
 			moveAside, moveBack = stay, stay
-		} else if !setAside && !e.session.Status("").IsEmpty {
-			return nil, ErrAnswersExist
+		} else if isBlank, err := hasNoRows(p); !setAside && !isBlank {
+			return nil, cmp.Or(err, ErrAnswersExist)
 		}
 		if err := w.replaceSettings(ctx, p, wanted, moveAside); err != nil {
 			return nil, err
@@ -78,7 +78,7 @@ func (w *Workspace) Configure(ctx context.Context, action Action, wanted project
 // fits tells whether the answers to one question are answers to the next too.
 func fits(earlier, next session.Question) bool {
 	isDropped := func(choice string) bool { return !slices.Contains(next.Choices, choice) }
-	isSameText := earlier.Text == "" || next.Text == "" || strings.EqualFold(earlier.Text, next.Text)
+	isSameText := ratings.MayBeSameQuestion(earlier.Text, next.Text)
 	return isSameText && earlier.Pairs == next.Pairs && slices.Equal(earlier.Scale, next.Scale) &&
 		!slices.ContainsFunc(earlier.Choices, isDropped)
 }
@@ -132,11 +132,17 @@ func moveAnswersBack(p *project.Project, aside string) error {
 
 // removeIfBlank removes a ratings file that is only a header, whose columns may not suit the next question.
 func removeIfBlank(p *project.Project) (isRemoved bool, err error) {
-	file, err := p.Read(project.Ratings)
-	if err != nil || file.Table().Len() > 0 || file.Damaged != nil {
+	if isBlank, err := hasNoRows(p); !isBlank {
 		return false, err
 	}
-	return true, errors.Join(unlessMissing(os.Remove(ratings.JournalOf(file.Path))), unlessMissing(os.Remove(file.Path)))
+	path := project.Ratings.In(p.Folder)
+	return true, errors.Join(unlessMissing(os.Remove(ratings.JournalOf(path))), unlessMissing(os.Remove(path)))
+}
+
+// hasNoRows also counts the rows about photos that are away.
+func hasNoRows(p *project.Project) (bool, error) {
+	file, err := p.Read(project.Ratings)
+	return err == nil && file.Table().Len() == 0 && file.Damaged == nil, err
 }
 
 func moveWithJournal(from, to string) error {

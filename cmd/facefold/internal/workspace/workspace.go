@@ -6,6 +6,9 @@ package workspace
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io/fs"
+	"os"
 	"sync"
 	"sync/atomic"
 
@@ -72,9 +75,16 @@ func Open(ctx context.Context, r Request) (*Workspace, error) {
 
 // Create is [Open] for the folder's project, which it first makes if there is none.
 func Create(ctx context.Context, r Request) (*Workspace, error) {
+	const elsewhere = "name another place for your decisions, with facefold open PHOTOS --project FOLDER"
+	if info, err := os.Stat(r.Folder); err == nil && !info.IsDir() && r.Options.Project == "" {
+		return nil, fmt.Errorf("%s is a file: give a folder of photos, or for an archive %s", r.Folder, elsewhere)
+	}
 	if len(library.ProjectFolders([]string{r.Folder}, library.Options{})) == 0 || r.Options.Project != "" {
 		options := library.Options{Project: r.Options.Project}
-		if _, err := library.Create(ctx, r.Folder, DefaultSettings(), options); err != nil {
+		_, err := library.Create(ctx, r.Folder, DefaultSettings(), options)
+		if errors.Is(err, fs.ErrPermission) {
+			return nil, fmt.Errorf("%w: %s", err, elsewhere)
+		} else if err != nil {
 			return nil, err
 		}
 	}

@@ -5,10 +5,15 @@ import (
 	"image"
 	"os"
 	"path/filepath"
+	"strconv"
 	"testing"
 
+	"facefold"
 	"facefold/encoder"
 	"facefold/internal/testkit"
+	"facefold/library"
+	"facefold/library/project"
+	"facefold/table"
 )
 
 func create(t *testing.T, photos int) (*Workspace, string) {
@@ -69,5 +74,31 @@ func TestAProjectOpensWhenAllThatWasRatedIsGone(t *testing.T) {
 	}
 	if status := testkit.Must(w.Status("tab")); status.Given != 1 || status.Photos != 2 {
 		t.Errorf("%d answers about %d photos", status.Given, status.Photos)
+	}
+}
+
+func TestAnswersAboutPhotosThatAreAwayAreNotSetAsideUnasked(t *testing.T) {
+	w, folder := create(t, 3)
+	card := testkit.Must(w.Deal("tab", nil, 1)).Cards[0]
+	testkit.Must(0, errors.Join(w.Answer(Action{}, card, "1"), os.Remove(filepath.Join(folder, card[0].ID)), w.Reopen()))
+	err := w.Configure(t.Context(), Action{Number: 1}, project.Settings{Pairs: true}, false)
+	if !errors.Is(err, ErrAnswersExist) {
+		t.Errorf("another kind of answer gave %v", err)
+	}
+}
+
+func TestAnUndoRevertsNoOtherRunOfStars(t *testing.T) {
+	w, folder := create(t, 12)
+	for i, card := range testkit.Must(w.Deal("tab", nil, 8)).Cards {
+		testkit.Must(0, w.Answer(Action{Number: i}, card, strconv.Itoa(1+i%5)))
+	}
+	w.current.await(func() bool { return w.current.session.Status("").Ranking.Complete })
+	writing := Action{Tab: "writing"}
+	testkit.Must(w.Write(t.Context(), writing, testkit.Must(w.PlanStars(t.Context())).Number))
+	scores := testkit.File(t, "scores.csv", "id,score\nface000.jpg,1\nface001.jpg,9\nface002.jpg,5\nface003.jpg,0\n")
+	lib := testkit.Must(library.Open(t.Context(), []string{folder}, library.Options{}))
+	testkit.Must(facefold.WriteStars(t.Context(), lib, facefold.StarsRequest{Scores: table.File(scores)}))
+	if err := w.Undo(writing); !IsChanged(err) {
+		t.Errorf("the undo gave %v", err)
 	}
 }

@@ -1,7 +1,7 @@
 // A person's decisions: each is saved in its turn, and can be undone.
 import { showTrouble } from "./alerts.js";
 import { call, failureOf } from "./client.js";
-import { $, find } from "./dom.js";
+import { $$, find } from "./dom.js";
 
 /** @typedef {{number: number, label: string, onUndone?: () => void}} Step */
 
@@ -23,7 +23,7 @@ let undoing = 0;
  */
 function inTurn(send, failed) {
   unsaved++;
-  $("#saved").textContent = "Saving…";
+  showSaved("Saving…");
   const mine = lastCall.then(async () => {
     let failure = null;
     let done = "";
@@ -34,7 +34,7 @@ function inTurn(send, failed) {
     }
     showTrouble("save", failure && failed ? `${failed}: ${failure.message}` : "");
     unsaved--;
-    if (unsaved === 0) $("#saved").textContent = failure ? "Not saved" : `✓ ${done}`;
+    if (unsaved === 0) showSaved(failure ? "Not saved" : `✓ ${done}`);
     undoButton.disabled = steps.length === 0;
     dispatchEvent(new Event("facefold-saved"));
     return failure;
@@ -74,7 +74,7 @@ export async function undo() {
       throw error;
     });
     step.onUndone?.();
-    return `Undone: ${step.label}`;
+    return `Undone: ${step.label.replace(/^Saved /, "")}`;
   };
   undoing++;
   await inTurn(send, "That was not undone");
@@ -94,8 +94,16 @@ export const savesDone = () => lastCall;
  * @param {string} text
  */
 export function remark(text) {
-  $("#saved").textContent = text;
-  $("#saved").animate({ color: ["var(--alarm)", "var(--alarm)", "var(--quiet)"] }, 2000);
+  showSaved(text);
+  for (const line of $$(".saved")) line.animate({ color: ["var(--alarm)", "var(--alarm)", "var(--quiet)"] }, 2000);
+}
+
+/**
+ * showSaved writes in the footer, and in the close-up, which covers that.
+ * @param {string} text
+ */
+function showSaved(text) {
+  for (const line of $$(".saved")) line.textContent = text;
 }
 
 undoButton.onclick = undo;

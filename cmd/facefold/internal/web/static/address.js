@@ -54,3 +54,10 @@ export function queryOf(params) {
     like: part("like"),
   };
 }
+
+/**
+ * conditionOf keeps a value that starts with = from reading as a part of the operator.
+ * @param {string} start It is a column and an operator.
+ * @param {string} value
+ */
+export const conditionOf = (start, value) => start + (value.startsWith("=") ? ` ${value}` : value);

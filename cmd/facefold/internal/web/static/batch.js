@@ -56,6 +56,10 @@ function showCount() {
 /** @param {(tile: Tile) => boolean} isThem */
 async function answer(isThem) {
   if (isSaving || tiles.length === 0) return;
+  const { top, height } = $("#batch .faces").getBoundingClientRect();
+  // Enter must not confirm faces that have been scrolled away. A person who presses the button has come past them.
+  const isPressed = $("#batch").contains(document.activeElement) || $("#batch").matches(":hover");
+  if (!isPressed && (top < 0 || top + height > innerHeight)) return $("#batch").scrollIntoView();
   const naming = { name, is: tiles.filter(isThem).map(keyOf), isNot: tiles.filter((tile) => !isThem(tile)).map(keyOf) };
   const label = `${count(naming.is.length, "face")} confirmed as ${name}`;
   isSaving = true;

@@ -1,7 +1,6 @@
 // The view of bursts and copies: one set side by side, to say which of its photos to keep.
-import { act } from "./actions.js";
+import { act, remark } from "./actions.js";
 import { amend, here } from "./address.js";
-import { unlessTooQuick } from "./answers.js";
 import { call, failureOf, latestOnly, pictureOf } from "./client.js";
 import { $, $$, count, find, make, say, sentence } from "./dom.js";
 import { Tile } from "./tile.js";
@@ -19,6 +18,9 @@ let frames = [];
 let tiles = [];
 // isMoving is set from a decision or an arrow until the next set shows, since a key would judge the wrong one.
 let isMoving = false;
+// isTouched is set once the person has changed a tick of this set.
+let isTouched = false;
+let shownAt = 0;
 
 /**
  * load shows the set at a place. Without one it shows that of the address, or else the first that is open.
@@ -60,7 +62,7 @@ function show({ place, total, open }, loaded) {
   $("#reopen-set").hidden = !loaded.some(({ pick }) => pick);
   // A new proposal for the same set must not overwrite ticks that the person is setting.
   /** @type {(all: Frame[]) => string} */
-  const standing = (all) => String(all.map(({ key, pick }) => key + pick));
+  const standing = (all) => String(all.map(({ key, pick, isProposed }) => key + pick + (isTouched || isProposed)));
   if (standing(loaded) !== standing(frames)) showFrames(loaded);
   if (!$("#bursts").hidden) amend({ set: loaded[0].key }, { replace: true });
 }
@@ -70,8 +72,14 @@ function showFrames(loaded) {
   if ($("#frames").contains(document.activeElement)) $("#bursts").focus();
   for (const tile of tiles) tile.remove();
   frames = loaded;
+  isTouched = false;
+  shownAt = performance.now();
+  const onTick = () => {
+    isTouched = true;
+    showChoice();
+  };
   tiles = frames.map(({ key, name, pick, isProposed }, at) => {
-    const tile = new Tile({ onTick: showChoice, ticksFirst: true, size: "large" });
+    const tile = new Tile({ onTick, ticksFirst: true, size: "large" });
     tile.image.loading = "lazy";
     tile.show({ key, id: name });
     tile.tick.checked = pick ? pick === "keep" : isProposed;
@@ -129,7 +137,9 @@ function showChoice() {
 
 /** @param {(at: number) => boolean} isKept */
 async function decide(isKept) {
-  if (!burst || isMoving) return;
+  if (!burst) return;
+  const leastLook = 300;
+  if (isMoving || performance.now() - shownAt < leastLook) return remark("That came too soon to be about this set");
   const keys = frames.map(({ key }) => key);
   const picks = { keep: keys.filter((_, at) => isKept(at)), reject: keys.filter((_, at) => !isKept(at)) };
   const next = burst.nextOpen;
@@ -161,8 +171,8 @@ export const bursts = {
   },
 };
 
-$("#accept").onclick = unlessTooQuick(() => decide((at) => tiles[at].tick.checked));
-$("#keep-all").onclick = unlessTooQuick(() => decide(() => true));
+$("#accept").onclick = () => decide((at) => tiles[at].tick.checked);
+$("#keep-all").onclick = () => decide(() => true);
 $("#reopen-set").onclick = () => act("pick", { picks: { clear: frames.map(({ key }) => key) } }, "Forgot the picks");
 $("#set-before").onclick = () => move(-1);
 $("#set-after").onclick = () => move(1);

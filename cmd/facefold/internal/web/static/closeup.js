@@ -23,9 +23,12 @@ let opened = "";
  */
 export function updateCloseUp({ question }, changed, view) {
   if (changed.has("edition")) {
-    showAnswers($(".answers", dialog), question, (value) => photo && correct(photo.key, value));
-    $("#correction").hidden = $("#clear").hidden = question.hasPairs;
+    showAnswers($(".answers", dialog), question, (value) => correct(photo?.key ?? opened, value));
+    stage.replaceChildren(); // the photo may have been turned
+    setZoom(false);
   }
+  // Among bursts, the digits mean the frames.
+  $("#correction").hidden = $("#clear").hidden = question.hasPairs || here().view === "bursts";
   $("#before").hidden = $("#after").hidden = !view.step;
   $("#before").onclick = () => view.step?.(-1);
   $("#after").onclick = () => view.step?.(1);
@@ -39,7 +42,10 @@ export function updateCloseUp({ question }, changed, view) {
   }
   opened = key;
   if (!key) return dialog.close();
-  if (!dialog.open) dialog.showModal();
+  if (!dialog.open) {
+    $(".saved", dialog).textContent = "";
+    dialog.showModal();
+  }
   if (changed.size > 0) load();
 }
 
@@ -60,7 +66,7 @@ async function load() {
   }
   find(HTMLButtonElement, "#clear").disabled = !photo.rating;
   showFacts(photo);
-  showWhy(photo).catch(() => {}); // the close-up serves without it
+  showWhy(photo).catch(() => $("#why").toggleAttribute("hidden", true)); // the close-up serves without it
 }
 
 /** @param {Photo} shown */

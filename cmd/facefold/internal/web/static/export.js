@@ -1,6 +1,6 @@
 // The view that takes results out: copies of photos, stars and names in sidecars, and files to save.
 import { act } from "./actions.js";
-import { addressOf, amend, go, here, queryOf } from "./address.js";
+import { addressOf, amend, conditionOf, go, here, queryOf } from "./address.js";
 import { call, failureOf, fetchOrFail, latestOnly, pictureOf } from "./client.js";
 import { $, $$, count, find, make, say, sentence, showNotes } from "./dom.js";
 import { makeChooser } from "./folders.js";
@@ -15,6 +15,8 @@ const browser = find(HTMLDialogElement, "#browser");
 const planDialog = find(HTMLDialogElement, "#plan");
 const askForListing = latestOnly();
 const askForFacets = latestOnly();
+
+let hasClasses = false;
 
 // viewInAddress returns the parts of the address that the view of photos has too.
 function viewInAddress() {
@@ -38,7 +40,9 @@ async function showSources() {
   const facets = await askForFacets("facets").catch(() => ({}));
   const options = [new Option("all photos", "")];
   for (const { value } of facets.album ?? []) {
-    options.push(new Option(`the album ${value}`, String(new URLSearchParams({ where: `album=${value}` }))));
+    options.push(
+      new Option(`the album ${value}`, String(new URLSearchParams({ where: conditionOf("album=", value) }))),
+    );
   }
   const view = String(viewInAddress());
   if (!options.some(({ value }) => value === view)) options.push(new Option("the view that you came from", view));
@@ -62,7 +66,8 @@ async function preview() {
     $("#copy .strip").replaceChildren(
       ...first.map(({ key, id }) => make("img", { src: pictureOf(key, "small"), alt: id })),
     );
-    $("#copy-total").textContent = count(total, "photo") + (asked.each ? ", in a folder for each person." : ".");
+    const sets = asked.each ? "person" : hasClasses && asked.top && "class";
+    $("#copy-total").textContent = count(total, "photo") + (sets ? `, in a folder for each ${sets}.` : ".");
     say($("#copy .command"), command);
     find(HTMLButtonElement, "#start-copy").disabled = total === 0;
   } catch (error) {
@@ -96,16 +101,17 @@ async function during(button, box, waiting, work) {
 /** @param {{add?: boolean, replace?: boolean}} earlier It says what becomes of the folder's earlier picks. */
 function copy(earlier) {
   $("#earlier").hidden = true;
+  const folder = destination.value;
   during($("#start-copy"), $("#copied"), "Copying…", async () => {
     try {
       /** @type {Outcome} */
       const { text, notes } = await call("copy", {
-        copying: { query: query(), folder: destination.value, ...earlier },
+        copying: { query: query(), folder, ...earlier },
       });
       return [text, ...notes];
     } catch (error) {
       if (failureOf(error).cause !== "earlier-picks") throw error;
-      $("#earlier").hidden = false;
+      $("#earlier").hidden = destination.value !== folder;
       return [];
     }
   });
@@ -146,7 +152,9 @@ function download(button) {
 
 /** @type {import("./types.js").View} */
 export const exporting = {
-  update(_status, changed) {
+  update(status, changed) {
+    hasClasses = status.question.hasClasses;
+    if (changed.has("address")) showNotes($("#copied"));
     if (changed.has("address") || changed.has("decisions")) showSources();
     if (["address", "photos", "decisions", "scores"].some((version) => changed.has(version))) preview();
   },
@@ -154,8 +162,12 @@ export const exporting = {
 
 const enter = makeChooser($(".chooser", browser), "Choose", (path) => {
   destination.value = path;
+  dropQuestion();
   browser.close();
 });
+// The question about earlier picks is about one folder.
+const dropQuestion = () => $("#earlier").toggleAttribute("hidden", true);
+destination.oninput = dropQuestion;
 $("#browse").onclick = () => {
   enter(destination.value);
   browser.showModal();

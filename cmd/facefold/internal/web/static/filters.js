@@ -1,5 +1,5 @@
 // The controls above the photos. They change the address, and show what that says.
-import { amend, here } from "./address.js";
+import { amend, conditionOf, here } from "./address.js";
 import { latestOnly } from "./client.js";
 import { $, $$, find, make, spellTime } from "./dom.js";
 
@@ -29,7 +29,12 @@ let facets = {};
  */
 export function conditionOn(start) {
   const conditions = here().params.getAll("where");
-  return conditions.find((condition) => condition.startsWith(start))?.slice(start.length) ?? "";
+  return (
+    conditions
+      .find((condition) => condition.startsWith(start))
+      ?.slice(start.length)
+      .trim() ?? ""
+  );
 }
 
 /**
@@ -40,7 +45,7 @@ function setCondition(start, value) {
   const others = here()
     .params.getAll("where")
     .filter((condition) => !condition.startsWith(start));
-  amend({ where: [...others, value && start + value] });
+  amend({ where: [...others, value && conditionOf(start, value)] });
 }
 
 /** @type {(column: string, value: string) => string} */
@@ -116,7 +121,7 @@ export function showFilters({ hasClasses }) {
   const starts = [leastStart, ...lists.map((list) => `${list.name}=`)];
   const conditions = params.getAll("where");
   const chips = conditions
-    .filter((condition) => !starts.some((start) => condition === start + conditionOn(start)))
+    .filter((condition) => !starts.some((start) => condition === conditionOf(start, conditionOn(start))))
     .map((condition) => chip(condition, { where: conditions.filter((other) => other !== condition) }));
   if (params.get("like")) chips.push(chip("Like one photo", { like: "" }));
   $("#chips").replaceChildren(...chips);
@@ -155,3 +160,13 @@ $("#filters").onsubmit = (event) => {
   const words = search.value.trim();
   if (words !== (here().params.get("search") ?? "")) amend({ search: words, sort: "", like: "" });
 };
+
+// A list that kept the focus after a choice by mouse would take the keys that are meant for the photos.
+let isByPointer = false;
+$("#filters").onpointerdown = () => {
+  isByPointer = true;
+};
+$("#filters").onkeydown = () => {
+  isByPointer = false;
+};
+$("#filters").onchange = ({ target }) => isByPointer && target instanceof HTMLSelectElement && $("#photos").focus();

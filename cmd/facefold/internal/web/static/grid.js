@@ -19,7 +19,7 @@ export class Grid {
 
   /**
    * @param {HTMLElement} scroller
-   * @param {(place: number) => Tile} newTile
+   * @param {() => Tile} newTile
    * @param {() => void} onMoved It is called when tiles have come or gone.
    */
   constructor(scroller, newTile, onMoved) {
@@ -102,12 +102,37 @@ export class Grid {
 
   /** @param {number} place */
   add(place) {
-    const tile = this.newTile(place);
+    const tile = this.newTile();
     tile.tick.tabIndex = -1;
     tile.element.dataset.place = String(place);
     this.tiles.set(place, tile);
     this.canvas.append(tile.element);
     return tile;
+  }
+
+  /**
+   * rearrange gives tiles new places, and removes those that have none. The focus stays with its photo, or is lost.
+   * @param {Map<Tile, number>} places
+   */
+  rearrange(places) {
+    const current = this.tiles.get(this.current);
+    const earlier = [...this.tiles.values()];
+    this.tiles.clear();
+    for (const tile of earlier) {
+      const place = places.get(tile) ?? -1;
+      if (place < 0) {
+        tile.remove();
+        continue;
+      }
+      tile.element.dataset.place = String(place);
+      this.tiles.set(place, tile);
+      if (tile === current) this.current = place;
+    }
+  }
+
+  // inFocus returns the tile that a key is meant for. One that has been scrolled away is not.
+  inFocus() {
+    return this.hasFocus() && this.inSight().includes(this.current) ? this.tiles.get(this.current) : undefined;
   }
 
   hasFocus() {
@@ -149,9 +174,9 @@ export class Grid {
       end: this.total,
     };
     if (!(key in steps)) return false;
-    const isInSight = this.hasFocus() && this.inSight(1).includes(this.current);
+    const isInSight = this.inSight(1).includes(this.current);
     const from = isInSight ? this.current : Math.ceil(this.firstRow()) * this.columns;
-    this.reveal(isInSight || !key.startsWith("arrow") ? from + steps[key] : from);
+    this.reveal((isInSight && this.hasFocus()) || !key.startsWith("arrow") ? from + steps[key] : from);
     this.focus();
     return true;
   }

@@ -9,7 +9,8 @@ import { $$ } from "./dom.js";
 function keyOf(event) {
   const [, digit, letter] = /^(?:Digit(\d)|Key(\w))$/.exec(event.code) ?? [];
   const isLatin = /^[ -~]$/.test(event.key);
-  return (digit ?? (letter && !isLatin ? letter : event.key)).toLowerCase();
+  if (digit && !event.shiftKey) return digit;
+  return (letter && !isLatin ? letter : event.key).toLowerCase();
 }
 
 /**
@@ -33,8 +34,10 @@ function press(scope, key) {
   const control = $$("[data-keys]", scope).find(
     (candidate) => candidate.dataset.keys?.split(" ").includes(key) && candidate.checkVisibility(),
   );
-  if (control instanceof HTMLInputElement && control.type !== "checkbox") control.focus();
-  else control?.click();
+  if (control instanceof HTMLInputElement && control.type !== "checkbox") {
+    control.focus();
+    control.select();
+  } else control?.click();
   return Boolean(control);
 }
 

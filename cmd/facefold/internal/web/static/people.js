@@ -1,6 +1,7 @@
 // The view of people: a card for each, or with a person or a group in the address, all of their faces.
-import { act } from "./actions.js";
-import { addressOf, amend, here } from "./address.js";
+import { act, remark } from "./actions.js";
+import { addressOf, amend, conditionOf, here } from "./address.js";
+import { unlessTooQuick } from "./answers.js";
 import { askAbout, showBatch } from "./batch.js";
 import { failureOf, latestOnly, pictureOf } from "./client.js";
 import { $, $$, count, find, make, say, sentence } from "./dom.js";
@@ -23,6 +24,8 @@ const ticked = new Set();
 let shownCount = atFirst;
 let place = "";
 let isOutdated = false;
+// A card that is replaced between a press and its release loses the click.
+let isPressed = false;
 
 /** @type {(person: Person) => string[]} */
 const facesOf = ({ name, confirmed, proposed }) => (name ? confirmed : proposed);
@@ -79,9 +82,9 @@ function overview(faceInFocus) {
   const shelf = (title, people) => {
     if (people.length === 0) return [];
     const cards = people.slice(0, shownCount).map((person) => {
-const faces = facesOf(person);
-return cardOf(person, faces.includes(faceInFocus) ? faceInFocus : faces[0]);
-});
+      const faces = facesOf(person);
+      return cardOf(person, faces.includes(faceInFocus) ? faceInFocus : faces[0]);
+    });
     return [make("h2", {}, title), make("div", { className: "cards" }, ...cards), ...moreOf(people)];
   };
   /** @type {(faces: string, text: string, keys: string[] | null | undefined) => HTMLElement[]} */
@@ -161,12 +164,17 @@ function nameFormOf(person, position) {
     const next = form.closest(".person")?.nextElementSibling;
     if (next && !person.name) $(".field", next).focus();
   };
+  field.onkeydown = ({ key }) => key === "Escape" && form.reset();
   // A name counts on Enter, and also when the person moves on to the next field.
   field.onchange = async () => {
     const name = field.value.trim();
-    if (!name) return form.reset();
+    if (!name) {
+      if (person.name) remark("To take a name away, open the card and tick the faces");
+      return form.reset();
+    }
     if (!field.isConnected || field.value === field.defaultValue) return;
     field.defaultValue = field.value;
+    setTicks(facesOf(person), false);
     const isMerge = all?.named?.some((other) => other !== person && other.name.toLowerCase() === name.toLowerCase());
     const naming = { name, is: facesOf(person), renames: Boolean(person.name) && !isMerge };
     const failure = await act(
@@ -175,7 +183,7 @@ function nameFormOf(person, position) {
       `${isMerge ? "Merged" : "Named"} ${count(naming.is.length, "face")}: ${name}`,
     );
     if (failure) field.defaultValue = person.name;
-    else if (opened) amend({ person: name, group: "" }, { replace: true });
+    else if (opened?.person === person) amend({ person: name, group: "" }, { replace: true });
   };
   return form;
 }
@@ -183,11 +191,16 @@ function nameFormOf(person, position) {
 /** @param {Person} person */
 function actionsOf({ name, proposed }) {
   if (!name) {
-    const onclick = () => act("hide", { keys: proposed, isOn: true }, `Hid ${count(proposed.length, "face")}`);
+    const onclick = unlessTooQuick(() => {
+      setTicks(proposed, false);
+      act("hide", { keys: proposed, isOn: true }, `Hid ${count(proposed.length, "face")}`);
+    });
     return [make("button", { className: "link hide", onclick, title: "For a stranger" }, "Hide")];
   }
   /** @type {HTMLElement[]} */
-  const actions = [make("a", { className: "link", href: addressOf("photos", { where: `person=${name}` }) }, "Photos")];
+  const actions = [
+    make("a", { className: "link", href: addressOf("photos", { where: conditionOf("person=", name) }) }, "Photos"),
+  ];
   const onclick = () => {
     askAbout(name);
     show();
@@ -237,7 +250,9 @@ function showBar() {
   $("#faces-ticked b").textContent = count(ticked.size, "face");
   $("#give-name").textContent = opened ? "Give this name" : "Merge under this name";
   say($("#not-them"), opened?.person ? `Not ${opened.person.name || "this person"}` : "");
-  $("#hide").textContent = opened?.isHidden ? "Show again" : "Hide";
+  // Hiding takes the name from a face, which is too much to do to a whole person by one tick.
+  const hasNamed = !opened && all?.named?.some(({ confirmed }) => ticked.has(confirmed[0]));
+  say($("#hide"), hasNamed ? "" : (opened?.isHidden && "Show again") || "Hide");
 }
 
 function untick() {
@@ -273,7 +288,8 @@ export const people = {
     const field = document.activeElement;
     const isInField = field instanceof HTMLInputElement && field.matches("#groups .field");
     const isTyping = isInField && field.value !== field.defaultValue;
-    const isBusy = isTyping || ((isInField || ticked.size > 0) && !changed.has("decisions") && !changed.has("saved"));
+    const isBusy =
+      isTyping || isPressed || ((isInField || ticked.size > 0) && !changed.has("decisions") && !changed.has("saved"));
     if (isOutdated && !isBusy) load();
   },
 };
@@ -287,3 +303,8 @@ $("#not-them").onclick = () =>
 $("#hide").onclick = () =>
   decide("hide", { keys: [...ticked], isOn: !opened?.isHidden }, opened?.isHidden ? "shown again" : "hidden");
 $("#untick-faces").onclick = untick;
+for (const type of ["pointerdown", "pointerup", "pointercancel"]) {
+  addEventListener(type, () => {
+    isPressed = type === "pointerdown";
+  });
+}

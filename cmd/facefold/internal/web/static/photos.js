@@ -31,17 +31,20 @@ let placeAtTop = 0;
 const grid = new Grid($("#grid"), newTile, fill);
 const askForListing = latestOnly();
 
-/** @param {number} place */
-function newTile(place) {
+/** @type {(tile: Tile) => number} */
+const placeOf = (tile) => Number(tile.element.dataset.place);
+
+function newTile() {
   /** @type {(isTicked: boolean, event: MouseEvent) => void} */
   const onTick = (isTicked, event) => {
+    const place = placeOf(tile);
     const from = event.shiftKey ? lastTicked : place;
     lastTicked = place;
     if (tile.content) tick([tile.content.key], isTicked);
     if (from !== place) tickRange(Math.min(from, place), Math.abs(place - from) + 1, isTicked);
   };
   const tile = new Tile({ onTick: status.hasProject ? onTick : undefined });
-  tile.opener.addEventListener("click", () => grid.reveal(place));
+  tile.opener.addEventListener("click", () => grid.reveal(placeOf(tile)));
   return tile;
 }
 
@@ -91,19 +94,25 @@ function reload() {
 /** @type {(numbers: number[]) => number} */
 const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1] ?? 0;
 
-// list asks for the photos anew. If the view is the same one, the reader stays among the photos that were in sight.
-async function list() {
+/**
+ * list asks for the photos anew. If the view is the same one, the reader stays among the photos that were in sight.
+ * @param {boolean} keepsOrder Newer scores then move none of them.
+ */
+async function list(keepsOrder) {
   const query = queryOf(here().params);
   asked = JSON.stringify(query);
   const isSameView = asked === listed;
   const anchors = [...grid.tiles].filter(([, tile]) => isSameView && tile.content);
   const keys = anchors.map(([, tile]) => tile.content?.key);
   const opened = here().params.get("photo");
+  // A listing without a command is the one by name, from before the photos were read.
+  const earlier = keepsOrder && isSameView && listing?.command ? listing : null;
   isListing = true;
   $("#grid").ariaBusy = "true";
   let problem = "";
   try {
-    listing = await askForListing("list", { query, keys: opened ? [...keys, opened] : keys });
+    listing = await askForListing("list", { query, keys: opened ? [...keys, opened] : keys, listing: earlier?.number });
+    if (listing && earlier) Object.assign(listing, { sort: earlier.sort, scores: earlier.scores });
   } catch (error) {
     const { cause, message } = failureOf(error);
     if (cause === "silence") asked = "";
@@ -121,6 +130,9 @@ async function list() {
     placeAtTop = 0;
   }
   pages = new Map();
+  const isAtStart = isUntouched();
+  grid.rearrange(new Map(anchors.map(([, tile], i) => [tile, places[i]])));
+  if (isAtStart) grid.current = 0;
   grid.layOut(listing?.total ?? 0, Math.max(0, placeAtTop + rows * grid.columns));
   if (opened && places[keys.length] >= 0) grid.reveal(places[keys.length]);
   showListing(query, problem);
@@ -131,7 +143,7 @@ async function list() {
  * @param {string} problem
  */
 function showListing(query, problem) {
-  const nothing = query.search ? `No photo clearly fits “${query.search}”.` : "No photo fits.";
+  const nothing = query.search ? `No photo clearly fits “${query.search}”.` : "No photo is in this view.";
   say($("#nothing"), problem || (listing?.total === 0 ? nothing : ""));
   $("#total").textContent = listing ? count(listing.total, "photo") : "";
   $("#command").textContent = listing?.command || "There is no command for this view yet.";
@@ -143,8 +155,10 @@ function showListing(query, problem) {
 }
 
 function showCaption() {
+  const { sort = "", where } = queryOf(here().params);
   const isOutdated = Boolean(listing) && listing?.scores !== status.versions.scores;
-  $("#refresh").hidden = !isOutdated || !listing?.command.match(/score|uncertainty|--search/);
+  $("#refresh").hidden =
+    !isOutdated || (sort.endsWith("taken") && !where.some((condition) => condition.startsWith("score")));
   $("#fitting").hidden = !status.isFitting;
   const rejected = listing?.rejected ? `${count(listing.rejected, "rejected photo")} left out.` : "";
   const unscored = listing?.unscored ? `${count(listing.unscored, "photo")} with no score show only by date.` : "";
@@ -170,8 +184,8 @@ export const photos = {
 
     const hasNewScores = !isListing && listing !== null && listing.scores !== now.versions.scores;
     const hasWaited = listing === null && changed.has("scores");
-    if (isNewView || hasWaited || changed.has("photos") || changed.has("decisions")) list();
-    else if (hasNewScores && isUntouched() && changed.has("scores")) list();
+    if (isNewView || hasWaited || changed.has("photos") || changed.has("decisions")) list(!isUntouched());
+    else if (hasNewScores && isUntouched() && changed.has("scores")) list(false);
     else if (changed.has("scores") || changed.has("answers")) reload();
     showCaption();
     if (changed.has("address") && !isNewView && !changed.has("shown") && !here().params.has("photo")) grid.focus();
@@ -179,7 +193,7 @@ export const photos = {
 
   onKey(key, event) {
     if (grid.move(key)) return true;
-    const tile = grid.hasFocus() ? grid.tiles.get(grid.current) : undefined;
+    const tile = grid.inFocus();
     if (!tile?.content) return false;
     if (key === " " && event.target === tile.opener && status.hasProject) {
       tile.tick.click();
@@ -218,7 +232,7 @@ $("#grid").addEventListener("facefold-ticked", () => {
   fill();
 });
 $("#tick-all").onclick = () => tickRange(0, grid.total, true);
-$("#refresh").onclick = list;
+$("#refresh").onclick = () => list(false);
 $("#show-command").onclick = () => {
   $("#command").hidden = !$("#command").hidden;
   $("#show-command").ariaExpanded = String(!$("#command").hidden);

@@ -9,12 +9,16 @@ const form = find(HTMLFormElement, "form", dialog);
 
 /** @type {Settings} */
 let present = {};
+let hasAnswers = false;
+// A project that names no encoder gets this one.
+const usualEncoder = "siglip2";
 
 /** @type {(name: string) => HTMLInputElement | RadioNodeList} */
 const field = (name) => /** @type {HTMLInputElement | RadioNodeList} */ (form.elements.namedItem(name));
 
 /** @param {import("./types.js").Status} status */
-export function offerSettings({ settings, hasFixedEncoder }) {
+export function offerSettings({ settings, hasFixedEncoder, given }) {
+  hasAnswers = given > 0;
   present = settings ?? {};
   $("#show-settings").hidden = !settings;
   $("#encoders").hidden = hasFixedEncoder;
@@ -29,14 +33,21 @@ function showKind() {
 }
 
 function open() {
-  const { question = "", scale = { min: 1, max: 5 }, ends = ["", ""], choices, pairs, encoder = "" } = present;
+  const {
+    question = "",
+    scale = { min: 1, max: 5 },
+    ends = ["", ""],
+    choices,
+    pairs,
+    encoder = usualEncoder,
+  } = present;
   form.reset();
   let kind = "scale";
   if (choices) kind = "choices";
   if (pairs) kind = "pairs";
   const values = { question, kind, encoder, ...scale, low: ends[0], high: ends[1], choices: choices?.join(", ") ?? "" };
   for (const [name, value] of Object.entries(values)) field(name).value = String(value);
-  $("#set-aside").hidden = true;
+  $("#set-aside").hidden = !hasAnswers;
   say($(".note", form), "");
   showKind();
   dialog.showModal();
@@ -46,7 +57,7 @@ function open() {
 function wanted() {
   // A project may have an encoder that the dialog does not offer.
   const encoder = form.querySelector("[name=encoder]:checked") ? field("encoder").value : present.encoder;
-  const common = { question: field("question").value, encoder };
+  const common = { question: field("question").value, encoder: encoder === usualEncoder ? "" : encoder };
   switch (field("kind").value) {
     case "pairs":
       return { ...common, pairs: true };
