@@ -67,20 +67,18 @@ func (q Question) Options() []Option {
 	return options
 }
 
-// keyOfChoice never gives one number's key to another.
+// keyOfChoice keeps a digit from giving another number. If any choice has one, digits stand only for themselves.
 func keyOfChoice(choices []string, i int) string {
-	isNumber := func(choice string) bool {
-		_, err := strconv.ParseFloat(choice, 64)
-		return err == nil
-	}
-	isNoDigit := func(choice string) bool { return len(choice) != 1 || !isNumber(choice) }
+	hasDigit := func(choice string) bool { return strings.ContainsAny(choice, "0123456789") }
+	isDigit := func(choice string) bool { return len(choice) == 1 && hasDigit(choice) }
 	switch {
-	case !slices.ContainsFunc(choices, isNoDigit):
+	case !slices.ContainsFunc(choices, hasDigit):
+		return choiceKeys[i : i+1]
+	case isDigit(choices[i]):
 		return choices[i]
-	case slices.ContainsFunc(choices, isNumber):
-		return letterKeys[i : i+1]
 	}
-	return choiceKeys[i : i+1]
+	letter := i - seq.Count(choices[:i], isDigit)
+	return letterKeys[letter : letter+1]
 }
 
 // CheckAnswer reports a value that is not among the [Question.Options].

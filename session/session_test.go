@@ -147,7 +147,7 @@ func TestRatingNeverWaitsForAFit(t *testing.T) {
 }
 
 func TestADigitNeverGivesAnotherNumber(t *testing.T) {
-	for choices, want := range map[string]string{"0 1": "01", "keep reject": "12", "1.0 2.0": "qw", "2 many": "qw"} {
+	for choices, want := range map[string]string{"0 1": "01", "keep reject": "12", "1.0 2.0": "qw", "2 many": "2q"} {
 		options := Question{Choices: strings.Fields(choices)}.Options()
 		if got := strings.Join(seq.Map(options, func(o Option) string { return o.Keys[0] }), ""); got != want {
 			t.Errorf("the keys of %s are %s, want %s", choices, got, want)

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unicode"
 
-	"facefold/internal/seq"
 	"facefold/ratings"
 	"facefold/session"
 )
@@ -90,26 +89,7 @@ func (b Block) options() []session.Option {
 	if b.Ties != nil && !*b.Ties {
 		options = slices.DeleteFunc(options, func(o session.Option) bool { return o.Value == ratings.Tie })
 	}
-	if b.Choices != nil {
-		keyDigits(options)
-	}
 	return options
-}
-
-// keyDigits keeps a digit from giving another number. If any choice has one, digits stand only for themselves.
-func keyDigits(options []session.Option) {
-	hasDigit := func(o session.Option) bool { return strings.ContainsAny(o.Value, "0123456789") }
-	if seq.Count(options, hasDigit) == 0 {
-		return
-	}
-	letters := "qwertyuiopasdfghjklzxcvbnm"
-	for at, o := range options {
-		if len(o.Value) == 1 && hasDigit(o) {
-			options[at].Keys = []string{o.Value}
-			continue
-		}
-		options[at].Keys, letters = []string{letters[:1]}, letters[1:]
-	}
 }
 
 // photosInTrial is 2 for pairs, and else 1.
