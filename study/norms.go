@@ -295,13 +295,19 @@ func (n *Norms) Use(work func(*facefold.Dataset, *facefold.Scores) error) error 
 func (n *Norms) Table() (result table.Result, err error) {
 	err = n.Use(func(_ *facefold.Dataset, scores *facefold.Scores) error {
 		fitted := seq.Filter(n.Traits, func(t Trait) bool { return t.Summary != nil })
-		for _, column := range scores.Table().Columns {
+		columns := scores.Table().Columns
+		if len(fitted) == 1 && len(n.Traits) > 1 { // a lone trait's headings would not say which it is
+			for at := 1; at < len(columns)-len(scores.Items.PhotoColumns()); at++ {
+				columns[at].Name = fitted[0].Name + "_" + columns[at].Name
+			}
+		}
+		for _, column := range columns {
 			column.Text, column.Numbers = seq.IfAny(column.Text, n.items), seq.IfAny(column.Numbers, n.items)
 			result.Columns = append(result.Columns, column)
 		}
 		for _, t := range fitted {
 			prefix := ""
-			if len(fitted) > 1 {
+			if len(n.Traits) > 1 {
 				prefix = t.Name + "_"
 			}
 			after := slices.Index(seq.Map(result.Columns, columnName), prefix+"high")

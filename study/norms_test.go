@@ -89,6 +89,22 @@ func TestCarelessPeopleAreExcludedAndTheMethodsSaySo(t *testing.T) {
 			t.Fatalf("row %d is %s, with %v ratings", row, source, column(result, "count").Numbers[row])
 		}
 	}
+
+	// This run ends before its first fit.
+	check(l.mustOpen().Close())
+	l.Study = nil
+	if row := l.rows("answers.participants.csv")[8]; row["excluded"] != "suspect on warm" {
+		t.Errorf("after a short run, the table has %v", row)
+	}
+}
+
+func TestTheNormsNameTheirTraitWhileAnotherHasNone(t *testing.T) {
+	l := newLab(t, 30, "blocks_each = 1\n"+warm+block("tall", "pairs = true; trials = 6"))
+	l.panel(0, 1)
+	names := seq.Map(testkit.Must(testkit.Must(l.Norms(t.Context())).Table()).Columns, columnName)
+	if got := strings.Join(names, " "); !strings.HasPrefix(got, "id warm_score warm_low warm_high warm_source") {
+		t.Errorf("the columns are %s", got)
+	}
 }
 
 func TestConsistency(t *testing.T) {

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -14,6 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"facefold/internal/atomicfile"
+	"facefold/internal/seq"
 )
 
 //go:embed plan.toml
@@ -57,6 +60,9 @@ func ParsePlan(text []byte) (Plan, error) {
 	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&plan); err != nil {
 		return plan, explain(err, strings.Split(string(text), "\n"))
 	}
+	if err := checkSpelling(text); err != nil {
+		return plan, err
+	}
 	plan.Design = Design(strings.ToLower(strings.TrimSpace(string(plan.Design))))
 	for at := range plan.Blocks {
 		plan.Blocks[at].Trait = strings.TrimSpace(plan.Blocks[at].Trait)
@@ -65,6 +71,19 @@ func ParsePlan(text []byte) (Plan, error) {
 		return plan, errors.New("the plan needs a consent text, which says what is asked and stored")
 	}
 	return plan, plan.Check()
+}
+
+// checkSpelling refuses [[block]] beside [[Block]]. The decoder takes both for one setting, and keeps only the last.
+func checkSpelling(text []byte) error {
+	var settings map[string]any
+	if err := toml.Unmarshal(text, &settings); err != nil {
+		return err
+	}
+	names := slices.Sorted(maps.Keys(settings))
+	if at := seq.FirstRepeat(seq.Map(names, strings.ToLower)); at >= 0 {
+		return fmt.Errorf("%q is also written with capitals: use small letters each time", strings.ToLower(names[at]))
+	}
+	return nil
 }
 
 // explain words the parser's error for someone who has not written TOML before.

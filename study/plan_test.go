@@ -55,6 +55,7 @@ func TestAnUntidyPlanGetsAMessageThatNamesTheCause(t *testing.T) {
 		"completion_url = 'javascript:a()'\n":                     "https://",
 		"blocks_each = 2\n" + good:                                "blocks_each",
 		"language = 'German please'\n" + good:                     `"de"`,
+		good + strings.Replace(good, "block", "Block", 1):         `"block"…capitals`,
 		good + "[words]\nstrat = 'Los'":                           `"strat"…start`,
 		good + "[words]\ncheck = 'Press it'":                      "{answer}",
 		good + block("Warm", "pairs = true; trials = 5"):          "two blocks",

@@ -105,7 +105,8 @@ func (s *Study) describePeople(block int, t *Trait, people []*participant, withd
 		sentences = append(sentences, "The answers that the others gave were kept.")
 	}
 	if withdrawn > 0 {
-		sentences = append(sentences, fmt.Sprintf("Another %d withdrew from the study, and were erased.", withdrawn))
+		const format = "We erased the data of another %d, who withdrew or whom we removed."
+		sentences = append(sentences, fmt.Sprintf(format, withdrawn))
 	}
 	if seq.Count(s.plan.Blocks, func(b Block) bool { return b.Checks > 0 }) > 0 {
 		sentences = append(sentences, fmt.Sprintf("We excluded %d for failing more than %s.",

@@ -58,8 +58,8 @@ func TestRatersAtOneMachineGetTheSamePhotos(t *testing.T) {
 	_, err = l.openFor("bob", fourRatings)
 	l.wantError(err, `"bob" has done all 4 trials`)
 	for _, other := range []Block{{Scale: []float64{1, 7}, Trials: 4}, {Scale: []float64{1, 5}, Trials: 5}} {
-		if _, err = l.openFor("cy", other); err == nil {
-			t.Errorf("%v is pooled", other)
+		if _, err = l.openFor("cy", other); err == nil || strings.Contains(err.Error(), "delete") {
+			t.Errorf("%v is pooled, or the advice would lose the file's other ratings: %v", other, err)
 		}
 	}
 	check(os.Remove(filepath.Join(l.photos, l.ratedBy("ann")[0])))

@@ -178,9 +178,13 @@ func (s *Study) checkProtocol(stored *head) error {
 	for _, name := range names {
 		if then[name] != now[name] {
 			const format = "the study began with %s %s, and now has %s: change that back, or start another study " +
-				"with another file for the ratings. To start this one over, delete %s and %s"
+				"with another file for the ratings%s"
+			startOver := ""
+			if s.own != nil { // a shared file may hold other ratings too
+				startOver = fmt.Sprintf(". To start this one over, delete %s and %s", s.options.Ratings, s.record.path)
+			}
 			was, is := cmp.Or(then[name], "not set"), cmp.Or(now[name], "none")
-			return fmt.Errorf(format, name, was, is, s.options.Ratings, s.record.path)
+			return fmt.Errorf(format, name, was, is, startOver)
 		}
 	}
 	if !stored.Drawing.isSound(stored.Protocol) {
@@ -342,10 +346,11 @@ func repeat(ctx context.Context, work func()) {
 
 // What can be in trouble.
 const (
-	saving        = "Answers cannot be saved"
-	writingTables = "The tables are behind the record"
-	showing       = "A photo cannot be shown"
-	fitting       = "The norms cannot be fitted"
+	saving          = "Answers cannot be saved"
+	writingTables   = "The tables are behind the record"
+	showing         = "A photo cannot be shown"
+	fitting         = "The norms cannot be fitted"
+	listingSuspects = "The table of participants may not mark all suspect raters"
 )
 
 // report notes a failure for the owner, and tells of it once. A nil error says that it is over.
@@ -365,5 +370,11 @@ func (s *Study) Close() error {
 	if s.shared != nil {
 		return s.shared.checkSaved()
 	}
+	// The table of participants says who is suspect, which only a fit of the last answers knows.
+	const longestFit = 20 * time.Second
+	ctx, cancel := context.WithTimeout(context.Background(), longestFit)
+	defer cancel()
+	_, err := s.Norms(ctx)
+	s.report(listingSuspects, err)
 	return s.writeTables()
 }

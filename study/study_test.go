@@ -79,6 +79,24 @@ func TestAnIDIsNotEnough(t *testing.T) {
 	}
 }
 
+func TestWhoeverHasJoinedFindsTheWayBack(t *testing.T) {
+	l := newLab(t, 20, "participants = 1\n"+warm)
+	ann := l.join("ann")
+	for v, want := range map[Visitor]Stage{
+		{ann.Browser, "{{%PROLIFIC_PID%}}"}: Rating,
+		{ann.Browser, "bob"}:                Full,
+		{"other", "{{%PROLIFIC_PID%}}"}:     Full,
+		{"other", "ann"}:                    Consenting,
+	} {
+		if got := l.View(v).Stage; got != want {
+			t.Errorf("%v: got %s, want %s", v, got, want)
+		}
+	}
+	if err := l.Join(Visitor{"other", "ann"}); !errors.Is(err, ErrTakenID) {
+		t.Errorf("in another browser, ann gets %v", err)
+	}
+}
+
 func TestAWriteThatWasCutShortIsPassedOver(t *testing.T) {
 	l := newLab(t, 20, warm)
 	v := l.join("ann")

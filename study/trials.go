@@ -56,10 +56,15 @@ func (s *Study) Options(block int) []session.Option { return s.answerOptions[blo
 func (s *Study) View(v Visitor) View {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	// A link whose id was never filled in is a bare link, so whoever typed their id there resumes.
+	if _, err := cleanID(v.ID); err != nil && s.byKey[keyOf(v.ID)] == nil {
+		v.ID = ""
+	}
 	p := s.find(v)
 	if p == nil {
 		id, _ := cleanID(v.ID)
-		if s.isFull() {
+		// Someone who has a place, and comes in another browser, is told of that when they try to join.
+		if s.isFull() && s.byKey[keyOf(id)] == nil {
 			return View{Stage: Full, ID: id}
 		}
 		return View{Stage: Consenting, ID: id}

@@ -233,6 +233,27 @@ func onAPhone(p participant) {
 	p.await(`$("#code").innerText == "12345" && innerWidth == 360`)
 }
 
+func TestManyChoicesLeaveThePhotoItsRoomOnAPhone(t *testing.T) {
+	p, u := participant{newBrowser(t)}, newUser(t)
+	u.drawPhotos(4, 64)
+	choices := seq.Tabulate(21, func(at int) string { return fmt.Sprintf("'a longer choice %c'", 'a'+at) })
+	const plan = "consent = 'Yes'\n[[block]]\ntrait = 'mood'\ntrials = 1\nchoices = [%s]\n"
+	u.write("plan.toml", fmt.Appendf(nil, plan, strings.Join(choices, ",")))
+	s := u.startStudy("0")
+	p.do(chromedp.EmulateViewport(360, 640, chromedp.EmulateMobile, chromedp.EmulateTouch))
+	p.open(s.link + "?id=ann")
+	p.tap("#agree")
+	p.tap("#start")
+	p.await(`$("#stage img")?.height > 180`)
+	p.look("study-choices")
+	p.tap("#options > :last-child")
+	p.awaitScreen("done")
+	s.stop()
+	if got := u.studyColumn("answers.csv", "class"); !slices.Equal(got, []string{"a longer choice u"}) {
+		t.Errorf("the answers are %q", got)
+	}
+}
+
 func TestAParticipantWhoseVisitGoesWrong(t *testing.T) {
 	p, u := participant{newBrowser(t)}, newUser(t)
 	u.drawPhotos(20, 64)

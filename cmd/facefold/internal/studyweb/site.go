@@ -1,15 +1,11 @@
 package studyweb
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"html/template"
 	"net/http"
 	"strconv"
-
-	"github.com/yuin/goldmark/v2/parser"
-	"github.com/yuin/goldmark/v2/renderer/html"
 
 	"facefold/internal/seq"
 	"facefold/session"
@@ -62,14 +58,6 @@ func post[Body any](s *site, path string, act func(study.Visitor, Body) error) {
 			s.reply(w, v, act(v, body))
 		}
 	})
-}
-
-// markdown leaves out raw HTML, and links that would run a script.
-func markdown(text string) template.HTML {
-	var page bytes.Buffer
-	source := []byte(text)
-	_ = html.New().Render(&page, source, parser.New().Parse(source)) // a buffer takes every write
-	return template.HTML(page.String())
 }
 
 func (s *site) page(w http.ResponseWriter, _ *http.Request) {
