@@ -16,21 +16,25 @@ import (
 	"facefold/internal/testkit"
 )
 
-// stopwatch defines a function that times a step of the page's, until the grid shows other photos and all have loaded.
+// stopwatch defines a function that times a step of the page's. It gives the time to the frame in which the grid
+// has the new photos and their scores, and to that in which all their pictures have loaded.
 const stopwatch = `{
-	const isShown = () => $("#grid").ariaBusy == "false" && $$("#grid img").every(i => i.complete && i.naturalWidth);
 	const view = () => $("#command").textContent + $$("#grid .photo").at(-1)?.dataset.place;
+	const isListed = () => $("#grid").ariaBusy == "false" && $$("#grid .photo").every(tile => tile.dataset.id);
+	const isLoaded = () => $$("#grid img").every(image => image.complete && image.naturalWidth);
 	window.time = async (step) => {
 		const [before, start] = [view(), performance.now()];
 		step();
-		do await new Promise(requestAnimationFrame); while (view() == before || !isShown());
-		return performance.now() - start;
+		do await new Promise(requestAnimationFrame); while (view() == before || !isListed());
+		const listed = performance.now() - start;
+		while (!isLoaded()) await new Promise(requestAnimationFrame);
+		return [listed, performance.now() - start];
 	};
 	return true;
 }`
 
 // BenchmarkApp times the app on the 100,000 catalogued photos that the library's BenchmarkQueries has left in
-// FACEFOLD_BENCH_FOLDER. Each time is a median, and runs until the pictures in sight have loaded.
+// FACEFOLD_BENCH_FOLDER. Each time is a median.
 func BenchmarkApp(bench *testing.B) {
 	folder := filepath.Join(os.Getenv("FACEFOLD_BENCH_FOLDER"), "100000")
 	if _, err := os.Stat(filepath.Join(folder, "ratings.csv")); err != nil {
@@ -51,7 +55,9 @@ func BenchmarkApp(bench *testing.B) {
 	value[bool](b, stopwatch)
 	times := map[string][]float64{}
 	measure := func(name, step string) {
-		times[name] = append(times[name], value[float64](b, "time(() => "+step+")"))
+		took := value[[2]float64](b, "time(() => "+step+")")
+		times[name] = append(times[name], took[0])
+		times[name+"-pictures"] = append(times[name+"-pictures"], took[1])
 	}
 	visit := func(name, query string) { measure(name, fmt.Sprintf("location.hash = %q", "photos?"+query)) }
 	random := testkit.Random(1)
@@ -59,7 +65,8 @@ func BenchmarkApp(bench *testing.B) {
 		visit("folder", fmt.Sprintf("where=folder%%3D%04d", random.IntN(100)))
 		visit("score", fmt.Sprintf("where=score>=%.2f", 3+random.Float64()))
 		visit("name", fmt.Sprintf("named=%03d", random.IntN(1000)))
-		visit("search", "search=at the beach&where=relevance>=0&sort=-relevance&named=0")
+		visit("search", "search=at the beach")
+		visit("search-all", "search=at the beach&where=relevance>=0&sort=-relevance")
 		visit("date", "sort=-taken")
 		visit("all", "sort=-score")
 		measure("place", fmt.Sprintf(`$("#grid").scrollTop = %f * $("#grid").scrollHeight`, random.Float64()))

@@ -45,7 +45,9 @@ type edition struct {
 	people    job[*facefold.People]
 	// jobsDone counts the jobs that have ended.
 	jobsDone atomic.Int64
-	unsaved  error // set when the session has ended
+	// shownAt is when a page last asked for a picture, in Unix milliseconds.
+	shownAt atomic.Int64
+	unsaved error // set when the session has ended
 }
 
 func (w *Workspace) newEdition() (_ *edition, err error) {
@@ -130,6 +132,8 @@ func (e *edition) workAhead() {
 	e.await(func() bool { return !e.groupPeople().isRunning })
 	show := e.progress.meter("Making thumbnails", false)
 	for done, file := range e.files {
+		// Those that a person is waiting for come first.
+		e.await(func() bool { return time.Since(time.UnixMilli(e.shownAt.Load())) > time.Second })
 		if e.ctx.Err() != nil {
 			return
 		}
@@ -140,9 +144,9 @@ func (e *edition) workAhead() {
 
 // await returns once something holds, or the edition ends.
 func (e *edition) await(holds func() bool) {
-	for ticks := time.Tick(200 * time.Millisecond); e.ctx.Err() == nil && !holds(); {
+	for e.ctx.Err() == nil && !holds() {
 		select {
-		case <-ticks:
+		case <-time.After(200 * time.Millisecond):
 		case <-e.ctx.Done():
 		}
 	}

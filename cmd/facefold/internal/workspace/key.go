@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image"
 	"strings"
+	"time"
 
 	"facefold/internal/filenames"
 	"facefold/internal/seq"
@@ -109,6 +110,7 @@ const ThumbnailSide = 400
 // Picture returns a JPEG of a photo or face, with no side above maxSide. No key can name a file outside the library.
 func (w *Workspace) Picture(k Key, maxSide int) ([]byte, error) {
 	return with(w, func(e *edition) ([]byte, error) {
+		e.shownAt.Store(time.Now().UnixMilli())
 		file, _, err := e.find(k)
 		if err != nil {
 			return nil, err

@@ -2,7 +2,7 @@
 import { act, remark } from "./actions.js";
 import { amend, here } from "./address.js";
 import { call, failureOf, latestOnly, pictureOf } from "./client.js";
-import { $, $$, count, find, make, say, sentence } from "./dom.js";
+import { $, $$, count, find, make, say, sentence, spellNumber } from "./dom.js";
 import { Tile } from "./tile.js";
 
 /** @typedef {{key: string, name: string, kind: string, why: string, isProposed: boolean, pick: string}} Frame */
@@ -55,8 +55,8 @@ async function load(place) {
 function show({ place, total, open }, loaded) {
   const noun = loaded.some(({ kind }) => kind === "burst") ? "A burst of" : "Copies:";
   $("#set h2").textContent = `${noun} ${count(loaded.length, "photo")}`;
-  const progress = open === 0 ? "All are decided." : `${open.toLocaleString("en")} to decide.`;
-  $("#sets-open").textContent = `Set ${(place + 1).toLocaleString("en")} of ${total.toLocaleString("en")}. ${progress}`;
+  const progress = open === 0 ? "All are decided." : `${spellNumber(open)} to decide.`;
+  $("#sets-open").textContent = `Set ${spellNumber(place + 1)} of ${spellNumber(total)}. ${progress}`;
   find(HTMLButtonElement, "#set-before").disabled = place === 0;
   find(HTMLButtonElement, "#set-after").disabled = place === total - 1;
   $("#reopen-set").hidden = !loaded.some(({ pick }) => pick);

@@ -44,8 +44,12 @@ export function say(element, text) {
   element.hidden = text === "";
 }
 
+// Making a format takes far longer than using it, and a list may have thousands of counts and times.
+export const spellNumber = new Intl.NumberFormat("en").format;
+const timeFormat = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short", timeZone: "UTC" });
+
 /** @type {(number: number, noun: string) => string} */
-export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+export const count = (number, noun) => `${spellNumber(number)} ${noun}${number === 1 ? "" : "s"}`;
 
 /** @type {(message: string) => string} */
 export const sentence = (message) =>
@@ -67,5 +71,5 @@ export function showNotes(box, ...notes) {
 export function spellTime(time) {
   const date = new Date(`${time}${"0000-01-01T00:00:00".slice(time.length)}Z`);
   if (Number.isNaN(date.getTime())) return time;
-  return date.toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short", timeZone: "UTC" });
+  return timeFormat.format(date);
 }

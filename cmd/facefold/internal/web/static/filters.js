@@ -1,7 +1,7 @@
 // The controls above the photos. They change the address, and show what that says.
 import { amend, conditionOf, here } from "./address.js";
 import { latestOnly } from "./client.js";
-import { $, $$, find, make, spellTime } from "./dom.js";
+import { $, $$, find, make, spellNumber, spellTime } from "./dom.js";
 
 const search = find(HTMLInputElement, "#search");
 const named = find(HTMLInputElement, "#named");
@@ -71,7 +71,7 @@ function showLists() {
     const chosen = conditionOn(`${list.name}=`);
     const values = facets[list.name] ?? [];
     const options = values.map(({ value, count }) => {
-      return new Option(`${labelOf(list.name, value)} (${count.toLocaleString("en")})`, value);
+      return new Option(`${labelOf(list.name, value)} (${spellNumber(count)})`, value);
     });
     if (list.name === "event") options.reverse();
     if (chosen && !values.some(({ value }) => value === chosen)) options.push(new Option(chosen));

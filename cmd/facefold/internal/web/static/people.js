@@ -4,7 +4,7 @@ import { addressOf, amend, conditionOf, here } from "./address.js";
 import { unlessTooQuick } from "./answers.js";
 import { askAbout, showBatch } from "./batch.js";
 import { failureOf, latestOnly, pictureOf } from "./client.js";
-import { $, $$, count, find, make, say, sentence } from "./dom.js";
+import { $, $$, count, find, make, say, sentence, spellNumber } from "./dom.js";
 import { Tile } from "./tile.js";
 
 /** @typedef {import("./batch.js").Person} Person */
@@ -109,7 +109,7 @@ function overview(faceInFocus) {
 
 /** @param {unknown[]} list */
 function moreOf(list) {
-  const more = make("button", { className: "button more" }, `Show more of the ${list.length.toLocaleString("en")}`);
+  const more = make("button", { className: "button more" }, `Show more of the ${spellNumber(list.length)}`);
   more.dataset.place = "more";
   more.onclick = () => {
     shownCount *= 2;
