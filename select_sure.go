@@ -38,7 +38,7 @@ func (s *selector) surest(ctx context.Context, picks []Pick) (sure []Pick, err e
 	}
 	calibrate := func() (calibrated, error) { return s.calibrate(ctx, picks) }
 	var c calibrated
-	if len(s.Where) == 0 && s.Search == "" { // then it holds for any share, and whatever a person picks
+	if len(s.Where) == 0 && s.Search+s.Named == "" { // then it holds for any share, and whatever a person picks
 		c, err = library.Keep(s.library, "calibration of classes", s.scoresAlone, calibrate)
 	} else {
 		c, err = calibrate()
