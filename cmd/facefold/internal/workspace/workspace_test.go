@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"errors"
+	"fmt"
 	"image"
 	"os"
 	"path/filepath"
@@ -89,8 +90,9 @@ func TestAnswersAboutPhotosThatAreAwayAreNotSetAsideUnasked(t *testing.T) {
 
 func TestAnUndoRevertsNoOtherRunOfStars(t *testing.T) {
 	w, folder := create(t, 12)
-	for i, card := range testkit.Must(w.Deal("tab", nil, 8)).Cards {
-		testkit.Must(0, w.Answer(Action{Number: i}, card, strconv.Itoa(1+i%5)))
+	for i := range 8 {
+		rated := Key{ID: fmt.Sprintf("face%03d.jpg", 4+i)} // the photos of the second run have no rating
+		testkit.Must(0, w.Correct(Action{Number: i}, rated, strconv.Itoa(1+i%5)))
 	}
 	w.current.await(func() bool { return w.current.session.Status("").Ranking.Complete })
 	writing := Action{Tab: "writing"}
