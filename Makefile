@@ -47,8 +47,9 @@ test:
 	go test ./...
 
 # The race detector needs cgo, and slows numerical tests thirty times, so score runs those that share work.
+MOSTLY_NUMERICAL := TestLearnsFromTheFirst|TestRatersShareAFile|TestBurstsAndEvents|TestSharpnessIs|TestBesideWholePhotos
 test-race:
-	CGO_ENABLED=1 $(BRIEFLY) go test -race ./library/... ./session ./encoder/... ./cmd/facefold/internal/web ./cmd/facefold/internal/workspace ./cmd/facefold/internal/bridge
+	CGO_ENABLED=1 $(BRIEFLY) go test -race -skip '$(MOSTLY_NUMERICAL)' ./library/... ./session ./encoder/... ./cmd/facefold/internal/web ./cmd/facefold/internal/workspace ./cmd/facefold/internal/bridge
 	CGO_ENABLED=1 go test -race -run 'OnlyOnce|AtOnce' ./study
 	CGO_ENABLED=1 go test -race -run 'Goroutines|Thread|LargeRoute' ./score
 

@@ -103,6 +103,8 @@ func (f *rateFlags) takeProject(p *project.Project) error {
 func (f *rateFlags) completeQuestion() (err error) {
 	if f.ends != nil && len(f.ends) != 2 {
 		return errors.New(`--ends takes two words or phrases, as in "not at all,very"`)
+	} else if f.study < 0 {
+		return errors.New("--study takes the number of trials, from 1 up")
 	} else if f.study > 0 && f.Learn.Rater == "" {
 		return errors.New("--study needs --rater NAME")
 	}
