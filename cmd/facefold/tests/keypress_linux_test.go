@@ -39,6 +39,7 @@ func BenchmarkKeyPress(b *testing.B) {
 				ratings = fmt.Appendf(ratings, "photo%d.jpg,%s,r%d\n", i, labels[2*i+1], row/rated)
 			}
 			u.write("ratings.csv", ratings)
+			u.run("facefold suggest photos --encoder pixels -n 1") // which embeds them
 			timeKeys(b, u)
 		})
 	}
