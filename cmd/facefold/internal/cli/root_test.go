@@ -152,7 +152,8 @@ func TestTheHelpHasTheEverydayFlagsFirst(t *testing.T) {
 	help := mustRun(t, "score", "--help").stdout
 	_, flags, _ := strings.Cut(help, "\nFlags:\n")
 	everyday, rest, _ := strings.Cut(flags, "\n\n")
-	if !strings.Contains(everyday, "--ratings") || strings.Count(everyday, "\n") > 15 || !strings.Contains(rest, "--beta") {
+	areFew := strings.Count(everyday, "\n") <= 15
+	if !strings.Contains(everyday, "--ratings") || !areFew || !strings.Contains(rest, "--beta") {
 		t.Errorf("the help is\n%s", help)
 	}
 }
