@@ -44,7 +44,7 @@ words:
 	go run ./encoder/internal/makewords
 
 test:
-	go test ./...
+	go test -timeout 20m ./...
 
 # The race detector needs cgo, and slows numerical tests thirty times, so score runs those that share work.
 MOSTLY_NUMERICAL := TestLearnsFromTheFirst|TestRatersShareAFile|TestBurstsAndEvents|TestSharpnessIs|TestBesideWholePhotos

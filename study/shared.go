@@ -184,7 +184,7 @@ func (f *sharedFile) refresh() {
 func (f *sharedFile) checkSaved() error {
 	f.refresh()
 	if lacking := f.editor.Waiting() + f.editor.Dropped(); lacking > 0 {
-		const format = "another program has kept %s out of %s: the same command without --study offers to restore them"
+		const format = "another program has kept %s out of %s: facefold rate offers, outside a study, to restore them"
 		return fmt.Errorf(format, words.Count(lacking, "answer"), f.options.Ratings)
 	}
 	return nil

@@ -183,7 +183,9 @@ func (b *tab) look(name string) {
 		if value[bool](b, `$$("html, dialog[open], main > section").some(box => box.scrollWidth > box.clientWidth)`) {
 			b.t.Errorf("%s, %s: the page is wider than the window", name, view.name)
 		}
-		b.audit(name + ", " + view.name)
+		if view.name != "light" { // that has the colours of the first and the layout of the second
+			b.audit(name + ", " + view.name)
+		}
 		if folder := os.Getenv("FACEFOLD_TEST_SCREENSHOTS"); folder != "" {
 			b.do(chromedp.Sleep(time.Second)) // for the photos
 			shot := chromedp.CaptureScreenshot()
