@@ -274,8 +274,13 @@ def test_small_whole_ratings_are_not_taken_for_row_numbers(curve):
 
 def test_the_rating_page_starts_and_stops(radii):
     with facefold.rate("photos", "new.csv", scale=(1, 7), **PIXELS) as page:
-        answer = json.dumps({"tab": "t", "number": 1, "item": 0, "other": 0, "value": "7"}).encode()
-        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(page.url + "api/answer", answer).close()
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+        def call(name, **body):
+            with opener.open(f"{page.url}api/{name}?folder=0", json.dumps(body).encode()) as response:
+                return json.load(response)
+
+        call("answer", card=call("next", count=1)["cards"][0], value="7")
     assert pd.read_csv("new.csv")["rating"].tolist() == [7]
     with pytest.raises(ValueError, match="no-photos"):
         facefold.rate("no-photos", "new.csv")
