@@ -158,6 +158,7 @@ func followTheMainPath(b *tab, u *user) {
 }
 
 func TestEachViewOfThePhotosIsWhatItsCommandGives(t *testing.T) {
+	testkit.Slow(t)
 	b, u := newBrowser(t), newUser(t).offline()
 	faces := u.ratedProject(150)
 	const odd = "it's Zoe\u0308, $HOME/" // the accent is apart, as macOS has it
@@ -218,6 +219,7 @@ func TestEachViewOfThePhotosIsWhatItsCommandGives(t *testing.T) {
 }
 
 func TestACorrectionKeepsTheReadersPlace(t *testing.T) {
+	testkit.Slow(t)
 	b, u := newBrowser(t), newUser(t).offline()
 	u.ratedProject(150)
 	b.open(u.serve(openPixels).url)
@@ -352,6 +354,7 @@ func TestAFailedDownloadSaysWhatToDoAndRatingGoesOn(t *testing.T) {
 }
 
 func TestExports(t *testing.T) {
+	testkit.Slow(t)
 	b, u := newBrowser(t), newUser(t).offline()
 	u.ratedProject(45)
 	before := u.contents("photos")

@@ -25,11 +25,11 @@ type firefox struct {
 	commands int
 }
 
-// newFirefox starts it. Without it the test is skipped, except among the slow tests.
+// newFirefox starts it, for one of the slow tests.
 func newFirefox(t testing.TB) *tab {
+	testkit.Slow(t)
 	path, err := exec.LookPath("firefox-esr")
 	if err != nil {
-		testkit.Slow(t)
 		t.Fatal(err)
 	}
 	home := t.TempDir()
