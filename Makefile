@@ -47,7 +47,7 @@ test:
 	go test -timeout 20m ./...
 
 # The race detector needs cgo, and slows numerical tests thirty times, so score runs those that share work.
-MOSTLY_NUMERICAL := TestLearnsFromTheFirst|TestRatersShareAFile|TestBurstsAndEvents|TestSharpnessIs|TestBesideWholePhotos
+MOSTLY_NUMERICAL := TestBurstsAndEvents|TestSharpnessIs|TestBesideWholePhotos
 test-race:
 	CGO_ENABLED=1 $(BRIEFLY) go test -race -skip '$(MOSTLY_NUMERICAL)' ./library/... ./session ./encoder/... ./cmd/facefold/internal/web ./cmd/facefold/internal/workspace ./cmd/facefold/internal/bridge
 	CGO_ENABLED=1 go test -race -run 'OnlyOnce|AtOnce' ./study

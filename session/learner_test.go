@@ -31,6 +31,7 @@ func embedFirst(t *testing.T, s *Session, count int) *library.Collection {
 }
 
 func TestLearnsFromTheFirstRatingOnWhileEmbedding(t *testing.T) {
+	testkit.Slow(t)
 	photos, _ := testkit.Photos(t, 24)
 	for name, start := range map[string]string{"no file": "", "a list of names": "id\nface000.jpg\n"} {
 		ratings := filepath.Join(t.TempDir(), "ratings.csv")
@@ -58,6 +59,7 @@ func TestLearnsFromTheFirstRatingOnWhileEmbedding(t *testing.T) {
 }
 
 func TestRatersShareAFile(t *testing.T) {
+	testkit.Slow(t)
 	photos, faces := testkit.Photos(t, 16)
 	ratings := testkit.File(t, "ratings.csv", string(drawn.Ratings(faces[:10])))
 	ann, bob := open(t, photos, ratings, "Ann", ""), open(t, photos, ratings, "bob", "")

@@ -174,8 +174,8 @@ func TestThePageWaitsForADriveOrAProgramThatIsAway(t *testing.T) {
 }
 
 func TestAWorkbookRecalculatesInLibreOffice(t *testing.T) {
+	testkit.Slow(t)
 	if _, err := exec.LookPath("soffice"); err != nil {
-		testkit.Slow(t)
 		t.Fatal(err)
 	}
 	b, u := newBrowser(t), newUser(t)
