@@ -17,6 +17,9 @@ import (
 type checkpoint struct {
 	name, repository, revision string
 	siglip.Config
+	// merges has the tokens that go at each precision. They were chosen by how little the features move,
+	// without ratings. An earlier block saves more, but its tokens have had less time to grow alike.
+	merges                             map[string]siglip.Merges
 	batch                              int // on a GPU, where larger ones are several times slower
 	vision, text, positions, tokenizer stretch
 	// The table of tokens is half of the file, and a description needs a few
@@ -56,13 +59,14 @@ func (o Options) get(ctx context.Context, part hub.Part) (cache.Mapped, error) {
 
 func (c checkpoint) onCPU(s Settings, options Options) runner {
 	inIntegers := s.Precision != Exact && quantized.Accelerated() && (s.Revision > FirstRevision || runtime.GOARCH == "amd64")
-	shortcuts := siglip.Shortcuts{Fused: inIntegers && s.Revision > FirstRevision, Merging: s.Precision == Fast}
+	shortcuts := c.shortcuts(s)
+	shortcuts.Fused = inIntegers && s.Revision > FirstRevision
 	getWeights, newVision := c.floatWeights, c.NewVision
 	if inIntegers {
 		getWeights, newVision = c.quantizedWeights, c.NewQuantizedVision
 	}
 	return runner{
-		variant: fmt.Sprintf(", integers %t, merging %t", inIntegers, shortcuts.Merging),
+		variant: fmt.Sprintf(", integers %t, merges %v", inIntegers, shortcuts.Merges),
 		batch:   1,
 		load: func(ctx context.Context) (network, error) {
 			weights, err := getWeights(ctx, options)
@@ -76,6 +80,14 @@ func (c checkpoint) onCPU(s Settings, options Options) runner {
 			}), nil
 		},
 	}
+}
+
+// shortcuts returns those that the settings ask for, on any device.
+func (c checkpoint) shortcuts(s Settings) siglip.Shortcuts {
+	if s.Revision < DetailRevision {
+		return siglip.Shortcuts{MergesByKeys: s.Precision == Fast}
+	}
+	return siglip.Shortcuts{Folded: s.Precision != Exact, Merges: c.merges[s.Precision]}
 }
 
 func (c checkpoint) floatWeights(ctx context.Context, options Options) (cache.Mapped, error) {

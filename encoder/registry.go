@@ -49,8 +49,16 @@ var registry = []entry{
 		name:       SigLIP2,
 		repository: "google/siglip2-base-patch16-224",
 		revision:   "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
-		Config:     siglip.Config{Side: 224, Width: 768, Hidden: 3072, Blocks: 12, ViewBlocks: []int{10, 11, 12}},
-		batch:      32,
+		Config: siglip.Config{
+			Side: 224, Width: 768, Hidden: 3072, Blocks: 12,
+			ViewBlocks: []int{10, 11, 12},
+			Registers:  []int{1, 13, 28, 41, 55, 153},
+		},
+		merges: map[string]siglip.Merges{
+			Auto: {5: 45, 7: 45},
+			Fast: {3: 30, 5: 40, 7: 45, 9: 20},
+		},
+		batch: 32,
 		vision: stretch{
 			1_129_264_008, 371_536_896,
 			"18961e504f32bb65c0c1bb0ae3d0b23b7b2d587c733644d3df1be655b4a52fb5",
@@ -74,8 +82,17 @@ var registry = []entry{
 		name:       SigLIP2Large,
 		repository: "google/siglip2-large-patch16-256",
 		revision:   "787800c8990e6f058423089178e718139608408c",
-		Config:     siglip.Config{Side: 256, Width: 1024, Hidden: 4096, Blocks: 24, ViewBlocks: []int{16, 18, 20, 22, 24}},
-		batch:      16,
+		Config: siglip.Config{
+			Side: 256, Width: 1024, Hidden: 4096, Blocks: 24,
+			ViewBlocks: []int{16, 18, 20, 22, 24},
+			Registers:  []int{47, 223},
+		},
+		// Up to block 12 this network is still choosing more registers, others in each photo.
+		merges: map[string]siglip.Merges{
+			Auto: {13: 90},
+			Fast: {6: 50, 9: 30, 13: 70, 17: 20},
+		},
+		batch: 16,
 		vision: stretch{
 			2_262_379_464, 1_263_824_896,
 			"cc5864747010ad88a793d3228d9ac093ca163f77e7ad66b5c94830bfe15a63da",

@@ -39,7 +39,7 @@ const (
 	FirstRevision = 1
 	// Revision 2 adds HEIC thumbnails, turned faces, integers on Arm and a quicker attention.
 
-	// DetailRevision adds the view of detail, and makes the formats of a picture agree.
+	// DetailRevision adds the view of detail, makes the formats of a picture agree, and merges alike tokens.
 	DetailRevision = 3
 	// LatestRevision is the default.
 	LatestRevision = DetailRevision

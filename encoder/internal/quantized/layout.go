@@ -70,6 +70,19 @@ func (d Dense) Set(weights matrix.F32, bias []float32) {
 	})
 }
 
+// Weights returns those of one output, as they were rounded.
+func (d Dense) Weights(output int) []float32 {
+	chunks, column := len(d.tiles)/(len(d.bias)/Panel), output%Panel
+	weights := make([]float32, chunks*Chunk)
+	for c := range chunks {
+		t := &d.tiles[output/Panel*chunks+c]
+		for i := range Chunk {
+			weights[c*Chunk+i] = float32(t.weights[i%steps][column][i/steps]) * t.scale[column]
+		}
+	}
+	return weights
+}
+
 func (t *tile) set(column int, weights *[Chunk]float32) {
 	scale := scaleOf(weights)
 	// The instruction saturates if two neighbouring weights, times 255, pass 2¹⁵.

@@ -10,7 +10,10 @@ import (
 	"facefold/matrix"
 )
 
-const headWidth = 64
+const (
+	headWidth  = 64
+	scoreScale = 1. / 8 // one over the root of headWidth
+)
 
 // attend stores softmax(Q·Kᵀ/8)·V of each head in dst [queries, width]. The rows
 // of queries and tokens hold a query, a key and a value, each of that width.

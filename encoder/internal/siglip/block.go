@@ -15,31 +15,37 @@ type Config struct {
 	Width, Hidden, Blocks int
 	// ViewBlocks are those whose mean token is a view, counted from 1.
 	ViewBlocks []int
+	// Registers are the patches, counted from 0, whose tokens the network takes over in every photo
+	// for its own use (Darcet et al., 2024). Until it does they look like any other, but they must not merge.
+	Registers []int
 }
 
 // Shortcuts trade accuracy for time. The zero value takes none.
 type Shortcuts struct {
 	// Fused, for the 8-bit tower, keeps each block's work in the CPU's cache. Its softmax has about four digits.
 	Fused bool
-	// Merging drops a fixed number of tokens in each block, which saves a third of the time.
-	Merging bool
+	// Folded spares the pooling head a key and a value for each token. It changes only the rounding.
+	Folded bool
+	// Merges replaces alike tokens by their mean, so that later layers have fewer rows.
+	Merges Merges
+	// MergesByKeys takes the place of Merges in some stored models' features. It merges in every block.
+	MergesByKeys bool
 }
 
 // pass holds the memory of one run through a tower.
 type pass struct {
 	Config
 	Shortcuts
+	tokenSet
 	parts                             int // the cores that it may use
 	tokens, scratch, projected, inner []float32
-	sizes                             []float32 // how many patches each token stands for
-	logSizes                          []float32 // empty until tokens have merged
 }
 
 var passes = sync.Pool{New: func() any { return new(pass) }}
 
 func (s Config) startPass(parts int, shortcuts Shortcuts) *pass {
 	p := passes.Get().(*pass)
-	p.Config, p.Shortcuts, p.parts, p.logSizes = s, shortcuts, parts, p.logSizes[:0]
+	p.Config, p.Shortcuts, p.parts, p.tokenSet = s, shortcuts, parts, tokenSet{}
 	return p
 }
 

@@ -5,5 +5,5 @@
 // layers are either float32 on GoMLX or 8-bit integers from package quantized;
 // attention and layer norms are always float32 on GoMLX. Each pass takes one
 // photo or one text, so no result depends on a batch. A pass may merge alike
-// tokens as it goes, to save time.
+// tokens after some blocks, to save time.
 package siglip

@@ -63,13 +63,13 @@ func (b block) addAttentionFused(p *pass, x matrix.F32) {
 			return strip
 		}
 		queries, keys, values := project(&s.queries, 0), project(&s.keys, 1), project(&s.values, 2)
-		for row := 0; p.Merging && row < x.Rows; row++ {
+		for row := 0; p.MergesByKeys && row < x.Rows; row++ {
 			copy(projected.Row(row)[p.Width+first:], keys.Row(row))
 		}
 		clear(dst.Data)
 		for at := 0; at < quantized.Chunk; at += headWidth {
-			scores := p.startScores(&s.scores, x.Rows)
-			scores.AddMulT(1./8, head(queries, at), head(keys, at))
+			scores := p.startScores(&s.scores, x.Rows, x.Rows)
+			scores.AddMulT(scoreScale, head(queries, at), head(keys, at))
 			quantized.Softmax(scores.F32)
 			head(dst, at).AddMul(1, scores, head(values, at))
 		}
@@ -79,14 +79,14 @@ func (b block) addAttentionFused(p *pass, x matrix.F32) {
 }
 
 // startScores gives each key the logarithm of its size, and pads the rows with keys that get no attention.
-func (p *pass) startScores(memory *[]float32, tokens int) linalg.Window {
-	scores := reuse(memory, tokens, (tokens+quantized.SoftmaxStep-1)&^(quantized.SoftmaxStep-1))
+func (p *pass) startScores(memory *[]float32, queries, tokens int) linalg.Window {
+	scores := reuse(memory, queries, (tokens+quantized.SoftmaxStep-1)&^(quantized.SoftmaxStep-1))
 	start := scores.Row(0)
 	clear(start[copy(start, p.logSizes):])
 	for padding := tokens; padding < len(start); padding++ {
 		start[padding] = -1e30
 	}
-	for row := 1; row < tokens; row++ {
+	for row := 1; row < queries; row++ {
 		copy(scores.Row(row), start)
 	}
 	return linalg.Window{F32: scores, Width: tokens}

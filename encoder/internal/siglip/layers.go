@@ -17,6 +17,8 @@ import (
 // dense is a layer x·Wᵀ + b. It may cut its work into parts that run side by side.
 type dense interface {
 	Apply(dst, x matrix.F32, how quantized.Finish, parts int)
+	// Weights returns one row of W.
+	Weights(output int) []float32
 }
 
 // floatDense is a [dense] in float32. It is always applied in the same way.
@@ -38,6 +40,11 @@ func (d *floatDense) Apply(dst, x matrix.F32, how quantized.Finish, _ int) {
 		}
 	})
 	d.program.run(linalg.Whole(dst), how, linalg.Whole(x))
+}
+
+func (d *floatDense) Weights(output int) []float32 {
+	weights, _ := d.load()
+	return weights.Row(output)
 }
 
 // layerNorm gives each row mean 0 and variance 1, then a learned scale and shift.

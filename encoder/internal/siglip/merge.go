@@ -1,72 +1,56 @@
 package siglip
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
 	"facefold/internal/linalg"
-	"facefold/internal/seq"
 	"facefold/matrix"
 )
 
-// mergedPerBlock leaves 40 of the 196 tokens at the end. Merging 15 loses
-// over three times the accuracy for a tenth more speed.
-const mergedPerBlock = 13
+// Merges says how many tokens go after the attention of each block, counted from 1.
+// The counts are fixed, so every photo costs the same and a batch keeps its shape.
+type Merges map[int]int
 
-// merge replaces the most alike tokens of x by their means, and returns the
-// tokens that are left (after Bolya et al., "Token merging", 2023). It must
-// follow an attention, whose keys say which tokens are alike.
-func (p *pass) merge(x matrix.F32) matrix.F32 {
-	root := seq.UpTo(x.Rows) // a token that has absorbed this one, or itself
-	find := func(token int) int {
-		for root[token] != token {
-			token = root[token]
-		}
-		return token
-	}
-	merged := 0
-	for _, pair := range p.closestPairs(x.Rows) {
-		if from, into := find(pair.token), find(pair.nearest); from != into && merged < mergedPerBlock {
-			total := p.sizes[from] + p.sizes[into]
-			linalg.Scale(p.sizes[into]/total, x.Row(into))
-			linalg.Axpy(p.sizes[from]/total, x.Row(from), x.Row(into))
-			root[from], p.sizes[into] = into, total
-			merged++
-		}
-	}
-	p.logSizes = p.logSizes[:0]
-	for token, size := range p.sizes[:x.Rows] {
-		if kept := len(p.logSizes); root[token] == token {
-			copy(x.Row(kept), x.Row(token))
-			p.sizes[kept], p.logSizes = size, append(p.logSizes, float32(math.Log(float64(size))))
-		}
-	}
-	return x.Slice(0, len(p.logSizes))
+// tokenSet tells what each token of a pass stands for.
+type tokenSet struct {
+	sizes      []float32 // in patches
+	logSizes   []float32 // empty until tokens have merged
+	isRegister []bool
 }
 
-type pair struct {
-	token, nearest int
-	cost           float32
+// patchTokens returns a token for each patch.
+func (s Config) patchTokens() tokenSet {
+	set := tokenSet{sizes: slices.Repeat([]float32{1}, s.patchCount()), isRegister: make([]bool, s.patchCount())}
+	for _, patch := range s.Registers {
+		set.isRegister[patch] = true
+	}
+	return set
 }
 
-// closestPairs gives each token the partner that it costs least to merge with,
-// cheapest first. The cost is Ward's, on keys of unit length.
-func (p *pass) closestPairs(tokens int) []pair {
-	projected, keys := reuse(&p.projected, tokens, 3*p.Width), reuse(&p.scratch, tokens, p.Width)
-	for token := range tokens {
-		copy(keys.Row(token), projected.Row(token)[p.Width:])
-		linalg.Normalize(keys.Row(token))
+// join is one step of merging: the token into takes in the token from.
+type join struct{ from, into int }
+
+// merge makes the joins in turn, and returns the rows of x that are left. Each is the mean of its patches' rows.
+func (s *tokenSet) merge(x matrix.F32, joins []join) matrix.F32 {
+	for _, j := range joins {
+		total := s.sizes[j.from] + s.sizes[j.into]
+		linalg.Scale(s.sizes[j.into]/total, x.Row(j.into))
+		linalg.Axpy(s.sizes[j.from]/total, x.Row(j.from), x.Row(j.into))
+		s.sizes[j.from], s.sizes[j.into] = 0, total
 	}
-	cosines, pairs := linalg.Gram(keys), make([]pair, tokens)
-	for i := range pairs {
-		pairs[i] = pair{i, i, math.MaxFloat32}
-		for j, cosine := range cosines.Row(i) {
-			if cost := (1 - cosine) * p.sizes[i] * p.sizes[j] / (p.sizes[i] + p.sizes[j]); cost < pairs[i].cost && j != i {
-				pairs[i].nearest, pairs[i].cost = j, cost
-			}
+	s.logSizes = s.logSizes[:0]
+	for token, size := range s.sizes {
+		if size == 0 {
+			continue
 		}
+		place := len(s.logSizes)
+		copy(x.Row(place), x.Row(token))
+		s.sizes[place] = size
+		s.isRegister[place] = s.isRegister[token]
+		s.logSizes = append(s.logSizes, float32(math.Log(float64(size))))
 	}
-	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(a.cost, b.cost) })
-	return pairs
+	kept := len(s.logSizes)
+	s.sizes, s.isRegister = s.sizes[:kept], s.isRegister[:kept]
+	return x.Slice(0, kept)
 }

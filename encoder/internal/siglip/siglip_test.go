@@ -7,6 +7,7 @@ import (
 	"sync"
 	"testing"
 
+	"facefold/internal/seq"
 	"facefold/internal/testkit"
 	"facefold/matrix"
 )
@@ -35,6 +36,8 @@ func TestVisionMatchesTheReference(t *testing.T) {
 	closeViews(t, "float32", small.readVision(cut(data, small.readVision)).Views(img, Shortcuts{}), want, 1e-4)
 	closeViews(t, "8 bits", small.readVision(&packed{memory: small.Quantize(data)}).Views(img, Shortcuts{}), want, 0.05)
 	closeViews(t, "fused", small.readVision(&packed{memory: small.Quantize(data)}).Views(img, Shortcuts{Fused: true}), want, 0.05)
+	closeViews(t, "folded", small.NewVision(data).Views(img, Shortcuts{Folded: true}), want, 1e-3)
+	closeViews(t, "folded, 8 bits", small.NewQuantizedVision(small.Quantize(data)).Views(img, Shortcuts{Folded: true}), want, 0.05)
 }
 
 func TestTextMatchesTheReference(t *testing.T) {
@@ -52,8 +55,12 @@ func TestMergingEqualTokensChangesNothing(t *testing.T) {
 	data, network := randomWeights(small.readVision)
 	clear(network["embeddings.position_embedding.weight"])
 	img := noise(3 * patchSide) // nine kinds of patch, in unequal numbers
-	closeViews(t, "merged", small.readVision(cut(data, small.readVision)).Views(img, Shortcuts{Merging: true}), network.views(img), 1e-4)
-	closeViews(t, "fused", small.readVision(&packed{memory: small.Quantize(data)}).Views(img, Shortcuts{Fused: true, Merging: true}), network.views(img), 0.05)
+	want := network.views(img)
+	for _, shortcuts := range []Shortcuts{{MergesByKeys: true}, {Merges: Merges{1: 90, 3: 60}, Folded: true}} {
+		closeViews(t, "merged", small.NewVision(data).Views(img, shortcuts), want, 1e-3)
+		shortcuts.Fused = true
+		closeViews(t, "fused", small.NewQuantizedVision(small.Quantize(data)).Views(img, shortcuts), want, 0.05)
+	}
 }
 
 func TestViewsDependOnNeitherThreadsNorOtherPhotos(t *testing.T) {
@@ -63,14 +70,19 @@ func TestViewsDependOnNeitherThreadsNorOtherPhotos(t *testing.T) {
 	for _, from := range []source{cut(data, small.readVision), &packed{memory: small.Quantize(data)}} {
 		vision := small.readVision(from)
 		_, fused := from.(*packed)
+		all := []Shortcuts{
+			{Fused: fused, MergesByKeys: true},
+			{Fused: fused},
+			{Fused: fused, Folded: true, Merges: Merges{2: 50, 3: 40}},
+		}
 		runtime.GOMAXPROCS(1)
-		want := map[bool]matrix.F32{false: vision.Views(img, Shortcuts{Fused: fused}), true: vision.Views(img, Shortcuts{Fused: fused, Merging: true})}
+		want := seq.Map(all, func(shortcuts Shortcuts) matrix.F32 { return vision.Views(img, shortcuts) })
 		runtime.GOMAXPROCS(7)
 		var passes sync.WaitGroup
-		for _, merging := range []bool{true, false, true} {
+		for i, shortcuts := range all {
 			passes.Go(func() {
-				if !slices.Equal(vision.Views(img, Shortcuts{Fused: fused, Merging: merging}).Data, want[merging].Data) {
-					t.Errorf("%T, merging %t: the views differ", from, merging)
+				if !slices.Equal(vision.Views(img, shortcuts).Data, want[i].Data) {
+					t.Errorf("%T, %+v: the views differ", from, shortcuts)
 				}
 			})
 		}

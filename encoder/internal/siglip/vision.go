@@ -90,8 +90,10 @@ func (v *Vision) Views(img *image.RGBA, shortcuts Shortcuts) matrix.F32 {
 	for i, block := range v.blocks {
 		p.parts = v.coresEach()
 		addAttention(block, p, x)
-		if p.Merging {
-			x = p.merge(x)
+		if p.MergesByKeys {
+			x = p.merge(x, p.keyJoins(x.Rows))
+		} else if count := p.Merges[i+1]; count > 0 {
+			x = p.merge(x, p.wardJoins(linalg.Gram(x), count))
 		}
 		addMLP(block.mlp, p, x)
 		if view := 1 + slices.Index(v.ViewBlocks, i+1); view > 0 {
@@ -122,26 +124,8 @@ func (v *Vision) embedPatches(p *pass, img *image.RGBA) matrix.F32 {
 		}
 	}
 	x := reuse(&p.tokens, patchCount, v.Width)
-	p.sizes = slices.Repeat([]float32{1}, patchCount)
+	p.tokenSet = v.patchTokens()
 	copy(x.Data, v.positions)
 	v.patches.Apply(x, patches, quantized.Add, p.parts)
 	return x
-}
-
-// poolingHead lets one learned token, the probe, attend to all others.
-type poolingHead struct {
-	probe           []float32
-	project, output dense
-	mlp             mlp
-}
-
-// pool stores the summary of x [tokens, width] in dst [1, width].
-func (h poolingHead) pool(p *pass, dst, x matrix.F32) {
-	joined, projected := reuse(&p.scratch, 1+x.Rows, p.Width), reuse(&p.projected, 1+x.Rows, 3*p.Width)
-	copy(joined.Data[copy(joined.Data, h.probe):], x.Data)
-	h.project.Apply(projected, joined, quantized.Store, p.parts)
-	attended := joined.Slice(0, 1)
-	p.attend(attended, projected.Slice(0, 1), projected.Slice(1, projected.Rows))
-	h.output.Apply(dst, attended, quantized.Store, 1)
-	h.mlp.add(p, dst)
 }
