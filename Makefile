@@ -43,8 +43,9 @@ paper-orl: build
 words:
 	go run ./encoder/internal/makewords
 
+# Packages start in the order given. The longest go first, so that no core idles at the end.
 test:
-	go test -timeout 20m ./...
+	go test -timeout 20m ./cmd/facefold/tests ./score ./cmd/facefold/internal/cli ./...
 
 # The race detector needs cgo, and slows numerical tests thirty times, so score runs those that share work.
 MOSTLY_NUMERICAL := TestBurstsAndEvents|TestSharpnessIs|TestBesideWholePhotos

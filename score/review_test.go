@@ -94,6 +94,7 @@ func clusters(random *rand.Rand, n, classes int, gap float32) (matrix.F32, []int
 }
 
 func TestAuditFindsFlippedLabels(t *testing.T) {
+	testkit.Slow(t)
 	for name, c := range map[string]struct {
 		n, classes, flipped int
 		oneWay              bool
@@ -136,6 +137,7 @@ func TestAuditLeavesOverlappingClassesAlone(t *testing.T) {
 }
 
 func TestAFewRatingsBesideADescriptionGiveNoAlarmAndNoEmptyInterval(t *testing.T) {
+	testkit.Slow(t)
 	overSeeds(t, 10, func(random *rand.Rand, _ figures) {
 		x, truth, _ := embeddings(random, 300, 20, 0)
 		y := seq.Map(truth, func(value float64) float64 { return min(max(math.Round(3.8+2*(value-3)), 1), 5) })

@@ -69,6 +69,7 @@ func add(r *score.Ratings, item int, value float64, rater string) {
 }
 
 func TestFewRatingsAFaceGiveARealPanelsMean(t *testing.T) {
+	testkit.Slow(t)
 	items, panel := realPanel(t)
 	for each, least := range map[float64]float64{0.5: 0.88, 1: 0.90, 2: 0.915, 3: 0.925, 5: 0.94} {
 		f := overSeeds(t, 3, func(random *rand.Rand, f figures) {
@@ -91,6 +92,7 @@ func TestFewRatingsAFaceGiveARealPanelsMean(t *testing.T) {
 }
 
 func TestCarelessRatersAreFoundAmongRealOnes(t *testing.T) {
+	testkit.Slow(t)
 	items, panel := realPanel(t)
 	for _, each := range []int{40, 100, 750} {
 		f := overSeeds(t, 3, func(random *rand.Rand, f figures) {
@@ -145,6 +147,7 @@ func statedAndReal(fit *score.Fit, estimates []score.Estimate, truth []float64) 
 }
 
 func TestAPromiseLeavesOutTheGroupThatWasNotRated(t *testing.T) {
+	testkit.Slow(t)
 	all := scut(t)
 	overSeeds(t, 8, func(random *rand.Rand, _ figures) {
 		draw := func(prefix string) []int {
@@ -168,6 +171,7 @@ func TestAPromiseLeavesOutTheGroupThatWasNotRated(t *testing.T) {
 }
 
 func TestChosenPairsOfFacesSayWhatTheyAreWorth(t *testing.T) {
+	testkit.Slow(t)
 	all := scut(t)
 	f := overSeeds(t, 4, func(random *rand.Rand, f figures) {
 		pool := all.only(random.Perm(len(all.names))[:1000])

@@ -26,6 +26,7 @@ func hiddenTraits(random *rand.Rand, shown []float64, explained float64) (a, b [
 }
 
 func TestRelatedTraitsDoNotVouchForEachOther(t *testing.T) {
+	testkit.Slow(t)
 	for _, explained := range []float64{0, 0.25} {
 		f := overSeeds(t, 12, func(random *rand.Rand, f figures) {
 			x, shown, _ := embeddings(random, 700, 40, 0)

@@ -334,6 +334,7 @@ func overconfidence(scores, strengths []float64) float64 {
 }
 
 func TestComparisonsGiveCalibratedStrengthsAndHelpRatings(t *testing.T) {
+	testkit.Slow(t)
 	f := overSeeds(t, 5, func(random *rand.Rand, f figures) {
 		x, truth, y := embeddings(random, 1000, 40, 0.3)
 		items, center := prepare(t, x, score.Settings{}), stat.Mean(y, nil)

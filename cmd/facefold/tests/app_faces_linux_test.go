@@ -29,7 +29,6 @@ func (u *user) addPortraits(name string, subject, first, last int) {
 }
 
 func TestBurstsAndCopies(t *testing.T) {
-	testkit.Slow(t)
 	b, u := newBrowser(t), newUser(t).withFaceModels()
 	for seed := range uint64(12) {
 		scene := testkit.Scene(seed, 320, 240)
@@ -75,7 +74,6 @@ func TestBurstsAndCopies(t *testing.T) {
 }
 
 func TestPeople(t *testing.T) {
-	testkit.Slow(t)
 	b, u := newBrowser(t), newUser(t).withFaceModels()
 	u.addPortraits("ann", 2, 1, 6)
 	u.addPortraits("bob", 5, 1, 5)

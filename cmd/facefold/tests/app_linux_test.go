@@ -114,7 +114,7 @@ func (u *user) contents(folder string) map[string]string {
 }
 
 func TestTheMainPath(t *testing.T) {
-	for name, browser := range map[string]func(testing.TB) *tab{"Chromium": newBrowser, "Firefox": newFirefox} {
+	for name, browser := range map[string]func(testing.TB) *tab{"Chromium": newChromium, "Firefox": newFirefox} {
 		t.Run(name, func(t *testing.T) { followTheMainPath(browser(t), newUser(t).offline()) })
 	}
 }
@@ -158,7 +158,6 @@ func followTheMainPath(b *tab, u *user) {
 }
 
 func TestEachViewOfThePhotosIsWhatItsCommandGives(t *testing.T) {
-	testkit.Slow(t)
 	b, u := newBrowser(t), newUser(t).offline()
 	faces := u.ratedProject(150)
 	const odd = "it's Zoe\u0308, $HOME/" // the accent is apart, as macOS has it
@@ -219,7 +218,6 @@ func TestEachViewOfThePhotosIsWhatItsCommandGives(t *testing.T) {
 }
 
 func TestACorrectionKeepsTheReadersPlace(t *testing.T) {
-	testkit.Slow(t)
 	b, u := newBrowser(t), newUser(t).offline()
 	u.ratedProject(150)
 	b.open(u.serve(openPixels).url)
@@ -354,7 +352,6 @@ func TestAFailedDownloadSaysWhatToDoAndRatingGoesOn(t *testing.T) {
 }
 
 func TestExports(t *testing.T) {
-	testkit.Slow(t)
 	b, u := newBrowser(t), newUser(t).offline()
 	u.ratedProject(45)
 	before := u.contents("photos")

@@ -40,7 +40,7 @@ func BenchmarkApp(bench *testing.B) {
 	if _, err := os.Stat(filepath.Join(folder, "ratings.csv")); err != nil {
 		bench.Skip("it needs the photos that BenchmarkQueries leaves in FACEFOLD_BENCH_FOLDER")
 	}
-	b, u := newBrowser(bench), newUser(bench).offline()
+	b, u := newChromium(bench), newUser(bench).offline()
 	u.useCache(filepath.Join(folder, "cache"))
 	u.write("project/project.json", []byte(`{"format": 1, "scale": {"min": -5, "max": 10}}`))
 	u.write("project/ratings.csv", read(filepath.Join(folder, "ratings.csv")))

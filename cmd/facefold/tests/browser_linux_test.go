@@ -66,8 +66,14 @@ type tab struct {
 	firefox *firefox
 }
 
-// newBrowser starts Chromium. Without it the test is skipped, except among the slow tests.
+// newBrowser starts Chromium for a slow test. The quick tests follow only each site's main path in a browser.
 func newBrowser(t testing.TB) *tab {
+	testkit.Slow(t)
+	return newChromium(t)
+}
+
+// newChromium starts Chromium. Without it the test is skipped, except among the slow tests.
+func newChromium(t testing.TB) *tab {
 	path, err := exec.LookPath("chromium")
 	if err != nil {
 		testkit.Slow(t)

@@ -46,7 +46,7 @@ func BenchmarkKeyPress(b *testing.B) {
 }
 
 func timeKeys(bench *testing.B, u *user) {
-	b, start := newBrowser(bench), time.Now()
+	b, start := newChromium(bench), time.Now()
 	b.open(u.serve(ratePixels).url)
 	b.await(photoOnStage)
 	first := time.Since(start)

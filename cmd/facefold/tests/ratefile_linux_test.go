@@ -145,7 +145,6 @@ func TestTwoRunsOnOneFileLoseNothing(t *testing.T) {
 }
 
 func TestThePageWaitsForADriveOrAProgramThatIsAway(t *testing.T) {
-	testkit.Slow(t)
 	b, u := newBrowser(t), newUser(t)
 	u.drawPhotos(12, 64)
 	s := u.serve(ratePixels)

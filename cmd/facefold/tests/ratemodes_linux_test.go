@@ -54,7 +54,6 @@ func TestPairs(t *testing.T) {
 }
 
 func TestChoices(t *testing.T) {
-	testkit.Slow(t)
 	b, u := newBrowser(t), newUser(t)
 	u.drawPhotos(30, 64)
 	b.open(u.serve(ratePixels + " --choices 1.0,2.0").url)

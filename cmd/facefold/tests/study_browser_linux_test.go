@@ -129,7 +129,7 @@ func (p participant) namedAnswer() string {
 }
 
 func TestParticipantsGoFromConsentToTheCompletionCode(t *testing.T) {
-	p, u := participant{newBrowser(t)}, newUser(t)
+	p, u := participant{newChromium(t)}, newUser(t)
 	u.drawPhotos(20, 200)
 	u.write("plan.toml", []byte(planOfEachKind))
 	s := u.startStudy("0")

@@ -6,11 +6,9 @@ import (
 	"testing"
 
 	"facefold/internal/drawn"
-	"facefold/internal/testkit"
 )
 
 func TestTheCloseUpAndTheReportSayWhy(t *testing.T) {
-	testkit.Slow(t)
 	b, u := newBrowser(t), newUser(t)
 	u.useCache(os.Getenv("FACEFOLD_CACHE")) // where the weights are
 	u.write("ratings.csv", drawn.Ratings(u.drawPhotos(48, 224)[:30]))
