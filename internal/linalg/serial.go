@@ -58,6 +58,3 @@ func (p Packed) AddScaledMul(c matrix.F32, alpha float32, a matrix.F32) {
 		return p.slabs[next-1]
 	})
 }
-
-// TileWidth is the fewest columns that a product of float32 fills its vectors with.
-func TileWidth() int { return 2 * bestTiler[float32]().width }

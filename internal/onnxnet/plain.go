@@ -20,6 +20,7 @@ type value struct {
 	channels int
 	form     form
 	tail     *convnet.Channelwise // the map that compute ends with, while a next node may still join it
+	chain    *convnet.Chain       // what compute runs, while a next node may still join it
 	step     int
 	lastUse  int
 }
@@ -56,7 +57,7 @@ func (m *Model) onConvnet(in Layout, nodes []*protos.NodeProto, outputs []string
 		if p.values[n.Output[0]] = result; result == nil {
 			return nil, false
 		} else if p.uses[n.Output[0]] > 1 {
-			result.tail = nil
+			result.tail, result.chain = nil, nil
 		}
 	}
 	results := seq.Map(outputs, func(name string) *value { return p.values[name] })
@@ -112,6 +113,18 @@ func (p *plainNetwork) layer(x *value, channels int, f form, tail *convnet.Chann
 	return p.step(value{inputs: []*value{x}, compute: compute, channels: channels, form: f, tail: tail})
 }
 
+// slide adds a layer to the chain that gives x, or starts one. tail may be nil.
+func (p *plainNetwork) slide(x *value, channels int, tail *convnet.Channelwise, layer convnet.Sliding) *value {
+	if x.chain == nil {
+		chain := new(convnet.Chain)
+		x = p.layer(x, channels, planes, nil, chain.Apply)
+		x.chain = chain
+	}
+	*x.chain = append(*x.chain, layer)
+	x.channels, x.tail = channels, tail
+	return x
+}
+
 // mapped returns x if a map can join its tail, and else a copy that ends with a map of its own.
 func (p *plainNetwork) mapped(x *value, f form) *value {
 	if x.tail != nil && x.form == f {
@@ -137,7 +150,7 @@ func (p *plainNetwork) translate(n node, x *value) *value {
 	case op == "Conv" && slides:
 		return p.conv(n, x, window)
 	case op == "MaxPool" && slides && n.int("ceil_mode", 0) == 0:
-		return p.layer(x, x.channels, planes, nil, window.MaxPool)
+		return p.slide(x, x.channels, nil, convnet.MaxPool{Window: window})
 	case op == "GlobalAveragePool":
 		return p.layer(x, x.channels, planes, nil, convnet.Mean)
 	case op == "Resize" && slices.Equal(p.floats(n.input(2)), []float32{1, 1, 2, 2}) && n.text("mode", "nearest") == "nearest" &&
@@ -175,10 +188,14 @@ func (p *plainNetwork) conv(n node, x *value, w convnet.Window) *value {
 	switch {
 	case groups == 1:
 		c := convnet.NewConv(w, outputs, weights)
-		result = p.layer(x, outputs, planes, c.Channelwise, c.Apply)
+		if c.Direct != nil {
+			result = p.slide(x, outputs, c.Channelwise, c.Direct)
+		} else {
+			result = p.layer(x, outputs, planes, c.Channelwise, c.Apply)
+		}
 	case groups == x.channels && outputs == groups && w.Size == [2]int{3, 3} && w.Pads == [4]int{1, 1, 1, 1}:
 		d := convnet.NewDepthwise(w, weights)
-		result = p.layer(x, outputs, planes, d.Channelwise, d.Apply)
+		result = p.slide(x, outputs, d.Channelwise, d)
 	default:
 		return nil
 	}

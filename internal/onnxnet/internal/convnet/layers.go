@@ -71,11 +71,12 @@ type Window struct {
 	Pads         [4]int // before, and then after
 }
 
-func (w Window) result(m *Memory, x Image, channels int) Image {
+// resultSize takes that of the input.
+func (w Window) resultSize(height, width int) (_, _ int) {
 	steps := func(axis, length int) int {
 		return (length+w.Pads[axis]+w.Pads[2+axis]-w.Size[axis])/w.Stride[axis] + 1
 	}
-	return m.New(steps(0, x.Height), steps(1, x.Width), channels)
+	return steps(0, height), steps(1, width)
 }
 
 // corner returns where the window of a pixel of the result starts.
@@ -83,35 +84,33 @@ func (w Window) corner(y, x int) (top, left int) {
 	return y*w.Stride[0] - w.Pads[0], x*w.Stride[1] - w.Pads[1]
 }
 
-// MaxPool returns each window's largest values.
-func (w Window) MaxPool(m *Memory, x Image) Image {
-	out := w.result(m, x, x.Cols)
-	highest := m.New(1, x.Width, x.Cols)
-	defer m.Free(highest)
-	for y := range out.Height {
-		top, _ := w.corner(y, 0)
-		copy(highest.Data, x.line(max(top, 0)))
-		for line := max(top, 0) + 1; line < min(top+w.Size[0], x.Height); line++ {
-			raise(highest.Data, x.line(line))
+// MaxPool gives each window's largest values.
+type MaxPool struct{ Window }
+
+func (p MaxPool) start(channels int) stage {
+	var highest []float32
+	fill := func(out []float32, lines [][]float32) {
+		highest = append(highest[:0], lines[0]...)
+		for _, line := range lines[1:] {
+			raise(highest, line)
 		}
-		for at := range out.Width {
-			_, left := w.corner(y, at)
-			pixel := out.Row(y*out.Width + at)
-			copy(pixel, highest.Row(max(left, 0)))
-			for column := max(left, 0) + 1; column < min(left+w.Size[1], x.Width); column++ {
-				raise(pixel, highest.Row(column))
-			}
+		for range p.Size[1] - 1 { // each pass takes in one more pixel to the right
+			raise(highest, highest[channels:])
+		}
+		for to, from := 0, 0; to < len(out); to, from = to+channels, from+p.Stride[1]*channels {
+			copy(out[to:to+channels], highest[from:])
 		}
 	}
-	return out
+	return stage{p.Window, channels, float32(math.Inf(-1)), fill}
 }
 
 // Conv is a convolution of all channels, as a product with the patches under its windows.
 type Conv struct {
 	Window
 	*Channelwise
-	single linalg.Packed
-	paired *linalg.Packed // for two pixels side by side, if one's outputs fill only half a tile
+	packed linalg.Packed
+	// Direct is the same layer for a [Chain], or nil if only [Conv.Apply] suits its shape and this CPU.
+	Direct Sliding
 }
 
 // NewConv takes weights by output, input, row and column.
@@ -121,21 +120,17 @@ func NewConv(window Window, outputs int, weights []float32) *Conv {
 	for o := range outputs {
 		copy(byTap.Row(o), matrix.F32{Rows: patch / taps, Cols: taps, Data: weights[o*patch:][:patch]}.Transpose().Data)
 	}
-	c := &Conv{Window: window, Channelwise: Unchanged(outputs), single: linalg.PackT(byTap)}
-	if 2*outputs == linalg.TileWidth() {
-		twice := matrix.New[float32](2*outputs, 2*patch)
-		for o := range twice.Rows {
-			copy(twice.Row(o)[o/outputs*patch:], byTap.Row(o%outputs))
-		}
-		c.paired = new(linalg.PackT(twice))
-	}
+	c := &Conv{Window: window, Channelwise: Unchanged(outputs), packed: linalg.PackT(byTap)}
+	c.Direct = newDirect(c, byTap)
 	return c
 }
 
 // Apply returns the result.
 func (c *Conv) Apply(m *Memory, x Image) Image {
 	const band = 256 // pixels at a time, which stay in the cache
-	out, pointwise := c.result(m, x, c.single.Cols), c.Window == Window{Size: [2]int{1, 1}, Stride: [2]int{1, 1}}
+	height, width := c.resultSize(x.Height, x.Width)
+	out := m.New(height, width, c.packed.Cols)
+	pointwise := c.Window == Window{Size: [2]int{1, 1}, Stride: [2]int{1, 1}}
 	patches := m.New(1, band, c.Size[0]*c.Size[1]*x.Cols)
 	defer m.Free(patches)
 	for from := 0; from < out.Rows; from += band {
@@ -151,18 +146,10 @@ func (c *Conv) Apply(m *Memory, x Image) Image {
 			}
 		}
 		clear(sums.Data)
-		if c.paired != nil && in.Rows%2 == 0 {
-			c.paired.AddMul(inPairs(sums), inPairs(in))
-		} else {
-			c.single.AddMul(sums, in)
-		}
+		c.packed.AddMul(sums, in)
 		c.inPlace(sums.Data)
 	}
 	return out
-}
-
-func inPairs(m matrix.F32) matrix.F32 {
-	return matrix.F32{Rows: m.Rows / 2, Cols: 2 * m.Cols, Data: m.Data}
 }
 
 func (c *Conv) cutPatch(patch []float32, x *Image, row, column int) {
@@ -195,25 +182,15 @@ func NewDepthwise(window Window, weights []float32) *Depthwise {
 	return &Depthwise{window, Unchanged(byChannel.Rows), byChannel.Transpose().Data}
 }
 
-// Apply returns the result.
-func (d *Depthwise) Apply(m *Memory, x Image) Image {
-	out, padded := d.result(m, x, x.Cols), m.New(3, x.Width+2, x.Cols) // line y is at (y+1) % 3
-	defer m.Free(padded)
-	clear(padded.Data)
-	next := 0
-	for y := range out.Height {
-		top, _ := d.corner(y, 0)
-		for ; next <= top+2; next++ {
-			if line := padded.line((next + 1) % 3); next < x.Height {
-				copy(line[x.Cols:], x.line(next))
-			} else {
-				clear(line)
-			}
+func (d *Depthwise) start(channels int) stage {
+	fill := d.directFill(channels)
+	if fill == nil {
+		fill = func(out []float32, lines [][]float32) {
+			filter(out, [3][]float32(lines), d.weights, d.Stride[1])
+			d.inPlace(out)
 		}
-		filter(out.line(y), [3][]float32{padded.line((top + 1) % 3), padded.line((top + 2) % 3), padded.line((top + 3) % 3)}, d.weights, d.Stride[1])
-		d.inPlace(out.line(y))
 	}
-	return out
+	return stage{d.Window, channels, 0, fill}
 }
 
 // Dense multiplies a lone pixel by weights that have a row for each output.
