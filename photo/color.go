@@ -71,8 +71,9 @@ func (m colorMatrix) toRGBA(src *image.YCbCr) *image.RGBA {
 		blues, reds := newChromaRows(src, src.Cb), newChromaRows(src, src.Cr)
 		for y := from; y < to; y++ {
 			cbs, crs, row := blues.at(y), reds.at(y), out.Pix[y*out.Stride:]
-			for x, luma := range src.Y[y*src.YStride:][:size.X] {
-				grey := (int32(luma)-m.black)*m.luma + 1<<15
+			lumas := src.Y[y*src.YStride:][:size.X]
+			for x := m.convertVectors(row, lumas, cbs, crs); x < len(lumas); x++ {
+				grey := (int32(lumas[x])-m.black)*m.luma + 1<<15
 				cb, cr := int32(cbs[x])-128, int32(crs[x])-128
 				p := row[4*x : 4*x+4 : 4*x+4]
 				p[0] = toByte((grey + m.redByCr*cr) >> 16)
@@ -120,7 +121,7 @@ func (c *chromaRows) at(y int) []uint8 {
 	} else if c.step.X == 1 {
 		return near
 	}
-	for x := range near {
+	for x := blendChromaVectors(c.blended, near, far); x < len(near); x++ {
 		c.blended[x] = 3*uint16(near[x]) + uint16(far[x])
 	}
 	if c.step.X != 2 {
@@ -133,9 +134,13 @@ func (c *chromaRows) at(y int) []uint8 {
 	if c.step.Y == 1 {
 		leftBias, rightBias = 4, 8
 	}
-	for x, here := range c.blended {
-		left, right := c.blended[max(x-1, 0)], c.blended[min(x+1, len(near)-1)]
+	double := func(x int) {
+		here, left, right := c.blended[x], c.blended[max(x-1, 0)], c.blended[min(x+1, len(near)-1)]
 		c.row[2*x], c.row[2*x+1] = uint8((3*here+left+leftBias)>>4), uint8((3*here+right+rightBias)>>4)
+	}
+	double(0)
+	for x := 1 + doubleChromaVectors(c.row[2:], c.blended, leftBias, rightBias); x < len(near); x++ {
+		double(x)
 	}
 	return c.row
 }

@@ -21,12 +21,13 @@ func Resize(img *image.RGBA, w, h int) *image.RGBA {
 	}
 	across, down := triangleTaps(size.X, w), triangleTaps(size.Y, h)
 
+	inVectors := newVectorTaps(across)
 	narrow := image.NewRGBA(image.Rect(0, 0, w, size.Y))
 	parallel.Range(size.Y, rowsPerTask, func(from, to int) {
 		for y := from; y < to; y++ {
 			src, dst := img.Pix[y*img.Stride:], narrow.Pix[y*narrow.Stride:]
-			for x, t := range across {
-				binary.LittleEndian.PutUint32(dst[4*x:], t.blend(src, 4))
+			for x := inVectors.blendAcross(dst, src); x < w; x++ {
+				binary.LittleEndian.PutUint32(dst[4*x:], across[x].blend(src, 4))
 			}
 		}
 	})
@@ -34,7 +35,7 @@ func Resize(img *image.RGBA, w, h int) *image.RGBA {
 	parallel.Range(h, rowsPerTask, func(from, to int) {
 		for y := from; y < to; y++ {
 			dst := out.Pix[y*out.Stride:]
-			for x := range w {
+			for x := down[y].blendDownVectors(dst[:4*w], narrow); x < w; x++ {
 				binary.LittleEndian.PutUint32(dst[4*x:], down[y].blend(narrow.Pix[4*x:], narrow.Stride))
 			}
 		}

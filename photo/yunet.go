@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"image"
 	"math"
+	"slices"
+	"sync"
 
 	"facefold/internal/onnxnet"
 	"facefold/matrix"
@@ -38,7 +40,12 @@ func NewDetector(onnx []byte) (*Detector, error) {
 // it reaches outside. It returns a face for every cell that gives it the least score or more, in
 // the coordinates of img; neighbouring cells report the same face.
 func (d *Detector) candidates(img *image.RGBA, window image.Rectangle, least float64) ([]Face, error) {
-	outputs, err := d.network(pixelsBGR(img, window), window.Dx())
+	room := detectorInputs.Get().(*[]float32)
+	defer detectorInputs.Put(room)
+	*room = slices.Grow((*room)[:0], 3*area(window))[:3*area(window)]
+	pixels := matrix.F32{Rows: area(window), Cols: 3, Data: *room}
+	fillBGR(pixels, img, window)
+	outputs, err := d.network(pixels, window.Dx())
 	if err != nil {
 		return nil, fmt.Errorf("the face detector: %w", err)
 	}
@@ -71,13 +78,20 @@ func (d *Detector) candidates(img *image.RGBA, window image.Rectangle, least flo
 
 func round(x float64) int { return int(math.Round(x)) }
 
-func pixelsBGR(img *image.RGBA, window image.Rectangle) matrix.F32 {
-	pixels, inside := matrix.New[float32](area(window), 3), window.Intersect(img.Rect)
+// detectorInputs keeps the memory for the network's input, which is many megabytes for a tile.
+var detectorInputs = sync.Pool{New: func() any { return new([]float32) }}
+
+// fillBGR gives pixels those of a window of img.
+func fillBGR(pixels matrix.F32, img *image.RGBA, window image.Rectangle) {
+	inside := window.Intersect(img.Rect)
+	if inside != window {
+		clear(pixels.Data)
+	}
 	for y := inside.Min.Y; y < inside.Max.Y; y++ {
 		row, out := img.Pix[img.PixOffset(inside.Min.X, y):], pixels.Data[3*((y-window.Min.Y)*window.Dx()+inside.Min.X-window.Min.X):]
-		for x := range inside.Dx() {
-			out[3*x], out[3*x+1], out[3*x+2] = float32(row[4*x+2]), float32(row[4*x+1]), float32(row[4*x])
+		for x := bgrVectors(out, row[:4*inside.Dx()]); x < inside.Dx(); x++ {
+			rgb, bgr := row[4*x:4*x+3:4*x+3], out[3*x:3*x+3:3*x+3]
+			bgr[0], bgr[1], bgr[2] = float32(rgb[2]), float32(rgb[1]), float32(rgb[0])
 		}
 	}
-	return pixels
 }

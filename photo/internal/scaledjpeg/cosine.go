@@ -19,6 +19,9 @@ func zigzag(side int) (places [64]int8, needed int) {
 	return places, needed
 }
 
+// columnShift and rowShift are the bits that each pass of [inverseCosine] drops.
+const columnShift, rowShift = 11, 18
+
 // inverseCosine turns side×side coefficients into pixels around zero, in place:
 // the cosines are sampled at the centres of the larger pixels.
 //
@@ -26,7 +29,6 @@ func zigzag(side int) (places [64]int8, needed int) {
 // full size that gives the very values of libjpeg, which encoders were trained
 // on; they notice even a different rounding.
 func inverseCosine(b *[64]int32, side int) {
-	const columnShift, rowShift = 11, 18
 	switch side {
 	case 2:
 		top, bottom, topSlope, bottomSlope := b[0]+b[2]+4, b[0]-b[2]+4, b[1]+b[3], b[1]-b[3]

@@ -252,12 +252,13 @@ func (l *layout) plane(coefficients []int16, columns int, steps [64]int32) *imag
 	parallel.Range(rows, 64, func(from, to int) {
 		var block [64]int32
 		for row := from; row < to; row++ {
-			for column := range columns {
-				for i, coefficient := range coefficients[(row*columns+column)*side*side:][:side*side] {
+			blocks, pixels := coefficients[row*columns*side*side:][:columns*side*side], out.Pix[row*side*out.Stride:]
+			for column := inverseVectors(pixels, out.Stride, blocks, &quantisers, side); column < columns; column++ {
+				for i, coefficient := range blocks[column*side*side:][:side*side] {
 					block[i&63] = int32(coefficient) * quantisers[i&63]
 				}
 				inverseCosine(&block, side)
-				putBlock(out.Pix[row*side*out.Stride+column*side:], out.Stride, &block, side)
+				putBlock(pixels[column*side:], out.Stride, &block, side)
 			}
 		}
 	})
