@@ -24,13 +24,22 @@ ORL ?= ../shared/data/orl
 SCUT ?= ../shared/data/scut-fbp5500
 TABLES ?= methods distributions curve refinements suggest encoders folds taste panel generated photos
 
-.PHONY: build demo paper paper-orl words test test-race test-arm64 test-windows lint lint-js dist
+.PHONY: build demo practice guides paper paper-orl words test test-race test-arm64 test-windows lint lint-js dist
 
 build:
 	go build -o bin/ ./cmd/facefold
 
 demo: build
 	go run ./examples/demo
+
+# Draws the photos that the guides in docs/guides are tried on.
+practice: build
+	go build -o bin/ ./examples/practice
+	bin/practice draw practice
+
+# Follows the guides, and rewrites the output that they show.
+guides:
+	FACEFOLD_TEST_SLOW=1 go test -timeout 20m ./cmd/facefold/tests -run TestEachGuide -rewrite-guides
 
 # Rewrites the tables of docs/results.md and docs/papers.md. SCUT's folder holds Images/, folds/, distribution.csv and CM_Ratings.xlsx.
 paper: paper-orl

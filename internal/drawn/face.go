@@ -20,10 +20,12 @@ type Face struct {
 	Name string
 	// Smile runs from 1, a deep frown, to 5, a broad grin.
 	Smile float64
+	// Glasses is whether the face wears any.
+	Glasses bool
 
 	skin, hair, backdrop, shirt, iris string
 	style                             hairStyle
-	glasses, freckles, earrings       bool
+	freckles, earrings                bool
 	width, eyeGap, tilt, shift        float64
 }
 
@@ -46,7 +48,7 @@ func Faces(count int, seed uint64) []Face {
 			Name: fmt.Sprintf("face%03d.jpg", i), Smile: between(1, 5),
 			skin: pick(skins), hair: pick(hairs), backdrop: pick(backdrops), shirt: pick(shirts), iris: pick(irises),
 			style:   hairStyle(random.IntN(int(hairStyles))),
-			glasses: random.IntN(4) == 0, freckles: random.IntN(5) == 0, earrings: random.IntN(4) == 0,
+			Glasses: random.IntN(4) == 0, freckles: random.IntN(5) == 0, earrings: random.IntN(4) == 0,
 			width: between(21.5, 25), eyeGap: between(9, 10.5), tilt: between(-0.09, 0.09), shift: between(-2, 2),
 		}
 	}

@@ -155,7 +155,7 @@ func (p painter) eye(side float64) {
 	p.oval("#ffffff", x+0.9, -1.8, 0.7, 0.7)
 	p.curve(ink, 0.8, x-3.8, -1.6, x, -6.6, x+3.8, -1.6)
 	p.curve(p.hair, 1.4, x-side*3.8, -8.6+0.6*p.mood, x, -10.4-p.mood, x+side*4.2, -8-0.4*p.mood)
-	if p.glasses {
+	if p.Glasses {
 		p.DrawRoundedRectangle(x-6.8, -6, 13.6, 11, 4.8)
 		p.stroke(ink, 0.9)
 		p.curve(ink, 0.9, 0, -2.2, side, -2.2, x-side*6.8, -1.4)

@@ -34,6 +34,7 @@ func commandsIn(text string, run bool) (examples []example) {
 }
 
 // pages returns the facefold commands in the sh blocks of each page of the manual.
+// The guides are not among them, since a test follows those as a whole.
 func pages() map[string][]example {
 	found := map[string][]example{}
 	for _, page := range append(testkit.Must(filepath.Glob(testkit.Root()+"/docs/*.md")), testkit.Must(filepath.Glob(testkit.Root()+"/README.md"))...) {

@@ -23,7 +23,13 @@ type runningStudy struct {
 // startStudy takes the participants' port, where 0 is any.
 func (u *user) startStudy(port string) *runningStudy {
 	u.Helper()
-	s := &runningStudy{process: u.command("exec %s --listen %s", studyCommand, port)}
+	return u.serveStudy(studyCommand + " --listen " + port)
+}
+
+// serveStudy starts a command, and waits for the addresses that it prints.
+func (u *user) serveStudy(line string) *runningStudy {
+	u.Helper()
+	s := &runningStudy{process: u.command("exec %s", line)}
 	s.Stderr = nil
 	messages := testkit.Must(s.StderrPipe())
 	check(s.Start())
