@@ -14,6 +14,7 @@ wheel: $(PYTHON_READY)
 test-python: wheel
 	site=$$(mktemp -d) && trap 'rm -rf "$$site"' EXIT && \
 	$(PYTHON_TOOLS)/bin/pip install --quiet --no-deps --target "$$site" dist/*.whl && \
+	PYTHONPATH="$$site" .ci/try-program "$$site/bin/facefold" && \
 	PYTHONPATH="$$site" $(PYTHON_TOOLS)/bin/pytest -q
 
 lint-python: $(PYTHON_READY)
