@@ -9,7 +9,7 @@ import (
 )
 
 // Version is the release. The newest heading of CHANGELOG.md has the same number.
-const Version = "0.2.0"
+const Version = "0.3.0"
 
 // Summary is what a paper needs to report a fit. It leads with the first column of ratings.
 type Summary struct {
