@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"image/jpeg"
 	"io"
@@ -16,9 +17,9 @@ import (
 
 const (
 	participantCount = 12
-	// careless is the number of the one who answers at random, though they pass the checks.
+	// careless is the number of the one who has the scale the wrong way round, though they pass the checks.
 	careless = 5
-	// The others' ratings have a bias of their own and an error, with these standard deviations in levels.
+	// Each one's ratings have a bias of their own and an error, with these standard deviations in levels.
 	biasSD, errorSD = 0.4, 0.8
 )
 
@@ -83,7 +84,7 @@ func (p participant) takePart() error {
 	case now.Stage == "full":
 		return fmt.Errorf("the study is full: give its plan %d participants or more", participantCount)
 	default:
-		return fmt.Errorf("can only rate on a scale: take the [[ask]] and other blocks out of the plan")
+		return errors.New("can only rate on a scale: take the [[ask]] and other blocks out of the plan")
 	}
 }
 
@@ -98,17 +99,11 @@ func (p participant) answer(now screen) (screen, error) {
 		value = now.Block.Options[level].Value
 	}
 	milliseconds := 900 + p.random.IntN(1200)
-	if p.isCareless {
-		milliseconds /= 4
-	}
 	return p.send("answer", fmt.Sprintf(`{"trial":%d,"value":%q,"response_ms":%d}`, trial.Number, value, milliseconds))
 }
 
 // judge looks at a trial's photo, and returns one of the levels, counted from 0.
 func (p participant) judge(trial, levels int) (int, error) {
-	if p.isCareless {
-		return p.random.IntN(levels), nil
-	}
 	file, err := p.fetch(http.MethodGet, fmt.Sprintf("photo/%d/0", trial), "")
 	if err != nil {
 		return 0, err
@@ -118,6 +113,9 @@ func (p participant) judge(trial, levels int) (int, error) {
 		return 0, err
 	}
 	share := (p.faces.find(photo).Smile - 1) / 4
+	if p.isCareless {
+		share = 1 - share
+	}
 	impression := share*float64(levels-1) + p.bias + errorSD*p.random.NormFloat64()
 	return min(max(int(math.Round(impression)), 0), levels-1), nil
 }

@@ -39,6 +39,8 @@ type reader struct {
 	*user
 	// study is the one that the guide has left running.
 	study *runningStudy
+	// seen is all that the commands have printed.
+	seen string
 }
 
 func TestEachGuideEndsWithItsJobDone(t *testing.T) {
@@ -49,7 +51,8 @@ func TestEachGuideEndsWithItsJobDone(t *testing.T) {
 	if *rewriteGuides {
 		clone.useCache("") // the usual one, so that a second rewrite is quick
 	}
-	build := exec.CommandContext(t.Context(), "go", "build", "-o", clone.path("bin/practice"), "facefold/examples/practice")
+	const practice = "facefold/examples/practice"
+	build := exec.CommandContext(t.Context(), "go", "build", "-o", clone.path("bin/practice"), practice)
 	if said, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, said)
 	}
@@ -77,6 +80,7 @@ func (r *reader) follow(page string) {
 		}
 		said := progressLine.ReplaceAllString(r.take(parts[2]), "")
 		r.Logf("%s%s", parts[2], said)
+		r.seen += said
 		if commands, _, showsOutput := strings.Cut(step, "```text\n"); showsOutput {
 			return commands + "```text\n" + said + "```\n"
 		}
@@ -98,7 +102,7 @@ func (r *reader) take(commands string) string {
 		app := r.serve(commands)
 		rateSmiles(app.url, 30)
 		app.interrupt()
-		return app.stderr.String()
+		return strings.SplitAfter(app.stderr.String(), "Ctrl-C to stop.\n")[0] // the rest comes while one rates
 	case strings.HasPrefix(commands, "facefold study "):
 		if !*rewriteGuides { // the usual port may be taken
 			commands = strings.TrimSpace(commands) + " --listen 0"
@@ -182,7 +186,7 @@ func (r *reader) namesIn(folder string) []string {
 func pickTheBestPhotos(r *reader, page string) {
 	r.env = append(r.env, "FACEFOLD_MODELS="+testkit.Shared(r, "models")) // the burst needs the face models
 	r.follow(page)
-	if best := r.namesIn("best"); len(best) != 10 || slices.Min(seq.Map(best, smileOf)) < 3.5 {
+	if best := r.namesIn("best"); len(best) != 10 || stat.Mean(seq.Map(best, smileOf), nil) < 4 {
 		r.Errorf("the best are %q, with the smiles %.1f", best, seq.Map(best, smileOf))
 	}
 }
@@ -222,10 +226,12 @@ func curateADataSet(r *reader, page string) {
 func repeatThePapers(r *reader, page string) {
 	r.unpackThePapersData("practice/papers/")
 	r.follow(page)
-	results := r.columns("methods.csv")
-	pcOf := func(method string) float64 { return number(results["pc"][slices.Index(results["method"], method)]) }
-	if !(pcOf("nfme") > max(0.7, pcOf("lgc"))) {
-		r.Errorf("NFME is not ahead:\n%s", r.text("methods.csv"))
+	// The fourth column is a method's mean error, and the share of faces that a rule names rightly.
+	figureOf := func(row string) float64 {
+		return number(regexp.MustCompile(`(?m)^` + row + ` +\d+ +\d+ +([\d.]+)`).FindStringSubmatch(r.seen)[1])
+	}
+	if figureOf("nfme") >= figureOf("lgc") || figureOf("entropy") < 80 {
+		r.Error("NFME is not ahead of LGC, or the entropy rule names too few faces")
 	}
 }
 
