@@ -55,7 +55,7 @@ var registry = []entry{
 			Registers:  []int{1, 13, 28, 41, 55, 153},
 		},
 		merges: map[string]siglip.Merges{
-			Auto: {5: 45, 7: 45},
+			Auto: {7: 78},
 			Fast: {3: 30, 5: 40, 7: 45, 9: 20},
 		},
 		batch: 32,
