@@ -102,7 +102,7 @@ type files [][]byte
 
 func (f files) Look(_ context.Context, rows []int) ([]Seen, error) {
 	return seq.Map(rows, func(row int) Seen {
-		return Seen{md5.Sum(f[row]), testkit.Must(compare.Thumbnails(f[row]))}
+		return Seen{md5.Sum(f[row]), testkit.Must(compare.Thumbnails(photo.NewSource(f[row], compare.Needs())))}
 	}), nil
 }
 

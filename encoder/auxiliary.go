@@ -31,10 +31,10 @@ func IsAuxiliary(view string, columns int) bool {
 }
 
 // examine returns the image for the network, and the view of detail.
-func (e *Encoder) examine(data []byte, minSide int) (*image.RGBA, []float32, error) {
+func (e *Encoder) examine(source *photo.Source, minSide int) (*image.RGBA, []float32, error) {
 	// Scores standardise the measures. For a program that does not, this makes them vary as SigLIP 2's columns do.
 	const beside = 0.25
-	img, patches, err := photo.Examine(data, minSide)
+	img, patches, err := source.Examine(minSide)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -44,7 +44,7 @@ func (e *Encoder) examine(data []byte, minSide int) (*image.RGBA, []float32, err
 	measures := detail.Measure(img, patches)
 	linalg.Scale(beside, measures)
 	if e.settings.Precision == Exact {
-		img, err = e.decode(data, minSide)
+		img, err = e.decode(source, minSide)
 	}
 	return img, measures, err
 }

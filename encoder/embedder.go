@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"facefold/internal/memory"
 	"facefold/internal/seq"
 	"facefold/matrix"
 )
@@ -17,9 +16,6 @@ type Embedder struct {
 	Encoders []*Encoder
 }
 
-// These bound the memory that huge photos take on a machine with many cores.
-const minDecoding, bytesPerDecoding = 8, 2 << 30
-
 // Open checks the settings. It loads no weights.
 func Open(settings Settings, options Options) (*Embedder, error) {
 	settings, err := settings.Complete()
@@ -28,10 +24,9 @@ func Open(settings Settings, options Options) (*Embedder, error) {
 	}
 	options = options.OrSilent()
 	detector := lazily(options.loadDetector)
-	decoding := make(chan struct{}, max(minDecoding, memory.Available()/bytesPerDecoding))
 	embedder := &Embedder{Settings: settings}
 	for _, name := range settings.encoders() {
-		e := &Encoder{settings: settings, detector: detector, decoding: decoding}
+		e := &Encoder{settings: settings, detector: detector}
 		e.settings.Encoder = name
 		if settings.Crop == CropOwn && registered(name).crop != CropFace {
 			e.settings.Crop = CropNone

@@ -18,7 +18,6 @@ type Encoder struct {
 	model    model
 	network  func(context.Context) (network, error)
 	detector func(context.Context) (*photo.Detector, error)
-	decoding chan struct{} // a place for each photo that is in memory at its full size
 }
 
 // Result is what an encoder made of one photo.
@@ -32,6 +31,8 @@ type Result struct {
 	Views []matrix.F32
 	// Fault says why the photo cannot be used. There are then no crops.
 	Fault error
+
+	crops []crop // between [Encoder.Cut] and [Encoder.Run]
 }
 
 // Recipe names all that the features depend on, other than the photo.
@@ -41,43 +42,88 @@ func (e *Encoder) Recipe() string {
 	return fmt.Sprintf(format, e.model.recipe, e.settings.Crop, e.settings.Precision, e.settings.Revision)
 }
 
-// Batch returns the number of photos that [Encoder.Embed] takes best at once.
+// Batch returns the number of photos that [Encoder.Run] takes best at once.
 func (e *Encoder) Batch() int { return e.model.batch }
 
 // FindsFaces tells whether the features are those of faces.
 func (e *Encoder) FindsFaces() bool { return e.settings.Crop != CropNone }
 
-// Embed runs the network once, on the crops of all the photos. Each is what [photo.Read] returns.
-// A fault of one photo is part of its result, and no error.
-func (e *Encoder) Embed(ctx context.Context, photos [][]byte) ([]Result, error) {
-	results := make([]Result, len(photos))
-	var all []crop
+// Needs returns what [Encoder.Cut] asks of a photo.
+func (e *Encoder) Needs() photo.Needs {
+	if slices.Contains(e.model.viewNames, DetailView) {
+		return photo.Needs{ExaminedSide: e.minSide()}
+	}
+	return photo.Needs{Side: e.minSide()}
+}
+
+// minSide is the least that a photo is decoded at.
+func (e *Encoder) minSide() int {
+	switch {
+	case !e.FindsFaces():
+		return max(e.model.width, e.model.height)
+	case e.settings.Revision == FirstRevision:
+		return photo.UprightFaceSide
+	}
+	return photo.FaceSide
+}
+
+// Load gets the models ready. Without it, each is loaded when it is first needed.
+func (e *Encoder) Load(ctx context.Context) error {
+	if e.FindsFaces() {
+		if _, err := e.detector(ctx); err != nil {
+			return err
+		}
+	}
+	_, err := e.network(ctx)
+	return err
+}
+
+// Embed is [Encoder.Cut] and [Encoder.Run], for photos of which nothing else is wanted.
+// Each is what [photo.Read] returns.
+func (e *Encoder) Embed(ctx context.Context, photos [][]byte) (results []Result, err error) {
+	results = make([]Result, len(photos))
 	for i, data := range photos {
-		crops, err := e.crops(ctx, data)
-		if fault, ok := errors.AsType[unusable](err); ok {
-			results[i].Fault = fault
-		} else if err != nil {
+		if results[i], err = e.Cut(ctx, photo.NewSource(data, e.Needs())); err != nil {
 			return nil, err
 		}
-		for _, crop := range crops {
-			results[i].Boxes = append(results[i].Boxes, crop.box)
-			results[i].FaceScores = append(results[i].FaceScores, crop.score)
-		}
-		all = append(all, crops...)
 	}
-	features, err := e.run(ctx, all)
-	if err != nil {
+	if err := e.Run(ctx, results); err != nil {
 		return nil, err
 	}
+	return results, nil
+}
+
+// Cut takes the network's inputs from a photo, which is not needed afterwards. The result lacks its views.
+// A fault of the photo is part of its result, and no error.
+func (e *Encoder) Cut(ctx context.Context, source *photo.Source) (Result, error) {
+	crops, err := e.crops(ctx, source)
+	if fault, ok := errors.AsType[unusable](err); ok {
+		return Result{Fault: fault}, nil
+	}
+	result := Result{crops: crops}
+	for _, crop := range crops {
+		result.Boxes = append(result.Boxes, crop.box)
+		result.FaceScores = append(result.FaceScores, crop.score)
+	}
+	return result, err
+}
+
+// Run completes some results of [Encoder.Cut], with one run of the network on all their crops.
+func (e *Encoder) Run(ctx context.Context, results []Result) error {
+	features, err := e.run(ctx, slices.Concat(seq.Map(results, func(r Result) []crop { return r.crops })...))
+	if err != nil {
+		return err
+	}
 	for i := range results {
-		crops := len(results[i].Boxes)
+		crops := len(results[i].crops)
+		results[i].crops = nil
 		results[i].take(features[:crops])
 		features = features[crops:]
 		if e.settings.Crop == CropOwn {
 			results[i].standForPhoto(e.model.viewNames)
 		}
 	}
-	return results, nil
+	return nil
 }
 
 // run returns the views of each crop. It loads the network only if there is something for it to do.
@@ -142,22 +188,19 @@ type crop struct {
 }
 
 // crops decodes a photo and cuts out what the settings ask for.
-func (e *Encoder) crops(ctx context.Context, data []byte) ([]crop, error) {
-	e.decoding <- struct{}{}
-	defer func() { <-e.decoding }()
+func (e *Encoder) crops(ctx context.Context, source *photo.Source) ([]crop, error) {
 	if e.FindsFaces() {
-		return e.faces(ctx, data)
+		return e.faces(ctx, source)
 	}
 	var (
 		img      *image.RGBA
 		measures []float32
 		err      error
 	)
-	side := max(e.model.width, e.model.height)
 	if slices.Contains(e.model.viewNames, DetailView) {
-		img, measures, err = e.examine(data, side)
+		img, measures, err = e.examine(source, e.minSide())
 	} else {
-		img, err = e.decode(data, side)
+		img, err = e.decode(source, e.minSide())
 	}
 	if err != nil {
 		return nil, unreadable(err)
@@ -165,15 +208,15 @@ func (e *Encoder) crops(ctx context.Context, data []byte) ([]crop, error) {
 	return []crop{{image: photo.Resize(img, e.model.width, e.model.height), detail: measures}}, nil
 }
 
-func (e *Encoder) decode(data []byte, minSide int) (*image.RGBA, error) {
+func (e *Encoder) decode(source *photo.Source, minSide int) (*image.RGBA, error) {
 	isWhole := e.settings.Revision == FirstRevision || e.settings.Precision == Exact
 	switch {
 	case e.settings.Revision >= DetailRevision && isWhole:
-		return photo.Render(data, minSide)
+		return source.Render(minSide)
 	case e.settings.Revision >= DetailRevision:
-		return photo.RenderQuickly(data, minSide)
+		return source.RenderQuickly(minSide)
 	case isWhole:
-		return photo.Decode(data, minSide)
+		return source.Decode(minSide)
 	}
-	return photo.Skim(data, minSide)
+	return source.Skim(minSide)
 }

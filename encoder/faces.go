@@ -31,24 +31,25 @@ func (o Options) loadDetector(ctx context.Context) (*photo.Detector, error) {
 }
 
 // faces returns the aligned faces, largest first.
-func (e *Encoder) faces(ctx context.Context, data []byte) ([]crop, error) {
+func (e *Encoder) faces(ctx context.Context, source *photo.Source) ([]crop, error) {
 	detector, err := e.detector(ctx)
 	if err != nil {
 		return nil, err
 	}
-	find, minSide := detector.Faces, photo.FaceSide
+	img, err := e.decode(source, e.minSide())
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	fullSize, err := photo.Size(source.Data())
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	var faces []photo.Face
 	if e.settings.Revision == FirstRevision {
-		find, minSide = detector.UprightFaces, photo.UprightFaceSide
+		faces, err = detector.UprightFaces(img)
+	} else {
+		faces, err = source.Faces(detector, img)
 	}
-	img, err := e.decode(data, minSide)
-	if err != nil {
-		return nil, unreadable(err)
-	}
-	fullSize, err := photo.Size(data)
-	if err != nil {
-		return nil, unreadable(err)
-	}
-	faces, err := find(img)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +58,7 @@ func (e *Encoder) faces(ctx context.Context, data []byte) ([]crop, error) {
 	}
 	side, searched := max(e.model.width, e.model.height), img.Rect.Size()
 	if e.settings.Revision > FirstRevision && searched != fullSize && len(faces) > 0 && faces[len(faces)-1].Box.Dy() < side {
-		if img, err = e.decode(data, 2*min(searched.X, searched.Y)); err != nil { // a small face needs the pixels
+		if img, err = e.decode(source, 2*min(searched.X, searched.Y)); err != nil { // a small face needs the pixels
 			return nil, unreadable(err)
 		}
 	}

@@ -38,7 +38,7 @@ func (l *Library) Against(ctx context.Context, other *Library, likeness float64,
 	options := duplicates.AcrossOptions{Likeness: likeness, Seed: seed}
 	if o.ByPhotos = o.Items.Paths != nil && o.Others.Paths != nil; o.ByPhotos {
 		paths := slices.Concat(l.photoReaderOf(o.Items).paths, l.photoReaderOf(o.Others).paths)
-		options.Photos = &photoReader{report: l.options.Report, paths: paths}
+		options.Photos = &photoReader{options: l.options, paths: paths}
 	}
 	var first, second []matrix.View
 	for v, view := range o.Items.Views {

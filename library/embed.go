@@ -13,9 +13,11 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"facefold/encoder"
 	"facefold/internal/filenames"
+	"facefold/internal/memory"
 	"facefold/internal/parallel"
 	"facefold/internal/seq"
 	"facefold/internal/shard"
@@ -31,15 +33,35 @@ type embedding struct {
 	// facts is filled on the way, so that no later job has to read the photos again for those.
 	facts  *catalogue.Shelf
 	report encoder.Options
+	// byproducts and thumbnailSide are what an [Ahead] has asked for.
+	byproducts    []*byproduct
+	thumbnailSide int
+	// decoding has a place for each photo that is in memory at its full size.
+	decoding chan struct{}
+	// decodings counts the passes over photos.
+	decodings atomic.Int64
 }
+
+// These bound the memory that huge photos take on a machine with many cores.
+const minDecoding, bytesPerDecoding = 8, 2 << 30
 
 // maker computes rows of numbers from photos, as an [encoder.Encoder] does.
 type maker interface {
 	Recipe() string
 	FindsFaces() bool
 	Batch() int
-	Embed(ctx context.Context, photos [][]byte) ([]encoder.Result, error)
+	Needs() photo.Needs
+	Load(ctx context.Context) error
+	Cut(ctx context.Context, source *photo.Source) (encoder.Result, error)
+	Run(ctx context.Context, results []encoder.Result) error
 }
+
+// plainMaker is part of a maker that has no network to run, and keeps nothing of a face.
+type plainMaker struct{}
+
+func (plainMaker) FindsFaces() bool                            { return false }
+func (plainMaker) Load(context.Context) error                  { return nil }
+func (plainMaker) Run(context.Context, []encoder.Result) error { return nil }
 
 func newEmbedding(embedder *encoder.Embedder, report encoder.Options) *embedding {
 	e := newShelving(seq.Map(embedder.Encoders, func(one *encoder.Encoder) maker { return one }), report)
@@ -50,20 +72,26 @@ func newEmbedding(embedder *encoder.Embedder, report encoder.Options) *embedding
 func newShelving(makers []maker, report encoder.Options) *embedding {
 	e := &embedding{makers: makers, report: report.OrSilent()}
 	e.facts = openFacts(e.report.Warn)
-	for _, one := range makers {
-		recipe := one.Recipe() + ", " + factsRecipe
-		if one.FindsFaces() {
-			recipe += ", with scores"
-		}
-		e.shelves = append(e.shelves, catalogue.Open(recipe, one.FindsFaces(), e.report.Warn))
-	}
+	e.decoding = make(chan struct{}, max(minDecoding, memory.Available()/bytesPerDecoding))
+	e.shelves = seq.Map(makers, func(one maker) *catalogue.Shelf { return openShelf(one, e.report.Warn) })
 	return e
+}
+
+func openShelf(one maker, warn func(string)) *catalogue.Shelf {
+	recipe := one.Recipe() + ", " + factsRecipe
+	if one.FindsFaces() {
+		recipe += ", with scores"
+	}
+	return catalogue.Open(recipe, one.FindsFaces(), warn)
 }
 
 func (e *embedding) close() {
 	e.facts.Close()
 	for _, shelf := range e.shelves {
 		shelf.Close()
+	}
+	for _, b := range e.byproducts {
+		b.close()
 	}
 }
 
@@ -172,25 +200,40 @@ type stored struct {
 
 // content is a photo that has been read.
 type content struct {
-	at     int
-	data   []byte
-	digest catalogue.Digest
-	facts  func() photo.Facts
+	at      int
+	version [2]int64 // of the file, before it was read
+	data    []byte
+	digest  catalogue.Digest
+	facts   func() photo.Facts
 }
 
-// refreshGroup runs each network once, on the photos whose content its shelf has never seen.
+// batch is the photos of a group that one maker has never seen, and what it has made of each so far.
+type batch struct {
+	photos  []content
+	results []encoder.Result
+}
+
+// refreshGroup decodes each photo once, for all the makers that have never seen its content, and runs each network once.
 func (e *embedding) refreshGroup(ctx context.Context, s *stock, group []int) (changed []stored, err error) {
-	photos := e.readAll(s, group)
-	for _, p := range photos {
+	batches := make([]batch, len(e.makers))
+	for _, p := range e.readAll(s, group) {
 		isComplete := !filenames.IsRaw(s.files[p.at].Path) || !p.facts().Taken.IsZero()
 		if s.stamps[p.at] != 0 && isComplete {
 			changed = append(changed, stored{e.facts, new(s.factsEntry(p.at, p.facts()))})
 		}
-	}
-	for k, shelf := range e.shelves {
-		outdated, unseen := s.recognise(ctx, k, shelf, photos)
+		outdated, lacking := s.recognise(ctx, e.shelves, p)
 		changed = append(changed, outdated...)
-		if err := e.embed(ctx, k, s, unseen); err != nil {
+		if len(lacking) == 0 {
+			continue
+		}
+		byproducts, err := e.cut(ctx, s, p, lacking, batches)
+		if err != nil {
+			return nil, err
+		}
+		changed = append(changed, byproducts...)
+	}
+	for k, b := range batches {
+		if err := e.run(ctx, s, k, b); err != nil {
 			return nil, err
 		}
 	}
@@ -198,11 +241,9 @@ func (e *embedding) refreshGroup(ctx context.Context, s *stock, group []int) (ch
 	return slices.DeleteFunc(changed, isUnfilled), nil
 }
 
-// recognise looks for the photos by their content. It returns the entries to store, and the photos to embed for them.
-func (s *stock) recognise(
-	ctx context.Context, k int, shelf *catalogue.Shelf, photos []content,
-) (outdated []stored, unseen []content) {
-	for _, p := range photos {
+// recognise looks for a photo by its content. It returns the entries to store, and the shelves whose entries are empty.
+func (s *stock) recognise(ctx context.Context, shelves []*catalogue.Shelf, p content) (outdated []stored, lacking []int) {
+	for k, shelf := range shelves {
 		entry := &s.entries[k][p.at]
 		isKnown := entry.Digest == p.digest && entry.IsWhole()
 		if isKnown && entry.Stamp == s.stamps[p.at] {
@@ -212,24 +253,47 @@ func (s *stock) recognise(
 			*entry, isKnown = shelf.WithDigest(ctx, p.digest)
 		}
 		if !isKnown {
-			unseen = append(unseen, p)
+			lacking = append(lacking, k)
 		}
 		entry.Key, entry.Stamp = s.keys[p.at], s.stamps[p.at]
 		outdated = append(outdated, stored{shelf, entry})
 	}
-	return outdated, unseen
+	return outdated, lacking
+}
+
+// cut decodes a photo, and adds it to the batches of some makers. It returns the entries of the byproducts.
+func (e *embedding) cut(ctx context.Context, s *stock, p content, makers []int, batches []batch) ([]stored, error) {
+	needs, makeByproducts := e.planAhead(ctx, s, p)
+	for _, k := range makers {
+		needs = needs.And(e.makers[k].Needs())
+	}
+	e.decoding <- struct{}{}
+	defer func() { <-e.decoding }()
+	source := photo.NewSource(p.data, needs)
+	for _, k := range makers {
+		result, err := e.makers[k].Cut(ctx, source)
+		if err != nil {
+			return nil, err
+		}
+		batches[k].photos = append(batches[k].photos, p)
+		batches[k].results = append(batches[k].results, result)
+	}
+	byproducts := makeByproducts(source)
+	e.decodings.Add(int64(source.Decodings()))
+	return byproducts, nil
 }
 
 // readAll leaves out the photos that cannot be read, and notes why.
 func (e *embedding) readAll(s *stock, group []int) (photos []content) {
 	for _, at := range group {
 		file := s.files[at]
+		version, _ := FileVersion(file.Path) // reading fails too
 		data, err := photo.Read(file.Path)
 		if err != nil {
 			s.faults[at] = unreadable(err)
 			continue
 		}
-		p := content{at: at, data: data}
+		p := content{at: at, version: version, data: data}
 		p.digest = catalogue.DigestOf(p.data)
 		p.facts = sync.OnceValue(func() photo.Facts { return photo.FactsOf(p.data) })
 		if shard.InMemory(file.Path) { // the next run will give that path to another photo
@@ -247,21 +311,27 @@ func unreadable(cause error) error {
 	return fmt.Errorf("unreadable: %w", cause)
 }
 
-func (e *embedding) embed(ctx context.Context, shelf int, s *stock, photos []content) error {
-	results, err := e.makers[shelf].Embed(ctx, seq.Map(photos, func(p content) []byte { return p.data }))
-	for i, result := range results {
-		p := photos[i]
-		if result.Fault != nil {
-			s.faults[p.at] = result.Fault
-			continue
-		}
-		facts := packCrops(p.facts().Fingerprint, result.Boxes, photo.OrientationOf(p.data))
-		if e.makers[shelf].FindsFaces() {
-			facts = withFaceScores(facts, result.FaceScores)
-		}
-		s.entries[shelf][p.at] = catalogue.NewEntry(s.keys[p.at], s.stamps[p.at], p.digest, facts, result.Views)
+// run completes a maker's batch, and fills its entries.
+func (e *embedding) run(ctx context.Context, s *stock, k int, b batch) error {
+	if err := e.makers[k].Run(ctx, b.results); err != nil {
+		return err
 	}
-	return err
+	for i, p := range b.photos {
+		if fault := b.results[i].Fault; fault != nil {
+			s.faults[p.at] = fault
+		} else {
+			s.entries[k][p.at] = s.newEntry(p, e.makers[k], b.results[i])
+		}
+	}
+	return nil
+}
+
+func (s *stock) newEntry(p content, by maker, result encoder.Result) catalogue.Entry {
+	facts := packCrops(p.facts().Fingerprint, result.Boxes, photo.OrientationOf(p.data))
+	if by.FindsFaces() {
+		facts = withFaceScores(facts, result.FaceScores)
+	}
+	return catalogue.NewEntry(s.keys[p.at], s.stamps[p.at], p.digest, facts, result.Views)
 }
 
 // packCrops returns the facts that are kept beside a photo's features.

@@ -15,6 +15,8 @@ type Options struct {
 	Features table.FeatureOptions
 	// Project, unless empty, is the folder of the project. Otherwise each folder of photos may hold its own.
 	Project string
+	// Ahead says what else to make of each photo that is decoded.
+	Ahead Ahead
 	// Report hears of progress and of trouble that does not stop the work.
 	Report encoder.Options
 	// Notify hears of what was decided or left out.

@@ -93,7 +93,7 @@ func (l *Library) photoBatches(
 		return nil, err
 	}
 	return func(yield func(*Collection, error) bool) {
-		e := newEmbedding(embedder, l.options.Report)
+		e := newEmbedding(embedder, l.options.Report).workAhead(l.options.Ahead)
 		defer e.close()
 		s, err := takeStock(ctx, e.shelves, files)
 		if err == nil {

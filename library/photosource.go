@@ -4,14 +4,13 @@ import (
 	"context"
 
 	"facefold/duplicates"
-	"facefold/encoder"
 	"facefold/internal/seq"
 	"facefold/photo"
 )
 
 // photoReader implements [duplicates.Photos].
 type photoReader struct {
-	report encoder.Options
+	options Options
 	// paths has an entry for each row of the features.
 	paths []string
 }
@@ -21,11 +20,11 @@ func (l *Library) photoReaderOf(items *Collection) *photoReader {
 	if items.Paths == nil {
 		return nil
 	}
-	return &photoReader{report: l.options.Report, paths: seq.At(items.Paths, items.Usable())}
+	return &photoReader{options: l.options, paths: seq.At(items.Paths, items.Usable())}
 }
 
 func (p *photoReader) Look(ctx context.Context, rows []int) ([]duplicates.Seen, error) {
-	e := newLooking(thumbnailer{}, p.report)
+	e := newLooking(thumbnailer{}, p.options)
 	defer e.close()
 	return e.look(ctx, seq.Map(rows, func(row int) photo.File { return photo.File{Path: p.paths[row]} }))
 }

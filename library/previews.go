@@ -16,6 +16,20 @@ func Thumbnail(path string, box image.Rectangle, maxSide int) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	return cachedThumbnail(path, version, box, maxSide, func() ([]byte, error) {
+		return photo.PreviewFile(path, box, maxSide)
+	})
+}
+
+// keepThumbnail spares [Thumbnail] the decoding. The version is from before the photo was read.
+func keepThumbnail(path string, version [2]int64, source *photo.Source, maxSide int) {
+	preview := func() ([]byte, error) { return source.Preview(maxSide) }
+	_, _ = cachedThumbnail(path, version, image.Rectangle{}, maxSide, preview) // whoever asks for it will hear why
+}
+
+func cachedThumbnail(
+	path string, version [2]int64, box image.Rectangle, maxSide int, preview func() ([]byte, error),
+) ([]byte, error) {
 	whole, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -24,7 +38,7 @@ func Thumbnail(path string, box image.Rectangle, maxSide int) ([]byte, error) {
 	if known := entry.ReadBytes(); known != nil {
 		return known, nil
 	}
-	made, err := photo.PreviewFile(path, box, maxSide)
+	made, err := preview()
 	if err == nil {
 		_ = entry.WriteBytes(made) // the catalogue will say if the cache cannot be written
 	}

@@ -12,29 +12,27 @@ import (
 )
 
 // sharpnessMeter keeps a photo's sharpness in the catalogue as an encoder keeps features.
-type sharpnessMeter struct{ faces *encoder.FaceReader }
+type sharpnessMeter struct {
+	plainMaker
+	faces *encoder.FaceReader
+}
 
 // Recipe must change whenever the sharpness does.
-func (sharpnessMeter) Recipe() string   { return "sharpness 2" }
-func (sharpnessMeter) FindsFaces() bool { return false } // nothing of a face is kept
-func (sharpnessMeter) Batch() int       { return 1 }
+func (sharpnessMeter) Recipe() string     { return "sharpness 2" }
+func (sharpnessMeter) Batch() int         { return 1 }
+func (sharpnessMeter) Needs() photo.Needs { return photo.Needs{Side: photo.FaceSide} }
 
-func (m sharpnessMeter) Embed(ctx context.Context, photos [][]byte) ([]encoder.Result, error) {
-	results := make([]encoder.Result, len(photos))
-	for i, data := range photos {
-		img, err := photo.Decode(data, photo.FaceSide)
-		if err != nil {
-			results[i].Fault = err
-			continue
-		}
-		faces, err := m.faces.Find(ctx, img)
-		if err != nil {
-			return nil, fmt.Errorf("the column sharpness needs the face detector: %w", err)
-		}
-		sharpness := compare.FocusOf(data, img).OfSubject(faces)
-		results[i].Views = []matrix.F32{{Rows: 1, Cols: 1, Data: []float32{float32(sharpness)}}}
+func (m sharpnessMeter) Cut(ctx context.Context, source *photo.Source) (encoder.Result, error) {
+	img, fault := source.Decode(photo.FaceSide)
+	if fault != nil {
+		return encoder.Result{Fault: fault}, nil
 	}
-	return results, nil
+	faces, err := m.faces.Find(ctx, img)
+	if err != nil {
+		return encoder.Result{}, fmt.Errorf("the column sharpness needs the face detector: %w", err)
+	}
+	sharpness := compare.FocusOf(source.Data(), img).OfSubject(faces)
+	return encoder.Result{Views: []matrix.F32{{Rows: 1, Cols: 1, Data: []float32{float32(sharpness)}}}}, nil
 }
 
 // sharpnesses are percentages. A photo that cannot be read or measured has none.
@@ -47,7 +45,7 @@ func (l *Library) sharpnesses(ctx context.Context, _ *Collection) (Column, error
 	if err != nil {
 		return Column{}, err
 	}
-	e := newLooking(sharpnessMeter{faces}, l.options.Report)
+	e := newLooking(sharpnessMeter{faces: faces}, l.options)
 	defer e.close()
 	all, err := e.rowsOf(ctx, files)
 	if err != nil {

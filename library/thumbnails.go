@@ -7,31 +7,25 @@ import (
 	"facefold/duplicates"
 	"facefold/duplicates/compare"
 	"facefold/encoder"
-	"facefold/internal/seq"
 	"facefold/library/internal/catalogue"
 	"facefold/matrix"
 	"facefold/photo"
 )
 
 // thumbnailer keeps thumbnails in the catalogue as an encoder keeps features. The bytes of each are one row.
-type thumbnailer struct{}
+type thumbnailer struct{ plainMaker }
 
 const thumbnailColumns = int(unsafe.Sizeof(compare.Thumbnail{}) / unsafe.Sizeof(float32(0)))
 
 // Recipe must change whenever the thumbnails do.
-func (thumbnailer) Recipe() string   { return "thumbnails 2" }
-func (thumbnailer) FindsFaces() bool { return false }
-func (thumbnailer) Batch() int       { return 4 }
+func (thumbnailer) Recipe() string     { return "thumbnails 2" }
+func (thumbnailer) Batch() int         { return 4 }
+func (thumbnailer) Needs() photo.Needs { return compare.Needs() }
 
-func (thumbnailer) Embed(_ context.Context, photos [][]byte) ([]encoder.Result, error) {
-	return seq.Map(photos, func(data []byte) encoder.Result {
-		thumbnails, err := compare.Thumbnails(data)
-		if err != nil {
-			return encoder.Result{Fault: err}
-		}
-		rows := matrix.F32{Rows: len(thumbnails), Cols: thumbnailColumns, Data: asFloats(thumbnails)}
-		return encoder.Result{Views: []matrix.F32{rows}}
-	}), nil
+func (thumbnailer) Cut(_ context.Context, source *photo.Source) (encoder.Result, error) {
+	thumbnails, fault := compare.Thumbnails(source)
+	rows := matrix.F32{Rows: len(thumbnails), Cols: thumbnailColumns, Data: asFloats(thumbnails)}
+	return encoder.Result{Views: []matrix.F32{rows}, Fault: fault}, nil
 }
 
 // asFloats shares the thumbnails' memory.
@@ -40,9 +34,10 @@ func asFloats(thumbnails []compare.Thumbnail) []float32 {
 }
 
 // newLooking is [newShelving] for a maker that is no encoder.
-func newLooking(one maker, report encoder.Options) *embedding {
+func newLooking(one maker, options Options) *embedding {
+	report := options.Report
 	report.Progress = report.Looking
-	return newShelving([]maker{one}, report)
+	return newShelving([]maker{one}, report).workAhead(options.Ahead)
 }
 
 // made is what a maker with one view made of a photo. One that cannot be read has no rows.

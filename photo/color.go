@@ -17,17 +17,19 @@ const (
 )
 
 // flatten converts any image to opaque 8-bit RGB, on a grey level. It tells whether that shows anywhere.
+// It never changes img, and may return it.
 func flatten(img image.Image, backdrop int) (_ *image.RGBA, isTransparent bool) {
 	if planes, ok := img.(*image.YCbCr); ok {
 		return jpegColors.toRGBA(planes), false
 	}
 	out, ok := img.(*image.RGBA)
-	if !ok || out.Rect.Min != (image.Point{}) || len(out.Pix) != 4*area(out.Rect) {
-		out = image.NewRGBA(image.Rectangle{Max: img.Bounds().Size()})
-		parallel.Range(out.Rect.Dy(), rowsPerTask, func(from, to int) {
-			draw.Draw(out, image.Rect(0, from, out.Rect.Dx(), to), img, img.Bounds().Min.Add(image.Pt(0, from)), draw.Src)
-		})
+	if ok && out.Rect.Min == (image.Point{}) && len(out.Pix) == 4*area(out.Rect) && out.Opaque() {
+		return out, false
 	}
+	out = image.NewRGBA(image.Rectangle{Max: img.Bounds().Size()})
+	parallel.Range(out.Rect.Dy(), rowsPerTask, func(from, to int) {
+		draw.Draw(out, image.Rect(0, from, out.Rect.Dx(), to), img, img.Bounds().Min.Add(image.Pt(0, from)), draw.Src)
+	})
 	for i := 0; i < len(out.Pix); i += 4 {
 		// The colours are premultiplied, so the backdrop adds what is missing of alpha.
 		if p := out.Pix[i : i+4 : i+4]; p[3] != 255 {

@@ -20,8 +20,6 @@ import (
 	"golang.org/x/image/bmp"
 
 	"facefold/internal/memory"
-	"facefold/internal/must"
-	"facefold/photo/internal/scaledjpeg"
 )
 
 // The largest photo that [Decode] accepts.
@@ -37,76 +35,45 @@ const (
 // A large photo may come back smaller, but with no side below minSide. A
 // minSide of 0 asks for the full size.
 func Decode(data []byte, minSide int) (*image.RGBA, error) {
-	img, _, err := decode(data, minSide, manner{backdrop: onWhite})
-	return img, err
+	return NewSource(data, Needs{}).Decode(minSide)
 }
 
 // DecodeOnGrey is [Decode] with grey behind whatever is transparent, against which white shows too.
 func DecodeOnGrey(data []byte, minSide int) (img *image.RGBA, isTransparent bool, err error) {
-	return decode(data, minSide, manner{backdrop: onGrey})
+	done, err := NewSource(data, Needs{}).image(minSide, manner{backdrop: onGrey})
+	return done.img, done.isTransparent, err
+}
+
+// Decode is the package's [Decode].
+func (s *Source) Decode(minSide int) (*image.RGBA, error) {
+	done, err := s.image(minSide, manner{backdrop: onWhite})
+	return done.img, err
 }
 
 // Skim is [Decode] by the quickest way: it takes a HEIC file's thumbnail if that
 // is large enough, and else decodes its tiles side by side.
-func Skim(data []byte, minSide int) (*image.RGBA, error) {
-	img, _, err := decode(data, minSide, manner{backdrop: onWhite, skims: true})
-	return img, err
+func (s *Source) Skim(minSide int) (*image.RGBA, error) {
+	done, err := s.image(minSide, manner{backdrop: onWhite, skims: true})
+	return done.img, err
 }
 
 // Render is [Decode] in sRGB, so that a picture comes out alike from every format. It follows the file's colour
 // profile, and fits the highlights of an HDR photo (PQ or HLG) in below white.
-func Render(data []byte, minSide int) (*image.RGBA, error) {
-	img, _, err := decode(data, minSide, manner{backdrop: onWhite, renders: true})
-	return img, err
+func (s *Source) Render(minSide int) (*image.RGBA, error) {
+	done, err := s.image(minSide, manner{backdrop: onWhite, renders: true})
+	return done.img, err
 }
 
-// RenderQuickly is [Skim] in sRGB, as [Render] describes it.
-func RenderQuickly(data []byte, minSide int) (*image.RGBA, error) {
-	img, _, err := decode(data, minSide, manner{backdrop: onWhite, skims: true, renders: true})
-	return img, err
+// RenderQuickly is [Source.Skim] in sRGB, as [Source.Render] describes it.
+func (s *Source) RenderQuickly(minSide int) (*image.RGBA, error) {
+	done, err := s.image(minSide, manner{backdrop: onWhite, skims: true, renders: true})
+	return done.img, err
 }
 
 // A manner is one of the ways to decode a photo.
 type manner struct {
 	backdrop       int
 	skims, renders bool
-}
-
-func decode(data []byte, minSide int, how manner) (_ *image.RGBA, isTransparent bool, _ error) {
-	f, size, err := readHeader(data)
-	if err != nil {
-		return nil, false, err
-	}
-	if f.name == "HEIC" && (how.skims || how.renders) {
-		f = new(*f)
-		f.decode = func(data []byte) (image.Image, error) { return decodeHEICParts(data, minSide, how) }
-	}
-	decoded, err := f.decodeWithin(data, size, minSide)
-	if err != nil {
-		return nil, false, err
-	}
-	if how.renders {
-		decoded = f.inSRGB(data, decoded)
-	}
-	img, isTransparent := f.finish(data, decoded, how.backdrop)
-	return img, isTransparent, nil
-}
-
-// inSRGB converts what a decoder gave.
-func (f *format) inSRGB(data []byte, decoded image.Image) image.Image {
-	if f.colorTags == nil {
-		return decoded
-	}
-	return newConversion(f.colorTags(data).space(), decoded).apply(decoded)
-}
-
-// finish makes what a decoder gave opaque and upright.
-func (f *format) finish(data []byte, decoded image.Image, backdrop int) (_ *image.RGBA, isTransparent bool) {
-	img, isTransparent := flatten(decoded, backdrop)
-	if f.orientation != nil {
-		img = f.orientation(data).apply(img)
-	}
-	return img, isTransparent
 }
 
 // shrinkFor leaves half as much again as minSide, so that the caller's own
@@ -125,24 +92,6 @@ func checkMemory(size image.Point, shrink int) error {
 	return memory.Check(what, float64(bytesPerPixel*size.X*size.Y/(shrink*shrink)))
 }
 
-func (f *format) decodeWithin(data []byte, size image.Point, minSide int) (img image.Image, err error) {
-	if shrink := shrinkFor(size, minSide); f.name == "JPEG" && checkMemory(size, shrink) == nil {
-		if img, err := scaledjpeg.Decode(data, shrink); err == nil {
-			return img, nil
-		}
-	}
-	if err := checkMemory(size, 1); err != nil {
-		return nil, err
-	}
-	defer func() {
-		if err != nil {
-			err = f.unreadable(err)
-		}
-	}()
-	defer must.Recover(&err) // one odd file among thousands must not end the run
-	return f.decode(data)
-}
-
 // Size returns the width and height of the upright photo in data, from its header.
 func Size(data []byte) (image.Point, error) {
 	f, size, err := readHeader(data)
@@ -152,13 +101,12 @@ func Size(data []byte) (image.Point, error) {
 	return size, err
 }
 
-// Preview returns a JPEG, which any browser shows, of the photo in data, with no side above maxSide.
-func Preview(data []byte, maxSide int) ([]byte, error) {
-	size, err := Size(data)
-	if err != nil {
-		return nil, err
+// Preview returns a JPEG, which any browser shows, of the photo, with no side above maxSide.
+func (s *Source) Preview(maxSide int) ([]byte, error) {
+	if s.err != nil {
+		return nil, s.err
 	}
-	img, err := RenderQuickly(data, max(maxSide*min(size.X, size.Y)/max(size.X, size.Y), 1))
+	img, err := s.RenderQuickly(max(maxSide*min(s.size.X, s.size.Y)/max(s.size.X, s.size.Y), 1))
 	if err != nil {
 		return nil, err
 	}

@@ -187,7 +187,7 @@ func TestShrinkingKeepsTheSideAndThePicture(t *testing.T) {
 
 func TestPreviewIsAnUprightJPEG(t *testing.T) {
 	for maxSide, want := range map[int]image.Point{20: {20, 13}, 1000: {41, 27}} {
-		preview := testkit.Must(Preview(read("testdata/same/turned6.tiff"), maxSide))
+		preview := testkit.Must(sourceOf("testdata/same/turned6.tiff").Preview(maxSide))
 		if size := testkit.Must(jpeg.Decode(bytes.NewReader(preview))).Bounds().Size(); size != want {
 			t.Errorf("within %d: size %v, want %v", maxSide, size, want)
 		}
@@ -226,7 +226,7 @@ func TestSkimmingShowsThePicture(t *testing.T) {
 			if !strings.Contains(name, "thumbnails") {
 				width = whole.Rect.Dx()
 			}
-			got := testkit.Must(Skim(read(name), minSide))
+			got := testkit.Must(sourceOf(name).Skim(minSide))
 			if mean, _ := difference(got, Resize(whole, width, got.Rect.Dy())); mean > 1+300/float64(width) { // half a pixel of the gradient
 				t.Errorf("%s at %d: size %v, off by %.1f levels", name, minSide, got.Rect.Size(), mean)
 			}

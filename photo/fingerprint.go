@@ -65,15 +65,15 @@ func codedWebP(data []byte) []byte {
 
 // decodedPixels serves the formats that keep their metadata among their pixels. It takes some from all over the picture.
 func decodedPixels(data []byte, enough int) (pixels []byte) {
-	f, size, err := readHeader(data)
+	source := NewSource(data, Needs{})
+	if source.err != nil {
+		return nil
+	}
+	which, err := source.decode(0, manner{})
 	if err != nil {
 		return nil
 	}
-	decoded, err := f.decodeWithin(data, size, 0)
-	if err != nil {
-		return nil
-	}
-	img, _ := flatten(decoded, onWhite)
+	img, _ := flatten(source.stored[which], onWhite)
 	all := img.Pix
 	for at := 0; at < len(all); at += 4 * (1 + len(all)/enough) {
 		pixels = append(pixels, all[at:at+3]...)

@@ -16,22 +16,30 @@ import (
 )
 
 // decodeHEICParts decodes a grid's tiles side by side. Skimming, it prefers the smallest thumbnail that serves.
-func decodeHEICParts(data []byte, minSide int, how manner) (image.Image, error) {
-	file := openHEIF(data)
+func (s *Source) decodeHEICParts(minSide int, how manner) (pass, error) {
+	file := openHEIF(s.data)
 	file.isRendered = how.renders
 	main := file.image(file.primary)
-	if how.skims {
+	whole := pass{inParts: true, renders: how.renders}
+	if thumbnail, serves := file.thumbnail(main, minSide); serves && how.skims {
+		which := whole
+		which.isThumbnail, which.id = true, int(thumbnail.id)
 		if img, ok := file.decodeThumbnail(main, minSide); ok {
-			return img, nil
+			s.stored[which] = img
+			return which, nil
 		}
 	}
-	tiles := file.tiles(main)
+	return whole, s.decodeWhole(whole, func() (image.Image, error) { return file.decodeTiles(main) })
+}
+
+func (f heifFile) decodeTiles(main heifImage) (image.Image, error) {
+	tiles := f.tiles(main)
 	if tiles == nil {
-		return file.decodeAtOnce()
+		return f.decodeAtOnce()
 	}
 	size, columns := tiles[0].coded, divideUp(main.coded.X, tiles[0].coded.X)
-	grid := file.canvas(tiles[0], main.visible.Size())
-	return grid, file.decodeItems(tiles, func(i int, picture image.Image) {
+	grid := f.canvas(tiles[0], main.visible.Size())
+	return grid, f.decodeItems(tiles, func(i int, picture image.Image) {
 		corner := image.Pt(i%columns*size.X, i/columns*size.Y).Sub(main.visible.Min)
 		draw.Draw(grid, image.Rectangle{corner, corner.Add(size)}, picture, picture.Bounds().Min, draw.Src)
 	})

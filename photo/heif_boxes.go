@@ -44,7 +44,7 @@ func inside(data []byte, kind string) []byte {
 type heifFile struct {
 	data, meta []byte
 	primary    int
-	isRendered bool // its pictures are decoded for [Render]
+	isRendered bool // its pictures are decoded for [Source.Render]
 }
 
 func openHEIF(data []byte) heifFile {

@@ -1,10 +1,6 @@
 package photo
 
-import (
-	"image"
-
-	"facefold/photo/internal/scaledjpeg"
-)
+import "image"
 
 const (
 	// PatchGrid is the number of patches along each side of a photo.
@@ -21,34 +17,35 @@ const (
 // The grid and each patch may be mirrored or transposed, as the file stores them.
 type Patches []*image.Gray
 
-// Examine returns the image that [Render] does, and the photo's patches.
+// Examine returns the image that [Source.Render] does, and the photo's patches.
 //
 // A JPEG is read only once. Of a large HEIC file with tiles and a thumbnail only a few tiles are decoded. Patches of
 // those stand for the cells whose tiles are about as detailed, and the image is the thumbnail, sharpened, and cleared
 // of any grain that they lack.
-func Examine(data []byte, minSide int) (*image.RGBA, Patches, error) {
-	f, size, err := readHeader(data)
-	if err != nil {
-		return nil, nil, err
+func (s *Source) Examine(minSide int) (*image.RGBA, Patches, error) {
+	if s.err != nil {
+		return nil, nil, s.err
 	}
-	if shrink := shrinkFor(size, minSide); f.name == "JPEG" && shrink > 1 && checkMemory(size, shrink) == nil {
-		if decoded, parts, err := scaledjpeg.DecodeWithParts(data, shrink, patchPlaces(size)); err == nil {
-			img, _ := f.finish(data, f.inSRGB(data, decoded), onWhite)
-			return img, reduced(parts, size), nil
+	if shrink := shrinkFor(s.size, minSide); s.format.name == "JPEG" && shrink > 1 {
+		if coefficients, ok := s.readJPEG(shrink, true); ok {
+			if parts, err := coefficients.Parts(); err == nil {
+				img, err := s.Render(minSide)
+				return img, reduced(parts, s.size), err
+			}
 		}
 	}
-	if f.name == "HEIC" && size.X*size.Y > mostPixelsWhole {
-		if img, parts, ok := examineThumbnail(data, minSide); ok {
-			return img, reduced(parts, size), nil
+	if s.format.name == "HEIC" && s.size.X*s.size.Y > mostPixelsWhole {
+		if img, parts, ok := examineThumbnail(s.data, minSide); ok {
+			return img, reduced(parts, s.size), nil
 		}
 	}
-	img, err := Render(data, minSide)
+	img, err := s.Render(minSide)
 	if err != nil {
 		return nil, nil, err
 	}
 	whole := img
-	if area(img.Rect) < size.X*size.Y {
-		if whole, err = Render(data, 0); err != nil {
+	if area(img.Rect) < s.size.X*s.size.Y {
+		if whole, err = s.Render(0); err != nil {
 			return nil, nil, err
 		}
 	}

@@ -32,8 +32,8 @@ func TestExamineGivesTheImageThatRenderDoes(t *testing.T) {
 	}
 	for _, name := range names {
 		for _, minSide := range []int{4, 20} {
-			img, patches, err := Examine(read(name), minSide)
-			if err != nil || !reflect.DeepEqual(img, testkit.Must(Render(read(name), minSide))) {
+			img, patches, err := sourceOf(name).Examine(minSide)
+			if err != nil || !reflect.DeepEqual(img, testkit.Must(sourceOf(name).Render(minSide))) {
 				t.Errorf("%s at %d: the image differs (%v)", name, minSide, err)
 			}
 			if len(patches) != PatchGrid*PatchGrid || slices.Contains(patches, nil) {
@@ -50,7 +50,7 @@ func TestAReducedJPEGGivesThePatchesOfTheWholeOne(t *testing.T) {
 		large.Pix[i] = uint8(random.IntN(1 + i/large.Stride/40))
 	}
 	data := testkit.JPEG(large, 60)
-	_, patches, err := Examine(data, 100)
+	_, patches, err := NewSource(data, Needs{}).Examine(100)
 	if want := patchesOf(testkit.Must(Decode(data, 0))); err != nil || !reflect.DeepEqual(patches, want) {
 		t.Errorf("the patches differ (%v)", err)
 	}

@@ -13,14 +13,15 @@ func PreviewFile(path string, box image.Rectangle, maxSide int) ([]byte, error) 
 	if err != nil {
 		return nil, err
 	}
+	source := NewSource(data, Needs{})
 	if box.Empty() {
-		return Preview(data, maxSide)
+		return source.Preview(maxSide)
 	}
 	whole, err := Size(data)
 	if err != nil {
 		return nil, err
 	}
-	img, err := RenderQuickly(data, min(whole.X, whole.Y)*maxSide/(2*max(box.Dx(), box.Dy()))+1)
+	img, err := source.RenderQuickly(min(whole.X, whole.Y)*maxSide/(2*max(box.Dx(), box.Dy())) + 1)
 	if err != nil {
 		return nil, err
 	}

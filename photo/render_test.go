@@ -13,11 +13,11 @@ import (
 func TestEveryColourSpaceRendersThePicture(t *testing.T) {
 	want := Resize(load("testdata/picture.png"), 164, 108)
 	for _, name := range slices.Concat(fixtures(t, "rendered/*"), fixtures(t, "large/*")) {
-		got := testkit.Must(Render(read(name), 0))
+		got := testkit.Must(sourceOf(name).Render(0))
 		if mean, _ := difference(got, want); mean > 2.5 {
 			t.Errorf("%s: off by %.1f levels", name, mean)
 		}
-		examined, _, err := Examine(read(name), 20)
+		examined, _, err := sourceOf(name).Examine(20)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -32,7 +32,7 @@ func TestRenderingLeavesSRGBAlone(t *testing.T) {
 		if CodingOf(read(name)).Format == "HEIC" {
 			continue // its chroma is decoded more finely
 		}
-		if _, largest := difference(testkit.Must(Render(read(name), 0)), testkit.Must(Decode(read(name), 0))); largest > 0 {
+		if _, largest := difference(testkit.Must(sourceOf(name).Render(0)), testkit.Must(Decode(read(name), 0))); largest > 0 {
 			t.Errorf("%s: changed by up to %v levels", name, largest)
 		}
 	}
@@ -41,7 +41,7 @@ func TestRenderingLeavesSRGBAlone(t *testing.T) {
 func TestRenderedHEICIsNearerItsPictureThanDecoded(t *testing.T) {
 	want := load("testdata/picture.png")
 	for _, name := range fixtures(t, "same/*.heic") {
-		rendered, _ := difference(testkit.Must(Render(read(name), 0)), want)
+		rendered, _ := difference(testkit.Must(sourceOf(name).Render(0)), want)
 		decoded, _ := difference(testkit.Must(Decode(read(name), 0)), want)
 		if rendered > decoded {
 			t.Errorf("%s: off by %.1f levels, and decoded by %.1f", name, rendered, decoded)
@@ -50,7 +50,7 @@ func TestRenderedHEICIsNearerItsPictureThanDecoded(t *testing.T) {
 }
 
 func TestTheThumbnailOfAnHDRPhotoIsRenderedToo(t *testing.T) {
-	got := testkit.Must(RenderQuickly(read("testdata/rendered/pq-tiles.heic"), 50))
+	got := testkit.Must(sourceOf("testdata/rendered/pq-tiles.heic").RenderQuickly(50))
 	if mean, _ := difference(got, Resize(load("testdata/picture.png"), 96, got.Rect.Dy())); mean > 4 {
 		t.Errorf("size %v, off by %.1f levels", got.Rect.Size(), mean)
 	}

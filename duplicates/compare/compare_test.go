@@ -23,7 +23,7 @@ import (
 const width, height = 320, 240
 
 func judge(first, second []byte) Verdict {
-	match := Glance(testkit.Must(Thumbnails(first)), testkit.Must(Thumbnails(second)))
+	match := Glance(thumbnailsOf(first), thumbnailsOf(second))
 	switch {
 	case match.MayBeCopies:
 		return testkit.Must(Inspect(first, second, match))
@@ -144,7 +144,7 @@ func TestAJPEGMadeFromALosslessFileIsTheCopy(t *testing.T) {
 }
 
 func TestTurnedAndMirroredCopiesKeepTheirOutline(t *testing.T) {
-	outline := func(img *image.RGBA) []float32 { return testkit.Must(Thumbnails(asJPEG(img)))[0].Outline() }
+	outline := func(img *image.RGBA) []float32 { return thumbnailsOf(asJPEG(img))[0].Outline() }
 	img := testkit.Scene(4, width, height)
 	for _, other := range []*image.RGBA{mirrored(img), turned(img), turned(mirrored(grey(img)))} {
 		if distance := linalg.SquaredDistance(outline(img), outline(other)); distance > 0.001 {
@@ -265,7 +265,7 @@ func TestPhotosThatEachHaveSomethingOfTheirOwnAreNoCopies(t *testing.T) {
 func TestTwoExposuresAreNoCopiesUnlessTheirPixelsAreEqual(t *testing.T) {
 	img := testkit.Scene(7, width, height)
 	at := func(quality int, frame int64) []Thumbnail {
-		thumbnails := testkit.Must(Thumbnails(testkit.JPEG(img, quality)))
+		thumbnails := thumbnailsOf(testkit.JPEG(img, quality))
 		thumbnails[0].Exposure = photo.Exposure{Second: 1e9, Frame: frame}
 		return thumbnails
 	}
@@ -356,4 +356,8 @@ func TestALargePhotosWatermarkHasThickStrokes(t *testing.T) {
 	if got.Edits != [2]Edit{NoEdit, Watermarked} {
 		t.Errorf("%+v", got)
 	}
+}
+
+func thumbnailsOf(data []byte) []Thumbnail {
+	return testkit.Must(Thumbnails(photo.NewSource(data, Needs())))
 }

@@ -31,13 +31,16 @@ type Thumbnail struct {
 	chromas       [2][smallSide * smallSide]int8
 }
 
+// Needs is what [Thumbnails] asks of a photo.
+func Needs() photo.Needs { return photo.Needs{Side: 2 * side} }
+
 // Thumbnails returns that of a whole photo and, if it has a plain border, one of the part inside.
-func Thumbnails(data []byte) ([]Thumbnail, error) {
-	size, err := photo.Size(data)
+func Thumbnails(source *photo.Source) ([]Thumbnail, error) {
+	size, err := photo.Size(source.Data())
 	if err != nil {
 		return nil, err
 	}
-	img, err := photo.Skim(data, 2*side)
+	img, err := source.Skim(Needs().Side)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +49,7 @@ func Thumbnails(data []byte) ([]Thumbnail, error) {
 		parts = append(parts, inside)
 	}
 	thumbnails := make([]Thumbnail, len(parts))
-	exposure := photo.ExposureOf(data)
+	exposure := photo.ExposureOf(source.Data())
 	for i, part := range parts {
 		thumbnails[i] = Thumbnail{Width: int32(size.X), Height: int32(size.Y), Exposure: exposure}
 		thumbnails[i].fill(img, part)

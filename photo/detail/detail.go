@@ -24,7 +24,7 @@ const Columns = exposureColumns + summaries*(patchTraits+overviewTraits)
 // It is below the sides of a HEIC file's usual thumbnail.
 const OverviewSide = 224
 
-// Measure takes what [photo.Examine] returns, and gives [Columns] finite numbers.
+// Measure takes what [photo.Source.Examine] returns, and gives [Columns] finite numbers.
 // Their units differ, so they should be standardised over a collection.
 func Measure(img *image.RGBA, patches photo.Patches) []float32 {
 	overview := photo.Resize(img, OverviewSide, OverviewSide)

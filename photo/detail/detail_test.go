@@ -15,7 +15,7 @@ import (
 )
 
 func measure(data []byte) []float32 {
-	img, patches, err := photo.Examine(data, 224)
+	img, patches, err := photo.NewSource(data, photo.Needs{}).Examine(224)
 	return detail.Measure(testkit.Must(img, err), patches)
 }
 

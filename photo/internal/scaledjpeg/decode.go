@@ -67,26 +67,20 @@ type decoder struct {
 	progressive bool
 	scans       int
 	hasDetail   bool // a progressive file has given all frequencies of its luma, if not all their bits
+	brokeOff    bool // the file is damaged or short, after that
 	components  []*component
 	huffman     [2][4]*huffman // DC, AC
 	quantisers  [4][64]int32   // in zigzag order
 	interval    int            // units between restart markers
 }
 
-// Decode returns an [image.Gray] or an [image.YCbCr] whose sides are those of
-// the photo divided by shrink, which is 1, 2, 4 or 8.
-func Decode(data []byte, shrink int) (image.Image, error) {
-	img, _, err := DecodeWithParts(data, shrink, nil)
-	return img, err
-}
-
-func (d *decoder) decode(data []byte) (image.Image, error) {
+func (d *decoder) decode(data []byte) error {
 	// Every block takes at least a bit, so a header cannot claim memory that the file does not back.
 	d.maxPixels = len(data) * 8 * 64
 	for rest := data[min(2, len(data)):]; len(rest) >= 2 && rest[0] == 0xff; {
 		marker := rest[1]
 		if marker == endOfImage {
-			return d.picture()
+			return nil
 		} else if marker == 0xff {
 			rest = rest[1:] // padding
 			continue
@@ -106,13 +100,14 @@ func (d *decoder) decode(data []byte) (image.Image, error) {
 		if !ok {
 			break
 		} else if marker == startOfScan && !d.progressive && !slices.ContainsFunc(d.components, func(c *component) bool { return !c.scanned }) {
-			return d.picture() // whatever follows
+			return nil // whatever follows
 		}
 	}
+	d.brokeOff = true
 	if d.hasDetail {
-		return d.picture()
+		return nil
 	}
-	return nil, errDeclined
+	return errDeclined
 }
 
 func (d *decoder) segment(marker byte, body []byte) (ok bool) {
@@ -199,20 +194,15 @@ var ratios = map[image.Point]image.YCbCrSubsampleRatio{
 	{4, 1}: image.YCbCrSubsampleRatio411, {4, 2}: image.YCbCrSubsampleRatio410,
 }
 
-func (d *decoder) picture() (image.Image, error) {
+// picture takes a layout that is no larger than the decoder's own.
+func (d *decoder) picture(l *layout) image.Image {
 	var planes []*image.Gray
 	for _, c := range d.components {
-		if !c.scanned || d.quantisers[c.quantiser][0] == 0 {
-			return nil, errDeclined
-		}
-		planes = append(planes, d.plane(c.coefficients, c.columns, d.quantisers[c.quantiser]))
+		planes = append(planes, l.plane(lowest(c.coefficients, d.side, l.side), c.columns, d.quantisers[c.quantiser]))
 	}
-	bounds := image.Rect(0, 0, (d.size.X*d.side+4)/8, (d.size.Y*d.side+4)/8)
-	switch len(planes) {
-	case 0:
-		return nil, errDeclined
-	case 1:
-		return planes[0].SubImage(bounds), nil
+	bounds := image.Rect(0, 0, (d.size.X*l.side+4)/8, (d.size.Y*l.side+4)/8)
+	if len(planes) == 1 {
+		return planes[0].SubImage(bounds)
 	}
 	ratio, known := ratios[d.components[0].sampling]
 	if !known {
@@ -222,7 +212,7 @@ func (d *decoder) picture() (image.Image, error) {
 		Y: planes[0].Pix, Cb: planes[1].Pix, Cr: planes[2].Pix,
 		YStride: planes[0].Stride, CStride: planes[1].Stride,
 		SubsampleRatio: ratio, Rect: bounds,
-	}, nil
+	}
 }
 
 // enlarged repeats the samples of a chroma plane, as libjpeg does at an unusual ratio.

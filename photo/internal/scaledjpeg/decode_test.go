@@ -44,7 +44,7 @@ func TestAgainstTheFullDecoder(t *testing.T) {
 		data := fixture("shrunk/" + name + ".jpg")
 		full := planes(testkit.Must(jpeg.Decode(bytes.NewReader(data))))
 		for _, shrink := range []int{1, 2, 4, 8} {
-			img := testkit.Must(Decode(data, shrink))
+			img := testkit.Must(decode(data, shrink))
 			if want := image.Pt((147+shrink/2)/shrink, (83+shrink/2)/shrink); img.Bounds().Size() != want {
 				t.Errorf("%s at 1/%d: size %v, want %v", name, shrink, img.Bounds().Size(), want)
 			}
@@ -67,7 +67,7 @@ func TestDeclinesWhatItWouldGetWrong(t *testing.T) {
 		"CMYK": fixture("same/cmyk.jpg"), "RGB": fixture("same/rgb.jpg"), "cut": whole[:len(whole)-100],
 		"cut and closed": append(bytes.Clone(whole[:len(whole)-100]), 0xff, endOfImage),
 	} {
-		if _, err := Decode(data, 8); err == nil {
+		if _, err := decode(data, 8); err == nil {
 			t.Errorf("%s was accepted", name)
 		}
 	}
@@ -75,9 +75,9 @@ func TestDeclinesWhatItWouldGetWrong(t *testing.T) {
 
 func TestSloppyEndingsChangeNothing(t *testing.T) {
 	whole := fixture("shrunk/grey.jpg")
-	want := testkit.Must(Decode(whole, 1)).(*image.Gray)
+	want := testkit.Must(decode(whole, 1)).(*image.Gray)
 	for name, ending := range map[string]string{"padded": "\xff\x00\xff\xd9", "not closed": "", "with a trailer": "\xff\xff\xd9video"} {
-		got, err := Decode(append(bytes.Clone(whole[:len(whole)-2]), ending...), 1)
+		got, err := decode(append(bytes.Clone(whole[:len(whole)-2]), ending...), 1)
 		if err != nil || !bytes.Equal(got.(*image.Gray).Pix, want.Pix) {
 			t.Errorf("%s: %v", name, err)
 		}
@@ -89,7 +89,7 @@ func FuzzDecode(f *testing.F) {
 		f.Add(fixture("shrunk/"+name+".jpg"), uint8(i))
 	}
 	f.Fuzz(func(t *testing.T, data []byte, scale uint8) {
-		if img, err := Decode(data, 1<<(scale%4)); err == nil {
+		if img, err := decode(data, 1<<(scale%4)); err == nil {
 			corner := img.Bounds().Max
 			if _, _, _, alpha := img.At(corner.X-1, corner.Y-1).RGBA(); alpha == 0 || img.Bounds().Empty() {
 				t.Errorf("the last pixel of %v is missing", img.Bounds())

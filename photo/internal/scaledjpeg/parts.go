@@ -2,27 +2,22 @@ package scaledjpeg
 
 import "image"
 
-// DecodeWithParts is [Decode] that also returns the luma of some parts of the photo at full size, from the same pass
-// over the file. It is quickest if the parts lie on a grid. Each has the bounds that it has in the photo.
-func DecodeWithParts(data []byte, shrink int, parts []image.Rectangle) (image.Image, []*image.Gray, error) {
-	d := &decoder{layout: newLayout(8 / shrink), parts: parts}
-	img, err := d.decode(data)
-	if err != nil || len(parts) == 0 {
-		return img, nil, err
-	}
+// Parts returns the luma of the parts that were asked for, at full size. Each has the bounds that it has in the photo.
+func (c Coefficients) Parts() ([]*image.Gray, error) {
+	d, parts := c.d, c.d.parts
 	luma := d.components[0]
 	whole := luma.whole
 	packed := fullSize.plane(whole.coefficients, whole.columns, d.quantisers[luma.quantiser])
 	greys := make([]*image.Gray, len(parts))
 	for i, part := range parts {
 		if part.Empty() || !part.In(image.Rectangle{Max: d.size}) {
-			return nil, nil, errDeclined
+			return nil, errDeclined
 		}
 		x := 8*whole.columnOf[part.Min.X/8] + part.Min.X%8
 		y := 8*whole.rowOf[part.Min.Y/8] + part.Min.Y%8
 		greys[i] = &image.Gray{Pix: packed.Pix[packed.PixOffset(x, y):], Stride: packed.Stride, Rect: part}
 	}
-	return img, greys, nil
+	return greys, nil
 }
 
 var fullSize = newLayout(8)

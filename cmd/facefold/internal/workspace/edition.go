@@ -57,6 +57,9 @@ func (w *Workspace) newEdition() (_ *edition, err error) {
 	options := r.Options
 	options.Notify = w.notes.add
 	options.Report = e.progress.report("Embedding photos", w.notes.warn)
+	if r.Question == nil { // the whole app, which shows all of these
+		options.Ahead = library.Ahead{Faces: true, Duplicates: true, ThumbnailSide: ThumbnailSide}
+	}
 	if e.library, err = library.Open(w.ctx, []string{r.Folder}, options); err != nil {
 		return nil, err
 	}
@@ -119,6 +122,7 @@ func (e *edition) close() error {
 }
 
 // workAhead does what no view has asked for yet, one thing at a time and after the embedding, which the scores need.
+// The photos that the embedding has decoded need no other look, unless they may be copies or frames of a burst.
 func (e *edition) workAhead() {
 	e.await(func() bool {
 		status := e.session.Status("")
