@@ -11,6 +11,7 @@ from PIL import Image
 
 from harness import CACHE, ROOT, TOOLS, Run, facefold, peer, row, shared
 
+BASE, LARGE = "siglip2", "siglip2-large"
 VIEWS = ["pooled", "block10", "block11", "block12"]
 COUNT = 192
 ENGINES = {
@@ -37,34 +38,41 @@ class Portraits:
         self.views = np.hstack([np.load(source / "siglip2" / f"{view}.npy")[:count] for view in VIEWS]).astype(float)
 
 
-def ours(photos: Path, precision: str = "auto") -> Run:
+def ours(photos: Path, precision: str = "auto", encoder: str = BASE) -> Run:
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder) / "views.npz"
-        facefold("embed", min(photos.iterdir()), "--precision", precision, "-o", output, env=CACHE)  # gets the weights
+        flags = ["--encoder", encoder, "--precision", precision, "-o", output]
+        facefold("embed", min(photos.iterdir()), *flags, env=CACHE)  # gets the weights
         facefold("cache", "clear", env=CACHE)
-        run = facefold("embed", photos, "--precision", precision, "-o", output, env=CACHE)
-        run.values["views"] = np.hstack([np.load(output)[view] for view in VIEWS])
+        run = facefold("embed", photos, *flags, env=CACHE)
+        saved = np.load(output)
+        run.values["views"] = np.hstack([saved[view] for view in saved if view.startswith(("pooled", "block"))])
     return run
 
 
-def onnx_files() -> Path:
+def onnx_files(encoder: str = BASE) -> Path:
     """Export the tower once, which also puts it in the hub's cache."""
-    folder = TOOLS / "siglip2-onnx"
+    folder = TOOLS / f"{encoder}-onnx"
     if not (folder / "int8.onnx").exists():
         folder.mkdir(parents=True, exist_ok=True)
-        peer("encoder.py", "export", folder, torch=True)
+        peer("encoder.py", encoder, "export", folder, torch=True)
     return folder
 
 
-def theirs(photos: Path, engine: str) -> Run:
+def theirs(photos: Path, engine: str, encoder: str = BASE) -> Run:
     output = photos.with_name("peer.npy")
-    run = peer("encoder.py", "embed", engine, onnx_files(), photos, output, torch=True, env=OFFLINE)
+    run = peer("encoder.py", encoder, "embed", engine, onnx_files(encoder), photos, output, torch=True, env=OFFLINE)
     run.values["views"] = np.load(output)
     return run
 
 
 def peers(photos: Path) -> dict[str, Run]:
     return {name: theirs(photos, engine) for name, engine in ENGINES.items()}
+
+
+def fastest_peers(photos: Path, encoder: str = BASE) -> dict[str, Run]:
+    """The two that lead in `embed` with a cosine of .99 or more. The last is exact."""
+    return {name: theirs(photos, ENGINES[name], encoder) for name in ("OpenVINO", "ONNX Runtime float32")}
 
 
 @functools.cache
@@ -74,9 +82,9 @@ def peers_on_portraits() -> dict[str, Run]:
         return peers(Portraits(Path(folder), COUNT).photos)
 
 
-def with_cosines(sides: dict[str, Run], reference: np.ndarray) -> dict[str, Run]:
+def with_cosines(sides: dict[str, Run], reference: np.ndarray, columns: int = 768) -> dict[str, Run]:
     for run in sides.values():
-        got, want = run.values["views"][:, :768], reference[:, :768]
+        got, want = run.values["views"][:, :columns], reference[:, :columns]
         cosines = (got * want).sum(1) / np.linalg.norm(got, axis=1) / np.linalg.norm(want, axis=1)
         run.accuracy = f"{len(got) / run.seconds:.1f} photos/s, pooled cosine {cosines.mean():.4f}"
     return sides
@@ -114,28 +122,25 @@ def embed_fast(folder: Path) -> dict[str, Run]:
     return with_cosines({"facefold": ours(portraits.photos, "fast")} | peers_on_portraits(), portraits.views)
 
 
-@row("siglip2-large", "48 portraits to features with `--encoder siglip2-large`", long=True)
+@row("siglip2-large", "32 portraits to features with `--encoder siglip2-large`", long=True)
 def larger_encoder(folder: Path) -> dict[str, Run]:
-    """Also checks each view, and the first of the built-in words, against transformers in float32."""
-    photos, sides = Portraits(folder, 48).photos, {}
-    theirs = peer("large.py", photos, folder / "peer.npz", "smiling", torch=True)
-    reference = np.load(folder / "peer.npz")
+    photos = Portraits(folder, 32).photos
+    sides = {"facefold": ours(photos, encoder=LARGE)} | fastest_peers(photos, LARGE)
+    sides["facefold fast"] = ours(photos, "fast", LARGE)
+    return with_cosines(sides, sides["ONNX Runtime float32"].values["views"], 1024)
 
-    def judged(run: Run, views: np.ndarray) -> Run:
-        got, want = views[:8], reference["exact"]
-        cosines = (got * want).sum(2) / np.linalg.norm(got, axis=2) / np.linalg.norm(want, axis=2)
-        run.accuracy = f"{len(views) / run.seconds:.1f} photos/s, the worst view's cosine {cosines.mean(0).min():.4f}"
-        return run
 
-    for precision in ("auto", "exact"):
-        flags = ["--encoder", "siglip2-large", "--precision", precision, "-o", folder / "ours.npz"]
-        facefold("embed", min(photos.iterdir()), *flags, env=CACHE)
-        facefold("cache", "clear", env=CACHE)
-        run, saved = facefold("embed", photos, *flags, env=CACHE), np.load(folder / "ours.npz")
-        sides[f"facefold {precision}"] = judged(run, np.stack([saved[k] for k in saved if saved[k].ndim == 2], 1))
+@row("siglip2-large-exact", "its views in float32, and a built-in word, against transformers", long=True)
+def larger_encoder_exactly(folder: Path) -> dict[str, Run]:
+    photos = Portraits(folder, 4).photos
+    sides = {"facefold": ours(photos, "exact", LARGE), "transformers": theirs(photos, ENGINES["transformers"], LARGE)}
+    got, want = (run.values["views"] for run in sides.values())
+    peer("encoder.py", LARGE, "word", "smiling", folder / "word.npy", torch=True)
     word = np.fromfile(ROOT / "encoder" / "words-siglip2-large.f16", "<f2", 1024)
-    sides["facefold exact"].accuracy += f"; a word differs by {abs(word - reference['word']).max():.0e}"
-    return sides | {"transformers bfloat16": judged(theirs, reference["rounded"])}
+    views_off = np.linalg.norm(got - want) / np.linalg.norm(want)
+    word_off = abs(word - np.load(folder / "word.npy")).max()
+    sides["facefold"].accuracy = f"the views differ by {views_off:.0e} of their length, and the word by {word_off:.0e}"
+    return sides
 
 
 @row("embed-large", "48 JPEGs of 24 megapixels to features")
@@ -143,8 +148,8 @@ def embed_large(folder: Path) -> dict[str, Run]:
     photos = Portraits(folder, 48).photos
     for path in photos.iterdir():
         with_grain(path, (6000, 4000)).save(path, quality=92)
-    sides = {"facefold": ours(photos)} | peers(photos)
-    return with_cosines(sides, sides["transformers"].values["views"])
+    sides = {"facefold": ours(photos)} | fastest_peers(photos)
+    return with_cosines(sides, sides["ONNX Runtime float32"].values["views"])
 
 
 @row("embed-heic", "48 HEIC files of 12 megapixels, in tiles and with a thumbnail, to features")
@@ -190,5 +195,5 @@ def predict_photo(folder: Path) -> dict[str, Run]:
     for _ in range(3):
         facefold("cache", "clear", env=CACHE)
         runs.append(facefold("predict", model, photo, env=CACHE))
-    script = peer("encoder.py", "predict", photo, weights, torch=True, env=OFFLINE, repeats=3)
+    script = peer("encoder.py", BASE, "predict", photo, weights, torch=True, env=OFFLINE, repeats=3)
     return {"facefold": min(runs, key=lambda run: run.seconds), "transformers": script}

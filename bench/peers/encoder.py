@@ -1,8 +1,9 @@
-"""SigLIP 2's four views of a folder of photos, with transformers, ONNX Runtime or OpenVINO.
+"""SigLIP 2's views of a folder of photos, with transformers, ONNX Runtime or OpenVINO.
 
-encoder.py export FOLDER                    writes float32.onnx and int8.onnx there
-encoder.py embed ENGINE FOLDER PHOTOS OUT.npy    with the files of export; loading is not timed
-encoder.py predict PHOTO WEIGHTS.npy        one score from a linear model; the whole process is timed
+encoder.py ENCODER export FOLDER                       writes float32.onnx and int8.onnx there
+encoder.py ENCODER embed ENGINE FOLDER PHOTOS OUT.npy  with the files of export; loading is not timed
+encoder.py ENCODER predict PHOTO WEIGHTS.npy           one score from a linear model; the whole process is timed
+encoder.py ENCODER word WORD OUT.npy                   a word's direction, as the built-in table has it
 """
 
 import json
@@ -18,8 +19,14 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-REPOSITORY, REVISION = "google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
-SIDE, BATCH = 224, 4
+# Each has its repository, its revision, the side of its input, and the blocks whose mean token is a view.
+ENCODERS = {
+    "siglip2": ("google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2", 224, [10, 11, 12]),
+    "siglip2-large": ("google/siglip2-large-patch16-256", "787800c8990e6f058423089178e718139608408c", 256, [16, 18, 20, 22, 24]),
+}
+REPOSITORY, REVISION, SIDE, BLOCKS = ENCODERS[sys.argv[1]]
+TEMPLATES = ["{}", "this looks {}.", "a photo of a {} face.", "a {} person."]
+BATCH = 4
 THREADS = int(os.environ["OMP_NUM_THREADS"])
 
 Engine = Callable[[np.ndarray], np.ndarray]
@@ -47,7 +54,7 @@ def tower() -> Any:
 
         def forward(self, batch: torch.Tensor) -> torch.Tensor:
             output = self.vision(pixel_values=batch, output_hidden_states=True)
-            return torch.cat([output.pooler_output, *(tokens.mean(1) for tokens in output.hidden_states[-3:])], 1)
+            return torch.cat([output.pooler_output, *(output.hidden_states[block].mean(1) for block in BLOCKS)], 1)
 
     return Views().eval().requires_grad_(False)
 
@@ -116,6 +123,16 @@ def predict(photo: str, weights: str) -> None:
     print(torch_engine()(pixels(Path(photo))[None]) @ np.load(weights))
 
 
+def word(text: str, output: str) -> None:
+    import torch
+    from transformers import AutoTokenizer, SiglipTextModel
+
+    tokenizer = AutoTokenizer.from_pretrained(REPOSITORY, revision=REVISION)
+    tokens = tokenizer([template.format(text) for template in TEMPLATES], padding="max_length", max_length=64, return_tensors="pt")
+    model = SiglipTextModel.from_pretrained(REPOSITORY, revision=REVISION).eval().requires_grad_(False)
+    np.save(output, torch.nn.functional.normalize(model(input_ids=tokens.input_ids).pooler_output).mean(0).numpy())
+
+
 if __name__ == "__main__":
-    actions: dict[str, Callable[..., None]] = {"export": export, "embed": embed, "predict": predict}
-    actions[sys.argv[1]](*sys.argv[2:])
+    actions: dict[str, Callable[..., None]] = {"export": export, "embed": embed, "predict": predict, "word": word}
+    actions[sys.argv[2]](*sys.argv[3:])
