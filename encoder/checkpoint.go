@@ -87,7 +87,8 @@ func (c checkpoint) shortcuts(s Settings) siglip.Shortcuts {
 	if s.Revision < DetailRevision {
 		return siglip.Shortcuts{MergesByKeys: s.Precision == Fast}
 	}
-	return siglip.Shortcuts{Folded: s.Precision != Exact, Merges: c.merges[s.Precision]}
+	merges, isMerged := c.merges[s.Precision]
+	return siglip.Shortcuts{Folded: isMerged, Merges: merges}
 }
 
 func (c checkpoint) floatWeights(ctx context.Context, options Options) (cache.Mapped, error) {

@@ -37,3 +37,21 @@ func TestOnlyDescribersHaveWords(t *testing.T) {
 		}
 	}
 }
+
+func TestTokensMergeOnlyWhereTheSettingsAllow(t *testing.T) {
+	for settings, want := range map[Settings]bool{
+		{}:                                  true,
+		{Encoder: "siglip2,sface"}:          true,
+		{Precision: Fast}:                   true,
+		{Precision: High}:                   false,
+		{Precision: Exact}:                  false,
+		{Revision: DetailRevision - 1}:      false,
+		{Encoder: "SigLIP2-large, siglip2"}: false,
+		{Encoder: "siglip2-large,siglip2", Precision: Auto}: true,
+	} {
+		merges := registered(SigLIP2).words.shortcuts(testkit.Must(settings.Complete())).Merges
+		if (len(merges) > 0) != want {
+			t.Errorf("%#v merges %v", settings, merges)
+		}
+	}
+}

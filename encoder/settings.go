@@ -25,9 +25,10 @@ const (
 	// of whole photos it gets the largest, and the items are the photos.
 	CropOwn = "own"
 
-	Auto  = "auto"  // the fastest arithmetic on this CPU that keeps the accuracy, the default
 	Exact = "exact" // float32
-	Fast  = "fast"  // as Auto, on fewer tokens
+	High  = "high"  // the fastest arithmetic on this CPU that keeps the accuracy
+	Auto  = "auto"  // as High, with alike tokens merged in the later blocks
+	Fast  = "fast"  // as Auto, with more of them merged, and earlier
 
 	CPU  = "cpu"  // the default device
 	CUDA = "cuda" // an NVIDIA GPU, in a build with the tag cuda
@@ -105,6 +106,15 @@ func ownCrop(entries []entry) string {
 	return CropOwn
 }
 
+// defaultPrecision gives up no accuracy for speed if both sizes of SigLIP 2 are named,
+// since the second adds only the last thousandths.
+func (s Settings) defaultPrecision() string {
+	if slices.Contains(s.encoders(), SigLIP2) && slices.Contains(s.encoders(), SigLIP2Large) {
+		return High
+	}
+	return Auto
+}
+
 // Complete returns s with its defaults filled in, or says which value is wrong.
 func (s Settings) Complete() (Settings, error) {
 	if !s.IsONNX() {
@@ -116,7 +126,7 @@ func (s Settings) Complete() (Settings, error) {
 	}
 	someUnknown := slices.ContainsFunc(entries, func(e entry) bool { return e.name == "" })
 	someOnlyOnCPU := slices.ContainsFunc(entries, func(e entry) bool { return e.onGPU == nil })
-	s.Encoder, s.Precision = cmp.Or(s.Encoder, SigLIP2), cmp.Or(s.Precision, Auto)
+	s.Encoder, s.Precision = cmp.Or(s.Encoder, SigLIP2), cmp.Or(s.Precision, s.defaultPrecision())
 	s.Revision, s.Device = cmp.Or(s.Revision, LatestRevision), cmp.Or(s.Device, CPU)
 	switch {
 	case s.Revision < FirstRevision || s.Revision > LatestRevision:
@@ -128,8 +138,8 @@ func (s Settings) Complete() (Settings, error) {
 		return s, fmt.Errorf("Settings.Encoder %s names one twice", s.Encoder)
 	case !slices.Contains([]string{CropNone, CropFace, CropOwn}, s.Crop):
 		return s, fmt.Errorf("unknown crop %q: choose none, face or own", s.Crop)
-	case !slices.Contains([]string{Auto, Exact, Fast}, s.Precision):
-		return s, fmt.Errorf("unknown precision %q: choose auto, exact or fast", s.Precision)
+	case !slices.Contains([]string{Exact, High, Auto, Fast}, s.Precision):
+		return s, fmt.Errorf("unknown precision %q: choose exact, high, auto or fast", s.Precision)
 	case s.Device != CPU && s.Device != CUDA:
 		return s, fmt.Errorf("unknown device %q: choose cpu or cuda", s.Device)
 	case s.Device == CUDA && (someOnlyOnCPU || s.Precision == Fast):

@@ -54,11 +54,19 @@ func referenceView(t *testing.T, name string) matrix.F32 {
 func TestViewsMatchTheReferenceImplementation(t *testing.T) {
 	withRealWeights(t)
 	files, _ := portraits(t)
-	for precision, least := range map[string]float64{Exact: 0.9999, Auto: 0.997, Fast: 0.9} {
-		for revision := FirstRevision; revision <= LatestRevision; revision++ {
-			e := testkit.Must(Open(Settings{Precision: precision, Revision: revision}, Options{}))
-			matchReference(t, e, files[:5], least)
-		}
+	for settings, least := range map[Settings]float64{
+		{Precision: Exact}: 0.9999,
+		{Precision: High}:  0.997,
+		{Precision: Auto}:  0.994,
+		{Precision: Fast}:  0.97,
+
+		{Precision: Exact, Revision: 1}: 0.9999,
+		{Precision: Auto, Revision: 1}:  0.997,
+		{Precision: Fast, Revision: 1}:  0.9,
+		{Precision: Auto, Revision: 2}:  0.997,
+		{Precision: Fast, Revision: 2}:  0.9,
+	} {
+		matchReference(t, testkit.Must(Open(settings, Options{})), files[:5], least)
 	}
 }
 

@@ -109,6 +109,11 @@ func TestSourceCheck(t *testing.T) {
 		}
 		return Source{[]ViewSource{view}}
 	}
+	latest := func(precision string) Source {
+		made := source("pooled", precision)
+		made.Encoder().Revision = encoder.LatestRevision
+		return made
+	}
 	for i, test := range []struct {
 		want, found Source
 		accepted    bool
@@ -116,6 +121,9 @@ func TestSourceCheck(t *testing.T) {
 		{source("train", ""), source("test", ""), true},
 		{source("pooled", encoder.Auto), source("pooled", encoder.Exact), true},
 		{source("pooled", encoder.Auto), source("pooled", encoder.Fast), false},
+		{source("pooled", encoder.Auto), latest(encoder.High), true},
+		{source("pooled", encoder.Fast), latest(encoder.Fast), false},
+		{latest(encoder.Fast), latest(encoder.Fast), true},
 		{source("pooled", encoder.Auto), source("pooled", ""), true},
 		{source("pooled", encoder.Auto), source("clip", ""), false},
 		{source("clip", ""), source("pooled", encoder.Auto), false},

@@ -134,7 +134,7 @@ func (s Source) remedy() string {
 	return "give feature files made in the same way, in the same order"
 }
 
-// sameEncoder lets the precisions auto and exact pass for each other: their features all but coincide.
+// sameEncoder lets the precisions other than fast pass for each other: their scores all but coincide.
 func sameEncoder(want, got encoder.Settings) error {
 	if want.ONNX.SHA256 != "" && want.ONNX == got.ONNX {
 		want.Encoder, want.Precision = got.Encoder, got.Precision // the file may have moved, and has one precision
@@ -142,6 +142,10 @@ func sameEncoder(want, got encoder.Settings) error {
 	isSameSpeed := (want.Precision == encoder.Fast) == (got.Precision == encoder.Fast)
 	if want.Encoder != got.Encoder || want.ONNX != got.ONNX || want.Crop != got.Crop || !isSameSpeed {
 		return fmt.Errorf("%w: expected those of %s, found those of %s", ErrMismatch, want, got)
+	}
+	isSameMerging := (want.Revision < encoder.DetailRevision) == (got.Revision < encoder.DetailRevision)
+	if want.Precision == encoder.Fast && !isSameMerging {
+		return fmt.Errorf("%w: Settings.Precision fast gives other features since release 0.3.0: give the photos", ErrMismatch)
 	}
 	return nil
 }

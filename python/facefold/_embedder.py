@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from ._bridge import Array, Packed, Reply, StrPath, call, path_array, texts_array
 from ._cells import is_image, packed_images
 from ._features import Features, features_of
-from ._keywords import Crop
+from ._keywords import Crop, Precision
 
 
 class PhotoEmbedder(TransformerMixin, BaseEstimator):
@@ -25,7 +25,8 @@ class PhotoEmbedder(TransformerMixin, BaseEstimator):
     encoder : "siglip2", "siglip2-large", "sface", "pixels", several with commas, or the path of an ONNX file
     crop : "none", "face" or "own", optional
         The default is "none" for one encoder. In a list, each gets its own framing, as in the program.
-    precision : "auto", "exact" or "fast"
+    precision : "exact", "high", "auto" or "fast", optional
+        The default is "auto", and "high" if both sizes of SigLIP 2 are named.
     device : "cpu" or "cuda"
     onnx : dict, optional
         An ONNX encoder's ``size``, ``channels``, ``mean``, ``std`` and ``output``.
@@ -43,7 +44,7 @@ class PhotoEmbedder(TransformerMixin, BaseEstimator):
         encoder: StrPath = "siglip2",
         *,
         crop: Crop | None = None,
-        precision: Literal["auto", "exact", "fast"] = "auto",
+        precision: Precision | None = None,
         device: Literal["cpu", "cuda"] = "cpu",
         onnx: Mapping[str, Any] | None = None,
         folder: StrPath | None = None,

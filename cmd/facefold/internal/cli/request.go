@@ -95,7 +95,9 @@ func addPhotoFlags(cmd *cobra.Command, options *library.Options) {
 	flags.StringVar(&photos.Encoder, "encoder", "", "the `ENCODER` that turns photos into features: siglip2 (the default for scores), siglip2-large, sface (for people), pixels, several of these with commas, or FILE.onnx")
 	choiceFlag(cmd, &photos.Crop, "crop", "use the whole photo, or each face in it (default own: faces for sface alone)",
 		encoder.CropNone, encoder.CropFace, encoder.CropOwn)
-	choiceFlag(cmd, &photos.Precision, "precision", "the encoder's arithmetic: exact is float32, fast gives up a little accuracy (default auto)", encoder.Auto, encoder.Exact, encoder.Fast)
+	choiceFlag(cmd, &photos.Precision, "precision",
+		"what the encoder gives up for speed, from nothing to most (default auto; high for both sizes of SigLIP 2)",
+		encoder.Exact, encoder.High, encoder.Auto, encoder.Fast)
 	choiceFlag(cmd, &photos.Device, "device", "where the encoder runs; cuda is an NVIDIA GPU (default cpu)", encoder.CPU, encoder.CUDA)
 	flags.IntVar(&photos.ONNX.Size, "onnx-size", 0, "the side of an ONNX encoder's input in `PIXELS`, if its file leaves it open")
 	choiceFlag(cmd, &photos.ONNX.Channels, "onnx-channels", "an ONNX encoder's channel order (default rgb)", encoder.RGB, encoder.BGR)
