@@ -110,3 +110,12 @@ func TestADamagedProfileIsIgnored(t *testing.T) {
 		t.Error("with no green, it is used")
 	}
 }
+
+func TestTheQuickConversionGivesTheSameLevels(t *testing.T) {
+	img := load("testdata/noise.png")
+	c := newConversion(colorTags{primaries: primariesDisplayP3}.space(), img)
+	slowly, _ := flatten(c.apply((*image.NRGBA)(img)), onWhite)
+	if _, largest := difference(c.applyToBytes(img), slowly); largest > 0 {
+		t.Errorf("they differ by %v", largest)
+	}
+}

@@ -101,6 +101,9 @@ func (c *conversion) apply(img image.Image) image.Image {
 		return img
 	}
 	pixels, levels := pixelsOf(img), srgbLevels()
+	if flat, ok := pixels.(*image.RGBA); ok && !c.isHDR && flat.Opaque() {
+		return c.applyToBytes(flat)
+	}
 	bounds := pixels.Bounds()
 	out := image.NewNRGBA(image.Rectangle{Max: bounds.Size()})
 	last := len(levels) - 1
@@ -116,6 +119,32 @@ func (c *conversion) apply(img image.Image) image.Image {
 				p[1] = levels[min(max(int(gain*green+0.5), 0), last)]
 				p[2] = levels[min(max(int(gain*blue+0.5), 0), last)]
 				p[3] = uint8(pixel.A >> 8)
+			}
+		}
+	})
+	return out
+}
+
+// applyToBytes is a quicker [conversion.apply] for the usual photo of a phone: opaque, of 8 bits, and not HDR.
+func (c *conversion) applyToBytes(img *image.RGBA) *image.RGBA {
+	var light [256]float32
+	for level := range light {
+		light[level] = c.light[level*0x101>>(16-signalBits)]
+	}
+	levels := srgbLevels()
+	last := len(levels) - 1
+	gain := float32(last)
+	out := image.NewRGBA(image.Rectangle{Max: img.Rect.Size()})
+	parallel.Range(img.Rect.Dy(), rowsPerTask, func(from, to int) {
+		for y := from; y < to; y++ {
+			stored, row := img.Pix[y*img.Stride:], out.Pix[y*out.Stride:][:out.Stride]
+			for at := 0; at < len(row); at += 4 {
+				in, p := stored[at:at+4:at+4], row[at:at+4:at+4]
+				red, green, blue := c.matrix.times(light[in[0]], light[in[1]], light[in[2]])
+				p[0] = levels[min(max(int(gain*red+0.5), 0), last)]
+				p[1] = levels[min(max(int(gain*green+0.5), 0), last)]
+				p[2] = levels[min(max(int(gain*blue+0.5), 0), last)]
+				p[3] = 255
 			}
 		}
 	})

@@ -116,9 +116,12 @@ type Conv struct {
 // NewConv takes weights by output, input, row and column.
 func NewConv(window Window, outputs int, weights []float32) *Conv {
 	taps, patch := window.Size[0]*window.Size[1], len(weights)/outputs
-	byTap := matrix.New[float32](outputs, patch)
-	for o := range outputs {
-		copy(byTap.Row(o), matrix.F32{Rows: patch / taps, Cols: taps, Data: weights[o*patch:][:patch]}.Transpose().Data)
+	byTap := matrix.F32{Rows: outputs, Cols: patch, Data: weights}
+	if taps > 1 {
+		byTap = matrix.New[float32](outputs, patch)
+		for o := range outputs {
+			copy(byTap.Row(o), matrix.F32{Rows: patch / taps, Cols: taps, Data: weights[o*patch:][:patch]}.Transpose().Data)
+		}
 	}
 	c := &Conv{Window: window, Channelwise: Unchanged(outputs), packed: linalg.PackT(byTap)}
 	c.Direct = newDirect(c, byTap)
