@@ -29,7 +29,8 @@ func decodingsIn(t *testing.T, folder string, e *embedding) int64 {
 }
 
 func embeddingFor(encoders string) *embedding {
-	return newEmbedding(testkit.Must(encoder.Open(encoder.Settings{Encoder: encoders}, encoder.Options{})), encoder.Options{})
+	embedder := testkit.Must(encoder.Open(encoder.Settings{Encoder: encoders}, encoder.Options{}))
+	return newEmbedding(embedder, encoder.Options{})
 }
 
 func TestAPhotoIsDecodedOnceForAllThatIsWantedOfIt(t *testing.T) {

@@ -213,7 +213,7 @@ type batch struct {
 	results []encoder.Result
 }
 
-// refreshGroup decodes each photo once, for all the makers that have never seen its content, and runs each network once.
+// refreshGroup decodes each photo once, for all the makers that have not seen its content, and runs each network once.
 func (e *embedding) refreshGroup(ctx context.Context, s *stock, group []int) (changed []stored, err error) {
 	batches := make([]batch, len(e.makers))
 	for _, p := range e.readAll(s, group) {
@@ -242,7 +242,9 @@ func (e *embedding) refreshGroup(ctx context.Context, s *stock, group []int) (ch
 }
 
 // recognise looks for a photo by its content. It returns the entries to store, and the shelves whose entries are empty.
-func (s *stock) recognise(ctx context.Context, shelves []*catalogue.Shelf, p content) (outdated []stored, lacking []int) {
+func (s *stock) recognise(
+	ctx context.Context, shelves []*catalogue.Shelf, p content,
+) (outdated []stored, lacking []int) {
 	for k, shelf := range shelves {
 		entry := &s.entries[k][p.at]
 		isKnown := entry.Digest == p.digest && entry.IsWhole()

@@ -3,6 +3,7 @@ package library
 import (
 	"context"
 	"fmt"
+	"image"
 	"math"
 
 	"facefold/duplicates/compare"
@@ -23,16 +24,18 @@ func (sharpnessMeter) Batch() int         { return 1 }
 func (sharpnessMeter) Needs() photo.Needs { return photo.Needs{Side: photo.FaceSide} }
 
 func (m sharpnessMeter) Cut(ctx context.Context, source *photo.Source) (encoder.Result, error) {
-	img, fault := source.Decode(photo.FaceSide)
-	if fault != nil {
-		return encoder.Result{Fault: fault}, nil
+	var result encoder.Result
+	var img *image.RGBA
+	if img, result.Fault = source.Decode(photo.FaceSide); img == nil {
+		return result, nil
 	}
 	faces, err := m.faces.Find(ctx, img)
 	if err != nil {
-		return encoder.Result{}, fmt.Errorf("the column sharpness needs the face detector: %w", err)
+		return result, fmt.Errorf("the column sharpness needs the face detector: %w", err)
 	}
 	sharpness := compare.FocusOf(source.Data(), img).OfSubject(faces)
-	return encoder.Result{Views: []matrix.F32{{Rows: 1, Cols: 1, Data: []float32{float32(sharpness)}}}}, nil
+	result.Views = []matrix.F32{{Rows: 1, Cols: 1, Data: []float32{float32(sharpness)}}}
+	return result, nil
 }
 
 // sharpnesses are percentages. A photo that cannot be read or measured has none.

@@ -23,7 +23,7 @@ func (s *Source) decodeHEICParts(minSide int, how manner) (pass, error) {
 	whole := pass{inParts: true, renders: how.renders}
 	if thumbnail, serves := file.thumbnail(main, minSide); serves && how.skims {
 		which := whole
-		which.isThumbnail, which.id = true, int(thumbnail.id)
+		which.isThumbnail, which.id = true, thumbnail.id
 		if img, ok := file.decodeThumbnail(main, minSide); ok {
 			s.stored[which] = img
 			return which, nil

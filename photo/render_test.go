@@ -32,7 +32,8 @@ func TestRenderingLeavesSRGBAlone(t *testing.T) {
 		if CodingOf(read(name)).Format == "HEIC" {
 			continue // its chroma is decoded more finely
 		}
-		if _, largest := difference(testkit.Must(sourceOf(name).Render(0)), testkit.Must(Decode(read(name), 0))); largest > 0 {
+		rendered := testkit.Must(sourceOf(name).Render(0))
+		if _, largest := difference(rendered, testkit.Must(Decode(read(name), 0))); largest > 0 {
 			t.Errorf("%s: changed by up to %v levels", name, largest)
 		}
 	}

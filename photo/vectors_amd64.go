@@ -15,7 +15,7 @@ import (
 
 // widened loads eight bytes, from a slice that has sixteen.
 func widened(bytes []uint8) archsimd.Int32x8 {
-	return archsimd.LoadUint8x16(bytes).ExtendLo8ToUint32().AsInt32x8()
+	return archsimd.LoadUint8x16(bytes).ExtendLo8ToUint32().BitsToInt32()
 }
 
 func (m colorMatrix) convertVectors(rgba, lumas, cbs, crs []uint8) (x int) {
@@ -33,7 +33,8 @@ func (m colorMatrix) convertVectors(rgba, lumas, cbs, crs []uint8) (x int) {
 		red := grey.Add(cr.Mul(redByCr)).ShiftAllRight(16).Max(zero).Min(top)
 		green := grey.Sub(cb.Mul(greenByCb)).Sub(cr.Mul(greenByCr)).ShiftAllRight(16).Max(zero).Min(top)
 		blue := grey.Add(cb.Mul(blueByCb)).ShiftAllRight(16).Max(zero).Min(top)
-		red.Or(green.ShiftAllLeft(8)).Or(blue.ShiftAllLeft(16)).Or(opaque).AsUint8x32().Store(rgba[4*x:])
+		pixels := red.Or(green.ShiftAllLeft(8)).Or(blue.ShiftAllLeft(16)).Or(opaque)
+		pixels.ToBits().ReshapeToUint8s().Store(rgba[4*x:])
 	}
 	lanes.Leave()
 	return x
@@ -62,7 +63,7 @@ func doubleChromaVectors(row []uint8, blended []uint16, leftBias, rightBias uint
 		thrice := here.Add(here).Add(here)
 		left := thrice.Add(archsimd.LoadUint16x16(blended[x:])).Add(leftBiases).ShiftAllRight(4)
 		right := thrice.Add(archsimd.LoadUint16x16(blended[x+2:])).Add(rightBiases).ShiftAllRight(4)
-		left.Or(right.ShiftAllLeft(8)).AsUint8x32().Store(row[2*x:])
+		left.Or(right.ShiftAllLeft(8)).ReshapeToUint8s().Store(row[2*x:])
 	}
 	lanes.Leave()
 	return x
@@ -109,7 +110,8 @@ func (v vectorTaps) blendAcross(dst, src []uint8) (x int) {
 			sums = sums.Add(widened(pixels[8*i : 8*i+16]).Mul(archsimd.LoadInt32x8Array(&weights[i])))
 		}
 		levels := sums.GetLo().Add(sums.GetHi()).Add(half).ShiftAllRight(weightBits).Min(top)
-		binary.LittleEndian.PutUint32(dst[4*x:], levels.AsUint8x16().PermuteOrZero(pick).AsUint32x4().GetElem(0)|255<<24)
+		pixel := levels.ToBits().ReshapeToUint8s().PermuteOrZero(pick).ReshapeToUint32s().GetElem(0)
+		binary.LittleEndian.PutUint32(dst[4*x:], pixel|255<<24)
 	}
 	lanes.Leave()
 	return x
@@ -125,7 +127,7 @@ func (t taps) blendDownVectors(dst []uint8, src *image.RGBA) (x int) {
 		red, green, blue := half, half, half
 		at := t.first*src.Stride + 4*x
 		for _, weight := range t.weights {
-			pixels, weights := archsimd.LoadUint8x32(src.Pix[at:]).AsInt32x8(), all(int32(weight))
+			pixels, weights := archsimd.LoadUint8x32(src.Pix[at:]).ReshapeToUint32s().BitsToInt32(), all(int32(weight))
 			red = red.Add(pixels.And(oneByte).Mul(weights))
 			green = green.Add(pixels.ShiftAllRight(8).And(oneByte).Mul(weights))
 			blue = blue.Add(pixels.ShiftAllRight(16).And(oneByte).Mul(weights))
@@ -134,7 +136,7 @@ func (t taps) blendDownVectors(dst []uint8, src *image.RGBA) (x int) {
 		red = red.ShiftAllRight(weightBits).Min(top)
 		green = green.ShiftAllRight(weightBits).Min(top).ShiftAllLeft(8)
 		blue = blue.ShiftAllRight(weightBits).Min(top).ShiftAllLeft(16)
-		red.Or(green).Or(blue).Or(top.ShiftAllLeft(24)).AsUint8x32().Store(dst[4*x:])
+		red.Or(green).Or(blue).Or(top.ShiftAllLeft(24)).ToBits().ReshapeToUint8s().Store(dst[4*x:])
 	}
 	lanes.Leave()
 	return x
@@ -150,7 +152,7 @@ func bgrVectors(bgr []float32, rgba []uint8) (x int) {
 	for ; 4*x+32 <= len(rgba); x += 8 {
 		for third := range bgrPicks {
 			picked := archsimd.LoadUint8x16(rgba[4*x+8*third:]).PermuteOrZero(archsimd.LoadInt8x16Array(&bgrPicks[third]))
-			picked.ExtendLo8ToUint32().AsInt32x8().ConvertToFloat32().Store(bgr[3*x+8*third:])
+			picked.ExtendLo8ToUint32().BitsToInt32().ConvertToFloat32().Store(bgr[3*x+8*third:])
 		}
 	}
 	lanes.Leave()

@@ -44,8 +44,8 @@ func lowest(coefficients []int16, from, side int) []int16 {
 	kept := make([]int16, 0, len(coefficients)/(from*from)*side*side)
 	for block := 0; block < len(coefficients); block += from * from {
 		for row := range side {
-			for _, coefficient := range coefficients[block+row*from:][:side] {
-				kept = append(kept, coefficient)
+			for column := range side { // quicker than a call to copy so few
+				kept = append(kept, coefficients[block+row*from+column])
 			}
 		}
 	}

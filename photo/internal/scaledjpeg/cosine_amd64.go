@@ -64,12 +64,15 @@ func evenVectors(f0, f1, f2, f3, half vector) (_, _, _, _ vector) {
 
 // transposed4 transposes two squares of 4×4 that lie side by side.
 func transposed4(a, b, c, d vector) (_, _, _, _ vector) {
-	upperLeft, upperRight := a.InterleaveLoGrouped(b).AsInt64x4(), a.InterleaveHiGrouped(b).AsInt64x4()
-	lowerLeft, lowerRight := c.InterleaveLoGrouped(d).AsInt64x4(), c.InterleaveHiGrouped(d).AsInt64x4()
-	a, b = upperLeft.InterleaveLoGrouped(lowerLeft).AsInt32x8(), upperLeft.InterleaveHiGrouped(lowerLeft).AsInt32x8()
-	c, d = upperRight.InterleaveLoGrouped(lowerRight).AsInt32x8(), upperRight.InterleaveHiGrouped(lowerRight).AsInt32x8()
+	upperLeft, upperRight := inPairs(a.InterleaveLoGrouped(b)), inPairs(a.InterleaveHiGrouped(b))
+	lowerLeft, lowerRight := inPairs(c.InterleaveLoGrouped(d)), inPairs(c.InterleaveHiGrouped(d))
+	a, b = singly(upperLeft.InterleaveLoGrouped(lowerLeft)), singly(upperLeft.InterleaveHiGrouped(lowerLeft))
+	c, d = singly(upperRight.InterleaveLoGrouped(lowerRight)), singly(upperRight.InterleaveHiGrouped(lowerRight))
 	return a, b, c, d
 }
+
+func inPairs(v vector) archsimd.Uint64x4 { return v.ToBits().ReshapeToUint64s() }
+func singly(v archsimd.Uint64x4) vector  { return v.ReshapeToUint32s().BitsToInt32() }
 
 // packed takes the sums of four columns, and gives each row's four pixels in one lane.
 func packed(a, b, c, d vector) vector {
@@ -98,7 +101,7 @@ func inverseTwo4(pixels []uint8, stride int, blocks []int16, quantisers *[64]int
 	c, d = c.ShiftAllRight(columnShift), d.ShiftAllRight(columnShift)
 	a, b, c, d = transposed4(a, b, c, d)
 	var rows [8]uint32
-	packed(evenVectors(a, b, c, d, factor(rowHalf))).AsUint32x8().StoreArray(&rows)
+	packed(evenVectors(a, b, c, d, factor(rowHalf))).ToBits().StoreArray(&rows)
 	for y := range 4 {
 		binary.LittleEndian.PutUint64(pixels[y*stride:], uint64(rows[y])|uint64(rows[4+y])<<32)
 	}
@@ -128,8 +131,8 @@ func inverseOne8(pixels []uint8, stride int, block *[64]int16, quantisers *[64]i
 	v[4], v[5], v[6], v[7] = transposed4(v[4], v[5], v[6], v[7])
 	sums8(&v, factor(rowHalf))
 	var left, right [8]uint32
-	packed(v[0], v[1], v[2], v[3]).AsUint32x8().StoreArray(&left)
-	packed(v[4], v[5], v[6], v[7]).AsUint32x8().StoreArray(&right)
+	packed(v[0], v[1], v[2], v[3]).ToBits().StoreArray(&left)
+	packed(v[4], v[5], v[6], v[7]).ToBits().StoreArray(&right)
 	for y := range 8 {
 		binary.LittleEndian.PutUint64(pixels[y*stride:], uint64(left[y])|uint64(right[y])<<32)
 	}
