@@ -19,7 +19,8 @@ func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
 // find returns the participant that a visitor is, or nil. The caller holds the lock.
 func (s *Study) find(v Visitor) *participant {
 	for _, p := range slices.Backward(s.byBrowser[digest(v.Browser)]) {
-		if v.ID == "" || keyOf(v.ID) == keyOf(p.id) {
+		isNamed := v.ID == "" || keyOf(v.ID) == keyOf(p.id)
+		if isNamed && (v.Joined == 0 || v.Joined == p.joinedAt()) {
 			return p
 		}
 	}
@@ -43,7 +44,7 @@ func (s *Study) Join(v Visitor) error {
 	}
 	s.changing.RLock()
 	defer s.changing.RUnlock()
-	p, err := s.reserve(Visitor{v.Browser, id})
+	p, err := s.reserve(Visitor{Browser: v.Browser, ID: id})
 	if p == nil {
 		return err
 	}

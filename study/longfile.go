@@ -33,8 +33,6 @@ type longFile struct {
 	fileLock sync.Mutex
 	// seen is the file as it was left, or nil if it may lack answers.
 	seen fs.FileInfo
-	// listed is the table of participants as it was last written.
-	listed string
 }
 
 func newLongFile(s *Study) *longFile { return &longFile{Study: s, path: s.options.Ratings} }
@@ -296,24 +294,24 @@ func (f *longFile) list(people []*participant) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	isOurs := string(found) == f.listed
-	if f.listed == "" { // of an earlier run's table, only the header is known
-		header, _, _ := strings.Cut(text.String(), "\n")
-		isOurs = strings.HasPrefix(string(found), header+"\n")
-	}
-	if !isOurs && hasRows(found) {
-		if err := f.setAside(path); err != nil {
+	// The record cannot say what the table held when it was last written, so a file keeps the digest of that.
+	digestPath := hiddenBeside(path, ".sha256")
+	written, _ := os.ReadFile(digestPath) // without it, any difference counts as an edit
+	wanted := text.String()
+	if string(found) != wanted {
+		if digest(string(found)) != string(written) && hasRows(found) {
+			if err := f.setAside(path); err != nil {
+				return err
+			}
+		}
+		if err := writeText(path, wanted); err != nil {
 			return err
 		}
-	} else if string(found) == text.String() {
-		f.listed = text.String()
+	}
+	if string(written) == digest(wanted) {
 		return nil
 	}
-	if err := writeText(path, text.String()); err != nil {
-		return err
-	}
-	f.listed = text.String()
-	return nil
+	return writeText(digestPath, digest(wanted))
 }
 
 // writeTables brings the answers and the table of participants up to date with the record.

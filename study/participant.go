@@ -22,6 +22,9 @@ type Visitor struct {
 	Browser string
 	// ID says which of that browser's participants they are. If it is empty, they are the latest.
 	ID string
+	// Joined, unless 0, is their [View.Joined]. Whoever is erased and joins again has other photos under the same
+	// trial numbers, so a tab that was left open must not pass for them.
+	Joined int64
 }
 
 // Answer is what a participant gave in one trial.
@@ -102,6 +105,9 @@ func (p *participant) apply(e event) {
 		}
 	}
 }
+
+// joinedAt is in Unix milliseconds.
+func (p *participant) joinedAt() int64 { return p.events[0].Time.UnixMilli() }
 
 // answered is a trial with its answer.
 type answered struct {

@@ -2,6 +2,7 @@ package study
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"facefold/internal/drawn"
 	"facefold/internal/seq"
@@ -83,16 +85,16 @@ func TestWhoeverHasJoinedFindsTheWayBack(t *testing.T) {
 	l := newLab(t, 20, "participants = 1\n"+warm)
 	ann := l.join("ann")
 	for v, want := range map[Visitor]Stage{
-		{ann.Browser, "{{%PROLIFIC_PID%}}"}: Rating,
-		{ann.Browser, "bob"}:                Full,
-		{"other", "{{%PROLIFIC_PID%}}"}:     Full,
-		{"other", "ann"}:                    Consenting,
+		{Browser: ann.Browser, ID: "{{%PROLIFIC_PID%}}"}: Rating,
+		{Browser: ann.Browser, ID: "bob"}:                Full,
+		{Browser: "other", ID: "{{%PROLIFIC_PID%}}"}:     Full,
+		{Browser: "other", ID: "ann"}:                    Consenting,
 	} {
 		if got := l.View(v).Stage; got != want {
 			t.Errorf("%v: got %s, want %s", v, got, want)
 		}
 	}
-	if err := l.Join(Visitor{"other", "ann"}); !errors.Is(err, ErrTakenID) {
+	if err := l.Join(Visitor{Browser: "other", ID: "ann"}); !errors.Is(err, ErrTakenID) {
 		t.Errorf("in another browser, ann gets %v", err)
 	}
 }
@@ -135,6 +137,42 @@ func TestASpreadsheetsSaveLosesNothing(t *testing.T) {
 	l.mustOpen().wantSaid("written anew from")
 }
 
+func TestAnEditOfTheParticipantsBetweenRunsIsKept(t *testing.T) {
+	l := newLab(t, 20, warm)
+	l.join("ann")
+	check(l.writeTables())
+	l.join("bob")
+	if copies, _ := l.mustOpen().own.editedCopies(); copies != nil {
+		t.Errorf("a table that was only behind the record became %q", copies)
+	}
+	l.kill()
+	written := l.text("answers.participants.csv")
+	edited := strings.TrimSuffix(written, "\n") + "was on the phone\n"
+	l.write("answers.participants.csv", edited)
+	l.mustOpen().wantSaid("changed by another program")
+	if l.text("answers.edited-1.csv") != edited || l.text("answers.participants.csv") != written {
+		t.Errorf("the table is\n%s", l.text("answers.participants.csv"))
+	}
+}
+
+func TestATabFromBeforeAnErasureCannotAnswer(t *testing.T) {
+	l := newLab(t, 20, warm)
+	stale := l.join("ann")
+	stale.Joined = l.View(stale).Joined
+	check(l.Erase("ann"))
+	time.Sleep(time.Millisecond)
+	fresh := l.join("ann")
+	fresh.Joined = l.View(fresh).Joined
+	l.mustOpen()
+	if err := l.Answer(stale, Answer{1, "3", 1}); !errors.Is(err, ErrUnknown) {
+		t.Errorf("the stale tab got %v", err)
+	}
+	check(l.Answer(fresh, Answer{1, "4", 1}))
+	if rows := l.rows("answers.csv"); len(rows) != 1 || rows[0]["rating"] != "4" {
+		t.Errorf("the file has %v", rows)
+	}
+}
+
 func TestWhoeverWithdrawsIsErasedFromEveryFile(t *testing.T) {
 	l := newLab(t, 20, askNote+warm)
 	for _, id := range []string{"stays", "leaver"} {
@@ -148,7 +186,7 @@ func TestWhoeverWithdrawsIsErasedFromEveryFile(t *testing.T) {
 	check(l.Withdraw(visitor("leaver")))
 	testkit.Check(t, "rater,paid\nstays,yes\n", func() string { return l.text("answers.edited-2.csv") }, nil)
 	for _, entry := range testkit.Must(os.ReadDir(l.folder)) {
-		if entry.Name()[0] == '.' && testkit.Must(entry.Info()).Size() == 0 { // a lock
+		if entry.Name()[0] == '.' && testkit.Must(entry.Info()).Size() <= 2*sha256.Size { // a lock or a digest
 			continue
 		}
 		if text := l.text(entry.Name()); strings.Contains(text, "leaver") || !strings.Contains(text, "stays") {

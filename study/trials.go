@@ -28,6 +28,8 @@ const (
 type View struct {
 	Stage Stage
 	ID    string
+	// Joined is when they did, in Unix milliseconds.
+	Joined int64
 	// Trials has the open trial, and then the next few.
 	Trials []Trial
 	// Count is the number of all their trials.
@@ -69,7 +71,7 @@ func (s *Study) View(v Visitor) View {
 		}
 		return View{Stage: Consenting, ID: id}
 	}
-	view := View{Stage: s.stageOf(p), ID: p.id, Count: len(p.Trials)}
+	view := View{Stage: s.stageOf(p), ID: p.id, Joined: p.joinedAt(), Count: len(p.Trials)}
 	if view.Stage == Done {
 		view.CompletionCode, view.CompletionURL = string(s.plan.CompletionCode), s.plan.completionURL(p.id)
 	}

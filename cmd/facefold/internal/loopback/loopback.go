@@ -53,14 +53,18 @@ func (s *Server) Close() error {
 
 const policy = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
-// ServeHTTP passes the requests that it admits on to the page.
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	header := w.Header()
+// SetHeaders gives a reply its content security policy, and keeps it from other sites and out of caches.
+func SetHeaders(header http.Header, policy string) {
 	header.Set("Content-Security-Policy", policy)
 	header.Set("Cross-Origin-Resource-Policy", "same-origin")
 	header.Set("Referrer-Policy", "same-origin")
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Cache-Control", "no-store")
+}
+
+// ServeHTTP passes the requests that it admits on to the page.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	SetHeaders(w.Header(), policy)
 
 	host, _, _ := strings.Cut(r.Host, ":")
 	origin := r.Header.Get("Origin")

@@ -8,12 +8,14 @@ import (
 	"log"
 	"net"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/time/rate"
 
+	"facefold/cmd/facefold/internal/loopback"
 	"facefold/internal/must"
 	"facefold/study"
 )
@@ -83,7 +85,9 @@ func browserOf(r *http.Request) string {
 }
 
 func visitorOf(r *http.Request) study.Visitor {
-	return study.Visitor{Browser: browserOf(r), ID: r.URL.Query().Get("id")}
+	query := r.URL.Query()
+	joined, _ := strconv.ParseInt(query.Get("joined"), 10, 64) // 0 until the page knows it
+	return study.Visitor{Browser: browserOf(r), ID: query.Get("id"), Joined: joined}
 }
 
 // setCookie names no path, so the browser takes the study's folder, wherever a proxy has put that.
@@ -97,12 +101,8 @@ func setCookie(w http.ResponseWriter, r *http.Request) {
 // ServeHTTP implements [http.Handler].
 func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header := w.Header()
-	header.Set("Content-Security-Policy", policy)
-	header.Set("Cross-Origin-Resource-Policy", "same-origin")
-	header.Set("Referrer-Policy", "same-origin")
-	header.Set("X-Content-Type-Options", "nosniff")
+	loopback.SetHeaders(header, policy)
 	header.Set("X-Robots-Tag", "noindex")
-	header.Set("Cache-Control", "no-store")
 
 	key, path, isInside := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
 	switch {

@@ -72,6 +72,7 @@ func (s *site) page(w http.ResponseWriter, _ *http.Request) {
 type state struct {
 	Stage  study.Stage  `json:"stage"`
 	ID     string       `json:"id"`
+	Joined int64        `json:"joined"`
 	Count  int          `json:"count"`
 	Trials []trialState `json:"trials,omitempty"`
 	Block  *blockState  `json:"block,omitempty"`
@@ -122,7 +123,7 @@ func (s *site) blockState(block int) blockState {
 
 func (s *site) stateOf(view study.View) state {
 	result := state{
-		Stage: view.Stage, ID: view.ID, Count: view.Count, Part: view.Part, Parts: view.Parts,
+		Stage: view.Stage, ID: view.ID, Joined: view.Joined, Count: view.Count, Part: view.Part, Parts: view.Parts,
 		Code: view.CompletionCode, URL: view.CompletionURL,
 	}
 	for _, t := range view.Trials {

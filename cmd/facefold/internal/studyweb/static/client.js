@@ -15,6 +15,7 @@ import { element, sleep } from "./dom.js";
  * @typedef {object} State
  * @property {"consent" | "questions" | "trials" | "done" | "full"} stage
  * @property {string} id
+ * @property {number} joined
  * @property {number} count
  * @property {Trial[]} trials the open one, and the next few
  * @property {Block} block
@@ -67,8 +68,11 @@ function awaitRetry(message) {
   return new Promise((resolve) => element("retry").addEventListener("click", resolve, { once: true }));
 }
 
-/** The id goes with each request, so that a tab never acts for another of its browser's participants. */
-export const visitor = { id: "" };
+/**
+ * These go with each request, so that a tab never acts for another of its browser's participants,
+ * nor for one who was erased and has joined again.
+ */
+export const visitor = { id: "", joined: 0 };
 
 /**
  * Asks once. It returns nothing if the study cannot be reached, or asks for patience.
@@ -80,7 +84,7 @@ export async function attempt(path, body) {
   const longestWaitMs = 60_000;
   const post = body === undefined ? {} : { method: "POST", body: JSON.stringify(body) };
   try {
-    const address = `${path}?id=${encodeURIComponent(visitor.id)}`;
+    const address = `${path}?id=${encodeURIComponent(visitor.id)}&joined=${visitor.joined}`;
     const response = await fetch(address, { ...post, signal: AbortSignal.timeout(longestWaitMs) });
     if (response.ok) {
       return await response.blob();

@@ -142,6 +142,7 @@ function finish(state) {
 async function step(state) {
   const hasJoined = state.stage !== "consent" && state.stage !== "full";
   element("footer").hidden = !hasJoined;
+  visitor.joined = state.joined;
   if (hasJoined) {
     visitor.id = state.id;
     element("who").textContent = phrase("participant", { id: state.id });
