@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"facefold/internal/condition"
 	"facefold/internal/grid"
 	"facefold/internal/seq"
 	"facefold/internal/sheet"
@@ -161,8 +162,8 @@ func (c *comparisons) finish() error {
 	for _, j := range c.Where(isTrait) {
 		if _, traits := seq.Index(seq.At(c.categoriesOf(j), rows)); len(traits) > 1 {
 			const format = "the comparisons differ in %[1]q (%[2]s): " +
-				"choose one with Layout.Where %[1]s=%[3]s, or take all as one with Layout.Trait %[4]s"
-			return fmt.Errorf(format, c.Names[j], words.Some(traits), traits[0], NoTraits)
+				"choose one with Layout.Where %[3]s, or take all as one with Layout.Trait %[4]s"
+			return fmt.Errorf(format, c.Names[j], words.Some(traits), condition.Typed(c.Names[j], traits[0]), NoTraits)
 		}
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"facefold/internal/condition"
 	"facefold/internal/seq"
 	"facefold/internal/sheet"
 	"facefold/internal/words"
@@ -38,8 +39,8 @@ func (r *reading) takeStudyLayout() (err error) {
 		return nil
 	} else if len(found) > 1 {
 		_, traits := seq.Index(r.Cells(slices.Index(r.Names, "trait")))
-		const format = "its traits (%s) are different kinds of question: choose with Layout.Where trait=%s"
-		return fmt.Errorf(format, words.Some(traits), traits[0])
+		const format = "its traits (%s) are different kinds of question: choose with Layout.Where %s"
+		return fmt.Errorf(format, words.Some(traits), condition.Typed("trait", traits[0]))
 	}
 	layout, rows := found[0], answersIn(found[0])
 	layout.Rater, layout.Trait = "rater", "trait"

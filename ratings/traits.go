@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"facefold/internal/condition"
 	"facefold/internal/grid"
 	"facefold/internal/seq"
 	"facefold/internal/words"
@@ -69,17 +70,18 @@ func (r *reading) checkRepeats(rows []int) error {
 func (r *reading) checkDivision(j int, d division, values []string) error {
 	const fewValues = 4
 	isText := r.Profiles[j].IsText()
+	example := condition.Typed(r.Names[j], values[len(values)-1])
 	switch {
 	case r.plan.trait >= 0 && isText && d.tellsRepeatsApart():
 		const format = "the rows of one item and trait differ in %[1]q (%[2]s), and would be averaged: " +
-			"pass Layout.Rater %[1]s if they are raters, or choose some with Layout.Where %[1]s=%[3]s"
-		return fmt.Errorf(format, r.Names[j], words.Some(values), values[len(values)-1])
+			"pass Layout.Rater %[1]s if they are raters, or choose some with Layout.Where %[3]s"
+		return fmt.Errorf(format, r.Names[j], words.Some(values), example)
 	case r.plan.trait < 0 && (r.Roles[j] == grid.Trait || d.tellsRepeatsApart() || isText && d.separates(r.out.Columns)):
 		const format = "the rows of one item differ in %[1]q (%[2]s), and would be averaged: " +
-			"choose some with Layout.Where %[1]s=%[3]s, get a score for each with Layout.Trait %[1]s, " +
+			"choose some with Layout.Where %[3]s, get a score for each with Layout.Trait %[1]s, " +
 			"pass Layout.Rater if they are raters or Layout.Name if they name different files, " +
 			"or average them with Layout.Trait %[4]s"
-		return fmt.Errorf(format, r.Names[j], words.Some(values), values[len(values)-1], NoTraits)
+		return fmt.Errorf(format, r.Names[j], words.Some(values), example, NoTraits)
 	case isText && len(values) <= fewValues:
 		r.say("rows of every %q were counted (%s; Layout.Where chooses)", r.Names[j], strings.Join(values, ", "))
 	}

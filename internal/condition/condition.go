@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"facefold/internal/filenames"
+	"facefold/internal/words"
 )
 
 // Operator compares a column with a value.
@@ -69,6 +70,14 @@ func ParseAll(texts []string) (conditions []Condition, err error) {
 
 // String spells the condition so that [Parse] reads it.
 func (c Condition) String() string { return c.Column + string(c.Operator) + c.Value }
+
+// Typed returns the condition that a column has one value, as a person must type it in a shell.
+func Typed(column, value string) string {
+	if strings.ContainsAny(value, `,"`) {
+		value = `"` + strings.ReplaceAll(value, `"`, `""`) + `"`
+	}
+	return words.ForShell(Condition{column, Equal, value}.String())
+}
 
 // Orders tells whether the operator needs values that have an order: numbers or times.
 func (c Condition) Orders() bool { return c.Operator != Equal && c.Operator != NotEqual }

@@ -1,6 +1,7 @@
 package condition
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -67,6 +68,21 @@ func TestATimeStandsForAllThatStartWithIt(t *testing.T) {
 	for _, text := range []string{"t>June", "t=2026-13", "t<2026-02-30", "t>", "t=01/06/2026"} {
 		if _, err := testkit.Must(Parse(text)).TimeTest(); err == nil {
 			t.Errorf("%s was taken", text)
+		}
+	}
+}
+
+func TestATypedConditionIsOneWordForOneValue(t *testing.T) {
+	for value, want := range map[string]string{
+		"warm":       `trait=warm`,
+		"a b":        `'trait=a b'`,
+		"warm, kind": `'trait="warm, kind"'`,
+		`"$5"`:       `'trait="""$5"""'`,
+	} {
+		got := Typed("trait", value)
+		parsed, err := Parse(strings.Trim(got, "'"))
+		if got != want || err != nil || !slices.Equal(parsed.Values(), []string{value}) {
+			t.Errorf("%s gave %s, which is read as %q, %v", value, got, parsed.Values(), err)
 		}
 	}
 }

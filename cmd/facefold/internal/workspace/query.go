@@ -2,14 +2,13 @@ package workspace
 
 import (
 	"errors"
-	"regexp"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 
 	"facefold"
 	"facefold/internal/seq"
+	"facefold/internal/words"
 )
 
 // Query is a view of the photos. Its fields are those of a [facefold.SelectRequest].
@@ -102,18 +101,5 @@ func (e *edition) command(r facefold.SelectRequest) string {
 // TableName is that of the downloaded table of scores.
 const TableName = "scores.csv"
 
-var plainWord = regexp.MustCompile(`^[\pL\pN_./:=+-]+$`)
-
-// CommandLine quotes words for a POSIX shell, or on Windows for PowerShell, so that each stays one word of text.
-func CommandLine(words ...string) string {
-	quote := strings.NewReplacer(`'`, `'\''`)
-	if runtime.GOOS == "windows" { // PowerShell also takes the curly ones for quotes
-		quote = strings.NewReplacer(`'`, `''`, "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛")
-	}
-	return strings.Join(seq.Map(words, func(word string) string {
-		if plainWord.MatchString(word) {
-			return word
-		}
-		return "'" + quote.Replace(word) + "'"
-	}), " ")
-}
+// CommandLine joins words for the user's shell, so that each stays one word of text.
+func CommandLine(line ...string) string { return strings.Join(seq.Map(line, words.ForShell), " ") }
