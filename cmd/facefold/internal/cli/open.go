@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 
@@ -11,24 +10,12 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"facefold/cmd/facefold/internal/loopback"
 	"facefold/cmd/facefold/internal/tasks"
 	"facefold/cmd/facefold/internal/web"
 	"facefold/cmd/facefold/internal/workspace"
 	"facefold/encoder"
 	"facefold/library"
 )
-
-// pageFlags are those of every command that serves the app.
-type pageFlags struct {
-	port   int
-	noOpen bool
-}
-
-func (f *pageFlags) add(cmd *cobra.Command) {
-	cmd.Flags().IntVar(&f.port, "port", 0, "the port of the page (default any free one)")
-	cmd.Flags().BoolVar(&f.noOpen, "no-open", false, "only print the page's address")
-}
 
 func (a *app) openCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -91,13 +78,13 @@ func (a *app) serve(ctx context.Context, shown *web.App, page pageFlags, greet f
 			err = errors.Join(err, open.Close())
 		}
 	}()
-	server, err := loopback.Listen(page.port, shown)
+	server, err := page.listen(shown)
 	if err != nil {
-		return fmt.Errorf("%w: choose another --port", err)
+		return err
 	}
 	defer server.Close()
 	greet(server.URL())
-	a.invite(server, page.noOpen)
+	a.invite(server, page)
 	web.YieldToBrowser()
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve() }()

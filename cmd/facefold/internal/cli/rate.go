@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -15,16 +16,15 @@ import (
 	"facefold/internal/words"
 	"facefold/library"
 	"facefold/library/project"
-	"facefold/score"
 	"facefold/session"
 )
 
 type rateFlags struct {
 	requestFlags
-	question session.Question
-	ends     []string
-	step     float64
-	study    int
+	asked project.Settings
+	ends  []string
+	step  float64
+	study int
 	pageFlags
 }
 
@@ -56,9 +56,9 @@ its other columns are kept. Ctrl-C stops; the same command resumes.`,
 	cmd.Flags().Var(scaleValue{&f.Learn.Settings.Scale}, "scale", "the lowest and the highest rating (default 1,5)")
 	cmd.Flags().Float64Var(&f.step, "step", 0, "the gap between ratings (default 1, or a round step on a wide scale)")
 	cmd.Flags().StringSliceVar(&f.ends, "ends", nil, "words for the ends of the scale: `LOW,HIGH`")
-	cmd.Flags().BoolVar(&f.question.Pairs, "pairs", false, "ask which of two photos is ahead")
-	cmd.Flags().StringSliceVar(&f.question.Choices, "choices", nil, "ask for one of these classes: `A,B,...`")
-	cmd.Flags().StringVar(&f.question.Text, "question", "", "the `TEXT` to show above each photo")
+	cmd.Flags().BoolVar(&f.asked.Pairs, "pairs", false, "ask which of two photos is ahead")
+	cmd.Flags().StringSliceVar(&f.asked.Choices, "choices", nil, "ask for one of these classes: `A,B,...`")
+	cmd.Flags().StringVar(&f.asked.Question, "question", "", "the `TEXT` to show above each photo")
 	cmd.Flags().IntVar(&f.study, "study", 0, "give every --rater the same `N` photos or pairs, and show no scores")
 	for _, scaled := range []string{"scale", "step", "ends"} {
 		cmd.MarkFlagsMutuallyExclusive("pairs", "choices", scaled)
@@ -77,66 +77,75 @@ func (f *rateFlags) projectFor(photos string) (*project.Project, error) {
 	return project.Open(folders[0])
 }
 
-// takeProject asks a project's question. Flags may add to it, but cannot ask for another kind of answer.
-func (f *rateFlags) takeProject(p *project.Project) error {
-	q := &f.question
-	q.Text = cmp.Or(q.Text, p.Question)
-	const advice = ": change that in facefold open, or give other answers a file of their own, with --ratings"
-	hasScale := f.Learn.Settings.Scale != nil
-	switch {
-	case p.Scale != nil:
-		scale := score.Range{Min: p.Scale.Min, Max: p.Scale.Max}
-		if q.Pairs || q.Choices != nil || *cmp.Or(f.Learn.Settings.Scale, &scale) != scale {
-			return tasks.Misusef("the project's ratings are on the scale %v,%v"+advice, scale.Min, scale.Max)
-		}
-		f.Learn.Settings.Scale, q.Ends = &scale, p.Ends
-	case p.Pairs && (hasScale || q.Choices != nil):
-		return tasks.Misusef("the project's answers are about pairs" + advice)
-	case p.Choices != nil && (hasScale || q.Pairs || q.Choices != nil && !slices.Equal(q.Choices, p.Choices)):
-		return tasks.Misusef("the project's answers are the choices %s"+advice, strings.Join(p.Choices, ","))
-	case p.Pairs || p.Choices != nil:
-		q.Pairs, q.Choices = p.Pairs, p.Choices
+// question returns what the flags ask for, and the project if there is one.
+func (f *rateFlags) question(p *project.Project) (q session.Question, err error) {
+	asked := f.asked
+	if scale := f.Learn.Settings.Scale; scale != nil {
+		asked.Scale = &project.Scale{Min: scale.Min, Max: scale.Max}
 	}
-	return nil
+	if asked.Choices != nil {
+		asked.Choices = seq.Map(asked.Choices, strings.TrimSpace)
+	}
+	if p != nil {
+		if asked, err = within(p.Settings, asked); err != nil {
+			return q, err
+		}
+	}
+	copy(asked.Ends[:], seq.Map(f.ends, strings.TrimSpace))
+	return workspace.QuestionOf(asked, f.step)
 }
 
-func (f *rateFlags) completeQuestion() (err error) {
-	if f.ends != nil && len(f.ends) != 2 {
+// within adds what flags ask for to a project's settings. They cannot ask for another kind of answer.
+func within(stored, asked project.Settings) (project.Settings, error) {
+	const advice = ": change that in facefold open, or give other answers a file of their own, with --ratings"
+	asksForOther := asked.Scale != nil && (stored.Scale == nil || *asked.Scale != *stored.Scale) ||
+		asked.Pairs && !stored.Pairs ||
+		asked.Choices != nil && !slices.Equal(asked.Choices, stored.Choices)
+	settings := stored
+	switch {
+	case stored.Scale == nil && stored.Choices == nil && !stored.Pairs:
+		settings = asked
+	case !asksForOther:
+	case stored.Scale != nil:
+		return asked, fmt.Errorf("the project's ratings are on the scale %v,%v"+advice, stored.Scale.Min, stored.Scale.Max)
+	case stored.Pairs:
+		return asked, errors.New("the project's answers are about pairs" + advice)
+	default:
+		return asked, fmt.Errorf("the project's answers are the choices %s"+advice, strings.Join(stored.Choices, ","))
+	}
+	settings.Question = cmp.Or(asked.Question, stored.Question)
+	return settings, nil
+}
+
+func (f *rateFlags) check() error {
+	switch {
+	case f.ends != nil && len(f.ends) != 2:
 		return errors.New(`--ends takes two words or phrases, as in "not at all,very"`)
-	} else if f.study < 0 {
+	case f.study < 0:
 		return errors.New("--study takes the number of trials, from 1 up")
-	} else if f.study > 0 && f.Learn.Rater == "" {
+	case f.study > 0 && f.Learn.Rater == "":
 		return errors.New("--study needs --rater NAME")
 	}
-	copy(f.question.Ends[:], seq.Map(f.ends, strings.TrimSpace))
-	if f.question.Choices != nil {
-		f.question.Choices = seq.Map(f.question.Choices, strings.TrimSpace)
-	} else if !f.question.Pairs {
-		ends := cmp.Or(f.Learn.Settings.Scale, &score.Range{Min: 1, Max: 5})
-		f.question.Scale, err = session.NewScale(ends.Min, ends.Max, f.step)
-	}
-	return cmp.Or(err, f.question.Check())
+	return nil
 }
 
 func (a *app) rate(cmd *cobra.Command, folder string, f *rateFlags) error {
 	t := f.task([]string{folder}, a.seed)
 	p, err := f.projectFor(folder)
-	if err == nil && p != nil {
-		err = f.takeProject(p)
-	}
 	if err := cmp.Or(tasks.AsMisuse(t.Learn.Check(t.Options)), t.NeedRatings(), err); err != nil {
 		return err
 	}
-	if err := f.completeQuestion(); err != nil {
+	question, err := f.question(p)
+	if err := cmp.Or(f.check(), err); err != nil {
 		return tasks.AsMisuse(err)
 	}
 	if f.study > 0 {
 		return a.rateStudy(cmd.Context(), smallestStudy{
 			photos: folder, options: t.Options, learn: t.Learn,
-			question: f.question, step: f.step, trials: f.study, port: f.port, noOpen: f.noOpen,
+			question: question, step: f.step, trials: f.study, page: f.pageFlags,
 		})
 	}
-	r := workspace.Request{Folder: folder, Options: t.Options, Learn: t.Learn, Question: &f.question}
+	r := workspace.Request{Folder: folder, Options: t.Options, Learn: t.Learn, Question: &question}
 	r.Options.Notify, r.Flags = a.runner.SayNotice, inputFlagsOf(cmd)
 	open, err := workspace.Open(cmd.Context(), r)
 	if err != nil {

@@ -5,14 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"net"
 	"os"
 	"strings"
 	"time"
 
-	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
 	"facefold"
@@ -32,8 +30,7 @@ import (
 type studyFlags struct {
 	options               library.Options
 	plan, ratings, listen string
-	port                  int
-	noOpen                bool
+	page                  pageFlags
 }
 
 func (a *app) studyCommand() *cobra.Command {
@@ -55,8 +52,7 @@ the norms and their reliability. Ctrl-C stops; the same command resumes.`,
 	flags.StringVar(&f.plan, "plan", "", "the plan, a TOML `FILE`")
 	flags.StringVar(&f.ratings, "ratings", "", "the .csv `FILE` that takes the answers")
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:8640", "the `ADDRESS` of the participants' site")
-	flags.IntVar(&f.port, "port", 0, "the port of your own page, on this machine only (default any free one)")
-	flags.BoolVar(&f.noOpen, "no-open", false, "only print the addresses")
+	f.page.add(cmd)
 	addPhotoFlags(cmd, &f.options)
 	_ = cmd.MarkFlagRequired("plan")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.study(cmd.Context(), args[0], f) }
@@ -134,9 +130,9 @@ func (a *app) serveStudy(ctx context.Context, s *study.Study, listener net.Liste
 		host = net.JoinHostPort(name, fmt.Sprint(address.Port))
 	}
 	link := "http://" + host + "/" + s.Key() + "/"
-	owner, err := loopback.Listen(f.port, studyweb.NewOwner(s, link))
+	owner, err := f.page.listen(studyweb.NewOwner(s, link))
 	if err != nil {
-		return fmt.Errorf("%w: choose another --port", err)
+		return err
 	}
 	defer owner.Close()
 	// A crowd that came at once would wait for its photos, so they get a head start.
@@ -152,16 +148,8 @@ func (a *app) serveStudy(ctx context.Context, s *study.Study, listener net.Liste
 	}
 	a.say("Participants: %s\nYour page:    %s\nEach answer is saved in %s. Press Ctrl-C to stop.",
 		link, owner.URL(), f.ratings)
-	a.invite(owner, f.noOpen)
+	a.invite(owner, f.page)
 	return runWith(ctx, s, owner, func(ctx context.Context) error { return studyweb.NewSite(s).Serve(ctx, listener) })
-}
-
-// invite opens a page in the browser, if the command was typed in a terminal.
-func (a *app) invite(page *loopback.Server, noOpen bool) {
-	if !noOpen && isTerminal(a.stderr) {
-		browser.Stdout, browser.Stderr = io.Discard, io.Discard
-		go func() { _ = browser.OpenURL(page.Invitation()) }() // the address is printed anyway
-	}
 }
 
 // runWith runs a study and serves its pages, until ctx ends or a server fails. serve may be nil.
@@ -194,8 +182,7 @@ type smallestStudy struct {
 	question session.Question
 	step     float64
 	trials   int
-	port     int
-	noOpen   bool
+	page     pageFlags
 }
 
 func (r smallestStudy) block() study.Block {
@@ -231,14 +218,14 @@ func (a *app) rateStudy(ctx context.Context, r smallestStudy) error {
 	if err != nil {
 		return err
 	}
-	page, err := loopback.Listen(r.port, studyweb.ForRater(s, rater))
+	page, err := r.page.listen(studyweb.ForRater(s, rater))
 	if err != nil {
 		_ = s.Close()
-		return fmt.Errorf("%w: choose another --port", err)
+		return err
 	}
 	a.say("%s has %s, at %s\nEach answer is saved in the column %q of %s. Press Ctrl-C to stop.",
 		rater.ID, words.Count(s.View(rater).Count, "trial"), page.URL(), s.Column(), options.Ratings)
-	a.invite(page, r.noOpen)
+	a.invite(page, r.page)
 	if err := cmp.Or(runWith(ctx, s, page, nil), s.Close()); err != nil {
 		return unsavedError{err}
 	}

@@ -92,7 +92,7 @@ func (e *edition) openSession() (*session.Session, error) {
 	if e.project == nil {
 		return nil, errors.New("the folder's project is gone: put it back, or start facefold again to make a new one")
 	}
-	q, err := QuestionOf(e.project.Settings)
+	q, err := QuestionOf(e.project.Settings, 0)
 	if err != nil {
 		return nil, err
 	}

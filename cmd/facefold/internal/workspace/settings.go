@@ -25,14 +25,15 @@ func DefaultSettings() project.Settings {
 }
 
 // QuestionOf returns what a project asks. One that does not say asks for the default scale.
-func QuestionOf(s project.Settings) (q session.Question, err error) {
+// The step is that of [session.NewScale].
+func QuestionOf(s project.Settings, step float64) (q session.Question, err error) {
 	q = session.Question{Text: s.Question, Ends: s.Ends, Choices: s.Choices, Pairs: s.Pairs}
 	if s.Choices == nil && !s.Pairs {
 		scale := cmp.Or(s.Scale, DefaultSettings().Scale)
 		if !(scale.Min < scale.Max) {
 			return q, errors.New("the lowest rating must be below the highest")
 		}
-		q.Scale, err = session.NewScale(scale.Min, scale.Max, 0)
+		q.Scale, err = session.NewScale(scale.Min, scale.Max, step)
 	}
 	return q, cmp.Or(err, q.Check())
 }
@@ -47,7 +48,7 @@ func (w *Workspace) Configure(ctx context.Context, action Action, wanted project
 	if wanted.Choices != nil {
 		wanted.Choices = seq.Map(wanted.Choices, strings.TrimSpace)
 	}
-	question, err := QuestionOf(wanted)
+	question, err := QuestionOf(wanted, 0)
 	_, encoderErr := encoder.Settings{Encoder: wanted.Encoder}.Complete()
 	if err := cmp.Or(err, encoderErr); err != nil {
 		return err
