@@ -78,8 +78,10 @@ func Select(ctx context.Context, lib *library.Library, r SelectRequest) (*Select
 	if err := s.fill(ctx, sets); err != nil {
 		return nil, err
 	}
-	if s.selection.Picks, err = s.sorted(ctx, s.selection.Picks); err != nil {
-		return nil, err
+	if isInOrder := r.hasCounts() && len(sets) == 1; !isInOrder {
+		if s.selection.Picks, err = s.sorted(ctx, s.selection.Picks); err != nil {
+			return nil, err
+		}
 	}
 	s.selection.Rejected = len(s.rejected)
 	s.sayPassed(matches, s.skipped, "duplicate", "Passed over %s (SelectRequest.KeepDuplicates takes them too):")
@@ -255,7 +257,7 @@ func (s *selector) fill(ctx context.Context, sets []candidateSet) (err error) {
 			}
 		}
 		s.noteUnlike(unlike, ends)
-		s.selection.Picks = appendSets(s.selection.Picks, ends, set.name)
+		s.addSets(ends, set.name)
 	}
 	if areAllUnlike {
 		return errAllUnlike
@@ -307,17 +309,20 @@ func (s *selector) take(ctx context.Context, picks []Pick, set string) (ends [2]
 	return ends, err
 }
 
-// appendSets adds each end to the picks, from its best. Their set is their end, unless it has a name.
-func appendSets(picks []Pick, ends [2][]Pick, name string) []Pick {
+// addSets adds each end to the selection, from its best unless the request sorts.
+// Their set is their end, unless it has a name.
+func (s *selector) addSets(ends [2][]Pick, name string) {
 	for end, set := range []string{Top, Bottom} {
-		picks = append(picks, ends[end]...)
-		named := picks[len(picks)-len(ends[end]):]
+		picks := append(s.selection.Picks, ends[end]...)
+		named := picks[len(s.selection.Picks):]
 		for i := range named {
 			named[i].Set = cmp.Or(name, set)
 		}
-		slices.SortStableFunc(named, func(a, b Pick) int { return cmp.Compare(b.Score, a.Score) })
+		if !s.sorts() {
+			slices.SortStableFunc(named, func(a, b Pick) int { return cmp.Compare(b.Score, a.Score) })
+		}
+		s.selection.Picks = picks
 	}
-	return picks
 }
 
 // rowsOf returns the place of each pick in the frame.

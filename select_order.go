@@ -65,29 +65,49 @@ func (s *selector) sorted(ctx context.Context, picks []Pick) ([]Pick, error) {
 	}
 	known := seq.Where(len(picks), func(place int) bool { return column.Has(picks[place].row) })
 	if column.IsNumeric() {
-		sortBy(known, descends, func(place int) float64 { return column.Number(picks[place].row) })
+		sortBy(known, descends, func(place int) float64 { return column.Number(picks[place].row) }, cmp.Compare)
 	} else {
-		sortBy(known, descends, func(place int) string { return column.Texts(picks[place].row)[0] })
+		sortBy(known, descends, func(place int) string { return column.Texts(picks[place].row)[0] }, cmp.Compare)
 	}
 	unknown := seq.Where(len(picks), func(place int) bool { return !column.Has(picks[place].row) })
 	return seq.At(picks, append(known, unknown...)), nil
 }
 
+func bestFirst(a, b Pick) int {
+	if order := cmp.Compare(b.Score, a.Score); order != 0 {
+		return order
+	}
+	return cmp.Or(a.Item-b.Item, cmp.Compare(a.ID, b.ID))
+}
+
+// sortedBestFirst returns a new list.
+func sortedBestFirst(picks []Pick) []Pick {
+	places := seq.UpTo(len(picks))
+	scoreOf := func(place int) float64 { return picks[place].Score }
+	sortBy(places, true, scoreOf, func(a, b int) int { return bestFirst(picks[a], picks[b]) })
+	return seq.At(picks, places)
+}
+
 // sortBy looks up each place's value only once, which is several times quicker.
-func sortBy[Value cmp.Ordered](places []int, descends bool, valueOf func(place int) Value) {
+// It leaves equal values, and NaN, to breakTie.
+func sortBy[Value cmp.Ordered](places []int, descends bool, valueOf func(place int) Value, breakTie func(a, b int) int) {
 	type key struct {
 		value Value
 		place int
 	}
 	keys := seq.Map(places, func(place int) key { return key{valueOf(place), place} })
+	direction := 1
+	if descends {
+		direction = -1
+	}
 	slices.SortFunc(keys, func(a, b key) int {
 		switch {
-		case a.value == b.value:
-			return a.place - b.place
-		case (a.value < b.value) != descends:
-			return -1
+		case a.value < b.value:
+			return -direction
+		case a.value > b.value:
+			return direction
 		}
-		return 1
+		return breakTie(a.place, b.place)
 	})
 	for i, k := range keys {
 		places[i] = k.place

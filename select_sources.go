@@ -1,7 +1,6 @@
 package facefold
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -206,32 +205,6 @@ func (f *selectFiles) rank(lib *library.Library, items *library.Collection, noti
 		ranked.frame = ranked.frame.Join(file, f.missing, notify)
 	}
 	return ranked, nil
-}
-
-func bestFirst(a, b Pick) int {
-	if order := cmp.Compare(b.Score, a.Score); order != 0 {
-		return order
-	}
-	return cmp.Or(a.Item-b.Item, cmp.Compare(a.ID, b.ID))
-}
-
-// sortedBestFirst returns a new list. It sorts only the scores and places, which is several times quicker.
-func sortedBestFirst(picks []Pick) []Pick {
-	type key struct {
-		score float64
-		place int
-	}
-	keys := seq.Tabulate(len(picks), func(place int) key { return key{picks[place].Score, place} })
-	slices.SortFunc(keys, func(a, b key) int {
-		switch {
-		case a.score > b.score:
-			return -1
-		case a.score < b.score:
-			return 1
-		}
-		return bestFirst(picks[a.place], picks[b.place])
-	})
-	return seq.Map(keys, func(k key) Pick { return picks[k.place] })
 }
 
 // scoreColumn holds the chosen scores or classes, whatever their table calls them.
