@@ -73,13 +73,14 @@ func (s *selector) rejectFlagged(ctx context.Context, lists ...[]Pick) (flagged 
 	}
 	var unknown []int
 	for _, picks := range lists {
+		unknown = slices.Grow(unknown, len(picks))
 		for i := range picks {
 			if item := picks[i].Item; !s.isUnflagged[item] && s.verdicts[item] == "" {
 				unknown = append(unknown, item)
 			}
 		}
 	}
-	unknown = seq.Distinct(unknown) // files are found sooner in their order
+	unknown = seq.DistinctBelow(len(s.paths), unknown) // files are found sooner in their order
 	isRejected, err := s.library.Rejects(ctx, seq.At(s.paths, unknown))
 	if err != nil {
 		return false, err
@@ -136,7 +137,7 @@ func (s *selector) first(ctx context.Context, picks []Pick, count int) ([]Pick, 
 
 // outdone holds the items around some picks that are not the best of their set, unless a person picked them.
 func (s *selector) outdone(ctx context.Context, picks []Pick, counts []bool) (map[int]bool, error) {
-	items := seq.Distinct(seq.Map(picks, func(p Pick) int { return p.Item }))
+	items := seq.DistinctBelow(len(counts), seq.Map(picks, func(p Pick) int { return p.Item }))
 	items = seq.Filter(items, func(item int) bool { return s.keepers.items.Rows[item] >= 0 })
 	return s.keepers.outdoneAround(ctx, items, func(item int) bool { return counts[item] })
 }

@@ -27,6 +27,8 @@ type Finder struct {
 	touching map[int][]Pair // the candidates of each row
 	// linked lists, for each row, those that were found to be related to it.
 	linked map[int][]int
+	// scope has the rows whose links were last looked for.
+	scope []int
 }
 
 // judge compares rows, by their photos or by their features.

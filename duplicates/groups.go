@@ -20,11 +20,20 @@ func (f *Finder) Groups(ctx context.Context, rows []int) ([][]int, error) {
 	if len(rows) == 0 {
 		return nil, nil
 	}
-	scope := f.judge.scope(rows)
+	if scope := f.judge.scope(rows); !slices.Equal(scope, f.scope) {
+		if err := f.linkAround(ctx, scope); err != nil {
+			return nil, err
+		}
+		f.scope = slices.Clone(scope)
+	}
+	return f.components(rows), nil
+}
+
+func (f *Finder) linkAround(ctx context.Context, scope []int) error {
 	key := fmt.Sprintf("%s, seed %d, around %x", linksRevision, f.seed, sha256.Sum256(appendRows(nil, scope)))
 	ends, err := f.judge.remember(key, func() ([]int, error) { return f.relatedAround(ctx, scope) })
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for pair := range slices.Chunk(ends, 2) {
 		if a, b := pair[0], pair[1]; !slices.Contains(f.linked[a], b) {
@@ -32,7 +41,7 @@ func (f *Finder) Groups(ctx context.Context, rows []int) ([][]int, error) {
 			f.linked[b] = append(f.linked[b], a)
 		}
 	}
-	return f.components(rows), nil
+	return nil
 }
 
 // appendRows starts with their number, so that what follows cannot be taken for a row.

@@ -117,6 +117,9 @@ func (l *Library) flagsIn(folder string) *folderFlags {
 	return flags
 }
 
+// flagsPerTask leaves a usual folder to one core, since cores that share a folder slow each other in the kernel.
+const flagsPerTask = 1024
+
 // refresh returns the present flags of some of the folder's photos.
 func (f *folderFlags) refresh(ctx context.Context, paths []string) ([]*photoFlag, error) {
 	f.mutex.Lock()
@@ -126,12 +129,17 @@ func (f *folderFlags) refresh(ctx context.Context, paths []string) ([]*photoFlag
 	folderStamp := catalogue.StampOf(f.folder)
 	flags := make([]*photoFlag, len(paths))
 	isCurrent := make([]bool, len(paths))
-	err := parallel.Blocks(ctx, len(paths), photosPerTask, func(from, to int) {
-		for i := from; i < to; i++ {
-			name := filepath.Base(paths[i])
-			flags[i] = f.byName[name]
-			hasSameCompanions := flags[i] != nil && folderStamp != 0 && flags[i].FolderStamp == folderStamp
-			isCurrent[i] = hasSameCompanions && flags[i].isAbout(stampWith(folder, name, flags[i].Names))
+	err := parallel.Blocks(ctx, len(paths), flagsPerTask, func(from, to int) {
+		// The look-ups wait for memory, and can overlap only if no system call stands between them.
+		names := seq.Map(paths[from:to], filepath.Base)
+		for k, name := range names {
+			flags[from+k] = f.byName[name]
+		}
+		hasSameCompanions := seq.Map(flags[from:to], func(flag *photoFlag) bool {
+			return flag != nil && folderStamp != 0 && flag.FolderStamp == folderStamp
+		})
+		for k, flag := range flags[from:to] {
+			isCurrent[from+k] = hasSameCompanions[k] && flag.isAbout(stampWith(folder, names[k], flag.Names))
 		}
 	})
 	doubtful := seq.Where(len(paths), func(i int) bool { return !isCurrent[i] })
