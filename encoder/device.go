@@ -7,20 +7,16 @@ import (
 	"image"
 	"runtime"
 	"sync"
+	"time"
 
-	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/dtypes"
 
 	"facefold/encoder/internal/siglip"
 	"facefold/internal/cache"
 	"facefold/internal/linalg"
-	"facefold/internal/must"
 	"facefold/internal/seq"
 	"facefold/matrix"
 )
-
-// openCUDA is set in a build with the tag cuda.
-var openCUDA func() (compute.Backend, error)
 
 // onDevice runs the checkpoint on a GPU, in float16 unless the precision is exact.
 func (c checkpoint) onDevice(s Settings, options Options) runner {
@@ -32,12 +28,9 @@ func (c checkpoint) onDevice(s Settings, options Options) runner {
 		variant: fmt.Sprintf(", on %s in %v", s.Device, products),
 		batch:   c.batch,
 		load: func(ctx context.Context) (network, error) {
-			if openCUDA == nil {
-				return nil, errors.New("this build cannot use a GPU: take the archive with cuda in its name, or run make build CUDA=1")
-			}
-			backend, err := openCUDA()
+			backend, err := openGPU()
 			if err != nil {
-				return nil, deviceError(err)
+				return nil, err
 			}
 			weights, err := c.floatWeights(ctx, options)
 			if err != nil {
@@ -47,20 +40,34 @@ func (c checkpoint) onDevice(s Settings, options Options) runner {
 			runtime.AddCleanup(vision, cache.Mapped.Close, weights)
 			batched, err := vision.Batched(backend, products, c.batch)
 			if err != nil {
-				return nil, deviceError(err)
+				return nil, runError(err)
 			}
-			return &checkedNetwork{run: batched.Views, reference: func(img *image.RGBA) matrix.F32 { return vision.Views(img, siglip.Shortcuts{}) }}, nil
+			return &checkedNetwork{
+				run:       explainingWaits(batched.Views, options.Warn),
+				reference: func(img *image.RGBA) matrix.F32 { return vision.Views(img, siglip.Shortcuts{}) },
+			}, nil
 		},
 	}
 }
 
-func deviceError(cause error) error {
-	return fmt.Errorf("the GPU cannot be used (%w): install NVIDIA's driver and cuBLAS, or use Settings.Device cpu", must.FirstLine(cause))
+// batchRun returns the views of each image, one a row.
+type batchRun func([]*image.RGBA) ([]matrix.F32, error)
+
+// explainingWaits says why a batch takes seconds, if one does.
+func explainingWaits(run batchRun, warn func(string)) batchRun {
+	const patience = 5 * time.Second
+	return func(images []*image.RGBA) ([]matrix.F32, error) {
+		timer := time.AfterFunc(patience, func() {
+			warn("NVIDIA's driver is compiling the kernels for this GPU. It keeps them, so only the first run waits.")
+		})
+		defer timer.Stop()
+		return run(images)
+	}
 }
 
 // checkedNetwork gives no features before those of its first photo have agreed with the CPU's.
 type checkedNetwork struct {
-	run       func([]*image.RGBA) ([]matrix.F32, error)
+	run       batchRun
 	reference func(*image.RGBA) matrix.F32
 	once      sync.Once
 	verdict   error
@@ -69,7 +76,7 @@ type checkedNetwork struct {
 func (n *checkedNetwork) embed(ctx context.Context, images []*image.RGBA) ([]views, error) {
 	all, err := n.run(images)
 	if err != nil {
-		return nil, deviceError(err)
+		return nil, runError(err)
 	}
 	n.once.Do(func() {
 		const tolerance = 0.03 // of a view's length; float16 is off by a tenth of that

@@ -11,5 +11,5 @@ import (
 
 // This back end links the program to libc, so the default build leaves it out.
 func init() {
-	openCUDA = sync.OnceValues(func() (compute.Backend, error) { return cuda.New("notf32") })
+	newCUDA = sync.OnceValues(func() (compute.Backend, error) { return cuda.New("notf32") })
 }

@@ -17,9 +17,9 @@ func TestTheGraphOfTheGPUMatchesTheReferenceImplementation(t *testing.T) {
 	withRealWeights(t)
 	files, _ := portraits(t)
 	base := registered(SigLIP2).words
-	opener, batch := openCUDA, base.batch
-	defer func() { openCUDA, base.batch = opener, batch }()
-	openCUDA, base.batch = func() (compute.Backend, error) { return gobackend.New("no_probe") }, 2
+	opener, batch := newCUDA, base.batch
+	defer func() { newCUDA, base.batch = opener, batch }()
+	newCUDA, base.batch = func() (compute.Backend, error) { return gobackend.New("no_probe") }, 2
 	for precision, least := range map[string]float64{Exact: 0.9999, Auto: 0.999} {
 		matchReference(t, testkit.Must(Open(Settings{Precision: precision, Device: CUDA}, Options{})), files[:3], least)
 	}
