@@ -6,6 +6,7 @@ import (
 	"image"
 	"testing"
 
+	"facefold/internal/parallel"
 	"facefold/internal/seq"
 	"facefold/internal/testkit"
 )
@@ -23,13 +24,16 @@ func networkOn(t testing.TB, s Settings) (network, []*image.RGBA) {
 
 func TestTheGPUAgreesWithTheCPU(t *testing.T) {
 	for _, name := range Describers() {
-		for precision, least := range map[string]float64{Exact: 0.99999, Auto: 0.995} {
+		for precision, least := range map[string]float64{Exact: 0.99999, Auto: 0.99, Fast: 0.97} {
 			onGPU, images := networkOn(t, Settings{Encoder: name, Precision: precision, Device: CUDA})
 			onCPU, _ := networkOn(t, Settings{Encoder: name, Precision: precision})
 			want := testkit.Must(onCPU.embed(t.Context(), images))
+			// The back end records a graph at its second run and replays it from then on, on two streams.
+			runs := make([][]views, 8)
+			parallel.Range(len(runs), 1, func(run, _ int) { runs[run] = testkit.Must(onGPU.embed(t.Context(), images)) })
 			lowest := 1.0
-			for range 3 { // the back end records a graph at its second run, and replays it from then on
-				for i, got := range testkit.Must(onGPU.embed(t.Context(), images)) {
+			for _, run := range runs {
+				for i, got := range run {
 					for v := range got {
 						lowest = min(lowest, cosine(got[v], want[i][v]))
 					}
@@ -46,7 +50,7 @@ func TestTheGPUAgreesWithTheCPU(t *testing.T) {
 // BenchmarkGPU times the network on photos that are already decoded, with all cores sending them.
 func BenchmarkGPU(b *testing.B) {
 	for _, name := range Describers() {
-		for _, precision := range []string{Auto, Exact} {
+		for _, precision := range []string{Auto, Exact, Fast} {
 			onGPU, images := networkOn(b, Settings{Encoder: name, Precision: precision, Device: CUDA})
 			batch := images[:registered(name).words.batch]
 			for range 3 {

@@ -142,8 +142,11 @@ func (s Settings) Complete() (Settings, error) {
 		return s, fmt.Errorf("unknown precision %q: choose exact, high, auto or fast", s.Precision)
 	case s.Device != CPU && s.Device != CUDA:
 		return s, fmt.Errorf("unknown device %q: choose cpu or cuda", s.Device)
-	case s.Device == CUDA && (someOnlyOnCPU || s.Precision == Fast):
-		return s, errors.New("only SigLIP 2 runs on a GPU, and not with Settings.Precision fast: use Settings.Device cpu")
+	case s.Device == CUDA && someOnlyOnCPU:
+		return s, errors.New("only SigLIP 2 runs on a GPU: use Settings.Device cpu")
+	case s.Device == CUDA && s.Precision == Fast && s.Revision < DetailRevision:
+		return s, errors.New("a GPU cannot make the features of an earlier release's Settings.Precision fast: " +
+			"use Settings.Device cpu")
 	}
 	return s, nil
 }

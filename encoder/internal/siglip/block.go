@@ -30,6 +30,9 @@ type Shortcuts struct {
 	Merges Merges
 	// MergesByKeys takes the place of Merges in some stored models' features. It merges in every block.
 	MergesByKeys bool
+
+	// beforeJoining, unless nil, may change the Gram matrix that each of the Merges goes by.
+	beforeJoining func(gram matrix.F32)
 }
 
 // pass holds the memory of one run through a tower.

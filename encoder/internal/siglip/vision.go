@@ -93,7 +93,11 @@ func (v *Vision) Views(img *image.RGBA, shortcuts Shortcuts) matrix.F32 {
 		if p.MergesByKeys {
 			x = p.merge(x, p.keyJoins(x.Rows))
 		} else if count := p.Merges[i+1]; count > 0 {
-			x = p.merge(x, p.wardJoins(linalg.Gram(x), count))
+			gram := linalg.Gram(x)
+			if p.beforeJoining != nil {
+				p.beforeJoining(gram)
+			}
+			x = p.merge(x, p.wardJoins(gram, count))
 		}
 		addMLP(block.mlp, p, x)
 		if view := 1 + slices.Index(v.ViewBlocks, i+1); view > 0 {
