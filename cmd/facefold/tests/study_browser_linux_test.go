@@ -319,6 +319,19 @@ func TestAParticipantWhoseVisitGoesWrong(t *testing.T) {
 		t.Errorf("the ratings are %q", got)
 	}
 
+	// They withdraw in another tab and join again, so the photo in this one is no longer theirs.
+	third := participant{p.another()}
+	third.open(s.link + "?id=ann")
+	third.tap("#withdraw")
+	third.tap("#confirm-yes")
+	third.awaitText("You have withdrawn")
+	third.open(s.link + "?id=ann")
+	third.tap("#agree")
+	third.awaitScreen("intro")
+	p.strike("7", "Digit7")
+	p.awaitScreen("consent")
+	p.open(s.link + "?id=ann")
+
 	p.tap("#withdraw")
 	p.tap("#confirm-yes")
 	p.awaitText("You have withdrawn")
