@@ -65,9 +65,12 @@ func startError(cause error) error {
 }
 
 func productError(cause error, suitable cuBLASWheel) error {
-	if strings.Contains(cause.Error(), "cuBLAS") {
-		const format = "cuBLAS cannot be loaded (%w): run pip install %s in the active environment"
-		return gpuError(format, must.FirstLine(cause), suitable.name)
+	advice := "run pip install " + suitable.name + " in the active environment"
+	switch {
+	case strings.Contains(cause.Error(), "could not find cuBLAS"):
+		return gpuError("cuBLAS was not found: %s", advice)
+	case strings.Contains(cause.Error(), "cuBLAS"): // it may be newer than the driver
+		return gpuError("cuBLAS did not start (%w): %s", cause, advice)
 	}
 	return runError(cause)
 }
