@@ -7,8 +7,10 @@ import (
 	"slices"
 
 	"facefold/internal/filenames"
+	"facefold/internal/parallel"
 	"facefold/internal/seq"
 	"facefold/internal/shard"
+	"facefold/photo"
 )
 
 // photoFile is what the disk tells of a duplicate. An item that is no file has the zero value.
@@ -29,24 +31,39 @@ func (k *keepers) readFiles(ctx context.Context, items []int) error {
 	if err != nil {
 		return err
 	}
-	for i, path := range paths {
-		file := photoFile{isRaw: filenames.IsRaw(path), stars: stars[i]}
+	files := make([]photoFile, len(paths))
+	const filesPerTask = 64
+	err = parallel.Try(ctx, len(paths), filesPerTask, func(from, to int) (err error) {
+		for i := from; i < to && err == nil; i++ {
+			files[i], err = statPhoto(paths[i], companions[i])
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for i, file := range files {
+		file.stars = stars[i]
 		if k.items.Fingerprints != nil {
 			file.fingerprint = k.items.Fingerprints[items[i]]
-		}
-		file.twins = sizesOf(companions[i].Twins)
-		file.videos = sizesOf(companions[i].Videos)
-		file.sidecars = sizesOf(companions[i].Sidecars)
-		file.info, err = os.Lstat(path)
-		file.isLink = err == nil && file.info.Mode()&fs.ModeSymlink != 0
-		if err != nil || file.isLink { // the photo may lie in a shard
-			if file.info, err = shard.Stat(path); err != nil {
-				return err
-			}
 		}
 		k.files[items[i]] = file
 	}
 	return nil
+}
+
+// statPhoto returns what the file system knows of a photo and its companions.
+func statPhoto(path string, companions photo.Companions) (file photoFile, err error) {
+	file.isRaw = filenames.IsRaw(path)
+	file.twins = sizesOf(companions.Twins)
+	file.videos = sizesOf(companions.Videos)
+	file.sidecars = sizesOf(companions.Sidecars)
+	file.info, err = os.Lstat(path)
+	file.isLink = err == nil && file.info.Mode()&fs.ModeSymlink != 0
+	if err != nil || file.isLink { // the photo may lie in a shard
+		file.info, err = shard.Stat(path)
+	}
+	return file, err
 }
 
 func sizesOf(paths []string) (sizes []int64) {

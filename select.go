@@ -246,6 +246,13 @@ func (s *selector) fill(ctx context.Context, sets []candidateSet) (err error) {
 	if err := s.readFlagsAhead(ctx, sets); err != nil {
 		return err
 	}
+	if !s.hasCounts() { // nearly all will be taken, and a long list is costly to grow
+		candidates := 0
+		for _, set := range sets {
+			candidates += len(set.picks)
+		}
+		s.selection.Picks = slices.Grow(s.selection.Picks, candidates)
+	}
 	areAllUnlike := len(sets) > 0
 	for _, set := range sets {
 		picks, unlike := s.setAsideUnlike(set.picks)

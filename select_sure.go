@@ -115,7 +115,7 @@ func (s *selector) asLabelled(p Pick) Pick {
 // surestOf takes some members of one class. They are ascending places among the picks, so the surest come first.
 // The unlike ones among those taken are passed over later, and listed then.
 func (s *selector) surestOf(picks []Pick, class calibratedClass) []int {
-	var counted []int
+	counted := make([]int, 0, len(class.guessed))
 	chances := func(yield func(float64) bool) {
 		for _, at := range class.guessed {
 			if s.isSetAside(picks[at]) {

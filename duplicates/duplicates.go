@@ -27,8 +27,8 @@ type Finder struct {
 	touching map[int][]Pair // the candidates of each row
 	// linked lists, for each row, those that were found to be related to it.
 	linked map[int][]int
-	// scope has the rows whose links were last looked for.
-	scope []int
+	// hasAllLinks is set once every row has been searched.
+	hasAllLinks bool
 }
 
 // judge compares rows, by their photos or by their features.
@@ -37,7 +37,7 @@ type judge interface {
 	propose(ctx context.Context, rows []int, seed uint64) ([]Pair, error)
 	// related tells which of some pairs are copies or alike.
 	related(ctx context.Context, pairs []Pair) ([]bool, error)
-	// scope returns the rows among which to look for the groups of some.
+	// scope returns the rows among which to look for the groups of some: those, or all.
 	scope(rows []int) []int
 	// remember returns what compute gave for this key and collection, in an earlier run or now.
 	remember(key string, compute func() ([]int, error)) ([]int, error)

@@ -20,11 +20,12 @@ func (f *Finder) Groups(ctx context.Context, rows []int) ([][]int, error) {
 	if len(rows) == 0 {
 		return nil, nil
 	}
-	if scope := f.judge.scope(rows); !slices.Equal(scope, f.scope) {
+	if !f.hasAllLinks {
+		scope := f.judge.scope(rows)
 		if err := f.linkAround(ctx, scope); err != nil {
 			return nil, err
 		}
-		f.scope = slices.Clone(scope)
+		f.hasAllLinks = len(scope) > len(rows)
 	}
 	return f.components(rows), nil
 }
