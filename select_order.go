@@ -90,7 +90,7 @@ func sortedBestFirst(picks []Pick) []Pick {
 
 // sortBy looks up each place's value only once, which is several times quicker.
 // It leaves equal values, and NaN, to breakTie.
-func sortBy[Value cmp.Ordered](places []int, descends bool, valueOf func(place int) Value, breakTie func(a, b int) int) {
+func sortBy[Value cmp.Ordered](places []int, descends bool, valueOf func(int) Value, breakTie func(a, b int) int) {
 	type key struct {
 		value Value
 		place int

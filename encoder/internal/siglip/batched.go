@@ -31,7 +31,9 @@ type Batched struct {
 
 // Batched puts a float32 tower on a backend, for batches of one size. Its
 // products are of the given type; the tokens between them stay in float32.
-func (v *Vision) Batched(backend compute.Backend, products dtypes.DType, size int, merges Merges) (_ *Batched, err error) {
+func (v *Vision) Batched(
+	backend compute.Backend, products dtypes.DType, size int, merges Merges,
+) (_ *Batched, err error) {
 	defer must.Recover(&err)
 	convert := graph.MustNewExec1(backend, func(x *graph.Node) *graph.Node { return graph.ConvertDType(x, products) })
 	cuts := slices.Sorted(maps.Keys(merges))
