@@ -26,5 +26,6 @@ def first_open(folder: Path) -> dict[str, Run]:
     facefold("embed", photos / "00.jpg", "-o", folder / "one.npz", env=env)  # which gets the weights
     facefold("cache", "clear", env=CACHE)
     ours = run(sys.executable, BENCH / "first_open.py", ROOT / "bin" / "facefold", photos, env=env)
-    ours.accuracy = f"first screen at {ours.values['first screen']:.1f} s, all features at {ours.values['features']:.1f} s"
+    screen, features = ours.values["first screen"], ours.values["features"]
+    ours.accuracy = f"first screen at {screen:.1f} s, all features at {features:.1f} s"
     return {"facefold": ours}
