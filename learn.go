@@ -103,6 +103,7 @@ func Learn(ctx context.Context, lib *library.Library, r LearnRequest) (*Dataset,
 		return d, d.give(r.Rater, r.Given)
 	}
 	files.sayDropped(d.Items, d.notify)
+	files.countAsUsed(r.Groups.From)
 	if err := d.Join(r.Rater, files.read...); err != nil {
 		return d, err
 	}

@@ -170,6 +170,13 @@ func (f *ratingFiles) sayDropped(items *library.Collection, notify library.Notif
 	}
 }
 
+// countAsUsed keeps a column that serves another purpose from being reported as left out.
+func (f *ratingFiles) countAsUsed(column string) {
+	for _, file := range f.read {
+		file.Ignored = slices.DeleteFunc(file.Ignored, func(name string) bool { return strings.EqualFold(name, column) })
+	}
+}
+
 // among returns the columns of features that have the name of a column of ratings, and would give the ratings away.
 func (f *ratingFiles) among(items *library.Collection) (names []string) {
 	for _, file := range f.read {

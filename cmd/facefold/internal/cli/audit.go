@@ -8,7 +8,7 @@ import (
 
 func (a *app) auditCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "audit INPUT... --ratings FILE",
+		Use:   "audit INPUT... [--ratings FILE]",
 		Short: "Find the ratings that are probably wrong",
 		Long: `List every rating with what the others predict for it, the most surprising first.
 

@@ -24,7 +24,7 @@ type evaluateFlags struct {
 
 func (a *app) evaluateCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "evaluate INPUT... --ratings FILE",
+		Use:   "evaluate INPUT... [--ratings FILE]",
 		Short: "Measure methods on ratings that they have not seen",
 		Long: `Measure methods on ratings that they have not seen: in folds (five by default), on
 given test lists, or along a learning curve. Each figure comes with its standard

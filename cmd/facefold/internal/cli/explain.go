@@ -8,7 +8,7 @@ import (
 
 func (a *app) explainCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "explain INPUT... --ratings FILE",
+		Use:   "explain INPUT... [--ratings FILE]",
 		Short: "Say what goes with a high score",
 		Long: `List the words, or the columns of a table, that go with the ratings, each with a 95% interval.
 These are the correlations to expect if all the items were rated, and a word is seen

@@ -48,7 +48,7 @@ func commas[T ~string](list []T) string {
 
 // labelsFlag adds a flag such as --by, which gives each item a label.
 func labelsFlag(cmd *cobra.Command, labels *facefold.Labels, name, usage string) {
-	const sources = ": `folder|FILE|PHOTOS`; a file has an id and a label in each row, and photos have face regions"
+	const sources = ": `folder|shard|FILE|PHOTOS`; a file has an id and a label in each row, and photos have face regions"
 	cmd.Flags().StringVar(&labels.From, name, "", usage+sources)
 	cmd.Flags().StringVar(&labels.Column, name+"-column", "", "the `NAME` of the labels' column, if --"+name+" FILE has several")
 	refuseRepeats(cmd, name)

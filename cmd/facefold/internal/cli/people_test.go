@@ -95,3 +95,16 @@ func TestFeaturesForScoringNameNobody(t *testing.T) {
 	gallery := filepath.Join(folder, "g")
 	run(t, "enroll", gallery, features, "--person", "Ann").want(t, statusFailed, "--encoder sface alone")
 }
+
+func TestAColumnOfGroupsIsNotCalledLeftOut(t *testing.T) {
+	features, ratings := "id,x\n", "id,rating,who\n"
+	for i := range 24 {
+		features += fmt.Sprintf("p%d,%d\n", i, i)
+		ratings += fmt.Sprintf("p%d,%d,%d\n", i, i/3, i%6)
+	}
+	args := []string{"score", testkit.File(t, "x.csv", features), "--ratings", testkit.File(t, "ratings.csv", ratings)}
+	mustRun(t, args...).want(t, statusDone, "Left out: the columns")
+	if said := mustRun(t, append(args, "--group", "who")...).stderr; strings.Contains(said, "Left out") {
+		t.Error(said)
+	}
+}

@@ -6,7 +6,7 @@ import (
 
 func (a *app) ratersCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "raters INPUT... --ratings FILE",
+		Use:   "raters INPUT... [--ratings FILE]",
 		Short: "List the raters, and find the careless ones",
 		Long: `List every rater, over all traits, the one who agrees least with the others first.
 

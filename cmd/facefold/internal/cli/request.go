@@ -58,6 +58,7 @@ func (f *requestFlags) add(cmd *cobra.Command, moreMethods ...score.Method) {
 		flags.Var(optionalNumber{parameter.Value}, parameter.Name, fmt.Sprintf("by hand, for %s: %s", commas(parameter.Methods()), parameter.Meaning))
 	}
 	flags.Float64SliceVar(&settings.Parameters.ViewWeights, "view-weights", nil, "by hand: each view's share of the distances, `NUMBER,...`")
+	flags.Lookup("view-weights").DefValue = "" // else the help shows "(default [])"
 	flags.BoolVar(&settings.Extremes, "extremes", false, "favour the highest and lowest scores, at some cost to the rest")
 	flags.StringSliceVar(&f.without, "without", nil, "switch off parts of auto: `PART,...` from "+commas(score.Refinements()))
 	flags.BoolVar(&settings.Large, "large", false, "take the approximate route for large data, whatever the size")

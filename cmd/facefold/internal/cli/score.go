@@ -8,7 +8,7 @@ import (
 
 func (a *app) scoreCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "score INPUT... --ratings FILE",
+		Use:   "score INPUT... [--ratings FILE]",
 		Short: "Score every item from the ratings of a few",
 		Long: `Score every item from the ratings of a few, each with an interval that holds 90% of ratings.
 

@@ -8,7 +8,7 @@ import (
 
 func (a *app) starsCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "stars PHOTOS... --scores FILE",
+		Use:   "stars PHOTOS... [--scores FILE]",
 		Short: "Write scores as stars, in XMP sidecars",
 		Long: `Give stars to the photos that nobody has starred, by the rank of their scores.
 
