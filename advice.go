@@ -41,7 +41,7 @@ func (s Summary) largeAdvice() string {
 	if least.Seconds() > patience*secondsPerRating*float64(s.Rated) {
 		return ""
 	}
-	return fmt.Sprintf("Settings.Encoder %s is often worth as many ratings again. "+
+	return fmt.Sprintf("Settings.Encoder %s often helps as much as doubling the ratings. "+
 		"Here it would take %s, after a download of 1.3 GB.", encoder.SigLIP2Large+rest, minutes(least, most))
 }
 

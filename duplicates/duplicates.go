@@ -121,7 +121,7 @@ func (f *Finder) Sets(ctx context.Context, groups [][]int, standings map[int]Sta
 }
 
 // setsRevision must change whenever other sets would be made of a group, or another member be the best.
-const setsRevision = "sets 1, " + portraitRevision
+const setsRevision = "sets 2, " + portraitRevision
 
 // Outdone lists the rows that are in one of the [Finder.Sets], and not its best. It is quick for the same arguments as
 // in an earlier run, since it then looks at no photo.

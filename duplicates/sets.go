@@ -128,7 +128,11 @@ func (a arranger) cameFirst(first, second int) bool {
 // rated copy is kept even if its rating is low, and so is an original that they did not rate.
 func (a arranger) decideCopies(original int, copies []int) Set {
 	rows := append([]int{original}, copies...)
-	best := slices.MaxFunc(rows, func(x, y int) int { return byPerson(a.standings[x], a.standings[y]) })
+	// A low rating is of the picture, so it is no reason to prefer a copy that nobody has judged.
+	contenders := seq.Filter(rows, func(row int) bool {
+		return row == original || a.standings[row].isRated() || a.standings[row].decision() > a.standings[original].decision()
+	})
+	best := slices.MaxFunc(contenders, func(x, y int) int { return byPerson(a.standings[x], a.standings[y]) })
 	reasons := a.reasonsToKeep(best, original, rows)
 	set := Set{{Row: best, Keep: !a.standings[best].Rejected, Against: best, Likeness: 1, Why: reasons[best]}}
 	for _, row := range rows {

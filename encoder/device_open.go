@@ -24,6 +24,15 @@ import (
 // newCUDA is set in a build with the tag cuda.
 var newCUDA func() (compute.Backend, error)
 
+// CheckDevice says at once what the device lacks. Otherwise that shows when the first photo is embedded.
+func (s Settings) CheckDevice() error {
+	if s.Device != CUDA {
+		return nil
+	}
+	_, err := openGPU()
+	return err
+}
+
 // openGPU returns a back end that has multiplied two matrices, or says what is missing.
 func openGPU() (compute.Backend, error) {
 	if newCUDA == nil {

@@ -24,7 +24,7 @@ var (
 func (o Options) loadDetector(ctx context.Context) (*photo.Detector, error) {
 	weights, err := o.get(ctx, detectorWeights)
 	if err != nil {
-		return nil, adviceError{"Settings.Crop face needs the face detector, and Settings.Crop none does without", err}
+		return nil, adviceError{"finding faces needs the face detector", err}
 	}
 	defer weights.Close()
 	return photo.NewDetector(slices.Clone(weights.Bytes))

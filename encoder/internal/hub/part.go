@@ -48,8 +48,12 @@ func (p Part) Get(ctx context.Context, options Options) (cache.Mapped, error) {
 	}
 	mapped, err := p.fromCache(ctx, options)
 	if err != nil && ctx.Err() == nil {
-		err = fmt.Errorf("cannot download %s of %s: %w; run this again to continue, or save %s%s in a folder and set FACEFOLD_MODELS to that folder",
-			p.File, p.Repository, err, officialEndpoint, p.urlPath())
+		remedy := "run this again to continue"
+		if errors.Is(err, errOffline) {
+			remedy = "unset it"
+		}
+		const format = "cannot download %s of %s: %w; %s, or save %s%s in a folder and set FACEFOLD_MODELS to that folder"
+		err = fmt.Errorf(format, p.File, p.Repository, err, remedy, officialEndpoint, p.urlPath())
 	}
 	return mapped, err
 }
@@ -98,6 +102,8 @@ func (p Part) verify(data []byte) error {
 	return nil
 }
 
+var errOffline = errors.New("HF_HUB_OFFLINE is set")
+
 // fromCache returns the cache's copy of the part, downloading it if need be.
 // Of two processes that need it, one downloads and the other waits.
 func (p Part) fromCache(ctx context.Context, options Options) (cache.Mapped, error) {
@@ -106,7 +112,7 @@ func (p Part) fromCache(ctx context.Context, options Options) (cache.Mapped, err
 		return mapped, nil
 	}
 	if isSet("HF_HUB_OFFLINE") {
-		return cache.Mapped{}, errors.New("HF_HUB_OFFLINE is set")
+		return cache.Mapped{}, errOffline
 	}
 	if err == nil {
 		err = cache.MakeFolder(path)

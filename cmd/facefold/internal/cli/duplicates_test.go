@@ -120,6 +120,7 @@ func TestARatingComesBeforeTheOriginal(t *testing.T) {
 		"rated higher":  {"a.jpg,1,1\nb.jpg,5,5\nc.jpg,3,\n", "b.jpg a.jpg c.jpg", "true false true"},
 		"the only one":  {"a.jpg,4,\nb.jpg,5,5\nc.jpg,3,\n", "b.jpg a.jpg c.jpg", "true true false"},
 		"only, and low": {"a.jpg,4,\nb.jpg,1,1\nc.jpg,3,\n", "a.jpg b.jpg c.jpg", "true true false"},
+		"low original":  {"a.jpg,4,1\nb.jpg,5,\nc.jpg,3,\n", "a.jpg b.jpg c.jpg", "true false false"},
 		"a mere score":  {"a.jpg,4,\nb.jpg,5,\nc.jpg,3,\n", "a.jpg b.jpg c.jpg", "true false false"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -52,6 +52,9 @@ func (a *app) open(ctx context.Context, r workspace.Request, folders []string, p
 	case r.Options.Project != "" && len(folders) == 0:
 		return tasks.Misusef("--project goes with a folder of photos")
 	}
+	if err := photos.CheckDevice(); err != nil {
+		return err
+	}
 	r.Options.Notify = a.runner.SayNotice
 	open := func(folder string) (*workspace.Workspace, error) {
 		r.Folder = folder

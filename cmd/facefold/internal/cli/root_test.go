@@ -157,3 +157,9 @@ func TestTheHelpHasTheEverydayFlagsFirst(t *testing.T) {
 		t.Errorf("the help is\n%s", help)
 	}
 }
+
+func TestAMistypedFolderIsNamedBeforeWhatItsProjectWouldSupply(t *testing.T) {
+	for _, command := range []string{"score", "audit", "stars", "names"} {
+		run(t, command, "no-such-folder").want(t, statusUsage, "no-such-folder does not exist")
+	}
+}

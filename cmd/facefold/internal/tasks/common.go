@@ -3,6 +3,8 @@ package tasks
 import (
 	"context"
 	"errors"
+	"io/fs"
+	"os"
 
 	"facefold/cmd/facefold/internal/outputs"
 	"facefold/internal/seq"
@@ -33,6 +35,17 @@ func (t Common) names() []string {
 }
 
 func (t Common) projects() []string { return library.ProjectFolders(t.names(), t.Options) }
+
+// missing refuses a task for want of some flags, which a project would supply. So a mistyped folder is named first.
+func (t Common) missing(flags string) error {
+	for _, in := range t.Inputs {
+		isOnDisk := in.Photos == nil && in.Items == nil && in.Frame == nil
+		if _, err := os.Stat(in.Path); isOnDisk && errors.Is(err, fs.ErrNotExist) {
+			return Misusef("%s does not exist, and %s is missing", in.Path, flags)
+		}
+	}
+	return Misusef("%s is missing", flags)
+}
 
 // plan lists the task's files. Its table is of the given sort, and alsoRead names what it reads beside its inputs.
 func (t Common) plan(sort outputs.Sort, alsoRead ...string) outputs.Plan {

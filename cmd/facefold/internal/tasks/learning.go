@@ -23,7 +23,7 @@ func (t Learning) hasRatings() bool {
 // NeedRatings refuses a task that has nothing to learn from.
 func (t Learning) NeedRatings() error {
 	if !t.hasRatings() {
-		return Misusef("--ratings FILE is missing")
+		return t.missing("--ratings FILE")
 	}
 	return nil
 }
@@ -31,7 +31,7 @@ func (t Learning) NeedRatings() error {
 // needRatingsOrWords is [Learning.NeedRatings] for a task that can start from a description.
 func (t Learning) needRatingsOrWords() error {
 	if t.Learn.Describe == nil && !t.hasRatings() {
-		return Misusef(`--ratings FILE or --describe "HIGH" "LOW" is missing`)
+		return t.missing(`--ratings FILE or --describe "HIGH" "LOW"`)
 	}
 	return nil
 }

@@ -25,7 +25,7 @@ func (r *Runner) Names(ctx context.Context, t Names) error {
 		return r.undoSidecars(ctx, t.Common, files, facefold.UndoNames)
 	}
 	if by.From == "" && by.Table == nil && len(t.projects()) == 0 {
-		return Misusef("--by FILE is missing")
+		return t.missing("--by FILE")
 	}
 	return r.writeSidecars(ctx, t.Common, files, t.Yes, func(lib *library.Library) (sidecars.Proposal, error) {
 		return sidecars.Names(ctx, lib, t.Request)

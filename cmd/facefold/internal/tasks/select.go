@@ -27,7 +27,7 @@ type Select struct {
 // needScores refuses a task that has neither scores nor a project to learn them from.
 func (t Common) needScores(scored facefold.Scored) error {
 	if scored.Scores == nil && len(t.projects()) == 0 {
-		return Misusef("--scores FILE is missing")
+		return t.missing("--scores FILE")
 	}
 	return nil
 }

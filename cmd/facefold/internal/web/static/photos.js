@@ -161,7 +161,7 @@ function showCaption() {
     !isOutdated || (sort.endsWith("taken") && !where.some((condition) => condition.startsWith("score")));
   $("#fitting").hidden = !status.isFitting;
   const rejected = listing?.rejected ? `${count(listing.rejected, "rejected photo")} left out.` : "";
-  const unscored = listing?.unscored ? `${count(listing.unscored, "photo")} with no score show only by date.` : "";
+  const unscored = listing?.unscored ? `Order by date to see ${count(listing.unscored, "photo")} with no score.` : "";
   $("#start-rating").hidden = status.versions.scores !== "" || status.given > 0;
   const odds = status.question.hasPairs && listing?.scores ? "A difference of 1 in score means odds of 2.7 to 1." : "";
   say($("#caption"), [rejected, unscored, status.accuracy, odds].filter(Boolean).join(" "));
