@@ -1,6 +1,5 @@
 """Photos to features. facefold is timed as a whole process, and its peers only once they have loaded."""
 
-import functools
 import shutil
 import tempfile
 from pathlib import Path
@@ -13,10 +12,9 @@ from harness import CACHE, ROOT, TOOLS, Run, facefold, peer, row, shared
 
 BASE, LARGE = "siglip2", "siglip2-large"
 VIEWS = ["pooled", "block10", "block11", "block12"]
-COUNT = 192
+COUNT = 96
 ENGINES = {
     "OpenVINO": "openvino-float32",
-    "transformers bfloat16": "torch-bfloat16",
     "transformers": "torch-float32",
     "ONNX Runtime float32": "onnx-float32",
     "ONNX Runtime int8": "onnx-int8",
@@ -75,13 +73,6 @@ def fastest_peers(photos: Path, encoder: str = BASE) -> dict[str, Run]:
     return {name: theirs(photos, ENGINES[name], encoder) for name in ("OpenVINO", "ONNX Runtime float32")}
 
 
-@functools.cache
-def peers_on_portraits() -> dict[str, Run]:
-    """Two rows compare with these runs."""
-    with tempfile.TemporaryDirectory() as folder:
-        return peers(Portraits(Path(folder), COUNT).photos)
-
-
 def with_cosines(sides: dict[str, Run], reference: np.ndarray, columns: int = 768) -> dict[str, Run]:
     for run in sides.values():
         got, want = run.values["views"][:, :columns], reference[:, :columns]
@@ -112,14 +103,10 @@ def mean_pc(views: np.ndarray, ratings: np.ndarray) -> float:
 @row("embed", f"{COUNT} portraits to features")
 def embed(folder: Path) -> dict[str, Run]:
     portraits = Portraits(folder, COUNT)
-    sides = {"facefold": ours(portraits.photos)} | peers_on_portraits()
-    return with_cosines(sides | {"facefold exact": ours(portraits.photos, "exact")}, portraits.views)
-
-
-@row("embed-fast", "the same at `--precision fast`")
-def embed_fast(folder: Path) -> dict[str, Run]:
-    portraits = Portraits(folder, COUNT)
-    return with_cosines({"facefold": ours(portraits.photos, "fast")} | peers_on_portraits(), portraits.views)
+    sides = {"facefold": ours(portraits.photos)} | peers(portraits.photos)
+    for precision in ("fast", "high", "exact"):
+        sides[f"facefold {precision}"] = ours(portraits.photos, precision)
+    return with_cosines(sides, portraits.views)
 
 
 @row("siglip2-large", "32 portraits to features with `--encoder siglip2-large`", long=True)
@@ -174,6 +161,7 @@ def embed_accuracy(folder: Path) -> dict[str, Run]:
     portraits = Portraits(folder, 1000)
     sides = {
         "facefold": ours(portraits.photos),
+        "facefold high": ours(portraits.photos, "high"),
         "facefold fast": ours(portraits.photos, "fast"),
         "ONNX Runtime int8": theirs(portraits.photos, "onnx-int8"),
     }

@@ -59,11 +59,12 @@ def tower() -> Any:
     return Views().eval().requires_grad_(False)
 
 
-def torch_engine(dtype: str = "float32") -> Engine:
+def torch_engine() -> Engine:
+    """It keeps to float32: PyTorch's bfloat16 is slower than OpenVINO's, and crawls on a CPU that lacks it."""
     import torch
 
-    model = tower().to(getattr(torch, dtype))
-    return lambda batch: model(torch.from_numpy(batch).to(getattr(torch, dtype))).float().numpy()
+    model = tower()
+    return lambda batch: model(torch.from_numpy(batch)).numpy()
 
 
 def openvino_engine(path: str) -> Engine:
@@ -107,7 +108,7 @@ def export(folder: str) -> None:
 def embed(name: str, exported: str, folder: str, output: str) -> None:
     library, precision = name.split("-")
     if library == "torch":
-        engine = torch_engine(precision)
+        engine = torch_engine()
     else:
         engine = {"onnx": onnx_engine, "openvino": openvino_engine}[library](f"{exported}/{precision}.onnx")
     with ThreadPoolExecutor(THREADS) as pool, ThreadPoolExecutor(THREADS if library == "openvino" else 1) as callers:
