@@ -145,7 +145,8 @@ func sameEncoder(want, got encoder.Settings) error {
 	}
 	isSameMerging := (want.Revision < encoder.DetailRevision) == (got.Revision < encoder.DetailRevision)
 	if want.Precision == encoder.Fast && !isSameMerging {
-		return fmt.Errorf("%w: Settings.Precision fast gives other features since release 0.3.0: give the photos", ErrMismatch)
+		const format = "%w: Settings.Precision fast gives other features since release 0.3.0: give the photos"
+		return fmt.Errorf(format, ErrMismatch)
 	}
 	return nil
 }

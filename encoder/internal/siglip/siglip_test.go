@@ -37,7 +37,8 @@ func TestVisionMatchesTheReference(t *testing.T) {
 	closeViews(t, "8 bits", small.readVision(&packed{memory: small.Quantize(data)}).Views(img, Shortcuts{}), want, 0.05)
 	closeViews(t, "fused", small.readVision(&packed{memory: small.Quantize(data)}).Views(img, Shortcuts{Fused: true}), want, 0.05)
 	closeViews(t, "folded", small.NewVision(data).Views(img, Shortcuts{Folded: true}), want, 1e-3)
-	closeViews(t, "folded, 8 bits", small.NewQuantizedVision(small.Quantize(data)).Views(img, Shortcuts{Folded: true}), want, 0.05)
+	inIntegers := small.NewQuantizedVision(small.Quantize(data))
+	closeViews(t, "folded, 8 bits", inIntegers.Views(img, Shortcuts{Folded: true}), want, 0.05)
 }
 
 func TestTextMatchesTheReference(t *testing.T) {

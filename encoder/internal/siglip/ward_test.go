@@ -5,20 +5,27 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"facefold/internal/linalg"
 	"facefold/internal/testkit"
 	"facefold/matrix"
 )
 
+func centre(cluster rows) []float64 {
+	mean := make([]float64, len(cluster[0]))
+	for _, row := range cluster {
+		floats.AddScaled(mean, 1/float64(len(cluster)), row)
+	}
+	return mean
+}
+
 // scatter is the sum of the rows' squared distances from their mean.
 func scatter(cluster rows) (sum float64) {
-	for column := range cluster[0] {
-		var total, squares float64
-		for _, row := range cluster {
-			total += row[column]
-			squares += row[column] * row[column]
-		}
-		sum += squares - total*total/float64(len(cluster))
+	mean := centre(cluster)
+	for _, row := range cluster {
+		distance := floats.Distance(row, mean, 2)
+		sum += distance * distance
 	}
 	return sum
 }
@@ -58,13 +65,7 @@ func TestMergingInTwoGoesIsWardsClustering(t *testing.T) {
 			t.Fatalf("%d tokens are left, not %d", x.Rows, len(want))
 		}
 		for token, cluster := range want {
-			mean := make([]float64, x.Cols)
-			for _, row := range cluster {
-				for column, value := range row {
-					mean[column] += value / float64(len(cluster))
-				}
-			}
-			testkit.Close(t, "mean", matrix.Convert[float64](x).Row(token), mean, 1e-5)
+			testkit.Close(t, "mean", matrix.Convert[float64](x).Row(token), centre(cluster), 1e-5)
 			if int(set.sizes[token]) != len(cluster) {
 				t.Errorf("a token has the size %v, not %d", set.sizes[token], len(cluster))
 			}
