@@ -41,7 +41,7 @@ def main(program: str, photos: str) -> None:
     start = time.perf_counter()
     with subprocess.Popen([program, "open", photos, "--no-open"], stderr=subprocess.PIPE, text=True) as app:
         try:
-            page = next(found[0] for line in app.stderr if (found := re.search(r"http://\S+", line)))
+            page = next(found[0] for line in app.stderr or () if (found := re.search(r"http://\S+", line)))
             load_thumbnails(page, ON_A_SCREEN)
             times = {"first screen": time.perf_counter() - start}
             wait_until(page, lambda versions: versions["photos"].endswith("true true"))  # indexed, embedded
