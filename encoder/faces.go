@@ -24,7 +24,8 @@ var (
 func (o Options) loadDetector(ctx context.Context) (*photo.Detector, error) {
 	weights, err := o.get(ctx, detectorWeights)
 	if err != nil {
-		return nil, adviceError{"finding faces needs the face detector", err}
+		const advice = "finding faces needs the face detector (Settings.Crop none takes whole photos instead)"
+		return nil, adviceError{advice, err}
 	}
 	defer weights.Close()
 	return photo.NewDetector(slices.Clone(weights.Bytes))
