@@ -1,7 +1,6 @@
 package simulation
 
 import (
-	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -14,13 +13,14 @@ import (
 	"facefold/score"
 )
 
-// shortfalls are the cells that are known to miss their bound, as docs/results.md says. They must get no worse.
-var shortfalls = map[string]float64{
-	"classes; suggested; OASIS; 100": 0.08,
-}
-
 // hold fails unless a result keeps to the bounds, allowing for its few draws.
 func hold(t *testing.T, name string, r Result) {
+	t.Helper()
+	holdWithin(t, name, r, 0)
+}
+
+// holdWithin also allows for an error that all the draws share.
+func holdWithin(t *testing.T, name string, r Result, shared float64) {
 	t.Helper()
 	declined := r.Share(func(o Outcome) bool { return o.Declined })
 	t.Logf("%s: gap %+.3f, coverage %.3f, declined %.2f", name, r.Gap(), r.Coverage(), declined)
@@ -30,11 +30,10 @@ func hold(t *testing.T, name string, r Result) {
 	if len(r.Promised().Outcomes) < 4 {
 		return
 	}
-	most := cmp.Or(shortfalls[name], r.MostGap())
-	if math.Abs(r.Gap()) > most+2*r.StandardError(Outcome.Gap) {
+	if math.Abs(r.Gap()) > r.MostGap()+shared+2*r.StandardError(Outcome.Gap) {
 		t.Errorf("%s: the stated figure is off by %+.3f", name, r.Gap())
 	}
-	allowed := 2 * r.StandardError(func(o Outcome) float64 { return o.Coverage })
+	allowed := shared + 2*r.StandardError(func(o Outcome) float64 { return o.Coverage })
 	if r.Coverage() < LeastCoverage-allowed || r.Coverage() > MostCoverage+allowed {
 		t.Errorf("%s: the intervals cover %.3f", name, r.Coverage())
 	}
@@ -90,9 +89,11 @@ func scenes(t *testing.T) World {
 
 func TestStatedFiguresHoldOnScenes(t *testing.T) {
 	testkit.Slow(t)
+	// Every draw is judged on nearly the same 131 scenes, and a share of so few has about this standard error.
+	const luck = 0.02
 	for _, c := range Cross([]Source{Real("OASIS", scenes(t), 720)}, 100) {
 		if c.Design == Suggested && !c.Kind.Compares {
-			hold(t, c.String(), testkit.Must(c.Run(t.Context(), 4, 1)))
+			holdWithin(t, c.String(), testkit.Must(c.Run(t.Context(), 6, 1)), luck)
 		}
 	}
 }
