@@ -17,8 +17,8 @@ import (
 type checkpoint struct {
 	name, repository, revision string
 	siglip.Config
-	// merges has the tokens that go at each precision. They were chosen by how little the features move,
-	// without ratings. An earlier block saves more, but its tokens have had less time to grow alike.
+	// merges has the tokens that go at each precision. An earlier block saves more, but its tokens
+	// have had less time to grow alike. docs/results.md says how the counts were chosen.
 	merges                             map[string]siglip.Merges
 	batch                              int // on a GPU, where larger ones are several times slower
 	vision, text, positions, tokenizer stretch

@@ -63,6 +63,7 @@ func TestViewsMatchTheReferenceImplementation(t *testing.T) {
 		{Precision: Exact, Revision: 1}: 0.9999,
 		{Precision: Auto, Revision: 1}:  0.997,
 		{Precision: Fast, Revision: 1}:  0.9,
+		{Precision: Exact, Revision: 2}: 0.9999,
 		{Precision: Auto, Revision: 2}:  0.997,
 		{Precision: Fast, Revision: 2}:  0.9,
 	} {
