@@ -16,7 +16,7 @@ JS_TOOLS := .tools/js
 # Go that is newer than release 0.2.0 keeps to the limits in .golangci-new.yml.
 LINTED_SINCE ?= b8ceadb
 NUMERICAL ?= ./internal/linalg ./encoder/internal/quantized ./neighbors ./internal/onnxnet/...
-WINDOWS ?= ./internal/atomicfile ./library/... ./session ./study ./ratings ./table ./photo ./photo/sidecar ./cmd/facefold/internal/cli ./cmd/facefold/internal/outputs ./cmd/facefold/internal/web ./cmd/facefold/internal/workspace
+WINDOWS ?= ./internal/atomicfile ./internal/movable ./library/... ./session ./study ./ratings ./table ./photo ./photo/sidecar ./cmd/facefold/internal/cli ./cmd/facefold/internal/outputs ./cmd/facefold/internal/web ./cmd/facefold/internal/workspace
 PLATFORMS ?= linux/amd64 linux/arm64 windows/amd64 $(if $(filter 1,$(CUDA)),,darwin/amd64 darwin/arm64 windows/arm64)
 # -trimpath keeps the builder's folders out of a release, at the price of compiling everything again.
 DIST_FLAGS ?= -trimpath

@@ -16,6 +16,7 @@ import (
 
 	"facefold/internal/atomicfile"
 	"facefold/internal/filenames"
+	"facefold/internal/movable"
 	"facefold/internal/realpath"
 	"facefold/internal/shard"
 	"facefold/internal/words"
@@ -236,7 +237,7 @@ func startsLikePhoto(name string) bool {
 	if strings.EqualFold(filepath.Ext(name), ".thm") { // a video's thumbnail
 		return false
 	}
-	file, err := os.Open(name)
+	file, err := movable.Open(name)
 	if err != nil {
 		return false
 	}

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"image"
-	"os"
 	"slices"
 
 	"github.com/bep/imagemeta"
@@ -13,6 +12,7 @@ import (
 
 	"facefold/internal/filenames"
 	"facefold/internal/memory"
+	"facefold/internal/movable"
 	"facefold/internal/shard"
 )
 
@@ -119,7 +119,7 @@ func mapFile(path string) (data []byte, release func(), err error) {
 		}
 		return data, func() {}, err
 	}
-	file, err := os.Open(path)
+	file, err := movable.Open(path)
 	if err != nil {
 		return nil, nil, err
 	}

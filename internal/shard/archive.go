@@ -10,12 +10,12 @@ import (
 	"hash/crc32"
 	"io"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"facefold/internal/movable"
 	"facefold/internal/seq"
 )
 
@@ -139,7 +139,7 @@ func localName(name string) string {
 }
 
 func (a *archive) readTar(name string) error {
-	file, err := os.Open(name)
+	file, err := movable.Open(name)
 	if err != nil {
 		return err
 	}

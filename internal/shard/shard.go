@@ -25,6 +25,7 @@ import (
 	"facefold/internal/atomicfile"
 	"facefold/internal/filenames"
 	"facefold/internal/memory"
+	"facefold/internal/movable"
 	"facefold/internal/must"
 )
 
@@ -94,7 +95,7 @@ func Stat(path string) (fs.FileInfo, error) {
 func ReadFile(path string) ([]byte, error) {
 	file, name := Split(path)
 	if name == "" {
-		return os.ReadFile(path)
+		return movable.ReadFile(path)
 	}
 	data, _, err := read(file, name)
 	return data, err
@@ -220,11 +221,11 @@ func checkGrowth(packed int64, unpacked float64) error {
 	return fmt.Errorf(format, humanize.IBytes(uint64(packed)), mostGrowth)
 }
 
-// fileAt opens its file for each read, so that Windows lets others move or delete it.
+// fileAt opens its file for each read, so that none stays open.
 type fileAt string
 
 func (path fileAt) ReadAt(into []byte, offset int64) (int, error) {
-	file, err := os.Open(string(path))
+	file, err := movable.Open(string(path))
 	if err != nil {
 		return 0, err
 	}

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"facefold/internal/atomicfile"
+	"facefold/internal/movable"
 )
 
 // File is a sidecar as it was read.
@@ -47,7 +48,7 @@ func Read(path string) (File, error) {
 	file.Exists = true
 	file.Modified = info.ModTime()
 	file.ReadOnly = info.Mode().Perm()&0o200 == 0
-	file.Content, err = os.ReadFile(path)
+	file.Content, err = movable.ReadFile(path)
 	return file, err
 }
 
