@@ -102,6 +102,15 @@ func (s *Session) Skip(c Card, isSkipped bool) {
 	}
 }
 
+// Exclude keeps an item from being dealt in this run, alone or in a pair.
+func (s *Session) Exclude(id string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if item, isKnown := s.byID[id]; isKnown {
+		s.items[item].skipped = true
+	}
+}
+
 // Postpone sets aside, for a moment, an item that could not be shown.
 func (s *Session) Postpone(item int) {
 	s.mu.Lock()

@@ -141,7 +141,9 @@ func (p participant) fetch(method, path, body string) ([]byte, error) {
 	defer response.Body.Close()
 	reply, err := io.ReadAll(response.Body)
 	if err == nil && response.StatusCode != http.StatusOK {
-		err = fmt.Errorf("the study says: %s", cmp.Or(strings.TrimSpace(string(reply)), response.Status))
+		var refusal struct{ Message string }
+		_ = json.Unmarshal(reply, &refusal) // a reply in another form leaves the status to speak
+		err = fmt.Errorf("the study says: %s", cmp.Or(refusal.Message, response.Status))
 	}
 	return reply, err
 }

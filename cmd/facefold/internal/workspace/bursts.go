@@ -47,8 +47,22 @@ func (e *edition) findBursts() outcome[*facefold.Duplicates] {
 		if scores := e.scoring(); scores != nil && !scores.hasClasses() {
 			r.Scores = scores
 		}
-		return facefold.FindDuplicates(ctx, e.quiet(), r)
+		found, err := facefold.FindDuplicates(ctx, e.quiet(), r)
+		if err == nil {
+			e.excludeSpareCopies(found)
+		}
+		return found, err
 	})
+}
+
+// excludeSpareCopies has the original rated. A rater cannot see that a photo is a copy, and their rating would put it
+// before its original.
+func (e *edition) excludeSpareCopies(found *facefold.Duplicates) {
+	for _, d := range slices.Concat(found.Sets...) {
+		if d.Kind == facefold.Copy && !d.Keep {
+			e.session.Exclude(found.Items.IDs[d.Item])
+		}
+	}
 }
 
 // Burst returns the set that a photo is in. Without one, it returns that at a place, or for -1 the first open one.

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"image"
+	"io/fs"
 	"strconv"
 
 	"facefold/internal/seq"
+	"facefold/photo"
 	"facefold/session"
 )
 
@@ -134,14 +137,24 @@ func (w *Workspace) Skip(action Action, c Card) error {
 	})
 }
 
-// Postpone sets aside, for a moment, a photo that could not be shown.
+// Postpone sets aside a photo that could not be shown: for a moment, or for this run if it is damaged.
 func (w *Workspace) Postpone(k Key) error {
 	return w.do(func(e *edition) error {
 		if item, isKnown := e.session.Number(k.ID); isKnown {
 			e.session.Postpone(item)
 		}
+		if file, _, err := e.find(k); err == nil && isDamaged(e.files[file].Path) {
+			e.session.Exclude(k.ID)
+		}
 		return nil
 	})
+}
+
+// isDamaged is false for a file that is away, since its drive may come back.
+func isDamaged(path string) bool {
+	_, err := photo.PreviewFile(path, image.Rectangle{}, ThumbnailSide)
+	_, cannotBeRead := errors.AsType[*fs.PathError](err)
+	return err != nil && !cannotBeRead
 }
 
 // Leave frees the cards that a tab holds.

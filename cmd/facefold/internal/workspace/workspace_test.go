@@ -6,11 +6,13 @@ import (
 	"image"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"testing"
 
 	"facefold"
 	"facefold/encoder"
+	"facefold/internal/seq"
 	"facefold/internal/testkit"
 	"facefold/library"
 	"facefold/library/project"
@@ -18,16 +20,21 @@ import (
 )
 
 func create(t *testing.T, photos int) (*Workspace, string) {
+	folder, _ := testkit.Photos(t, photos)
+	return createIn(t, folder), folder
+}
+
+func createIn(t *testing.T, folder string) *Workspace {
 	t.Setenv("FACEFOLD_CACHE", t.TempDir())
 	t.Setenv("FACEFOLD_MODELS", "")
 	t.Setenv("HF_HUB_OFFLINE", "1")
 	r := Request{}
-	r.Folder, _ = testkit.Photos(t, photos)
+	r.Folder = folder
 	r.Options.Photos.Encoder = encoder.Pixels
 	w := testkit.Must(Create(t.Context(), r))
 	t.Cleanup(func() { _ = w.Close() })
 	<-w.current.isIndexed
-	return w, r.Folder
+	return w
 }
 
 func answersOf(t *testing.T, w *Workspace, id string) []string {
@@ -102,5 +109,41 @@ func TestAnUndoRevertsNoOtherRunOfStars(t *testing.T) {
 	testkit.Must(facefold.WriteStars(t.Context(), lib, facefold.StarsRequest{Scores: table.File(scores)}))
 	if err := w.Undo(writing); !IsChanged(err) {
 		t.Errorf("the undo gave %v", err)
+	}
+}
+
+func dealt(w *Workspace) []string {
+	return slices.Sorted(slices.Values(
+		seq.Map(testkit.Must(w.Deal("tab", nil, 8)).Cards, func(c Card) string { return c[0].ID }),
+	))
+}
+
+func TestASpareCopyIsNotDealt(t *testing.T) {
+	folder, scene := t.TempDir(), testkit.Scene(1, 640, 480)
+	for name, file := range map[string][]byte{
+		"original.jpg": testkit.JPEG(scene, 95),
+		"copy.jpg":     testkit.JPEG(scene, 30),
+		"other.jpg":    testkit.JPEG(testkit.Scene(2, 640, 480), 95),
+	} {
+		testkit.Must(0, os.WriteFile(filepath.Join(folder, name), file, 0o666))
+	}
+	w := createIn(t, folder)
+	w.current.await(func() bool { return testkit.Must(w.Burst(t.Context(), nil, 0)).IsReady })
+	if got := dealt(w); !slices.Equal(got, []string{"original.jpg", "other.jpg"}) {
+		t.Errorf("dealt %v", got)
+	}
+}
+
+func TestOnlyAFileThatIsThereCountsAsDamaged(t *testing.T) {
+	sound := testkit.JPEG(testkit.Scene(1, 64, 48), 90)
+	for path, want := range map[string]bool{
+		testkit.File(t, "sound.jpg", string(sound)):    false,
+		testkit.File(t, "cut.jpg", string(sound[:40])): true,
+		testkit.File(t, "empty.jpg", ""):               true,
+		filepath.Join(t.TempDir(), "away.jpg"):         false,
+	} {
+		if isDamaged(path) != want {
+			t.Errorf("%s: damaged is not %v", path, want)
+		}
 	}
 }
