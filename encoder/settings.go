@@ -165,7 +165,6 @@ type Options struct {
 }
 
 // OrSilent replaces each nil callback with one that does nothing, and gives each warning once.
-// OrSilent gives each function that is nil one that does nothing, and makes Warn skip repeats.
 func (o Options) OrSilent() Options {
 	if o.Progress == nil {
 		o.Progress = func(_, _ int64) {}
