@@ -1,5 +1,6 @@
 """One picture in several formats: how far its score lies from that of its JPEG, in standard deviations of the scores."""
 
+import io
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -32,6 +33,21 @@ def png(picture: Image.Image, path: Path) -> None:
 def heic(quality: int, **options: object) -> Writer:
     def write(picture: Image.Image, path: Path) -> None:
         pillow_heif.from_pillow(picture).save(path.with_suffix(".heic"), quality=quality, enc_params=QUICK, **options)
+
+    return write
+
+
+def jpeg_as_small_as_heic(quality: int) -> Writer:
+    """Tell the cost of so small a file from that of its format."""
+
+    def write(picture: Image.Image, path: Path) -> None:
+        rival = io.BytesIO()
+        pillow_heif.from_pillow(picture).save(rival, quality=quality, enc_params=QUICK)
+        file = path.with_suffix(".jpg")
+        for own_quality in range(95, 0, -1):
+            picture.save(file, quality=own_quality, optimize=True)
+            if file.stat().st_size <= rival.tell():
+                break
 
     return write
 
@@ -105,6 +121,7 @@ def formats(folder: Path) -> dict[str, Run]:
         "PNG": png,
         "HEIC of quality 80": heic(80, thumbnails=[320]),
         "HEIC of quality 50": heic(50, thumbnails=[320]),
+        "JPEG of that size": jpeg_as_small_as_heic(50),
         "PQ": pq,
     }
     return shifts(folder, writers, TESTED)
