@@ -142,8 +142,9 @@ func (p participant) fetch(method, path, body string) ([]byte, error) {
 	reply, err := io.ReadAll(response.Body)
 	if err == nil && response.StatusCode != http.StatusOK {
 		var refusal struct{ Message string }
-		_ = json.Unmarshal(reply, &refusal) // a reply in another form leaves the status to speak
-		err = fmt.Errorf("the study says: %s", cmp.Or(refusal.Message, response.Status))
+		_ = json.Unmarshal(reply, &refusal) // some refusals are plain text
+		said := cmp.Or(refusal.Message, strings.TrimSpace(string(reply)), response.Status)
+		err = fmt.Errorf("the study says: %s", said)
 	}
 	return reply, err
 }
