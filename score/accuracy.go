@@ -12,6 +12,7 @@ import (
 	"facefold/internal/seq"
 	"facefold/score/internal/calibrate"
 	"facefold/score/internal/gp"
+	"facefold/score/internal/likelihood"
 	"facefold/score/internal/stats"
 )
 
@@ -64,6 +65,8 @@ func (a Accuracy) IsUseless() bool {
 type rest struct {
 	items     []int
 	estimates []calibrate.Estimate
+	// share is that of such items among all that carry no note, the rated ones included. It is 0 if items is empty.
+	share float64
 	// outside is the number of items that have a note. It is an estimate if isSample is set.
 	outside  int
 	isSample bool
@@ -71,6 +74,10 @@ type rest struct {
 
 func (r rest) scores() []float64 {
 	return seq.Map(r.estimates, func(e calibrate.Estimate) float64 { return e.Score })
+}
+
+func (r rest) variances() []float64 {
+	return seq.Map(r.estimates, func(e calibrate.Estimate) float64 { return e.Variance })
 }
 
 // sampleRest has no items if too few are left to judge by.
@@ -90,6 +97,7 @@ func (f *Fit) sampleRest(ctx context.Context) (r rest, err error) {
 	r.isSample = len(others) < c.Len()-f.fit.Seen.Len()
 	if len(inside) >= fewest {
 		r.items, r.estimates = seq.At(others, inside), seq.At(estimates, inside)
+		r.share = 1 - float64(f.fit.Seen.Len())/float64(c.Len()-r.outside)
 	}
 	return r, nil
 }
@@ -197,23 +205,29 @@ func (f *Fit) informed() map[int]gp.Informed {
 // judgeStrengths also sets the intervals' width, since no rating exists to check them against.
 func (f *Fit) judgeStrengths(r rest, unlike bool) {
 	const usefulChance = 0.25
-	scores := f.fit.Predicted
-	if r.items != nil {
-		scores = r.scores()
-	}
-	f.spread = stat.StdDev(scores, nil)
-	if f.worth = f.fit.Check.Worth(f.spread); f.worth == nil {
+	link := f.predictor.Link.(calibrate.Interval)
+	// The compared items, each held out, and the rest make up the collection.
+	scores, variances := slices.Concat(f.fit.Predicted, r.scores()), slices.Concat(f.fit.Posterior.Variance, r.variances())
+	weights := slices.Concat(
+		slices.Repeat([]float64{(1 - r.share) / float64(len(f.fit.Predicted))}, len(f.fit.Predicted)),
+		slices.Repeat([]float64{r.share / float64(len(r.items))}, len(r.items)),
+	)
+	_, spread := stats.MeanSD(scores, weights)
+	variance := stat.Mean(variances, weights) + link.Noise
+	if f.worth = f.fit.Check.Worth(spread); f.worth == nil {
 		return
 	}
-	w := f.worth
-	f.summary.Accuracy = &Accuracy{
-		Of: OfStrength, ExpectedPC: w.PC, PC: w.PC, PCLow: w.Low, PCHigh: w.High,
-		Useful: w.NoSignal < usefulChance, Unlike: unlike,
+	part := likelihood.Whole
+	if r.items != nil {
+		part.Spread = stat.PopStdDev(r.scores(), nil) / (spread + math.SmallestNonzeroFloat32)
+		part.Doubt = (stats.Mean(r.variances()) + link.Noise) / variance
 	}
-	link := f.predictor.Link.(calibrate.Interval)
-	// The errors were measured on held-out items, so items that the posterior knows less of get wider intervals.
-	heldOutVariance := stats.Mean(f.fit.Posterior.Variance) + link.Noise
-	link.ConformalQuantile = w.Margin / math.Sqrt(heldOutVariance)
+	a := &Accuracy{Of: OfStrength, Useful: f.worth.NoSignal < usefulChance, Unlike: unlike}
+	a.ExpectedPC = f.worth.Correlation(part)
+	a.PC = a.ExpectedPC
+	a.PCLow, a.PCHigh = f.worth.Interval(part)
+	f.summary.Accuracy = a
+	link.ConformalQuantile = likelihood.Normal90 * f.worth.ErrorSD(part) / math.Sqrt(part.Doubt*variance)
 	f.predictor.Link = link
 }
 

@@ -70,8 +70,8 @@ func (f *Fit) Correlator(class int) Correlator {
 // withComparisons takes the residuals from the held-out comparisons,
 // on the scale where what the scores miss has a variance of 1.
 func (f *Fit) withComparisons(c Correlator) Correlator {
-	c.gain = likelihood.Gain(f.worth.PC*math.Sqrt(f.worth.Reliability), f.spread)
-	explained := stats.Square(c.gain * f.spread)
+	c.gain = likelihood.Gain(f.worth.Correlation(likelihood.Whole)*math.Sqrt(f.worth.Reliability), f.worth.Spread)
+	explained := stats.Square(c.gain * f.worth.Spread)
 	c.missed, c.share, c.doubt = 1, f.worth.Reliability*(1+explained)-explained, 0.08
 	for _, pair := range f.fit.Check.HeldOut {
 		residual, variance := pair.Residual(c.gain)

@@ -22,9 +22,8 @@ type Fit struct {
 	fit       likelihood.Fit
 	predictor calibrate.Predictor
 	summary   Summary
-	// worth is nil but for comparisons alone, and spread is the scores' standard deviation that it was judged at.
-	worth  *likelihood.Worth
-	spread float64
+	// worth is nil but for comparisons alone.
+	worth *likelihood.Worth
 }
 
 // Fit learns from the ratings.

@@ -96,7 +96,7 @@ func (f *Fit) Reliability(ctx context.Context, items []int) (_ *Reliability, err
 	r := &Reliability{perAnswer: 1}
 	switch {
 	case f.worth != nil:
-		r.unexplained = stats.Square(f.worth.Margin / likelihood.Normal90)
+		r.unexplained = stats.Square(f.worth.ErrorSD(likelihood.Whole))
 		r.noise, r.perAnswer = comparisonNoise, 2
 	case f.fit.Panel != nil:
 		r.unexplained, r.learnable = f.fit.Unexplained()

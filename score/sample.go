@@ -32,10 +32,11 @@ func (f *Fit) missesAPart(r rest) bool {
 	})
 }
 
-// isOffCentre tells whether the rated items' centre lies far from the rest's, and not by chance.
+// isOffCentre tells whether the rated items' centre lies far from the collection's, and not by chance.
 // That shows a search for the best sooner than the thirds do, and even if the scores have since changed.
+// The rest's own centre would not do: once most items are rated, the few that are left may lie anywhere among them.
 func (f *Fit) isOffCentre(r rest) bool {
-	const furthest = 0.9 // in the rest's standard deviations
+	const furthest = 0.75 // in the rest's standard deviations
 	if len(r.items) < fewestOthers {
 		return false
 	}
@@ -51,7 +52,7 @@ func (f *Fit) isOffCentre(r rest) bool {
 	}
 	independent := f.independentCount(f.fit.Seen.Len(), len(r.items))
 	chance := distuv.ChiSquared{K: float64(columns)}.Survival(squares * independent)
-	return squares > stats.Square(furthest) && chance < byChance
+	return r.share*math.Sqrt(squares) > furthest && chance < byChance
 }
 
 // independentCount is the size of one sample whose mean is as uncertain as the difference between

@@ -135,6 +135,18 @@ func TestSuggestedFacesRaiseNoAlarm(t *testing.T) {
 	f.want(t, "stated less real", -0.04, 0.04)
 }
 
+// What the suggestions leave of a small collection is a tight cluster, which may lie anywhere among the rated items.
+func TestSuggestingMostOfTheFacesRaisesNoAlarm(t *testing.T) {
+	all := scut(t)
+	f := overSeeds(t, 8, func(random *rand.Rand, f figures) {
+		pool := all.only(random.Perm(len(all.names))[:130])
+		items := pool.prepare(t)
+		fit, _ := fitAll(t, items, ratingsOf(testkit.Must(items.Suggest(t.Context(), 100, nil, nil)), pool.means))
+		f.add("alarm", share(1, func(int) bool { return fit.Summary().Accuracy.Unlike }))
+	})
+	f.want(t, "alarm", 0, 0)
+}
+
 // statedAndReal returns the summary's correlation, and the real one among the unrated items without a note.
 func statedAndReal(fit *score.Fit, estimates []score.Estimate, truth []float64) (stated, actual float64) {
 	rated := seq.Set(seq.Map(fit.HeldOut(), func(p score.Prediction) int { return p.Item }))

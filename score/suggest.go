@@ -80,9 +80,15 @@ func (it *Items) suggestPairs(ctx context.Context, count int, seen []int, f *Fit
 	if it.Len()-len(seen) < 2*count {
 		seen = nil
 	}
-	items, err := it.suggest(ctx, 2*count, seen, nil, r)
-	if err != nil || len(items) < 2 {
+	// Once half the items have been compared, random ones teach as much as chosen ones.
+	// Choosing on would leave only the most typical, and the comparisons cannot show how well those are scored.
+	items, err := it.suggest(ctx, min(2*count, it.Len()/2-len(seen)), seen, nil, r)
+	if err != nil {
 		return nil, err
+	}
+	items = append(items, it.collection.SampleExcept(slices.Concat(seen, items), 2*count-len(items))...)
+	if len(items) < 2 {
+		return nil, nil
 	}
 	scores := make([]float64, len(items))
 	if f != nil {

@@ -7,9 +7,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
-
 	"facefold/internal/seq"
 	"facefold/score/internal/gp"
 	"facefold/score/internal/stats"
@@ -104,80 +101,6 @@ func (c Check) Significance() float64 {
 		squares += pair.Weight * stats.Square(pair.Lead)
 	}
 	return sum / math.Sqrt(squares)
-}
-
-// Worth is the posterior of the correlation between the scores and the strengths.
-type Worth struct {
-	PC, Low, High float64
-	// NoSignal is the probability that the features tell nothing.
-	NoSignal float64
-	// Reliability is the strengths' share of the variance in what a person sees at one moment.
-	Reliability float64
-	// Margin is the distance from its score within which 90% of the items have their strength.
-	Margin float64
-}
-
-// Worth takes the standard deviation of the scores that it is asked about. It is nil if the check cannot tell.
-//
-// The share of the pairs that come out right depends on how close the pairs were. How fast the chance of a win
-// rises with the lead does not. With the scores' spread, that gives their correlation with what a person sees
-// at one moment, and the person's reliability then gives that with the strengths.
-func (c Check) Worth(spread float64) *Worth {
-	const steps, most, rise = 48, 0.94, 3
-	if c.variances == nil {
-		return nil
-	}
-	// The evidence counts only as far as the held-out comparisons bear it out.
-	const borneOut = 1.5 // standard errors
-	c.noSignal = 1 - (1-c.noSignal)*stats.Clamp(c.Significance()/borneOut, 0, 1)
-	seen := stats.Curve{X: seq.Tabulate(steps+1, func(step int) float64 { return most * float64(step) / steps })}
-	seen.Y = seq.Map(seen.X, func(correlation float64) float64 { return c.logLikelihood(Gain(correlation, spread)) })
-	var logWeights, correlations, variances []float64
-	for _, correlation := range seen.X[1:] {
-		for _, v := range c.variances {
-			reliability := reliabilityOf(v.variance)
-			// Features that tell anything of a taste usually tell much, so the prior rises with the correlation.
-			logPrior := rise*math.Log(correlation) + v.logWeight
-			logWeights = append(logWeights, logPrior+seen.At(correlation*math.Sqrt(reliability)))
-			correlations, variances = append(correlations, correlation), append(variances, v.variance)
-		}
-	}
-	weights := normalized(logWeights)
-	quantile := func(p float64) float64 {
-		if p <= c.noSignal {
-			return 0
-		}
-		return stat.Quantile((p-c.noSignal)/(1-c.noSignal), stat.Empirical, correlations, weights)
-	}
-	w := &Worth{NoSignal: c.noSignal, PC: (1 - c.noSignal) * stat.Mean(correlations, weights)}
-	w.Low, w.High = min(quantile(0.025), w.PC), max(quantile(0.975), w.PC)
-	w.Reliability = stat.Mean(seq.Map(variances, reliabilityOf), weights)
-	// The posterior has a long tail toward 0, which would make every interval too wide, so this takes its median.
-	// Near 1 it rests mostly on the usual reliability, and is not trusted.
-	const mostTrusted = 0.88
-	trusted := min(quantile(0.5), mostTrusted)
-	errorSDs := seq.Map(c.variances, func(v weighted) float64 {
-		return math.Sqrt(v.variance - 2*trusted*spread*math.Sqrt(v.variance) + stats.Square(spread))
-	})
-	// The weights have a row for each correlation, and a column for each variance.
-	chances := make([]float64, len(c.variances))
-	for row := range slices.Chunk(weights, len(chances)) {
-		floats.Add(chances, row)
-	}
-	w.Margin = mixtureMargin(errorSDs, chances)
-	return w
-}
-
-// mixtureMargin is the size that 90% of some errors stay within, if they are normal
-// and have each of these standard deviations with its chance.
-// Such errors have long tails, so a normal margin from their mean square would be too wide.
-func mixtureMargin(sds, chances []float64) float64 {
-	const coverage, steps, halvings = 0.9, 8, 24
-	margin, _ := stats.Minimize(func(margin float64) float64 {
-		within := seq.Map(sds, func(sd float64) float64 { return math.Erf(margin / sd / math.Sqrt2) })
-		return math.Abs(floats.Dot(within, chances) - coverage)
-	}, 0, Normal90*slices.Max(sds), steps, halvings)
-	return margin
 }
 
 // Gain multiplies scores that have this spread and this correlation with what a person sees,
