@@ -23,7 +23,7 @@ type Set struct {
 	// AxisMargin and GraphMargin multiply the log evidence by which an axis, or a graph, must win to be used.
 	AxisMargin, GraphMargin float64
 	// Firm is set if these were fitted to features of this kind. The leading components and the words are then kept
-	// unless they clearly do harm, and tuning counts as using up one rating fewer. Ratings that are far cleaner than
+	// unless they clearly do harm, and the intervals make no allowance for tuning. Ratings that are far cleaner than
 	// tastes widen all the scales.
 	Firm bool
 }

@@ -147,7 +147,8 @@ func (fit Fit) meanReviewer(scale stats.Range) Reviewer {
 func (p Problem) calibrateScores(fit *Fit) {
 	fit.Predicted = seq.Map(fit.HeldOut, fit.Warp.Inverse)
 	z := fit.standardized(fit.HeldOut)
-	tuned := calibrate.Tuned - stats.Indicator(p.Hyperpriors().Firm)
+	// Firm hyperpriors leave tuning too little room to flatter the residuals.
+	tuned := calibrate.Tuned * stats.Indicator(!p.Hyperpriors().Firm)
 	quantile := max(calibrate.ConformalQuantile(z, tuned), fit.leastQuantile())
 	// The residuals of one group are alike, so they show less of what a new group will do.
 	quantile *= 1 + 4*(1/float64(len(seq.Distinct(fit.Observations.Groups)))-1/float64(len(z)))
