@@ -19,16 +19,21 @@ import (
 // simulationSeed is not one that any constant was chosen on.
 const simulationSeed = 2028
 
-func simulate(sources []simulation.Source, answers, draws int) []simulation.Result {
+// fewestDraws are made in every cell.
+const fewestDraws = 16
+
+func simulate(sources []simulation.Source, answers, mostDraws int) []simulation.Result {
 	return seq.Map(simulation.Cross(sources, answers), func(c simulation.Cell) simulation.Result {
-		r := must.Get(c.Run(context.Background(), draws, simulationSeed))
+		r := must.Get(c.Settle(context.Background(), fewestDraws, mostDraws, simulationSeed))
 		log.Printf(
-			"%s: off by %+.3f, coverage %.3f, stated in %d of %d",
+			"%s: off by %+.3f ± %.3f, coverage %.3f ± %.3f, stated in %d of %d",
 			c,
 			r.Gap(),
+			r.StandardError(simulation.Outcome.Gap),
 			r.Coverage(),
+			r.StandardError(simulation.Outcome.Covered),
 			len(r.Promised().Outcomes),
-			draws,
+			len(r.Outcomes),
 		)
 		return r
 	})
@@ -36,16 +41,17 @@ func simulate(sources []simulation.Source, answers, draws int) []simulation.Resu
 
 func generatedTable(*dataSet) string {
 	return simulationTable(
-		slices.Concat(simulate(simulation.Generated(), 100, 80), simulate(simulation.Generated(), 300, 10)),
+		slices.Concat(simulate(simulation.Generated(), 100, 1024), simulate(simulation.Generated(), 300, 128)),
 	)
 }
 
 // photosTable finds the other data sets beside SCUT-FBP5500's folder.
 func photosTable(d *dataSet) string {
-	const most = 720
+	const most, few = 720, 250
 	faces := simulation.World{Views: d.views, Words: d.words, Values: d.means}
+	sources := []simulation.Source{simulation.Real("a few of SCUT-FBP5500", faces, few)}
 	faces.InGroup = seq.Map(d.ids, func(id string) bool { return strings.HasPrefix(id, "AF") })
-	sources := []simulation.Source{simulation.Real("SCUT-FBP5500", faces, most)}
+	sources = append(sources, simulation.Real("SCUT-FBP5500", faces, most))
 	for _, set := range [][2]string{{"oasis", "beauty"}, {"biq2021", "rating"}} {
 		folder := filepath.Join(d.folder, "..", set[0])
 		data := must.Get(facefold.Open(context.Background(), facefold.Request{
@@ -55,11 +61,8 @@ func photosTable(d *dataSet) string {
 		}))
 		sources = append(sources, simulation.Real(strings.ToUpper(set[0]), must.Get(simulation.WorldOf(data)), most))
 	}
-	return simulationTable(simulate(sources, 100, 10))
+	return simulationTable(simulate(sources, 100, 128))
 }
-
-// statesFigures is false for a cell in which most draws gave a reason instead. The few others are no fair sample of it.
-func statesFigures(r simulation.Result) bool { return 2*len(r.Promised().Outcomes) > len(r.Outcomes) }
 
 func simulationTable(results []simulation.Result) string {
 	designs := seq.Filter(simulation.Designs(), func(d simulation.Design) bool {
@@ -79,7 +82,7 @@ func simulationTable(results []simulation.Result) string {
 
 // ranges gives the extremes of the gap and the coverage over some cells.
 func ranges(all []simulation.Result) string {
-	stated := seq.Filter(all, statesFigures)
+	stated := seq.Filter(all, simulation.Result.StatesFigures)
 	switch {
 	case len(all) == 0:
 		return ""
@@ -107,7 +110,7 @@ func ranges(all []simulation.Result) string {
 // verdicts counts the cells that keep to the bounds, and gives the figures that are pooled over all.
 func verdicts(results []simulation.Result) string {
 	type outcome = simulation.Outcome
-	stated := seq.Filter(results, statesFigures)
+	stated := seq.Filter(results, simulation.Result.StatesFigures)
 	near := seq.Filter(stated, func(r simulation.Result) bool { return math.Abs(r.Gap()) <= r.MostGap() })
 	scored := seq.Filter(stated, func(r simulation.Result) bool { return !r.Kind.Classes })
 	covering := seq.Filter(scored, func(r simulation.Result) bool {
@@ -121,6 +124,10 @@ func verdicts(results []simulation.Result) string {
 		len(scored),
 	)
 
+	// The cells that got more draws must not count for more.
+	results = seq.Map(results, func(r simulation.Result) simulation.Result {
+		return simulation.Result{Cell: r.Cell, Outcomes: r.Outcomes[:fewestDraws]}
+	})
 	fair := simulation.Merged(seq.Filter(results, func(r simulation.Result) bool { return !r.Design.MayDecline() }))
 	text += fmt.Sprintf(
 		"A fair design is called unlike the rest in %s of the draws. ",

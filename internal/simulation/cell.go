@@ -56,19 +56,34 @@ type Outcome struct {
 	FactorHeld bool
 }
 
+// Covered returns the coverage.
+func (o Outcome) Covered() float64 { return o.Coverage }
+
 // Gap is the stated figure less the real one.
 func (o Outcome) Gap() float64 { return o.Stated - o.Real }
 
 // Run makes so many draws. They depend only on the cell and the seed.
 func (c Cell) Run(ctx context.Context, draws int, seed uint64) (Result, error) {
+	return c.Settle(ctx, draws, draws, seed)
+}
+
+// Settle makes the fewest draws, and doubles them up to the most while chance may still decide the verdict.
+// It goes on whether the cell then keeps to its bounds or not.
+func (c Cell) Settle(ctx context.Context, fewest, most int, seed uint64) (Result, error) {
 	name := fnv.New64()
 	fmt.Fprint(name, c, seed)
-	outcomes := make([]Outcome, draws)
-	err := parallel.Try(ctx, draws, 1, func(draw, _ int) (err error) {
-		outcomes[draw], err = c.draw(ctx, rand.New(rand.NewPCG(name.Sum64(), uint64(draw))))
-		return err
-	})
-	return Result{c, outcomes}, err
+	r := Result{Cell: c}
+	for draws := fewest; ; draws = min(2*draws, most) {
+		made := len(r.Outcomes)
+		r.Outcomes = append(r.Outcomes, make([]Outcome, draws-made)...)
+		err := parallel.Try(ctx, draws-made, 1, func(at, _ int) (err error) {
+			r.Outcomes[made+at], err = c.draw(ctx, rand.New(rand.NewPCG(name.Sum64(), uint64(made+at))))
+			return err
+		})
+		if err != nil || draws >= most || !r.IsInDoubt() {
+			return r, err
+		}
+	}
 }
 
 func (c Cell) draw(ctx context.Context, random *rand.Rand) (Outcome, error) {

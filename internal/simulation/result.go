@@ -19,6 +19,9 @@ func (r Result) Promised() Result {
 	return r.Where(func(o Outcome) bool { return !o.Declined })
 }
 
+// StatesFigures is false if most draws gave a reason instead. The few others are no fair sample of the cell.
+func (r Result) StatesFigures() bool { return 2*len(r.Promised().Outcomes) > len(r.Outcomes) }
+
 // Where returns some of the draws.
 func (r Result) Where(keep func(Outcome) bool) Result {
 	return Result{r.Cell, seq.Filter(r.Outcomes, keep)}
@@ -44,7 +47,7 @@ func (r Result) Gap() float64 {
 
 // Coverage is the mean share of the intervals that held the truth.
 func (r Result) Coverage() float64 {
-	return r.Promised().Mean(func(o Outcome) float64 { return o.Coverage })
+	return r.Promised().Mean(Outcome.Covered)
 }
 
 // Merged returns the draws of several cells as one result.
@@ -77,6 +80,16 @@ func (c Cell) MostGap() float64 {
 		return 0.12
 	}
 	return 0.06
+}
+
+// IsInDoubt tells whether a stated figure lies within two standard errors of one of its bounds, on either side.
+func (r Result) IsInDoubt() bool {
+	isNear := func(of func(Outcome) float64, low, high float64) bool {
+		mean := r.Promised().Mean(of)
+		return min(math.Abs(mean-low), math.Abs(mean-high)) < 2*r.StandardError(of)
+	}
+	return r.StatesFigures() &&
+		(isNear(Outcome.Gap, -r.MostGap(), r.MostGap()) || isNear(Outcome.Covered, LeastCoverage, MostCoverage))
 }
 
 // IsNoise tells whether nothing that was gathered bears on the unrated items.

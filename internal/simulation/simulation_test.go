@@ -33,7 +33,7 @@ func holdWithin(t *testing.T, name string, r Result, shared float64) {
 	if math.Abs(r.Gap()) > r.MostGap()+shared+2*r.StandardError(Outcome.Gap) {
 		t.Errorf("%s: the stated figure is off by %+.3f", name, r.Gap())
 	}
-	allowed := shared + 2*r.StandardError(func(o Outcome) float64 { return o.Coverage })
+	allowed := shared + 2*r.StandardError(Outcome.Covered)
 	if r.Coverage() < LeastCoverage-allowed || r.Coverage() > MostCoverage+allowed {
 		t.Errorf("%s: the intervals cover %.3f", name, r.Coverage())
 	}
@@ -73,6 +73,21 @@ func TestStatedFiguresHoldInTheCommonestCells(t *testing.T) {
 	for _, c := range Cross(Generated()[1:2], 100) {
 		if c.Design == Random && slices.Contains([]string{"ratings", "two traits", "a panel, two", "pairs"}, c.Kind.Name) {
 			hold(t, c.String(), testkit.Must(c.Run(t.Context(), 12, 1)))
+		}
+	}
+}
+
+func TestOnlyACellInDoubtGetsMoreDraws(t *testing.T) {
+	for _, c := range []struct {
+		gap, coverage float64
+		inDoubt       bool
+	}{{0, 0.9, false}, {0.055, 0.9, true}, {-0.065, 0.9, true}, {0.2, 0.9, false}, {0, 0.955, true}, {0, 0.7, false}} {
+		r := Result{Outcomes: seq.Tabulate(16, func(draw int) Outcome {
+			chance := 0.04 * (float64(draw%2) - 0.5)
+			return Outcome{Stated: c.gap + chance, Coverage: c.coverage + chance}
+		})}
+		if r.IsInDoubt() != c.inDoubt {
+			t.Errorf("a gap of %v and a coverage of %v: in doubt is %v", c.gap, c.coverage, !c.inDoubt)
 		}
 	}
 }
