@@ -111,6 +111,16 @@ func (s *Session) Exclude(id string) {
 	}
 }
 
+// Withhold keeps these items from being dealt, in place of those that it was given before.
+func (s *Session) Withhold(ids []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.withheld = seq.Set(ids)
+}
+
+// isShunned tells whether an item must not be dealt, alone or in a pair.
+func (s *Session) isShunned(it Item) bool { return it.skipped || s.withheld[it.ID] }
+
 // Postpone sets aside, for a moment, an item that could not be shown.
 func (s *Session) Postpone(item int) {
 	s.mu.Lock()
@@ -134,7 +144,7 @@ func (s *Session) choose(asking *tab) (Card, Shortage) {
 		}
 		a, b := s.items[c.Item], s.items[c.Other]
 		switch {
-		case a.skipped || b.skipped || s.passed[about] || slices.Contains(asking.holding, c):
+		case s.isShunned(a) || s.isShunned(b) || s.passed[about] || slices.Contains(asking.holding, c):
 		case time.Since(a.awayAt) < awayFor || time.Since(b.awayAt) < awayFor:
 			short = Away
 		case !slices.Contains(held, c) && !slices.Contains(held, Card{c.Other, c.Item}):

@@ -51,7 +51,7 @@ func (s *Session) wakeLearner() {
 func (s *Session) lesson(pool *library.Collection) lesson {
 	given := lesson{pool: pool, avoid: map[string]bool{}}
 	for i := range s.items {
-		if s.items[i].skipped {
+		if s.isShunned(s.items[i]) {
 			given.avoid[s.items[i].ID] = true
 		}
 	}

@@ -43,6 +43,7 @@ type Session struct {
 	steps        int                   // the changes that were made
 	answeredAt   map[subject]int       // the number of steps then
 	passed       map[subject]bool      // the pairs that were skipped
+	withheld     map[string]bool       // by ID
 	batches      []*library.Collection // embedded, and not yet handed to the learner
 	embedded     int                   // items
 	whole        *library.Collection   // nil until all are embedded

@@ -49,20 +49,21 @@ func (e *edition) findBursts() outcome[*facefold.Duplicates] {
 		}
 		found, err := facefold.FindDuplicates(ctx, e.quiet(), r)
 		if err == nil {
-			e.excludeSpareCopies(found)
+			e.session.Withhold(spareCopies(found))
 		}
 		return found, err
 	})
 }
 
-// excludeSpareCopies has the original rated. A rater cannot see that a photo is a copy, and their rating would put it
+// spareCopies are not asked about. A rater cannot see that a photo is a copy, and their rating would put it
 // before its original.
-func (e *edition) excludeSpareCopies(found *facefold.Duplicates) {
+func spareCopies(found *facefold.Duplicates) (ids []string) {
 	for _, d := range slices.Concat(found.Sets...) {
 		if d.Kind == facefold.Copy && !d.Keep {
-			e.session.Exclude(found.Items.IDs[d.Item])
+			ids = append(ids, found.Items.IDs[d.Item])
 		}
 	}
+	return ids
 }
 
 // Burst returns the set that a photo is in. Without one, it returns that at a place, or for -1 the first open one.

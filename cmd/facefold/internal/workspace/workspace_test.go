@@ -118,7 +118,7 @@ func dealt(w *Workspace) []string {
 	))
 }
 
-func TestASpareCopyIsNotDealt(t *testing.T) {
+func TestACopyIsDealtOnlyOnceItIsPicked(t *testing.T) {
 	folder, scene := t.TempDir(), testkit.Scene(1, 640, 480)
 	for name, file := range map[string][]byte{
 		"original.jpg": testkit.JPEG(scene, 95),
@@ -131,6 +131,12 @@ func TestASpareCopyIsNotDealt(t *testing.T) {
 	w.current.await(func() bool { return testkit.Must(w.Burst(t.Context(), nil, 0)).IsReady })
 	if got := dealt(w); !slices.Equal(got, []string{"original.jpg", "other.jpg"}) {
 		t.Errorf("dealt %v", got)
+	}
+
+	testkit.Must(0, w.Pick(t.Context(), Action{}, Picks{Keep: []Key{{ID: "copy.jpg"}}}))
+	w.current.await(func() bool { return !w.current.findBursts().isRunning })
+	if got := dealt(w); !slices.Contains(got, "copy.jpg") {
+		t.Errorf("dealt %v after the copy was picked", got)
 	}
 }
 
