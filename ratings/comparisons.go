@@ -83,17 +83,36 @@ func (r *reading) judge() func(sheet.Row) ([]verdict, error) {
 	}
 	r.say("items from %s, and the choice from %s", r.quoted(shown), r.quoted(values))
 	sides := seq.Map(values, func(j int) sideWords { return r.sideWordsOf(shown, j) })
-	return func(row sheet.Row) ([]verdict, error) { return r.judgePicks(row, sides) }
+	bySide := seq.Map(values, r.picksBySide)
+	return func(row sheet.Row) ([]verdict, error) { return r.judgePicks(row, sides, bySide) }
+}
+
+// picksBySide tells whether a column has only sides, and some that cannot be names.
+// A 1 then means the first side even in the row of an item that is called 1.
+func (r *reading) picksBySide(j int) bool {
+	sides, isNoName := r.sideWordsOf(r.plan.items, j), false
+	for _, row := range r.Body {
+		cell := row.Cell(j)
+		if sheet.IsGap(cell) {
+			continue
+		}
+		side := sides.of(cell)
+		if side == unknownSide {
+			return false
+		}
+		isNoName = isNoName || side != tie && !slices.Contains(seq.Map(r.plan.items, row.Cell), cell)
+	}
+	return isNoName
 }
 
 // judgePicks reads a row that gives the best of its items, the worst, or both, by name or by side.
-func (r *reading) judgePicks(row sheet.Row, sides []sideWords) ([]verdict, error) {
+func (r *reading) judgePicks(row sheet.Row, sides []sideWords, bySide []bool) ([]verdict, error) {
 	names := seq.Map(r.plan.items, row.Cell)
 	best, worst := -1, -1
 	for k, j := range r.plan.values {
 		cell := row.Cell(j)
 		side := slices.Index(names, cell)
-		if side < 0 {
+		if side < 0 || bySide[k] {
 			side = sides[k].of(cell)
 		}
 		switch {

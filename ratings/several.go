@@ -95,7 +95,8 @@ func (r *reading) proposeComparisons(shown, picks []int) ([]plan, error) {
 	if others == nil {
 		others = r.Where(func(j int) bool {
 			isOther := r.Is(grid.Remark, grid.Note, grid.List, grid.ID, grid.Fingerprint)(j) || r.IsIndex(j)
-			return !r.plan.uses(j) && r.Profiles[j].Filled > 0 && !isOther
+			// A column of winners says what the rows are before any is answered.
+			return !r.plan.uses(j) && (r.Profiles[j].Filled > 0 || r.isWinner(j)) && !isOther
 		})
 	}
 	named := seq.Filter(others, func(j int) bool { return r.isWinner(j) || r.isLoser(j) })

@@ -14,7 +14,7 @@ import (
 func (r *reading) sides() []int {
 	candidates := r.Where(func(j int) bool {
 		isOther := r.Is(grid.Rater, grid.Person, grid.List, grid.Remark, grid.Note, grid.Fingerprint)(j)
-		return r.Profiles[j].Filled > 0 && !r.IsIndex(j) && j != r.plan.rater && !isOther
+		return (r.Profiles[j].Filled > 0 || len(r.Body) == 0) && !r.IsIndex(j) && j != r.plan.rater && !isOther
 	})
 	hasWinner := r.First(r.Is(grid.Winner)) >= 0
 	if places := seq.Filter(candidates, func(j int) bool { return grid.IsRankPlace(r.Names[j]) }); len(places) > 1 {
