@@ -99,11 +99,11 @@ func (p *paragraph) describeAccuracy(c score.Summary) {
 		p.say("%s %d of %d were put in the right class.", heldOut, c.Classes.Right, c.Classes.Judged)
 	case a == nil:
 	case !a.Useful && !a.IsUseless():
-		p.say("The answers were too few to tell how accurate the scores are.")
+		p.say("The answers were too few to tell how accurate the scores of unrated items are.")
 	case a.Of == score.OfStrength:
 		unlike = a.Unlike
-		p.say("From held-out comparisons, the scores' correlation with the items' Bradley–Terry strengths was estimated at "+
-			"r = %.2f, 95%% CI [%.2f, %.2f]. "+
+		p.say("From held-out comparisons, the scores' correlation with the Bradley–Terry strengths of items "+
+			"that were not compared was estimated at r = %.2f, 95%% CI [%.2f, %.2f]. "+
 			"Unless items were compared repeatedly, that assumes raters of the usual consistency.",
 			a.ExpectedPC, a.PCLow, a.PCHigh)
 	default:

@@ -52,15 +52,18 @@ func (d *Dataset) Suggest(ctx context.Context, r SuggestRequest) (*Suggestions, 
 		s.Singles = append([]int{}, seq.At(usable, rows)...)
 		return s, err
 	}
-	suggest := d.prepared.SuggestPairs
-	if fit != nil {
-		suggest = fit.SuggestPairs
-	}
-	pairs, err := suggest(ctx, r.Count)
+	pairs, err := d.suggestPairs(ctx, fit, r)
 	for _, pair := range pairs {
 		s.Pairs = append(s.Pairs, [2]int{usable[pair[0]], usable[pair[1]]})
 	}
 	return s, err
+}
+
+func (d *Dataset) suggestPairs(ctx context.Context, fit *score.Fit, r SuggestRequest) ([][2]int, error) {
+	if fit == nil {
+		return d.prepared.SuggestPairs(ctx, r.Count, d.columns[r.Column].Pairs()...)
+	}
+	return fit.SuggestPairs(ctx, r.Count)
 }
 
 func (d *Dataset) suggestRows(ctx context.Context, fit *score.Fit, r SuggestRequest) ([]int, error) {

@@ -35,6 +35,8 @@ type Accuracy struct {
 	// among the unrated items that carry no note. It holds however the rated ones were chosen.
 	ExpectedPC float64  `json:"expected_pc"`
 	Of         Estimand `json:"of"`
+	// OfNewItems is set if too few unrated items are left to judge by. ExpectedPC is then for new items like the rated.
+	OfNewItems bool `json:"of_new_items,omitzero"`
 	// PC compares each rating with the score that the other ratings give its item, so it is about the rated items.
 	// For comparisons it is ExpectedPC. PCLow and PCHigh are the ends of its 95% interval.
 	PC     float64 `json:"pc"`
@@ -120,6 +122,9 @@ func (f *Fit) judge(ctx context.Context) error {
 		f.summary.Accuracy = a
 	default:
 		f.judgeStrengths(r, unlike)
+	}
+	if a := f.summary.Accuracy; a != nil {
+		a.OfNewItems = r.items == nil
 	}
 	return nil
 }

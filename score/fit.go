@@ -112,7 +112,7 @@ func (it *Items) train(ctx context.Context, ratings Ratings) (c column, err erro
 	if err != nil {
 		return c, err
 	}
-	if err := checkLearnable(it.settings.Method, kind.Target(), c.truths, given[:len(rated)]); err != nil {
+	if err := c.checkLearnable(it.settings.Method, kind.Target(), given[:len(rated)]); err != nil {
 		return c, err
 	}
 	all, err := it.joinLookalikes(ctx, seen, given)
@@ -178,8 +178,8 @@ func (it *Items) finish(
 	return f, f.judge(ctx)
 }
 
-func checkLearnable(method Method, target prior.Target, truths []Truth, groups []int) error {
-	fewest := fewestRatings
+func (c column) checkLearnable(method Method, target prior.Target, groups []int) error {
+	truths, fewest := c.truths, fewestRatings
 	if target == prior.Classes {
 		fewest = 2
 	}
@@ -187,6 +187,10 @@ func checkLearnable(method Method, target prior.Target, truths []Truth, groups [
 	switch distinct := len(seq.Distinct(groups)); {
 	case !method.learns(target):
 		return fmt.Errorf("the method %s cannot learn from this kind of rating: rmgt takes only classes, svr only plain scores, and lgc, gfhf and 1nn do not mix ratings with comparisons", method)
+	case len(truths) < fewest && c.ratings.OnlyCompares():
+		return fmt.Errorf("%w: %d items have been compared, and it takes at least %d", ErrTooFewRatings, len(truths), fewest)
+	case !slices.ContainsFunc(truths, differs) && c.ratings.OnlyCompares():
+		return fmt.Errorf("%w: every item has lost as often as it has won; compare some more", ErrTooFewRatings)
 	case len(truths) < fewest:
 		return fmt.Errorf("%w: %d of the items have a rating, and it takes at least %d (30 or more for useful scores)", ErrTooFewRatings, len(truths), fewest)
 	case !slices.ContainsFunc(truths, differs):

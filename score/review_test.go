@@ -171,3 +171,51 @@ func TestAGrossErrorAtTheTopDoesNotHideItself(t *testing.T) {
 		}
 	})
 }
+
+func TestSuggestedPairsGoRoundAllTheItems(t *testing.T) {
+	const count, rounds = 21, 4
+	for _, batch := range []int{1, 4, 50} {
+		x := testkit.Normal[float32](testkit.Random(1), count, 3)
+		items, r := prepare(t, x, score.Settings{}), score.Ratings{}
+		times, met := make([]int, count), map[[2]int]bool{}
+		for len(r.Rankings) < rounds*count/2 {
+			pairs := testkit.Must(items.SuggestPairs(t.Context(), batch, r.Pairs()...))
+			if fit, err := items.Fit(t.Context(), r); err == nil {
+				pairs = testkit.Must(fit.SuggestPairs(t.Context(), batch))
+			}
+			if len(pairs) != min(batch, count/2) {
+				t.Fatalf("%d pairs were asked for, and %d came", batch, len(pairs))
+			}
+			for _, pair := range pairs {
+				if x.At(pair[0], 0) < x.At(pair[1], 0) {
+					pair[0], pair[1] = pair[1], pair[0]
+				}
+				r.Rankings, met[pair] = append(r.Rankings, pair[:]), true
+				times[pair[0]]++
+				times[pair[1]]++
+			}
+		}
+		if slices.Max(times)-slices.Min(times) > 1 || 5*len(met) < 4*len(r.Rankings) {
+			t.Errorf("in batches of %d, %d of %d pairs differ, and the items came %v times",
+				batch, len(met), len(r.Rankings), times)
+		}
+	}
+}
+
+func TestARoundRobinIsNotDisownedForItsFeatures(t *testing.T) {
+	const count = 12
+	overSeeds(t, 6, func(random *rand.Rand, _ figures) {
+		r := score.Ratings{}
+		for better := range count {
+			for worse := range better {
+				r.Rankings = append(r.Rankings, []int{better, worse})
+			}
+		}
+		fit, _ := fitAll(t, prepare(t, testkit.Normal[float32](random, count, 30), score.Settings{}), r)
+		a, said := fit.Summary().Accuracy, strings.Join(fit.Summary().Sentences(), " ")
+		if !a.OfNewItems || a.PCHigh <= a.PCLow || !strings.Contains(said, "new items") ||
+			!strings.Contains(said, "the 12 compared items also use their own comparisons") {
+			t.Errorf("the interval is %.2f to %.2f, and it says: %s", a.PCLow, a.PCHigh, said)
+		}
+	})
+}

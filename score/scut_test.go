@@ -1,6 +1,7 @@
 package score_test
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -188,7 +189,7 @@ func TestChosenPairsOfFacesSayWhatTheyAreWorth(t *testing.T) {
 	f := overSeeds(t, 4, func(random *rand.Rand, f figures) {
 		pool := all.only(random.Perm(len(all.names))[:1000])
 		items, r := pool.prepare(t), score.Ratings{}
-		suggest := items.SuggestPairs
+		suggest := func(ctx context.Context, count int) ([][2]int, error) { return items.SuggestPairs(ctx, count) }
 		var fit *score.Fit
 		for _, count := range []int{20, 30, 50, 50} {
 			for _, pair := range testkit.Must(suggest(t.Context(), count)) {

@@ -28,6 +28,10 @@ func (s Summary) Sentences() []string {
 		say(c.AUC > 0, "With each class counting the same, %.0f%% of the labelled were put right, "+
 			"and the probabilities rank them with an AUC of %.2f.", 100*c.Balanced, c.AUC)
 	}
+	if a := s.Accuracy; a != nil {
+		say(a.OfNewItems && a.Of == OfStrength, "That is from the features alone. "+
+			"The scores and intervals of the %d compared items also use their own comparisons.", s.Rated)
+	}
 	say(s.Outside > 0 && s.Outside < s.Items, "%s", s.OutsideSentence())
 	say(true, "Method: %s.", strings.TrimSuffix(fmt.Sprintf("%s, %s", s.Method, s.Parameters), ", "))
 	say(s.Auxiliary != nil, "It also used %s.", s.AuxiliaryViews())
@@ -127,7 +131,6 @@ func (s Summary) Answers() string {
 
 // verdict says what the scores are worth.
 func (s Summary) verdict() string {
-	const doNotRely = "allowing for chance, so do not rely on the scores. Rate more items, or try other features."
 	a := s.Accuracy
 	switch {
 	case s.Outside > 0 && s.Outside == s.Items:
@@ -141,13 +144,18 @@ func (s Summary) verdict() string {
 	case a.Unlike:
 		return s.unlikeVerdict()
 	case !a.Useful && !a.IsUseless():
-		return "From " + s.Answers() + " it is too early to tell what the scores are worth, so do not rely on them yet."
+		return "From " + s.Answers() + " it is too early to tell what " + s.judged() +
+			" are worth, so do not rely on them yet."
 	case !a.Useful && a.Of == OfStrength:
-		return "These " + s.Answers() + " predict each other no better than a coin would, " + doNotRely
+		return "These " + s.Answers() + " predict each other no better than a coin would, " + s.doNotRely()
 	case !a.Useful:
-		return "These " + s.Answers() + " predict no better than their mean, " + doNotRely
+		return "These " + s.Answers() + " predict no better than their mean, " + s.doNotRely()
 	}
-	promise := fmt.Sprintf("a correlation of about %.2f%s between scores and %s.", a.ExpectedPC, s.scope(), s.estimand())
+	promise := fmt.Sprintf("a correlation of about %.2f%s between scores and %s", a.ExpectedPC, s.scope(), s.estimand())
+	if a.OfNewItems {
+		promise += ", on new items like these"
+	}
+	promise += "."
 	if a.Of == OfStrength {
 		return "From " + s.Answers() + ", expect " + promise
 	}
@@ -157,6 +165,18 @@ func (s Summary) verdict() string {
 	}
 	return fmt.Sprintf("%s by %.3g on average, where guessing the mean misses by %.3g. Expect %s",
 		missed, a.MAE, a.MeanMAE, promise)
+}
+
+// judged names the scores that the accuracy is about.
+func (s Summary) judged() string {
+	if s.Accuracy.OfNewItems {
+		return "the scores of new items"
+	}
+	return "the scores"
+}
+
+func (s Summary) doNotRely() string {
+	return "allowing for chance, so do not rely on " + s.judged() + ". Rate more items, or try other features."
 }
 
 // estimand names what the stated correlation is with.

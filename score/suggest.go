@@ -7,16 +7,12 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
-
 	"facefold/internal/linalg"
 	"facefold/internal/parallel"
 	"facefold/internal/seq"
 	"facefold/matrix"
 	"facefold/score/internal/calibrate"
 	"facefold/score/internal/gp"
-	"facefold/score/internal/stats"
 )
 
 // Suggest returns up to count items to rate, best first, while there are no
@@ -55,63 +51,6 @@ func (f *Fit) SuggestTop(ctx context.Context, count int, avoid []int) ([]int, er
 	open := f.items.collection.SampleExcept(slices.Concat(avoid, f.fit.Observations.Items), len(bounds))
 	slices.SortStableFunc(open, func(a, b int) int { return cmp.Compare(bounds[b], bounds[a]) })
 	return f.items.suggest(ctx, count, f.fit.Observations.Items, slices.Concat(avoid, open[min(max(2*count, len(open)/10), len(open)):]), f.predictor.Regressor)
-}
-
-// SuggestPairs returns up to count pairs to compare, while there are too few comparisons to fit.
-func (it *Items) SuggestPairs(ctx context.Context, count int) ([][2]int, error) {
-	return it.suggestPairs(ctx, count, nil, nil)
-}
-
-// SuggestPairs returns up to count pairs to compare next, best first. No item is in two.
-func (f *Fit) SuggestPairs(ctx context.Context, count int) ([][2]int, error) {
-	return f.items.suggestPairs(ctx, count, f.fit.Seen.Items, f)
-}
-
-// suggestPairs takes the items most worth rating, and gives each the rival against which the outcome would teach most:
-// their difference is uncertain, and neither is sure to win. Such pairs cannot show what the scores are worth,
-// so some are chosen without regard to the scores.
-func (it *Items) suggestPairs(ctx context.Context, count int, seen []int, f *Fit) (pairs [][2]int, err error) {
-	const rivals, blindEvery = 40, 3
-	var r *gp.Regressor
-	answered := 0
-	if f != nil {
-		r, answered = f.predictor.Regressor, f.summary.Comparisons
-	}
-	if it.Len()-len(seen) < 2*count {
-		seen = nil
-	}
-	// Once half the items have been compared, random ones teach as much as chosen ones.
-	// Choosing on would leave only the most typical, and the comparisons cannot show how well those are scored.
-	items, err := it.suggest(ctx, min(2*count, it.Len()/2-len(seen)), seen, nil, r)
-	if err != nil {
-		return nil, err
-	}
-	items = append(items, it.collection.SampleExcept(slices.Concat(seen, items), 2*count-len(items))...)
-	if len(items) < 2 {
-		return nil, nil
-	}
-	scores := make([]float64, len(items))
-	if f != nil {
-		estimates, err := f.EstimatesOf(ctx, items)
-		if err != nil {
-			return nil, err
-		}
-		scores = seq.Map(estimates, func(e Estimate) float64 { return e.Score })
-	}
-	x, variance := it.collection.PCAScores, stat.Variance(scores, nil)+math.SmallestNonzeroFloat32
-	for left := seq.UpTo(len(items)); len(left) > 1; {
-		first := left[0]
-		best := 1 + floats.MaxIdx(seq.Map(left[1:min(len(left), 1+rivals)], func(other int) float64 {
-			apart := math.Log(float64(linalg.SquaredDistance(x.Row(items[first]), x.Row(items[other]))))
-			if (len(pairs)+answered)%blindEvery == 0 {
-				return apart
-			}
-			return apart - stats.Square(scores[first]-scores[other])/variance/2
-		}))
-		pairs = append(pairs, [2]int{items[first], items[left[best]]})
-		left = slices.Delete(left, best, best+1)[1:]
-	}
-	return pairs, nil
 }
 
 // suggest is active learning by variance reduction (Cohn 1996) in a random pool.

@@ -108,11 +108,7 @@ func (t *trial) drawn(questions int) (items []int) {
 func (t *trial) suggested(ctx context.Context, fit *score.Fit, count int) ([]int, error) {
 	switch {
 	case t.kind.Compares:
-		suggest := t.items.SuggestPairs
-		if fit != nil {
-			suggest = fit.SuggestPairs
-		}
-		pairs, err := suggest(ctx, count)
+		pairs, err := t.suggestedPairs(ctx, fit, count)
 		return slices.Concat(seq.Map(pairs, func(pair [2]int) []int { return pair[:] })...), err
 	case fit == nil:
 		return t.items.Suggest(ctx, count, t.asked, nil)
@@ -120,4 +116,11 @@ func (t *trial) suggested(ctx context.Context, fit *score.Fit, count int) ([]int
 		return fit.SuggestTop(ctx, count, nil)
 	}
 	return fit.Suggest(ctx, count, nil)
+}
+
+func (t *trial) suggestedPairs(ctx context.Context, fit *score.Fit, count int) ([][2]int, error) {
+	if fit == nil {
+		return t.items.SuggestPairs(ctx, count, t.columns[0].Pairs()...)
+	}
+	return fit.SuggestPairs(ctx, count)
 }

@@ -82,10 +82,12 @@ func (w *Worth) Correlation(p Part) float64 {
 	return (1 - w.NoSignal) * stat.Mean(seq.Map(w.correlations, p.correlation), w.weights)
 }
 
-// Interval holds the correlation within a part with a probability of 95%, and holds the expected one.
+// Interval holds the correlation within a part with a probability of 95% or more, and holds the expected one.
+// Its upper end takes it that the features tell something, since a few answers that show nothing rule out nothing.
 func (w *Worth) Interval(p Part) (low, high float64) {
 	expected := w.Correlation(p)
-	return min(p.correlation(w.quantile(0.025)), expected), max(p.correlation(w.quantile(0.975)), expected)
+	high = p.correlation(stat.Quantile(0.975, stat.Empirical, w.correlations, w.weights))
+	return min(p.correlation(w.quantile(0.025)), expected), max(high, expected)
 }
 
 // ErrorSD is the standard deviation to expect of a part's strengths about their scores.

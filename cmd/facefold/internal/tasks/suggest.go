@@ -39,12 +39,14 @@ func (r *Runner) suggest(ctx context.Context, t Suggest, data *facefold.Dataset)
 		r.saySummaries(ctx, data)
 	}
 	result := next.Table()
-	if result.Len() < t.Request.Count {
-		unit := "item"
-		if len(result.Columns) == 2 {
-			unit = "pair"
-		}
-		r.say("Only %s left to rate.", words.Count(result.Len(), unit))
+	switch {
+	case result.Len() == t.Request.Count:
+	case next.Singles == nil:
+		r.say("A list has each item once, so this one has only %s.", words.Count(result.Len(), "pair"))
+	case result.Len() == 0:
+		r.say("Nothing is left to rate.")
+	default:
+		r.say("Only %s left to rate.", words.Count(result.Len(), "item"))
 	}
 	return r.writeTable(t.Common, result)
 }
