@@ -32,9 +32,8 @@ func (f *Fit) missesAPart(r rest) bool {
 	})
 }
 
-// isOffCentre tells whether the rated items' centre lies far from the collection's, and not by chance.
+// isOffCentre tells whether the rated items' centre lies far from the rest's, and not by chance.
 // That shows a search for the best sooner than the thirds do, and even if the scores have since changed.
-// The rest's own centre would not do: once most items are rated, the few that are left may lie anywhere among them.
 func (f *Fit) isOffCentre(r rest) bool {
 	const furthest = 0.75 // in the rest's standard deviations
 	if len(r.items) < fewestOthers {
@@ -42,17 +41,26 @@ func (f *Fit) isOffCentre(r rest) bool {
 	}
 	x := f.items.collection.PCAScores
 	columns := min(directions, x.Cols)
-	squares := 0.0
+	var squares, restVariance, ratedVariance float64
 	for j := range columns {
 		place := func(item int) float64 { return float64(x.At(item, j)) }
 		centre, sd := stats.MeanSD(seq.Map(r.items, place), nil)
+		ratedCentre, ratedSD := stats.MeanSD(seq.Map(f.fit.Seen.Items, place), nil)
 		if sd > 0 {
-			squares += stats.Square((stats.Mean(seq.Map(f.fit.Seen.Items, place)) - centre) / sd)
+			squares += stats.Square((ratedCentre - centre) / sd)
 		}
+		restVariance += sd * sd
+		ratedVariance += ratedSD * ratedSD
 	}
 	independent := f.independentCount(f.fit.Seen.Len(), len(r.items))
 	chance := distuv.ChiSquared{K: float64(columns)}.Survival(squares * independent)
-	return r.share*math.Sqrt(squares) > furthest && chance < byChance
+	distance := math.Sqrt(squares)
+	// What suggestions leave of a small collection is a tight cluster, which may lie anywhere among the rated items.
+	// They are then measured from the whole collection's centre.
+	if restVariance < ratedVariance {
+		distance *= r.share
+	}
+	return distance > furthest && chance < byChance
 }
 
 // independentCount is the size of one sample whose mean is as uncertain as the difference between

@@ -183,6 +183,22 @@ func TestAPromiseLeavesOutTheGroupThatWasNotRated(t *testing.T) {
 	})
 }
 
+func TestComparingMostOfOneGroupPromisesNothing(t *testing.T) {
+	all := scut(t)
+	f := overSeeds(t, 6, func(random *rand.Rand, f figures) {
+		pool, r := all.only(random.Perm(len(all.names))[:720]), score.Ratings{}
+		for pair := range slices.Chunk(pool.subset("AF")[:200], 2) {
+			if pool.means[pair[0]]-pool.means[pair[1]]+0.6*random.NormFloat64() < 0 {
+				slices.Reverse(pair)
+			}
+			r.Rankings = append(r.Rankings, pair)
+		}
+		fit := testkit.Must(pool.prepare(t).Fit(t.Context(), r))
+		f.add("alarm", share(1, func(int) bool { return fit.Summary().Accuracy.Unlike }))
+	})
+	f.want(t, "alarm", 0.8, 1)
+}
+
 func TestChosenPairsOfFacesSayWhatTheyAreWorth(t *testing.T) {
 	testkit.Slow(t)
 	all := scut(t)

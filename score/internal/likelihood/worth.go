@@ -93,7 +93,9 @@ func (w *Worth) Interval(p Part) (low, high float64) {
 // ErrorSD is the standard deviation to expect of a part's strengths about their scores.
 func (w *Worth) ErrorSD(p Part) float64 {
 	// The posterior has a long tail toward 0, which would make every interval too wide, so this takes its median.
-	r := w.quantile(0.5)
+	// Near 1 it rests mostly on the usual reliability, and would give a steadier rater intervals that are too narrow.
+	const mostTrusted = 0.88
+	r := min(w.quantile(0.5), mostTrusted)
 	return floats.Dot(w.chances, seq.Map(w.strengthSDs, func(sd float64) float64 {
 		// The scores miss a share of the strengths, and may be too small or too large for the share that they have.
 		missed := p.Doubt * (1 - r*r) * sd * sd
