@@ -102,10 +102,6 @@ func TestTheItemsDecideTheLayout(t *testing.T) {
 		{abc, "x,y|a,b|a,c", options{Form: AsPairs}, "a.jpg>b.jpg a.jpg>c.jpg"},
 		{abc, "p,q,r,most,least|a,b,c,b,a", options{}, "b.jpg>a.jpg b.jpg>c.jpg c.jpg>a.jpg"},
 		{numbered, "left,right,winner|1,2,2|3,1,3|4,5,left", options{}, "2.jpg>1.jpg 3.jpg>1.jpg 4.jpg>5.jpg"},
-		{numbered, "left,right,winner|3,4,1|2,5,2|4,1,1", options{}, "3.jpg>4.jpg 5.jpg>2.jpg 4.jpg>1.jpg"},
-		{numbered, "left,right,winner|2,1,1|3,2,2", options{}, "1.jpg>2.jpg 2.jpg>3.jpg"},
-		{abc, "left,right,winner|a,b,|a,c,", options{}, ""},
-		{abc, "left,right,winner", options{}, ""},
 		{abc, "left,right,winner,question|a,b,left,safe|a,c,right,rich", options{}, `error: differ in "question"`},
 	} {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {

@@ -19,7 +19,7 @@ func hold(t *testing.T, name string, r Result) {
 	holdWithin(t, name, r, 0)
 }
 
-// holdWithin also allows for an error that all the draws share.
+// holdWithin also allows for an error in the coverage that all the draws share.
 func holdWithin(t *testing.T, name string, r Result, shared float64) {
 	t.Helper()
 	declined := r.Share(func(o Outcome) bool { return o.Declined })
@@ -30,7 +30,7 @@ func holdWithin(t *testing.T, name string, r Result, shared float64) {
 	if len(r.Promised().Outcomes) < 4 {
 		return
 	}
-	if math.Abs(r.Gap()) > r.MostGap()+shared+2*r.StandardError(Outcome.Gap) {
+	if math.Abs(r.Gap()) > r.MostGap()+2*r.StandardError(Outcome.Gap) {
 		t.Errorf("%s: the stated figure is off by %+.3f", name, r.Gap())
 	}
 	allowed := shared + 2*r.StandardError(Outcome.Covered)
@@ -104,10 +104,10 @@ func scenes(t *testing.T) World {
 
 func TestStatedFiguresHoldOnScenes(t *testing.T) {
 	testkit.Slow(t)
-	// Every draw is judged on nearly the same 131 scenes, and a share of so few has about this standard error.
-	const luck = 0.02
+	// Every draw is judged on nearly the same 131 scenes, and this is one scene among them.
+	const luck = 1.0 / 131
 	for _, c := range Cross([]Source{Real("OASIS", scenes(t), 720)}, 100) {
-		if c.Design == Suggested && !c.Kind.Compares {
+		if c.Design == Suggested {
 			holdWithin(t, c.String(), testkit.Must(c.Run(t.Context(), 6, 1)), luck)
 		}
 	}

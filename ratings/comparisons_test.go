@@ -1,0 +1,19 @@
+package ratings
+
+import (
+	"testing"
+
+	"facefold/internal/testkit"
+)
+
+func TestAColumnOfWinnersHasOneMeaning(t *testing.T) {
+	for rows, want := range map[string]string{
+		"|3,4,1|2,5,2|4,1,1": "3.jpg>4.jpg 5.jpg>2.jpg 4.jpg>1.jpg", // sides, since the first cannot be a name
+		"|2,1,1|3,2,2":       "1.jpg>2.jpg 2.jpg>3.jpg",
+		"|1,2,|1,3,":         "",
+		"":                   "",
+	} {
+		r, err := readFor(t, "1.jpg 2.jpg 3.jpg 4.jpg 5.jpg", "r.csv", "left,right,winner"+rows, Layout{})
+		testkit.Check(t, want, r.brief, err)
+	}
+}
