@@ -13,13 +13,14 @@ import (
 	"facefold/internal/linalg"
 	"facefold/internal/seq"
 	"facefold/score/internal/gp"
+	"facefold/score/internal/likelihood"
 	"facefold/score/internal/stats"
 )
 
 // SuggestPairs returns up to count pairs to compare, while there are too few comparisons to fit.
 // It takes the pairs that have been compared so far.
 func (it *Items) SuggestPairs(ctx context.Context, count int, compared ...[2]int) ([][2]int, error) {
-	items, err := it.contestants(ctx, 2*count, seq.Distinct(itemsOf(compared)), compared, nil)
+	items, err := it.contestants(ctx, 2*count, seq.Distinct(likelihood.Compared(nil, compared)), compared, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -51,10 +52,6 @@ func (r Ratings) Pairs() [][2]int {
 	return pairs
 }
 
-func itemsOf(pairs [][2]int) []int {
-	return slices.Concat(seq.Map(pairs, func(pair [2]int) []int { return pair[:] })...)
-}
-
 // contestants returns up to count items to compare: those most worth rating, then the other new ones,
 // and then the least compared.
 func (it *Items) contestants(
@@ -67,16 +64,19 @@ func (it *Items) contestants(
 		return nil, err
 	}
 	items = append(items, it.collection.SampleExcept(slices.Concat(seen, items), count-len(items))...)
+	if len(items) >= count {
+		return items, nil
+	}
 
 	times := map[int]int{}
-	for _, item := range itemsOf(compared) {
+	for _, item := range likelihood.Compared(nil, compared) {
 		times[item]++
 	}
 	// The order changes with each answer, or every round would have the pairs of the last.
 	again := seq.At(seen, it.collection.Random(fmt.Sprint("pairs ", len(compared))).Perm(len(seen)))
 	slices.SortStableFunc(again, func(a, b int) int { return cmp.Compare(times[a], times[b]) })
 	items = append(items, again...)
-	return items[:min(max(count, 0), len(items))], nil
+	return items[:min(count, len(items))], nil
 }
 
 // pairUp gives each item the rival against which the outcome would teach most: they have not met, their difference
