@@ -31,18 +31,45 @@ const Tuned = 2.5
 // stay within. Too few residuals have no such rank, and are taken to be normal.
 // It allows for so many hyperparameters having been tuned on these same ratings.
 func ConformalQuantile(z []float64, tuned float64) float64 {
-	return conformalSize(z) * (1 + tuned/float64(len(z)))
+	return steadySize(z) * (1 + tuned/float64(len(z)))
+}
+
+const coverage = 0.9
+
+func sortedSizes(z []float64) []float64 { return slices.Sorted(slices.Values(seq.Map(z, math.Abs))) }
+
+// conformalRank counts from 1. A whole rank would cover up to 1/n too many.
+func conformalRank(n int) float64 { return coverage * float64(n+1) }
+
+// atRank interpolates between the sizes, and goes no further than their ends.
+func atRank(sizes []float64, rank float64) float64 {
+	return stats.Curve{X: seq.Tabulate(len(sizes), func(i int) float64 { return float64(i + 1) }), Y: sizes}.At(rank)
 }
 
 func conformalSize(z []float64) float64 {
-	const coverage = 0.9
-	n, sizes := float64(len(z)), slices.Sorted(slices.Values(seq.Map(z, math.Abs)))
-	rank := int(math.Ceil(coverage * (n + 1)))
-	if rank > len(z) {
-		return max(sizes[len(z)-1], distuv.StudentsT{Sigma: stats.RMS(z), Nu: n - 1}.Quantile((1+coverage)/2))
+	n, sizes, rank := float64(len(z)), sortedSizes(z), conformalRank(len(z))
+	if rank > n {
+		return max(slices.Max(sizes), distuv.StudentsT{Sigma: stats.RMS(z), Nu: n - 1}.Quantile((1+coverage)/2))
 	}
-	// A whole rank would cover up to 1/n too many.
-	return sizes[rank-1] - (float64(rank)-coverage*(n+1))*(sizes[rank-1]-sizes[rank-2])
+	return atRank(sizes, rank)
+}
+
+// steadySize is [conformalSize] with less luck. That rests on one or two residuals, so this scales a normal
+// distribution to the larger ones, short of any gross errors. Its rank stays within half a standard error of
+// the conformal one, which bounds what residuals of another shape can cost.
+func steadySize(z []float64) float64 {
+	const fewest, from, to = 20, 0.6, 0.96
+	if len(z) < fewest {
+		return conformalSize(z)
+	}
+	n, sizes, rank := float64(len(z)), sortedSizes(z), conformalRank(len(z))
+	normal := seq.Tabulate(len(z), func(i int) float64 { // Blom's scores
+		return distuv.UnitNormal.Quantile(0.5 + (float64(i)+0.625)/(n+0.25)/2)
+	})
+	low, high := int(from*n), int(to*n)
+	scaled := atRank(normal, rank) * stats.Mean(sizes[low:high]) / stats.Mean(normal[low:high])
+	slack := math.Sqrt(n*coverage*(1-coverage)) / 2
+	return stats.Clamp(scaled, atRank(sizes, rank-slack), atRank(sizes, rank+slack))
 }
 
 // Estimate implements [Link].
