@@ -122,6 +122,9 @@ func (p *paragraph) describeAccuracy(c score.Summary) {
 	if unlike {
 		p.say("The rated items were no fair sample of the rest, so these figures may not hold for the others.")
 	}
+	if c.OfNewGroups {
+		p.say("These figures are for groups of which nothing was rated.")
+	}
 	if c.Outside > 0 {
 		p.say("No accuracy is claimed for the %s unlike any rated one.", words.Count(c.Outside, "item"))
 	}

@@ -126,6 +126,7 @@ func (f *Fit) judge(ctx context.Context) error {
 	if a := f.summary.Accuracy; a != nil {
 		a.OfNewItems = r.items == nil
 	}
+	f.summary.OfNewGroups = f.problem.GroupsGoOn && f.summary.Informed == 0
 	return nil
 }
 
@@ -146,9 +147,13 @@ func (f *Fit) ratingsAccuracy(r rest) *Accuracy {
 	if f.fit.Panel != nil {
 		a.Of, a.RatingSD = OfPanelMean, f.fit.Panel.RatingSD
 	}
-	a.ExpectedPC = f.expectedCorrelation(r, f.belief(z))
+	expected, withoutFeatures := f.expectedCorrelation(r)
+	if a.Useful = z > usefulZ || f.showsWithinGroups(); !a.Useful {
+		expected = withoutFeatures + f.believed(expected-withoutFeatures, z)
+	}
+	a.ExpectedPC = expected
 	const fromRelatedRatings = 0.3
-	a.Useful = z > usefulZ || f.summary.Informed > 0 && f.expectedCorrelation(r, 0) > fromRelatedRatings
+	a.Useful = a.Useful || f.summary.Informed > 0 && withoutFeatures > fromRelatedRatings
 	return a
 }
 
@@ -170,17 +175,17 @@ func (f *Fit) heldOutSlope() (slope, missed float64) {
 
 // expectedCorrelation is √(s²/(s² + v)) over the rest, for the variance s² of their scores and v of their errors.
 // The posterior gives v, scaled to fit the held-out errors.
-// belief is the share of the features' part that is taken for real.
-func (f *Fit) expectedCorrelation(r rest, belief float64) float64 {
+// It also returns what would be left, from related ratings, if the features told nothing.
+func (f *Fit) expectedCorrelation(r rest) (expected, withoutFeatures float64) {
 	slope, missed := f.heldOutSlope()
 	missed *= f.fit.EstimandShare()
 	if r.items == nil { // it is then about new items such as the rated ones
 		explained := stats.Square(slope) * stat.PopVariance(f.fit.Predicted, nil)
-		return belief * math.Sqrt(explained/(explained+missed+math.SmallestNonzeroFloat32))
+		return math.Sqrt(explained / (explained + missed + math.SmallestNonzeroFloat32)), 0
 	}
 	scores, informed, noise := r.scores(), f.informed(), f.fit.Posterior.Noise
 	floats.AddConst(-stats.Mean(scores), scores)
-	claimed, likely, variances := slices.Clone(scores), slices.Clone(scores), make([]float64, len(scores))
+	claimed, related, variances := slices.Clone(scores), slices.Clone(scores), make([]float64, len(scores))
 	for i, e := range r.estimates {
 		// A related rating of an item is worth what it is, whatever the features tell.
 		if one, has := informed[r.items[i]]; has {
@@ -188,12 +193,13 @@ func (f *Fit) expectedCorrelation(r rest, belief float64) float64 {
 			continue
 		}
 		claimed[i] *= slope
-		likely[i] *= slope * belief
+		related[i] = 0
 		variances[i] = e.Variance + noise
 	}
 	missed *= stats.Mean(variances) / (stats.Mean(f.fit.Posterior.Variance) + noise*stats.Mean(f.fit.Observations.Noise))
-	total := stat.Variance(claimed, nil) + missed
-	return stats.Clamp(stat.Covariance(scores, likely, nil)/math.Sqrt(stat.Variance(scores, nil)*total+1e-300), 0, 1)
+	unit := math.Sqrt(stat.Variance(scores, nil)*(stat.Variance(claimed, nil)+missed) + 1e-300)
+	correlation := func(truths []float64) float64 { return stats.Clamp(stat.Covariance(scores, truths, nil)/unit, 0, 1) }
+	return correlation(claimed), correlation(related)
 }
 
 // informed has the unrated items whose estimates use a related rating.
@@ -234,28 +240,4 @@ func (f *Fit) judgeStrengths(r rest, unlike bool) {
 	f.summary.Accuracy = a
 	link.ConformalQuantile = likelihood.Normal90 * f.worth.ErrorSD(part) / math.Sqrt(part.Doubt*variance)
 	f.predictor.Link = link
-}
-
-// judgeClasses moves the held-out share by as much as the rest's probabilities are surer than the held-out ones.
-func (f *Fit) judgeClasses(r rest, c *ClassAccuracy) {
-	if c.Judged == 0 {
-		return
-	}
-	labels, judged := calibrate.Labels(f.fit.Observations)
-	c.Expected = float64(c.Right) / float64(c.Judged)
-	if r.items != nil {
-		sureness := seq.Map(judged, func(i int) float64 {
-			return f.fit.Link.Estimate(f.fit.Posterior.HeldOut.Row(i), 0, calibrate.Supported).Score
-		})
-		c.Expected = stats.Clamp(c.Expected+stats.Mean(r.scores())-stats.Mean(sureness), 1/float64(c.Classes), 1)
-	}
-	// By chance, each class's area under the curve has the variance of the Mann–Whitney statistic.
-	_, byClass := seq.Group(seq.At(labels, judged))
-	n, variance := float64(c.Judged), 0.0
-	for _, members := range byClass {
-		own := float64(len(members))
-		variance += (n + 1) / (12 * own * max(n-own, 1)) / float64(len(byClass)*max(len(byClass)-1, 1))
-	}
-	variance *= float64(len(labels)) / float64(f.groupCount())
-	c.Useful = c.AUC-0.5 > usefulZ*math.Sqrt(variance)
 }

@@ -129,6 +129,7 @@ func (it *Items) train(ctx context.Context, ratings Ratings) (c column, err erro
 		Method:       prior.Named(string(s.Method)),
 		Rated:        gp.Observations{Items: rated, Groups: groups, Noise: ratings.noiseShares(c.truths)},
 		OnlyCompared: gp.Observations{Items: seen[len(rated):], Groups: all[len(rated):]},
+		GroupsGoOn:   it.groupsGoOn(seen),
 		Scale:        s.scale(),
 		Extremes:     s.Extremes,
 		Warp:         s.uses(Transform),

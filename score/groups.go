@@ -41,6 +41,18 @@ func (it *Items) groupsAmong(ctx context.Context, items []int) (groups, copies [
 	return groups, copies, err
 }
 
+// groupsGoOn tells whether many of the unrated items are in the given groups of rated ones.
+func (it *Items) groupsGoOn(rated []int) bool {
+	const oneIn = 4
+	names := seq.Set(seq.IfAny(it.settings.Groups, rated))
+	delete(names, "")
+	isRated := seq.Set(rated)
+	members := seq.Where(len(it.settings.Groups), func(item int) bool {
+		return names[it.settings.Groups[item]] && !isRated[item]
+	})
+	return oneIn*len(members) > it.Len()-len(rated)
+}
+
 // joinSets numbers n things so that the members of each set have one number.
 func joinSets(n int, sets [][]int) ([]int, error) {
 	var edges []graph.Edge

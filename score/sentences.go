@@ -197,10 +197,17 @@ func (s Summary) estimand() string {
 // scope limits a promise, if a noticeable share of the items lies outside it.
 func (s Summary) scope() string {
 	const oneIn = 20
-	if oneIn*s.Outside <= s.Items {
+	var limits []string
+	if oneIn*s.Outside > s.Items {
+		limits = append(limits, "only among the items without a note")
+	}
+	if s.OfNewGroups {
+		limits = append(limits, "for new groups, while the rest of a rated group may do better")
+	}
+	if limits == nil {
 		return ""
 	}
-	return " (only among the items without a note)"
+	return " (" + strings.Join(limits, "; ") + ")"
 }
 
 func (s Summary) unlikeVerdict() string {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"facefold/internal/fisher"
@@ -41,19 +42,39 @@ func (f *Fit) groupMeans(values []float64) []float64 {
 	return seq.Map(groups, func(members []int) float64 { return stats.Mean(seq.At(values, members)) })
 }
 
-// belief is the share of a held-out correlation that is taken for real, given it in standard errors.
-// It is 0 for most draws of pure noise. The simulation in docs/results.md weighs those against weak features.
+// believed returns as much of the correlation that the features seem to add as the evidence bears out.
+// Whatever the number of ratings, pure noise then averages under .05.
+// The simulation in docs/results.md weighs that against weak features.
 //
 // With a few dozen ratings, held-out scores often hide a weak signal, so a test that fits nothing has half the say.
-func (f *Fit) belief(heldOutZ float64) float64 {
-	const none, all = 0.8, 1.6
-	if heldOutZ >= usefulZ {
-		return 1
-	}
+func (f *Fit) believed(added, heldOutZ float64) float64 {
+	const leastZ, perZ, nearlyUseful = 1, 0.6, 1.8
 	z := (heldOutZ + f.linearSignificance()) / 2
-	// The second term joins this to the case above without a jump.
-	z = max(z, heldOutZ-usefulZ+all)
-	return stats.Clamp((z-none)/(all-none), 0, 1)
+	borneOut := min(added, perZ*max(z-leastZ, 0))
+	// All of it is believed from usefulZ on, and this leads there without a jump.
+	return max(borneOut, added*max(heldOutZ-nearlyUseful, 0)/(usefulZ-nearlyUseful))
+}
+
+// showsWithinGroups tells whether the held-out outputs follow the ratings inside the groups, and not by chance.
+// A few large groups, such as shoots, have too few means to show anything.
+// Each still counts only once, in a t-test (Ibragimov and Müller 2010).
+func (f *Fit) showsWithinGroups() bool {
+	const rounding = 1e-9
+	o := f.fit.Observations
+	heldOut := f.fit.Posterior.HeldOut.Columns(0, o.Y.Cols)
+	_, groups := seq.Group(o.Groups)
+	groups = seq.Filter(groups, func(members []int) bool { return len(members) > 1 })
+	if len(groups) < 2 {
+		return false
+	}
+	covariances := seq.Map(groups, func(members []int) float64 {
+		products := linalg.Dot(linalg.Centred(o.Y.Gather(members)).Data, linalg.Centred(heldOut.Gather(members)).Data)
+		return products / float64(len(members)-1)
+	})
+	mean, sd := stat.MeanStdDev(covariances, nil)
+	count := float64(len(groups))
+	leastT := distuv.StudentsT{Sigma: 1, Nu: count - 1}.Quantile(distuv.UnitNormal.CDF(usefulZ))
+	return mean > leastT*stat.StdErr(sd, count)+rounding*stat.Variance(o.Y.Data, nil)
 }
 
 // linearSignificance tests the groups' mean ratings against their mean principal components.

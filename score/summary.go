@@ -27,6 +27,8 @@ type Summary struct {
 	Classes  *ClassAccuracy `json:"classes,omitempty"`
 	// Favourites is set for a ranking from favourites alone, which has neither.
 	Favourites *FavouritesSummary `json:"favourites,omitempty"`
+	// OfNewGroups is set if many unrated items are in the given groups of rated ones. The accuracy is for other groups.
+	OfNewGroups bool `json:"of_new_groups,omitzero"`
 	// Outside counts the items whose estimates carry a note. No accuracy is promised for them.
 	// Until [Summary.WithEstimates], it is estimated from a sample.
 	Outside int `json:"outside"`

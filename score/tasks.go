@@ -58,11 +58,11 @@ func (t tasks) beside(c int) (others []likelihood.Related) {
 	}
 	for k, other := range t.own {
 		if k != c && other.isTrained() {
-			others = append(others, likelihood.Related{Name: other.ratings.Name, Training: other.trained.Training})
+			others = append(others, likelihood.Related{Name: other.ratings.Name, Trained: other.trained})
 		}
 	}
 	if consensus := t.consensus[c]; consensus.isTrained() {
-		others = append(others, likelihood.Related{Name: OtherRaters, Training: consensus.trained.Training, Alike: true})
+		others = append(others, likelihood.Related{Name: OtherRaters, Trained: consensus.trained, Alike: true})
 	}
 	return others
 }

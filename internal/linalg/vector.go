@@ -70,6 +70,13 @@ func ColumnMeans(m matrix.F64) []float64 {
 	return means
 }
 
+// Centred returns a copy of m, less the mean of its rows.
+func Centred(m matrix.F64) matrix.F64 {
+	m = m.Clone()
+	AddToRows(m, -1, ColumnMeans(m))
+	return m
+}
+
 // AddToRows adds scale·offset to every row of m.
 func AddToRows[T matrix.Float](m matrix.Dense[T], scale T, offset []T) {
 	for i := range m.Rows {

@@ -36,9 +36,7 @@ type Evidence struct {
 
 // NewEvidence takes φ for each set. It solves over the weights or over the ratings, whichever are fewer.
 func NewEvidence(sets []Observations, phis []matrix.F64) Evidence {
-	centred := phis[0].Clone()
-	linalg.AddToRows(centred, -1, linalg.ColumnMeans(centred))
-	e := Evidence{variance: max(stats.Mean(linalg.SquaredNorms(centred)), 1e-9)}
+	e := Evidence{variance: max(stats.Mean(linalg.SquaredNorms(linalg.Centred(phis[0]))), 1e-9)}
 	for s, phi := range phis {
 		if phi.Cols < phi.Rows {
 			e.sets = append(e.sets, overWeights(sets[s], phi))

@@ -36,6 +36,8 @@ type Trained struct {
 	Training
 	// Calibrate takes that training, or one that [Problem.Together] made of it.
 	Calibrate func(context.Context, Training) (Fit, error)
+	// Reliability is the share of the observations' variance that is not the raters' error, or 0 if that is unknown.
+	Reliability float64
 	// NotGaussian is set if the observations only stand in for comparisons, so that related columns cannot help.
 	NotGaussian bool
 }
@@ -70,7 +72,9 @@ type Problem struct {
 	Rated gp.Observations
 	// OnlyCompared has the items that have comparisons and no truth, beside ratings, and their groups.
 	OnlyCompared gp.Observations
-	Scale        stats.Range
+	// GroupsGoOn is set if many unrated items are in the rated items' groups.
+	GroupsGoOn bool
+	Scale      stats.Range
 	// The refinements that are switched on.
 	Warp, Robust, LearnedGraph, Own, Extremes bool
 }
@@ -125,6 +129,8 @@ type Training struct {
 	Observations gp.Observations
 	// OutlierVariance, unless nil, is added to the observations' noise.
 	OutlierVariance []float64
+	// designEffects, unless nil, multiply that noise, so that a group's ratings do not pass for independent ones.
+	designEffects []float64
 	// extra has more targets, which are predicted but not tuned on.
 	extra matrix.F64
 	// Given holds the observations before any Warp. It is nil for classes.
@@ -136,8 +142,17 @@ type Training struct {
 	Shared bool
 }
 
-// Discounted returns the observations with their outlier variance.
+// Discounted returns the observations with the noise that the posterior rests on.
 func (t Training) Discounted() gp.Observations {
+	o := t.withOutlierVariance()
+	if t.designEffects != nil {
+		o.Noise = floats.MulTo(make([]float64, o.Len()), o.Noise, t.designEffects)
+	}
+	return o
+}
+
+// withOutlierVariance returns the observations for what allows for groups in its own way, as tuning does.
+func (t Training) withOutlierVariance() gp.Observations {
 	o := t.Observations
 	if t.OutlierVariance != nil {
 		o.Noise = floats.AddTo(make([]float64, o.Len()), o.Noise, t.OutlierVariance)
@@ -147,7 +162,7 @@ func (t Training) Discounted() gp.Observations {
 
 // train tunes the prior, and conditions it.
 func (p Problem) train(ctx context.Context, t Training) (_ Training, err error) {
-	if t.Prior, err = p.Tune(ctx, p.Method, t.Discounted()); err != nil {
+	if t.Prior, err = p.Tune(ctx, p.Method, t.withOutlierVariance()); err != nil {
 		return t, err
 	}
 	return p.condition(ctx, t)

@@ -59,6 +59,14 @@ func (e *raterEffects) meanInverseCount() float64 {
 	return stats.Mean(seq.Map(e.truths, func(t Truth) float64 { return 1 / float64(len(t.Records)) }))
 }
 
+// reliability is that of the items' means, or 0 if no repeats have measured it.
+func (e *raterEffects) reliability() float64 {
+	if !e.repeated || e.variance.item == 0 {
+		return 0
+	}
+	return e.variance.item / (e.variance.item + e.variance.error*e.meanInverseCount())
+}
+
 // withinItems returns, for each rater, the sum of values less their items' own. It also returns
 // the sum of their squares. An item's own value is its mean, with so many more values of 0.
 func (e *raterEffects) withinItems(value func(item, record int) float64, zeros float64, sums []float64) (squares float64) {

@@ -19,7 +19,7 @@ import (
 // Related is another column of ratings, as it was learned alone.
 type Related struct {
 	Name string
-	Training
+	Trained
 	// Alike is set for other raters' consensus on the same question.
 	Alike bool
 }
@@ -31,6 +31,17 @@ type relation struct {
 	estimates matrix.F64
 	// strength is the two columns' squared correlation, over what chance gives.
 	strength float64
+}
+
+// gain is the multiple of a consensus that a taste is, in standard deviations.
+// The errors in a few raters' mean weaken its correlation with the taste, and are no part of what the two share.
+func (r relation) gain(taste []float64) float64 {
+	const leastReliability = 0.5
+	correlation := stats.Correlation(taste, r.estimates.Data)
+	if r.Reliability == 0 {
+		return correlation
+	}
+	return correlation / max(r.Reliability, leastReliability)
 }
 
 // Together conditions a column on its own ratings and on those of the most related columns, in one Gaussian process.
@@ -45,7 +56,7 @@ func (p Problem) Together(
 	if err != nil || len(relations) == 0 {
 		return alone, nil, err
 	}
-	y := centred(alone.Observations.Y)
+	y := linalg.Centred(alone.Observations.Y)
 	direction := []float64{1}
 	if y.Cols > 1 {
 		direction = mainDirection(y, relations[0].estimates)
@@ -55,7 +66,7 @@ func (p Problem) Together(
 	for _, r := range relations {
 		task := r.task(mainDirection(r.estimates, mix))
 		if r.Alike && y.Cols == 1 {
-			task.Gain = new(stats.Correlation(mix.Data, r.estimates.Data))
+			task.Gain = new(r.gain(mix.Data))
 		}
 		tasks = append(tasks, task)
 	}
@@ -73,6 +84,7 @@ func (p Problem) Together(
 	}
 	joint := alone
 	joint.Prior, joint.Shared = tuned, true
+	joint.designEffects = nil // its families take their place
 	if joint, err = p.condition(ctx, joint); err != nil || isClearlyWorse(joint, alone) {
 		return alone, nil, err
 	}
@@ -88,7 +100,7 @@ func (p Problem) mostRelated(ctx context.Context, o gp.Observations, others []Re
 	}
 	var relations []relation
 	sample := seq.Spaced(seq.UpTo(o.Len()), mostItems)
-	y := centred(o.Y).Gather(sample)
+	y := linalg.Centred(o.Y).Gather(sample)
 	independent := float64(len(seq.Distinct(seq.At(o.Groups, sample))))
 	for _, other := range others {
 		// A few ratings add nothing to many.
@@ -99,7 +111,7 @@ func (p Problem) mostRelated(ctx context.Context, o gp.Observations, others []Re
 		if err != nil {
 			return nil, err
 		}
-		r := relation{Related: other, estimates: centred(estimates)}
+		r := relation{Related: other, estimates: linalg.Centred(estimates)}
 		x := r.estimates.Gather(sample)
 		mix := linalg.Mul(y, matrix.Column(mainDirection(y, x)))
 		correlation := stats.Correlation(mix.Data, linalg.Mul(x, matrix.Column(mainDirection(x, mix))).Data)
@@ -143,18 +155,12 @@ func (t Training) orMeans(ctx context.Context, in gp.Inputs, known matrix.F64, i
 
 // task reduces the outputs to one mix of them.
 func (t Training) task(direction []float64) prior.Task {
-	o := t.Discounted()
+	o := t.withOutlierVariance()
 	mix := matrix.Column(direction)
 	heldOut := linalg.Mul(t.Posterior.HeldOut.Columns(0, o.Y.Cols), mix)
 	o = o.With(linalg.Mul(o.Y, mix))
 	explained := stats.Square(max(stats.Correlation(o.Y.Data, heldOut.Data), 0))
 	return prior.Task{Observations: o, Rates: t.Prior.Rates, Explained: explained}
-}
-
-func centred(m matrix.F64) matrix.F64 {
-	m = m.Clone()
-	linalg.AddToRows(m, -1, linalg.ColumnMeans(m))
-	return m
 }
 
 // mainDirection returns the mix of a's columns that covaries most with b's. Both are centred.

@@ -36,9 +36,8 @@ func (s Scores) Train(ctx context.Context, p Problem) (Trained, error) {
 		return Trained{}, err
 	}
 	t, err := p.trainUnbiased(ctx, effects)
-	return Trained{Training: t, Calibrate: func(ctx context.Context, t Training) (Fit, error) {
-		return s.calibrate(ctx, p, t, effects)
-	}}, err
+	calibrate := func(ctx context.Context, t Training) (Fit, error) { return s.calibrate(ctx, p, t, effects) }
+	return Trained{Training: t, Calibrate: calibrate, Reliability: effects.reliability()}, err
 }
 
 // trainUnbiased trains on the items' means, and again while its predictions move the raters' biases.
@@ -177,11 +176,16 @@ func (p Problem) trainWarped(ctx context.Context, t Training) (_ Training, err e
 	if t.Warp, err = p.chooseWarp(ctx, t); err != nil {
 		return t, err
 	}
-	if t.Warp == nil {
-		return p.condition(ctx, t)
+	if t.Warp != nil {
+		t.Observations.Y = matrix.Column(seq.Map(t.Observations.Y.Data, t.Warp.Apply))
+		if t.Prior, err = p.Tune(ctx, p.Method, t.Observations); err != nil {
+			return t, err
+		}
 	}
-	t.Observations.Y = matrix.Column(seq.Map(t.Observations.Y.Data, t.Warp.Apply))
-	return p.train(ctx, t)
+	if t.designEffects, err = p.designEffects(ctx, t); err != nil {
+		return t, err
+	}
+	return p.condition(ctx, t)
 }
 
 // chooseWarp returns the warp that cuts the held-out error, on the ratings' own
