@@ -123,7 +123,7 @@ func (p *paragraph) describeAccuracy(c score.Summary) {
 		p.say("The rated items were no fair sample of the rest, so these figures may not hold for the others.")
 	}
 	if c.OfNewGroups {
-		p.say("These figures are for groups of which nothing was rated.")
+		p.say("Accuracy was judged for groups of which nothing was rated.")
 	}
 	if c.Outside > 0 {
 		p.say("No accuracy is claimed for the %s unlike any rated one.", words.Count(c.Outside, "item"))
@@ -134,6 +134,9 @@ func (p *paragraph) describeAccuracy(c score.Summary) {
 func (p *paragraph) describeExpected(c score.Summary) {
 	switch a := c.Accuracy; {
 	case a.Unlike || !a.Useful:
+	case a.Mistakes > 0:
+		p.say("Without the %s taken for a mistake, the model expects r = %.2f on unrated items.",
+			words.Count(a.Mistakes, "rating"), a.ExpectedPC)
 	case a.Of == score.OfPanelMean && c.Ratings < c.Rated*c.Raters:
 		p.say("That correlation is with means of a few ratings. With the mean of all %d raters, which the scores estimate "+
 			"and the intervals are for, the model expects r = %.2f on unrated items.", c.Raters, a.ExpectedPC)

@@ -35,6 +35,8 @@ type Accuracy struct {
 	// among the unrated items that carry no note. It holds however the rated ones were chosen.
 	ExpectedPC float64  `json:"expected_pc"`
 	Of         Estimand `json:"of"`
+	// Mistakes counts the ratings that lie so far off that ExpectedPC and Useful leave them out.
+	Mistakes int `json:"mistakes,omitzero"`
 	// OfNewItems is set if too few unrated items are left to judge by. ExpectedPC is then for new items like the rated.
 	OfNewItems bool `json:"of_new_items,omitzero"`
 	// PC compares each rating with the score that the other ratings give its item, so it is about the rated items.
@@ -42,7 +44,7 @@ type Accuracy struct {
 	PC     float64 `json:"pc"`
 	PCLow  float64 `json:"pc_low"`
 	PCHigh float64 `json:"pc_high"`
-	// MAE and RMSE are the errors of those scores, and MeanMAE and MeanRMSE those of guessing the other ratings' mean.
+	// MAE and RMSE are the errors of those scores, and MeanMAE and MeanRMSE those of guessing the other groups' mean.
 	// Comparisons have none.
 	MAE      float64 `json:"mae,omitzero"`
 	RMSE     float64 `json:"rmse,omitzero"`
@@ -134,8 +136,7 @@ func (f *Fit) groupCount() int { return len(seq.Distinct(f.fit.Observations.Grou
 
 func (f *Fit) ratingsAccuracy(r rest) *Accuracy {
 	given, predicted := f.fit.Unseen(), f.fit.Predicted
-	n, errs, center := float64(len(given)), stats.Minus(given, predicted), stats.Mean(given)
-	guessed := seq.Map(given, func(rating float64) float64 { return (rating - center) * n / (n - 1) })
+	errs, guessed := stats.Minus(given, predicted), f.missesOfTheMean(given)
 	a := &Accuracy{
 		Of: OfRating, PC: stats.Correlation(given, predicted),
 		MAE: stats.MeanAbs(errs), RMSE: stats.RMS(errs), MeanMAE: stats.MeanAbs(guessed), MeanRMSE: stats.RMS(guessed),
@@ -143,13 +144,14 @@ func (f *Fit) ratingsAccuracy(r rest) *Accuracy {
 	a.PCLow, _ = fisher.Interval(a.PC, f.groupCount(), 0)
 	// Leaving a rating out lowers the others' mean if it was high, so a negative correlation shows no more than none does.
 	_, a.PCHigh = fisher.Interval(max(a.PC, 0), f.groupCount(), 0)
-	z := f.significance(given, predicted)
 	if f.fit.Panel != nil {
 		a.Of, a.RatingSD = OfPanelMean, f.fit.Panel.RatingSD
 	}
-	expected, withoutFeatures := f.expectedCorrelation(r)
-	if a.Useful = z > usefulZ || f.showsWithinGroups(); !a.Useful {
-		expected = withoutFeatures + f.believed(expected-withoutFeatures, z)
+	given, a.Mistakes = f.fit.WithoutMistakes()
+	z := f.significance(given, predicted)
+	expected, withoutFeatures := f.expectedCorrelation(r, given)
+	if a.Useful = z > usefulZ || a.MAE < a.MeanMAE && f.showsWithinGroups(); !a.Useful {
+		expected = withoutFeatures + f.believed(expected-withoutFeatures, z, given)
 	}
 	a.ExpectedPC = expected
 	const fromRelatedRatings = 0.3
@@ -157,11 +159,24 @@ func (f *Fit) ratingsAccuracy(r rest) *Accuracy {
 	return a
 }
 
+// missesOfTheMean returns each rating less the mean of the other groups' ratings.
+func (f *Fit) missesOfTheMean(given []float64) []float64 {
+	misses, total := slices.Clone(given), floats.Sum(given)
+	_, groups := seq.Group(f.fit.Observations.Groups)
+	for _, members := range groups {
+		others := (total - floats.Sum(seq.At(given, members))) / float64(len(given)-len(members))
+		for _, i := range members {
+			misses[i] -= others
+		}
+	}
+	return misses
+}
+
 // heldOutSlope regresses the ratings on their held-out scores, and also returns the mean squared error about that line.
 // A posterior's slope is 1, so another is believed only as far as the ratings show it.
-func (f *Fit) heldOutSlope() (slope, missed float64) {
+func (f *Fit) heldOutSlope(given []float64) (slope, missed float64) {
 	const doubt = 4
-	given, predicted := f.fit.Unseen(), f.fit.Predicted
+	predicted := f.fit.Predicted
 	spread := stat.PopVariance(predicted, nil) + math.SmallestNonzeroFloat32
 	missedAt := func(slope float64) float64 {
 		return stat.PopVariance(floats.AddScaledTo(make([]float64, len(given)), given, -slope, predicted), nil)
@@ -176,8 +191,8 @@ func (f *Fit) heldOutSlope() (slope, missed float64) {
 // expectedCorrelation is √(s²/(s² + v)) over the rest, for the variance s² of their scores and v of their errors.
 // The posterior gives v, scaled to fit the held-out errors.
 // It also returns what would be left, from related ratings, if the features told nothing.
-func (f *Fit) expectedCorrelation(r rest) (expected, withoutFeatures float64) {
-	slope, missed := f.heldOutSlope()
+func (f *Fit) expectedCorrelation(r rest, given []float64) (expected, withoutFeatures float64) {
+	slope, missed := f.heldOutSlope(given)
 	missed *= f.fit.EstimandShare()
 	if r.items == nil { // it is then about new items such as the rated ones
 		explained := stats.Square(slope) * stat.PopVariance(f.fit.Predicted, nil)

@@ -128,7 +128,7 @@ func TestBadInputIsExplained(t *testing.T) {
 		"only classes":           {x, first(y), score.Settings{Method: score.RMGT}},
 		"has no cost":            {x, first(y), score.Settings{Parameters: score.Parameters{Cost: new(1.0)}}},
 		"set together":           {x, first(y), score.Settings{Method: score.FME, Parameters: score.Parameters{Beta: new(1.0)}}},
-		"groups of only 1":       {x, first(y), score.Settings{Groups: slices.Repeat([]string{"all"}, 20)}},
+		"only 1 group":           {x, first(y), score.Settings{Groups: slices.Repeat([]string{"all"}, 20)}},
 	} {
 		items, err := score.Prepare(t.Context(), viewOf(c.x), c.settings)
 		if err == nil {

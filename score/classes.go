@@ -5,6 +5,7 @@ import (
 
 	"facefold/internal/seq"
 	"facefold/score/internal/calibrate"
+	"facefold/score/internal/likelihood"
 	"facefold/score/internal/stats"
 )
 
@@ -18,8 +19,8 @@ func (f *Fit) judgeClasses(r rest, c *ClassAccuracy) {
 	}
 	labels, judged := calibrate.Labels(f.fit.Observations)
 	z := (c.AUC - 0.5) / f.chanceSDOfAUC(seq.At(labels, judged))
-	c.Useful = z > usefulZ || f.showsWithinGroups()
 	c.Expected = float64(c.Right) / float64(c.Judged)
+	c.Useful = z > usefulZ || c.Expected > c.Commonest && z > 0 && f.showsWithinGroups()
 	if r.items == nil {
 		return
 	}
@@ -33,7 +34,8 @@ func (f *Fit) judgeClasses(r rest, c *ClassAccuracy) {
 	}
 }
 
-// chanceSDOfAUC gives each class's area the variance of the Mann–Whitney statistic, for as many items as there are groups.
+// chanceSDOfAUC gives each class's area the variance of the Mann–Whitney statistic,
+// times the design effect of the labels' groups.
 func (f *Fit) chanceSDOfAUC(labels []int) float64 {
 	_, byClass := seq.Group(labels)
 	n, variance := float64(len(labels)), 0.0
@@ -41,11 +43,14 @@ func (f *Fit) chanceSDOfAUC(labels []int) float64 {
 		own := float64(len(members))
 		variance += (n + 1) / (12 * own * max(n-own, 1)) / float64(len(byClass)*max(len(byClass)-1, 1))
 	}
-	return math.Sqrt(variance * float64(f.fit.Observations.Len()) / float64(f.groupCount()))
+	o := f.fit.Observations
+	each := float64(o.Len()) / float64(f.groupCount())
+	return math.Sqrt(variance * (1 + (each-1)*likelihood.ShareOfGroups(o.Y, o.Groups)))
 }
 
 // rightByChance is the share of the rest that would be put right if the features told nothing.
-// The class that is commonest by luck is also named most, so the shares are first shrunk toward equal ones (James–Stein).
+// The class that is commonest by luck is also named most, so the shares are first shrunk
+// toward equal ones (James–Stein).
 func (f *Fit) rightByChance(r rest) float64 {
 	link := f.fit.Link.(calibrate.Softmax)
 	classes := float64(len(link.Classes))

@@ -8,6 +8,7 @@ import (
 
 	"facefold/internal/memory"
 	"facefold/internal/seq"
+	"facefold/internal/words"
 	"facefold/score/internal/calibrate"
 	"facefold/score/internal/gp"
 	"facefold/score/internal/likelihood"
@@ -197,7 +198,8 @@ func (c column) checkLearnable(method Method, target prior.Target, groups []int)
 	case !slices.ContainsFunc(truths, differs):
 		return fmt.Errorf("%w: all %d rated items have the same rating; rate some that you would put higher or lower", ErrTooFewRatings, len(truths))
 	case distinct < fewest:
-		return fmt.Errorf("%w: the rated items are copies or groups of only %d, and it takes at least %d that differ", ErrTooFewRatings, distinct, fewest)
+		return fmt.Errorf("%w: the rated items fall into only %s, counting copies as one, and it takes at least %d",
+			ErrTooFewRatings, words.Count(distinct, "group"), fewest)
 	}
 	return nil
 }

@@ -77,12 +77,31 @@ type ratedPair struct {
 	mutual bool
 }
 
-// joinLookalikes joins groups of rated items, until one that is held out lies as far from the others as
-// unrated items do (Milà et al. 2022). It finds repeated people and bursts, and leaves a random sample alone.
+// joinLookalikes joins the lookalikes among the rated items that were given no group.
 func (it *Items) joinLookalikes(ctx context.Context, rated, groups []int) ([]int, error) {
+	names := it.settings.Groups
+	if names == nil {
+		return it.matchDistances(ctx, rated, groups)
+	}
+	unnamed := seq.Where(len(rated), func(at int) bool { return names[rated[at]] == "" })
+	joined, err := it.matchDistances(ctx, seq.At(rated, unnamed), seq.At(groups, unnamed))
+	if err != nil {
+		return nil, err
+	}
+	_, sets := seq.Group(groups)
+	_, lookalikes := seq.Group(joined)
+	for _, members := range lookalikes {
+		sets = append(sets, seq.At(unnamed, members))
+	}
+	return joinSets(len(rated), sets)
+}
+
+// matchDistances joins groups of rated items, until one that is held out lies as far from the others as
+// unrated items do (Milà et al. 2022). It finds repeated people and bursts, and leaves a random sample alone.
+func (it *Items) matchDistances(ctx context.Context, rated, groups []int) ([]int, error) {
 	const sampled, fewest, nearest = 1000, 20, 24
 	others, c := it.collection.SampleExcept(rated, sampled), &it.collection
-	if min(len(others), len(rated)) < fewest || c.Discrete || it.settings.Groups != nil {
+	if min(len(others), len(rated)) < fewest || c.Discrete {
 		return groups, nil
 	}
 	if near := it.amongTheSame(rated, others); len(near) >= fewest {
@@ -112,18 +131,25 @@ func (it *Items) joinLookalikes(ctx context.Context, rated, groups []int) ([]int
 	if pairs, err = closePairs(nearest); err != nil {
 		return nil, err
 	}
+	return joinPairs(pairs, groups, usual), nil
+}
+
+// joinPairs takes the pairs closest first, and the sorted squared distances of unrated items from the rated.
+func joinPairs(pairs []ratedPair, groups []int, usual []float64) []int {
+	rated := len(groups)
 	groups, members := seq.Group(groups)
 	near := map[int]bool{} // the items with a neighbour this close, outside their group
 	for _, p := range pairs {
 		into, from := groups[p.a], groups[p.b]
 		// Only a pair much closer than any unrated item comes may make a large group.
-		largest := len(rated) / 10
+		largest := rated / 10
 		if 2*float64(p.distance) < usual[len(usual)/100] {
-			largest = len(rated) / 3
+			largest = rated / 3
 		}
+		tooManyAreNear := float64(len(near)+1) > seq.MidRank(usual, float64(p.distance))*float64(rated)
 		switch {
 		case into == from || near[p.a] && near[p.b]:
-		case (p.mutual || float64(len(near)+1) > shareWithin(p.distance)*float64(len(rated))) && len(members[into])+len(members[from]) <= largest:
+		case (p.mutual || tooManyAreNear) && len(members[into])+len(members[from]) <= largest:
 			for _, member := range members[from] {
 				groups[member] = into
 			}
@@ -133,7 +159,7 @@ func (it *Items) joinLookalikes(ctx context.Context, rated, groups []int) ([]int
 		}
 	}
 	groups, _ = seq.Group(groups)
-	return groups, nil
+	return groups
 }
 
 // amongTheSame keeps the others that lie within the rated items' spread along the main directions.

@@ -59,14 +59,16 @@ func TestAFewLargeGroupsStillShowWhatTheScoresAreWorth(t *testing.T) {
 		f := overSeeds(t, 4, func(random *rand.Rand, f figures) {
 			x, y, names := shoots{groups: 18, each: 50, apart: 0.8, explained: explained, shared: 0.2}.draw(random)
 			items := prepare(t, x, score.Settings{Groups: names})
-			fit, _ := fitAll(t, items, first(y[:rated]))
+			fit, estimates := fitAll(t, items, first(y[:rated]))
 			a := fit.Summary().Accuracy
 			f.add("stated less real", a.ExpectedPC-correlationAfter(t, fit, y, rated))
+			f.add("coverage", covered(estimates[rated:], y[rated:]))
 			labels := seq.Map(y[:rated], func(value float64) string { return fmt.Sprint(value > 0) })
 			classes, _ := fitAll(t, items, score.Ratings{Items: upTo(rated), Classes: labels})
 			f.add("useful", share(2, func(i int) bool { return []bool{a.Useful, classes.Summary().Classes.Useful}[i] }))
 		})
 		f.want(t, "stated less real", -0.08, 0.08)
+		f.want(t, "coverage", 0.86, 0.95)
 		f.want(t, "useful", 0.75*useful, useful)
 	}
 }
@@ -81,6 +83,16 @@ func TestTheSummarySaysWhenItsFigureIsForNewGroups(t *testing.T) {
 		if fit.Summary().OfNewGroups != want || strings.Contains(verdict, "for new groups") != want {
 			t.Errorf("the rated groups have unrated items: %v. It says: %s", want, verdict)
 		}
+	}
+}
+
+func TestLookalikesAreFoundAmongTheItemsWithoutAGroup(t *testing.T) {
+	const repeated, each = 60, 4
+	x, y, names := people(testkit.Random(1), repeated, each, 500)
+	clear(names[repeated*each/2:])
+	summary := fitFirst(t, x, y[:repeated*each], score.Settings{Groups: names}).Summary()
+	if summary.Groups < 0.8*repeated || summary.Groups > repeated {
+		t.Errorf("%d people, half of them named, make %d groups", repeated, summary.Groups)
 	}
 }
 

@@ -57,11 +57,14 @@ func (s Summary) Sentences() []string {
 		words.Quoted(s.LeftOut))
 	say(s.Transform != "", "The ratings are skewed, so their %s was modelled.", s.Transform)
 	say(s.Discounted > 0, "Ratings so unexpected that they count less for other items: %d.", s.Discounted)
+	if a := s.Accuracy; a != nil && !s.IsDoubtful() {
+		say(a.Mistakes > 0, "Of those, taken for mistakes and left out of the correlation to expect: %d.", a.Mistakes)
+	}
 	say(s.Duplicates > 0, "Rated items that are copies of others, and were left out together with them: %d.", s.Duplicates)
 	say(s.Lookalikes > 0, "Rated items that look much like others, as photos of one person do, "+
 		"and were left out together with them: %d.", s.Lookalikes)
 	say(s.Helped, "It also learned from %s.", s.Helpers())
-	if a := s.Accuracy; a != nil && s.Informed > 0 {
+	if a := s.Accuracy; a != nil && s.Informed > 0 && !s.IsDoubtful() {
 		say(true, "That correlation counts on the related ratings that bear on %s. "+
 			"From features alone, as for new items, it was %.2f among the rated.",
 			words.Count(s.Informed, "unrated item"), a.PC)
@@ -144,33 +147,53 @@ func (s Summary) verdict() string {
 	case a.Unlike:
 		return s.unlikeVerdict()
 	case !a.Useful && !a.IsUseless():
-		return "From " + s.Answers() + " it is too early to tell what " + s.judged() +
+		return "From " + s.Answers() + s.inGroups() + " it is too early to tell what " + s.judged() +
 			" are worth, so do not rely on them yet."
 	case !a.Useful && a.Of == OfStrength:
 		return "These " + s.Answers() + " predict each other no better than a coin would, " + s.doNotRely()
 	case !a.Useful:
 		return "These " + s.Answers() + " predict no better than their mean, " + s.doNotRely()
 	}
-	promise := fmt.Sprintf("a correlation of about %.2f%s between scores and %s", a.ExpectedPC, s.scope(), s.estimand())
+	promise := fmt.Sprintf("a correlation of about %.2f between scores and %s", a.ExpectedPC, s.estimand())
 	if a.OfNewItems {
 		promise += ", on new items like these"
 	}
-	promise += "."
+	promise += s.scope() + "."
 	if a.Of == OfStrength {
 		return "From " + s.Answers() + ", expect " + promise
 	}
-	missed := fmt.Sprintf("Leaving each of the %d ratings out in turn, the score misses it", s.Rated)
+	missed := fmt.Sprintf("Leaving each of the %d ratings out%s, the score misses it", s.Rated, s.inTurn())
 	if s.Ratings > s.Rated {
-		missed = fmt.Sprintf("With each of the %d rated items left out in turn, its score misses its mean rating", s.Rated)
+		missed = fmt.Sprintf("With each of the %d rated items left out%s, its score misses its mean rating",
+			s.Rated, s.inTurn())
 	}
 	return fmt.Sprintf("%s by %.3g on average, where guessing the mean misses by %.3g. Expect %s",
 		missed, a.MAE, a.MeanMAE, promise)
+}
+
+// inGroups follows a count of answers, since it is the groups that limit what those can show.
+func (s Summary) inGroups() string {
+	if s.Groups == 0 {
+		return ""
+	}
+	return " in " + words.Count(s.Groups, "group")
+}
+
+// inTurn says how the rated items were left out.
+func (s Summary) inTurn() string {
+	if s.Groups == 0 {
+		return " in turn"
+	}
+	return " with its group"
 }
 
 // judged names the scores that the accuracy is about.
 func (s Summary) judged() string {
 	if s.Accuracy.OfNewItems {
 		return "the scores of new items"
+	}
+	if s.OfNewGroups {
+		return "the scores of new groups"
 	}
 	return "the scores"
 }
@@ -219,14 +242,16 @@ func (s Summary) unlikeVerdict() string {
 func (s Summary) classesVerdict() string {
 	c := s.Classes
 	if c.Judged == 0 {
-		return "With one label a class, accuracy cannot be checked, and the probabilities are not calibrated."
+		return "With one label a class, or one group, accuracy cannot be checked, and the probabilities are not calibrated."
 	}
 	if c.Unlike {
 		return s.unlikeVerdict()
 	}
-	verdict := fmt.Sprintf("Leaving each label out in turn, %.0f%% of %d were put in the right class of %d.",
-		100*float64(c.Right)/float64(c.Judged), c.Judged, c.Classes)
+	verdict := fmt.Sprintf("Leaving each label out%s, %.0f%% of %d were put in the right class of %d.",
+		s.inTurn(), 100*float64(c.Right)/float64(c.Judged), c.Judged, c.Classes)
 	switch {
+	case !c.Useful && s.Groups > 0 && float64(c.Right) > c.Commonest*float64(c.Judged):
+		return verdict + " For labels" + s.inGroups() + ", that could still be chance."
 	case !c.Useful:
 		return verdict + " So far that is no better than always naming the commonest class, allowing for chance."
 	case c.Expected > 0:

@@ -47,9 +47,9 @@ func (f *Fit) groupMeans(values []float64) []float64 {
 // The simulation in docs/results.md weighs that against weak features.
 //
 // With a few dozen ratings, held-out scores often hide a weak signal, so a test that fits nothing has half the say.
-func (f *Fit) believed(added, heldOutZ float64) float64 {
+func (f *Fit) believed(added, heldOutZ float64, given []float64) float64 {
 	const leastZ, perZ, nearlyUseful = 1, 0.6, 1.8
-	z := (heldOutZ + f.linearSignificance()) / 2
+	z := (heldOutZ + f.linearSignificance(given)) / 2
 	borneOut := min(added, perZ*max(z-leastZ, 0))
 	// All of it is believed from usefulZ on, and this leads there without a jump.
 	return max(borneOut, added*max(heldOutZ-nearlyUseful, 0)/(usefulZ-nearlyUseful))
@@ -57,30 +57,36 @@ func (f *Fit) believed(added, heldOutZ float64) float64 {
 
 // showsWithinGroups tells whether the held-out outputs follow the ratings inside the groups, and not by chance.
 // A few large groups, such as shoots, have too few means to show anything.
-// Each still counts only once, in a t-test (Ibragimov and Müller 2010).
+//
+// It is a t-test on each group's covariance. Their variance is moderated (Smyth 2004)
+// toward what it would be if the members were independent.
 func (f *Fit) showsWithinGroups() bool {
-	const rounding = 1e-9
+	const priorFreedom, rounding = 4, 1e-9
 	o := f.fit.Observations
 	heldOut := f.fit.Posterior.HeldOut.Columns(0, o.Y.Cols)
 	_, groups := seq.Group(o.Groups)
-	groups = seq.Filter(groups, func(members []int) bool { return len(members) > 1 })
-	if len(groups) < 2 {
+	var covariances, ifIndependent []float64
+	for _, members := range seq.Filter(groups, func(members []int) bool { return len(members) > 1 }) {
+		given, predicted := linalg.Centred(o.Y.Gather(members)), linalg.Centred(heldOut.Gather(members))
+		products := seq.Tabulate(len(members), func(i int) float64 { return linalg.Dot(given.Row(i), predicted.Row(i)) })
+		covariances = append(covariances, stats.Mean(products))
+		ifIndependent = append(ifIndependent, stats.Square(stats.RMS(products))/float64(len(members)-1))
+	}
+	if len(covariances) < 2 {
 		return false
 	}
-	covariances := seq.Map(groups, func(members []int) float64 {
-		products := linalg.Dot(linalg.Centred(o.Y.Gather(members)).Data, linalg.Centred(heldOut.Gather(members)).Data)
-		return products / float64(len(members)-1)
-	})
-	mean, sd := stat.MeanStdDev(covariances, nil)
-	count := float64(len(groups))
-	leastT := distuv.StudentsT{Sigma: 1, Nu: count - 1}.Quantile(distuv.UnitNormal.CDF(usefulZ))
-	return mean > leastT*stat.StdErr(sd, count)+rounding*stat.Variance(o.Y.Data, nil)
+	mean, variance := stat.MeanVariance(covariances, nil)
+	count := float64(len(covariances))
+	freedom := count - 1 + priorFreedom
+	variance = ((count-1)*variance + priorFreedom*stats.Mean(ifIndependent)) / freedom
+	leastT := distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(distuv.UnitNormal.CDF(usefulZ))
+	return mean > leastT*math.Sqrt(variance/count)+rounding*stat.Variance(o.Y.Data, nil)
 }
 
 // linearSignificance tests the groups' mean ratings against their mean principal components.
-func (f *Fit) linearSignificance() float64 {
+func (f *Fit) linearSignificance(given []float64) float64 {
 	rated := matrix.Convert[float64](f.items.collection.PCAScores.Gather(f.fit.Observations.Items))
-	y := f.groupMeans(f.fit.Unseen())
+	y := f.groupMeans(given)
 	x := matrix.New[float64](len(y), rated.Cols)
 	for j := range x.Cols {
 		for group, mean := range f.groupMeans(rated.Col(j)) {

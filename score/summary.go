@@ -27,6 +27,8 @@ type Summary struct {
 	Classes  *ClassAccuracy `json:"classes,omitempty"`
 	// Favourites is set for a ranking from favourites alone, which has neither.
 	Favourites *FavouritesSummary `json:"favourites,omitempty"`
+	// Groups counts the sets that the rated items were held out in, if groups were given and joined any.
+	Groups int `json:"groups,omitzero"`
 	// OfNewGroups is set if many unrated items are in the given groups of rated ones. The accuracy is for other groups.
 	OfNewGroups bool `json:"of_new_groups,omitzero"`
 	// Outside counts the items whose estimates carry a note. No accuracy is promised for them.
@@ -104,6 +106,9 @@ func (f *Fit) summarize(related []string) Summary {
 	}
 	if total := floats.Sum(ratings.Counts.Data); total >= 2*float64(s.Ratings) { // counts, and not shares
 		s.Ratings = int(math.Round(total))
+	}
+	if f.items.settings.Groups != nil && f.groupCount() < s.Rated {
+		s.Groups = f.groupCount()
 	}
 	if fit.Check != nil {
 		s.Pairs = new(fit.Check.Right())

@@ -43,7 +43,7 @@ func (it *Items) newTasks(ctx context.Context, own, consensus []column) (tasks, 
 		return t, err
 	}
 	hasLookalikes := slices.ContainsFunc(trained, func(c column) bool { return c.lookalikes > 0 })
-	if hasLookalikes && !it.collection.Large {
+	if hasLookalikes && it.settings.Groups == nil && !it.collection.Large {
 		t.grouping, err = it.lookalikeFamilies(ctx, items, groups)
 		return t, err
 	}

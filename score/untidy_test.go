@@ -159,6 +159,22 @@ func TestRepeatedPeopleAndBurstsAreFoundWithoutGroups(t *testing.T) {
 	}
 }
 
+func TestATypingErrorDoesNotHideWhatTheScoresAreWorth(t *testing.T) {
+	for typos := range 3 {
+		f := overSeeds(t, 6, func(random *rand.Rand, f figures) {
+			x, _, y := embeddings(random, 600, 40, 0.4)
+			y = seq.Map(y, func(value float64) float64 { return min(max(math.Round(value), 1), 5) })
+			typed := slices.Clone(y[:100])
+			floats.Scale(11, typed[:typos])
+			fit := fitFirst(t, x, typed, score.Settings{})
+			f.add("stated less real", fit.Summary().Accuracy.ExpectedPC-correlationAfter(t, fit, y, 100))
+			f.add("mistakes", float64(fit.Summary().Accuracy.Mistakes))
+		})
+		f.want(t, "stated less real", -0.06, 0.06)
+		f.want(t, "mistakes", float64(typos), float64(typos))
+	}
+}
+
 func TestARatedSampleUnlikeTheRestPromisesNothing(t *testing.T) {
 	f := overSeeds(t, 6, func(random *rand.Rand, f figures) {
 		x, _, y := embeddings(random, 1000, 40, 0.3)

@@ -72,6 +72,25 @@ func (t Training) Outliers() int {
 	return floats.Count(func(variance float64) bool { return variance > 0 }, t.OutlierVariance)
 }
 
+// WithoutMistakes returns [Fit.Unseen] with a usual miss in place of each gross error, and counts those.
+// One typing error would otherwise outweigh all the other ratings in a correlation.
+func (fit Fit) WithoutMistakes() (ratings []float64, mistakes int) {
+	const gross = 2 * OutlierSurprise
+	if fit.OutlierVariance == nil {
+		return fit.Unseen(), 0
+	}
+	ratings = slices.Clone(fit.Unseen())
+	misses := stats.Minus(ratings, fit.Predicted)
+	usual := stats.TrimmedSD(misses)
+	for i, surprise := range fit.surprises(fit.HeldOut) {
+		if surprise > gross && fit.OutlierVariance[i] > 0 {
+			ratings[i] = fit.Predicted[i] + math.Copysign(usual, misses[i])
+			mistakes++
+		}
+	}
+	return ratings, mistakes
+}
+
 // discountOutliers gives each outlier as much noise as would explain it, and
 // trains again. That is kept only if the other ratings are then predicted
 // better, so that true extremes and sharp edges stay as they are.

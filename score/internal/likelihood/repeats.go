@@ -35,9 +35,7 @@ func (p Problem) designEffects(ctx context.Context, t Training) ([]float64, erro
 		return nil, err
 	}
 	// What sets a group's members apart is learned from their differences, in which the shared noise cancels.
-	features := matrix.Convert[float64](p.PCAScores.Gather(o.Items))
-	total := varianceWithin(features, [][]int{seq.UpTo(o.Len())}) + math.SmallestNonzeroFloat32
-	apart := min(varianceWithin(features, groups)/total, 1)
+	apart := 1 - ShareOfGroups(matrix.Convert[float64](p.PCAScores.Gather(o.Items)), o.Groups)
 	effects := make([]float64, o.Len())
 	for _, members := range groups {
 		ofMean := 1 + shared*float64(len(members)-1)
@@ -70,6 +68,24 @@ func (p Problem) sharedNoise(ctx context.Context, t Training) (float64, error) {
 		return 0, nil
 	}
 	return max(1-varianceWithin(matrix.Column(t.residuals()), groups)/noise, 0), nil
+}
+
+// allowanceForGroups is a factor on the intervals. As far as the standardised residuals of one group are alike,
+// they show less of what a new group will do.
+func allowanceForGroups(z []float64, groupOf []int) float64 {
+	groups := float64(len(seq.Distinct(groupOf)))
+	return 1 + 4*ShareOfGroups(matrix.Column(z), groupOf)*(1/groups-1/float64(len(z)))
+}
+
+// ShareOfGroups is the share of the rows' variance that lies between their groups: their intraclass correlation.
+// It is 0 if no group has two.
+func ShareOfGroups(x matrix.F64, groupOf []int) float64 {
+	_, groups := seq.Group(groupOf)
+	if len(groups) == x.Rows {
+		return 0
+	}
+	total := varianceWithin(x, [][]int{seq.UpTo(x.Rows)}) + math.SmallestNonzeroFloat32
+	return max(1-varianceWithin(x, groups)/total, 0)
 }
 
 // varianceWithin pools the variance of the rows about their groups' means. Some group must have two.

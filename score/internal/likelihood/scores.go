@@ -149,8 +149,7 @@ func (p Problem) calibrateScores(fit *Fit) {
 	// Firm hyperpriors leave tuning too little room to flatter the residuals.
 	tuned := calibrate.Tuned * stats.Indicator(!p.Hyperpriors().Firm)
 	quantile := max(calibrate.ConformalQuantile(z, tuned), fit.leastQuantile())
-	// The residuals of one group are alike, so they show less of what a new group will do.
-	quantile *= 1 + 4*(1/float64(len(seq.Distinct(fit.Observations.Groups)))-1/float64(len(z)))
+	quantile *= allowanceForGroups(z, fit.Observations.Groups)
 	link := p.interval(fit.Training, quantile*math.Sqrt(fit.EstimandShare())/(1-fit.absorbed))
 	link.Widening = calibrate.NewWidening(fit.HeldOut, z)
 	fit.Link = link

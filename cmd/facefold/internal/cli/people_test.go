@@ -83,7 +83,8 @@ func TestFromUnnamedFacesToNamesAndGroups(t *testing.T) {
 	run(t, "enroll", at("g"), at("photos"), "--by", named).want(t, statusDone, "2 photos of 1 person", "no name yet")
 
 	ratings := testkit.File(t, "ratings.csv", "id,rating\n0.png,1\n1.png,2\n2.png,1\n3.png,4\n4.png,3\n")
-	run(t, "score", at("photos"), "--encoder", "pixels", "--ratings", ratings, "--group", named).want(t, statusFailed, "groups of only 2", "no group, for 2 items")
+	run(t, "score", at("photos"), "--encoder", "pixels", "--ratings", ratings, "--group", named).
+		want(t, statusFailed, "only 2 groups", "no group, for 2 items")
 }
 
 func TestFeaturesForScoringNameNobody(t *testing.T) {
