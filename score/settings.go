@@ -26,7 +26,7 @@ type Settings struct {
 	// Groups, unless nil, names each item's group, such as the person shown.
 	// Tuning, accuracy and intervals then never judge an item by its own group's
 	// ratings. An empty name is no group. Duplicates are grouped in any case,
-	// and without Groups so are rated items that look unusually alike.
+	// and so are rated items without a group that look unusually alike.
 	Groups []string
 	// Axes are directions along which the score is expected to rise.
 	Axes []Axis
