@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -74,7 +75,10 @@ func (d *desk) fitNothing(_ context.Context, given lesson) (*Ranking, error) {
 
 // start runs the learner, in a synctest bubble, until it is idle.
 func (d *desk) start() *desk {
-	go func() { _ = d.Run(d.t.Context()) }()
+	var running sync.WaitGroup
+	running.Go(func() { _ = d.Run(d.t.Context()) })
+	// It touches the ratings file as it ends, so the test's folder must outlast it.
+	d.t.Cleanup(running.Wait)
 	synctest.Wait()
 	return d
 }
