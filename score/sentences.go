@@ -57,15 +57,16 @@ func (s Summary) Sentences() []string {
 		words.Quoted(s.LeftOut))
 	say(s.Transform != "", "The ratings are skewed, so their %s was modelled.", s.Transform)
 	say(s.Discounted > 0, "Ratings so unexpected that they count less for other items: %d.", s.Discounted)
-	if a := s.Accuracy; a != nil && !s.IsDoubtful() {
+	statesCorrelation := s.Accuracy != nil && !s.IsDoubtful()
+	if a := s.Accuracy; statesCorrelation {
 		say(a.Mistakes > 0, "Of those, taken for mistakes and left out of the correlation to expect: %d.", a.Mistakes)
 	}
 	say(s.Duplicates > 0, "Rated items that are copies of others, and were left out together with them: %d.", s.Duplicates)
 	say(s.Lookalikes > 0, "Rated items that look much like others, as photos of one person do, "+
 		"and were left out together with them: %d.", s.Lookalikes)
 	say(s.Helped, "It also learned from %s.", s.Helpers())
-	if a := s.Accuracy; a != nil && s.Informed > 0 && !s.IsDoubtful() {
-		say(true, "That correlation counts on the related ratings that bear on %s. "+
+	if a := s.Accuracy; statesCorrelation {
+		say(s.Informed > 0, "That correlation counts on the related ratings that bear on %s. "+
 			"From features alone, as for new items, it was %.2f among the rated.",
 			words.Count(s.Informed, "unrated item"), a.PC)
 	}

@@ -43,7 +43,7 @@ func (f *Fit) groupMeans(values []float64) []float64 {
 }
 
 // believed returns as much of the correlation that the features seem to add as the evidence bears out.
-// Whatever the number of ratings, pure noise then averages under .05.
+// The limit is on the correlation itself, so pure noise averages little however few the ratings are.
 // The simulation in docs/results.md weighs that against weak features.
 //
 // With a few dozen ratings, held-out scores often hide a weak signal, so a test that fits nothing has half the say.
