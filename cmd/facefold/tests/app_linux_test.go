@@ -409,3 +409,18 @@ func TestExports(t *testing.T) {
 		t.Errorf("a download is not what facefold score gives; the table is\n%.300s", b.download("table"))
 	}
 }
+
+// New scores renew the preview at moments that nobody chose.
+func TestCopyingNeedsNoWaitForThePreview(t *testing.T) {
+	b, u := newBrowser(t), newUser(t).offline()
+	u.ratedProject(45)
+	b.open(u.serve(openPixels).url + "#export?take=best&top=5")
+	b.await(`$("#copy-total").textContent == "5 photos."`)
+	const holdPreviews = `(send => window.fetch = (url, request) =>
+		url.startsWith("api/list") ? new Promise(() => {}) : send(url, request))(fetch)`
+	b.await(holdPreviews)
+	b.typeIn("#how-many input", "2")
+	b.await(`$("#copy-total").textContent == "Choosing…"`)
+	b.typeIn("#destination", u.path("album")+enter)
+	b.await(`$("#copied").textContent.startsWith("Put 2 files")`)
+}

@@ -11,6 +11,7 @@ const source = find(HTMLSelectElement, "#source");
 const take = find(HTMLSelectElement, "#take");
 const howMany = find(HTMLInputElement, "#how-many input");
 const destination = find(HTMLInputElement, "#destination");
+const startCopy = find(HTMLButtonElement, "#start-copy");
 const browser = find(HTMLDialogElement, "#browser");
 const planDialog = find(HTMLDialogElement, "#plan");
 const askForListing = latestOnly();
@@ -50,14 +51,14 @@ async function showSources() {
   source.value = view;
 }
 
+// preview leaves the button usable meanwhile: new scores start it at any moment, and a press then would be lost.
 async function preview() {
   const asked = query();
   take.value = here().params.get("take") ?? "all";
   $("#how-many").hidden = !asked.top;
   if (asked.top && howMany !== document.activeElement) howMany.value = String(asked.top);
-  $("#earlier").hidden = true;
   $("#copy-total").textContent = "Choosing…";
-  find(HTMLButtonElement, "#start-copy").disabled = true;
+  startCopy.disabled = false;
   try {
     /** @type {import("./types.js").Listing} */
     const { number, total, command } = await askForListing("list", { query: asked });
@@ -69,8 +70,9 @@ async function preview() {
     const sets = asked.each ? "person" : hasClasses && asked.top && "class";
     $("#copy-total").textContent = count(total, "photo") + (sets ? `, in a folder for each ${sets}.` : ".");
     say($("#copy .command"), command);
-    find(HTMLButtonElement, "#start-copy").disabled = total === 0;
+    startCopy.disabled = total === 0;
   } catch (error) {
+    startCopy.disabled = true;
     $("#copy .strip").replaceChildren();
     $("#copy-total").textContent = sentence(failureOf(error).message);
     say($("#copy .command"), "");
@@ -100,9 +102,9 @@ async function during(button, box, waiting, work) {
 
 /** @param {{add?: boolean, replace?: boolean}} earlier It says what becomes of the folder's earlier picks. */
 function copy(earlier) {
-  $("#earlier").hidden = true;
+  dropQuestion();
   const folder = destination.value;
-  during($("#start-copy"), $("#copied"), "Copying…", async () => {
+  during(startCopy, $("#copied"), "Copying…", async () => {
     try {
       /** @type {Outcome} */
       const { text, notes } = await call("copy", {
@@ -154,7 +156,10 @@ function download(button) {
 export const exporting = {
   update(status, changed) {
     hasClasses = status.question.hasClasses;
-    if (changed.has("address")) showNotes($("#copied"));
+    if (changed.has("address")) {
+      showNotes($("#copied"));
+      dropQuestion();
+    }
     if (changed.has("address") || changed.has("decisions")) showSources();
     if (["address", "photos", "decisions", "scores"].some((version) => changed.has(version))) preview();
   },
@@ -165,7 +170,7 @@ const enter = makeChooser($(".chooser", browser), "Choose", (path) => {
   dropQuestion();
   browser.close();
 });
-// The question about earlier picks is about one folder.
+// The question about earlier picks is about one folder and one choice of photos.
 const dropQuestion = () => $("#earlier").toggleAttribute("hidden", true);
 destination.oninput = dropQuestion;
 $("#browse").onclick = () => {
