@@ -86,6 +86,9 @@ func (s *Scores) Reasons(ctx context.Context, column, item int) ([]string, error
 	if c.Summary.Related != nil {
 		reasons = append(reasons, reason{c.Summary.Helpers(), parts.Related})
 	}
+	if parts.Group != 0 {
+		reasons = append(reasons, reason{"the ratings in its group", parts.Group})
+	}
 	slices.SortStableFunc(reasons, func(a, b reason) int { return cmp.Compare(math.Abs(b.effect), math.Abs(a.effect)) })
 	sentences := []string{
 		fmt.Sprintf("Its score was set most by %s (%+.2g from the mean).", reasons[0].name, reasons[0].effect),

@@ -61,6 +61,9 @@ func (p *paragraph) describeFit(c score.Summary) {
 	if c.Related != nil {
 		p.say("The model was a multi-task one that also had %s.", c.Helpers())
 	}
+	if c.UsesGroups() {
+		p.say("Each group had a random effect, which the scores of %s used.", words.Count(c.Informed, "unrated item"))
+	}
 	if c.LeftOut != nil {
 		p.say("Beside these, we left out %s whose answers were random, constant or reversed beside the others' (%s).",
 			words.Count(len(c.LeftOut), "rater"), words.Quoted(c.LeftOut))

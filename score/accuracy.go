@@ -113,14 +113,17 @@ func (f *Fit) judge(ctx context.Context) error {
 		return err
 	}
 	f.summary.Outside, f.summary.outsideIsRough = r.outside, r.isSample
-	unlike := f.missesAPart(r) || f.isOffCentre(r)
+	f.summary.Informed = len(f.informed())
+	judged := f.likeTheRest()
+	unlike := judged.missesAPart(r) || judged.isOffCentre(r)
 	switch {
 	case f.summary.Classes != nil:
 		f.judgeClasses(r, f.summary.Classes)
 		f.summary.Classes.Unlike = unlike
 	case !f.ratings.OnlyCompares():
-		a := f.ratingsAccuracy(r)
-		a.Unlike = unlike || f.missesSomeScores(r, a)
+		a := f.heldOutAccuracy()
+		judged.judgeRatings(r, a)
+		a.Unlike = unlike || judged.missesSomeScores(r, a)
 		f.summary.Accuracy = a
 	default:
 		f.judgeStrengths(r, unlike)
@@ -134,7 +137,8 @@ func (f *Fit) judge(ctx context.Context) error {
 
 func (f *Fit) groupCount() int { return len(seq.Distinct(f.fit.Observations.Groups)) }
 
-func (f *Fit) ratingsAccuracy(r rest) *Accuracy {
+// heldOutAccuracy has the figures about the rated items.
+func (f *Fit) heldOutAccuracy() *Accuracy {
 	given, predicted := f.fit.Unseen(), f.fit.Predicted
 	errs, guessed := stats.Minus(given, predicted), f.missesOfTheMean(given)
 	a := &Accuracy{
@@ -147,16 +151,22 @@ func (f *Fit) ratingsAccuracy(r rest) *Accuracy {
 	if f.fit.Panel != nil {
 		a.Of, a.RatingSD = OfPanelMean, f.fit.Panel.RatingSD
 	}
+	return a
+}
+
+// judgeRatings adds the figures about the rest.
+func (f *Fit) judgeRatings(r rest, a *Accuracy) {
+	given := f.fit.Unseen()
+	beatsTheMean := stats.MeanAbs(stats.Minus(given, f.fit.Predicted)) < stats.MeanAbs(f.missesOfTheMean(given))
 	given, a.Mistakes = f.fit.WithoutMistakes()
-	z := f.significance(given, predicted)
+	z := f.significance(given, f.fit.Predicted)
 	expected, withoutFeatures := f.expectedCorrelation(r, given)
-	if a.Useful = z > usefulZ || a.MAE < a.MeanMAE && f.showsWithinGroups(); !a.Useful {
+	if a.Useful = z > usefulZ || beatsTheMean && f.showsWithinGroups(); !a.Useful {
 		expected = withoutFeatures + f.believed(expected-withoutFeatures, z, given)
 	}
 	a.ExpectedPC = expected
 	const fromRelatedRatings = 0.3
 	a.Useful = a.Useful || f.summary.Informed > 0 && withoutFeatures > fromRelatedRatings
-	return a
 }
 
 // missesOfTheMean returns each rating less the mean of the other groups' ratings.
@@ -202,14 +212,16 @@ func (f *Fit) expectedCorrelation(r rest, given []float64) (expected, withoutFea
 	floats.AddConst(-stats.Mean(scores), scores)
 	claimed, related, variances := slices.Clone(scores), slices.Clone(scores), make([]float64, len(scores))
 	for i, e := range r.estimates {
-		// A related rating of an item is worth what it is, whatever the features tell.
-		if one, has := informed[r.items[i]]; has {
-			variances[i] = one.Variance
-			continue
-		}
-		claimed[i] *= slope
-		related[i] = 0
 		variances[i] = e.Variance + noise
+		one, has := informed[r.items[i]]
+		if has {
+			variances[i] = one.Variance
+		}
+		// Help that the held-out scores lacked is worth what it is, whatever those show.
+		if !has || f.heldOutHadToo(one) {
+			claimed[i] *= slope
+			related[i] = 0
+		}
 	}
 	missed *= stats.Mean(variances) / (stats.Mean(f.fit.Posterior.Variance) + noise*stats.Mean(f.fit.Observations.Noise))
 	unit := math.Sqrt(stat.Variance(scores, nil)*(stat.Variance(claimed, nil)+missed) + 1e-300)
@@ -217,7 +229,7 @@ func (f *Fit) expectedCorrelation(r rest, given []float64) (expected, withoutFea
 	return correlation(claimed), correlation(related)
 }
 
-// informed has the unrated items whose estimates use a related rating.
+// informed has the unrated items whose estimates use a related rating, or those of their family.
 func (f *Fit) informed() map[int]gp.Informed {
 	informed := map[int]gp.Informed{}
 	for _, one := range f.fit.Posterior.Informed {

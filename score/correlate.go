@@ -42,6 +42,7 @@ func (f *Fit) Correlator(class int) Correlator {
 	if !f.isTrained() || f.ratings.OnlyCompares() && f.worth == nil {
 		return Correlator{}
 	}
+	f = f.likeTheRest()
 	o := f.fit.Observations
 	given, predicted := f.fit.Given, f.fit.Predicted
 	if f.summary.Classes != nil {

@@ -21,6 +21,7 @@ func (f *Fit) LearningCurve(ctx context.Context) ([]CurvePoint, error) {
 	if f.summary.Accuracy == nil {
 		return nil, nil
 	}
+	f = f.likeTheRest()
 	repeats, random := 6, f.items.collection.Random("curve")
 	if max(f.fit.Posterior.Weights.Cols, f.fit.Observations.Len()) > manyRatings {
 		repeats = 1

@@ -25,6 +25,9 @@ type Fit struct {
 	summary   Summary
 	// worth is nil but for comparisons alone.
 	worth *likelihood.Worth
+	// Both are nil unless the unrated members of rated groups are judged apart from new groups.
+	regrouped   *likelihood.Fit
+	ofNewGroups *Summary
 }
 
 // Fit learns from the ratings.
@@ -152,11 +155,20 @@ func (it *Items) finish(
 	if !c.isTrained() {
 		return it.fitDescription(c), nil
 	}
+	finer, err := it.finerGroups(ctx, c)
+	if err != nil {
+		return nil, err
+	}
 	training, related := c.trained.Training, []string(nil)
 	if !c.trained.NotGaussian {
-		if training, related, err = c.problem.Together(ctx, training, others, grouping); err != nil {
-			return nil, err
-		}
+		training, related, err = c.problem.Together(ctx, training, others, grouping)
+	}
+	if err == nil && related == nil && finer != nil {
+		rated := c.problem.Rated
+		training, err = c.problem.WithFamilies(ctx, training, it.givenFamilies(rated.Items, rated.Groups), finer)
+	}
+	if err != nil {
+		return nil, err
 	}
 	fit, err := c.trained.Calibrate(ctx, training)
 	if err != nil {
@@ -171,12 +183,18 @@ func (it *Items) finish(
 	predictor := calibrate.Predictor{
 		Regressor: fit.Posterior.Regressor, Correction: fit.Correction, Novelty: novelty, Own: fit.Own, Link: fit.Link,
 	}
-	if predictor, err = predictor.Inform(ctx, it.collection.Features, fit.Posterior.Informed); err != nil {
-		return nil, err
-	}
 
 	f := &Fit{column: c, items: it, fit: fit, predictor: predictor}
 	f.summary = f.summarize(related)
+	if finer != nil && training.IsShared() {
+		if err := f.judgeMembersApart(ctx, finer); err != nil {
+			return nil, err
+		}
+	}
+	f.predictor, err = predictor.Inform(ctx, it.collection.Features, fit.Posterior.Informed, f.likeTheRest().fit.Link)
+	if err != nil {
+		return nil, err
+	}
 	return f, f.judge(ctx)
 }
 

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"strings"
 	"testing"
 
 	"facefold/internal/seq"
@@ -70,19 +69,6 @@ func TestAFewLargeGroupsStillShowWhatTheScoresAreWorth(t *testing.T) {
 		f.want(t, "stated less real", -0.08, 0.08)
 		f.want(t, "coverage", 0.86, 0.95)
 		f.want(t, "useful", 0.75*useful, useful)
-	}
-}
-
-func TestTheSummarySaysWhenItsFigureIsForNewGroups(t *testing.T) {
-	random := testkit.Random(1)
-	x, y, names := shoots{groups: 60, each: 8, apart: 0.1, explained: 0.7, shared: 0.8}.draw(random)
-	items := prepare(t, x, score.Settings{Groups: names})
-	for want, rated := range map[bool][]int{false: upTo(240), true: random.Perm(len(y))[:240]} {
-		fit, _ := fitAll(t, items, ratingsOf(rated, y))
-		verdict := fit.Summary().Sentences()[0]
-		if fit.Summary().OfNewGroups != want || strings.Contains(verdict, "for new groups") != want {
-			t.Errorf("the rated groups have unrated items: %v. It says: %s", want, verdict)
-		}
 	}
 }
 

@@ -26,7 +26,7 @@ var ErrNoEffects = errors.New("this method cannot trace a score to the ratings: 
 // each weight being the posterior covariance over that rating's noise. For classes, it splits the given output.
 func (f *Fit) Effects(ctx context.Context, item, output int) ([]Effect, error) {
 	t := f.fit.Training
-	if t.Shared { // related columns are a part of their own
+	if t.IsShared() { // related columns and families are a part of their own
 		t = f.trained.Training
 	}
 	in, r, o := f.items.collection.Inputs, t.Posterior.Regressor, t.Discounted()
@@ -66,6 +66,8 @@ type Parts struct {
 	Description float64
 	// Related is from other columns' ratings, or other raters'.
 	Related float64
+	// Group is from what the ratings in an unrated item's group have in common. Beside Related, it is a part of that.
+	Group float64
 	// Own is from the item's own ratings or comparisons.
 	Own float64
 	// Rated is set if it has any.
@@ -94,7 +96,11 @@ func (f *Fit) Parts(ctx context.Context, item int) (Parts, error) {
 		}
 		parts.Own = score - f.items.settings.scale().Clamp(without)
 	}
-	if f.fit.Shared {
+	if one, isMember := f.informed()[item]; isMember && f.summary.UsesGroups() {
+		without := f.fit.Warp.Inverse(f.fit.Warp.Apply(score) - one.Shift[0])
+		parts.Group = score - without
+	}
+	if f.summary.Helped {
 		alone, err := f.regressed(ctx, f.trained.Training, item)
 		if err != nil {
 			return parts, err
@@ -108,7 +114,7 @@ func (f *Fit) Parts(ctx context.Context, item int) (Parts, error) {
 			nil,
 		)
 	}
-	parts.Others = score - stat.Mean(f.fit.Given, nil) - parts.Own - parts.Related - parts.Description
+	parts.Others = score - stat.Mean(f.fit.Given, nil) - parts.Own - parts.Related - parts.Group - parts.Description
 	return parts, nil
 }
 

@@ -1,6 +1,7 @@
 package score
 
 import (
+	"cmp"
 	"context"
 	"io"
 
@@ -30,7 +31,8 @@ func (f *Fit) Model() *Model { return NewModel(f) }
 // NewModel returns one model for the fits that [Items.FitTogether] returned.
 func NewModel(fits ...*Fit) *Model {
 	predictors := seq.Map(fits, func(f *Fit) calibrate.Predictor { return f.predictor })
-	return &Model{"", fits[0].items.preprocessor, predictors, seq.Map(fits, (*Fit).Summary)}
+	summaries := seq.Map(fits, func(f *Fit) Summary { return *cmp.Or(f.ofNewGroups, &f.summary) })
+	return &Model{"", fits[0].items.preprocessor, predictors, summaries}
 }
 
 // Column describes one of the quantities that a model estimates.

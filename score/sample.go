@@ -80,7 +80,10 @@ func (f *Fit) missesSomeScores(r rest, a *Accuracy) bool {
 		return false
 	}
 	informed := f.informed()
-	plain := seq.Where(len(r.items), func(i int) bool { _, has := informed[r.items[i]]; return !has })
+	plain := seq.Where(len(r.items), func(i int) bool {
+		one, has := informed[r.items[i]]
+		return !has || f.heldOutHadToo(one)
+	})
 	others := seq.At(r.scores(), plain)
 	return f.avoids(f.fit.Predicted, others, lowest, highest) || a.Useful && f.avoids(f.fit.Predicted, others, middle)
 }

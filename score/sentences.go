@@ -32,6 +32,12 @@ func (s Summary) Sentences() []string {
 		say(a.OfNewItems && a.Of == OfStrength, "That is from the features alone. "+
 			"The scores and intervals of the %d compared items also use their own comparisons.", s.Rated)
 	}
+	statesCorrelation := s.Accuracy != nil && !s.IsDoubtful()
+	if statesCorrelation && s.UsesGroups() {
+		say(true, "That correlation counts on the ratings in their own group for %s. "+
+			"Without those, as for new groups, it was %.2f among the rated.",
+			words.Count(s.Informed, "unrated item"), s.Accuracy.PC)
+	}
 	say(s.Outside > 0 && s.Outside < s.Items, "%s", s.OutsideSentence())
 	say(true, "Method: %s.", strings.TrimSuffix(fmt.Sprintf("%s, %s", s.Method, s.Parameters), ", "))
 	say(s.Auxiliary != nil, "It also used %s.", s.AuxiliaryViews())
@@ -57,7 +63,6 @@ func (s Summary) Sentences() []string {
 		words.Quoted(s.LeftOut))
 	say(s.Transform != "", "The ratings are skewed, so their %s was modelled.", s.Transform)
 	say(s.Discounted > 0, "Ratings so unexpected that they count less for other items: %d.", s.Discounted)
-	statesCorrelation := s.Accuracy != nil && !s.IsDoubtful()
 	if a := s.Accuracy; statesCorrelation {
 		say(a.Mistakes > 0, "Of those, taken for mistakes and left out of the correlation to expect: %d.", a.Mistakes)
 	}
@@ -66,7 +71,7 @@ func (s Summary) Sentences() []string {
 		"and were left out together with them: %d.", s.Lookalikes)
 	say(s.Helped, "It also learned from %s.", s.Helpers())
 	if a := s.Accuracy; statesCorrelation {
-		say(s.Informed > 0, "That correlation counts on the related ratings that bear on %s. "+
+		say(s.Informed > 0 && s.Helped, "That correlation counts on the related ratings that bear on %s. "+
 			"From features alone, as for new items, it was %.2f among the rated.",
 			words.Count(s.Informed, "unrated item"), a.PC)
 	}

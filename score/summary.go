@@ -29,7 +29,8 @@ type Summary struct {
 	Favourites *FavouritesSummary `json:"favourites,omitempty"`
 	// Groups counts the sets that the rated items were held out in, if groups were given and joined any.
 	Groups int `json:"groups,omitzero"`
-	// OfNewGroups is set if many unrated items are in the given groups of rated ones. The accuracy is for other groups.
+	// OfNewGroups is set if the accuracy is for groups of which nothing was rated,
+	// although many unrated items are in the given groups of rated ones.
 	OfNewGroups bool `json:"of_new_groups,omitzero"`
 	// Outside counts the items whose estimates carry a note. No accuracy is promised for them.
 	// Until [Summary.WithEstimates], it is estimated from a sample.
@@ -57,7 +58,8 @@ type Summary struct {
 	// Helped is set if other columns were learned from too, and Related names them.
 	Helped  bool     `json:"helped"`
 	Related []string `json:"related,omitempty"`
-	// Informed counts the unrated items whose scores use their rating in a related column, or their lookalikes' ratings.
+	// Informed counts the unrated items whose scores use their rating in a related column,
+	// or the ratings of their group or lookalikes.
 	Informed int `json:"informed,omitzero"`
 	// Shortcuts names the approximations that size called for.
 	Shortcuts []string `json:"shortcuts,omitempty"`
@@ -101,7 +103,6 @@ func (f *Fit) summarize(related []string) Summary {
 		Auxiliary:    f.auxiliaryShares(),
 		Helped:       related != nil,
 		Related:      related,
-		Informed:     len(f.informed()),
 		Shortcuts:    fit.Prior.Shortcuts,
 	}
 	if total := floats.Sum(ratings.Counts.Data); total >= 2*float64(s.Ratings) { // counts, and not shares
@@ -146,6 +147,9 @@ func (f *Fit) Summary() Summary { return f.summary }
 
 // OnlyCompares tells whether the scores are strengths, from comparisons alone.
 func (s Summary) OnlyCompares() bool { return s.Pairs != nil && s.MixedPairs == 0 }
+
+// UsesGroups tells whether the scores of a lone column use what each given group's ratings have in common.
+func (s Summary) UsesGroups() bool { return s.Informed > 0 && !s.Helped }
 
 // IsRanking tells whether the scores only give an order: from a description, or from favourites.
 func (s Summary) IsRanking() bool { return s.Method == Description || s.Favourites != nil }

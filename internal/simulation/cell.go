@@ -88,7 +88,8 @@ func (c Cell) Settle(ctx context.Context, fewest, most int, seed uint64) (Result
 
 func (c Cell) draw(ctx context.Context, random *rand.Rand) (Outcome, error) {
 	world, _ := c.Source.Make(random, c.Design, c.Answers)
-	items, err := score.Prepare(ctx, world.Views, score.Settings{Words: world.Words, Seed: random.Uint64()})
+	settings := score.Settings{Words: world.Words, Groups: world.Names, Seed: random.Uint64()}
+	items, err := score.Prepare(ctx, world.Views, settings)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -114,13 +115,27 @@ func (c Cell) draw(ctx context.Context, random *rand.Rand) (Outcome, error) {
 	return t.check(fit, estimates), nil
 }
 
-func (t *trial) check(fit *score.Fit, estimates []score.Estimate) (o Outcome) {
+// promised lists the items that the summary is about.
+func (t *trial) promised(s score.Summary, estimates []score.Estimate) []int {
 	const fewest = 20
-	asked := seq.Set(t.asked)
-	promised := seq.Where(len(estimates), func(item int) bool { return !asked[item] && !estimates[item].IsOutside() })
-	if len(promised) < fewest { // too few are left to tell by
-		promised = seq.Where(len(estimates), func(item int) bool { return !estimates[item].IsOutside() })
+	// Each limit is heeded only if it leaves enough to tell by.
+	items := seq.Where(len(estimates), func(item int) bool { return !estimates[item].IsOutside() })
+	limit := func(keep func(item int) bool) {
+		if kept := seq.Filter(items, keep); len(kept) >= fewest {
+			items = kept
+		}
 	}
+	asked := seq.Set(t.asked)
+	limit(func(item int) bool { return !asked[item] })
+	if s.OfNewGroups {
+		rated := seq.Set(seq.At(t.world.Names, t.asked))
+		limit(func(item int) bool { return !rated[t.world.Names[item]] })
+	}
+	return items
+}
+
+func (t *trial) check(fit *score.Fit, estimates []score.Estimate) (o Outcome) {
+	promised := t.promised(fit.Summary(), estimates)
 	share := func(holds func(item int) bool) float64 {
 		return float64(len(seq.Filter(promised, holds))) / float64(len(promised))
 	}

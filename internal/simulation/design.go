@@ -15,15 +15,20 @@ type Design string
 
 // The designs.
 const (
-	Random         Design = "random"
-	Suggested      Design = "suggested"
-	Top            Design = "`--top`"
-	OneGroup       Design = "one group"
+	Random    Design = "random"
+	Suggested Design = "suggested"
+	Top       Design = "`--top`"
+	OneGroup  Design = "one group"
+	// RepeatedPeople rates all the photos of some people, and does not say who they are.
 	RepeatedPeople Design = "repeated people"
+	// NamedPeople rates at random among people with many photos each, and gives them as groups.
+	NamedPeople Design = "named people"
 )
 
 // Designs lists the designs.
-func Designs() []Design { return []Design{Random, Suggested, Top, OneGroup, RepeatedPeople} }
+func Designs() []Design {
+	return []Design{Random, Suggested, Top, OneGroup, RepeatedPeople, NamedPeople}
+}
 
 // MayDecline tells whether a summary may give a reason in place of a figure.
 func (d Design) MayDecline() bool { return d == Top || d == OneGroup }

@@ -93,4 +93,4 @@ func (r Result) IsInDoubt() bool {
 }
 
 // IsNoise tells whether nothing that was gathered bears on the unrated items.
-func (c Cell) IsNoise() bool { return c.Source.IsNoise && !c.Kind.informs }
+func (c Cell) IsNoise() bool { return c.Source.IsNoise && !c.Kind.informs && c.Design != NamedPeople }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"strconv"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -23,8 +24,8 @@ type World struct {
 	Values []float64
 	// InGroup, unless nil, marks one of two groups that look different.
 	InGroup []bool
-	// Person, unless nil, numbers whom each item shows.
-	Person []int
+	// Names, unless nil, tell the fit whom each item shows.
+	Names []string
 }
 
 // WorldOf takes the first column of ratings for the truth. Every item must have one.
@@ -64,7 +65,7 @@ func Generated() []Source {
 func Real(name string, w World, most int) Source {
 	return Source{Name: name, Make: func(random *rand.Rand, design Design, _ int) (World, bool) {
 		drawn := random.Perm(len(w.Values))[:min(most, len(w.Values))]
-		suits := design != RepeatedPeople && (design != OneGroup || w.InGroup != nil)
+		suits := design != RepeatedPeople && design != NamedPeople && (design != OneGroup || w.InGroup != nil)
 		return World{
 			Views: matrix.GatherViews(w.Views, drawn), Words: w.Words,
 			Values: standardized(seq.At(w.Values, drawn)), InGroup: seq.IfAny(w.InGroup, drawn),
@@ -74,12 +75,12 @@ func Real(name string, w World, most int) Source {
 
 // generate gives features with a decaying spectrum, as embeddings have, and a value that is a smooth function of them.
 func generate(random *rand.Rand, explained float64, design Design, items int) World {
-	const columns, photosEach, jitter, groupGap = 40, 3, 0.1, 5
-	w := World{InGroup: make([]bool, items), Person: seq.UpTo(items)}
-	if design == RepeatedPeople {
-		w.Person = seq.Tabulate(items, func(item int) int { return item / photosEach })
-	}
-	people := w.Person[items-1] + 1
+	const columns, jitter, groupGap = 40, 0.1, 5
+	const namedShare = 0.6 // of what the features miss, so much is a named person's, and the rest the photo's
+	photosEach := max(map[Design]int{RepeatedPeople: 3, NamedPeople: 8}[design], 1)
+	w := World{InGroup: make([]bool, items)}
+	personOf := seq.Tabulate(items, func(item int) int { return item / photosEach })
+	people := personOf[items-1] + 1
 	faces := matrix.F64{Rows: people, Cols: columns, Data: normals(random, people*columns)}
 	weights := seq.Tabulate(columns, func(j int) float64 { return random.NormFloat64() / float64(2+j) })
 	smooth := standardized(seq.Tabulate(people, func(person int) (sum float64) {
@@ -89,11 +90,16 @@ func generate(random *rand.Rand, explained float64, design Design, items int) Wo
 		return sum
 	}))
 	own, x := normals(random, people), matrix.New[float64](items, columns)
-	for item, person := range w.Person {
+	for item, person := range personOf {
 		for j, value := range faces.Row(person) {
 			x.Set(item, j, value/math.Sqrt(float64(1+j))+jitter*random.NormFloat64())
 		}
-		value := math.Sqrt(explained)*smooth[person] + math.Sqrt(1-explained)*own[person]
+		deviation := own[person]
+		if design == NamedPeople {
+			deviation = correlated(random, []float64{deviation}, math.Sqrt(namedShare))[0]
+			w.Names = append(w.Names, strconv.Itoa(person))
+		}
+		value := math.Sqrt(explained)*smooth[person] + math.Sqrt(1-explained)*deviation
 		if w.InGroup[item] = person%2 == 0; design == OneGroup && !w.InGroup[item] {
 			// The other group looks different, and what makes a value high among the first says nothing of it.
 			x.Row(item)[columns-1] += groupGap

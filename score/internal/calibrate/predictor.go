@@ -141,8 +141,13 @@ func (p Predictor) ownEstimate(row int, variance float64, intervals bool) Estima
 }
 
 // Inform returns the predictor with estimates of their own for the items that a related column has rated.
-// One that is unlike all the rated items keeps its note instead.
-func (p Predictor) Inform(ctx context.Context, all preprocess.Features, informed []gp.Informed) (Predictor, error) {
+// One that is unlike all the rated items keeps its note instead. Their intervals are those of the given link.
+func (p Predictor) Inform(
+	ctx context.Context,
+	all preprocess.Features,
+	informed []gp.Informed,
+	theirs Link,
+) (Predictor, error) {
 	items := seq.Map(informed, func(i gp.Informed) int { return i.Item })
 	means := matrix.New[float64](len(items), p.Regressor.Weights.Rows)
 	novel := make([]bool, len(items))
@@ -164,7 +169,7 @@ func (p Predictor) Inform(ctx context.Context, all preprocess.Features, informed
 	margins := make([]float64, len(items))
 	for i, one := range informed {
 		linalg.Axpy(1, one.Shift, means.Row(i))
-		if link, ok := p.Link.(scaled); ok {
+		if link, ok := theirs.(scaled); ok {
 			margins[i] = link.margin(means.At(i, 0), one.Variance)
 		}
 	}

@@ -10,6 +10,7 @@ package gp
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"facefold/internal/seq"
@@ -36,6 +37,9 @@ type Observations struct {
 // Len returns the number of rows.
 func (o Observations) Len() int { return len(o.Items) }
 
+// SharedSD scales the part of a row's noise that other rows can share. Noise past the usual is its alone.
+func (o Observations) SharedSD(i int) float64 { return math.Sqrt(min(o.Noise[i], 1)) }
+
 // Subset returns a copy of the listed rows.
 func (o Observations) Subset(at []int) Observations {
 	return Observations{seq.At(o.Items, at), o.Y.Gather(at), seq.At(o.Noise, at), seq.At(o.Groups, at), o.OneHot}
@@ -56,8 +60,10 @@ type Prior interface {
 // Posterior is a regressor, and its predictions of each observation without that one's group.
 type Posterior struct {
 	*Regressor
-	HeldOut  matrix.F64
-	Variance []float64 // of the held-out predictions, without the noise
+	HeldOut matrix.F64
+	// Variance is that of the held-out predictions, without the noise.
+	// It is negative where a family that was not held out tells a part of that noise.
+	Variance []float64
 	// Informed lists the items without a rating that a related task has rated, or whose family any task has.
 	Informed []Informed
 	// Smoother is set by a prior that can reuse its factorisation, or else by [Inputs.Condition].

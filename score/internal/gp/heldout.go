@@ -16,6 +16,8 @@ type Precision struct {
 	Rows func(at []int) (rows, alpha matrix.F64, err error)
 	// Block returns the listed rows and columns of Ã.
 	Block func(at []int, rows matrix.F64) matrix.F64
+	// Shared is the part of a usual noise that other observations may tell.
+	Shared float64
 }
 
 // LeaveGroupsOut adds the held-out predictions to a regressor in closed form:
@@ -45,7 +47,8 @@ func LeaveGroupsOut(ctx context.Context, r *Regressor, o Observations, precision
 			residuals := linalg.Mul(covariance, alpha.Slice(top, bottom))
 			for m, at := range members {
 				linalg.Axpy(-1, residuals.Row(m), p.HeldOut.Row(at))
-				p.Variance[at] = max(covariance.At(m, m)-r.Noise*o.Noise[at], 0)
+				least := -precision.Shared * min(o.Noise[at], 1)
+				p.Variance[at] = max(covariance.At(m, m)-r.Noise*o.Noise[at], least)
 			}
 			top = bottom
 		}

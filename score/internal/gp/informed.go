@@ -18,6 +18,8 @@ type Informed struct {
 	Shift []float64
 	// Variance is that of a rating of the item, noise included.
 	Variance float64
+	// OnlyFamily is set if no task has rated the item itself.
+	OnlyFamily bool
 }
 
 // informed predicts a rating in the last task, for each item that has none there and whose family was observed.
@@ -59,7 +61,7 @@ func (s solvedStack) informed(familyOf map[int]int, similaritiesOf func(items []
 			sum.add(1, s.termsOf(rowsOfItem[item], apart))
 			variance := 1 + s.covariance.Own.At(s.last, s.last)
 			variance += stats.Square(sum.constant) - linalg.Dot(sum.whitened, sum.whitened)
-			all = append(all, Informed{item, []float64{sum.shift}, max(variance, 0)})
+			all = append(all, Informed{item, []float64{sum.shift}, max(variance, 0), rowsOfItem[item] == nil})
 		}
 	}
 	return all
@@ -89,7 +91,7 @@ func (t *terms) add(weight float64, other terms) {
 func (s solvedStack) termsOf(rows []int, byTask []float64) terms {
 	sum := terms{whitened: make([]float64, s.byRow.root.Rows)}
 	for _, j := range rows {
-		covariance := byTask[s.Task[j]] * s.sharedSD(j)
+		covariance := byTask[s.Task[j]] * s.SharedSD(j)
 		sum.add(covariance, terms{s.byRow.alpha.Data[j], s.byRow.beta.Data[j], s.byRow.root.Col(j)})
 	}
 	return sum

@@ -117,7 +117,11 @@ func newSolvedStack(s Stack, c TaskCovariance, byRow inverse) solvedStack {
 // posterior is that of the last task, with its held-out predictions in that task's order.
 func (s solvedStack) posterior(ctx context.Context, kernel *KernelBasis) (Posterior, error) {
 	regressor := s.byItem.regressor(kernel, s.covariance.Own.At(s.last, s.last))
-	all, err := LeaveGroupsOut(ctx, regressor, s.Observations, s.byRow.precision())
+	precision := s.byRow.precision()
+	if s.covariance.Family.Rows > 0 {
+		precision.Shared = s.covariance.Family.At(s.last, s.last)
+	}
+	all, err := LeaveGroupsOut(ctx, regressor, s.Observations, precision)
 	if err != nil {
 		return all, err
 	}

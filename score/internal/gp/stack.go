@@ -1,7 +1,6 @@
 package gp
 
 import (
-	"math"
 	"slices"
 
 	"facefold/internal/linalg"
@@ -66,15 +65,12 @@ func (c TaskCovariance) Scale(factor float64) {
 	}
 }
 
-// sharedSD scales the part of an observation's noise that other tasks can share. Noise past the usual is its alone.
-func (s Stack) sharedSD(i int) float64 { return math.Sqrt(min(s.Noise[i], 1)) }
-
 // ownShare is the factor of Own in the covariance of two observations of one item, or of Family within a family.
 func (s Stack) ownShare(i, j int) float64 {
 	if i == j {
 		return s.Noise[i]
 	}
-	return s.sharedSD(i) * s.sharedSD(j)
+	return s.SharedSD(i) * s.SharedSD(j)
 }
 
 // Factorize takes the kernel among the distinct items. The last task's constant is integrated out,

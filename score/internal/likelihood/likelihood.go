@@ -138,9 +138,12 @@ type Training struct {
 	Warp      *calibrate.Warp
 	Prior     prior.Tuned
 	Posterior gp.Posterior
-	// Shared is set if the posterior also rests on related columns.
-	Shared bool
+	// multiTask is the prior, less any trend, if the posterior also rests on related columns or on families.
+	multiTask *gp.MultiTask
 }
+
+// IsShared tells whether the posterior also rests on related columns, or on what families have in common.
+func (t Training) IsShared() bool { return t.multiTask != nil }
 
 // Discounted returns the observations with the noise that the posterior rests on.
 func (t Training) Discounted() gp.Observations {

@@ -78,17 +78,22 @@ func (p Problem) Together(
 	}
 
 	multiTask.Direction = direction
-	tuned.Prior = multiTask
-	if alone.Posterior.Trend != nil {
-		tuned.Prior = gp.Trended{Prior: multiTask, Trend: alone.Posterior.Trend}
-	}
-	joint := alone
-	joint.Prior, joint.Shared = tuned, true
-	joint.designEffects = nil // its families take their place
-	if joint, err = p.condition(ctx, joint); err != nil || isClearlyWorse(joint, alone) {
+	joint, err := p.conditionShared(ctx, alone, tuned, multiTask)
+	if err != nil || isClearlyWorse(joint, alone) {
 		return alone, nil, err
 	}
 	return joint, seq.Map(relations, func(r relation) string { return r.Name }), nil
+}
+
+// conditionShared conditions a training anew, on a multi-task prior about the trend that it had.
+func (p Problem) conditionShared(ctx context.Context, t Training, tuned prior.Tuned, m gp.MultiTask) (Training, error) {
+	tuned.Prior = m
+	if t.Posterior.Trend != nil {
+		tuned.Prior = gp.Trended{Prior: m, Trend: t.Posterior.Trend}
+	}
+	t.Prior, t.multiTask = tuned, &m
+	t.designEffects = nil // its families take their place
+	return p.condition(ctx, t)
 }
 
 // mostRelated keeps a few columns, so that the time grows only in step with their number.

@@ -111,7 +111,7 @@ func (p Problem) calibrateGaussian(ctx context.Context, fit *Fit) (err error) {
 	discounted := t.Discounted()
 	fit.Correction, fit.HeldOut, err = calibrate.NewCorrection(ctx, p.Inputs, discounted, t.Posterior, calibrate.CorrectionOptions{
 		// The learned graph is fitted by taking each rating out of its nodes, which takes noise that is independent.
-		LearnedGraph: p.LearnedGraph && t.Prior.Method == prior.Named("kernel") && !t.Shared,
+		LearnedGraph: p.LearnedGraph && t.Prior.Method == prior.Named("kernel") && !t.IsShared(),
 		Extremes:     p.Extremes,
 		Weights: seq.Tabulate(discounted.Len(), func(i int) float64 {
 			if p.Rated.Noise != nil {

@@ -1,14 +1,42 @@
 package prior
 
 import (
+	"context"
 	"slices"
 
 	"facefold/internal/linalg"
 	"facefold/internal/seq"
 	"facefold/matrix"
+	"facefold/score/hyperprior"
 	"facefold/score/internal/gp"
 	"facefold/score/internal/stats"
 )
+
+// familyOdds expects a family to have about a third of the noise in common, and allows for anything.
+var familyOdds = hyperprior.LogT{Location: 0.5, Scale: 1.5}
+
+// TuneWithFamilies returns the prior of a lone task, with a part of its noise shared within families.
+// The observations' groups may be finer than those, so that a family's members also show what the features explain.
+func (c *Collection) TuneWithFamilies(ctx context.Context, o gp.Observations, g gp.Grouping) (Tuned, gp.MultiTask) {
+	withFamilies := *c
+	withFamilies.familyOf = g.FamilyOf
+	exact, share, logEvidence := withFamilies.tuneExact(ctx, o)
+	prior := loneTask(exact, g)
+	prior.Family = matrix.Column([]float64{share * exact.Noise})
+	return c.tunedKernel(exact, logEvidence), prior
+}
+
+// AddFamilies is [Collection.TuneWithFamilies] for a kernel that is tuned already, and stays as it is.
+func (c *Collection) AddFamilies(kernel Tuned, o gp.Observations, g gp.Grouping) gp.MultiTask {
+	prior := loneTask(gp.Exact{Rates: kernel.Rates, Noise: kernel.Hyperparameters[Noise]}, g)
+	prior.Family = c.tuneFamilies([]gp.Observations{standardize(o)}, prior)
+	return prior
+}
+
+func loneTask(exact gp.Exact, g gp.Grouping) gp.MultiTask {
+	covariance := gp.TaskCovariance{Signal: matrix.Column([]float64{1}), Own: matrix.Column([]float64{exact.Noise})}
+	return gp.MultiTask{Rates: exact.Rates, TaskCovariance: covariance, Grouping: g, Direction: []float64{1}}
+}
 
 // tuneFamilies returns the [gp.TaskCovariance.Family] with the most evidence, given the rest of the prior.
 // If all were tuned at once, equal ratings within families would count against the features.

@@ -27,7 +27,8 @@ func (kernel) Tune(ctx context.Context, c *Collection, o gp.Observations) (Tuned
 // cleanRatings is the log offset of the noise below which ratings are far cleaner than tastes are, as those of a measure may be.
 const cleanRatings = -1.1
 
-func (c *Collection) tuneKernel(ctx context.Context, o gp.Observations) (Tuned, error) {
+// tuneExact also returns the share of the noise that families have in common, if the collection has any.
+func (c *Collection) tuneExact(ctx context.Context, o gp.Observations) (_ gp.Exact, familyShare, logEvidence float64) {
 	objective := c.newObjective(c.hyperpriors(), c.TuningSets(o))
 	if leading := len(c.Of(preprocess.ScaledView)); o.OneHot && len(c.Of(preprocess.LeadingComponents)) > 0 {
 		// Labels look free of noise, and would narrow it to a spike about each.
@@ -40,13 +41,17 @@ func (c *Collection) tuneKernel(ctx context.Context, o gp.Observations) (Tuned, 
 	if c.dropUnfavoured(objective, offsets) {
 		offsets = objective.optimize(ctx, offsets, 30)
 	}
-	logEvidence := objective.logEvidence(offsets, nil)
+	logEvidence = objective.logEvidence(offsets, nil)
 	// Many ratings can afford a narrower kernel than a small set shows.
 	const largerSetSize = 1500
 	if sets := c.Subsets(o, 2, largerSetSize); sets[0].Len() > 2*gp.TuningSetSize && !c.Discrete {
 		offsets = c.newObjective(objective.hyperpriors, sets).optimize(ctx, offsets, 10)
 	}
-	exact := objective.prior(offsets)
+	return objective.prior(offsets), objective.familyShare(offsets), logEvidence
+}
+
+func (c *Collection) tuneKernel(ctx context.Context, o gp.Observations) (Tuned, error) {
+	exact, _, logEvidence := c.tuneExact(ctx, o)
 	tuned := c.tunedKernel(exact, logEvidence)
 	landmarks := c.Landmarks(o, gp.MostLandmarks)
 	if o.Len() <= gp.MostExactRatings && !c.Large && 4*len(landmarks) > o.Len() {
@@ -117,6 +122,9 @@ func (c *Collection) hyperpriors() []hyperprior.LogT {
 	all := []hyperprior.LogT{believed.Rate, believed.Noise}
 	for _, block := range c.Blocks {
 		all = append(all, byKind[block.Kind])
+	}
+	if c.familyOf != nil {
+		all = append(all, familyOdds)
 	}
 	return all
 }

@@ -128,11 +128,13 @@ type Collection struct {
 	gp.Inputs
 	Options
 	built *sync.Map
+	// familyOf is set only in the copy that [Collection.TuneWithFamilies] tunes on.
+	familyOf map[int]int
 }
 
 // NewCollection returns a collection that has no graph yet.
 func NewCollection(in gp.Inputs, options Options) Collection {
-	return Collection{in, options, new(sync.Map)}
+	return Collection{Inputs: in, Options: options, built: new(sync.Map)}
 }
 
 // cached returns what build returned for this key before, or calls it.

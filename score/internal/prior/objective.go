@@ -26,16 +26,19 @@ func hyperpriorCost(h hyperprior.LogT, offset float64) (cost, derivative float64
 }
 
 // objective is the negative log posterior of a kernel's hyperparameters, each given as a log offset from its location.
+// With families there is one more at the end: the odds of the share of the noise that a family has in common.
 type objective struct {
 	hyperpriors []hyperprior.LogT
 	byHand      Hyperparameters
 	sets        []gp.Observations
 	distances   [][]matrix.F64 // squared, for each set and block
+	blocks      int
+	familyOf    map[int]int // may be nil
 }
 
 func (c *Collection) newObjective(hyperpriors []hyperprior.LogT, sets []gp.Observations) *objective {
 	distances := seq.Map(sets, func(set gp.Observations) []matrix.F64 { return seq.Map(c.Gather(set.Items).Blocks, squaredDistances) })
-	return &objective{hyperpriors, c.ByHand, sets, distances}
+	return &objective{hyperpriors, c.ByHand, sets, distances, len(c.Blocks), c.familyOf}
 }
 
 func squaredDistances(block preprocess.Block) matrix.F64 {
@@ -52,18 +55,44 @@ func squaredDistances(block preprocess.Block) matrix.F64 {
 // leastNoise keeps the system positive definite in spite of float32 products.
 const leastNoise = 1e-8
 
-func (o *objective) prior(offsets []float64) gp.Exact {
+func (o *objective) value(offsets []float64, i int) float64 {
 	const furthest = 16
-	value := func(i int) float64 {
-		return o.hyperpriors[i].Location * math.Exp(stats.Clamp(offsets[i], -furthest, furthest))
+	return o.hyperpriors[i].Location * math.Exp(stats.Clamp(offsets[i], -furthest, furthest))
+}
+
+// familyShare is 0 without families.
+func (o *objective) familyShare(offsets []float64) float64 {
+	if o.familyOf == nil {
+		return 0
 	}
-	rates := seq.Tabulate(len(offsets)-2, func(b int) float64 { return value(0) * value(2+b) })
+	odds := o.value(offsets, 2+o.blocks)
+	return odds / (1 + odds)
+}
+
+// inFamilies visits each two rows of one family, the upper one first, with the factor of the noise that they could share.
+func (o *objective) inFamilies(set gp.Observations, visit func(i, j int, factor float64)) {
+	if o.familyOf == nil {
+		return
+	}
+	_, families := seq.Group(seq.Map(set.Items, func(item int) int { return o.familyOf[item] }))
+	for _, rows := range families {
+		for at, i := range rows {
+			for _, j := range rows[at+1:] {
+				visit(i, j, set.SharedSD(i)*set.SharedSD(j))
+			}
+		}
+	}
+}
+
+func (o *objective) prior(offsets []float64) gp.Exact {
+	value := func(i int) float64 { return o.value(offsets, i) }
+	rates := seq.Tabulate(o.blocks, func(b int) float64 { return value(0) * value(2+b) })
 	return gp.Exact{Rates: rates, Noise: o.byHand.or(Noise, value(0)*value(1)+leastNoise)[0]}
 }
 
 // logEvidence also fills gradient, unless it is nil.
 func (o *objective) logEvidence(offsets, gradient []float64) float64 {
-	prior := o.prior(offsets)
+	prior, familyShare := o.prior(offsets), o.familyShare(offsets)
 	results := matrix.New[float64](len(o.sets), 1+len(offsets))
 	parallel.Range(len(o.sets), 1, func(s, _ int) {
 		set, result := o.sets[s], results.Row(s)
@@ -74,7 +103,9 @@ func (o *objective) logEvidence(offsets, gradient []float64) float64 {
 			}
 			linalg.Exp(covariance.Row(i)[i:])
 		}
-		system, err := gp.Factorize(covariance.Clone(), prior.Noise, set)
+		whole := covariance.Clone()
+		o.inFamilies(set, func(i, j int, factor float64) { whole.Row(i)[j] += factor * familyShare * prior.Noise })
+		system, err := gp.Factorize(whole, prior.Noise, set)
 		if err != nil {
 			result[0] = -1e30
 			return
@@ -84,7 +115,10 @@ func (o *objective) logEvidence(offsets, gradient []float64) float64 {
 			return
 		}
 		w, partial := system.Gradient(), result[1:]
+		var ofFamilies float64
+		o.inFamilies(set, func(i, j int, factor float64) { ofFamilies += w.At(i, j) * factor * familyShare * prior.Noise })
 		if !o.byHand.has(Noise) {
+			partial[1] = ofFamilies
 			for i, share := range set.Noise {
 				partial[1] += w.At(i, i) * share * (prior.Noise - leastNoise) / 2
 			}
@@ -96,6 +130,9 @@ func (o *objective) logEvidence(offsets, gradient []float64) float64 {
 			}
 		}
 		partial[0] = floats.Sum(partial[1:])
+		if o.familyOf != nil {
+			partial[2+o.blocks] = ofFamilies * (1 - familyShare)
+		}
 	})
 	totals := linalg.TMul(linalg.Ones(results.Rows), results).Data
 	copy(gradient, totals[1:])

@@ -19,9 +19,17 @@ func TestTheKernelsGradientMatchesFiniteDifferences(t *testing.T) {
 	_, features, err := preprocess.Learn(t.Context(), views, preprocess.Options{}, sampler)
 	c := NewCollection(gp.Inputs{Features: testkit.Must(features, err), Sampler: sampler}, Options{LearnViewWeights: true})
 	noise := seq.Tabulate(25, func(int) float64 { return 0.5 + random.Float64() })
-	objective := c.newObjective(c.hyperpriors(), []gp.Observations{{Items: seq.UpTo(25), Y: testkit.Normal[float64](random, 25, 2), Noise: noise}})
-	offsets, gradient := []float64{2, -1, 0.5, -0.3}, make([]float64, 4)
-	objective.cost(offsets, gradient)
-	want := fd.Gradient(nil, func(offsets []float64) float64 { return objective.cost(offsets, nil) }, offsets, &fd.Settings{Formula: fd.Central})
-	testkit.Close(t, "gradient", gradient, want, 1e-5)
+	set := gp.Observations{Items: seq.UpTo(25), Y: testkit.Normal[float64](random, 25, 2), Noise: noise}
+	families := map[int]int{}
+	for _, item := range set.Items {
+		families[item] = item % 6
+	}
+	for _, c.familyOf = range []map[int]int{nil, families} {
+		objective := c.newObjective(c.hyperpriors(), []gp.Observations{set})
+		offsets := []float64{2, -1, 0.5, -0.3, 0.7}[:len(objective.hyperpriors)]
+		gradient := make([]float64, len(offsets))
+		objective.cost(offsets, gradient)
+		cost := func(offsets []float64) float64 { return objective.cost(offsets, nil) }
+		testkit.Close(t, "gradient", gradient, fd.Gradient(nil, cost, offsets, &fd.Settings{Formula: fd.Central}), 1e-5)
+	}
 }

@@ -1,0 +1,62 @@
+package score
+
+import (
+	"context"
+	"slices"
+
+	"facefold/internal/seq"
+	"facefold/score/internal/gp"
+)
+
+// Held out with their groups, ratings show what the scores of new groups are worth.
+// The unrated members of rated groups do better, so this file gives them scores and a promise of their own.
+
+// finerGroups returns the sets in which the rated items would be held out had no groups been given,
+// which leave in as much of a group as its unrated members have.
+// It returns nil where the members are to be treated as new groups.
+func (it *Items) finerGroups(ctx context.Context, c column) ([]int, error) {
+	const fewestRepeats = 10
+	const mostWork = 1e11 // each member's interval costs the square of the ratings
+	rated := c.problem.Rated
+	ratings := float64(rated.Len())
+	areScores := c.trained.Given != nil && !c.trained.NotGaussian
+	canAfford := !it.collection.Large && float64(it.Len())*ratings*ratings <= mostWork
+	if !c.problem.GroupsGoOn || !it.settings.uses(Sharing) || !areScores || !canAfford {
+		return nil, nil
+	}
+	finer, err := it.matchDistances(ctx, rated.Items, slices.Clone(c.copies))
+	if repeats := len(seq.Distinct(finer)) - len(seq.Distinct(rated.Groups)); err != nil || repeats < fewestRepeats {
+		return nil, err
+	}
+	return finer, nil
+}
+
+// judgeMembersApart calibrates the fit a second time, with the finer groups held out.
+// It first judges the fit for new groups, since that is what a saved model can promise.
+func (f *Fit) judgeMembersApart(ctx context.Context, finer []int) error {
+	if err := f.judge(ctx); err != nil {
+		return err
+	}
+	f.ofNewGroups = new(f.summary)
+	training, err := f.problem.Regrouped(ctx, f.fit.Training, finer)
+	if err != nil {
+		return err
+	}
+	regrouped, err := f.trained.Calibrate(ctx, training)
+	regrouped.Posterior.Informed = f.fit.Posterior.Informed
+	f.regrouped = &regrouped
+	return err
+}
+
+// likeTheRest returns the fit whose held-out scores had as much help from their groups as the unrated items have.
+func (f *Fit) likeTheRest() *Fit {
+	if f.regrouped == nil {
+		return f
+	}
+	other := *f
+	other.fit = *f.regrouped
+	return &other
+}
+
+// heldOutHadToo tells whether those held-out scores had the same kind of help as an informed item.
+func (f *Fit) heldOutHadToo(one gp.Informed) bool { return f.regrouped != nil && one.OnlyFamily }
