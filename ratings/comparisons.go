@@ -47,6 +47,9 @@ func (r *reading) readComparisons() error {
 		if err != nil {
 			return err
 		}
+		if len(verdicts) == 0 {
+			list.unanswered++
+		}
 		for _, v := range verdicts {
 			var known []string
 			for _, place := range v.places {
@@ -147,8 +150,8 @@ func bestAndWorst(names []string, best, worst int) (verdicts []verdict) {
 // comparisons gathers the lists and the ties, and the row of each.
 type comparisons struct {
 	*reading
-	decided, tied []int
-	selves        int
+	decided, tied      []int
+	selves, unanswered int
 }
 
 func (c *comparisons) add(row int, ids []string, isTie bool) {
@@ -169,6 +172,7 @@ func (c *comparisons) finish() error {
 		c.out.Comparisons = [][]string{}
 	}
 	c.leaveOut(c.selves, "comparison", "of an item with itself")
+	c.leaveOut(c.unanswered, "row", "without an answer")
 	line := func(i int) int { return c.Body[i].Line }
 	raters := c.categoriesOf(c.plan.rater)
 	c.out.Rows, c.out.Raters = seq.Map(c.decided, line), seq.IfAny(raters, c.decided)

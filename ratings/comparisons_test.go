@@ -1,6 +1,7 @@
 package ratings
 
 import (
+	"strings"
 	"testing"
 
 	"facefold/internal/testkit"
@@ -15,5 +16,13 @@ func TestAColumnOfWinnersHasOneMeaning(t *testing.T) {
 	} {
 		r, err := readFor(t, "1.jpg 2.jpg 3.jpg 4.jpg 5.jpg", "r.csv", "left,right,winner"+rows, Layout{})
 		testkit.Check(t, want, r.brief, err)
+	}
+}
+
+func TestPairsWithoutAnAnswerAreCounted(t *testing.T) {
+	const rows = "left,right,winner|a,b,a|b,c,|a,c,NA|,,|a,c,tie"
+	r := testkit.Must(readFor(t, "a b c", "r.csv", rows, Layout{}))
+	if summary := r.Summary(); !strings.HasSuffix(summary, "Left out: 2 rows without an answer.") {
+		t.Error(summary)
 	}
 }
