@@ -45,8 +45,11 @@ func itemsOf(groups ...[]score.Truth) []int {
 
 // folds deals each run of count groups, in order of rating, to the folds at random.
 func (s splitter) folds(count int) ([]split, error) {
-	if count < 2 || count > len(s.groups) {
-		return nil, fmt.Errorf("%d folds need at least 2, and as many separate rated items or groups; there are %d", count, len(s.groups))
+	if count < 2 {
+		return nil, fmt.Errorf("it takes at least 2 folds, not %d", count)
+	} else if count > len(s.groups) {
+		const format = "%d folds need as many separate rated items or groups, and there are %d: ask for fewer folds"
+		return nil, fmt.Errorf(format, count, len(s.groups))
 	}
 	dealt := make([][][]score.Truth, count)
 	for run := range slices.Chunk(s.ordered(), count) {

@@ -45,7 +45,7 @@ func (f *Fit) chanceSDOfAUC(labels []int) float64 {
 	}
 	o := f.fit.Observations
 	each := float64(o.Len()) / float64(f.groupCount())
-	return math.Sqrt(variance * (1 + (each-1)*likelihood.ShareOfGroups(o.Y, o.Groups)))
+	return math.Sqrt(variance * likelihood.DesignEffect(likelihood.ShareOfGroups(o.Y, o.Groups), each))
 }
 
 // rightByChance is the share of the rest that would be put right if the features told nothing.

@@ -38,13 +38,16 @@ func (p Problem) designEffects(ctx context.Context, t Training) ([]float64, erro
 	apart := 1 - ShareOfGroups(matrix.Convert[float64](p.PCAScores.Gather(o.Items)), o.Groups)
 	effects := make([]float64, o.Len())
 	for _, members := range groups {
-		ofMean := 1 + shared*float64(len(members)-1)
+		ofMean := DesignEffect(shared, float64(len(members)))
 		for _, i := range members {
 			effects[i] = 1 / (apart + (1-apart)/ofMean)
 		}
 	}
 	return effects, nil
 }
+
+// DesignEffect is the factor by which a correlation within groups of this size raises the variance of a mean.
+func DesignEffect(correlation, size float64) float64 { return 1 + (size-1)*correlation }
 
 // sharedNoise estimates the correlation of the noise within groups, from the held-out residuals of a sample.
 func (p Problem) sharedNoise(ctx context.Context, t Training) (float64, error) {
