@@ -137,6 +137,9 @@ func (p *paragraph) describeAccuracy(c score.Summary) {
 func (p *paragraph) describeExpected(c score.Summary) {
 	switch a := c.Accuracy; {
 	case a.Unlike || !a.Useful:
+	case c.UsesGroups():
+		p.say("For the unrated members of rated groups they were calibrated with the rest of each group left in, "+
+			"and the model expects r = %.2f on all the unrated items.", a.ExpectedPC)
 	case a.Mistakes > 0:
 		p.say("Without the %s taken for a mistake, the model expects r = %.2f on unrated items.",
 			words.Count(a.Mistakes, "rating"), a.ExpectedPC)

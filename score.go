@@ -44,6 +44,7 @@ func (d *Dataset) Score(ctx context.Context) (*Scores, error) {
 		if err != nil {
 			return nil, err
 		}
+		column.Summary = fits[c].Summary() // the model's may be for new groups
 		scored := newScoreColumn(d.Items, column, estimates)
 		scored.Given, scored.fit = d.columns[c].given(column.Summary.LeftOut...), fits[c]
 		scores.Columns = append(scores.Columns, scored)

@@ -114,16 +114,15 @@ func (f *Fit) judge(ctx context.Context) error {
 	}
 	f.summary.Outside, f.summary.outsideIsRough = r.outside, r.isSample
 	f.summary.Informed = len(f.informed())
-	judged := f.likeTheRest()
-	unlike := judged.missesAPart(r) || judged.isOffCentre(r)
+	unlike := f.missesAPart(r) || f.isOffCentre(r)
 	switch {
 	case f.summary.Classes != nil:
 		f.judgeClasses(r, f.summary.Classes)
 		f.summary.Classes.Unlike = unlike
 	case !f.ratings.OnlyCompares():
 		a := f.heldOutAccuracy()
-		judged.judgeRatings(r, a)
-		a.Unlike = unlike || judged.missesSomeScores(r, a)
+		f.judgeRatings(r, a)
+		a.Unlike = unlike || f.missesSomeScores(r, a) || f.missesSomeMembers(r, a)
 		f.summary.Accuracy = a
 	default:
 		f.judgeStrengths(r, unlike)
@@ -156,13 +155,14 @@ func (f *Fit) heldOutAccuracy() *Accuracy {
 
 // judgeRatings adds the figures about the rest.
 func (f *Fit) judgeRatings(r rest, a *Accuracy) {
-	given := f.fit.Unseen()
-	beatsTheMean := stats.MeanAbs(stats.Minus(given, f.fit.Predicted)) < stats.MeanAbs(f.missesOfTheMean(given))
-	given, a.Mistakes = f.fit.WithoutMistakes()
-	z := f.significance(given, f.fit.Predicted)
-	expected, withoutFeatures := f.expectedCorrelation(r, given)
-	if a.Useful = z > usefulZ || beatsTheMean && f.showsWithinGroups(); !a.Useful {
-		expected = withoutFeatures + f.believed(expected-withoutFeatures, z, given)
+	expected, withoutFeatures := f.expectedCorrelation(r)
+	judged := f.likeTheRest()
+	given, predicted := judged.fit.Unseen(), judged.fit.Predicted
+	beatsTheMean := stats.MeanAbs(stats.Minus(given, predicted)) < stats.MeanAbs(judged.missesOfTheMean(given))
+	given, a.Mistakes = judged.fit.WithoutMistakes()
+	z := judged.significance(given, predicted)
+	if a.Useful = z > usefulZ || beatsTheMean && judged.showsWithinGroups(); !a.Useful {
+		expected = withoutFeatures + judged.believed(expected-withoutFeatures, z, given)
 	}
 	a.ExpectedPC = expected
 	const fromRelatedRatings = 0.3
@@ -180,53 +180,6 @@ func (f *Fit) missesOfTheMean(given []float64) []float64 {
 		}
 	}
 	return misses
-}
-
-// heldOutSlope regresses the ratings on their held-out scores, and also returns the mean squared error about that line.
-// A posterior's slope is 1, so another is believed only as far as the ratings show it.
-func (f *Fit) heldOutSlope(given []float64) (slope, missed float64) {
-	const doubt = 4
-	predicted := f.fit.Predicted
-	spread := stat.PopVariance(predicted, nil) + math.SmallestNonzeroFloat32
-	missedAt := func(slope float64) float64 {
-		return stat.PopVariance(floats.AddScaledTo(make([]float64, len(given)), given, -slope, predicted), nil)
-	}
-	n := float64(len(given))
-	shown := stat.Covariance(given, predicted, nil) * (n - 1) / n / spread
-	departure := stats.Square(shown-1) * spread * float64(f.groupCount())
-	slope = max(1+(shown-1)*departure/(departure+doubt*missedAt(shown)+math.SmallestNonzeroFloat32), 0)
-	return slope, missedAt(slope)
-}
-
-// expectedCorrelation is √(s²/(s² + v)) over the rest, for the variance s² of their scores and v of their errors.
-// The posterior gives v, scaled to fit the held-out errors.
-// It also returns what would be left, from related ratings, if the features told nothing.
-func (f *Fit) expectedCorrelation(r rest, given []float64) (expected, withoutFeatures float64) {
-	slope, missed := f.heldOutSlope(given)
-	missed *= f.fit.EstimandShare()
-	if r.items == nil { // it is then about new items such as the rated ones
-		explained := stats.Square(slope) * stat.PopVariance(f.fit.Predicted, nil)
-		return math.Sqrt(explained / (explained + missed + math.SmallestNonzeroFloat32)), 0
-	}
-	scores, informed, noise := r.scores(), f.informed(), f.fit.Posterior.Noise
-	floats.AddConst(-stats.Mean(scores), scores)
-	claimed, related, variances := slices.Clone(scores), slices.Clone(scores), make([]float64, len(scores))
-	for i, e := range r.estimates {
-		variances[i] = e.Variance + noise
-		one, has := informed[r.items[i]]
-		if has {
-			variances[i] = one.Variance
-		}
-		// Help that the held-out scores lacked is worth what it is, whatever those show.
-		if !has || f.heldOutHadToo(one) {
-			claimed[i] *= slope
-			related[i] = 0
-		}
-	}
-	missed *= stats.Mean(variances) / (stats.Mean(f.fit.Posterior.Variance) + noise*stats.Mean(f.fit.Observations.Noise))
-	unit := math.Sqrt(stat.Variance(scores, nil)*(stat.Variance(claimed, nil)+missed) + 1e-300)
-	correlation := func(truths []float64) float64 { return stats.Clamp(stat.Covariance(scores, truths, nil)/unit, 0, 1) }
-	return correlation(claimed), correlation(related)
 }
 
 // informed has the unrated items whose estimates use a related rating, or those of their family.

@@ -159,14 +159,7 @@ func (it *Items) finish(
 	if err != nil {
 		return nil, err
 	}
-	training, related := c.trained.Training, []string(nil)
-	if !c.trained.NotGaussian {
-		training, related, err = c.problem.Together(ctx, training, others, grouping)
-	}
-	if err == nil && related == nil && finer != nil {
-		rated := c.problem.Rated
-		training, err = c.problem.WithFamilies(ctx, training, it.givenFamilies(rated.Items, rated.Groups), finer)
-	}
+	training, related, err := it.share(ctx, c, others, grouping, finer)
 	if err != nil {
 		return nil, err
 	}
@@ -216,7 +209,8 @@ func (c column) checkLearnable(method Method, target prior.Target, groups []int)
 	case !slices.ContainsFunc(truths, differs):
 		return fmt.Errorf("%w: all %d rated items have the same rating; rate some that you would put higher or lower", ErrTooFewRatings, len(truths))
 	case distinct < fewest:
-		return fmt.Errorf("%w: the rated items fall into only %s, counting copies as one, and it takes at least %d",
+		return fmt.Errorf("%w: the rated items fall into only %s, counting copies as one, and it takes at least %d: "+
+			"rate items of other groups, or give no groups",
 			ErrTooFewRatings, words.Count(distinct, "group"), fewest)
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"facefold/internal/seq"
@@ -49,18 +50,27 @@ func (f *Fit) Effects(ctx context.Context, item, output int) ([]Effect, error) {
 		truths[truth.Item] = truth
 	}
 	mean, covariances := stat.Mean(y, nil), r.Covariance(own, rated).Data
+	ofGroup := f.groupShifts(item)
 	return seq.Map(seq.Where(o.Len(), func(i int) bool { return o.Items[i] != item }), func(i int) Effect {
 		truth, known := truths[o.Items[i]]
 		if !known { // it was only compared
 			truth = Truth{Item: o.Items[i], Value: math.NaN()}
 		}
-		return Effect{truth, unit * covariances[i] / (r.Noise * o.Noise[i]) * (y[i] - mean)}
+		return Effect{truth, unit * (covariances[i]/(r.Noise*o.Noise[i])*(y[i]-mean) + ofGroup[i])}
 	}), nil
+}
+
+// groupShifts has what each observation adds to an item's latent score for being in its group.
+func (f *Fit) groupShifts(item int) []float64 {
+	if _, isMember := f.informed()[item]; isMember && f.summary.UsesGroups() {
+		return f.fit.FamilyShifts(item)
+	}
+	return make([]float64, f.fit.Observations.Len())
 }
 
 // Parts splits an item's score by what set it. They add up to the score less the mean rating.
 type Parts struct {
-	// Others is from the other items' ratings, which [Fit.Effects] splits further.
+	// Others is from the other items' ratings, which [Fit.Effects] splits further, together with Group.
 	Others float64
 	// Description is from the words that named the ends of the scale.
 	Description float64
@@ -96,9 +106,8 @@ func (f *Fit) Parts(ctx context.Context, item int) (Parts, error) {
 		}
 		parts.Own = score - f.items.settings.scale().Clamp(without)
 	}
-	if one, isMember := f.informed()[item]; isMember && f.summary.UsesGroups() {
-		without := f.fit.Warp.Inverse(f.fit.Warp.Apply(score) - one.Shift[0])
-		parts.Group = score - without
+	if shift := floats.Sum(f.groupShifts(item)); shift != 0 {
+		parts.Group = score - f.fit.Warp.Inverse(f.fit.Warp.Apply(score)-shift)
 	}
 	if f.summary.Helped {
 		alone, err := f.regressed(ctx, f.trained.Training, item)

@@ -2,8 +2,11 @@ package score_test
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -66,6 +69,11 @@ func TestAModelPromisesOnlyWhatHoldsForNewGroups(t *testing.T) {
 	if parts.Group == 0 || parts.Related != 0 {
 		t.Errorf("a member's score has the parts %+v", parts)
 	}
+	effects := testkit.Must(fit.Effects(t.Context(), member, 0))
+	size := func(a, b score.Effect) int { return cmp.Compare(math.Abs(a.Effect), math.Abs(b.Effect)) }
+	if largest := slices.MaxFunc(effects, size); names[largest.Item] != names[member] {
+		t.Errorf("the largest effect on a member of group %s is from group %s", names[member], names[largest.Item])
+	}
 }
 
 func TestTheSummarySaysWhenItsFigureIsForNewGroups(t *testing.T) {
@@ -88,4 +96,29 @@ func TestTheSummarySaysWhenItsFigureIsForNewGroups(t *testing.T) {
 			t.Errorf("%s: it says %s", name, verdict)
 		}
 	}
+}
+
+func TestARelatedTraitDoesNoHarmToTheMembers(t *testing.T) {
+	const rated = 200
+	f := overSeeds(t, 4, func(random *rand.Rand, f figures) {
+		x, y, names := shoots{groups: 10, each: 60, apart: 0.6, explained: 0.6, shared: 0.7}.draw(random)
+		second := seq.Map(y, func(value float64) float64 { return value + random.NormFloat64() })
+		order, items := random.Perm(len(y)), prepare(t, x, score.Settings{Groups: names})
+		own, rest := ratingsOf(order[:rated], y), order[rated:]
+		_, alone := fitAll(t, items, own)
+		fits := testkit.Must(items.FitTogether(t.Context(), own, ratingsOf(order[:rated], second)))
+		together := testkit.Must(fits[0].Estimates(t.Context()))
+		missed := func(all []score.Estimate) float64 { return meanError(scores(seq.At(all, rest)), seq.At(y, rest)) }
+		f.add("ratio of the errors", missed(together)/missed(alone))
+	})
+	f.want(t, "ratio of the errors", 0, 1.04)
+}
+
+func TestUnratedShootsDoNotMakeTheRatedItemsUnlikeTheRest(t *testing.T) {
+	f := overSeeds(t, 8, func(random *rand.Rand, f figures) {
+		x, y, names := shoots{groups: 10, each: 60, apart: 0.5, explained: 0.6, shared: 0.4}.draw(random)
+		fit, _ := fitAll(t, prepare(t, x, score.Settings{Groups: names}), ratingsOf(random.Perm(300)[:100], y))
+		f.add("unlike", share(1, func(int) bool { return fit.Summary().Accuracy.Unlike }))
+	})
+	f.want(t, "unlike", 0, 0.13)
 }

@@ -33,10 +33,9 @@ func (s Summary) Sentences() []string {
 			"The scores and intervals of the %d compared items also use their own comparisons.", s.Rated)
 	}
 	statesCorrelation := s.Accuracy != nil && !s.IsDoubtful()
-	if statesCorrelation && s.UsesGroups() {
-		say(true, "That correlation counts on the ratings in their own group for %s. "+
-			"Without those, as for new groups, it was %.2f among the rated.",
-			words.Count(s.Informed, "unrated item"), s.Accuracy.PC)
+	if a := s.Accuracy; statesCorrelation && s.UsesGroups() {
+		say(true, "In a group without ratings, the correlation was %.2f. "+
+			"There the score missed by %.3g on average, and guessing the mean by %.3g.", a.PC, a.MAE, a.MeanMAE)
 	}
 	say(s.Outside > 0 && s.Outside < s.Items, "%s", s.OutsideSentence())
 	say(true, "Method: %s.", strings.TrimSuffix(fmt.Sprintf("%s, %s", s.Method, s.Parameters), ", "))
@@ -167,6 +166,10 @@ func (s Summary) verdict() string {
 	promise += s.scope() + "."
 	if a.Of == OfStrength {
 		return "From " + s.Answers() + ", expect " + promise
+	}
+	if s.UsesGroups() {
+		return fmt.Sprintf("From %s%s, expect %s That includes the help that %s get from their own group's ratings.",
+			s.Answers(), s.inGroups(), promise, words.Count(s.Informed, "unrated item"))
 	}
 	missed := fmt.Sprintf("Leaving each of the %d ratings out%s, the score misses it", s.Rated, s.inTurn())
 	if s.Ratings > s.Rated {

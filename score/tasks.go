@@ -66,3 +66,30 @@ func (t tasks) beside(c int) (others []likelihood.Related) {
 	}
 	return others
 }
+
+// share conditions a column on whatever helps it: its groups, given finer ones, and the related columns that it names.
+func (it *Items) share(
+	ctx context.Context,
+	c column,
+	others []likelihood.Related,
+	grouping gp.Grouping,
+	finer []int,
+) (_ likelihood.Training, related []string, err error) {
+	alone, p := c.trained.Training, c.problem
+	if c.trained.NotGaussian {
+		return alone, nil, nil
+	} else if finer == nil {
+		return p.Together(ctx, alone, others, grouping)
+	}
+	if alone, err = p.WithFamilies(ctx, alone, it.givenFamilies(p.Rated.Items, p.Rated.Groups), finer); err != nil {
+		return alone, nil, err
+	}
+	joint, related, err := p.Together(ctx, alone, others, grouping)
+	if err != nil || related == nil || !alone.IsShared() {
+		return joint, related, err
+	}
+	if harms, err := p.HarmsMembers(ctx, joint, alone, finer); err != nil || harms {
+		return alone, nil, err
+	}
+	return joint, related, nil
+}

@@ -9,7 +9,7 @@ import (
 )
 
 // Where the rated items' groups have unrated members too, those gain from what a group has in common.
-// Each function here takes finer groups for the rated items, which leave in as much of a family as those members have.
+// Finer groups of the rated items leave in as much of a family as those members have.
 
 // WithFamilies conditions a lone column on what its families have in common.
 // It does no harm to new groups, and may return the training as it is for their sake.
@@ -42,4 +42,25 @@ func (p Problem) Regrouped(ctx context.Context, t Training, finer []int) (Traini
 	}
 	t.Observations.Groups = finer
 	return p.conditionShared(ctx, t, t.Prior, multiTask)
+}
+
+// HarmsMembers tells whether one shared training is clearly worse than another for the members of rated groups.
+func (p Problem) HarmsMembers(ctx context.Context, t, other Training, finer []int) (_ bool, err error) {
+	if t, err = p.Regrouped(ctx, t, finer); err != nil {
+		return false, err
+	}
+	other, err = p.Regrouped(ctx, other, finer)
+	return err == nil && isClearlyWorse(t, other), err
+}
+
+// FamilyShifts splits a member's [gp.Informed] shift among the observations, for a lone column with families.
+func (t Training) FamilyShifts(member int) []float64 {
+	o, m := t.Discounted(), t.multiTask
+	shifts := make([]float64, o.Len())
+	for i, item := range o.Items {
+		if m.Family.Rows > 0 && m.FamilyOf[item] == m.FamilyOf[member] {
+			shifts[i] = m.Family.At(0, 0) * o.SharedSD(i) * t.Posterior.Weights.At(0, 1+i)
+		}
+	}
+	return shifts
 }

@@ -69,7 +69,7 @@ func (o *objective) familyShare(offsets []float64) float64 {
 	return odds / (1 + odds)
 }
 
-// inFamilies visits each two rows of one family, the upper one first, with the factor of the noise that they could share.
+// inFamilies visits each two rows of one family, the upper first, with the factor of the noise that they can share.
 func (o *objective) inFamilies(set gp.Observations, visit func(i, j int, factor float64)) {
 	if o.familyOf == nil {
 		return

@@ -191,3 +191,22 @@ func TestSuggestedPairsBecomeARatingsFile(t *testing.T) {
 	}
 	line(t, "score photos --ratings pairs.csv --scale 1,5").want(t, statusFailed, "--scale does not go with comparisons")
 }
+
+func TestScoreStatesItsFigureForTheItemsAndPredictForNewGroups(t *testing.T) {
+	s, model := newSlope(t), filepath.Join(t.TempDir(), "m.facefold")
+	groups := "id,shoot\n"
+	for i := range s.truth {
+		groups += fmt.Sprintf("item%d,s%d\n", i, i%8)
+	}
+	ratings := s.ratings(t, "id,rating", 60, func(i int) string {
+		return fmt.Sprintf("item%d,%.2f", i, s.truth[i]+0.2*float64(i%8))
+	})
+	shoots := testkit.File(t, "shoots.csv", groups)
+	scored := run(t, "score", s.features, "--ratings", ratings, "--group", shoots, "--save", model)
+	scored.want(t, 0, "from their own group's ratings")
+	report := filepath.Join(t.TempDir(), "report.html")
+	mustRun(t, "predict", model, s.features, "--report", report)
+	if !strings.Contains(string(testkit.Must(os.ReadFile(report))), "for new groups") {
+		t.Error("the model's report does not say that its figure is for new groups")
+	}
+}
