@@ -21,7 +21,9 @@ func (it *Items) finerGroups(ctx context.Context, c column) ([]int, error) {
 	ratings := float64(rated.Len())
 	areScores := c.trained.Given != nil && !c.trained.NotGaussian
 	canAfford := !it.collection.Large && float64(it.Len())*ratings*ratings <= mostWork
-	if !c.problem.GroupsGoOn || !it.settings.uses(Sharing) || !areScores || !canAfford {
+	// Families need a kernel of their own, which would overrule a graph or a parameter that the user gave.
+	mayTune := it.settings.uses(Sharing) && len(it.collection.ByHand) == 0 && it.collection.Graph == nil
+	if !c.problem.GroupsGoOn || !mayTune || !areScores || !canAfford {
 		return nil, nil
 	}
 	finer, err := it.matchDistances(ctx, rated.Items, slices.Clone(c.copies))

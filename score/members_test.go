@@ -122,3 +122,26 @@ func TestUnratedShootsDoNotMakeTheRatedItemsUnlikeTheRest(t *testing.T) {
 	})
 	f.want(t, "unlike", 0, 0.13)
 }
+
+func TestBeingInARatedGroupIsNoHelpByItself(t *testing.T) {
+	const people, each = 100, 6
+	f := overSeeds(t, 12, func(random *rand.Rand, f figures) {
+		x, y, names := shoots{groups: people, each: each, apart: 0.5}.draw(random)
+		second := seq.Map(y, func(value float64) float64 { return value + 0.5*random.NormFloat64() })
+		rated := seq.Tabulate(people, func(person int) int { return person * each })
+		items := prepare(t, x, score.Settings{Groups: names})
+		fits := testkit.Must(items.FitTogether(t.Context(), ratingsOf(rated, y), ratingsOf(rated, second)))
+		f.add("stated for noise", fits[0].Summary().Accuracy.ExpectedPC)
+	})
+	f.want(t, "stated for noise", 0, 0.06)
+}
+
+func TestAGraphWeightSetByHandStandsBesideGroups(t *testing.T) {
+	random := testkit.Random(1)
+	x, y, names := shoots{groups: 30, each: 8, apart: 0.1, explained: 0.3, shared: 0.9}.draw(random)
+	settings := score.Settings{Groups: names, Parameters: score.Parameters{GraphWeight: new(0.5)}}
+	fit, _ := fitAll(t, prepare(t, x, settings), ratingsOf(random.Perm(len(y))[:100], y))
+	if p := fit.Summary().Parameters; p.GraphWeight == nil || *p.GraphWeight != 0.5 {
+		t.Errorf("the parameters are %s", p)
+	}
+}
