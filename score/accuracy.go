@@ -84,9 +84,19 @@ func (r rest) variances() []float64 {
 	return seq.Map(r.estimates, func(e calibrate.Estimate) float64 { return e.Variance })
 }
 
+// among keeps some of the items, or none if too few would be left to judge by.
+func (r rest) among(keep func(item int) bool) rest {
+	at := seq.Where(len(r.items), func(i int) bool { return keep(r.items[i]) })
+	if len(at) < fewestOthers {
+		return rest{}
+	}
+	r.items, r.estimates = seq.At(r.items, at), seq.At(r.estimates, at)
+	return r
+}
+
 // sampleRest has no items if too few are left to judge by.
 func (f *Fit) sampleRest(ctx context.Context) (r rest, err error) {
-	const sampled, fewest = 500, 20
+	const sampled = 500
 	c := &f.items.collection
 	others := c.SampleExcept(f.fit.Seen.Items, sampled)
 	if len(others) == 0 {
@@ -99,7 +109,7 @@ func (f *Fit) sampleRest(ctx context.Context) (r rest, err error) {
 	inside := seq.Where(len(others), func(i int) bool { return estimates[i].Support == calibrate.Supported })
 	r.outside = (len(others) - len(inside)) * (c.Len() - f.fit.Seen.Len()) / len(others)
 	r.isSample = len(others) < c.Len()-f.fit.Seen.Len()
-	if len(inside) >= fewest {
+	if len(inside) >= fewestOthers {
 		r.items, r.estimates = seq.At(others, inside), seq.At(estimates, inside)
 		r.share = 1 - float64(f.fit.Seen.Len())/float64(c.Len()-r.outside)
 	}
@@ -114,23 +124,28 @@ func (f *Fit) judge(ctx context.Context) error {
 	}
 	f.summary.Outside, f.summary.outsideIsRough = r.outside, r.isSample
 	f.summary.Informed = len(f.informed())
+	f.summary.OfNewGroups = f.problem.GroupsGoOn && f.summary.Informed == 0
+	promised := r
+	if f.summary.OfNewGroups {
+		isMember := f.items.inGroupsOf(f.fit.Seen.Items)
+		promised = r.among(func(item int) bool { return !isMember(item) })
+	}
 	unlike := f.missesAPart(r) || f.isOffCentre(r)
 	switch {
 	case f.summary.Classes != nil:
-		f.judgeClasses(r, f.summary.Classes)
+		f.judgeClasses(promised, f.summary.Classes)
 		f.summary.Classes.Unlike = unlike
 	case !f.ratings.OnlyCompares():
 		a := f.heldOutAccuracy()
-		f.judgeRatings(r, a)
+		f.judgeRatings(promised, a)
 		a.Unlike = unlike || f.missesSomeScores(r, a) || f.missesSomeMembers(r, a)
 		f.summary.Accuracy = a
 	default:
-		f.judgeStrengths(r, unlike)
+		f.judgeStrengths(r, promised, unlike)
 	}
 	if a := f.summary.Accuracy; a != nil {
 		a.OfNewItems = r.items == nil
 	}
-	f.summary.OfNewGroups = f.problem.GroupsGoOn && f.summary.Informed == 0
 	return nil
 }
 
@@ -194,7 +209,7 @@ func (f *Fit) informed() map[int]gp.Informed {
 }
 
 // judgeStrengths also sets the intervals' width, since no rating exists to check them against.
-func (f *Fit) judgeStrengths(r rest, unlike bool) {
+func (f *Fit) judgeStrengths(r, promised rest, unlike bool) {
 	const usefulChance = 0.25
 	link := f.predictor.Link.(calibrate.Interval)
 	// The compared items, each held out, and the rest make up the collection.
@@ -209,9 +224,9 @@ func (f *Fit) judgeStrengths(r rest, unlike bool) {
 		return
 	}
 	part := likelihood.Whole
-	if r.items != nil {
-		part.Spread = stat.PopStdDev(r.scores(), nil) / (spread + math.SmallestNonzeroFloat32)
-		part.Doubt = (stats.Mean(r.variances()) + link.Noise) / variance
+	if promised.items != nil {
+		part.Spread = stat.PopStdDev(promised.scores(), nil) / (spread + math.SmallestNonzeroFloat32)
+		part.Doubt = (stats.Mean(promised.variances()) + link.Noise) / variance
 	}
 	a := &Accuracy{Of: OfStrength, Useful: f.worth.NoSignal < usefulChance, Unlike: unlike}
 	a.ExpectedPC = f.worth.Correlation(part)

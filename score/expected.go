@@ -57,22 +57,13 @@ func (f *Fit) expectedCorrelation(r rest) (expected, withoutFeatures float64) {
 			continue
 		}
 		missed[i] = ofInformed.scale * one.Variance
-		// Help that the held-out scores lacked is worth what it is, whatever those show.
-		switch {
-		case f.heldOutHadToo(one):
-		case one.OnlyFamily:
-			related[i] = f.partOf(e.Score, one.Shift[0])
-		default:
+		if f.heldOutHadToo(one) {
+			claimed[i] *= ofInformed.slope
+		} else { // help that the held-out scores lacked is worth what it is, whatever those show
 			related[i] = scores[i]
 		}
-		claimed[i] = related[i] + ofInformed.slope*(scores[i]-related[i])
 	}
 	unit := math.Sqrt(stat.Variance(scores, nil)*(stat.Variance(claimed, nil)+stats.Mean(missed)) + 1e-300)
 	correlation := func(truths []float64) float64 { return stats.Clamp(stat.Covariance(scores, truths, nil)/unit, 0, 1) }
 	return correlation(claimed), correlation(related)
-}
-
-// partOf returns how much of a score is due to a shift on the latent scale.
-func (f *Fit) partOf(score, shift float64) float64 {
-	return score - f.fit.Warp.Inverse(f.fit.Warp.Apply(score)-shift)
 }

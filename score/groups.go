@@ -44,13 +44,16 @@ func (it *Items) groupsAmong(ctx context.Context, items []int) (groups, copies [
 // groupsGoOn tells whether many of the unrated items are in the given groups of rated ones.
 func (it *Items) groupsGoOn(rated []int) bool {
 	const oneIn = 4
-	names := seq.Set(seq.IfAny(it.settings.Groups, rated))
-	delete(names, "")
-	isRated := seq.Set(rated)
-	members := seq.Where(len(it.settings.Groups), func(item int) bool {
-		return names[it.settings.Groups[item]] && !isRated[item]
-	})
+	isRated, isMember := seq.Set(rated), it.inGroupsOf(rated)
+	members := seq.Where(len(it.settings.Groups), func(item int) bool { return isMember(item) && !isRated[item] })
 	return oneIn*len(members) > it.Len()-len(rated)
+}
+
+// inGroupsOf returns a test for being in the given group of one of some items. It needs groups in the settings.
+func (it *Items) inGroupsOf(items []int) func(item int) bool {
+	names := seq.Set(seq.IfAny(it.settings.Groups, items))
+	delete(names, "")
+	return func(item int) bool { return names[it.settings.Groups[item]] }
 }
 
 // joinSets numbers n things so that the members of each set have one number.

@@ -107,7 +107,7 @@ func (f *Fit) Parts(ctx context.Context, item int) (Parts, error) {
 		parts.Own = score - f.items.settings.scale().Clamp(without)
 	}
 	if shift := floats.Sum(f.groupShifts(item)); shift != 0 {
-		parts.Group = f.partOf(score, shift)
+		parts.Group = score - f.fit.Warp.Inverse(f.fit.Warp.Apply(score)-shift)
 	}
 	if f.summary.Helped {
 		alone, err := f.regressed(ctx, f.trained.Training, item)

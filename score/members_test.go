@@ -125,7 +125,7 @@ func TestUnratedShootsDoNotMakeTheRatedItemsUnlikeTheRest(t *testing.T) {
 
 func TestBeingInARatedGroupIsNoHelpByItself(t *testing.T) {
 	const people, each = 100, 6
-	f := overSeeds(t, 12, func(random *rand.Rand, f figures) {
+	f := overSeeds(t, 48, func(random *rand.Rand, f figures) {
 		x, y, names := shoots{groups: people, each: each, apart: 0.5}.draw(random)
 		second := seq.Map(y, func(value float64) float64 { return value + 0.5*random.NormFloat64() })
 		rated := seq.Tabulate(people, func(person int) int { return person * each })

@@ -80,16 +80,15 @@ func (f *Fit) missesSomeScores(r rest, a *Accuracy) bool {
 		return false
 	}
 	informed := f.informed()
-	plain := seq.Where(len(r.items), func(i int) bool { _, has := informed[r.items[i]]; return !has })
-	return f.avoidsScores(seq.At(r.scores(), plain), a)
+	plain := r.among(func(item int) bool { _, has := informed[item]; return !has })
+	return f.avoidsScores(plain.scores(), a)
 }
 
 // missesSomeMembers makes the same checks among the unrated members of rated groups.
 // There each rated item counts, however few the groups are.
 func (f *Fit) missesSomeMembers(r rest, a *Accuracy) bool {
 	informed := f.informed()
-	at := seq.Where(len(r.items), func(i int) bool { return f.heldOutHadToo(informed[r.items[i]]) })
-	r.items, r.estimates = seq.At(r.items, at), seq.At(r.estimates, at)
+	r = r.among(func(item int) bool { return f.heldOutHadToo(informed[item]) })
 	judged := f.likeTheRest()
 	return judged.missesAPart(r) || judged.isOffCentre(r) || a.ExpectedPC > 0 && judged.avoidsScores(r.scores(), a)
 }

@@ -22,15 +22,17 @@ type Informed struct {
 	OnlyFamily bool
 }
 
-// informed predicts a rating in the last task, for each item that has none there and whose family was observed.
+// informed predicts a rating in the last task, for each item that has none there and that was observed,
+// itself or through a family that has something in common.
 // Its covariance with that family's observations has terms from Own and Family, which the regressor lacks.
 func (s solvedStack) informed(familyOf map[int]int, similaritiesOf func(items []int) matrix.F64) (all []Informed) {
 	const batch = 256
 	rowsOfItem, rowsOfFamily := rowsByKey(s.Items), rowsByKey(s.families)
+	familiesShare := s.covariance.Family.Rows > 0 && s.covariance.Family.At(s.last, s.last) > 0
 	var lacking []int
 	for item, family := range familyOf {
 		isRated := slices.ContainsFunc(rowsOfItem[item], func(row int) bool { return s.Task[row] == s.last })
-		if !isRated && rowsOfFamily[family] != nil {
+		if !isRated && (rowsOfItem[item] != nil || familiesShare && rowsOfFamily[family] != nil) {
 			lacking = append(lacking, item)
 		}
 	}
