@@ -21,7 +21,7 @@ const (
 	OneGroup  Design = "one group"
 	// RepeatedPeople rates all the photos of some people, and does not say who they are.
 	RepeatedPeople Design = "repeated people"
-	// NamedPeople rates at random among people with many photos each, and gives them as groups.
+	// NamedPeople rates at random among some people with many photos each, and gives all people as groups.
 	NamedPeople Design = "named people"
 )
 
@@ -101,6 +101,8 @@ func (t *trial) drawn(questions int) (items []int) {
 		pool = seq.Filter(pool, func(item int) bool { return t.world.InGroup[item] })
 	case RepeatedPeople: // all the photos of the first people
 		pool = pool[:questions]
+	case NamedPeople: // so that enough people are new
+		pool = pool[:len(pool)*2/3]
 	}
 	pool = seq.At(pool, t.random.Perm(len(pool)))
 	pool = pool[:min(len(pool), questions, len(t.world.Values)*2/3)/2*2]
