@@ -84,10 +84,11 @@ type ratedPair struct {
 func (it *Items) joinLookalikes(ctx context.Context, rated, groups []int) ([]int, error) {
 	names := it.settings.Groups
 	if names == nil {
-		return it.matchDistances(ctx, rated, groups)
+		return it.matchDistances(ctx, rated, groups, it.sampleOthers(rated))
 	}
 	unnamed := seq.Where(len(rated), func(at int) bool { return names[rated[at]] == "" })
-	joined, err := it.matchDistances(ctx, seq.At(rated, unnamed), seq.At(groups, unnamed))
+	items := seq.At(rated, unnamed)
+	joined, err := it.matchDistances(ctx, items, seq.At(groups, unnamed), it.sampleOthers(items))
 	if err != nil {
 		return nil, err
 	}
@@ -99,11 +100,17 @@ func (it *Items) joinLookalikes(ctx context.Context, rated, groups []int) ([]int
 	return joinSets(len(rated), sets)
 }
 
+// sampleOthers returns enough of the other items to show how far those lie from the rated ones.
+func (it *Items) sampleOthers(rated []int) []int {
+	const sampled = 1000
+	return it.collection.SampleExcept(rated, sampled)
+}
+
 // matchDistances joins groups of rated items, until one that is held out lies as far from the others as
 // unrated items do (Milà et al. 2022). It finds repeated people and bursts, and leaves a random sample alone.
-func (it *Items) matchDistances(ctx context.Context, rated, groups []int) ([]int, error) {
-	const sampled, fewest, nearest = 1000, 20, 24
-	others, c := it.collection.SampleExcept(rated, sampled), &it.collection
+func (it *Items) matchDistances(ctx context.Context, rated, groups, others []int) ([]int, error) {
+	const fewest, nearest = 20, 24
+	c := &it.collection
 	if min(len(others), len(rated)) < fewest || c.Discrete {
 		return groups, nil
 	}

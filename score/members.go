@@ -11,8 +11,8 @@ import (
 // Held out with their groups, ratings show what the scores of new groups are worth.
 // The unrated members of rated groups do better, so this file gives them scores and a promise of their own.
 
-// finerGroups returns the sets in which the rated items would be held out had no groups been given,
-// which leave in as much of a group as its unrated members have.
+// finerGroups returns sets of copies and lookalikes among the rated items.
+// Holding one out leaves in as much of its group as the unrated members have.
 // It returns nil where the members are to be treated as new groups.
 func (it *Items) finerGroups(ctx context.Context, c column) ([]int, error) {
 	const fewestRepeats = 10
@@ -26,7 +26,8 @@ func (it *Items) finerGroups(ctx context.Context, c column) ([]int, error) {
 	if !c.problem.GroupsGoOn || !mayTune || !areScores || !canAfford {
 		return nil, nil
 	}
-	finer, err := it.matchDistances(ctx, rated.Items, slices.Clone(c.copies))
+	members := seq.Filter(it.sampleOthers(rated.Items), it.inGroupsOf(rated.Items))
+	finer, err := it.matchDistances(ctx, rated.Items, slices.Clone(c.copies), members)
 	if repeats := len(seq.Distinct(finer)) - len(seq.Distinct(rated.Groups)); err != nil || repeats < fewestRepeats {
 		return nil, err
 	}

@@ -36,6 +36,7 @@ var tables = map[string]func(*dataSet) string{
 	"folds":         foldsTable,
 	"panel":         panelTable,
 	"generated":     generatedTable,
+	"groups":        groupsTable,
 	"photos":        photosTable,
 	"taste":         tasteTable,
 }

@@ -22,8 +22,8 @@ const simulationSeed = 2028
 // fewestDraws are made in every cell.
 const fewestDraws = 16
 
-func simulate(sources []simulation.Source, answers, mostDraws int) []simulation.Result {
-	return seq.Map(simulation.Cross(sources, answers), func(c simulation.Cell) simulation.Result {
+func simulate(cells []simulation.Cell, mostDraws int) []simulation.Result {
+	return seq.Map(cells, func(c simulation.Cell) simulation.Result {
 		r := must.Get(c.Settle(context.Background(), fewestDraws, mostDraws, simulationSeed))
 		log.Printf(
 			"%s: off by %+.3f ± %.3f, coverage %.3f ± %.3f, stated in %d of %d",
@@ -39,11 +39,19 @@ func simulate(sources []simulation.Source, answers, mostDraws int) []simulation.
 	})
 }
 
-func generatedTable(*dataSet) string {
-	return simulationTable(
-		slices.Concat(simulate(simulation.Generated(), 100, 1024), simulate(simulation.Generated(), 300, 128)),
-	)
+// generatedCells lists those that give groups, or those that do not.
+func generatedCells(answers int, givesGroups bool) []simulation.Cell {
+	return seq.Filter(simulation.Cross(simulation.Generated(), answers), func(c simulation.Cell) bool {
+		return (c.Design == simulation.NamedPeople) == givesGroups
+	})
 }
+
+func generatedTable(*dataSet) string {
+	few, many := generatedCells(100, false), generatedCells(300, false)
+	return simulationTable(slices.Concat(simulate(few, 1024), simulate(many, 128)))
+}
+
+func groupsTable(*dataSet) string { return simulationTable(simulate(generatedCells(100, true), 128)) }
 
 // photosTable finds the other data sets beside SCUT-FBP5500's folder.
 func photosTable(d *dataSet) string {
@@ -61,7 +69,7 @@ func photosTable(d *dataSet) string {
 		}))
 		sources = append(sources, simulation.Real(strings.ToUpper(set[0]), must.Get(simulation.WorldOf(data)), most))
 	}
-	return simulationTable(simulate(sources, 100, 128))
+	return simulationTable(simulate(simulation.Cross(sources, 100), 128))
 }
 
 func simulationTable(results []simulation.Result) string {
