@@ -101,13 +101,20 @@ func (s Stack) Factorize(kernel matrix.F64, c TaskCovariance, constantVariance f
 
 // addFamilies adds what the items of each family have in common to the upper triangle of a.
 func (s Stack) addFamilies(a, family matrix.F64) {
-	_, families := seq.Group(s.families)
+	InFamilies(s.families, func(i, j int) {
+		if s.Place[j] != s.Place[i] {
+			a.Row(i)[j] += family.At(s.Task[i], s.Task[j]) * s.ownShare(i, j)
+		}
+	})
+}
+
+// InFamilies takes each row's family, and visits each two rows of one family, the upper first.
+func InFamilies(familyOf []int, visit func(i, j int)) {
+	_, families := seq.Group(familyOf)
 	for _, rows := range families {
 		for at, i := range rows {
 			for _, j := range rows[at+1:] {
-				if s.Place[j] != s.Place[i] {
-					a.Row(i)[j] += family.At(s.Task[i], s.Task[j]) * s.ownShare(i, j)
-				}
+				visit(i, j)
 			}
 		}
 	}

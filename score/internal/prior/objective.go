@@ -74,14 +74,8 @@ func (o *objective) inFamilies(set gp.Observations, visit func(i, j int, factor 
 	if o.familyOf == nil {
 		return
 	}
-	_, families := seq.Group(seq.Map(set.Items, func(item int) int { return o.familyOf[item] }))
-	for _, rows := range families {
-		for at, i := range rows {
-			for _, j := range rows[at+1:] {
-				visit(i, j, set.SharedSD(i)*set.SharedSD(j))
-			}
-		}
-	}
+	families := seq.Map(set.Items, func(item int) int { return o.familyOf[item] })
+	gp.InFamilies(families, func(i, j int) { visit(i, j, set.SharedSD(i)*set.SharedSD(j)) })
 }
 
 func (o *objective) prior(offsets []float64) gp.Exact {
